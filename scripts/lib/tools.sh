@@ -1,0 +1,165 @@
+# shellcheck shell=bash
+# Finds each tool, or installs it in a cache outside the checkout. Sourced by the scripts, which then run in the
+# project's root. Nothing here uses sudo.
+
+cd "$(dirname "${BASH_SOURCE[0]}")/../.." || exit
+
+CACHE="${PLAYGROUND_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/openenv-playground}"
+WASM_TARGET=wasm32-unknown-unknown
+TRUNK_VERSION=0.21.14
+BINARYEN_VERSION=121
+# The oldest Rust for which conda-forge has the WebAssembly target.
+CONDA_RUST_VERSION=1.96.0
+
+mkdir -p "$CACHE/bin"
+PATH="$CACHE/bin:$PATH"
+
+say() { printf '==> %s\n' "$*" >&2; }
+fail() { printf 'error: %s\n' "$*" >&2 && exit 1; }
+has() { command -v "$1" >/dev/null 2>&1; }
+can_apt() { [ "$(id -u)" = 0 ] && has apt-get; }
+
+apt_install() {
+  say "Installing the system package $1 with apt-get, as this shell is root"
+  apt-get update -qq >&2 && DEBIAN_FRONTEND=noninteractive apt-get install -qq -y "$1" >/dev/null
+}
+
+# conda_install FOLDER PACKAGE...
+conda_install() {
+  has micromamba && micromamba create --quiet --yes --root-prefix "$CACHE/mamba" --prefix "$CACHE/$1" \
+    --override-channels --channel conda-forge "${@:2}" >&2
+}
+
+# conda_tool COMMAND PACKAGE
+conda_tool() { conda_install "$1" "$2" && ln -sf "$CACHE/$1/bin/$1" "$CACHE/bin/$1"; }
+
+# npm_tool COMMAND PACKAGE
+npm_tool() {
+  need_node
+  npm install --silent --prefix "$CACHE/$1" "$2" >&2 && ln -sf "$CACHE/$1/node_modules/.bin/$1" "$CACHE/bin/$1"
+}
+
+# Unoptimised, since compiling these tools takes far longer than running them.
+cargo_tool() { cargo install --debug --target-dir "$CACHE/tool-build" "$@" >&2 && rm -rf "$CACHE/tool-build"; }
+
+need_rust() {
+  has cargo || fail "Rust 1.95 or later is needed. Install it from https://rustup.rs"
+}
+
+need_node() {
+  has npm || fail "Node.js 20.19 or later is needed. Install it from https://nodejs.org"
+}
+
+has_wasm_target() { [ -d "$(rustc --print target-libdir --target "$WASM_TARGET" 2>/dev/null)" ]; }
+
+need_wasm_target() {
+  need_rust
+  has_wasm_target && return
+  if [ ! -x "$CACHE/rust/bin/cargo" ]; then
+    say "Adding Rust's $WASM_TARGET target"
+    has rustup && rustup target add "$WASM_TARGET" && has_wasm_target && return
+    say "rustup could not add it; trying a toolchain from conda-forge"
+    conda_install rust "rust=$CONDA_RUST_VERSION" "rust-std-$WASM_TARGET=$CONDA_RUST_VERSION" ||
+      fail "cannot get the $WASM_TARGET target. Install it for your Rust, or install micromamba, then try again"
+  fi
+  PATH="$CACHE/rust/bin:$PATH"
+}
+
+need_trunk() {
+  [ "$(trunk --version 2>/dev/null)" = "trunk $TRUNK_VERSION" ] && return
+  say "Installing trunk $TRUNK_VERSION"
+  conda_tool trunk "trunk=$TRUNK_VERSION" ||
+    cargo_tool --force --root "$CACHE" trunk --version "$TRUNK_VERSION" --locked ||
+    fail "cannot install trunk"
+  hash -r
+}
+
+# It must be the very version of the library in Cargo.lock.
+need_wasm_bindgen() {
+  local version
+  version=$(awk -F'"' '$2 == "wasm-bindgen" && /^name/ { getline; print $2 }' Cargo.lock)
+  PATH="$CACHE/wasm-bindgen-$version/bin:$PATH"
+  [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $version" ] && return
+  say "Installing wasm-bindgen $version, which takes a few minutes once"
+  cargo_tool --root "$CACHE/wasm-bindgen-$version" wasm-bindgen-cli --version "$version" \
+    --bin wasm-bindgen --no-default-features || fail "cannot install wasm-bindgen"
+  hash -r
+}
+
+need_wasm_opt() {
+  local version
+  version=$(wasm-opt --version 2>/dev/null | awk '{ print $3 }') || true
+  [ "${version:-0}" -ge "$BINARYEN_VERSION" ] && return
+  say "Installing wasm-opt $BINARYEN_VERSION"
+  conda_tool wasm-opt "binaryen=$BINARYEN_VERSION" || npm_tool wasm-opt "binaryen@$BINARYEN_VERSION" ||
+    fail "cannot install wasm-opt"
+  hash -r
+}
+
+need_page_tools() {
+  need_wasm_target
+  need_trunk
+  need_wasm_bindgen
+  need_wasm_opt
+  # Fetched now, since --offline, which keeps trunk to the tools above, also reaches cargo.
+  cargo fetch --locked --quiet
+  export TRUNK_OFFLINE=true
+  # trunk refuses the usual NO_COLOR=1.
+  [ -z "${NO_COLOR:-}" ] || export NO_COLOR=true
+}
+
+need_rust_linters() {
+  cargo fmt --version >/dev/null 2>&1 && cargo clippy --version >/dev/null 2>&1 && return
+  rustup component add rustfmt clippy || fail "cannot install rustfmt and clippy"
+}
+
+need_shellcheck() {
+  has shellcheck && return
+  say "Installing shellcheck"
+  conda_tool shellcheck shellcheck || { can_apt && apt_install shellcheck; } || npm_tool shellcheck shellcheck ||
+    fail "cannot install shellcheck"
+}
+
+# One copy for each lock file, linked into the checkout.
+need_node_packages() {
+  need_node
+  local folder
+  folder="$CACHE/node-$(cksum <package-lock.json | cut -d' ' -f1)"
+  if [ ! -e "$folder/installed" ]; then
+    say "Installing the test packages"
+    mkdir -p "$folder"
+    cp package.json package-lock.json "$folder"
+    (cd "$folder" && npm ci --loglevel=error >&2) || fail "cannot install the test packages"
+    touch "$folder/installed"
+  fi
+  # A real folder is someone's own `npm install`.
+  if [ -L node_modules ] || [ ! -e node_modules ]; then ln -sfn "$folder/node_modules" node_modules; fi
+  PATH="$PWD/node_modules/.bin:$PATH"
+}
+
+find_browser() {
+  local name
+  for name in chromium chromium-browser google-chrome "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"; do
+    # Ubuntu's chromium-browser can be a stub that only names a snap.
+    "$name" --version >/dev/null 2>&1 && command -v "$name" && return
+  done
+  return 1
+}
+
+# Sets CHROME. Needs the node packages.
+need_browser() {
+  export CHROME="${CHROME:-$(find_browser)}"
+  [ -n "$CHROME" ] && return
+  can_apt && apt_install chromium && CHROME=$(find_browser) && return
+  say "Using Playwright's Chromium"
+  export PLAYWRIGHT_BROWSERS_PATH="$CACHE/browsers"
+  playwright install --no-shell chromium >&2 ||
+    fail "cannot get a browser. Install Chromium (on Debian: sudo apt-get install chromium), or set CHROME to its path"
+  CHROME=$(node --print 'require("@playwright/test").chromium.executablePath()')
+}
+
+# build_page FOLDER
+build_page() {
+  need_page_tools
+  trunk build --release --locked --dist "$1"
+}

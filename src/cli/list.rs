@@ -1,0 +1,45 @@
+use std::io::{self, Write};
+
+use serde_json::{Value, json};
+
+use crate::envs::{CATALOG, Entry};
+use crate::protocol::{fields, plain_text};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Print one JSON object, with every schema
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
+    if arguments.json {
+        let environments: Vec<Value> = CATALOG.iter().map(|env| as_json(env)).collect();
+        return writeln!(output, "{}", json!({"environments": environments}));
+    }
+    for env in CATALOG {
+        writeln!(output, "{}: {}\n  policies", env.id(), env.about.summary)?;
+        for policy in env.policies() {
+            writeln!(output, "    {:<14}{}", policy.name, policy.summary)?;
+        }
+        writeln!(output, "  options")?;
+        for option in fields(&env.schemas().options) {
+            let default = option.default().map(|value| format!(" (default: {})", plain_text(value)));
+            writeln!(output, "    {:<14}{}{}", option.name, option.description(), default.unwrap_or_default())?;
+        }
+        writeln!(output)?;
+    }
+    Ok(())
+}
+
+fn as_json(env: &Entry) -> Value {
+    let schemas = env.schemas();
+    json!({
+        "id": env.id(),
+        "title": env.about.title,
+        "summary": env.about.summary,
+        "policies": env.policies().iter().map(|policy| policy.name).collect::<Value>(),
+        "options": fields(&schemas.options).map(|option| (option.name, option.default().cloned())).collect::<Value>(),
+        "schemas": schemas,
+    })
+}

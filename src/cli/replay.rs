@@ -1,0 +1,55 @@
+use std::fs::File;
+use std::io::{self, IsTerminal, Read, Write};
+use std::iter;
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::lines::Lines;
+use crate::engine::counted;
+use crate::record::{MAX_RECORD_BYTES, read_records};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A JSON Lines file of records; standard input if left out or -
+    file: Option<PathBuf>,
+}
+
+pub fn run(arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
+    let path = arguments.file.as_ref().filter(|path| path.as_os_str() != "-");
+    let unreadable = |error| {
+        let name = path.map_or("standard input".into(), |path| path.to_string_lossy());
+        io::Error::other(format!("cannot read {name}: {error}"))
+    };
+    let input: Box<dyn Read> = match path {
+        Some(path) => Box::new(File::open(path).map_err(unreadable)?),
+        None => {
+            if io::stdin().is_terminal() {
+                writeln!(io::stderr(), "Reading records from standard input, one to a line. Ctrl-D ends.")?;
+            }
+            Box::new(io::stdin().lock())
+        }
+    };
+
+    let mut lines = Lines::new(input, MAX_RECORD_BYTES);
+    let mut read_error = None;
+    let lines = iter::from_fn(|| lines.next_line().map_err(|error| read_error = Some(error)).ok().flatten());
+    let (mut total, mut failed) = (0, 0);
+    for (line, record) in read_records(lines.fuse()) {
+        total += 1;
+        let results = record.and_then(|record| record.replay()).unwrap_or_else(|error| {
+            failed += 1;
+            json!({"error": error.to_string(), "line": line})
+        });
+        writeln!(output, "{results}")?;
+        // A program at the other end of a pipe may be waiting for this line before it sends the next.
+        output.flush()?;
+    }
+
+    match read_error {
+        Some(error) => Err(unreadable(error)),
+        None if failed > 0 => Err(io::Error::other(format!("{failed} of {} failed", counted(total, "record")))),
+        None if total == 0 => writeln!(io::stderr(), "The input holds no records."),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,15 @@
+//! What every environment shares: the trait for its rules, the episode around them, chance and policies.
+
+mod chance;
+mod environment;
+mod episode;
+mod error;
+mod policy;
+mod wording;
+
+pub(crate) use chance::{Chance, Stream};
+pub(crate) use environment::{About, Ending, Environment, Metric, Preset, Transition};
+pub(crate) use episode::{Episode, MAX_STEPS};
+pub use error::Error;
+pub(crate) use policy::{Explanation, Policy};
+pub(crate) use wording::{counted, excerpt, listed, quoted};

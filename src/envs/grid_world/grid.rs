@@ -1,0 +1,165 @@
+//! The map, and the shortest ways across it.
+
+use std::collections::VecDeque;
+use std::{fmt, iter};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::types::Options;
+use crate::engine::Error;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Direction {
+    Up,
+    Down,
+    Left,
+    Right,
+}
+
+impl Direction {
+    pub const ALL: [Self; 4] = [Self::Up, Self::Down, Self::Left, Self::Right];
+    const TIE_ORDER: [Self; 4] = [Self::Down, Self::Up, Self::Right, Self::Left];
+
+    pub fn sideways(self) -> [Self; 2] {
+        match self {
+            Self::Up | Self::Down => [Self::Left, Self::Right],
+            Self::Left | Self::Right => [Self::Up, Self::Down],
+        }
+    }
+
+    /// What it adds to x and to y.
+    pub fn offset(self) -> (i8, i8) {
+        match self {
+            Self::Up => (-1, 0),
+            Self::Down => (1, 0),
+            Self::Left => (0, -1),
+            Self::Right => (0, 1),
+        }
+    }
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Up => "up",
+            Self::Down => "down",
+            Self::Left => "left",
+            Self::Right => "right",
+        }
+    }
+}
+
+/// As in OpenEnv's Grid World, x is the row and y the column.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Cell {
+    pub x: u8,
+    pub y: u8,
+}
+
+impl fmt::Display for Cell {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "({}, {})", self.x, self.y)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Terrain {
+    Open,
+    Wall,
+    Pit,
+    Goal,
+}
+
+pub struct Grid {
+    pub size: u8,
+    pub start: Cell,
+    pub goal: Cell,
+    terrain: Vec<Terrain>,
+    /// Moves from each cell to the goal, around walls and pits.
+    distances: Vec<Option<u16>>,
+}
+
+impl Grid {
+    pub fn new(options: &Options) -> Result<Self, Error> {
+        let size = options.size;
+        let on_grid = |name: &str, [x, y]: [u8; 2]| match x < size && y < size {
+            true => Ok(Cell { x, y }),
+            false => Err(Error::new(format!("{name} at {} is off the {size}x{size} grid", Cell { x, y }))),
+        };
+        let start = on_grid("the start", options.start)?;
+        let goal = on_grid("the goal", options.goal.unwrap_or([size - 1; 2]))?;
+        let cell_count = usize::from(size).pow(2);
+        let mut grid =
+            Self { size, start, goal, terrain: vec![Terrain::Open; cell_count], distances: vec![None; cell_count] };
+
+        let features = [
+            ("the goal", Terrain::Goal, &[[goal.x, goal.y]][..]),
+            ("a wall", Terrain::Wall, &options.walls),
+            ("a pit", Terrain::Pit, &options.pits),
+        ];
+        for (name, terrain, cells) in features {
+            for &cell in cells {
+                let cell = on_grid(name, cell)?;
+                let other = features.iter().find(|(_, other, _)| *other != terrain && *other == grid.terrain(cell));
+                if let Some(other) = other.map(|(name, ..)| *name).or((cell == start).then_some("the start")) {
+                    return Err(Error::new(format!("{cell} cannot be both {other} and {name}")));
+                }
+                let index = grid.index(cell);
+                grid.terrain[index] = terrain;
+            }
+        }
+
+        grid.measure_distances();
+        if grid.distance(start).is_none() {
+            return Err(Error::new(format!(
+                "the goal at {goal} is unreachable from {start}: walls or pits cut it off"
+            )));
+        }
+        Ok(grid)
+    }
+
+    pub fn terrain(&self, cell: Cell) -> Terrain {
+        self.terrain[self.index(cell)]
+    }
+
+    /// Nothing beyond the edge.
+    pub fn neighbour(&self, cell: Cell, direction: Direction) -> Option<Cell> {
+        let (down, right) = direction.offset();
+        let along = |position: u8, offset| position.checked_add_signed(offset).filter(|&moved| moved < self.size);
+        Some(Cell { x: along(cell.x, down)?, y: along(cell.y, right)? })
+    }
+
+    /// The first move of a shortest path, and where it leads. Nothing on the goal or in a pit.
+    pub fn suggestion(&self, cell: Cell) -> Option<(Direction, Cell)> {
+        let nearer = self.distance(cell)?.checked_sub(1)?;
+        Direction::TIE_ORDER.into_iter().find_map(|direction| {
+            let next = self.neighbour(cell, direction)?;
+            (self.distance(next) == Some(nearer)).then_some((direction, next))
+        })
+    }
+
+    /// The cells of the suggested path, `from` included.
+    pub fn path(&self, from: Cell) -> Vec<Cell> {
+        iter::successors(Some(from), |&cell| self.suggestion(cell).map(|(_, next)| next)).collect()
+    }
+
+    fn index(&self, cell: Cell) -> usize {
+        usize::from(cell.x) * usize::from(self.size) + usize::from(cell.y)
+    }
+
+    fn distance(&self, cell: Cell) -> Option<u16> {
+        self.distances[self.index(cell)]
+    }
+
+    fn measure_distances(&mut self) {
+        let mut frontier = VecDeque::from([(self.goal, 0)]);
+        while let Some((cell, distance)) = frontier.pop_front() {
+            let index = self.index(cell);
+            if self.distances[index].is_none() && matches!(self.terrain[index], Terrain::Open | Terrain::Goal) {
+                self.distances[index] = Some(distance);
+                let neighbours = Direction::ALL.into_iter().filter_map(|direction| self.neighbour(cell, direction));
+                frontier.extend(neighbours.map(|next| (next, distance + 1)));
+            }
+        }
+    }
+}

@@ -1,0 +1,99 @@
+use yew::prelude::*;
+
+use super::grid::{Cell, Direction, Terrain};
+use super::rules::GridWorld;
+use super::types::Action;
+use crate::engine::Episode;
+use crate::envs::shapes::{self, Point};
+use crate::envs::view::{Scene, View, readme};
+
+const SQUARE: &str = "m-38-47h76q9 0 9 9v76q0 9-9 9h-76q-9 0-9-9v-76q0-9 9-9";
+const HOLE: &str = "m-34 0a34 34 0 1 0 68 0a34 34 0 1 0-68 0";
+const CROSS: &str = "m-12-12l24 24m0-24l-24 24";
+
+impl View for GridWorld {
+    const STYLE: &'static str = include_str!("view.css");
+    const README: &'static str = readme!("grid_world");
+    const HINT: &'static str = "Arrow keys, or pick a cell next to the agent. The gold arrow is suggested_action.";
+
+    fn board(scene: &Scene<Self>) -> Html {
+        let (grid, agent) = (&scene.episode.rules().grid, *scene.episode.game());
+        let cells_of = |terrains: &[Terrain]| -> Vec<Point> {
+            let cells = (0..grid.size).flat_map(|x| (0..grid.size).map(move |y| Cell { x, y }));
+            cells.filter(|&cell| terrains.contains(&grid.terrain(cell))).map(centre).collect()
+        };
+        let pits = cells_of(&[Terrain::Pit]);
+        let targets = Direction::ALL.into_iter().filter_map(|action| {
+            let cell = grid.neighbour(agent, action)?;
+            Some(shapes::target(centre(cell), SQUARE, scene.on_click(&Action { action })))
+        });
+        let was_blocked = scene.episode.last_event().is_some_and(|event| event.was_blocked());
+
+        let margin = if scene.is_card() { 0 } else { 13 * i32::from(grid.size.max(4)) };
+        let side = 100 * i32::from(grid.size) + margin;
+        let layers = vec![
+            axes(grid.size, margin),
+            shapes::repeated("cell", SQUARE, &cells_of(&[Terrain::Open, Terrain::Pit])),
+            shapes::repeated("wall", SQUARE, &cells_of(&[Terrain::Wall])),
+            shapes::repeated("pit", HOLE, &pits),
+            shapes::repeated("pit-cross", CROSS, &pits),
+            shapes::repeated("goal", SQUARE, &[centre(grid.goal)]),
+            shapes::trail(&scene.recent_games().copied().map(centre).collect::<Vec<_>>()),
+            shapes::line("plan", &scene.plan.iter().copied().map(centre).collect::<Vec<_>>()),
+            shapes::flag(centre(grid.goal)),
+            shapes::player(centre(agent), was_blocked.then_some(scene.episode.step_count()), suggestion(scene)),
+            targets.collect(),
+        ];
+        shapes::canvas((-50 - margin, -50 - margin), (side, side), layers)
+    }
+
+    fn controls(scene: &Scene<Self>) -> Html {
+        let button = |action: Direction| {
+            let name = action.word().to_ascii_uppercase();
+            let content = html! { <>{shapes::arrow(degrees(action))}{&name}</> };
+            scene.button(&Action { action }, action.word(), name, content)
+        };
+        Direction::ALL.into_iter().map(button).collect()
+    }
+
+    fn describe(episode: &Episode<Self>) -> String {
+        let suggested = Self::suggested_action(episode).map(|way| format!(" Suggested: {}.", way.word()));
+        format!("Agent at {}, goal at {}.{}", episode.game(), episode.rules().grid.goal, suggested.unwrap_or_default())
+    }
+
+    fn action_for_key(key: &str) -> Option<Action> {
+        let word = key.strip_prefix("Arrow")?.to_ascii_lowercase();
+        Direction::ALL.into_iter().find(|direction| direction.word() == word).map(|action| Action { action })
+    }
+}
+
+fn centre(cell: Cell) -> Point {
+    (100 * i32::from(cell.y), 100 * i32::from(cell.x))
+}
+
+fn degrees(direction: Direction) -> i32 {
+    match direction {
+        Direction::Right => 0,
+        Direction::Down => 90,
+        Direction::Left => 180,
+        Direction::Up => 270,
+    }
+}
+
+/// Most people expect x to run across, so the axes say that here it is the row.
+fn axes(size: u8, margin: i32) -> Html {
+    let offset = -50 - margin / 2;
+    let named = |axis, index| if size <= 7 || index == 0 { format!("{axis}={index}") } else { format!("{index}") };
+    let labels = (0..i32::from(size)).filter(|_| margin > 0).flat_map(|index| {
+        [
+            shapes::label((offset, 100 * index), named('x', index)),
+            shapes::label((100 * index, offset + margin / 6), named('y', index)),
+        ]
+    });
+    html! { <g class="labels" font-size={(margin * 3 / 10).min(54).to_string()}>{for labels}</g> }
+}
+
+fn suggestion(scene: &Scene<GridWorld>) -> Html {
+    let Some(direction) = GridWorld::suggested_action(scene.episode) else { return Html::default() };
+    html! { <path class="suggestion" d="M42-15l22 15-22 15z" transform={format!("rotate({})", degrees(direction))} /> }
+}

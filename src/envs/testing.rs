@@ -1,0 +1,36 @@
+//! Helpers for the environments' tests.
+
+use serde_json::{Value, json};
+
+use super::{Entry, find};
+use crate::protocol::{Object, Session, short_name};
+use crate::record::Record;
+
+pub fn object(json: Value) -> Object {
+    serde_json::from_value(json).unwrap()
+}
+
+/// Replays actions given by their short names.
+pub fn replay(id: &str, options: Value, names: &[&str]) -> Value {
+    let env = find(id).unwrap();
+    let actions = names.iter().map(|name| env.action_named(name)).collect();
+    Record { actions, ..Record::new(env, 0, object(options)) }.replay().unwrap()
+}
+
+pub fn refusal(id: &str, options: Value) -> String {
+    find(id).unwrap().reset(0, &object(options)).err().expect("the options were accepted").to_string()
+}
+
+/// Lets a policy play to the end. Returns its actions by their short names, and the finished episode.
+pub fn play_out(env: &Entry, policy: &str, seed: u64, options: &Value) -> (Vec<String>, Session) {
+    let policy = env.policy(policy).unwrap();
+    let (mut names, mut session) = (Vec::new(), env.reset(seed, &object(options.clone())).unwrap());
+    while let Some(action) = session.choice(policy) {
+        names.push(short_name(&env.step(&mut session, &action).unwrap()));
+    }
+    (names, session)
+}
+
+pub fn is_solved(session: &Session) -> bool {
+    session.metrics()["solved"] == json!(1)
+}

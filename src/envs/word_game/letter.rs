@@ -1,0 +1,111 @@
+//! What counts as a letter, in any alphabet.
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::{Error, quoted};
+
+/// A lower-case letter with its accents composed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Letter(char);
+
+impl Letter {
+    /// `c` is from a [`spelling`].
+    pub fn new(c: char) -> Option<Self> {
+        // Greek writes its sigma differently at the end of a word, but it is one letter to guess.
+        let folded = if c == 'ς' { 'σ' } else { c };
+        (c.is_alphabetic() || is_spelling_mark(c)).then_some(Self(folded))
+    }
+
+    pub fn char(self) -> char {
+        self.0
+    }
+}
+
+impl TryFrom<String> for Letter {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self, Error> {
+        let spelling = spelling(&text);
+        let mut chars = spelling.chars();
+        match (chars.next().and_then(Self::new), chars.next()) {
+            (Some(letter), None) => Ok(letter),
+            _ => Err(Error::new(format!("a guess must be exactly one letter, not {}", quoted(&text)))),
+        }
+    }
+}
+
+/// `text` trimmed, composed and in lower case.
+pub fn spelling(text: &str) -> String {
+    let text = text.trim();
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    // Turkish İ becomes an i and a dot, which the i already has.
+    composed_lower_case(text).replace("i\u{307}", "i")
+}
+
+/// Indic nuktas and viramas, and Thai tone marks: words need them, yet Unicode does not call them alphabetic.
+fn is_spelling_mark(c: char) -> bool {
+    let code = u32::from(c);
+    (matches!(code, 0x0900..=0x0d7f) && matches!(code & 0x7f, 0x3c | 0x4d)) || matches!(code, 0x0e47..=0x0e4e)
+}
+
+/// Unicode's NFC, then its lower case. The browser has both built in, which spares the page the tables.
+#[cfg(all(target_arch = "wasm32", target_os = "unknown"))]
+fn composed_lower_case(text: &str) -> String {
+    js_sys::JsString::from(text).normalize("NFC").to_lower_case().into()
+}
+
+#[cfg(not(all(target_arch = "wasm32", target_os = "unknown")))]
+fn composed_lower_case(text: &str) -> String {
+    unicode_normalization::UnicodeNormalization::nfc(text).collect::<String>().to_lowercase()
+}
+
+/// The most letters in an alphabet: a [`Key`] names one in a byte.
+pub const MAX_LETTERS: usize = 256;
+
+/// A letter's position in the alphabet of the word list.
+pub type Key = u8;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct KeySet([u64; MAX_LETTERS / 64]);
+
+impl KeySet {
+    pub fn contains(self, key: Key) -> bool {
+        self.0[usize::from(key / 64)] >> (key % 64) & 1 == 1
+    }
+
+    pub fn insert(&mut self, key: Key) {
+        self.0[usize::from(key / 64)] |= 1 << (key % 64);
+    }
+
+    pub fn without(self, other: Self) -> Self {
+        Self(std::array::from_fn(|part| self.0[part] & !other.0[part]))
+    }
+
+    pub fn len(self) -> u32 {
+        self.0.iter().map(|bits| bits.count_ones()).sum()
+    }
+
+    pub fn is_empty(self) -> bool {
+        self == Self::default()
+    }
+
+    pub fn iter(mut self) -> impl Iterator<Item = Key> {
+        std::iter::from_fn(move || {
+            let (part, bits) = self.0.iter_mut().enumerate().find(|(_, bits)| **bits != 0)?;
+            let key = part as u32 * 64 + bits.trailing_zeros();
+            *bits &= *bits - 1;
+            Some(key as Key)
+        })
+    }
+}
+
+impl FromIterator<Key> for KeySet {
+    fn from_iter<I: IntoIterator<Item = Key>>(keys: I) -> Self {
+        let mut set = Self::default();
+        keys.into_iter().for_each(|key| set.insert(key));
+        set
+    }
+}

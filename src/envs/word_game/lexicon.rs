@@ -1,0 +1,145 @@
+//! The word list and its alphabet: all of the game's set-up that a player may know.
+
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
+
+use super::letter::{Key, KeySet, Letter, MAX_LETTERS, spelling};
+use crate::engine::{Error, quoted};
+
+pub const MAX_WORD_LETTERS: usize = 40;
+
+const DEFAULT_WORDS: [&str; 15] = [
+    "python", "neural", "tensor", "matrix", "vector", "kernel", "lambda", "signal", "binary", "cipher", "model",
+    "layer", "epoch", "batch", "token",
+];
+
+const ENGLISH_BY_FREQUENCY: &str = "etaoinshrdlcumwfgypbvkjxqz";
+
+/// A script's range in Unicode, and its basic letters. One letter of a script brings in all of those,
+/// since a keyboard made of a short list's own letters would give the word away.
+const SCRIPTS: [(RangeInclusive<char>, RangeInclusive<char>); 11] = [
+    ('a'..='\u{24f}', 'a'..='z'),
+    ('\u{1e00}'..='\u{1eff}', 'a'..='z'),
+    ('\u{370}'..='\u{3ff}', 'α'..='ω'),
+    ('\u{400}'..='\u{52f}', 'а'..='я'),
+    ('\u{530}'..='\u{58f}', 'ա'..='ֆ'),
+    ('\u{590}'..='\u{5ff}', '\u{5d0}'..='\u{5ea}'),
+    ('\u{600}'..='\u{6ff}', '\u{627}'..='\u{63a}'),
+    ('\u{600}'..='\u{6ff}', '\u{641}'..='\u{64a}'),
+    ('\u{10a0}'..='\u{10ff}', 'ა'..='ჰ'),
+    ('\u{3040}'..='\u{309f}', 'ぁ'..='ん'),
+    ('\u{30a0}'..='\u{30ff}', 'ァ'..='ン'),
+];
+
+pub struct Word {
+    pub spelling: String,
+    pub keys: Vec<Key>,
+    pub key_set: KeySet,
+}
+
+pub struct Lexicon {
+    /// Sorted.
+    alphabet: Vec<Letter>,
+    pub all_keys: KeySet,
+    /// English letters in their usual order, then the others by how often the list has them.
+    pub by_frequency: Vec<Key>,
+    pub words: Vec<Word>,
+}
+
+impl Lexicon {
+    /// Returns `fixed` as a word too. It adds its letters to the alphabet, but does not join the list.
+    pub fn new(list: Option<&[String]>, fixed: Option<&str>) -> Result<(Self, Option<Word>), Error> {
+        let fixed = fixed.map(|word| checked_spelling(word).map_err(|error| error.at("word"))).transpose()?;
+        let spellings = match list {
+            Some(list) => distinct_spellings(list)?,
+            None => DEFAULT_WORDS.map(String::from).into(),
+        };
+        let playable = if list.is_none() && fixed.is_some() { &[] } else { spellings.as_slice() };
+        let alphabet = alphabet_of(playable.iter().chain(&fixed))?;
+        let all_keys = (0..alphabet.len()).map(|key| key as Key).collect();
+
+        let mut lexicon = Self { alphabet, all_keys, by_frequency: Vec::new(), words: Vec::new() };
+        lexicon.words = spellings.into_iter().filter_map(|spelling| lexicon.word(spelling)).collect();
+        lexicon.by_frequency = lexicon.frequency_order();
+        let fixed = fixed.and_then(|spelling| lexicon.word(spelling));
+        Ok((lexicon, fixed))
+    }
+
+    pub fn key(&self, letter: Letter) -> Option<Key> {
+        self.alphabet.binary_search(&letter).ok().map(|key| key as Key)
+    }
+
+    pub fn letter(&self, key: Key) -> Letter {
+        self.alphabet[usize::from(key)]
+    }
+
+    pub fn alphabet(&self) -> &[Letter] {
+        &self.alphabet
+    }
+
+    /// Nothing if the alphabet cannot spell it, as with the default list beside a Greek `word`.
+    fn word(&self, spelling: String) -> Option<Word> {
+        let keys: Vec<Key> = spelling.chars().map(|c| self.key(Letter::new(c)?)).collect::<Option<_>>()?;
+        Some(Word { spelling, key_set: keys.iter().copied().collect(), keys })
+    }
+
+    fn frequency_order(&self) -> Vec<Key> {
+        let mut counts = [0u32; MAX_LETTERS];
+        for &key in self.words.iter().flat_map(|word| &word.keys) {
+            counts[usize::from(key)] += 1;
+        }
+        let mut order: Vec<Key> = ENGLISH_BY_FREQUENCY.chars().filter_map(|c| self.key(Letter::new(c)?)).collect();
+        let english = order.len();
+        for key in self.all_keys.without(order.iter().copied().collect()).iter() {
+            let count = counts[usize::from(key)];
+            let before = order[english..].partition_point(|&other| counts[usize::from(other)] >= count);
+            order.insert(english + before, key);
+        }
+        order
+    }
+}
+
+fn checked_spelling(word: &str) -> Result<String, Error> {
+    let spelling = spelling(word);
+    let length = spelling.chars().count();
+    if !(1..=MAX_WORD_LETTERS).contains(&length) {
+        return Err(Error::new(format!("a word must have 1 to {MAX_WORD_LETTERS} letters, not {length}")));
+    }
+    match spelling.chars().find(|&c| Letter::new(c).is_none()) {
+        Some(c) => Err(Error::new(format!("{} has {}, which is not a letter", quoted(word), quoted(&c.to_string())))),
+        None => Ok(spelling),
+    }
+}
+
+fn distinct_spellings(list: &[String]) -> Result<Vec<String>, Error> {
+    let (mut spellings, mut seen) = (Vec::new(), HashSet::new());
+    for (position, word) in list.iter().enumerate() {
+        let spelling = checked_spelling(word).map_err(|error| error.at(&format!("words[{position}]")))?;
+        if seen.insert(spelling.clone()) {
+            spellings.push(spelling);
+        }
+    }
+    Ok(spellings)
+}
+
+fn alphabet_of<'a>(spellings: impl Iterator<Item = &'a String>) -> Result<Vec<Letter>, Error> {
+    let mut alphabet = Vec::new();
+    let mut add = |c: char| {
+        let Some(letter) = Letter::new(c) else { return Ok(false) };
+        let Err(position) = alphabet.binary_search(&letter) else { return Ok(false) };
+        if alphabet.len() == MAX_LETTERS {
+            return Err(Error::new(format!("the words need a keyboard of more than {MAX_LETTERS} letters")));
+        }
+        alphabet.insert(position, letter);
+        Ok(true)
+    };
+    for c in spellings.flat_map(|spelling| spelling.chars()) {
+        if add(c)? {
+            let scripts = SCRIPTS.into_iter().filter(|(script, _)| script.contains(&c));
+            for basic in scripts.flat_map(|(_, basic_letters)| basic_letters) {
+                add(basic)?;
+            }
+        }
+    }
+    Ok(alphabet)
+}

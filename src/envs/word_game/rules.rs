@@ -1,0 +1,193 @@
+use std::sync::Arc;
+
+use super::letter::{Key, KeySet, Letter};
+use super::lexicon::{Lexicon, Word};
+use super::policies::{POLICIES, Plan};
+use super::types::{Action, Observation, Options, State};
+use crate::engine::{About, Chance, Ending, Environment, Episode, Error, Policy, Preset, Transition};
+
+pub struct WordGame {
+    pub lexicon: Lexicon,
+    fixed_word: Option<Word>,
+    pub max_attempts: u32,
+    max_steps: u32,
+}
+
+#[derive(Clone)]
+pub struct Game {
+    /// The word's position in the list, unless the options fix the word.
+    drawn: u32,
+    pub guessed: KeySet,
+    /// Guessed letters that are not in the list's alphabet, sorted.
+    foreign_guesses: Option<Arc<[Letter]>>,
+    pub attempts_remaining: u32,
+}
+
+#[derive(Clone, Copy)]
+pub enum Event {
+    Hit(Letter),
+    Miss(Letter),
+    AlreadyGuessed(Letter),
+}
+
+pub struct Sight<'a> {
+    pub lexicon: &'a Lexicon,
+    pub guessed: KeySet,
+    /// Private: policies get only [`Sight::masked_word`].
+    word: &'a Word,
+}
+
+impl Sight<'_> {
+    pub fn masked_word(&self) -> impl ExactSizeIterator<Item = Option<Key>> {
+        self.word.keys.iter().map(|&key| self.guessed.contains(key).then_some(key))
+    }
+
+    /// Never empty while the game runs, since the word is spelled from the alphabet.
+    pub fn unused(&self) -> KeySet {
+        self.lexicon.all_keys.without(self.guessed)
+    }
+}
+
+impl WordGame {
+    pub fn word(&self, game: &Game) -> &Word {
+        self.fixed_word.as_ref().unwrap_or_else(|| &self.lexicon.words[game.drawn as usize])
+    }
+
+    pub fn masked_word(&self, game: &Game) -> String {
+        let word = self.word(game);
+        word.spelling
+            .chars()
+            .zip(&word.keys)
+            .map(|(c, &key)| if game.guessed.contains(key) { c } else { '_' })
+            .collect()
+    }
+
+    fn guess(&self, game: &mut Game, letter: Letter) -> Event {
+        match self.lexicon.key(letter) {
+            Some(key) if game.guessed.contains(key) => Event::AlreadyGuessed(letter),
+            Some(key) => {
+                game.guessed.insert(key);
+                if self.word(game).key_set.contains(key) { Event::Hit(letter) } else { Event::Miss(letter) }
+            }
+            None if game.foreign_guesses().contains(&letter) => Event::AlreadyGuessed(letter),
+            None => {
+                game.foreign_guesses = Some(merged(game.foreign_guesses().to_vec(), &[letter]).into());
+                Event::Miss(letter)
+            }
+        }
+    }
+}
+
+impl Game {
+    fn foreign_guesses(&self) -> &[Letter] {
+        self.foreign_guesses.as_deref().unwrap_or_default()
+    }
+}
+
+fn merged(mut sorted: Vec<Letter>, more: &[Letter]) -> Vec<Letter> {
+    for letter in more {
+        sorted.insert(sorted.partition_point(|earlier| earlier < letter), *letter);
+    }
+    sorted
+}
+
+impl Environment for WordGame {
+    const ABOUT: About = About {
+        id: "word_game",
+        title: "Word Game",
+        summary: "Guess a hidden word, letter by letter. Only the last letter pays.",
+        stored_schemas: include_str!("schemas.json"),
+        presets: &[
+            Preset { title: "Six attempts", options: r#"{"max_attempts":6}"# },
+            Preset {
+                title: "Look-alikes",
+                options: r#"{"max_attempts":4,"words":["batch","catch","hatch","latch","match","patch","watch","witch","pitch","ditch","hitch","bench","beach","peach","teach","reach"]}"#,
+            },
+            Preset {
+                title: "French",
+                options: r#"{"words":["élève","forêt","garçon","fenêtre","hôpital","réseau","modèle"]}"#,
+            },
+            Preset {
+                title: "Russian", options: r#"{"words":["агент","среда","награда","модель","вектор","нейрон"]}"#
+            },
+        ],
+    };
+    const POLICIES: &'static [Policy<Self>] = POLICIES;
+
+    type Options = Options;
+    type Action = Action;
+    type Observation = Observation;
+    type State = State;
+    type Game = Game;
+    type Event = Event;
+    type Sight<'a> = Sight<'a>;
+    type Plan = Plan;
+
+    fn new(options: Options) -> Result<Self, Error> {
+        let (lexicon, fixed_word) = Lexicon::new(options.words.as_deref(), options.word.as_deref())?;
+        Ok(Self { lexicon, fixed_word, max_attempts: options.max_attempts, max_steps: options.max_steps })
+    }
+
+    fn step_limit(&self) -> u32 {
+        self.max_steps
+    }
+
+    fn reset(&self, _seed: u64, chance: &mut impl Chance) -> Game {
+        let drawn = if self.fixed_word.is_some() { 0 } else { chance.below(self.lexicon.words.len() as u32) };
+        Game { drawn, guessed: KeySet::default(), foreign_guesses: None, attempts_remaining: self.max_attempts }
+    }
+
+    fn step(&self, game: &mut Game, action: &Action, _chance: &mut impl Chance) -> Result<Transition<Event>, Error> {
+        let event = self.guess(game, action.guess);
+        if let Event::Miss(_) = event {
+            game.attempts_remaining -= 1;
+        }
+        let (reward, ending) = if self.word(game).key_set.without(game.guessed).is_empty() {
+            (1.0, Some(Ending::Solved))
+        } else {
+            (0.0, (game.attempts_remaining == 0).then_some(Ending::Failed("out_of_attempts")))
+        };
+        Ok(Transition { reward, event, ending })
+    }
+
+    fn legal_actions(&self, game: &Game) -> Vec<Action> {
+        self.sight(game).unused().iter().map(|key| Action { guess: self.lexicon.letter(key) }).collect()
+    }
+
+    fn sight<'a>(&'a self, game: &'a Game) -> Sight<'a> {
+        Sight { lexicon: &self.lexicon, guessed: game.guessed, word: self.word(game) }
+    }
+
+    fn message(episode: &Episode<Self>) -> String {
+        let word = episode.rules().word(episode.game());
+        let happened = match episode.last_event() {
+            None => format!("Guess the {}-letter word, one letter at a time.", word.keys.len()),
+            Some(Event::Hit(letter)) => format!("Yes, '{}' is in the word.", letter.char()),
+            Some(Event::Miss(letter)) => format!("No, '{}' is not in the word.", letter.char()),
+            Some(Event::AlreadyGuessed(letter)) => format!("You already guessed '{}'. No attempt lost.", letter.char()),
+        };
+        match episode.ending() {
+            None => happened,
+            Some(Ending::Solved) => format!("You found it. The word is '{}'.", word.spelling),
+            Some(Ending::Failed(_)) => format!("{happened} No attempts left: it was '{}'.", word.spelling),
+            Some(Ending::Truncated(_)) => format!("{happened} No steps left: it was '{}'.", word.spelling),
+        }
+    }
+
+    fn observation(episode: &Episode<Self>) -> Observation {
+        let (rules, game) = (episode.rules(), episode.game());
+        let guessed =
+            merged(game.guessed.iter().map(|key| rules.lexicon.letter(key)).collect(), game.foreign_guesses());
+        Observation {
+            masked_word: rules.masked_word(game),
+            guessed_letters: guessed.into_iter().map(|letter| letter.char().into()).collect(),
+            attempts_remaining: game.attempts_remaining,
+            message: Self::message(episode),
+        }
+    }
+
+    fn state(episode: &Episode<Self>) -> State {
+        let rules = episode.rules();
+        State { target_word: rules.word(episode.game()).spelling.clone(), max_attempts: rules.max_attempts }
+    }
+}

@@ -1,0 +1,87 @@
+use std::sync::{Arc, OnceLock};
+
+use serde_json::Value;
+
+use super::check::check_members;
+use super::schemas::Schemas;
+use super::{Field, Object, Session, fields};
+use crate::engine::{About, Environment, Episode, Error, listed, quoted};
+
+/// An environment with its types erased, so that a catalog can hold it.
+pub struct Definition {
+    pub about: About,
+    schemas: OnceLock<Schemas>,
+    make_schemas: fn() -> Schemas,
+    list_policies: fn() -> Vec<PolicyInfo>,
+    start: fn(Value, u64) -> Result<Session, Error>,
+}
+
+#[derive(Clone, Copy)]
+pub struct PolicyInfo {
+    pub name: &'static str,
+    pub summary: &'static str,
+}
+
+impl Definition {
+    pub const fn of<E: Environment>() -> Self {
+        Self {
+            about: E::ABOUT,
+            schemas: OnceLock::new(),
+            make_schemas: Schemas::of::<E>,
+            list_policies: || E::POLICIES.iter().map(|p| PolicyInfo { name: p.name, summary: p.summary }).collect(),
+            start: |options, seed| {
+                let options = serde_json::from_value(options).map_err(|error| Error::new(error.to_string()))?;
+                Ok(Session::new(Episode::reset(Arc::new(E::new(options)?), seed)))
+            },
+        }
+    }
+
+    pub fn schemas(&self) -> &Schemas {
+        self.schemas.get_or_init(self.make_schemas)
+    }
+
+    pub fn policies(&self) -> Vec<PolicyInfo> {
+        (self.list_policies)()
+    }
+
+    /// The position of a policy in [`Definition::policies`].
+    pub fn policy(&self, name: &str) -> Result<usize, Error> {
+        let policies = self.policies();
+        policies.iter().position(|policy| policy.name == name).ok_or_else(|| {
+            let known = listed(policies.iter().map(|policy| policy.name));
+            Error::new(format!("unknown policy {}; the policies are {known}", quoted(name)))
+        })
+    }
+
+    pub fn best_policy(&self) -> Option<usize> {
+        self.policies().len().checked_sub(1)
+    }
+
+    pub fn option(&self, name: &str) -> Option<Field<'_>> {
+        fields(&self.schemas().options).find(|field| field.name == name)
+    }
+
+    /// An option that is null counts as left out, as Python callers expect of `None`.
+    pub fn reset(&self, seed: u64, options: &Object) -> Result<Session, Error> {
+        let mut options = options.clone();
+        options.retain(|name, value| !value.is_null() || self.option(name).is_none());
+        check_members(&mut options, &self.schemas().options, "option")?;
+        (self.start)(options.into(), seed)
+    }
+
+    /// Takes a step, and returns the action in its standard spelling. An error changes nothing.
+    pub fn step(&self, session: &mut Session, action: &Value) -> Result<Value, Error> {
+        let mut members = action.as_object().cloned().ok_or_else(|| {
+            let example = self.action_named("…");
+            Error::new(format!("an action must be a JSON object such as {example}, not {}", super::shown(action)))
+        })?;
+        check_members(&mut members, &self.schemas().action, "field")?;
+        members.remove("metadata");
+        session.step(members.into())
+    }
+
+    /// The inverse of [`super::short_name`].
+    pub fn action_named(&self, short_name: &str) -> Value {
+        fields(&self.schemas().action).take(1).map(|field| (field.name, field.read(short_name))).collect()
+    }
+}

@@ -1,0 +1,19 @@
+//! The JSON face of an episode, as OpenEnv shapes it: results, states and their schemas.
+
+mod check;
+mod definition;
+mod field;
+mod schemas;
+mod session;
+
+pub(crate) use check::{read_seed, shown};
+pub(crate) use definition::Definition;
+pub(crate) use field::{Field, fields, plain_text};
+pub(crate) use session::{Session, short_name, to_json};
+
+pub(crate) type Object = serde_json::Map<String, serde_json::Value>;
+
+/// An object with these entries, in this order.
+pub(crate) fn object<const N: usize>(entries: [(&str, serde_json::Value); N]) -> serde_json::Value {
+    entries.into_iter().collect()
+}

@@ -1,0 +1,106 @@
+//! Finds the records in a file: one to a line, or spread over lines as editors and `jq` save JSON.
+
+use std::collections::VecDeque;
+use std::iter::{self, Fuse};
+
+use serde_json::Value;
+
+use super::Record;
+use crate::engine::{Error, excerpt};
+
+/// The limit on one record, and on a file opened in the page.
+pub const MAX_RECORD_BYTES: usize = 16_000_000;
+
+/// Yields each record, or why it cannot be read, with the number of the line where it starts.
+/// A damaged line does not affect the others.
+pub fn read_records(lines: impl Iterator<Item = String>) -> impl Iterator<Item = (usize, Result<Record, Error>)> {
+    let mut reader = Reader { lines: (1..).zip(lines).fuse(), put_back: VecDeque::new() };
+    iter::from_fn(move || reader.next_document()).flat_map(|(number, document)| {
+        let values = match document {
+            Ok(Value::Array(values)) if values.first().is_some_and(Value::is_object) => {
+                values.into_iter().map(Ok).collect()
+            }
+            other => vec![other],
+        };
+        values.into_iter().map(move |value| (number, value.and_then(Record::from_value)))
+    })
+}
+
+type Line = (usize, String);
+
+struct Reader<I> {
+    lines: Fuse<I>,
+    /// Lines that were taken to continue a document, and did not.
+    put_back: VecDeque<Line>,
+}
+
+impl<I: Iterator<Item = Line>> Reader<I> {
+    fn next_document(&mut self) -> Option<(usize, Result<Value, Error>)> {
+        let is_filled = |(_, line): &Line| !trimmed(line).is_empty();
+        // These have had their chance to be part of something longer. A second could take quadratic time.
+        if let Some((number, line)) = iter::from_fn(|| self.put_back.pop_front()).find(is_filled) {
+            return Some((number, parse_json(&line)));
+        }
+        let (number, mut text) = self.lines.find(is_filled)?;
+        // Reading on after a whole record would keep a program at the other end of a pipe waiting.
+        let (mut depth, mut continuation) = (depth_change(&text), VecDeque::new());
+        while depth > 0 && text.len() <= MAX_RECORD_BYTES {
+            let Some((number, line)) = self.lines.next() else { break };
+            depth += depth_change(&line);
+            text.extend(["\n", &line]);
+            continuation.push_back((number, line));
+        }
+
+        let document = parse_json(&text);
+        // Whole records among the lines show that this is JSON Lines with a line cut short.
+        let is_record = |(_, line): &Line| line.contains("\"env\"") && parse_json(line).is_ok();
+        if document.is_err() && continuation.iter().any(is_record) {
+            self.put_back = continuation;
+            return Some((number, parse_json(text.lines().next().unwrap_or_default())));
+        }
+        Some((number, document))
+    }
+}
+
+/// Brackets opened less brackets closed, outside strings.
+fn depth_change(line: &str) -> i64 {
+    let (mut depth, mut in_string) = (0, false);
+    let mut bytes = line.bytes();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => drop(bytes.next()),
+            b'"' => in_string = !in_string,
+            b'{' | b'[' if !in_string => depth += 1,
+            b'}' | b']' if !in_string => depth -= 1,
+            _ => {}
+        }
+    }
+    depth
+}
+
+/// Joining files leaves byte-order marks at the start of lines, and old tools end a file with Ctrl-Z.
+fn trimmed(text: &str) -> &str {
+    text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}' || c == '\u{1a}')
+}
+
+pub fn parse_json(text: &str) -> Result<Value, Error> {
+    if text.len() > MAX_RECORD_BYTES {
+        return Err(Error::new(format!("the record is too large; the limit is {} MB", MAX_RECORD_BYTES / 1_000_000)));
+    }
+    let text = trimmed(text);
+    // Decoders put this in place of bytes they cannot read. Playing on would change the episode.
+    if text.contains('\u{fffd}') {
+        return Err(Error::new("the text is damaged or in an old encoding; save it as UTF-8"));
+    }
+    serde_json::from_str(text).map_err(|error| {
+        if error.is_eof() {
+            return Error::new("the JSON is cut short");
+        }
+        // The parser counts lines from the start of the record, which would contradict the file's.
+        let full = error.to_string();
+        let cause = full.split(" at line ").next().unwrap_or_default();
+        let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+        let near = &line[line.floor_char_boundary(error.column().saturating_sub(16))..];
+        Error::new(format!("this is not valid JSON ({cause}) near `{}`", excerpt(near.trim())))
+    })
+}

@@ -1,0 +1,148 @@
+//! An episode is its record. Files, links, Python snippets and the timeline are all forms of it.
+
+mod file;
+mod link;
+mod python;
+mod scramble;
+#[cfg(test)]
+mod tests;
+mod timeline;
+
+use std::fmt;
+
+use serde_json::Value;
+
+pub(crate) use file::{MAX_RECORD_BYTES, read_records};
+pub(crate) use link::{Link, env_of_link, number_or_text};
+pub(crate) use python::{keyword_arguments, python_snippet};
+pub(crate) use timeline::Timeline;
+
+use crate::engine::{Error, MAX_STEPS, listed, quoted};
+use crate::envs::{self, Entry};
+use crate::protocol::{Object, Session, object, read_seed, shown};
+
+/// The version of records and of links.
+const FORMAT: u64 = 1;
+const KEYS: [&str; 5] = ["format", "env", "seed", "options", "actions"];
+
+/// An episode: an environment, its options, a seed and the actions taken.
+///
+/// Reading one checks its shape. Its options and actions are checked when it is replayed.
+#[derive(Clone, PartialEq)]
+pub struct Record {
+    pub(crate) env: &'static Entry,
+    pub(crate) seed: u64,
+    pub(crate) options: Object,
+    pub(crate) actions: Vec<Value>,
+}
+
+impl Record {
+    /// Reads a record such as `{"env": "word_game", "seed": 7, "actions": [{"guess": "e"}]}`.
+    pub fn from_json(text: &str) -> Result<Self, Error> {
+        Self::from_value(file::parse_json(text)?)
+    }
+
+    /// The record as one line of JSON.
+    pub fn to_json(&self) -> String {
+        object([
+            ("format", FORMAT.into()),
+            ("env", self.env.id().into()),
+            ("seed", self.seed.into()),
+            ("options", self.options.clone().into()),
+            ("actions", self.actions.clone().into()),
+        ])
+        .to_string()
+        // Unescaped, it would be read back as a sign of damage.
+        .replace('\u{fffd}', "\\ufffd")
+    }
+
+    /// Reads a link to the page, whole or from its `#` on. The link must have a seed.
+    pub fn from_link(link: &str) -> Result<Self, Error> {
+        Link::read(link, None).map(|link| link.record)
+    }
+
+    /// What to put after the page's address to open this episode, starting with `#`.
+    pub fn to_link(&self) -> String {
+        link::write(self, None, None)
+    }
+
+    /// Plays the episode. The object returned has the `reset` result, the result of each action under
+    /// `steps`, and the final `state` and `metrics`.
+    pub fn replay(&self) -> Result<Value, Error> {
+        let mut results = Vec::new();
+        let last = self.play(|_, session| results.push(session.result()))?;
+        Ok(object([
+            ("reset", results.remove(0)),
+            ("steps", results.into()),
+            ("state", last.state()),
+            ("metrics", last.metrics()),
+        ]))
+    }
+
+    pub(crate) fn new(env: &'static Entry, seed: u64, options: Object) -> Self {
+        Self { env, seed, options, actions: Vec::new() }
+    }
+
+    /// Calls `visit` after the reset, and after each step with its action in the standard spelling.
+    fn play(&self, mut visit: impl FnMut(Option<Value>, &Session)) -> Result<Session, Error> {
+        let mut session = self.env.reset(self.seed, &self.options)?;
+        visit(None, &session);
+        for (number, action) in (1..).zip(&self.actions) {
+            let action = self.env.step(&mut session, action).map_err(|error| error.at(&format!("action {number}")))?;
+            visit(Some(action), &session);
+        }
+        Ok(session)
+    }
+
+    fn from_value(value: Value) -> Result<Self, Error> {
+        let Value::Object(mut members) = value else {
+            return Err(Error::new(format!("a record must be a JSON object, not {}", shown(&value))));
+        };
+        // First, since a later format may have other keys.
+        members.get("format").map_or(Ok(()), check_format)?;
+        if let Some(key) = members.keys().find(|key| !KEYS.contains(&key.as_str())) {
+            return Err(Error::new(format!("unknown key {}; a record has {}", quoted(key), listed(KEYS))));
+        }
+        let mut take = |key| members.remove(key).ok_or_else(|| Error::new(format!("the record has no \"{key}\"")));
+        let mistyped = |key, kind, value| Error::new(format!("\"{key}\" must be {kind}, not {}", shown(&value)));
+        let env = match take("env")? {
+            Value::String(id) => envs::find(&id)?,
+            other => return Err(mistyped("env", "text", other)),
+        };
+        let seed = read_seed(&take("seed")?)?;
+        let options = match take("options").unwrap_or_default() {
+            Value::Null => Object::new(),
+            Value::Object(options) => options,
+            other => return Err(mistyped("options", "a JSON object", other)),
+        };
+        let actions = match take("actions")? {
+            Value::Array(actions) => actions,
+            other => return Err(mistyped("actions", "a list", other)),
+        };
+        check_action_count(actions.len())?;
+        Ok(Self { env, seed, options, actions })
+    }
+}
+
+impl fmt::Debug for Record {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.to_json())
+    }
+}
+
+fn check_format(format: &Value) -> Result<(), Error> {
+    if format.as_f64() == Some(FORMAT as f64) {
+        return Ok(());
+    }
+    Err(Error::new(format!(
+        "format {} is unknown; this version of the playground reads format {FORMAT}",
+        shown(format)
+    )))
+}
+
+fn check_action_count(count: usize) -> Result<(), Error> {
+    if count > MAX_STEPS as usize {
+        return Err(Error::new(format!("there are too many actions; the limit is {MAX_STEPS}")));
+    }
+    Ok(())
+}

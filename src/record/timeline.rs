@@ -1,0 +1,93 @@
+use serde_json::Value;
+
+use super::{Record, link};
+use crate::engine::Error;
+use crate::envs::Entry;
+use crate::protocol::Session;
+
+/// A record with the episode as it stood after each step, and a cursor on one of them.
+#[derive(Clone)]
+pub struct Timeline {
+    record: Record,
+    /// One more than there are actions: the first is the reset.
+    moments: Vec<Session>,
+    cursor: usize,
+}
+
+/// A record that could not be played to its end.
+pub struct Broken {
+    pub error: Error,
+    /// The steps before the fault, unless the reset itself failed.
+    pub playable: Option<Box<Timeline>>,
+}
+
+impl Timeline {
+    /// The cursor starts on the last step.
+    pub fn open(record: &Record) -> Result<Self, Broken> {
+        let (mut actions, mut moments) = (Vec::new(), Vec::new());
+        let outcome = record.play(|action, session| {
+            actions.extend(action);
+            moments.push(session.clone());
+        });
+        let mut options = record.options.clone();
+        options.retain(|_, value| !value.is_null());
+        let timeline = Self { cursor: actions.len(), record: Record { options, actions, ..*record }, moments };
+        match outcome {
+            Ok(_) => Ok(timeline),
+            Err(error) => Err(Broken { error, playable: (!timeline.moments.is_empty()).then(|| Box::new(timeline)) }),
+        }
+    }
+
+    /// Acts at the cursor. Steps after it give way to the new one; an error changes nothing.
+    pub fn act(&mut self, action: &Value) -> Result<(), Error> {
+        let mut next = self.now().clone();
+        let action = self.env().step(&mut next, action)?;
+        self.record.actions.truncate(self.cursor);
+        self.record.actions.push(action);
+        self.cursor += 1;
+        self.moments.truncate(self.cursor);
+        self.moments.push(next);
+        Ok(())
+    }
+
+    pub fn seek(&mut self, step: usize) {
+        self.cursor = step.min(self.step_count());
+    }
+
+    pub fn env(&self) -> &'static Entry {
+        self.record.env
+    }
+
+    pub fn record(&self) -> &Record {
+        &self.record
+    }
+
+    pub fn moments(&self) -> &[Session] {
+        &self.moments
+    }
+
+    pub fn now(&self) -> &Session {
+        &self.moments[self.cursor]
+    }
+
+    pub fn cursor(&self) -> usize {
+        self.cursor
+    }
+
+    pub fn step_count(&self) -> usize {
+        self.record.actions.len()
+    }
+
+    /// The recorded action that follows the cursor, if it has been rewound.
+    pub fn next_action(&self) -> Option<&Value> {
+        self.record.actions.get(self.cursor)
+    }
+
+    pub fn link(&self, player: Option<&str>) -> String {
+        link::write(&self.record, self.next_action().map(|_| self.cursor), player)
+    }
+
+    pub fn class_link(&self) -> String {
+        link::write_for_class(&self.record)
+    }
+}

@@ -1,0 +1,81 @@
+//! Keeps the episode in the address bar, without adding to the history.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use gloo::timers::callback::Timeout;
+use gloo::utils::{history, window};
+use wasm_bindgen::JsValue;
+
+// Safari refuses more than 100 history calls in 10 seconds, and Chrome ignores more than 200.
+// So a burst is written at once, and a longer run at intervals.
+const BURST: f64 = 50.0;
+const INTERVAL_MS: f64 = 250.0;
+
+pub fn current_hash() -> String {
+    window().location().hash().unwrap_or_default()
+}
+
+#[derive(Default)]
+pub struct Address {
+    bar: Rc<RefCell<Bar>>,
+}
+
+#[derive(Default)]
+struct Bar {
+    /// The hash as this page last saw it.
+    known: String,
+    /// What should be there and is not yet.
+    waiting: Option<String>,
+    /// The time when the writes so far would be over, had they come at intervals.
+    paced_until: f64,
+    is_timer_set: bool,
+}
+
+impl Address {
+    /// The user changed the address, so what was waiting belongs to an episode that they left.
+    pub fn acknowledge(&self) {
+        let mut bar = self.bar.borrow_mut();
+        (bar.known, bar.waiting) = (current_hash(), None);
+    }
+
+    pub fn push(&self, hash: &str) {
+        self.bar.borrow_mut().flush();
+        // If the browser refuses, the next `replace` still brings the address up to date.
+        let _ = history().push_state_with_url(&JsValue::NULL, "", Some(hash));
+        self.acknowledge();
+    }
+
+    pub fn replace(&self, hash: String) {
+        let mut bar = self.bar.borrow_mut();
+        bar.waiting = (hash != bar.known).then_some(hash);
+        if bar.paced_until - now() < BURST * INTERVAL_MS {
+            bar.flush();
+        }
+        if bar.waiting.is_some() && !bar.is_timer_set {
+            bar.is_timer_set = true;
+            let bar = Rc::clone(&self.bar);
+            let write_later = move || {
+                let mut bar = bar.borrow_mut();
+                bar.is_timer_set = false;
+                bar.flush();
+            };
+            Timeout::new(INTERVAL_MS as u32, write_later).forget();
+        }
+    }
+}
+
+impl Bar {
+    fn flush(&mut self) {
+        // If the hash differs, the user has navigated and the event is on its way: do not write over it.
+        let Some(hash) = self.waiting.take().filter(|_| current_hash() == self.known) else { return };
+        self.paced_until = self.paced_until.max(now()) + INTERVAL_MS;
+        if history().replace_state_with_url(&JsValue::NULL, "", Some(&hash)).is_ok() {
+            self.known = current_hash();
+        }
+    }
+}
+
+fn now() -> f64 {
+    window().performance().map_or(0.0, |performance| performance.now())
+}

@@ -1,0 +1,107 @@
+//! The root component. It draws the model, and keeps the browser's address, title and timers in step with it.
+
+use gloo::events::EventListener;
+use gloo::timers::callback::{Interval, Timeout};
+use gloo::utils::{document, window};
+use yew::prelude::*;
+
+use super::gallery::Gallery;
+use super::message::{Dispatch, Message, PlayMessage};
+use super::model::Model;
+use super::play::SPEEDS;
+use super::{address, files, header, keyboard, notice, panel, stage, transport};
+use crate::envs::CATALOG;
+
+pub struct App {
+    model: Model,
+    dispatch: Dispatch,
+    keyboard: keyboard::Keyboard,
+    view_styles: AttrValue,
+    /// The speed that it runs at, and the timer.
+    playback: Option<(usize, Interval)>,
+    /// The step that the log was last scrolled to, and the timer that does it.
+    log_scroll: Option<(usize, Timeout)>,
+    _listeners: Vec<EventListener>,
+}
+
+impl Component for App {
+    type Message = Message;
+    type Properties = ();
+
+    fn create(context: &Context<Self>) -> Self {
+        let dispatch = context.link().callback(|message| message);
+        let mut model = Model::default();
+        model.update(Message::Navigated(address::current_hash()), &dispatch);
+
+        let navigated = dispatch.clone();
+        let mut listeners = files::listen_for_drops(&dispatch);
+        listeners.push(EventListener::new(&window(), "hashchange", move |_| {
+            navigated.emit(Message::Navigated(address::current_hash()));
+        }));
+        Self {
+            model,
+            keyboard: keyboard::Keyboard::listen(&dispatch),
+            dispatch,
+            view_styles: CATALOG.iter().map(|env| env.view.style).collect::<String>().into(),
+            playback: None,
+            log_scroll: None,
+            _listeners: listeners,
+        }
+    }
+
+    fn update(&mut self, _context: &Context<Self>, message: Message) -> bool {
+        self.model.update(message, &self.dispatch);
+        true
+    }
+
+    fn view(&self, _context: &Context<Self>) -> Html {
+        let (model, dispatch) = (&self.model, &self.dispatch);
+        let main = match &model.play {
+            Some(play) => html! {
+                <main class="play" key={play.timeline.env().id()}>
+                    {stage::view(play, dispatch)}
+                    {transport::view(play, dispatch)}
+                    {stage::score(play)}
+                    {panel::view(play, dispatch)}
+                </main>
+            },
+            None => html! { <Gallery /> },
+        };
+        html! {
+            <>
+                <style>{self.view_styles.clone()}</style>
+                {header::view(model.play.as_ref(), dispatch)}
+                {notice::view(model, dispatch)}
+                <div class="view">{main}</div>
+            </>
+        }
+    }
+
+    fn rendered(&mut self, _context: &Context<Self>, _is_first: bool) {
+        let play = self.model.play.as_ref();
+        self.keyboard.follow(play);
+        if let Some(play) = play {
+            self.model.address.replace(play.link());
+        }
+
+        let env_title = play.map(|play| format!("{} · ", play.timeline.env().about.title));
+        let title = env_title.unwrap_or_default() + header::PRODUCT;
+        if document().title() != title {
+            document().set_title(&title);
+            window().scroll_to_with_x_and_y(0.0, 0.0);
+        }
+
+        let speed = play.filter(|play| play.is_playing).map(|play| play.speed);
+        if speed != self.playback.as_ref().map(|(speed, _)| *speed) {
+            let dispatch = self.dispatch.clone();
+            let tick = move || dispatch.emit(PlayMessage::Tick.into());
+            self.playback = speed.map(|speed| (speed, Interval::new(SPEEDS[speed].1, tick)));
+        }
+
+        // Later, since measuring the log now would force a layout inside every step.
+        let step = play.filter(|play| play.tab == panel::Tab::Episode).map(|play| play.timeline.cursor());
+        if step != self.log_scroll.as_ref().map(|(step, _)| *step) {
+            self.log_scroll = step.map(|step| (step, Timeout::new(0, panel::scroll_to_current_step)));
+        }
+    }
+}

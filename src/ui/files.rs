@@ -1,0 +1,96 @@
+//! Opens and downloads record files.
+
+use gloo::events::{EventListener, EventListenerOptions};
+use gloo::file::callbacks::{FileReader, read_as_text};
+use gloo::file::{Blob, File, ObjectUrl};
+use gloo::timers::callback::Timeout;
+use gloo::utils::{document, window};
+use wasm_bindgen::JsCast;
+use web_sys::{DragEvent, FileList, HtmlElement};
+
+use super::message::{Dispatch, Message};
+use crate::engine::{Error, excerpt};
+use crate::record::{MAX_RECORD_BYTES, Record, read_records};
+
+const MAX_RECORDS: usize = 10_000;
+
+pub struct RecordFile {
+    name: String,
+    /// Each with its line.
+    records: Vec<(usize, Result<Record, Error>)>,
+    pub position: usize,
+}
+
+impl RecordFile {
+    pub fn read(name: &str, text: &str) -> Result<Self, Error> {
+        let lines = text.lines().flat_map(|line| line.split('\r')).map(String::from);
+        let records: Vec<_> = read_records(lines).take(MAX_RECORDS + 1).collect();
+        match records.as_slice() {
+            [] => Err(Error::new("it is empty")),
+            [(line, Err(first)), _, ..] if records.iter().all(|(_, record)| record.is_err()) => {
+                Err(first.clone().at(&format!("it holds no record. Line {line}")))
+            }
+            _ if records.len() > MAX_RECORDS => Err(Error::new(format!("it holds more than {MAX_RECORDS} records"))),
+            _ => Ok(Self { name: excerpt(name), records, position: 0 }),
+        }
+    }
+
+    pub fn record_count(&self) -> usize {
+        self.records.len()
+    }
+
+    /// The record at `position`, and what to call it.
+    pub fn select(&mut self, position: usize) -> Option<(String, Result<Record, Error>)> {
+        let (line, record) = self.records.get(position)?;
+        self.position = position;
+        let title = match self.records.len() {
+            1 => self.name.clone(),
+            count => format!("{}, record {} of {count} (line {line})", self.name, position + 1),
+        };
+        Some((title, record.clone()))
+    }
+}
+
+pub fn first_file(files: Option<FileList>) -> Option<Message> {
+    Some(Message::FileChosen(files?.get(0)?.into()))
+}
+
+/// The browser decodes the text, and follows a byte-order mark to UTF-16.
+pub fn start_reading(file: &File, dispatch: &Dispatch) -> Result<FileReader, Error> {
+    if file.size() > MAX_RECORD_BYTES as u64 {
+        return Err(Error::new(format!("it is too large; the limit is {} MB", MAX_RECORD_BYTES / 1_000_000)));
+    }
+    let (name, dispatch) = (file.name(), dispatch.clone());
+    Ok(read_as_text(file, move |text| {
+        dispatch.emit(Message::FileRead { name, text: text.map_err(|error| error.to_string()) });
+    }))
+}
+
+/// A file dropped anywhere is opened. Left to the browser, it would replace the page.
+pub fn listen_for_drops(dispatch: &Dispatch) -> Vec<EventListener> {
+    let listen = |name| {
+        let dispatch = dispatch.clone();
+        EventListener::new_with_options(&window(), name, EventListenerOptions::enable_prevent_default(), move |event| {
+            let transfer = event.dyn_ref::<DragEvent>().and_then(DragEvent::data_transfer);
+            let Some(transfer) = transfer.filter(|transfer| transfer.types().includes(&"Files".into(), 0)) else {
+                return;
+            };
+            event.prevent_default();
+            if let Some(message) = first_file(transfer.files()).filter(|_| name == "drop") {
+                dispatch.emit(message);
+            }
+        })
+    };
+    vec![listen("dragover"), listen("drop")]
+}
+
+pub fn download(record: &Record) {
+    let line = record.to_json() + "\n";
+    let url = ObjectUrl::from(Blob::new_with_options(line.as_str(), Some("application/json")));
+    let Ok(anchor) = document().create_element("a") else { return };
+    let _ = anchor.set_attribute("href", &url);
+    let _ = anchor.set_attribute("download", &format!("{}-{}.json", record.env.id(), record.seed));
+    anchor.unchecked_into::<HtmlElement>().click();
+    // Safari fetches the URL some time after the click.
+    Timeout::new(60_000, move || drop(url)).forget();
+}

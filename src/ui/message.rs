@@ -1,0 +1,72 @@
+use gloo::file::File;
+
+use super::panel::Tab;
+
+/// Everything that can happen to the page.
+#[derive(Clone)]
+pub enum Message {
+    /// The address changed, to this hash.
+    Navigated(String),
+    /// Go to this hash, as a new entry in the history.
+    Go(String),
+    FileChosen(File),
+    FileRead {
+        name: String,
+        text: Result<String, String>,
+    },
+    /// Open another record of the file that was just read.
+    OpenRecord(usize),
+    /// Open the steps that could be played of a damaged episode.
+    OpenPlayablePart,
+    Share,
+    Copy(String),
+    Copied {
+        text: String,
+        succeeded: bool,
+    },
+    Download,
+    SwitchTheme,
+    DismissNotice,
+    Play(PlayMessage),
+}
+
+/// What can happen to the episode in view.
+#[derive(Clone)]
+pub enum PlayMessage {
+    /// Take the action with this short name.
+    Act(String),
+    SubmitAction,
+    Seek(usize),
+    StepBack,
+    StepForward,
+    /// The next beat of playback.
+    Tick,
+    TogglePlayback,
+    SetSpeed(usize),
+    SetPlayer(Option<usize>),
+    SwitchBranch,
+    /// Reset with the seed in the seed field.
+    Reset,
+    NewEpisode,
+    ApplyOptions,
+    /// Reset with these options, given as JSON.
+    ApplyPreset(&'static str),
+    Edit(Form, &'static str, String),
+    ShowTab(Tab),
+    ToggleReveal,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    Seed,
+    Action,
+    Options,
+}
+
+impl From<PlayMessage> for Message {
+    fn from(message: PlayMessage) -> Self {
+        Self::Play(message)
+    }
+}
+
+pub type Dispatch = yew::Callback<Message>;

@@ -1,0 +1,106 @@
+//! The card that floats over the page: an error with a way on, the links to share, or a confirmation.
+
+use yew::prelude::*;
+
+use super::files::RecordFile;
+use super::message::{Dispatch, Message};
+use super::model::Model;
+use super::widgets::{Button, block, group, icons};
+use crate::engine::{Error, counted};
+use crate::envs::Entry;
+use crate::record::Timeline;
+
+pub enum Notice {
+    Problem(Problem),
+    /// Links to the episode and for a class, and the one on the clipboard.
+    Share {
+        links: [String; 2],
+        copied: Option<String>,
+    },
+    Opened(String),
+    Copied,
+}
+
+pub struct Problem {
+    pub title: String,
+    pub error: Error,
+    /// The environment to offer a fresh episode of.
+    pub fresh: Option<&'static Entry>,
+    pub playable: Option<Box<Timeline>>,
+}
+
+impl Problem {
+    pub fn new(title: String, error: Error) -> Self {
+        Self { title, error, fresh: None, playable: None }
+    }
+
+    pub fn with_fresh(self, fresh: Option<&'static Entry>) -> Self {
+        Self { fresh, ..self }
+    }
+}
+
+pub fn view(model: &Model, dispatch: &Dispatch) -> Html {
+    let (problem, information) = match &model.notice {
+        Some(Notice::Problem(problem)) => (Some(explain(problem, model.play.is_some(), dispatch)), None),
+        Some(Notice::Share { links, copied }) => (None, Some(share(links, copied.as_ref(), dispatch))),
+        Some(Notice::Opened(title)) => (None, Some(block("strong", "", format!("Opened {title}")))),
+        Some(Notice::Copied) => (None, Some(block("strong", "", "Copied"))),
+        None => (None, None),
+    };
+    let card = |content: Html| {
+        let close =
+            Button::new("Dismiss").icon(icons::CLOSE).class("quiet icon-only").sends(dispatch, Message::DismissNotice);
+        let pager = model.file.as_ref().filter(|file| file.record_count() > 1).map(|file| pager(file, dispatch));
+        group("div", "notice", [group("div", "notice-body", [content, pager.unwrap_or_default()]), close])
+    };
+    // The status region stays in the page, since screen readers miss one that arrives with its text.
+    html! {
+        <aside class="notices" aria-label="Notices">
+            {problem.map(|content| html! { <div role="alert" data-testid="error">{card(content)}</div> })}
+            <div aria-live="polite">{information.map(card)}</div>
+        </aside>
+    }
+}
+
+fn explain(problem: &Problem, has_episode: bool, dispatch: &Dispatch) -> Html {
+    let playable = problem.playable.as_ref().map(|timeline| {
+        let label = match timeline.step_count() {
+            0 => "Open it at the start".into(),
+            steps => format!("Open its first {}", counted(steps, "step")),
+        };
+        Button::new(label).sends(dispatch, Message::OpenPlayablePart)
+    });
+    let fresh = problem.fresh.map(|env| {
+        Button::new(format!("Start a new {}", env.about.title)).sends(dispatch, Message::Go(format!("#/{}", env.id())))
+    });
+    let way_on = if has_episode { "Your episode is as it was." } else { "You can pick an environment below." };
+    html! {
+        <>
+            {block("p", "", html! { <><strong>{&problem.title}{": "}</strong>{problem.error.to_string()}{"."}</> })}
+            {group("div", "ways-on", [block("span", "note", way_on), playable.unwrap_or_default(), fresh.unwrap_or_default()])}
+        </>
+    }
+}
+
+fn pager(file: &RecordFile, dispatch: &Dispatch) -> Html {
+    let button = |label, position: Option<usize>| {
+        Button::new(label).enabled(position.is_some()).sends(dispatch, Message::OpenRecord(position.unwrap_or(0)))
+    };
+    let next = Some(file.position + 1).filter(|&next| next < file.record_count());
+    group("div", "ways-on", [button("Previous record", file.position.checked_sub(1)), button("Next record", next)])
+}
+
+fn share(links: &[String; 2], copied: Option<&String>, dispatch: &Dispatch) -> Html {
+    let titles = ["This episode, move for move", "For a class: the same options, and a fresh seed for each student"];
+    let row = |(link, title): (&String, &'static str)| {
+        let label = if copied == Some(link) { "Copied" } else { "Copy" };
+        html! {
+            <div class="share-row">
+                <label>{title}<input readonly=true value={link.clone()} /></label>
+                {Button::new(label).icon(icons::COPY).sends(dispatch, Message::Copy(link.clone()))}
+            </div>
+        }
+    };
+    let heading = if copied.is_some() { "Link copied" } else { "Select a link and copy it" };
+    html! { <>{block("strong", "", heading)}{for links.iter().zip(titles).map(row)}</> }
+}

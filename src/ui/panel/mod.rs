@@ -1,0 +1,100 @@
+//! The side panel: the episode as a program sees it.
+
+mod code;
+mod fields;
+mod forms;
+mod log;
+
+use yew::prelude::*;
+
+pub use log::scroll_to_current_step;
+
+use super::message::{Dispatch, PlayMessage};
+use super::play::Play;
+use super::widgets::{Button, block, icons, on_click};
+
+const BODY_ID: &str = "panel-body";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tab {
+    Episode,
+    Observation,
+    State,
+    Options,
+    Json,
+    Schemas,
+    Python,
+    Readme,
+}
+
+const TABS: [(Tab, &str); 8] = [
+    (Tab::Episode, "Episode"),
+    (Tab::Observation, "Observation"),
+    (Tab::State, "State"),
+    (Tab::Options, "Options"),
+    (Tab::Json, "Raw JSON"),
+    (Tab::Schemas, "Schemas"),
+    (Tab::Python, "Python"),
+    (Tab::Readme, "README"),
+];
+
+impl Tab {
+    pub fn id(self) -> String {
+        format!("tab-{}", self as usize)
+    }
+
+    /// The tab that `key` moves to from this one.
+    pub fn reached_by(self, key: &str) -> Option<Self> {
+        let position = match key {
+            "ArrowRight" => self as usize + 1,
+            "ArrowLeft" => self as usize + TABS.len() - 1,
+            "Home" => 0,
+            "End" => TABS.len() - 1,
+            _ => return None,
+        };
+        Some(TABS[position % TABS.len()].0)
+    }
+}
+
+pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
+    let tab = |(tab, name): (Tab, &'static str)| {
+        let is_open = tab == play.tab;
+        html! {
+            <button type="button" role="tab" id={tab.id()} aria-selected={is_open.to_string()} aria-controls={BODY_ID}
+                tabindex={if is_open { "0" } else { "-1" }} onclick={on_click(dispatch, PlayMessage::ShowTab(tab).into())}>
+                {name}
+            </button>
+        }
+    };
+    let body = match play.tab {
+        Tab::Episode => log::view(play, dispatch),
+        Tab::Observation => fields::observation(play),
+        Tab::State => fields::state(play, dispatch),
+        Tab::Options => forms::options(play, dispatch),
+        Tab::Json => Html::default(),
+        Tab::Schemas => code::schemas(play),
+        Tab::Python => code::python(play, dispatch),
+        // Rendered at build time from this project's own files: no user's text is in it.
+        Tab::Readme => block("div", "readme", Html::from_html_unchecked(play.timeline.env().view.readme.into())),
+    };
+    html! {
+        <section class="panel" aria-label="Inspector">
+            <div class="tabs" role="tablist" aria-label="Inspector">{for TABS.into_iter().map(tab)}</div>
+            <div class="panel-frame">
+                // Keyed, so that each tab opens scrolled to its top.
+                <div key={play.tab as u8} id={BODY_ID} role="tabpanel" aria-labelledby={play.tab.id()} tabindex="0">
+                    <div>{body}</div>
+                    <div hidden={play.tab != Tab::Json}>{code::raw_json(play)}</div>
+                </div>
+            </div>
+            {forms::action(play, dispatch)}
+        </section>
+    }
+}
+
+fn reveal_button(play: &Play, dispatch: &Dispatch) -> Html {
+    let label = if play.is_revealed { "Hide" } else { "Reveal" };
+    Button::new(label).icon(icons::EYE).sends(dispatch, PlayMessage::ToggleReveal)
+}
+
+const CONCEALED: &str = "••••••";

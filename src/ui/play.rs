@@ -1,0 +1,208 @@
+//! The state of the Play view: an episode, who plays it, and what is typed into its forms.
+
+use serde_json::Value;
+
+use super::browser;
+use super::message::{Form, PlayMessage};
+use super::panel::Tab;
+use crate::engine::Error;
+use crate::protocol::{Field, Object, fields, plain_text, read_seed};
+use crate::record::{Record, Timeline, number_or_text};
+
+/// A label, and the milliseconds between moves.
+pub const SPEEDS: [(&str, u32); 5] = [("0.5/s", 2000), ("1/s", 1000), ("2/s", 500), ("5/s", 200), ("30/s", 33)];
+
+pub struct Play {
+    pub timeline: Timeline,
+    /// The episode that the latest branch replaced, with its cursor at the fork.
+    pub other_branch: Option<Timeline>,
+    /// A policy's position, or nothing for a person.
+    pub player: Option<usize>,
+    pub is_playing: bool,
+    pub speed: usize,
+    pub tab: Tab,
+    pub is_revealed: bool,
+    /// What has been typed and not yet submitted.
+    drafts: Vec<(Form, &'static str, String)>,
+}
+
+impl Play {
+    /// The speed and the open tab carry over from the `previous` episode.
+    pub fn new(timeline: Timeline, player: Option<usize>, previous: Option<&Self>) -> Self {
+        let (speed, tab) = previous.map_or((2, Tab::Episode), |play| (play.speed, play.tab));
+        Self {
+            timeline,
+            other_branch: None,
+            player,
+            is_playing: false,
+            speed,
+            tab,
+            is_revealed: false,
+            drafts: Vec::new(),
+        }
+    }
+
+    /// After an error the episode and the forms are as they were.
+    pub fn update(&mut self, message: PlayMessage) -> Result<(), Error> {
+        let cursor = self.timeline.cursor();
+        match message {
+            PlayMessage::Act(name) => self.act_by_hand(&self.timeline.env().action_named(&name))?,
+            PlayMessage::SubmitAction => {
+                let typed = fields(&self.timeline.env().schemas().action);
+                self.act_by_hand(&typed.map(|field| (field.name, field.read(&self.action_text(field)))).collect())?;
+                self.drafts.retain(|(form, name, _)| *form != Form::Action || is_menu(&self.timeline, name));
+            }
+            PlayMessage::Seek(step) => self.seek(step),
+            PlayMessage::StepBack => self.seek(cursor.saturating_sub(1)),
+            PlayMessage::StepForward => {
+                self.is_playing = false;
+                self.advance()?;
+            }
+            PlayMessage::Tick if self.is_playing => self.advance()?,
+            PlayMessage::Tick => {}
+            PlayMessage::TogglePlayback => self.toggle_playback()?,
+            PlayMessage::SetSpeed(speed) => self.speed = speed.min(SPEEDS.len() - 1),
+            PlayMessage::SetPlayer(player) => {
+                self.player = player;
+                self.is_playing &= player.is_some();
+            }
+            PlayMessage::SwitchBranch => self.switch_branch(),
+            PlayMessage::Reset => self.reset(self.typed_seed()?, self.options().clone())?,
+            PlayMessage::NewEpisode => {
+                // An answer that has been played is known, so the new episode draws its own.
+                let mut options = self.options().clone();
+                options.retain(|name, _| !self.timeline.env().option(name).is_some_and(Field::is_hidden));
+                self.reset(browser::fresh_seed(), options)?;
+            }
+            PlayMessage::ApplyOptions => self.apply(self.typed_options())?,
+            PlayMessage::ApplyPreset(json) => self.apply(serde_json::from_str(json).unwrap_or_default())?,
+            PlayMessage::Edit(form, name, text) => {
+                self.drafts.retain(|draft| (draft.0, draft.1) != (form, name));
+                self.drafts.push((form, name, text));
+            }
+            PlayMessage::ShowTab(tab) => self.tab = tab,
+            PlayMessage::ToggleReveal => self.is_revealed = !self.is_revealed,
+        }
+        Ok(())
+    }
+
+    pub fn player_name(&self) -> Option<&'static str> {
+        Some(self.timeline.env().policies().get(self.player?)?.name)
+    }
+
+    pub fn link(&self) -> String {
+        self.timeline.link(self.player_name())
+    }
+
+    pub fn options(&self) -> &Object {
+        &self.timeline.record().options
+    }
+
+    /// Whether `field` is hidden state that must not be shown now.
+    pub fn conceals(&self, field: Field) -> bool {
+        field.is_hidden() && !self.is_revealed
+    }
+
+    pub fn seed_text(&self) -> String {
+        self.draft(Form::Seed, "seed").unwrap_or_else(|| self.timeline.record().seed.to_string())
+    }
+
+    pub fn option_text(&self, field: Field) -> String {
+        self.draft(Form::Options, field.name)
+            .or_else(|| self.options().get(field.name).map(plain_text))
+            .unwrap_or_default()
+    }
+
+    pub fn action_text(&self, field: Field) -> String {
+        let first_choice = || field.choices().first().filter(|_| field.takes_only_choices()).map(|&name| name.into());
+        self.draft(Form::Action, field.name).or_else(first_choice).unwrap_or_default()
+    }
+
+    fn draft(&self, form: Form, name: &str) -> Option<String> {
+        self.drafts.iter().find(|draft| (draft.0, draft.1) == (form, name)).map(|(.., text)| text.clone())
+    }
+
+    /// An empty field asks for a fresh seed.
+    fn typed_seed(&self) -> Result<u64, Error> {
+        let text = self.seed_text();
+        if text.trim().is_empty() { Ok(browser::fresh_seed()) } else { read_seed(&number_or_text(&text)) }
+    }
+
+    fn typed_options(&self) -> Object {
+        let typed = fields(&self.timeline.env().schemas().options).filter_map(|field| {
+            let text = self.option_text(field);
+            let value = Some(text.trim()).filter(|text| !text.is_empty()).map(|text| field.read(text));
+            Some((field.name.to_owned(), value.filter(|value| Some(value) != field.default())?))
+        });
+        typed.collect()
+    }
+
+    fn apply(&mut self, options: Object) -> Result<(), Error> {
+        self.reset(self.typed_seed()?, options)?;
+        self.drafts.clear();
+        Ok(())
+    }
+
+    fn reset(&mut self, seed: u64, options: Object) -> Result<(), Error> {
+        self.timeline =
+            Timeline::open(&Record::new(self.timeline.env(), seed, options)).map_err(|broken| broken.error)?;
+        (self.other_branch, self.is_playing, self.is_revealed) = (None, false, false);
+        self.drafts.retain(|(form, ..)| *form != Form::Seed);
+        Ok(())
+    }
+
+    fn seek(&mut self, step: usize) {
+        self.is_playing = false;
+        self.timeline.seek(step);
+    }
+
+    fn act_by_hand(&mut self, action: &Value) -> Result<(), Error> {
+        self.is_playing = false;
+        self.act(action)
+    }
+
+    fn act(&mut self, action: &Value) -> Result<(), Error> {
+        let replaced = self.timeline.next_action().map(|_| self.timeline.clone());
+        self.timeline.act(action)?;
+        self.other_branch = replaced.or(self.other_branch.take());
+        Ok(())
+    }
+
+    /// One move by the policy. A person's recorded moves are replayed, and past them the best policy steps in.
+    fn advance(&mut self) -> Result<(), Error> {
+        let recorded = self.timeline.next_action();
+        if self.player.is_none() && recorded.is_none() && !self.timeline.now().is_done() {
+            self.player = self.timeline.env().best_policy();
+        }
+        match self.player.and_then(|policy| self.timeline.now().choice(policy)) {
+            Some(action) if Some(&action) != recorded => self.act(&action)?,
+            _ => self.timeline.seek(self.timeline.cursor() + 1),
+        }
+        let has_more = self.player.is_some() || self.timeline.next_action().is_some();
+        self.is_playing &= has_more && !self.timeline.now().is_done();
+        Ok(())
+    }
+
+    fn toggle_playback(&mut self) -> Result<(), Error> {
+        self.is_playing = !self.is_playing;
+        if self.is_playing && self.timeline.now().is_done() {
+            self.timeline.seek(0);
+        } else if self.is_playing {
+            self.advance()?;
+        }
+        Ok(())
+    }
+
+    fn switch_branch(&mut self) {
+        let Some(other) = &mut self.other_branch else { return };
+        let fork = other.cursor();
+        std::mem::swap(other, &mut self.timeline);
+        other.seek(fork);
+        self.seek(usize::MAX);
+    }
+}
+
+/// A menu keeps its choice after a step, so that the same move can be made again.
+fn is_menu(timeline: &Timeline, name: &str) -> bool {
+    fields(&timeline.env().schemas().action).any(|field| field.name == name && field.takes_only_choices())
+}

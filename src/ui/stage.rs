@@ -1,0 +1,93 @@
+//! The board with its caption and action buttons, and the score beside it.
+
+use yew::prelude::*;
+
+use super::message::{Dispatch, PlayMessage};
+use super::play::{Play, SPEEDS};
+use super::widgets::{Button, block, group, icons};
+use crate::engine::Ending;
+use crate::envs::view::{Drawing, Request};
+use crate::protocol::plain_text;
+
+pub const BOARD_ID: &str = "board";
+
+pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
+    let (timeline, env) = (&play.timeline, play.timeline.env());
+    let act = dispatch.reform(|name| PlayMessage::Act(name).into());
+    let moments = &timeline.moments()[..=timeline.cursor()];
+    let drawing =
+        (env.view.draw)(&Request { moments, policy: play.player, is_revealed: play.is_revealed, act: Some(&act) });
+    let (caption, announcement) = (caption(play, &drawing, dispatch), announcement(play, &drawing));
+    html! {
+        <div class={classes!("stage", env.id(), outcome_class(timeline.now().progress().ending))}>
+            {block("h1", "unseen", env.about.title)}
+            <div id={BOARD_ID} class="board" data-testid="board" role="group" aria-label={drawing.description} tabindex="-1">
+                {drawing.board}
+            </div>
+            {caption}
+            <div class="controls" role="group" aria-label="Legal actions">{drawing.controls}</div>
+            <p class="unseen" role="status" aria-live="polite">{announcement}</p>
+        </div>
+    }
+}
+
+pub fn outcome_class(ending: Option<Ending>) -> Option<&'static str> {
+    ending.map(|ending| if ending == Ending::Solved { "solved" } else { "failed" })
+}
+
+fn caption(play: &Play, drawing: &Drawing, dispatch: &Dispatch) -> Html {
+    let now = play.timeline.now();
+    let Some(ending) = now.progress().ending else {
+        let detail = match (&drawing.intention, play.timeline.next_action()) {
+            (Some((action, reason)), _) => {
+                html! { <>{format!("Next, {} plays ", play.player_name().unwrap_or_default())}<b>{action}</b>{". "}{reason}</> }
+            }
+            (None, Some(_)) => "Rewound. Acting now starts a branch, under the same randomness.".into(),
+            (None, None) => play.timeline.env().view.hint.into(),
+        };
+        return group("div", "caption", [block("p", "message", now.message()), block("p", "detail", detail)]);
+    };
+    let verdict = match ending {
+        Ending::Solved => "✓ Solved",
+        Ending::Failed(_) => "✕ Lost",
+        Ending::Truncated(_) => "✕ Cut off",
+    };
+    let metrics = now.metrics();
+    let metrics = metrics
+        .as_object()
+        .into_iter()
+        .flatten()
+        .map(|(name, value)| group("li", "", [format!("{name} ").into(), block("b", "", plain_text(value))]));
+    let parts = [
+        group("p", "message", [block("strong", "verdict", verdict), format!(" {}", now.message()).into()]),
+        html! { <ul class="metrics" aria-label="Metrics" data-testid="metrics">{for metrics}</ul> },
+        Button::new("New episode").icon(icons::DICE).class("primary").sends(dispatch, PlayMessage::NewEpisode),
+    ];
+    group("div", "caption ended", parts)
+}
+
+/// Silent during fast playback, which would only pile up speech.
+fn announcement(play: &Play, drawing: &Drawing) -> String {
+    if play.is_playing && SPEEDS[play.speed].1 < 500 {
+        return String::new();
+    }
+    let now = play.timeline.now();
+    let progress = now.progress();
+    let paid = progress.reward.map(|reward| format!(" Reward {reward}, return {}.", progress.total_reward));
+    let over = if now.is_done() { " Episode over." } else { "" };
+    format!("Step {}. {}{} {}{over}", progress.step_count, now.message(), paid.unwrap_or_default(), drawing.description)
+}
+
+pub fn score(play: &Play) -> Html {
+    let progress = play.timeline.now().progress();
+    let figures = [
+        ("step", "step-count", progress.step_count.to_string()),
+        ("reward", "reward", progress.reward.map_or("null".into(), |reward| reward.to_string())),
+        ("return", "return", progress.total_reward.to_string()),
+        ("done", "done", progress.ending.is_some().to_string()),
+    ];
+    let figure = |(name, test_id, value): (&'static str, &'static str, String)| {
+        html! { <div><dt>{name}</dt><dd data-testid={test_id} style={format!("--length:{}", value.len())}>{value}</dd></div> }
+    };
+    block("dl", "score", figures.into_iter().map(figure).collect::<Html>())
+}

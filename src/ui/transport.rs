@@ -1,0 +1,83 @@
+//! Who plays and how fast, the timeline, and Reset.
+
+use std::iter;
+
+use yew::prelude::*;
+
+use super::message::{Dispatch, Form, PlayMessage};
+use super::play::{Play, SPEEDS};
+use super::widgets::{Button, Choice, block, form, group, icons, label, menu, on_input};
+
+pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
+    let parts = [player(play, dispatch), playback(play, dispatch), timeline(play, dispatch), reset(play, dispatch)];
+    group("div", "transport", parts)
+}
+
+fn player(play: &Play, dispatch: &Dispatch) -> Html {
+    let policies = play.timeline.env().policies();
+    let players =
+        iter::once((None, "You")).chain(policies.iter().enumerate().map(|(at, policy)| (Some(at), policy.name)));
+    let choices = players.map(|(player, name)| Choice {
+        value: name.into(),
+        label: name.into(),
+        message: PlayMessage::SetPlayer(player).into(),
+    });
+    let summary = play.player.map_or("or pick a policy to watch", |player| policies[player].summary);
+    let menu = menu("player".into(), choices.collect(), play.player.map_or(0, |player| player + 1), dispatch);
+    group("div", "player-menu", [label("player".into(), "wide-only", "Player"), menu, block("span", "note", summary)])
+}
+
+fn playback(play: &Play, dispatch: &Dispatch) -> Html {
+    let (is_at_start, is_done) = (play.timeline.cursor() == 0, play.timeline.now().is_done());
+    let small = |label, icon, tip| Button::new(label).icon(icon).tip(tip).class("icon-only");
+    let (name, icon) = match (play.is_playing, is_done) {
+        (true, _) => ("Pause", icons::PAUSE),
+        (false, true) => ("Replay", icons::PLAY),
+        (false, false) => ("Play", icons::PLAY),
+    };
+    let toggle = Button::new(name).icon(icon).tip("Key: Space").class("primary compact play-pause");
+    let speeds = SPEEDS.iter().enumerate().map(|(speed, &(name, _))| Choice {
+        value: name.into(),
+        label: name.into(),
+        message: PlayMessage::SetSpeed(speed).into(),
+    });
+    let controls = [
+        small("To the start", icons::START, "To the start").enabled(!is_at_start).sends(dispatch, PlayMessage::Seek(0)),
+        small("One step back", icons::BACK, "One step back. Key: comma")
+            .enabled(!is_at_start)
+            .sends(dispatch, PlayMessage::StepBack),
+        toggle.sends(dispatch, PlayMessage::TogglePlayback),
+        small("One step forward", icons::FORWARD, "One step forward. Key: full stop")
+            .enabled(!is_done)
+            .sends(dispatch, PlayMessage::StepForward),
+        label("speed".into(), "wide-only", "Speed"),
+        menu("speed".into(), speeds.collect(), play.speed, dispatch),
+    ];
+    group("div", "playback", controls)
+}
+
+fn timeline(play: &Play, dispatch: &Dispatch) -> Html {
+    let (cursor, steps) = (play.timeline.cursor(), play.timeline.step_count());
+    let oninput = on_input(dispatch, Box::new(move |text| PlayMessage::Seek(text.parse().unwrap_or(cursor)).into()));
+    html! {
+        <div class="timeline">
+            <input type="range" aria-label="Timeline" min="0" max={steps.to_string()} value={cursor.to_string()}
+                aria-valuetext={format!("step {cursor} of {steps}")} disabled={steps == 0} {oninput} />
+            {block("span", "note", format!("{cursor} / {steps}"))}
+        </div>
+    }
+}
+
+fn reset(play: &Play, dispatch: &Dispatch) -> Html {
+    let oninput = on_input(dispatch, Box::new(|text| PlayMessage::Edit(Form::Seed, "seed", text).into()));
+    let new_seed = Button::new("New seed").icon(icons::DICE).class("icon-only").tip("A new episode with a fresh seed");
+    let content = html! {
+        <>
+            {label("seed".into(), "", "Seed")}
+            <input id="seed" inputmode="numeric" placeholder="fresh" value={play.seed_text()} {oninput} />
+            {Button::new("Reset").tip("Start again with this seed").submits()}
+            {new_seed.sends(dispatch, PlayMessage::NewEpisode)}
+        </>
+    };
+    form("reset", "Start again", dispatch, PlayMessage::Reset.into(), content)
+}

@@ -1,0 +1,138 @@
+//! The page's few kinds of control. They are functions and not components, which cost more bytes each.
+
+use web_sys::{HtmlInputElement, HtmlSelectElement};
+use yew::prelude::*;
+use yew::virtual_dom::VTag;
+
+use super::message::{Dispatch, Message};
+
+/// Outlines on a 24 by 24 grid.
+pub mod icons {
+    pub const BACK: &str = "M15 5l-7 7 7 7";
+    pub const CLOSE: &str = "M6 6l12 12M18 6L6 18";
+    pub const COPY: &str = "M9 9h11v11H9zM15 5V4H4v11h1";
+    pub const DICE: &str = "M7 3h10q4 0 4 4v10q0 4-4 4H7q-4 0-4-4V7q0-4 4-4M8 8h.1M16 8h.1M12 12h.1M8 16h.1M16 16h.1";
+    pub const DOWNLOAD: &str = "M12 4v11M7 11l5 5 5-5M5 20h14";
+    pub const EYE: &str = "M2 12q4-7 10-7t10 7q-4 7-10 7t-10-7M9 12a3 3 0 1 0 6 0a3 3 0 1 0-6 0";
+    pub const FORWARD: &str = "M9 5l7 7-7 7";
+    pub const OPEN: &str = "M3 19V5h6l2 3h10v11z";
+    pub const PAUSE: &str = "M8 5v14M16 5v14";
+    pub const PLAY: &str = "M7 5l12 7-12 7z";
+    pub const SHARE: &str = "M12 15V4M8 7l4-4 4 4M5 12v8h14v-8";
+    pub const START: &str = "M6 5v14M18 5l-7 7 7 7";
+    pub const THEME: &str = "M20 14a8.5 8.5 0 1 1-10-10a7 7 0 0 0 10 10";
+}
+
+pub fn icon(outline: &'static str) -> Html {
+    html! { <svg class="icon" viewBox="0 0 24 24" aria-hidden="true"><path d={outline} /></svg> }
+}
+
+pub struct Button {
+    label: AttrValue,
+    icon: Option<&'static str>,
+    class: &'static str,
+    tip: Option<&'static str>,
+    is_enabled: bool,
+}
+
+impl Button {
+    pub fn new(label: impl Into<AttrValue>) -> Self {
+        Self { label: label.into(), icon: None, class: "", tip: None, is_enabled: true }
+    }
+
+    pub fn icon(self, outline: &'static str) -> Self {
+        Self { icon: Some(outline), ..self }
+    }
+
+    /// `icon-only` hides the label from the eye, and `compact` does so on a small screen.
+    pub fn class(self, class: &'static str) -> Self {
+        Self { class, ..self }
+    }
+
+    pub fn tip(self, tip: &'static str) -> Self {
+        Self { tip: Some(tip), ..self }
+    }
+
+    pub fn enabled(self, is_enabled: bool) -> Self {
+        Self { is_enabled, ..self }
+    }
+
+    pub fn sends(self, dispatch: &Dispatch, message: impl Into<Message>) -> Html {
+        self.on_click(Some(on_click(dispatch, message.into())))
+    }
+
+    pub fn submits(self) -> Html {
+        self.on_click(None)
+    }
+
+    /// `aria-disabled` keeps the focus on a button that its own click disables.
+    pub fn on_click(self, onclick: Option<Callback<MouseEvent>>) -> Html {
+        html! {
+            <button type={if onclick.is_some() { "button" } else { "submit" }} class={self.class} title={self.tip}
+                aria-disabled={(!self.is_enabled).then_some("true")} onclick={onclick.filter(|_| self.is_enabled)}>
+                {self.icon.map(icon)}<span>{self.label}</span>
+            </button>
+        }
+    }
+}
+
+pub fn on_click(dispatch: &Dispatch, message: Message) -> Callback<MouseEvent> {
+    dispatch.reform(move |_| message.clone())
+}
+
+/// `message` is made from the field's text.
+pub fn on_input(dispatch: &Dispatch, message: Box<dyn Fn(String) -> Message>) -> Callback<InputEvent> {
+    // A textarea has the same `value` property.
+    dispatch.reform(move |event: InputEvent| message(event.target_unchecked_into::<HtmlInputElement>().value()))
+}
+
+pub fn form(class: &'static str, label: &'static str, dispatch: &Dispatch, message: Message, content: Html) -> Html {
+    let onsubmit = dispatch.reform(move |event: SubmitEvent| {
+        event.prevent_default();
+        message.clone()
+    });
+    html! { <form {class} aria-label={label} autocomplete="off" {onsubmit}>{content}</form> }
+}
+
+pub struct Choice {
+    pub value: AttrValue,
+    pub label: AttrValue,
+    pub message: Message,
+}
+
+pub fn menu(id: AttrValue, choices: Vec<Choice>, selected: usize, dispatch: &Dispatch) -> Html {
+    let option = |(position, choice): (usize, &Choice)| {
+        let mut option = VTag::new("option");
+        option.add_attribute("value", choice.value.clone());
+        // The property, since the attribute is ignored once someone has used the menu.
+        option.add_property("selected", position == selected);
+        option.add_child(choice.label.clone().into());
+        Html::from(option)
+    };
+    let options: Html = choices.iter().enumerate().map(option).collect();
+    let dispatch = dispatch.clone();
+    let onchange = move |event: Event| {
+        let position = event.target_unchecked_into::<HtmlSelectElement>().selected_index();
+        if let Some(choice) = choices.get(position as usize) {
+            dispatch.emit(choice.message.clone());
+        }
+    };
+    html! { <select {id} {onchange}>{options}</select> }
+}
+
+pub fn label(id: AttrValue, class: &'static str, text: &'static str) -> Html {
+    html! { <label for={id} {class}>{text}</label> }
+}
+
+/// An element with nothing but a class and its content.
+pub fn block(tag: &'static str, class: &'static str, content: impl Into<Html>) -> Html {
+    plain_block(tag, class, content.into())
+}
+
+fn plain_block(tag: &'static str, class: &'static str, content: Html) -> Html {
+    html! { <@{tag} {class}>{content}</@> }
+}
+
+pub fn group<const N: usize>(tag: &'static str, class: &'static str, children: [Html; N]) -> Html {
+    plain_block(tag, class, Vec::from(children).into_iter().collect())
+}

@@ -1,0 +1,92 @@
+// Runs before the WebAssembly: sets the theme, and says so if the page cannot start or stops.
+(() => {
+  // src/ui/browser.rs writes it.
+  const THEME_KEY = "openenv-playground:1:theme";
+  const SLOW_MS = 10000;
+  const darkSystem = matchMedia("(prefers-color-scheme: dark)");
+  let hasFailed = false;
+
+  /** @returns {string | null} */
+  function storedTheme() {
+    try {
+      return localStorage.getItem(THEME_KEY);
+    } catch {
+      return null;
+    }
+  }
+
+  /** @returns {void} */
+  function applyTheme() {
+    const stored = storedTheme();
+    const isDark = stored === "dark" || (stored !== "light" && darkSystem.matches);
+    document.documentElement.dataset.theme = isDark ? "dark" : "light";
+  }
+
+  /**
+   * @param {string} tag
+   * @param {string} text
+   * @returns {HTMLElement}
+   */
+  function element(tag, text) {
+    return Object.assign(document.createElement(tag), { textContent: text });
+  }
+
+  /**
+   * @param {string} cause
+   * @returns {void}
+   */
+  function fail(cause) {
+    const app = document.getElementById("app");
+    if (!app) return addEventListener("DOMContentLoaded", () => fail(cause));
+    if (hasFailed) return;
+    hasFailed = true;
+    const isLoading = document.getElementById("loading") !== null;
+    const alert = element("div", "");
+    alert.setAttribute("role", "alert");
+    alert.dataset.testid = "error";
+    alert.append(
+      element("h1", isLoading ? "The playground could not load" : "The playground stopped"),
+      element("p", isLoading ? loadingAdvice() : "This is a fault of ours. Your episode is in the address, so reload."),
+      element("code", cause),
+    );
+    const reload = element("button", "Reload");
+    reload.addEventListener("click", () => location.reload());
+    const main = element("main", "");
+    main.className = "splash";
+    main.append(alert, reload);
+    app.replaceChildren(main);
+  }
+
+  /** @returns {string} */
+  function loadingAdvice() {
+    if (typeof WebAssembly !== "object") return "This browser has WebAssembly turned off, and the page needs it.";
+    if (location.protocol === "file:") return "Browsers do not run WebAssembly from a folder. Serve it over HTTP.";
+    return "Its WebAssembly did not arrive or did not start. Check the connection, then reload.";
+  }
+
+  /**
+   * Browser extensions throw errors of their own, which must not take a working page down.
+   * @param {unknown} error
+   * @returns {void}
+   */
+  function failIfOurs(error) {
+    const isOurs = error instanceof Error && /playground-page|\.wasm|wasm-function/.test(error.stack ?? "");
+    if (isOurs || document.getElementById("loading")) fail(String(error));
+  }
+
+  applyTheme();
+  darkSystem.addEventListener("change", applyTheme);
+  addEventListener("unhandledrejection", (event) => failIfOurs(event.reason));
+  addEventListener(
+    "error",
+    (event) => {
+      const { target } = event;
+      if (target instanceof HTMLScriptElement && target.type === "module") fail("A script could not be fetched.");
+      else if (target === window) failIfOurs(event.error ?? event.message);
+    },
+    true,
+  );
+  setTimeout(() => {
+    document.getElementById("loading")?.replaceChildren("Still loading. The connection may be slow or blocked.");
+  }, SLOW_MS);
+})();

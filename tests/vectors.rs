@@ -1,0 +1,92 @@
+//! Episodes recorded from the original programs, replayed through the public interface.
+#![cfg(test)]
+
+use openenv_playground::Record;
+use serde_json::{Value, json};
+
+fn lines(text: &str) -> Vec<Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn list(value: &Value) -> &[Value] {
+    value.as_array().unwrap()
+}
+
+fn replay(env: &str, seed: &Value, options: Value, actions: Vec<Value>) -> Value {
+    let record = json!({"env": env, "seed": seed, "options": options, "actions": actions});
+    Record::from_json(&record.to_string()).unwrap().replay().unwrap()
+}
+
+fn assert_same_board(results: &Value, board: &Value) {
+    let (seen, state) = (&results["reset"]["observation"], &results["state"]);
+    for (ours, theirs) in
+        [("boundary", "boundary"), ("player", "init"), ("key", "key"), ("goal", "flag"), ("walls", "walls")]
+    {
+        assert_eq!(seen[ours], board[theirs], "{ours} of {board}");
+    }
+    for name in ["board_id", "difficulty", "optimal_actions"] {
+        assert_eq!(state[name], board[name]);
+    }
+}
+
+#[test]
+fn word_game_episodes() {
+    let episodes = lines(include_str!("vectors/word_game.jsonl"));
+    assert_eq!(episodes.len(), 45);
+    for episode in episodes {
+        let steps = list(&episode["steps"]);
+        let guesses = steps.iter().map(|step| json!({"guess": step["guess"]})).collect();
+        let results = replay("word_game", &json!(0), json!({"word": episode["word"]}), guesses);
+        for (ours, theirs) in list(&results["steps"]).iter().zip(steps).chain([(&results["reset"], &episode["reset"])])
+        {
+            for name in ["masked_word", "guessed_letters", "attempts_remaining"] {
+                assert_eq!(ours["observation"][name], theirs[name]);
+            }
+            assert_eq!((&ours["reward"], &ours["done"]), (&theirs["reward"], &theirs["done"]));
+        }
+        assert_eq!(results["state"]["step_count"], steps.last().unwrap()["step_count"]);
+    }
+}
+
+#[test]
+fn gpt_world_episodes() {
+    let episodes = lines(include_str!("vectors/gpt_world_episodes.jsonl"));
+    assert_eq!(episodes.len(), 40);
+    for episode in episodes {
+        let steps = list(&episode["steps"]);
+        let actions = steps.iter().map(|step| json!({"action": step["action"]})).collect();
+        let results = replay("gpt_world", &json!(0), json!({"board": episode["board"]}), actions);
+        assert_eq!(results["reset"]["observation"]["board"], episode["reset_text"]);
+        assert_eq!(results["steps"][steps.len() - 1]["observation"]["board"], episode["final_text"]);
+        for (ours, theirs) in list(&results["steps"]).iter().zip(steps) {
+            for name in ["player", "picked_key", "valid_action"] {
+                assert_eq!(ours["observation"][name], theirs[name]);
+            }
+            assert_eq!((&ours["reward"], &ours["done"]), (&theirs["reward"], &theirs["solved"]));
+        }
+        for (name, theirs) in episode["metrics"].as_object().unwrap() {
+            assert_eq!(results["metrics"][name].as_f64(), theirs.as_f64(), "{name}");
+        }
+    }
+}
+
+#[test]
+fn gpt_world_templates() {
+    let templates: Value = serde_json::from_str(include_str!("vectors/gpt_world_templates.json")).unwrap();
+    assert_eq!(list(&templates).len(), 8);
+    for template in list(&templates) {
+        assert_same_board(&replay("gpt_world", &json!(0), json!({"board": template["board_id"]}), vec![]), template);
+    }
+}
+
+#[test]
+fn gpt_world_examples_are_the_boards_of_the_seed() {
+    let sets = lines(include_str!("vectors/gpt_world_boards.jsonl"));
+    assert_eq!(sets.len(), 7);
+    for set in sets {
+        for (example, board) in list(&set["boards"]).iter().enumerate() {
+            let options = json!({"difficulty": set["difficulty"], "example": example});
+            assert_same_board(&replay("gpt_world", &set["seed"], options, vec![]), board);
+        }
+    }
+}
