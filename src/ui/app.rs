@@ -38,7 +38,7 @@ impl Component for App {
         listeners.push(EventListener::new(&window(), "hashchange", move |_| {
             navigated.emit(Message::Navigated(address::current_hash()));
         }));
-        Self {
+        let mut app = Self {
             model,
             keyboard: keyboard::Keyboard::listen(&dispatch),
             dispatch,
@@ -46,11 +46,14 @@ impl Component for App {
             playback: None,
             log_scroll: None,
             _listeners: listeners,
-        }
+        };
+        app.update_browser();
+        app
     }
 
     fn update(&mut self, _context: &Context<Self>, message: Message) -> bool {
         self.model.update(message, &self.dispatch);
+        self.update_browser();
         true
     }
 
@@ -79,6 +82,18 @@ impl Component for App {
 
     fn rendered(&mut self, _context: &Context<Self>, _is_first: bool) {
         let play = self.model.play.as_ref();
+        // Later, since measuring the log now would force a layout inside every step.
+        let step = play.filter(|play| play.tab == panel::Tab::Episode).map(|play| play.timeline.cursor());
+        if step != self.log_scroll.as_ref().map(|(step, _)| *step) {
+            self.log_scroll = step.map(|step| (step, Timeout::new(0, panel::scroll_to_current_step)));
+        }
+    }
+}
+
+impl App {
+    /// Before drawing and not after, since Yew may put off `rendered`, and the address would lag behind the board.
+    fn update_browser(&mut self) {
+        let play = self.model.play.as_ref();
         self.keyboard.follow(play);
         if let Some(play) = play {
             self.model.address.replace(play.link());
@@ -96,12 +111,6 @@ impl Component for App {
             let dispatch = self.dispatch.clone();
             let tick = move || dispatch.emit(PlayMessage::Tick.into());
             self.playback = speed.map(|speed| (speed, Interval::new(SPEEDS[speed].1, tick)));
-        }
-
-        // Later, since measuring the log now would force a layout inside every step.
-        let step = play.filter(|play| play.tab == panel::Tab::Episode).map(|play| play.timeline.cursor());
-        if step != self.log_scroll.as_ref().map(|(step, _)| *step) {
-            self.log_scroll = step.map(|step| (step, Timeout::new(0, panel::scroll_to_current_step)));
         }
     }
 }

@@ -86,7 +86,7 @@ impl Play {
         Ok(())
     }
 
-    pub fn player_name(&self) -> Option<&'static str> {
+    fn player_name(&self) -> Option<&'static str> {
         Some(self.timeline.env().policies().get(self.player?)?.name)
     }
 

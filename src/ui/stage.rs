@@ -5,9 +5,8 @@ use yew::prelude::*;
 use super::message::{Dispatch, PlayMessage};
 use super::play::{Play, SPEEDS};
 use super::widgets::{Button, block, group, icons};
-use crate::engine::Ending;
+use crate::engine::{Ending, Metric};
 use crate::envs::view::{Drawing, Request};
-use crate::protocol::plain_text;
 
 pub const BOARD_ID: &str = "board";
 
@@ -40,7 +39,7 @@ fn caption(play: &Play, drawing: &Drawing, dispatch: &Dispatch) -> Html {
     let Some(ending) = now.progress().ending else {
         let detail = match (&drawing.intention, play.timeline.next_action()) {
             (Some((action, reason)), _) => {
-                html! { <>{format!("Next, {} plays ", play.player_name().unwrap_or_default())}<b>{action}</b>{". "}{reason}</> }
+                html! { <>{"Next: "}<b>{action}</b>{". "}{reason}</> }
             }
             (None, Some(_)) => "Rewound. Acting now starts a branch, under the same randomness.".into(),
             (None, None) => play.timeline.env().view.hint.into(),
@@ -52,12 +51,9 @@ fn caption(play: &Play, drawing: &Drawing, dispatch: &Dispatch) -> Html {
         Ending::Failed(_) => "✕ Lost",
         Ending::Truncated(_) => "✕ Cut off",
     };
-    let metrics = now.metrics();
-    let metrics = metrics
-        .as_object()
-        .into_iter()
-        .flatten()
-        .map(|(name, value)| group("li", "", [format!("{name} ").into(), block("b", "", plain_text(value))]));
+    let metric =
+        |(name, value): Metric| group("li", "", [format!("{name} ").into(), block("b", "", value.to_string())]);
+    let metrics = now.metric_list().into_iter().map(metric);
     let parts = [
         group("p", "message", [block("strong", "verdict", verdict), format!(" {}", now.message()).into()]),
         html! { <ul class="metrics" aria-label="Metrics" data-testid="metrics">{for metrics}</ul> },

@@ -89,7 +89,7 @@ impl Environment for GptWorld {
     const ABOUT: About = About {
         id: "gpt_world",
         title: "GPT-World",
-        summary: "Fetch the key, then reach the goal, on a hex board that language models read as text.",
+        summary: "Fetch the key and reach the goal on a hex board that models read as text.",
         stored_schemas: include_str!("schemas.json"),
         presets: &[
             Preset { title: "Easy", options: r#"{"difficulty":"easy"}"# },

@@ -40,6 +40,7 @@ impl View for GptWorld {
             <div class="hex-boards">
                 <div class="hex-drawn">{drawn_board(scene)}</div>
                 <div class="hex-text" role="region" aria-label="The board as a model sees it" tabindex="0">
+                    <p class="note" aria-hidden="true">{"As a model sees it"}</p>
                     <pre data-testid="board-text" {style}>{text}</pre>
                 </div>
                 <label class="hex-toggle"><input type="checkbox" />{"As a model sees it"}</label>
@@ -87,7 +88,7 @@ fn drawn_board(scene: &Scene<GptWorld>) -> Html {
     let (lying, carried) = match game.key() {
         Some(cell) if cell == game.player => (Html::default(), html! { <g class="underfoot">{key()}</g> }),
         Some(cell) => (shapes::placed("", centre(cell), key()), Html::default()),
-        None => (Html::default(), html! { <g class="carried">{key()}</g> }),
+        None => (Html::default(), html! { <g class="carried">{shapes::path("badge", "M0 0h0")}{key()}</g> }),
     };
     let was_invalid = scene.episode.last_event().is_some_and(|event| !event.is_valid());
     let layers = vec![
@@ -95,9 +96,9 @@ fn drawn_board(scene: &Scene<GptWorld>) -> Html {
         shapes::repeated("wall", HEXAGON, &centres(&mut board.walls.iter().copied())),
         shapes::repeated("goal", HEXAGON, &[centre(board.goal)]),
         shapes::repeated("key-cell", HEXAGON, &centres(&mut game.key().into_iter())),
-        if scene.is_card() { Html::default() } else { coordinates(game) },
         shapes::trail(&centres(&mut scene.recent_games().map(|game| game.player))),
         shapes::line("plan", &centres(&mut scene.plan.iter().copied())),
+        if scene.is_card() { Html::default() } else { coordinates(game) },
         shapes::flag(centre(board.goal)),
         lying,
         shapes::player(centre(game.player), was_invalid.then_some(scene.episode.step_count()), carried),

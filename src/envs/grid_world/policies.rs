@@ -12,7 +12,7 @@ pub const POLICIES: &[Policy<GridWorld>] = &[
     },
     Policy {
         name: "suggested",
-        summary: "follows suggested_action along a shortest path",
+        summary: "follows suggested_action",
         // Moves can be undone, so every cell that the agent can stand on has a path to the goal.
         choose: |sight, _| Action {
             action: sight.grid.suggestion(sight.agent).map_or(Direction::Down, |(way, _)| way),

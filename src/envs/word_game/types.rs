@@ -15,8 +15,8 @@ pub struct Options {
     /// Play this word instead of drawing one.
     #[schemars(extend("x-hidden" = true))]
     pub word: Option<String>,
-    /// Draw from this list. The solver knows it, and the keyboard follows it.
-    #[schemars(length(min = 1, max = 100_000), extend("x-spoiler" = true), example = ["apple", "pear", "plum"])]
+    /// Draw from this list, such as: apple, pear, plum. The solver knows it, and the keyboard follows it.
+    #[schemars(length(min = 1, max = 100_000), extend("x-spoiler" = true))]
     pub words: Option<Vec<String>>,
     /// Cut the episode off after this many steps.
     #[schemars(range(min = 1, max = MAX_STEPS))]

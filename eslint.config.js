@@ -1,0 +1,10 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["dist", "space", "target", "test-results"] },
+  js.configs.recommended,
+  { files: ["static/**"], languageOptions: { globals: globals.browser } },
+  // Tests hand functions to the browser, so they have both sets.
+  { ignores: ["static/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+];

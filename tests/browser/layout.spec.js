@@ -1,0 +1,89 @@
+import AxeBuilder from "@axe-core/playwright";
+import { expect, LAPTOP, PHONE, test } from "./support.js";
+
+const HARD_SOLUTION = "R,DR,DR,DL,L,Pickup,R,R,R,R,DR,DR,DR,DR";
+const SCENES = [
+  "#/word_game?seed=3&player=solver&actions=z,e",
+  "#/word_game?seed=1&word=internationalisation&max_attempts=1&actions=i,z",
+  "#/word_game?seed=1&words=élève,forêt,garçon&player=solver",
+  "#/grid_world?seed=1&size=20&pits=[[1,1]]&walls=[[2,2]]&player=suggested&actions=UP,DOWN&at=1",
+  "#/grid_world?seed=1&size=2&actions=DOWN,RIGHT",
+  "#/gpt_world?seed=1&board=evil_notebook&player=greedy&actions=R",
+  `#/gpt_world?seed=1&board=hard_notebook&actions=${HARD_SOLUTION}`,
+];
+
+/** Names what is off screen, covered or cut off inside its own box. */
+function obscured() {
+  const parts =
+    "[data-testid=board], [data-testid^=action-], [data-testid=return], .canvas, .tile, .hex-text, .message";
+  const visible = [...document.querySelectorAll(`${parts}, .transport button`)].filter((part) =>
+    part.checkVisibility(),
+  );
+  const isObscured = (part) => {
+    const { left, top, right, bottom, width, height } = part.getBoundingClientRect();
+    const onTop = document.elementFromPoint(left + width / 2, top + height / 2);
+    const isCut = part.matches(".hex-text") && part.scrollHeight + part.scrollWidth > height + width + 2;
+    return left < 0 || top < 0 || right > innerWidth || bottom > innerHeight || !part.contains(onTop) || isCut;
+  };
+  const names = visible.filter(isObscured).map((part) => part.outerHTML.slice(0, 100));
+  return document.documentElement.scrollWidth > innerWidth ? [...names, "the page scrolls sideways"] : names;
+}
+
+async function expectAccessible(page) {
+  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
+  expect(violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`))).toEqual([]);
+}
+
+for (const [device, settings] of Object.entries({ laptop: LAPTOP, phone: PHONE })) {
+  test.describe(device, () => {
+    test.use({ ...settings, reducedMotion: "reduce" });
+
+    test("board, actions and return are on screen without scrolling", async ({ app, page }) => {
+      for (const scene of SCENES) {
+        await app.open(scene);
+        expect((await app.board.boundingBox()).height, scene).toBeGreaterThan(150);
+        expect(await page.evaluate(obscured), scene).toEqual([]);
+      }
+      const toggle = page.getByRole("checkbox");
+      if (device === "phone") await toggle.check();
+      await expect(page.getByTestId("board-text")).toBeVisible();
+      expect(await page.evaluate(obscured)).toEqual([]);
+    });
+
+    for (const theme of ["light", "dark"]) {
+      test(`no axe violation on any board, ${theme}`, async ({ app, page }) => {
+        await page.emulateMedia({ colorScheme: theme });
+        for (const scene of ["", "#/word_game?actions=e,th", ...SCENES]) {
+          await app.open(scene);
+          await expectAccessible(page);
+        }
+      });
+
+      test(`no axe violation in any tab or notice, ${theme}`, async ({ app, page }) => {
+        await page.emulateMedia({ colorScheme: theme });
+        await app.open(device === "phone" ? SCENES[1] : SCENES[5]);
+        for (const name of await page.getByRole("tab").allTextContents()) {
+          await app.tab(name);
+          await expectAccessible(page);
+        }
+        await app.button("Share").click();
+        await expectAccessible(page);
+        await app.setHash("#/word_game?actions=e,th");
+        await app.error.waitFor();
+        await expectAccessible(page);
+      });
+    }
+  });
+}
+
+test("nothing moves under reduced motion", async ({ app, page }) => {
+  const animationsAfter = (letter) =>
+    page.evaluate(async (letter) => {
+      await document.querySelector(`[data-testid=action-${letter}]`).click();
+      return document.getAnimations().length;
+    }, letter);
+  await app.open("#/word_game?seed=1&word=zebra");
+  expect(await animationsAfter("z")).toBeGreaterThan(0);
+  await page.emulateMedia({ reducedMotion: "reduce" });
+  expect(await animationsAfter("e")).toBe(0);
+});

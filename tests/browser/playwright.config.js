@@ -1,0 +1,19 @@
+import { defineConfig } from "@playwright/test";
+
+const port = Number(process.env.TEST_PORT ?? 8190);
+
+export default defineConfig({
+  testDir: ".",
+  outputDir: "../../test-results",
+  fullyParallel: true,
+  forbidOnly: Boolean(process.env.CI),
+  workers: 2,
+  timeout: 90_000,
+  reporter: "list",
+  use: {
+    baseURL: `http://127.0.0.1:${port}/a/b/`,
+    viewport: { width: 1280, height: 720 },
+    launchOptions: { executablePath: process.env.CHROME },
+  },
+  webServer: { command: `node static-host.js ../../dist ${port}`, port },
+});

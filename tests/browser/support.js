@@ -1,0 +1,73 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { test as base, expect } from "@playwright/test";
+
+export { expect };
+
+const ROOT = resolve(import.meta.dirname, "../..");
+const COMMAND = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/openenv-playground");
+
+export const PHONE = { viewport: { width: 375, height: 667 }, hasTouch: true, isMobile: true };
+export const LAPTOP = { viewport: { width: 1280, height: 720 } };
+
+export const fixture = (name) => readFileSync(resolve(ROOT, "tests/fixtures", name), "utf8");
+
+/** Runs the native command, which the page must agree with. */
+export const native = (args, input) => JSON.parse(execFileSync(COMMAND, args, { input }));
+export const environments = native(["list", "--json"]).environments;
+
+class Playground {
+  constructor(page) {
+    this.page = page;
+    this.board = page.getByTestId("board");
+    this.steps = page.getByTestId("step-count");
+    this.total = page.getByTestId("return");
+    this.error = page.getByTestId("error");
+    this.timeline = page.getByLabel("Timeline");
+  }
+
+  async open(hash = "") {
+    await this.page.goto(`index.html${hash}`);
+    await this.page.getByRole("banner").waitFor();
+    await this.settled();
+  }
+
+  /** After a slow frame, Yew finishes its work in a timer. */
+  settled = () => this.page.evaluate(() => new Promise((resolve) => setTimeout(() => setTimeout(resolve))));
+  hash = () => this.settled().then(() => this.page.evaluate(() => location.hash));
+  setHash = (hash) => this.page.evaluate((hash) => (location.hash = hash), hash);
+  action = (name) => this.page.getByTestId(`action-${name}`);
+  button = (name) => this.page.getByRole("button", { name, exact: true });
+  field = (name) => this.page.getByLabel(name, { exact: true });
+  result = () => this.settled().then(async () => JSON.parse(await this.page.getByTestId("result-json").textContent()));
+  observation = async () => (await this.result()).observation;
+
+  async tab(name) {
+    await this.page.getByRole("tab", { name }).click();
+    await this.settled();
+    return this.page.getByRole("tabpanel");
+  }
+
+  async press(...keys) {
+    for (const key of keys) await this.page.keyboard.press(key);
+  }
+
+  openFile(content, name = "episode.json") {
+    return this.page.locator("input[type=file]").setInputFiles({ name, mimeType: "", buffer: Buffer.from(content) });
+  }
+}
+
+/** Every test that uses `app` also fails on an uncaught error, or on a request to another host. */
+export const test = base.extend({
+  app: async ({ page }, use) => {
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    await page.route(
+      (url) => url.hostname !== "127.0.0.1",
+      (route) => (faults.push(route.request().url()), route.abort()),
+    );
+    await use(new Playground(page));
+    expect(faults).toEqual([]);
+  },
+});
