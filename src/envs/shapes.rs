@@ -37,12 +37,10 @@ pub fn placed(class: &'static str, (x, y): Point, content: Html) -> Html {
     html! { <g {class} style={format!("transform:translate({x}px,{y}px)")}>{content}</g> }
 }
 
-/// A cell that takes an action when clicked.
-pub fn target((x, y): Point, outline: &str, onclick: Option<Callback<MouseEvent>>) -> Html {
-    if onclick.is_none() {
-        return Html::default();
-    }
-    html! { <path class="target" d={format!("M{x} {y}{outline}")} {onclick} /> }
+/// A cell that takes the action with this short name when clicked.
+pub fn target((x, y): Point, outline: &str, action: Option<String>) -> Html {
+    let Some(action) = action else { return Html::default() };
+    html! { <path class="target" d={format!("M{x} {y}{outline}")} data-action={action} /> }
 }
 
 /// `bumped_at` is the step, if it was blocked. Two classes take turns, so that each bump shakes anew.

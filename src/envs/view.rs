@@ -30,14 +30,17 @@ macro_rules! readme {
 }
 pub(crate) use readme;
 
+/// A click on an element with this attribute takes the action that it names.
+pub const ACTION_ATTRIBUTE: &str = "data-action";
+
 /// What the page asks a view to draw.
 pub struct Request<'a> {
     /// From the reset up to the step in view.
     pub moments: &'a [Session],
     pub policy: Option<usize>,
     pub is_revealed: bool,
-    /// Takes an action by its short name. Absent on a gallery card, which is only a picture.
-    pub act: Option<&'a Callback<String>>,
+    /// A gallery card is only a picture.
+    pub is_card: bool,
 }
 
 #[derive(Default)]
@@ -62,7 +65,7 @@ impl<E: Environment> Scene<'_, E> {
     }
 
     pub fn is_card(&self) -> bool {
-        self.request.act.is_none()
+        self.request.is_card
     }
 
     /// Recent positions, oldest first, ending with the one in view.
@@ -72,20 +75,20 @@ impl<E: Environment> Scene<'_, E> {
         moments[moments.len().saturating_sub(MOST)..].iter().filter_map(Session::episode::<E>).map(Episode::game)
     }
 
-    /// Nothing on a card, or once the episode is over.
-    pub fn on_click(&self, action: &E::Action) -> Option<Callback<MouseEvent>> {
-        on_click(self.act(), name_of(action))
+    /// The action's short name, if a click may take it: not on a card, nor once the episode is over.
+    pub fn clickable(&self, action: &E::Action) -> Option<String> {
+        self.is_live().then(|| name_of(action))
     }
 
     /// `label` is what a screen reader says.
     pub fn button(&self, action: &E::Action, class: &'static str, label: String, content: Html) -> Html {
         let name = name_of(action);
         let is_next = self.next_action.as_ref() == Some(&name);
-        action_button(self.act(), name, classes!("action", class, is_next.then_some("next")), label, content)
+        action_button(name, self.is_live(), classes!("action", class, is_next.then_some("next")), label, content)
     }
 
-    fn act(&self) -> Option<&Callback<String>> {
-        self.request.act.filter(|_| self.episode.ending().is_none())
+    fn is_live(&self) -> bool {
+        !self.is_card() && self.episode.ending().is_none()
     }
 }
 
@@ -93,15 +96,11 @@ fn name_of(action: &impl serde::Serialize) -> String {
     short_name(&to_json(action))
 }
 
-fn on_click(act: Option<&Callback<String>>, name: String) -> Option<Callback<MouseEvent>> {
-    act.map(|act| act.reform(move |_| name.clone()))
-}
-
 /// `aria-disabled`, since `disabled` would drop the focus of whoever just made the last move.
-fn action_button(act: Option<&Callback<String>>, name: String, class: Classes, label: String, content: Html) -> Html {
+fn action_button(name: String, is_live: bool, class: Classes, label: String, content: Html) -> Html {
     html! {
         <button type="button" {class} data-testid={format!("action-{name}")} aria-label={label}
-            aria-disabled={act.is_none().then_some("true")} onclick={on_click(act, name.clone())}>
+            aria-disabled={(!is_live).then_some("true")} data-action={is_live.then_some(name)}>
             {content}
         </button>
     }

@@ -46,22 +46,22 @@ impl Address {
         self.acknowledge();
     }
 
+    /// Writes a moment later, since a history call costs as much as drawing the step that led to it.
     pub fn replace(&self, hash: String) {
         let mut bar = self.bar.borrow_mut();
         bar.waiting = (hash != bar.known).then_some(hash);
-        if bar.paced_until - now() < BURST * INTERVAL_MS {
+        if bar.waiting.is_none() || bar.is_timer_set {
+            return;
+        }
+        bar.is_timer_set = true;
+        let delay = (bar.paced_until - now() - BURST * INTERVAL_MS).max(0.0);
+        let bar = Rc::clone(&self.bar);
+        let write = move || {
+            let mut bar = bar.borrow_mut();
+            bar.is_timer_set = false;
             bar.flush();
-        }
-        if bar.waiting.is_some() && !bar.is_timer_set {
-            bar.is_timer_set = true;
-            let bar = Rc::clone(&self.bar);
-            let write_later = move || {
-                let mut bar = bar.borrow_mut();
-                bar.is_timer_set = false;
-                bar.flush();
-            };
-            Timeout::new(INTERVAL_MS as u32, write_later).forget();
-        }
+        };
+        Timeout::new(delay as u32, write).forget();
     }
 }
 

@@ -73,7 +73,7 @@ impl Component for App {
         html! {
             <>
                 <style>{self.view_styles.clone()}</style>
-                {header::view(model.play.as_ref(), dispatch)}
+                {header::view(model.play.as_ref().map(|play| play.timeline.env()), dispatch)}
                 {notice::view(model, dispatch)}
                 <div class="view">{main}</div>
             </>
@@ -91,7 +91,6 @@ impl Component for App {
 }
 
 impl App {
-    /// Before drawing and not after, since Yew may put off `rendered`, and the address would lag behind the board.
     fn update_browser(&mut self) {
         let play = self.model.play.as_ref();
         self.keyboard.follow(play);

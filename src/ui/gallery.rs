@@ -49,7 +49,7 @@ impl Demo {
         let (env, now) = (self.timeline.env(), self.timeline.now());
         let policy = env.best_policy();
         let drawing =
-            (env.view.draw)(&Request { moments: self.timeline.moments(), policy, is_revealed: false, act: None });
+            (env.view.draw)(&Request { moments: self.timeline.moments(), policy, is_revealed: false, is_card: true });
         let (progress, player) = (now.progress(), policy.map_or("", |policy| env.policies()[policy].name));
         html! {
             <li>

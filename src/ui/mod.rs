@@ -7,6 +7,7 @@ mod files;
 mod gallery;
 mod header;
 mod keyboard;
+mod memo;
 mod message;
 mod model;
 mod notice;

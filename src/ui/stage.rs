@@ -4,21 +4,21 @@ use yew::prelude::*;
 
 use super::message::{Dispatch, PlayMessage};
 use super::play::{Play, SPEEDS};
-use super::widgets::{Button, block, group, icons};
+use super::widgets::{Button, block, group, icons, on_click_within};
 use crate::engine::{Ending, Metric};
-use crate::envs::view::{Drawing, Request};
+use crate::envs::view::{ACTION_ATTRIBUTE, Drawing, Request};
 
 pub const BOARD_ID: &str = "board";
 
 pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
     let (timeline, env) = (&play.timeline, play.timeline.env());
-    let act = dispatch.reform(|name| PlayMessage::Act(name).into());
+    let onclick = on_click_within(dispatch, ACTION_ATTRIBUTE, |name| Some(PlayMessage::Act(name)));
     let moments = &timeline.moments()[..=timeline.cursor()];
     let drawing =
-        (env.view.draw)(&Request { moments, policy: play.player, is_revealed: play.is_revealed, act: Some(&act) });
+        (env.view.draw)(&Request { moments, policy: play.player, is_revealed: play.is_revealed, is_card: false });
     let (caption, announcement) = (caption(play, &drawing, dispatch), announcement(play, &drawing));
     html! {
-        <div class={classes!("stage", env.id(), outcome_class(timeline.now().progress().ending))}>
+        <div class={classes!("stage", env.id(), outcome_class(timeline.now().progress().ending))} {onclick}>
             {block("h1", "unseen", env.about.title)}
             <div id={BOARD_ID} class="board" data-testid="board" role="group" aria-label={drawing.description} tabindex="-1">
                 {drawing.board}

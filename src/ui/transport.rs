@@ -4,17 +4,37 @@ use std::iter;
 
 use yew::prelude::*;
 
+use super::memo::memo;
 use super::message::{Dispatch, Form, PlayMessage};
 use super::play::{Play, SPEEDS};
 use super::widgets::{Button, Choice, block, form, group, icons, label, menu, on_input};
+use crate::envs::Entry;
 
 pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
-    let parts = [player(play, dispatch), playback(play, dispatch), timeline(play, dispatch), reset(play, dispatch)];
+    let (env, now) = (play.timeline.env(), play.timeline.now());
+    let Play { player: policy, is_playing, speed, .. } = *play;
+    let (is_at_start, is_done, seed) = (play.timeline.cursor() == 0, now.is_done(), play.seed_text());
+    let [for_player, for_playback, for_reset] = [(); 3].map(|()| dispatch.clone());
+    let parts = [
+        memo(format!("{} {policy:?}", env.id()), move || player(env, policy, &for_player)),
+        memo(format!("{is_playing} {speed} {is_at_start} {is_done}"), move || {
+            playback(Playback { is_playing, speed, is_at_start, is_done }, &for_playback)
+        }),
+        timeline(play, dispatch),
+        memo(seed.clone(), move || reset(seed.clone(), &for_reset)),
+    ];
     group("div", "transport", parts)
 }
 
-fn player(play: &Play, dispatch: &Dispatch) -> Html {
-    let policies = play.timeline.env().policies();
+struct Playback {
+    is_playing: bool,
+    speed: usize,
+    is_at_start: bool,
+    is_done: bool,
+}
+
+fn player(env: &Entry, policy: Option<usize>, dispatch: &Dispatch) -> Html {
+    let policies = env.policies();
     let players =
         iter::once((None, "You")).chain(policies.iter().enumerate().map(|(at, policy)| (Some(at), policy.name)));
     let choices = players.map(|(player, name)| Choice {
@@ -22,15 +42,14 @@ fn player(play: &Play, dispatch: &Dispatch) -> Html {
         label: name.into(),
         message: PlayMessage::SetPlayer(player).into(),
     });
-    let summary = play.player.map_or("or pick a policy to watch", |player| policies[player].summary);
-    let menu = menu("player".into(), choices.collect(), play.player.map_or(0, |player| player + 1), dispatch);
+    let summary = policy.map_or("or pick a policy to watch", |player| policies[player].summary);
+    let menu = menu("player".into(), choices.collect(), policy.map_or(0, |player| player + 1), dispatch);
     group("div", "player-menu", [label("player".into(), "wide-only", "Player"), menu, block("span", "note", summary)])
 }
 
-fn playback(play: &Play, dispatch: &Dispatch) -> Html {
-    let (is_at_start, is_done) = (play.timeline.cursor() == 0, play.timeline.now().is_done());
+fn playback(Playback { is_playing, speed, is_at_start, is_done }: Playback, dispatch: &Dispatch) -> Html {
     let small = |label, icon, tip| Button::new(label).icon(icon).tip(tip).class("icon-only");
-    let (name, icon) = match (play.is_playing, is_done) {
+    let (name, icon) = match (is_playing, is_done) {
         (true, _) => ("Pause", icons::PAUSE),
         (false, true) => ("Replay", icons::PLAY),
         (false, false) => ("Play", icons::PLAY),
@@ -51,7 +70,7 @@ fn playback(play: &Play, dispatch: &Dispatch) -> Html {
             .enabled(!is_done)
             .sends(dispatch, PlayMessage::StepForward),
         label("speed".into(), "wide-only", "Speed"),
-        menu("speed".into(), speeds.collect(), play.speed, dispatch),
+        menu("speed".into(), speeds.collect(), speed, dispatch),
     ];
     group("div", "playback", controls)
 }
@@ -68,13 +87,13 @@ fn timeline(play: &Play, dispatch: &Dispatch) -> Html {
     }
 }
 
-fn reset(play: &Play, dispatch: &Dispatch) -> Html {
+fn reset(seed: String, dispatch: &Dispatch) -> Html {
     let oninput = on_input(dispatch, Box::new(|text| PlayMessage::Edit(Form::Seed, "seed", text).into()));
     let new_seed = Button::new("New seed").icon(icons::DICE).class("icon-only").tip("A new episode with a fresh seed");
     let content = html! {
         <>
             {label("seed".into(), "", "Seed")}
-            <input id="seed" inputmode="numeric" placeholder="fresh" value={play.seed_text()} {oninput} />
+            <input id="seed" inputmode="numeric" placeholder="fresh" value={seed} {oninput} />
             {Button::new("Reset").tip("Start again with this seed").submits()}
             {new_seed.sends(dispatch, PlayMessage::NewEpisode)}
         </>

@@ -1,10 +1,10 @@
 //! The page's few kinds of control. They are functions and not components, which cost more bytes each.
 
-use web_sys::{HtmlInputElement, HtmlSelectElement};
+use web_sys::{Element, HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
-use yew::virtual_dom::VTag;
+use yew::virtual_dom::{AttributeOrProperty, Attributes, VTag};
 
-use super::message::{Dispatch, Message};
+use super::message::{Dispatch, Message, PlayMessage};
 
 /// Outlines on a 24 by 24 grid.
 pub mod icons {
@@ -76,8 +76,23 @@ impl Button {
     }
 }
 
-pub fn on_click(dispatch: &Dispatch, message: Message) -> Callback<MouseEvent> {
+fn on_click(dispatch: &Dispatch, message: Message) -> Callback<MouseEvent> {
     dispatch.reform(move |_| message.clone())
+}
+
+/// One listener for many buttons. `message` is made from `attribute`, of the nearest element that has it.
+pub fn on_click_within(
+    dispatch: &Dispatch,
+    attribute: &'static str,
+    message: fn(String) -> Option<PlayMessage>,
+) -> Callback<MouseEvent> {
+    let dispatch = dispatch.clone();
+    Callback::from(move |event: MouseEvent| {
+        let clicked = event.target_unchecked_into::<Element>().closest(&format!("[{attribute}]")).ok().flatten();
+        if let Some(message) = clicked.and_then(|element| element.get_attribute(attribute)).and_then(message) {
+            dispatch.emit(message.into());
+        }
+    })
 }
 
 /// `message` is made from the field's text.
@@ -130,7 +145,14 @@ pub fn block(tag: &'static str, class: &'static str, content: impl Into<Html>) -
 }
 
 fn plain_block(tag: &'static str, class: &'static str, content: Html) -> Html {
-    html! { <@{tag} {class}>{content}</@> }
+    // Not `html!`, which would parse the class into a hash set at every render.
+    let mut element = VTag::new(tag);
+    let values = [(!class.is_empty()).then_some(AttributeOrProperty::Static(class))];
+    element.set_attributes(Attributes::Dynamic { keys: &["class"], values: values.into() });
+    if let Some(children) = element.children_mut() {
+        *children = content;
+    }
+    element.into()
 }
 
 pub fn group<const N: usize>(tag: &'static str, class: &'static str, children: [Html; N]) -> Html {

@@ -1,6 +1,6 @@
 import { expect, test } from "./support.js";
 
-const SLIPPERY = "#/grid_world?seed=4&size=20&slip=0.5&actions=DOWN,DOWN,DOWN,DOWN,DOWN,DOWN";
+const SLIPPERY = "#/grid_world?seed=5&size=20&slip=0.5&actions=DOWN,DOWN,DOWN,DOWN,DOWN,DOWN";
 
 test("scrubbing shows earlier steps and survives a reload", async ({ app, page }) => {
   await app.open("#/grid_world?seed=1&actions=DOWN,DOWN,RIGHT");

@@ -124,5 +124,5 @@ fn targets(scene: &Scene<GptWorld>) -> Html {
     let cells = game.board.cells();
     let moves = Direction::ALL.map(|direction| (Move::Go(direction), game.player.neighbour(direction)));
     let reachable = moves.into_iter().chain([(Move::Pickup, game.player)]).filter(|(_, cell)| cells.contains(*cell));
-    reachable.map(|(chosen, cell)| shapes::target(centre(cell), HEXAGON, scene.on_click(&chosen.into()))).collect()
+    reachable.map(|(chosen, cell)| shapes::target(centre(cell), HEXAGON, scene.clickable(&chosen.into()))).collect()
 }

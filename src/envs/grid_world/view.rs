@@ -25,7 +25,7 @@ impl View for GridWorld {
         let pits = cells_of(&[Terrain::Pit]);
         let targets = Direction::ALL.into_iter().filter_map(|action| {
             let cell = grid.neighbour(agent, action)?;
-            Some(shapes::target(centre(cell), SQUARE, scene.on_click(&Action { action })))
+            Some(shapes::target(centre(cell), SQUARE, scene.clickable(&Action { action })))
         });
         let was_blocked = scene.episode.last_event().is_some_and(|event| event.was_blocked());
 

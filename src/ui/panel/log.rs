@@ -13,7 +13,7 @@ use crate::record::{Timeline, keyword_arguments};
 use crate::ui::browser;
 use crate::ui::message::{Dispatch, PlayMessage};
 use crate::ui::play::Play;
-use crate::ui::widgets::{Button, block, group, on_click};
+use crate::ui::widgets::{Button, block, group, on_click_within};
 
 /// Rows drawn on each side of the cursor, so that a long episode costs no more to draw than a short one.
 const WINDOW: usize = 100;
@@ -29,7 +29,7 @@ pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
             Button::new(label).class("quiet").sends(dispatch, PlayMessage::Seek(step))
         }
     };
-    let row = |step| row(play, step, dispatch);
+    let row = |step| row(play, step);
     let first_time = "Each action is logged here with its reward. Pick a row, or drag the timeline, to rewind.";
     let parts = [
         row(0),
@@ -39,10 +39,11 @@ pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
         if steps == 0 { block("p", "note", first_time) } else { Html::default() },
         play.other_branch.as_ref().map(|other| other_branch(other, dispatch)).unwrap_or_default(),
     ];
-    group("div", "log", parts)
+    let onclick = on_click_within(dispatch, "data-step", |step| step.parse().ok().map(PlayMessage::Seek));
+    html! { <div class="log" {onclick}>{for parts}</div> }
 }
 
-fn row(play: &Play, step: usize, dispatch: &Dispatch) -> Html {
+fn row(play: &Play, step: usize) -> Html {
     let timeline = &play.timeline;
     let progress = timeline.moments()[step].progress();
     let (number, call) = match step.checked_sub(1) {
@@ -60,8 +61,7 @@ fn row(play: &Play, step: usize, dispatch: &Dispatch) -> Html {
     // Only the current row is a tab stop: the timeline is the keyboard's way through the steps.
     html! {
         <button type="button" key={step} class={classes!("log-row", (step > timeline.cursor()).then_some("ahead"))}
-            aria-current={is_current.then_some("step")} tabindex={(!is_current).then_some("-1")}
-            onclick={on_click(dispatch, PlayMessage::Seek(step).into())}>
+            aria-current={is_current.then_some("step")} tabindex={(!is_current).then_some("-1")} data-step={step.to_string()}>
             {block("span", "", number)}
             {block("code", "", call)}
             {progress.ending.map(|ending| block("em", "", ending.reason()))}

@@ -9,9 +9,10 @@ use yew::prelude::*;
 
 pub use log::scroll_to_current_step;
 
+use super::memo::memo;
 use super::message::{Dispatch, PlayMessage};
 use super::play::Play;
-use super::widgets::{Button, block, icons, on_click};
+use super::widgets::{Button, block, icons, on_click_within};
 
 const BODY_ID: &str = "panel-body";
 
@@ -57,15 +58,6 @@ impl Tab {
 }
 
 pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
-    let tab = |(tab, name): (Tab, &'static str)| {
-        let is_open = tab == play.tab;
-        html! {
-            <button type="button" role="tab" id={tab.id()} aria-selected={is_open.to_string()} aria-controls={BODY_ID}
-                tabindex={if is_open { "0" } else { "-1" }} onclick={on_click(dispatch, PlayMessage::ShowTab(tab).into())}>
-                {name}
-            </button>
-        }
-    };
     let body = match play.tab {
         Tab::Episode => log::view(play, dispatch),
         Tab::Observation => fields::observation(play),
@@ -79,7 +71,7 @@ pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
     };
     html! {
         <section class="panel" aria-label="Inspector">
-            <div class="tabs" role="tablist" aria-label="Inspector">{for TABS.into_iter().map(tab)}</div>
+            {tabs(play.tab, dispatch.clone())}
             <div class="panel-frame">
                 // Keyed, so that each tab opens scrolled to its top.
                 <div key={play.tab as u8} id={BODY_ID} role="tabpanel" aria-labelledby={play.tab.id()} tabindex="0">
@@ -90,6 +82,22 @@ pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
             {forms::action(play, dispatch)}
         </section>
     }
+}
+
+fn tabs(open: Tab, dispatch: Dispatch) -> Html {
+    let tab = move |(tab, name): (Tab, &'static str)| {
+        html! {
+            <button type="button" role="tab" id={tab.id()} aria-selected={(tab == open).to_string()}
+                aria-controls={BODY_ID} tabindex={if tab == open { "0" } else { "-1" }} data-tab={name}>
+                {name}
+            </button>
+        }
+    };
+    let show = |name: String| TABS.iter().find(|tab| tab.1 == name).map(|tab| PlayMessage::ShowTab(tab.0));
+    memo(open.id(), move || {
+        let onclick = on_click_within(&dispatch, "data-tab", show);
+        html! { <div class="tabs" role="tablist" aria-label="Inspector" {onclick}>{for TABS.map(tab)}</div> }
+    })
 }
 
 fn reveal_button(play: &Play, dispatch: &Dispatch) -> Html {
