@@ -1,11 +1,24 @@
-//! Renders each environment's README to HTML, so that the page need not carry a Markdown parser.
+//! Prepares two things for the page: each environment's README as HTML, which spares it a Markdown parser, and a
+//! stamp of the sources, which keeps a cache from pairing the lab's files of two builds.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::{env, fs, io, path::Path};
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd, html};
 
 fn main() -> io::Result<()> {
-    println!("cargo::rerun-if-changed=src/envs");
+    println!("cargo::rerun-if-changed=build.rs");
+    if env::var_os("CARGO_FEATURE_WEB").is_none() {
+        return Ok(());
+    }
+    let mut stamp = DefaultHasher::new();
+    for source in ["src", "static", "Cargo.toml", "Cargo.lock"].map(Path::new).into_iter().filter(|path| path.exists())
+    {
+        println!("cargo::rerun-if-changed={}", source.display());
+        hash_contents(source, &mut stamp)?;
+    }
+    println!("cargo::rustc-env=BUILD_STAMP={:x}", stamp.finish());
+
     let out_dir = env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?;
     for folder in fs::read_dir("src/envs")? {
         let folder = folder?;
@@ -16,6 +29,17 @@ fn main() -> io::Result<()> {
         }
     }
     Ok(())
+}
+
+fn hash_contents(path: &Path, stamp: &mut DefaultHasher) -> io::Result<()> {
+    if path.is_file() {
+        return fs::read(path).map(|bytes| bytes.hash(stamp));
+    }
+    // An editor's lock file can be a link to nothing.
+    let mut children: Vec<_> =
+        fs::read_dir(path)?.flatten().map(|child| child.path()).filter(|child| child.exists()).collect();
+    children.sort();
+    children.iter().try_for_each(|child| hash_contents(child, stamp))
 }
 
 fn render(markdown: &str) -> String {

@@ -17,6 +17,8 @@
 
 mod engine;
 mod envs;
+#[cfg(feature = "lab")]
+mod lab;
 mod protocol;
 mod record;
 

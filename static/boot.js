@@ -1,4 +1,4 @@
-// Runs before the WebAssembly: sets the theme, and says so if the page cannot start or stops.
+// Runs before the WebAssembly: sets the theme, loads the lab when it is first wanted, and says so if either fails.
 (() => {
   // src/ui/browser.rs writes it.
   const THEME_KEY = "openenv-playground:1:theme";
@@ -41,20 +41,29 @@
     if (hasFailed) return;
     hasFailed = true;
     const isLoading = document.getElementById("loading") !== null;
+    const title = isLoading ? "The playground could not load" : "The playground stopped";
+    const advice = isLoading ? loadingAdvice() : "This is a fault of ours. Your episode is in the address, so reload.";
+    document.getElementById("lab")?.remove();
+    app.replaceChildren(apology(title, advice, cause));
+  }
+
+  /**
+   * @param {string} title
+   * @param {string} advice
+   * @param {string} cause
+   * @returns {HTMLElement}
+   */
+  function apology(title, advice, cause) {
     const alert = element("div", "");
     alert.setAttribute("role", "alert");
     alert.dataset.testid = "error";
-    alert.append(
-      element("h1", isLoading ? "The playground could not load" : "The playground stopped"),
-      element("p", isLoading ? loadingAdvice() : "This is a fault of ours. Your episode is in the address, so reload."),
-      element("code", cause),
-    );
+    alert.append(element("h1", title), element("p", advice), element("code", cause));
     const reload = element("button", "Reload");
     reload.addEventListener("click", () => location.reload());
     const main = element("main", "");
     main.className = "splash";
     main.append(alert, reload);
-    app.replaceChildren(main);
+    return main;
   }
 
   /** @returns {string} */
@@ -70,11 +79,33 @@
    * @returns {void}
    */
   function failIfOurs(error) {
-    const isOurs = error instanceof Error && /playground-page|\.wasm|wasm-function/.test(error.stack ?? "");
+    const isOurs = error instanceof Error && /playground-(page|lab)|\.wasm|wasm-function/.test(error.stack ?? "");
     if (isOurs || document.getElementById("loading")) fail(String(error));
   }
 
+  /**
+   * Holds the page's messages to the lab until the lab is there to hear them. See src/ui/bridge.rs.
+   * @param {Event} first
+   * @returns {Promise<void>}
+   */
+  async function loadLab(first) {
+    const held = [first];
+    const hold = held.push.bind(held);
+    addEventListener(first.type, hold);
+    const [stamp] = /** @type {CustomEvent<string[]>} */ (first).detail;
+    try {
+      const { default: start } = await import(`./playground-lab.js?v=${stamp}`);
+      await start({ module_or_path: `./playground-lab_bg.wasm?v=${stamp}` });
+      removeEventListener(first.type, hold);
+      held.forEach((event) => dispatchEvent(event));
+    } catch (error) {
+      const advice = "Play still works. Check the connection, then reload.";
+      document.getElementById("lab")?.replaceChildren(apology("This view could not load", advice, String(error)));
+    }
+  }
+
   applyTheme();
+  addEventListener("playground:to-lab", loadLab, { once: true });
   darkSystem.addEventListener("change", applyTheme);
   addEventListener("unhandledrejection", (event) => failIfOurs(event.reason));
   addEventListener(

@@ -1,14 +1,19 @@
 //! The commands. Results go to standard output and messages to standard error.
 
 mod boards;
+mod eval;
+mod files;
+mod learn;
 mod lines;
 mod list;
 mod replay;
+mod setup;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 /// Reinforcement-learning environments with OpenEnv's interface.
 #[derive(Parser)]
@@ -26,6 +31,12 @@ enum Command {
     Replay(replay::Arguments),
     /// Print a set of GPT-World boards as a JSON array
     Boards(boards::Arguments),
+    /// Evaluate policies on the same episodes
+    Eval(eval::Arguments),
+    /// Compute a world's optimal return
+    Solve(learn::SolveArguments),
+    /// Train an agent on a world
+    Train(learn::TrainArguments),
 }
 
 /// Runs the command named on the command line.
@@ -35,15 +46,29 @@ pub fn main() -> ExitCode {
         Command::List(arguments) => list::run(&arguments, &mut output),
         Command::Replay(arguments) => replay::run(&arguments, &mut output),
         Command::Boards(arguments) => boards::run(&arguments, &mut output),
+        Command::Eval(arguments) => eval::run(&arguments, &mut output),
+        Command::Solve(arguments) => learn::solve(&arguments, &mut output),
+        Command::Train(arguments) => learn::train(&arguments, &mut output),
     };
     match output.flush().and(outcome) {
         Ok(()) => ExitCode::SUCCESS,
         // The reader has seen enough, as with `| head`.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(error) => {
-            // Unlike `eprintln!`, this does not panic when standard error is closed too.
-            let _ = writeln!(io::stderr(), "error: {error}");
+            tell(&format!("error: {error}"));
             ExitCode::FAILURE
         }
     }
+}
+
+/// Unlike `eprintln!`, this does not panic when standard error is closed.
+fn tell(message: &str) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
+/// It draws on standard error, and only if that is a terminal.
+fn progress_bar(total: u64, unit: &str) -> ProgressBar {
+    let template = format!("{{wide_bar}} {{human_pos}} / {{human_len}} {unit}s, {{eta}} left");
+    let style = ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar());
+    ProgressBar::new(total).with_style(style).with_finish(ProgressFinish::AndClear)
 }

@@ -29,10 +29,25 @@ impl Stream {
         Self::new(seed, 1, step)
     }
 
+    /// A learner's exploration, from its first episode to its last.
+    pub fn for_learner(seed: u64) -> Self {
+        Self::new(seed, 2, 0)
+    }
+
     #[inline]
     fn new(seed: u64, purpose: u64, step: u32) -> Self {
         let mixed = |value| SplitMix64::seed_from_u64(value).next_u64();
         Self(SplitMix64::seed_from_u64(mixed(mixed(seed) ^ (purpose << 32 | u64::from(step)))))
+    }
+
+    pub fn next_seed(&mut self) -> u64 {
+        self.0.next_u64()
+    }
+
+    /// From 0 up to but not including 1.
+    #[inline]
+    pub fn fraction(&mut self) -> f64 {
+        (self.0.next_u64() >> 11) as f64 / (1u64 << 53) as f64
     }
 
     /// One of `items`, which must not be empty.
@@ -49,7 +64,7 @@ impl Chance for Stream {
     }
 
     fn weighted(&mut self, probabilities: &[f64]) -> usize {
-        let mut point = (self.0.next_u64() >> 11) as f64 / (1u64 << 53) as f64;
+        let mut point = self.fraction();
         let mut last_possible = 0;
         for (position, &probability) in probabilities.iter().enumerate() {
             if point < probability {

@@ -1,8 +1,9 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde_json::Value;
 
-use super::{Chance, Episode, Error, Policy};
+use super::{Chance, Episode, Error, Policy, Table};
 
 /// The rules of a game, with its options checked and prepared. They never change: all that does is
 /// in [`Environment::Game`], and [`Episode`] keeps the seed, the counts and the lifecycle.
@@ -12,6 +13,9 @@ pub trait Environment: Sized + Send + Sync + 'static {
     const POLICIES: &'static [Policy<Self>];
     /// The option behind [`Environment::step_limit`], which is also the reason a truncated episode gives.
     const STEP_LIMIT_OPTION: &'static str = "max_steps";
+    const TABLE: Option<Table<Self>> = None;
+    /// Metrics that mean nothing unless the episode was solved.
+    const SOLVED_ONLY_METRICS: &'static [&'static str] = &[];
 
     /// The ranges and defaults in its schema are enforced before `new` sees it.
     type Options: DeserializeOwned + JsonSchema;
@@ -48,6 +52,19 @@ pub trait Environment: Sized + Send + Sync + 'static {
     fn metrics(_episode: &Episode<Self>) -> Vec<Metric> {
         Vec::new()
     }
+    /// For rules whose evaluations must match another program's. The rest reset with one seed after another.
+    fn evaluation_set(&self, _seed: u64) -> Option<Box<dyn EpisodeSet<Self>>> {
+        None
+    }
+}
+
+/// The starting positions of an evaluation.
+pub trait EpisodeSet<E: Environment> {
+    fn size(&self) -> u64;
+    /// Quickest in rising order.
+    fn game(&mut self, index: u64) -> E::Game;
+    /// The options to add so that a reset gives this position.
+    fn options_for(&self, game: &E::Game) -> Value;
 }
 
 pub struct About {

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::{Ending, Environment, Error, Explanation, Metric, Policy, Stream};
+use super::{Ending, Environment, Error, Explanation, Metric, Player, Stream};
 
 /// The most steps in an episode, and so the most actions in a record.
 pub const MAX_STEPS: u32 = 100_000;
@@ -22,7 +22,15 @@ impl<E: Environment> Episode<E> {
         Self { rules, game, seed, step_count: 0, total_reward: 0.0, last_step: None, ending: None }
     }
 
+    /// A new episode under the same rules, from `game` if one is given.
+    #[inline]
+    pub fn restart(&mut self, seed: u64, game: Option<E::Game>) {
+        self.game = game.unwrap_or_else(|| self.rules.reset(seed, &mut Stream::for_environment(seed, 0)));
+        (self.seed, self.step_count, self.total_reward, self.last_step, self.ending) = (seed, 0, 0.0, None, None);
+    }
+
     /// An error changes nothing.
+    #[inline(always)]
     pub fn step(&mut self, action: &E::Action) -> Result<(), Error> {
         if self.ending.is_some() {
             return Err(Error::new("the episode is over, so it takes no more actions"));
@@ -37,14 +45,27 @@ impl<E: Environment> Episode<E> {
         Ok(())
     }
 
-    /// What `policy` would do now; nothing once the episode is over.
-    pub fn choice(&self, policy: &Policy<E>) -> Option<E::Action> {
-        let choose = |sight| (policy.choose)(&sight, &mut Stream::for_policy(self.seed, self.step_count));
-        self.sight().map(choose)
+    /// What `player` would do now; nothing once the episode is over.
+    #[inline(always)]
+    pub fn choice(&self, player: &Player) -> Option<E::Action> {
+        let sight = self.sight()?;
+        match player {
+            Player::Policy(position) => {
+                Some((E::POLICIES.get(*position)?.choose)(&sight, &mut Stream::for_policy(self.seed, self.step_count)))
+            }
+            Player::Agent(agent) => {
+                let table = E::TABLE?;
+                Some((table.action)(usize::from(*agent.get((table.state)(&sight))?)))
+            }
+        }
     }
 
-    pub fn explanation(&self, policy: &Policy<E>) -> Option<Explanation<E::Plan>> {
-        self.sight().map(|sight| (policy.explain)(&sight))
+    pub fn explanation(&self, player: &Player) -> Option<Explanation<E::Plan>> {
+        let sight = self.sight()?;
+        Some(match player {
+            Player::Policy(position) => (E::POLICIES.get(*position)?.explain)(&sight),
+            Player::Agent(_) => Explanation::without_plan("Its table rates this action highest here."),
+        })
     }
 
     fn sight(&self) -> Option<E::Sight<'_>> {
@@ -106,6 +127,6 @@ impl<E: Environment> Clone for Episode<E> {
 }
 
 /// To nine decimals, so that seven steps at -0.1 and one at 1.0 make 0.3. Adding 0.0 turns -0.0 into 0.0.
-fn rounded(value: f64) -> f64 {
+pub fn rounded(value: f64) -> f64 {
     (value * 1e9).round() / 1e9 + 0.0
 }

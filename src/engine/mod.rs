@@ -5,11 +5,13 @@ mod environment;
 mod episode;
 mod error;
 mod policy;
+mod table;
 mod wording;
 
 pub(crate) use chance::{Chance, Stream};
-pub(crate) use environment::{About, Ending, Environment, Metric, Preset, Transition};
-pub(crate) use episode::{Episode, MAX_STEPS};
+pub(crate) use environment::{About, Ending, Environment, EpisodeSet, Metric, Preset, Transition};
+pub(crate) use episode::{Episode, MAX_STEPS, rounded};
 pub use error::Error;
-pub(crate) use policy::{Explanation, Policy};
+pub(crate) use policy::{Agent, Explanation, Player, Policy};
+pub(crate) use table::Table;
 pub(crate) use wording::{counted, excerpt, listed, quoted};

@@ -1,4 +1,16 @@
+use std::sync::Arc;
+
 use super::{Environment, Stream};
+
+#[derive(Clone, PartialEq)]
+pub enum Player {
+    /// By its position in [`Environment::POLICIES`].
+    Policy(usize),
+    Agent(Agent),
+}
+
+/// What a learner has come to: for each row of the environment's table, the column of the action to take.
+pub type Agent = Arc<[u8]>;
 
 /// A built-in player. It keeps no memory, so it can take over any episode at any step.
 pub struct Policy<E: Environment> {

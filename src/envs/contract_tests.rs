@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::testing::{object, play_out};
 use super::{CATALOG, Entry};
+use crate::lab::learn::SETTINGS;
 use crate::protocol::{Object, Session, fields};
 use crate::record::{Record, Timeline};
 
@@ -42,7 +43,7 @@ fn records(env: &'static Entry) -> impl Strategy<Value = Record> {
         move |(seed, options, picks, is_expert)| {
             let mut timeline = Timeline::open(&Record::new(env, seed, options)).ok().unwrap();
             for pick in picks {
-                let Some(best) = timeline.now().choice(env.best_policy().unwrap()) else { break };
+                let Some(best) = timeline.now().choice(&env.best_policy().unwrap()) else { break };
                 let legal = timeline.now().legal_actions();
                 timeline.act(pick.filter(|_| !is_expert).map_or(&best, |pick| pick.get(&legal))).unwrap();
             }
@@ -175,7 +176,7 @@ fn any_options_are_played_or_refused_as_the_schema_says() {
             match env.reset(1, &options) {
                 Ok(mut session) => {
                     assert!(schema_allows, "accepted against the schema");
-                    for policy in 0..env.policies().len() {
+                    for policy in &env.players(None) {
                         session.choice(policy).inspect(|action| drop(env.step(&mut session, action).unwrap()));
                     }
                     let record = Record::new(env, 1, options);
@@ -219,7 +220,12 @@ fn options_keep_clear_of_link_parameters_and_are_documented() {
         let readme = fs::read_to_string(format!("src/envs/{}/README.md", env.id())).unwrap();
         let schemas = env.schemas();
         for option in fields(&schemas.options) {
-            assert!(!["format", "seed", "actions", "hidden", "at", "player"].contains(&option.name));
+            let views_own = ["policies", "episodes", "algorithm", "run"]
+                .into_iter()
+                .chain(SETTINGS.iter().map(|setting| setting.name));
+            let mut taken =
+                ["format", "seed", "actions", "hidden", "at", "player", "agent"].into_iter().chain(views_own);
+            assert!(taken.all(|name| name != option.name));
             assert!(!option.description().is_empty(), "{} has no description", option.name);
         }
         let metrics = env.reset(0, &Object::new()).unwrap().metric_list();

@@ -1,29 +1,59 @@
 use std::ops::Deref;
 
+use super::layout::Mapping;
+use super::list::ListOption;
 #[cfg(feature = "web")]
-use super::view::{AnyView, View};
+use super::view::{AnyView, View as Listed};
+#[cfg(not(feature = "web"))]
+use crate::engine::Environment as Listed;
+#[cfg(feature = "lab")]
+use crate::lab::Lab;
 use crate::protocol::Definition;
 
-/// One line of the catalog: an environment and, in the page, its view.
+/// One line of the catalog: an environment, and what each part of the program needs of it.
 pub struct Entry {
     definition: Definition,
+    pub is_editable: bool,
+    pub takes_list: bool,
     #[cfg(feature = "web")]
     pub view: AnyView,
+    #[cfg(feature = "lab")]
+    pub lab: Lab,
+    /// Always absent without the feature `lab`, which keeps its code out of the page's first load.
+    editor: Option<Editor>,
+}
+
+/// How people make a world of their own, beyond typing its options.
+#[derive(Clone, Copy)]
+pub enum Editor {
+    Map(Mapping),
+    List(ListOption),
 }
 
 impl Entry {
-    #[cfg(feature = "web")]
-    pub const fn of<E: View>() -> Self {
-        Self { definition: Definition::of::<E>(), view: AnyView::of::<E>() }
-    }
-
-    #[cfg(not(feature = "web"))]
-    pub const fn of<E: crate::engine::Environment>() -> Self {
-        Self { definition: Definition::of::<E>() }
+    pub const fn of<E: Listed>(editor: Option<Editor>) -> Self {
+        Self {
+            definition: Definition::of::<E>(),
+            is_editable: editor.is_some(),
+            takes_list: matches!(editor, Some(Editor::List(_))),
+            #[cfg(feature = "web")]
+            view: AnyView::of::<E>(),
+            #[cfg(feature = "lab")]
+            lab: Lab::of::<E>(),
+            editor: if cfg!(feature = "lab") { editor } else { None },
+        }
     }
 
     pub fn id(&self) -> &'static str {
         self.about.id
+    }
+
+    pub fn mapping(&self) -> Option<Mapping> {
+        if let Some(Editor::Map(mapping)) = self.editor { Some(mapping) } else { None }
+    }
+
+    pub fn list_option(&self) -> Option<ListOption> {
+        if let Some(Editor::List(list)) = self.editor { Some(list) } else { None }
     }
 }
 

@@ -7,13 +7,16 @@ mod word_game;
 #[cfg(test)]
 mod contract_tests;
 mod entry;
+pub(crate) mod layout;
+pub(crate) mod list;
 #[cfg(feature = "web")]
-mod shapes;
+pub(crate) mod shapes;
 #[cfg(test)]
-mod testing;
+pub(crate) mod testing;
 #[cfg(feature = "web")]
 pub(crate) mod view;
 
+use entry::Editor;
 pub(crate) use entry::Entry;
 
 use crate::engine::{Error, listed, quoted};

@@ -4,6 +4,23 @@ use yew::prelude::*;
 
 pub type Point = (i32, i32);
 
+pub const SQUARE: &str = "m-38-47h76q9 0 9 9v76q0 9-9 9h-76q-9 0-9-9v-76q0-9 9-9";
+pub const HEXAGON: &str = "m0-54l47 27v54l-47 27-47-27v-54z";
+
+pub fn square_centre([row, column]: [u8; 2]) -> Point {
+    (100 * i32::from(column), 100 * i32::from(row))
+}
+
+/// Columns are doubled.
+pub fn hexagon_centre([row, column]: [u8; 2]) -> Point {
+    (50 * i32::from(column), 87 * i32::from(row))
+}
+
+pub fn hexagon_canvas(size: [u8; 2], layers: Vec<Html>) -> Html {
+    let (right, bottom) = hexagon_centre(size);
+    canvas((-52, -58), (right + 54, bottom + 29), layers)
+}
+
 /// A board's picture. Screen readers get the view's description instead.
 pub fn canvas((left, top): Point, (width, height): Point, layers: Vec<Html>) -> Html {
     html! { <svg class="canvas" viewBox={format!("{left} {top} {width} {height}")} aria-hidden="true">{layers}</svg> }
@@ -48,6 +65,15 @@ pub fn player(at: Point, bumped_at: Option<u32>, carrying: Html) -> Html {
     let class = bumped_at.map(|step| if step % 2 == 0 { "bump-even" } else { "bump-odd" });
     let body = path("player-body", "M-30 0a30 30 0 1 0 60 0a30 30 0 1 0-60 0");
     placed("player", at, html! { <g {class}>{body}{path("player-eyes", "M-10-8v8M10-8v8")}{carrying}</g> })
+}
+
+pub fn pits(points: &[Point]) -> Html {
+    let (hole, cross) = ("m-34 0a34 34 0 1 0 68 0a34 34 0 1 0-68 0", "m-12-12l24 24m0-24l-24 24");
+    [repeated("pit", hole, points), repeated("pit-cross", cross, points)].into_iter().collect()
+}
+
+pub fn key() -> Html {
+    path("key-shape", "M-6 0a11 11 0 1 0-22 0a11 11 0 1 0 22 0h32v13m-12 0v-13")
 }
 
 pub fn flag(at: Point) -> Html {

@@ -25,7 +25,7 @@ pub fn refusal(id: &str, options: Value) -> String {
 pub fn play_out(env: &Entry, policy: &str, seed: u64, options: &Value) -> (Vec<String>, Session) {
     let policy = env.policy(policy).unwrap();
     let (mut names, mut session) = (Vec::new(), env.reset(seed, &object(options.clone())).unwrap());
-    while let Some(action) = session.choice(policy) {
+    while let Some(action) = session.choice(&policy) {
         names.push(short_name(&env.step(&mut session, &action).unwrap()));
     }
     (names, session)

@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use crate::engine::{Environment, Episode};
+use crate::engine::{Environment, Episode, Player};
 use crate::protocol::{Session, short_name, to_json};
 
 pub trait View: Environment {
@@ -37,7 +37,7 @@ pub const ACTION_ATTRIBUTE: &str = "data-action";
 pub struct Request<'a> {
     /// From the reset up to the step in view.
     pub moments: &'a [Session],
-    pub policy: Option<usize>,
+    pub player: Option<&'a Player>,
     pub is_revealed: bool,
     /// A gallery card is only a picture.
     pub is_card: bool,
@@ -129,10 +129,9 @@ impl AnyView {
 
 fn draw<E: View>(request: &Request) -> Drawing {
     let Some(episode) = request.moments.last().and_then(Session::episode::<E>) else { return Drawing::default() };
-    let policy = request.policy.and_then(|position| E::POLICIES.get(position));
-    let next_action = policy.and_then(|policy| episode.choice(policy)).as_ref().map(name_of);
+    let next_action = request.player.and_then(|player| episode.choice(player)).as_ref().map(name_of);
     let (reason, plan) =
-        policy.and_then(|policy| episode.explanation(policy)).map(|why| (why.reason, why.plan)).unzip();
+        request.player.and_then(|player| episode.explanation(player)).map(|why| (why.reason, why.plan)).unzip();
     let scene = Scene { episode, plan: plan.unwrap_or_default(), next_action, request };
     Drawing {
         board: E::board(&scene),

@@ -5,11 +5,15 @@ use serde_json::Value;
 use super::check::check_members;
 use super::schemas::Schemas;
 use super::{Field, Object, Session, fields};
-use crate::engine::{About, Environment, Episode, Error, listed, quoted};
+use crate::engine::{About, Agent, Environment, Episode, Error, Player, listed, quoted};
+
+/// What a learned agent is called among the policies.
+const AGENT_NAME: &str = "learned";
 
 /// An environment with its types erased, so that a catalog can hold it.
 pub struct Definition {
     pub about: About,
+    pub has_table: bool,
     schemas: OnceLock<Schemas>,
     make_schemas: fn() -> Schemas,
     list_policies: fn() -> Vec<PolicyInfo>,
@@ -26,6 +30,7 @@ impl Definition {
     pub const fn of<E: Environment>() -> Self {
         Self {
             about: E::ABOUT,
+            has_table: E::TABLE.is_some(),
             schemas: OnceLock::new(),
             make_schemas: Schemas::of::<E>,
             list_policies: || E::POLICIES.iter().map(|p| PolicyInfo { name: p.name, summary: p.summary }).collect(),
@@ -44,21 +49,46 @@ impl Definition {
         (self.list_policies)()
     }
 
-    /// The position of a policy in [`Definition::policies`].
-    pub fn policy(&self, name: &str) -> Result<usize, Error> {
+    pub fn policy(&self, name: &str) -> Result<Player, Error> {
         let policies = self.policies();
-        policies.iter().position(|policy| policy.name == name).ok_or_else(|| {
+        policies.iter().position(|policy| policy.name == name).map(Player::Policy).ok_or_else(|| {
             let known = listed(policies.iter().map(|policy| policy.name));
             Error::new(format!("unknown policy {}; the policies are {known}", quoted(name)))
         })
     }
 
-    pub fn best_policy(&self) -> Option<usize> {
-        self.policies().len().checked_sub(1)
+    pub fn best_policy(&self) -> Option<Player> {
+        self.policies().len().checked_sub(1).map(Player::Policy)
+    }
+
+    /// The built-in policies, then `agent`.
+    pub fn players(&self, agent: Option<&Agent>) -> Vec<Player> {
+        (0..self.policies().len()).map(Player::Policy).chain(agent.cloned().map(Player::Agent)).collect()
+    }
+
+    pub fn about_player(&self, player: &Player) -> PolicyInfo {
+        match player {
+            Player::Policy(position) => self.policies()[*position],
+            Player::Agent(_) => PolicyInfo { name: AGENT_NAME, summary: "an agent trained on this world" },
+        }
+    }
+
+    /// As [`Definition::policy`], but it knows `agent` too.
+    pub fn player(&self, name: &str, agent: Option<&Agent>) -> Result<Player, Error> {
+        match agent {
+            Some(agent) if name == AGENT_NAME => Ok(Player::Agent(agent.clone())),
+            _ => self.policy(name),
+        }
     }
 
     pub fn option(&self, name: &str) -> Option<Field<'_>> {
         fields(&self.schemas().options).find(|field| field.name == name)
+    }
+
+    /// For a short link.
+    pub fn without_defaults(&self, mut options: Object) -> Object {
+        options.retain(|name, value| !value.is_null() && self.option(name).and_then(Field::default) != Some(value));
+        options
     }
 
     /// An option that is null counts as left out, as Python callers expect of `None`.

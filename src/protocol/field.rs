@@ -47,6 +47,11 @@ impl<'a> Field<'a> {
         self.schema["enum"].is_array()
     }
 
+    /// A number from 0 to 1.
+    pub fn takes_share(self) -> bool {
+        allows(self.schema, "number") && self.schema["minimum"] == 0 && self.schema["maximum"] == 1
+    }
+
     pub fn takes_list_of_text(self) -> bool {
         allows(&self.schema["items"], "string")
     }
@@ -81,12 +86,17 @@ impl<'a> Field<'a> {
         read.unwrap_or_else(|| text.into())
     }
 
+    /// From a form, where an empty field leaves the option out.
+    pub fn read_typed(self, text: &str) -> Value {
+        if text.trim().is_empty() { Value::Null } else { self.read(text.trim()) }
+    }
+
     fn read_list(self, text: &str) -> Option<Value> {
         if let Ok(list @ (Value::Array(_) | Value::Null)) = serde_json::from_str(text) {
             return Some(list);
         }
         if self.takes_list_of_text() && !text.starts_with('[') {
-            let is_separator = |c: char| c == ',' || c == ';' || c.is_whitespace();
+            let is_separator = |c: char| matches!(c, ',' | ';' | '\u{feff}') || c.is_whitespace();
             return Some(text.split(is_separator).filter(|item| !item.is_empty()).collect());
         }
         serde_json::from_str(&format!("[{text}]")).ok()

@@ -5,11 +5,13 @@ mod definition;
 mod field;
 mod schemas;
 mod session;
+mod world;
 
 pub(crate) use check::{read_seed, shown};
 pub(crate) use definition::Definition;
 pub(crate) use field::{Field, fields, plain_text};
 pub(crate) use session::{Session, short_name, to_json};
+pub(crate) use world::World;
 
 pub(crate) type Object = serde_json::Map<String, serde_json::Value>;
 

@@ -5,8 +5,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::schemas::CommonState;
-use super::{Object, object, plain_text};
-use crate::engine::{Ending, Environment, Episode, Error, Metric};
+use super::{Object, World, object, plain_text};
+use crate::engine::{Ending, Environment, Episode, Error, Metric, Player};
 
 /// An episode of any environment, spoken to in JSON.
 pub struct Session(Box<dyn AnyEpisode>);
@@ -24,8 +24,9 @@ pub trait AnyEpisode: Any + Send + Sync {
     fn progress(&self) -> Progress;
     fn message(&self) -> String;
     fn legal_actions(&self) -> Vec<Value>;
-    /// The action that the policy at this position would take now.
-    fn choice(&self, policy: usize) -> Option<Value>;
+    fn choice(&self, player: &Player) -> Option<Value>;
+    /// Nothing if the environment has no table.
+    fn world(&self) -> Option<World>;
     fn episode_id(&self) -> String;
     fn own_observation(&self) -> Value;
     fn own_state(&self) -> Value;
@@ -115,8 +116,19 @@ impl<E: Environment> AnyEpisode for Episode<E> {
         Episode::legal_actions(self).iter().map(to_json).collect()
     }
 
-    fn choice(&self, policy: usize) -> Option<Value> {
-        Episode::choice(self, E::POLICIES.get(policy)?).as_ref().map(to_json)
+    fn choice(&self, player: &Player) -> Option<Value> {
+        Episode::choice(self, player).as_ref().map(to_json)
+    }
+
+    fn world(&self) -> Option<World> {
+        let table = E::TABLE?;
+        let Value::Object(options) = (table.world)(self) else { return None };
+        Some(World {
+            options,
+            step_limit: (E::STEP_LIMIT_OPTION, self.rules().step_limit()),
+            state_count: (table.state_count)(&self.rules().sight(self.game())),
+            action_names: (0..table.action_count).map(|column| short_name(&to_json(&(table.action)(column)))).collect(),
+        })
     }
 
     fn episode_id(&self) -> String {

@@ -10,6 +10,8 @@ use crate::engine::{Error, excerpt};
 
 /// The limit on one record, and on a file opened in the page.
 pub const MAX_RECORD_BYTES: usize = 16_000_000;
+/// The page opens and exports no more in one file.
+pub const MAX_RECORDS_IN_PAGE: usize = 10_000;
 
 /// Yields each record, or why it cannot be read, with the number of the line where it starts.
 /// A damaged line does not affect the others.

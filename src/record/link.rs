@@ -3,61 +3,122 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::Value;
 
-use super::{MAX_RECORD_BYTES, Record, check_action_count, check_format, scramble};
-use crate::engine::{Error, counted, quoted};
+use super::{MAX_RECORD_BYTES, Record, View, check_action_count, check_format, scramble};
+use crate::engine::{Agent, Error, Player, counted, quoted};
 use crate::envs::{self, Entry};
 use crate::protocol::{Field, Object, plain_text, read_seed, short_name};
 
 /// Commas stay as they are, so that a list of actions can be read and edited.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b',');
 
-/// A record, and how the page shows it.
+/// A record, and how the page shows it. Outside Play the record is a set-up, with no actions.
+#[derive(Clone, PartialEq)]
 pub struct Link {
+    pub view: View,
     pub record: Record,
     /// The step in view, if not the last.
     pub at: Option<usize>,
-    /// The policy chosen, by its position.
-    pub player: Option<usize>,
+    pub player: Option<Player>,
+    pub agent: Option<Agent>,
+    /// Parameters that a view other than Play reads for itself.
+    pub extras: Vec<(String, String)>,
 }
 
 impl Link {
-    pub fn read(link: &str, default_seed: Option<u64>) -> Result<Self, Error> {
-        if link.len() > MAX_RECORD_BYTES {
+    pub fn to(view: View, record: Record) -> Self {
+        Self { view, record, at: None, player: None, agent: None, extras: Vec::new() }
+    }
+
+    /// To Play or Compare, with `agent` as a player and options that give its world whatever the seed.
+    pub fn with_agent(view: View, home: &Record, agent: Agent) -> Result<Self, Error> {
+        let options = home.env.without_defaults(home.world()?.reset_options());
+        let player = (view == View::Play).then(|| Player::Agent(agent.clone()));
+        Ok(Self { player, agent: Some(agent), ..Self::to(view, Record::new(home.env, home.seed, options)) })
+    }
+
+    /// `default_seed` is for Play. The other views default to 0, so that all visitors see the same figures.
+    pub fn read(text: &str, default_seed: Option<u64>) -> Result<Self, Error> {
+        if text.len() > MAX_RECORD_BYTES {
             return Err(Error::new(format!("the link is too long; the limit is {} MB", MAX_RECORD_BYTES / 1_000_000)));
         }
-        let parameters = read_parameters(split(link).1)?;
+        let (path, query) = split(text);
+        let parameters = read_parameters(query)?;
         if let Some((_, format)) = parameters.iter().find(|(name, _)| name == "format") {
             check_format(&number_or_text(format))?;
         }
-        let env = env_of_link(link)?;
-        if let Some((_, view)) = split(link).0.split_once('/') {
-            return Err(Error::new(format!("{} has no view called {}", env.id(), quoted(view))));
-        }
+        let env = env_of_link(text)?;
+        let view = path.split_once('/').map_or(Ok(View::Play), |(_, name)| View::named(name, env))?;
 
-        let mut record = Record::new(env, 0, Object::new());
-        let (mut seed, mut at, mut player) = (default_seed, None, None);
-        for (name, text) in &parameters {
+        let (mut link, is_play) = (Self::to(view, Record::new(env, 0, Object::new())), view == View::Play);
+        let (mut seed, mut at, mut player) = (if is_play { default_seed } else { Some(0) }, None, None);
+        for (name, text) in parameters {
             match name.as_str() {
                 "format" => {}
-                "seed" => seed = Some(read_seed(&number_or_text(text))?),
-                "actions" => record.actions = read_actions(env, text)?,
+                "seed" => seed = Some(read_seed(&number_or_text(&text))?),
                 "hidden" => {
-                    for (name, value) in scramble::read(text)? {
-                        add_option(&mut record.options, name, value)?;
+                    for (name, value) in scramble::read(&text)? {
+                        add_option(&mut link.record.options, name, value)?;
                     }
                 }
-                "at" => at = Some(text),
-                "player" => player = Some(env.policy(text)?),
-                _ => {
-                    let value = env.option(name).map_or_else(|| text.as_str().into(), |field| field.read(text));
-                    add_option(&mut record.options, name.clone(), value)?;
-                }
+                "agent" => link.agent = Some(read_agent(&text)?),
+                "actions" if is_play => link.record.actions = read_actions(env, &text)?,
+                "at" if is_play => at = Some(text),
+                "player" if is_play => player = Some(text),
+                _ => match env.option(&name) {
+                    Some(field) => add_option(&mut link.record.options, name, field.read(&text))?,
+                    None if is_play => add_option(&mut link.record.options, name, text.into())?,
+                    None => link.extras.push((name, text)),
+                },
             }
         }
-        record.seed = seed.ok_or_else(|| Error::new("the link has no seed"))?;
-        let at = at.map(|text| read_step(text, record.actions.len())).transpose()?;
-        Ok(Self { record, at, player })
+        link.record.seed = seed.ok_or_else(|| Error::new("the link has no seed"))?;
+        link.at = at.map(|text| read_step(&text, link.record.actions.len())).transpose()?;
+        link.player = player.map(|name| env.player(&name, link.agent.as_ref())).transpose()?;
+        if let Some(agent) = &link.agent {
+            link.record.world()?.check_fit(agent)?;
+        }
+        Ok(link)
     }
+
+    pub fn write(&self) -> String {
+        self.write_with(Some(self.record.seed))
+    }
+
+    /// The options alone. Without a seed, each visitor draws one.
+    pub fn write_for_class(&self) -> String {
+        Self::to(View::Play, Record::new(self.record.env, 0, self.record.options.clone())).write_with(None)
+    }
+
+    fn write_with(&self, seed: Option<u64>) -> String {
+        let Record { env, actions, .. } = &self.record;
+        let mut text = format!("#/{}", env.id());
+        if self.view != View::Play {
+            text.extend(["/", self.view.id()]);
+        }
+        seed.inspect(|seed| add(&mut text, "seed", &seed.to_string()));
+        self.extras.iter().for_each(|(name, value)| add(&mut text, name, value));
+        add_options(&mut text, &self.record);
+        if let Some(agent) = &self.agent {
+            add(
+                &mut text,
+                "agent",
+                &agent.iter().filter_map(|&column| char::from_digit(column.into(), 36)).collect::<String>(),
+            );
+        }
+        self.player.as_ref().inspect(|player| add(&mut text, "player", env.about_player(player).name));
+        self.at.inspect(|at| add(&mut text, "at", &at.to_string()));
+        if !actions.is_empty() {
+            let names: Vec<String> = actions.iter().map(|action| write_action(env, action)).collect();
+            add(&mut text, "actions", &names.join(","));
+        }
+        text
+    }
+}
+
+/// A digit for each state.
+fn read_agent(text: &str) -> Result<Agent, Error> {
+    let columns: Option<Vec<u8>> = text.chars().map(|digit| Some(digit.to_digit(36)? as u8)).collect();
+    columns.map(Agent::from).ok_or_else(|| Error::new(format!("the agent is damaged: {}", quoted(text))))
 }
 
 pub fn env_of_link(link: &str) -> Result<&'static Entry, Error> {
@@ -140,29 +201,6 @@ fn read_actions(env: &Entry, mut rest: &str) -> Result<Vec<Value>, Error> {
         rest = rest.strip_prefix(',').unwrap_or(rest);
     }
     Ok(actions)
-}
-
-pub fn write(record: &Record, at: Option<usize>, player: Option<&str>) -> String {
-    let mut link = format!("#/{}?seed={}", record.env.id(), record.seed);
-    add_options(&mut link, record);
-    if let Some(player) = player {
-        add(&mut link, "player", player);
-    }
-    if let Some(at) = at {
-        add(&mut link, "at", &at.to_string());
-    }
-    if !record.actions.is_empty() {
-        let names: Vec<String> = record.actions.iter().map(|action| write_action(record.env, action)).collect();
-        add(&mut link, "actions", &names.join(","));
-    }
-    link
-}
-
-/// The options alone. Without a seed, each visitor draws one.
-pub fn write_for_class(record: &Record) -> String {
-    let mut link = format!("#/{}", record.env.id());
-    add_options(&mut link, record);
-    link
 }
 
 fn add(link: &mut String, name: &str, text: &str) {

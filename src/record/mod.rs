@@ -1,5 +1,8 @@
 //! An episode is its record. Files, links, Python snippets and the timeline are all forms of it.
 
+mod agent_file;
+#[cfg(feature = "lab")]
+mod experiment;
 mod file;
 mod link;
 mod python;
@@ -7,23 +10,27 @@ mod scramble;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod view;
 
 use std::fmt;
 
 use serde_json::Value;
 
-pub(crate) use file::{MAX_RECORD_BYTES, read_records};
+pub(crate) use agent_file::AgentFile;
+pub(crate) use file::{MAX_RECORD_BYTES, MAX_RECORDS_IN_PAGE, parse_json, read_records};
 pub(crate) use link::{Link, env_of_link, number_or_text};
 pub(crate) use python::{keyword_arguments, python_snippet};
 pub(crate) use timeline::Timeline;
+pub(crate) use view::View;
 
 use crate::engine::{Error, MAX_STEPS, listed, quoted};
 use crate::envs::{self, Entry};
-use crate::protocol::{Object, Session, object, read_seed, shown};
+use crate::protocol::{Object, Session, World, object, read_seed, shown};
 
-/// The version of records and of links.
+/// The version of records, links and agents' files.
 const FORMAT: u64 = 1;
-const KEYS: [&str; 5] = ["format", "env", "seed", "options", "actions"];
+/// `policy` only says who played.
+const KEYS: [&str; 6] = ["format", "env", "seed", "options", "actions", "policy"];
 
 /// An episode: an environment, its options, a seed and the actions taken.
 ///
@@ -58,12 +65,15 @@ impl Record {
 
     /// Reads a link to the page, whole or from its `#` on. The link must have a seed.
     pub fn from_link(link: &str) -> Result<Self, Error> {
-        Link::read(link, None).map(|link| link.record)
+        match Link::read(link, None)? {
+            Link { view: View::Play, record, .. } => Ok(record),
+            Link { view, .. } => Err(Error::new(format!("the link is to {}, not to an episode", view.title()))),
+        }
     }
 
     /// What to put after the page's address to open this episode, starting with `#`.
     pub fn to_link(&self) -> String {
-        link::write(self, None, None)
+        Link::to(View::Play, self.clone()).write()
     }
 
     /// Plays the episode. The object returned has the `reset` result, the result of each action under
@@ -81,6 +91,14 @@ impl Record {
 
     pub(crate) fn new(env: &'static Entry, seed: u64, options: Object) -> Self {
         Self { env, seed, options, actions: Vec::new() }
+    }
+
+    /// The world that its options and seed give.
+    pub(crate) fn world(&self) -> Result<World, Error> {
+        self.env.reset(self.seed, &self.options)?.world().ok_or_else(|| {
+            let known = listed(envs::CATALOG.iter().filter(|env| env.has_table).map(|env| env.id()));
+            Error::new(format!("{} does not fit in a table; those that do are {known}", self.env.id()))
+        })
     }
 
     /// Calls `visit` after the reset, and after each step with its action in the standard spelling.

@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use super::{Record, link};
+use super::{Link, Record, View};
 use crate::engine::Error;
 use crate::envs::Entry;
 use crate::protocol::Session;
@@ -83,11 +83,7 @@ impl Timeline {
         self.record.actions.get(self.cursor)
     }
 
-    pub fn link(&self, player: Option<&str>) -> String {
-        link::write(&self.record, self.next_action().map(|_| self.cursor), player)
-    }
-
-    pub fn class_link(&self) -> String {
-        link::write_for_class(&self.record)
+    pub fn link(&self) -> Link {
+        Link { at: self.next_action().map(|_| self.cursor), ..Link::to(View::Play, self.record.clone()) }
     }
 }

@@ -9,8 +9,9 @@ use super::gallery::Gallery;
 use super::message::{Dispatch, Message, PlayMessage};
 use super::model::Model;
 use super::play::SPEEDS;
-use super::{address, files, header, keyboard, notice, panel, stage, transport};
+use super::{address, bridge, files, header, keyboard, notice, panel, stage, transport};
 use crate::envs::CATALOG;
+use crate::record::View;
 
 pub struct App {
     model: Model,
@@ -38,6 +39,7 @@ impl Component for App {
         listeners.push(EventListener::new(&window(), "hashchange", move |_| {
             navigated.emit(Message::Navigated(address::current_hash()));
         }));
+        listeners.push(bridge::listen_to_lab(dispatch.reform(Message::Lab)));
         let mut app = Self {
             model,
             keyboard: keyboard::Keyboard::listen(&dispatch),
@@ -59,7 +61,7 @@ impl Component for App {
 
     fn view(&self, _context: &Context<Self>) -> Html {
         let (model, dispatch) = (&self.model, &self.dispatch);
-        let main = match &model.play {
+        let main = match model.play_in_view() {
             Some(play) => html! {
                 <main class="play" key={play.timeline.env().id()}>
                     {stage::view(play, dispatch)}
@@ -68,12 +70,13 @@ impl Component for App {
                     {panel::view(play, dispatch)}
                 </main>
             },
+            None if model.lab.is_some() => Html::default(),
             None => html! { <Gallery /> },
         };
         html! {
             <>
                 <style>{self.view_styles.clone()}</style>
-                {header::view(model.play.as_ref().map(|play| play.timeline.env()), dispatch)}
+                {header::view(model.place(), dispatch)}
                 {notice::view(model, dispatch)}
                 <div class="view">{main}</div>
             </>
@@ -81,7 +84,7 @@ impl Component for App {
     }
 
     fn rendered(&mut self, _context: &Context<Self>, _is_first: bool) {
-        let play = self.model.play.as_ref();
+        let play = self.model.play_in_view();
         // Later, since measuring the log now would force a layout inside every step.
         let step = play.filter(|play| play.tab == panel::Tab::Episode).map(|play| play.timeline.cursor());
         if step != self.log_scroll.as_ref().map(|(step, _)| *step) {
@@ -92,13 +95,16 @@ impl Component for App {
 
 impl App {
     fn update_browser(&mut self) {
-        let play = self.model.play.as_ref();
+        let play = self.model.play_in_view();
         self.keyboard.follow(play);
-        if let Some(play) = play {
-            self.model.address.replace(play.link());
+        if let Some(link) = self.model.link() {
+            self.model.address.replace(link.write());
         }
 
-        let env_title = play.map(|play| format!("{} · ", play.timeline.env().about.title));
+        let env_title = self.model.place().map(|(env, view)| match view {
+            View::Play => format!("{} · ", env.about.title),
+            _ => format!("{} · {} · ", view.title(), env.about.title),
+        });
         let title = env_title.unwrap_or_default() + header::PRODUCT;
         if document().title() != title {
             document().set_title(&title);

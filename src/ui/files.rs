@@ -1,4 +1,4 @@
-//! Opens and downloads record files.
+//! Opens and downloads files.
 
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::file::callbacks::{FileReader, read_as_text};
@@ -10,9 +10,9 @@ use web_sys::{DragEvent, FileList, HtmlElement};
 
 use super::message::{Dispatch, Message};
 use crate::engine::{Error, excerpt};
-use crate::record::{MAX_RECORD_BYTES, Record, read_records};
+use crate::record::{MAX_RECORD_BYTES, MAX_RECORDS_IN_PAGE as MAX_RECORDS, Record, read_records};
 
-const MAX_RECORDS: usize = 10_000;
+pub const INPUT_ID: &str = "file-input";
 
 pub struct RecordFile {
     name: String,
@@ -51,6 +51,11 @@ impl RecordFile {
     }
 }
 
+/// Opens the browser's file dialog.
+pub fn choose() {
+    super::browser::element(INPUT_ID).inspect(|input| input.click());
+}
+
 pub fn first_file(files: Option<FileList>) -> Option<Message> {
     Some(Message::FileChosen(files?.get(0)?.into()))
 }
@@ -60,9 +65,9 @@ pub fn start_reading(file: &File, dispatch: &Dispatch) -> Result<FileReader, Err
     if file.size() > MAX_RECORD_BYTES as u64 {
         return Err(Error::new(format!("it is too large; the limit is {} MB", MAX_RECORD_BYTES / 1_000_000)));
     }
-    let (name, dispatch) = (file.name(), dispatch.clone());
+    let (read, dispatch) = (file.clone(), dispatch.clone());
     Ok(read_as_text(file, move |text| {
-        dispatch.emit(Message::FileRead { name, text: text.map_err(|error| error.to_string()) });
+        dispatch.emit(Message::FileRead { file: read, text: text.map_err(|error| error.to_string()) });
     }))
 }
 
@@ -84,12 +89,12 @@ pub fn listen_for_drops(dispatch: &Dispatch) -> Vec<EventListener> {
     vec![listen("dragover"), listen("drop")]
 }
 
-pub fn download(record: &Record) {
-    let line = record.to_json() + "\n";
-    let url = ObjectUrl::from(Blob::new_with_options(line.as_str(), Some("application/json")));
+pub fn download(name: &str, text: &str) {
+    let kind = if name.ends_with(".csv") { "text/csv" } else { "application/octet-stream" };
+    let url = ObjectUrl::from(Blob::new_with_options(text, Some(kind)));
     let Ok(anchor) = document().create_element("a") else { return };
     let _ = anchor.set_attribute("href", &url);
-    let _ = anchor.set_attribute("download", &format!("{}-{}.json", record.env.id(), record.seed));
+    let _ = anchor.set_attribute("download", name);
     anchor.unchecked_into::<HtmlElement>().click();
     // Safari fetches the URL some time after the click.
     Timeout::new(60_000, move || drop(url)).forget();

@@ -38,7 +38,7 @@ impl Demo {
 
     fn after_beat(mut self) -> Self {
         let env = self.timeline.env();
-        let action = env.best_policy().and_then(|policy| self.timeline.now().choice(policy));
+        let action = env.best_policy().and_then(|policy| self.timeline.now().choice(&policy));
         if action.is_none_or(|action| self.timeline.act(&action).is_err()) {
             self.beats_since_ending += 1;
         }
@@ -48,9 +48,14 @@ impl Demo {
     fn card(&self) -> Html {
         let (env, now) = (self.timeline.env(), self.timeline.now());
         let policy = env.best_policy();
-        let drawing =
-            (env.view.draw)(&Request { moments: self.timeline.moments(), policy, is_revealed: false, is_card: true });
-        let (progress, player) = (now.progress(), policy.map_or("", |policy| env.policies()[policy].name));
+        let policy = policy.as_ref();
+        let drawing = (env.view.draw)(&Request {
+            moments: self.timeline.moments(),
+            player: policy,
+            is_revealed: false,
+            is_card: true,
+        });
+        let (progress, player) = (now.progress(), policy.map_or("", |policy| env.about_player(policy).name));
         html! {
             <li>
                 <a class="card" href={format!("#/{}", env.id())}>

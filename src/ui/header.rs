@@ -1,49 +1,63 @@
 use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
+use super::files;
 use super::memo::memo;
 use super::message::{Dispatch, Message};
-use super::widgets::{Button, Choice, group, icons, label, menu};
-use super::{browser, files};
+use super::widgets::{Button, Choice, group, icons, label, menu, on_click_within};
 use crate::envs::{CATALOG, Entry};
+use crate::record::View;
 
 pub const PRODUCT: &str = "OpenEnv Playground";
-const FILE_INPUT_ID: &str = "record-file";
 
-/// `env` is the one being played, if any.
-pub fn view(env: Option<&'static Entry>, dispatch: &Dispatch) -> Html {
+/// `place` is nothing on the home page.
+pub fn view(place: Option<(&'static Entry, View)>, dispatch: &Dispatch) -> Html {
     let dispatch = dispatch.clone();
-    memo(env.map_or("", Entry::id).into(), move || header(env, &dispatch))
+    memo(place.map(path).unwrap_or_default(), move || header(place, &dispatch))
 }
 
-fn header(env: Option<&Entry>, dispatch: &Dispatch) -> Html {
+fn path((env, view): (&Entry, View)) -> String {
+    match view == View::Play || View::offered_by(env).all(|offered| offered != view) {
+        true => format!("#/{}", env.id()),
+        false => format!("#/{}/{}", env.id(), view.id()),
+    }
+}
+
+fn header(place: Option<(&Entry, View)>, dispatch: &Dispatch) -> Html {
     let tool = |label, icon, tip| Button::new(label).icon(icon).tip(tip).class("quiet compact");
-    let open = tool("Open", icons::OPEN, "Open a record file").on_click(Some(Callback::from(|_| {
-        browser::element(FILE_INPUT_ID).inspect(|input| input.click());
+    let open = tool("Open", icons::OPEN, "Open a record, an agent or a list").on_click(Some(Callback::from(|_| {
+        files::choose();
     })));
-    let for_episode = env.map(|_| {
-        html! {
-            <>
-                {tool("Download", icons::DOWNLOAD, "Download this episode as a record").sends(dispatch, Message::Download)}
-                {tool("Share", icons::SHARE, "Copy a link to this episode").sends(dispatch, Message::Share)}
-            </>
-        }
+    let download = place.filter(|&(_, view)| view == View::Play).map(|_| {
+        tool("Download", icons::DOWNLOAD, "Download this episode as a record").sends(dispatch, Message::Download)
     });
+    let share =
+        place.map(|_| tool("Share", icons::SHARE, "Copy a link to what is in view").sends(dispatch, Message::Share));
     let theme = tool("Theme", icons::THEME, "Switch between light and dark").sends(dispatch, Message::SwitchTheme);
     html! {
-        <header class={classes!("top", env.map(|_| "in-play"))}>
+        <header class={classes!("top", place.map(|_| "in-play"))}>
             <a class="brand" href="#/"><i /><span>{PRODUCT}</span></a>
-            {env.map(|env| environment_menu(env, dispatch))}
-            {group("div", "tools", [file_input(dispatch), open, for_episode.unwrap_or_default(), theme])}
+            {place.map(|place| environment_menu(place, dispatch))}
+            {place.map(|place| views(place, dispatch))}
+            {group("div", "tools", [file_input(dispatch), open, download.unwrap_or_default(), share.unwrap_or_default(), theme])}
         </header>
     }
 }
 
-fn environment_menu(current: &Entry, dispatch: &Dispatch) -> Html {
+fn views((env, current): (&Entry, View), dispatch: &Dispatch) -> Html {
+    let link = |view: View| {
+        html! { <a href={path((env, view))} aria-current={(view == current).then_some("page")} data-view={view.id()}>{view.title()}</a> }
+    };
+    // The addresses are for opening a new tab. A click takes the options along.
+    let onclick = on_click_within(dispatch, "data-view", |id| View::with_id(&id).map(Message::Switch));
+    html! { <nav class="views" aria-label="Views" {onclick}>{for View::offered_by(env).map(link)}</nav> }
+}
+
+fn environment_menu((current, view): (&Entry, View), dispatch: &Dispatch) -> Html {
     let choices = CATALOG.iter().map(|env| Choice {
         value: env.id().into(),
         label: env.about.title.into(),
-        message: Message::Go(format!("#/{}", env.id())),
+        message: Message::Go(path((env, view))),
     });
     let current = CATALOG.iter().position(|env| *env == current).unwrap_or(0);
     let id = AttrValue::from("environment");
@@ -61,5 +75,5 @@ fn file_input(dispatch: &Dispatch) -> Html {
             dispatch.emit(message);
         }
     };
-    html! { <input id={FILE_INPUT_ID} type="file" accept=".json,.jsonl,.ndjson,.txt" hidden=true {onchange} /> }
+    html! { <input id={files::INPUT_ID} type="file" accept=".json,.jsonl,.ndjson,.txt,.csv,.tsv" hidden=true {onchange} /> }
 }

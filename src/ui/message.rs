@@ -1,6 +1,8 @@
 use gloo::file::File;
 
+use super::bridge::ToPage;
 use super::panel::Tab;
+use crate::record::View;
 
 /// Everything that can happen to the page.
 #[derive(Clone)]
@@ -9,9 +11,12 @@ pub enum Message {
     Navigated(String),
     /// Go to this hash, as a new entry in the history.
     Go(String),
+    /// Go to another view of the same world.
+    Switch(View),
+    Lab(ToPage),
     FileChosen(File),
     FileRead {
-        name: String,
+        file: File,
         text: Result<String, String>,
     },
     /// Open another record of the file that was just read.
@@ -43,6 +48,7 @@ pub enum PlayMessage {
     Tick,
     TogglePlayback,
     SetSpeed(usize),
+    /// By its position among the players on offer.
     SetPlayer(Option<usize>),
     SwitchBranch,
     /// Reset with the seed in the seed field.

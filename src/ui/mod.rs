@@ -2,15 +2,20 @@
 
 mod address;
 mod app;
+mod bridge;
 mod browser;
+mod field_input;
 mod files;
 mod gallery;
 mod header;
 mod keyboard;
+#[cfg(feature = "lab")]
+pub mod lab;
 mod memo;
 mod message;
 mod model;
 mod notice;
+mod opening;
 mod panel;
 mod play;
 mod stage;
@@ -21,10 +26,17 @@ use gloo::utils::document;
 
 /// Starts the page in the element `#app`.
 pub fn main() {
-    // static/boot.js turns the exception into a message on the page.
-    std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
-    if let Some(root) = document().get_element_by_id("app") {
-        root.set_text_content(None);
+    throw_on_panic();
+    if let Some(root) = emptied("app") {
         yew::Renderer::<app::App>::with_root(root).render();
     }
+}
+
+/// static/boot.js turns the exception into a message on the page.
+fn throw_on_panic() {
+    std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
+}
+
+fn emptied(id: &str) -> Option<web_sys::Element> {
+    document().get_element_by_id(id).inspect(|root| root.set_text_content(None))
 }

@@ -3,6 +3,7 @@
 use gloo::file::callbacks::FileReader;
 
 use super::address::Address;
+use super::bridge::{LAB_ID, ToLab, ToPage};
 use super::files::{self, RecordFile};
 use super::message::{Dispatch, Message, PlayMessage};
 use super::notice::{Notice, Problem};
@@ -10,12 +11,14 @@ use super::play::Play;
 use super::{browser, stage};
 use crate::engine::Error;
 use crate::envs::Entry;
-use crate::record::{Link, Timeline, env_of_link};
+use crate::record::{Link, Record, Timeline, View, env_of_link};
 
 #[derive(Default)]
 pub struct Model {
-    /// Nothing on the home page.
+    /// Nothing on the home page. It waits while the lab is in view.
     pub play: Option<Play>,
+    /// What the lab shows, while it is in view.
+    pub lab: Option<Link>,
     pub notice: Option<Notice>,
     pub address: Address,
     /// The file whose records the notice steps through.
@@ -25,29 +28,34 @@ pub struct Model {
 }
 
 impl Model {
+    pub fn play_in_view(&self) -> Option<&Play> {
+        self.play.as_ref().filter(|_| self.lab.is_none())
+    }
+
+    /// Nothing on the home page.
+    pub fn link(&self) -> Option<Link> {
+        self.lab.clone().or_else(|| self.play.as_ref().map(Play::link))
+    }
+
+    pub fn place(&self) -> Option<(&'static Entry, View)> {
+        let in_play = || self.play.as_ref().map(|play| (play.timeline.env(), View::Play));
+        self.lab.as_ref().map(|link| (link.record.env, link.view)).or_else(in_play)
+    }
+
     pub fn update(&mut self, message: Message, dispatch: &Dispatch) {
         match message {
             Message::Navigated(hash) => {
                 self.address.acknowledge();
                 self.follow(&hash);
             }
-            Message::Go(hash) => {
-                self.address.push(&hash);
-                self.follow(&hash);
-            }
+            Message::Go(hash) => self.go(&hash),
+            Message::Switch(view) => self.switch(view),
+            Message::Lab(message) => self.hear_lab(message),
             Message::FileChosen(file) => match files::start_reading(&file, dispatch) {
                 Ok(reader) => self.file_reader = Some(reader),
                 Err(error) => self.report(Problem::new(format!("{} cannot be opened", file.name()), error)),
             },
-            Message::FileRead { name, text } => {
-                match text.map_err(Error::new).and_then(|text| RecordFile::read(&name, &text)) {
-                    Ok(file) => {
-                        self.file = Some(file);
-                        self.open_record(0);
-                    }
-                    Err(error) => self.report(Problem::new(format!("{name} cannot be opened"), error)),
-                }
-            }
+            Message::FileRead { file, text } => self.open_file(file, text),
             Message::OpenRecord(position) => self.open_record(position),
             Message::OpenPlayablePart => {
                 if let Some(Notice::Problem(Problem { playable: Some(timeline), .. })) = self.notice.take() {
@@ -57,7 +65,11 @@ impl Model {
             Message::Share => self.share(dispatch),
             Message::Copy(text) => browser::copy(text, dispatch),
             Message::Copied { text, succeeded } => self.note_copy(text, succeeded),
-            Message::Download => self.play.iter().for_each(|play| files::download(play.timeline.record())),
+            Message::Download => {
+                if let Some(record) = self.play.as_ref().map(|play| play.timeline.record()) {
+                    files::download(&format!("{}-{}.json", record.env.id(), record.seed), &(record.to_json() + "\n"));
+                }
+            }
             Message::SwitchTheme => browser::switch_theme(),
             Message::DismissNotice => (self.notice, self.file) = (None, None),
             Message::Play(message) => self.update_play(message),
@@ -85,11 +97,28 @@ impl Model {
         }
     }
 
+    fn hear_lab(&mut self, message: ToPage) {
+        match message {
+            ToPage::LinkChanged(hash) if self.lab.is_some() => {
+                self.lab = Link::read(&hash, None).ok().or(self.lab.take())
+            }
+            ToPage::LinkChanged(_) => {}
+            ToPage::Go(hash) => self.go(&hash),
+            ToPage::Inform(text) => self.inform(text),
+            ToPage::Problem(title, cause) => self.report(Problem::new(title, Error::new(cause))),
+        }
+    }
+
+    pub(super) fn go(&mut self, hash: &str) {
+        self.address.push(hash);
+        self.follow(hash);
+    }
+
     fn follow(&mut self, hash: &str) {
         (self.notice, self.file) = (None, None);
         if hash.trim_matches(['#', '/']).is_empty() {
             self.play = None;
-            return;
+            return self.show_lab(None);
         }
         let problem =
             |error| Problem::new("This link cannot be opened".into(), error).with_fresh(env_of_link(hash).ok());
@@ -98,51 +127,75 @@ impl Model {
             Err(error) => return self.report(problem(error)),
         };
         match Timeline::open(&link.record) {
+            Ok(_) if link.view != View::Play => self.show_lab(Some(link)),
             Ok(mut timeline) => {
                 timeline.seek(link.at.unwrap_or(usize::MAX));
-                self.play = Some(Play::new(timeline, link.player, self.play.as_ref()));
+                let mut play = Play::new(timeline, self.play.as_ref());
+                (play.player, play.agent) = (link.player, link.agent);
+                self.play = Some(play);
+                self.show_lab(None);
             }
             Err(broken) => self.report(Problem { playable: broken.playable, ..problem(broken.error) }),
         }
     }
 
-    fn open_record(&mut self, position: usize) {
-        let Some(file) = &mut self.file else { return };
-        let Some((title, record)) = file.select(position) else { return };
-        let problem = |error, env: Option<&'static Entry>| {
-            Problem::new(format!("{title} cannot be opened"), error).with_fresh(env)
+    fn show_lab(&mut self, link: Option<Link>) {
+        match &link {
+            Some(link) => ToLab::Show(link.write()).send(),
+            None if self.lab.is_some() => ToLab::Hide.send(),
+            None => return,
+        }
+        browser::element(LAB_ID).inspect(|lab| lab.set_hidden(link.is_none()));
+        self.play.iter_mut().for_each(|play| play.is_playing = false);
+        self.lab = link;
+    }
+
+    /// The options go along. Play returns to the episode that was left, if they are still its own.
+    pub(super) fn switch(&mut self, view: View) {
+        let Some(Link { view: from, record, agent, .. }) = self.link().filter(|here| here.view != view) else { return };
+        let left = self.play.as_ref().map(Play::link).filter(|left| left.record.env == record.env);
+        let seed = match (from, view) {
+            (_, View::Compare) => 0,
+            (View::Compare, _) => left.as_ref().map_or(0, |left| left.record.seed),
+            _ => record.seed,
         };
-        self.notice = Some(match record.as_ref().map(|record| (record.env, Timeline::open(record))) {
-            Ok((_, Ok(timeline))) => {
-                self.open_as_new_entry(timeline);
-                Notice::Opened(title)
-            }
-            Ok((env, Err(broken))) => {
-                Notice::Problem(Problem { playable: broken.playable, ..problem(broken.error, Some(env)) })
-            }
-            Err(error) => Notice::Problem(problem(error.clone(), None)),
+        let is_own = |left: &Link| left.record.options == record.options && (agent.is_none() || left.agent == agent);
+        let target = left.filter(|left| view == View::Play && is_own(left)).unwrap_or_else(|| Link {
+            agent: agent.filter(|_| matches!(view, View::Play | View::Compare)),
+            ..Link::to(view, Record::new(record.env, seed, record.options))
         });
+        self.go(&target.write());
     }
 
     /// Back then returns to the episode that was in progress.
-    fn open_as_new_entry(&mut self, timeline: Timeline) {
-        let play = Play::new(timeline, None, self.play.as_ref());
-        self.address.push(&play.link());
+    pub(super) fn open_as_new_entry(&mut self, timeline: Timeline) {
+        let play = Play::new(timeline, self.play.as_ref());
+        self.address.push(&play.link().write());
         self.play = Some(play);
+        self.show_lab(None);
     }
 
     fn share(&mut self, dispatch: &Dispatch) {
-        let Some(play) = &mut self.play else { return };
-        play.is_playing = false;
-        let links = [play.link(), play.timeline.class_link()].map(|hash| browser::page_url() + &hash);
-        browser::copy(links[0].clone(), dispatch);
+        let Some(link) = self.link() else { return };
+        self.play.iter_mut().for_each(|play| play.is_playing = false);
+        let mut links = match link.view {
+            View::Play => vec![
+                ("This episode, move for move", link.write()),
+                ("For a class: the same options, and a fresh seed for each student", link.write_for_class()),
+            ],
+            _ => vec![("This view, with its world and its settings", link.write())],
+        };
+        links.iter_mut().for_each(|(_, hash)| hash.insert_str(0, &browser::page_url()));
+        browser::copy(links[0].1.clone(), dispatch);
         (self.notice, self.file) = (Some(Notice::Share { links, copied: None }), None);
     }
 
     fn note_copy(&mut self, text: String, succeeded: bool) {
         match &mut self.notice {
-            Some(Notice::Share { links, copied }) if links.contains(&text) => *copied = succeeded.then_some(text),
-            _ if succeeded => self.notice = Some(Notice::Copied),
+            Some(Notice::Share { links, copied }) if links.iter().any(|(_, link)| *link == text) => {
+                *copied = succeeded.then_some(text)
+            }
+            _ if succeeded => self.inform("Copied".into()),
             _ => {
                 let error = Error::new("the browser does not allow it here; select the text and copy it by hand");
                 self.report(Problem::new("Nothing was copied".into(), error));
@@ -150,7 +203,11 @@ impl Model {
         }
     }
 
-    fn report(&mut self, problem: Problem) {
+    pub(super) fn inform(&mut self, text: String) {
+        (self.notice, self.file) = (Some(Notice::Information(text)), None);
+    }
+
+    pub(super) fn report(&mut self, problem: Problem) {
         (self.notice, self.file) = (Some(Notice::Problem(problem)), None);
     }
 }

@@ -12,39 +12,38 @@ use crate::record::Timeline;
 
 pub enum Notice {
     Problem(Problem),
-    /// Links to the episode and for a class, and the one on the clipboard.
+    /// Links, each with its title, and the one on the clipboard.
     Share {
-        links: [String; 2],
+        links: Vec<(&'static str, String)>,
         copied: Option<String>,
     },
-    Opened(String),
-    Copied,
+    Information(String),
 }
 
 pub struct Problem {
     pub title: String,
     pub error: Error,
-    /// The environment to offer a fresh episode of.
-    pub fresh: Option<&'static Entry>,
+    /// A button's label, and the hash that it goes to.
+    pub way_on: Option<(String, String)>,
     pub playable: Option<Box<Timeline>>,
 }
 
 impl Problem {
     pub fn new(title: String, error: Error) -> Self {
-        Self { title, error, fresh: None, playable: None }
+        Self { title, error, way_on: None, playable: None }
     }
 
-    pub fn with_fresh(self, fresh: Option<&'static Entry>) -> Self {
-        Self { fresh, ..self }
+    /// Offers a fresh episode.
+    pub fn with_fresh(self, env: Option<&Entry>) -> Self {
+        Self { way_on: env.map(|env| (format!("Start a new {}", env.about.title), format!("#/{}", env.id()))), ..self }
     }
 }
 
 pub fn view(model: &Model, dispatch: &Dispatch) -> Html {
     let (problem, information) = match &model.notice {
-        Some(Notice::Problem(problem)) => (Some(explain(problem, model.play.is_some(), dispatch)), None),
+        Some(Notice::Problem(problem)) => (Some(explain(problem, model, dispatch)), None),
         Some(Notice::Share { links, copied }) => (None, Some(share(links, copied.as_ref(), dispatch))),
-        Some(Notice::Opened(title)) => (None, Some(block("strong", "", format!("Opened {title}")))),
-        Some(Notice::Copied) => (None, Some(block("strong", "", "Copied"))),
+        Some(Notice::Information(text)) => (None, Some(block("strong", "", text.clone()))),
         None => (None, None),
     };
     let card = |content: Html| {
@@ -62,7 +61,7 @@ pub fn view(model: &Model, dispatch: &Dispatch) -> Html {
     }
 }
 
-fn explain(problem: &Problem, has_episode: bool, dispatch: &Dispatch) -> Html {
+fn explain(problem: &Problem, model: &Model, dispatch: &Dispatch) -> Html {
     let playable = problem.playable.as_ref().map(|timeline| {
         let label = match timeline.step_count() {
             0 => "Open it at the start".into(),
@@ -70,14 +69,16 @@ fn explain(problem: &Problem, has_episode: bool, dispatch: &Dispatch) -> Html {
         };
         Button::new(label).sends(dispatch, Message::OpenPlayablePart)
     });
-    let fresh = problem.fresh.map(|env| {
-        Button::new(format!("Start a new {}", env.about.title)).sends(dispatch, Message::Go(format!("#/{}", env.id())))
-    });
-    let way_on = if has_episode { "Your episode is as it was." } else { "You can pick an environment below." };
+    let way_on = problem.way_on.clone().map(|(label, hash)| Button::new(label).sends(dispatch, Message::Go(hash)));
+    let comfort = match (&model.lab, &model.play) {
+        (Some(_), _) => "Nothing was lost.",
+        (None, Some(_)) => "Your episode is as it was.",
+        (None, None) => "You can pick an environment below.",
+    };
     html! {
         <>
             {block("p", "", html! { <><strong>{&problem.title}{": "}</strong>{problem.error.to_string()}{"."}</> })}
-            {group("div", "ways-on", [block("span", "note", way_on), playable.unwrap_or_default(), fresh.unwrap_or_default()])}
+            {group("div", "ways-on", [block("span", "note", comfort), playable.unwrap_or_default(), way_on.unwrap_or_default()])}
         </>
     }
 }
@@ -90,17 +91,16 @@ fn pager(file: &RecordFile, dispatch: &Dispatch) -> Html {
     group("div", "ways-on", [button("Previous record", file.position.checked_sub(1)), button("Next record", next)])
 }
 
-fn share(links: &[String; 2], copied: Option<&String>, dispatch: &Dispatch) -> Html {
-    let titles = ["This episode, move for move", "For a class: the same options, and a fresh seed for each student"];
-    let row = |(link, title): (&String, &'static str)| {
+fn share(links: &[(&'static str, String)], copied: Option<&String>, dispatch: &Dispatch) -> Html {
+    let row = |(title, link): &(&'static str, String)| {
         let label = if copied == Some(link) { "Copied" } else { "Copy" };
         html! {
             <div class="share-row">
-                <label>{title}<input readonly=true value={link.clone()} /></label>
+                <label>{*title}<input readonly=true value={link.clone()} /></label>
                 {Button::new(label).icon(icons::COPY).sends(dispatch, Message::Copy(link.clone()))}
             </div>
         }
     };
     let heading = if copied.is_some() { "Link copied" } else { "Select a link and copy it" };
-    html! { <>{block("strong", "", heading)}{for links.iter().zip(titles).map(row)}</> }
+    html! { <>{block("strong", "", heading)}{for links.iter().map(row)}</> }
 }

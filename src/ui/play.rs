@@ -5,9 +5,9 @@ use serde_json::Value;
 use super::browser;
 use super::message::{Form, PlayMessage};
 use super::panel::Tab;
-use crate::engine::Error;
+use crate::engine::{Agent, Error, Player};
 use crate::protocol::{Field, Object, fields, plain_text, read_seed};
-use crate::record::{Record, Timeline, number_or_text};
+use crate::record::{Link, Record, Timeline, number_or_text};
 
 /// A label, and the milliseconds between moves.
 pub const SPEEDS: [(&str, u32); 5] = [("0.5/s", 2000), ("1/s", 1000), ("2/s", 500), ("5/s", 200), ("30/s", 33)];
@@ -16,8 +16,10 @@ pub struct Play {
     pub timeline: Timeline,
     /// The episode that the latest branch replaced, with its cursor at the fork.
     pub other_branch: Option<Timeline>,
-    /// A policy's position, or nothing for a person.
-    pub player: Option<usize>,
+    /// Nothing for a person.
+    pub player: Option<Player>,
+    /// On offer beside the built-in policies.
+    pub agent: Option<Agent>,
     pub is_playing: bool,
     pub speed: usize,
     pub tab: Tab,
@@ -28,12 +30,13 @@ pub struct Play {
 
 impl Play {
     /// The speed and the open tab carry over from the `previous` episode.
-    pub fn new(timeline: Timeline, player: Option<usize>, previous: Option<&Self>) -> Self {
+    pub fn new(timeline: Timeline, previous: Option<&Self>) -> Self {
         let (speed, tab) = previous.map_or((2, Tab::Episode), |play| (play.speed, play.tab));
         Self {
             timeline,
             other_branch: None,
-            player,
+            player: None,
+            agent: None,
             is_playing: false,
             speed,
             tab,
@@ -62,9 +65,10 @@ impl Play {
             PlayMessage::Tick => {}
             PlayMessage::TogglePlayback => self.toggle_playback()?,
             PlayMessage::SetSpeed(speed) => self.speed = speed.min(SPEEDS.len() - 1),
-            PlayMessage::SetPlayer(player) => {
-                self.player = player;
-                self.is_playing &= player.is_some();
+            PlayMessage::SetPlayer(position) => {
+                let players = self.timeline.env().players(self.agent.as_ref());
+                self.player = position.and_then(|position| players.get(position).cloned());
+                self.is_playing &= self.player.is_some();
             }
             PlayMessage::SwitchBranch => self.switch_branch(),
             PlayMessage::Reset => self.reset(self.typed_seed()?, self.options().clone())?,
@@ -86,12 +90,8 @@ impl Play {
         Ok(())
     }
 
-    fn player_name(&self) -> Option<&'static str> {
-        Some(self.timeline.env().policies().get(self.player?)?.name)
-    }
-
-    pub fn link(&self) -> String {
-        self.timeline.link(self.player_name())
+    pub fn link(&self) -> Link {
+        Link { player: self.player.clone(), agent: self.agent.clone(), ..self.timeline.link() }
     }
 
     pub fn options(&self) -> &Object {
@@ -129,12 +129,10 @@ impl Play {
     }
 
     fn typed_options(&self) -> Object {
-        let typed = fields(&self.timeline.env().schemas().options).filter_map(|field| {
-            let text = self.option_text(field);
-            let value = Some(text.trim()).filter(|text| !text.is_empty()).map(|text| field.read(text));
-            Some((field.name.to_owned(), value.filter(|value| Some(value) != field.default())?))
-        });
-        typed.collect()
+        let env = self.timeline.env();
+        let typed = fields(&env.schemas().options)
+            .map(|field| (field.name.to_owned(), field.read_typed(&self.option_text(field))));
+        env.without_defaults(typed.collect())
     }
 
     fn apply(&mut self, options: Object) -> Result<(), Error> {
@@ -144,8 +142,14 @@ impl Play {
     }
 
     fn reset(&mut self, seed: u64, options: Object) -> Result<(), Error> {
-        self.timeline =
+        let timeline =
             Timeline::open(&Record::new(self.timeline.env(), seed, options)).map_err(|broken| broken.error)?;
+        let world_of = |timeline: &Timeline| timeline.now().world().map(|world| world.options);
+        if self.agent.is_some() && world_of(&timeline) != world_of(&self.timeline) {
+            self.agent = None;
+            self.player.take_if(|player| matches!(player, Player::Agent(_)));
+        }
+        self.timeline = timeline;
         (self.other_branch, self.is_playing, self.is_revealed) = (None, false, false);
         self.drafts.retain(|(form, ..)| *form != Form::Seed);
         Ok(())
@@ -174,7 +178,7 @@ impl Play {
         if self.player.is_none() && recorded.is_none() && !self.timeline.now().is_done() {
             self.player = self.timeline.env().best_policy();
         }
-        match self.player.and_then(|policy| self.timeline.now().choice(policy)) {
+        match self.player.as_ref().and_then(|player| self.timeline.now().choice(player)) {
             Some(action) if Some(&action) != recorded => self.act(&action)?,
             _ => self.timeline.seek(self.timeline.cursor() + 1),
         }

@@ -12,10 +12,14 @@ pub const BOARD_ID: &str = "board";
 
 pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
     let (timeline, env) = (&play.timeline, play.timeline.env());
-    let onclick = on_click_within(dispatch, ACTION_ATTRIBUTE, |name| Some(PlayMessage::Act(name)));
+    let onclick = on_click_within(dispatch, ACTION_ATTRIBUTE, |name| Some(PlayMessage::Act(name).into()));
     let moments = &timeline.moments()[..=timeline.cursor()];
-    let drawing =
-        (env.view.draw)(&Request { moments, policy: play.player, is_revealed: play.is_revealed, is_card: false });
+    let drawing = (env.view.draw)(&Request {
+        moments,
+        player: play.player.as_ref(),
+        is_revealed: play.is_revealed,
+        is_card: false,
+    });
     let (caption, announcement) = (caption(play, &drawing, dispatch), announcement(play, &drawing));
     html! {
         <div class={classes!("stage", env.id(), outcome_class(timeline.now().progress().ending))} {onclick}>

@@ -8,15 +8,18 @@ use super::memo::memo;
 use super::message::{Dispatch, Form, PlayMessage};
 use super::play::{Play, SPEEDS};
 use super::widgets::{Button, Choice, block, form, group, icons, label, menu, on_input};
+use crate::engine::Player;
 use crate::envs::Entry;
 
 pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
     let (env, now) = (play.timeline.env(), play.timeline.now());
-    let Play { player: policy, is_playing, speed, .. } = *play;
+    let Play { is_playing, speed, .. } = *play;
+    let players = env.players(play.agent.as_ref());
+    let chosen = players.iter().position(|player| Some(player) == play.player.as_ref());
     let (is_at_start, is_done, seed) = (play.timeline.cursor() == 0, now.is_done(), play.seed_text());
     let [for_player, for_playback, for_reset] = [(); 3].map(|()| dispatch.clone());
     let parts = [
-        memo(format!("{} {policy:?}", env.id()), move || player(env, policy, &for_player)),
+        memo(format!("{} {} {chosen:?}", env.id(), players.len()), move || player(env, &players, chosen, &for_player)),
         memo(format!("{is_playing} {speed} {is_at_start} {is_done}"), move || {
             playback(Playback { is_playing, speed, is_at_start, is_done }, &for_playback)
         }),
@@ -33,8 +36,8 @@ struct Playback {
     is_done: bool,
 }
 
-fn player(env: &Entry, policy: Option<usize>, dispatch: &Dispatch) -> Html {
-    let policies = env.policies();
+fn player(env: &Entry, players: &[Player], policy: Option<usize>, dispatch: &Dispatch) -> Html {
+    let policies: Vec<_> = players.iter().map(|player| env.about_player(player)).collect();
     let players =
         iter::once((None, "You")).chain(policies.iter().enumerate().map(|(at, policy)| (Some(at), policy.name)));
     let choices = players.map(|(player, name)| Choice {

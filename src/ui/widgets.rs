@@ -4,15 +4,15 @@ use web_sys::{Element, HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 use yew::virtual_dom::{AttributeOrProperty, Attributes, VTag};
 
-use super::message::{Dispatch, Message, PlayMessage};
-
 /// Outlines on a 24 by 24 grid.
 pub mod icons {
     pub const BACK: &str = "M15 5l-7 7 7 7";
+    pub const BARS: &str = "M5 20v-7M12 20V4M19 20v-11";
     pub const CLOSE: &str = "M6 6l12 12M18 6L6 18";
     pub const COPY: &str = "M9 9h11v11H9zM15 5V4H4v11h1";
     pub const DICE: &str = "M7 3h10q4 0 4 4v10q0 4-4 4H7q-4 0-4-4V7q0-4 4-4M8 8h.1M16 8h.1M12 12h.1M8 16h.1M16 16h.1";
     pub const DOWNLOAD: &str = "M12 4v11M7 11l5 5 5-5M5 20h14";
+    pub const EDIT: &str = "M4 20l1-5L16 4l4 4L9 19zM14 6l4 4";
     pub const EYE: &str = "M2 12q4-7 10-7t10 7q-4 7-10 7t-10-7M9 12a3 3 0 1 0 6 0a3 3 0 1 0-6 0";
     pub const FORWARD: &str = "M9 5l7 7-7 7";
     pub const OPEN: &str = "M3 19V5h6l2 3h10v11z";
@@ -21,6 +21,7 @@ pub mod icons {
     pub const SHARE: &str = "M12 15V4M8 7l4-4 4 4M5 12v8h14v-8";
     pub const START: &str = "M6 5v14M18 5l-7 7 7 7";
     pub const THEME: &str = "M20 14a8.5 8.5 0 1 1-10-10a7 7 0 0 0 10 10";
+    pub const UNDO: &str = "M8 4L3 9l5 5M3 9h12a5.5 5.5 0 0 1 0 11h-4";
 }
 
 pub fn icon(outline: &'static str) -> Html {
@@ -57,7 +58,7 @@ impl Button {
         Self { is_enabled, ..self }
     }
 
-    pub fn sends(self, dispatch: &Dispatch, message: impl Into<Message>) -> Html {
+    pub fn sends<M: Clone + 'static>(self, dispatch: &Callback<M>, message: impl Into<M>) -> Html {
         self.on_click(Some(on_click(dispatch, message.into())))
     }
 
@@ -76,32 +77,43 @@ impl Button {
     }
 }
 
-fn on_click(dispatch: &Dispatch, message: Message) -> Callback<MouseEvent> {
+fn on_click<M: Clone + 'static>(dispatch: &Callback<M>, message: M) -> Callback<MouseEvent> {
     dispatch.reform(move |_| message.clone())
 }
 
 /// One listener for many buttons. `message` is made from `attribute`, of the nearest element that has it.
-pub fn on_click_within(
-    dispatch: &Dispatch,
+pub fn on_click_within<M: 'static>(
+    dispatch: &Callback<M>,
     attribute: &'static str,
-    message: fn(String) -> Option<PlayMessage>,
+    message: fn(String) -> Option<M>,
 ) -> Callback<MouseEvent> {
     let dispatch = dispatch.clone();
     Callback::from(move |event: MouseEvent| {
-        let clicked = event.target_unchecked_into::<Element>().closest(&format!("[{attribute}]")).ok().flatten();
-        if let Some(message) = clicked.and_then(|element| element.get_attribute(attribute)).and_then(message) {
-            dispatch.emit(message.into());
+        if let Some(message) = nearest_attribute(&event, attribute).and_then(message) {
+            event.prevent_default();
+            dispatch.emit(message);
         }
     })
 }
 
+/// Of the event's target, or of its nearest ancestor that has it.
+pub fn nearest_attribute(event: &Event, attribute: &str) -> Option<String> {
+    event.target_unchecked_into::<Element>().closest(&format!("[{attribute}]")).ok()??.get_attribute(attribute)
+}
+
 /// `message` is made from the field's text.
-pub fn on_input(dispatch: &Dispatch, message: Box<dyn Fn(String) -> Message>) -> Callback<InputEvent> {
+pub fn on_input<M: 'static>(dispatch: &Callback<M>, message: Box<dyn Fn(String) -> M>) -> Callback<InputEvent> {
     // A textarea has the same `value` property.
     dispatch.reform(move |event: InputEvent| message(event.target_unchecked_into::<HtmlInputElement>().value()))
 }
 
-pub fn form(class: &'static str, label: &'static str, dispatch: &Dispatch, message: Message, content: Html) -> Html {
+pub fn form<M: Clone + 'static>(
+    class: &'static str,
+    label: &'static str,
+    dispatch: &Callback<M>,
+    message: M,
+    content: Html,
+) -> Html {
     let onsubmit = dispatch.reform(move |event: SubmitEvent| {
         event.prevent_default();
         message.clone()
@@ -109,14 +121,19 @@ pub fn form(class: &'static str, label: &'static str, dispatch: &Dispatch, messa
     html! { <form {class} aria-label={label} autocomplete="off" {onsubmit}>{content}</form> }
 }
 
-pub struct Choice {
+pub struct Choice<M> {
     pub value: AttrValue,
     pub label: AttrValue,
-    pub message: Message,
+    pub message: M,
 }
 
-pub fn menu(id: AttrValue, choices: Vec<Choice>, selected: usize, dispatch: &Dispatch) -> Html {
-    let option = |(position, choice): (usize, &Choice)| {
+pub fn menu<M: Clone + 'static>(
+    id: AttrValue,
+    choices: Vec<Choice<M>>,
+    selected: usize,
+    dispatch: &Callback<M>,
+) -> Html {
+    let option = |(position, choice): (usize, &Choice<M>)| {
         let mut option = VTag::new("option");
         option.add_attribute("value", choice.value.clone());
         // The property, since the attribute is ignored once someone has used the menu.

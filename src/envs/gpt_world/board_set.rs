@@ -14,7 +14,7 @@ pub struct BoardSet {
     random: PythonRandom,
     /// Each with its cells, row by row.
     templates: Vec<(&'static Template, Vec<Cell>)>,
-    next_index: u32,
+    pub(super) next_index: u32,
 }
 
 /// All that is random about a board.

@@ -2,10 +2,12 @@
 
 mod board;
 mod board_set;
+mod evaluation_set;
 mod hex;
 mod policies;
 mod python_random;
 mod rules;
+mod table;
 mod templates;
 #[cfg(test)]
 mod tests;
@@ -17,6 +19,6 @@ mod view;
 pub use board_set::{BoardSet, MAX_BOARDS};
 pub use templates::Difficulty;
 
-use super::Entry;
+use super::{Editor, Entry};
 
-pub static ENTRY: Entry = Entry::of::<rules::GptWorld>();
+pub static ENTRY: Entry = Entry::of::<rules::GptWorld>(Some(Editor::Map(table::MAPPING)));

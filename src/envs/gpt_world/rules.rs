@@ -4,12 +4,16 @@ use serde_json::Value;
 
 use super::board::Board;
 use super::board_set::BoardSet;
+use super::evaluation_set::EvaluationSet;
 use super::hex::{Cell, Direction};
 use super::policies::POLICIES;
+use super::table::TABLE;
 use super::templates::{Difficulty, TEMPLATES};
 use super::text::board_text;
 use super::types::{Action, Move, Observation, Options, Reply, State};
-use crate::engine::{About, Chance, Ending, Environment, Episode, Error, Metric, Policy, Preset, Transition};
+use crate::engine::{
+    About, Chance, Ending, Environment, Episode, EpisodeSet, Error, Metric, Policy, Preset, Table, Transition,
+};
 
 const KEY_REWARD: f64 = 0.1;
 const GOAL_REWARD: f64 = 1.0;
@@ -48,6 +52,10 @@ impl Event {
 }
 
 impl Game {
+    pub fn on(board: Arc<Board>) -> Self {
+        Self { player: board.start, board, has_key: false, invalid_turns: 0, unreadable_turns: 0 }
+    }
+
     /// Where the key lies, until it is taken.
     pub fn key(&self) -> Option<Cell> {
         (!self.has_key).then_some(self.board.key)
@@ -99,6 +107,8 @@ impl Environment for GptWorld {
     };
     const POLICIES: &'static [Policy<Self>] = POLICIES;
     const STEP_LIMIT_OPTION: &'static str = "max_turns";
+    const TABLE: Option<Table<Self>> = Some(TABLE);
+    const SOLVED_ONLY_METRICS: &'static [&'static str] = &["optimality_gap"];
 
     type Options = Options;
     type Action = Action;
@@ -126,7 +136,7 @@ impl Environment for GptWorld {
             boards.skip(self.example);
             Arc::new(boards.next_board())
         });
-        Game { player: board.start, board, has_key: false, invalid_turns: 0, unreadable_turns: 0 }
+        Game::on(board)
     }
 
     fn step(&self, game: &mut Game, action: &Action, _chance: &mut impl Chance) -> Result<Transition<Event>, Error> {
@@ -214,5 +224,9 @@ impl Environment for GptWorld {
             ("turn_count", turns),
             ("optimality_gap", if game.is_solved() { turns - game.board.solution.len() as f64 } else { -1.0 }),
         ]
+    }
+
+    fn evaluation_set(&self, seed: u64) -> Option<Box<dyn EpisodeSet<Self>>> {
+        self.fixed_board.is_none().then(|| Box::new(EvaluationSet::new(seed, self.difficulty, self.example)) as _)
     }
 }

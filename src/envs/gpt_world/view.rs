@@ -5,11 +5,9 @@ use super::rules::{Game, GptWorld};
 use super::text::board_text;
 use super::types::{Action, Move};
 use crate::engine::Episode;
-use crate::envs::shapes::{self, Point};
+use crate::envs::shapes::{self, HEXAGON, Point, key};
 use crate::envs::view::{Scene, View, readme};
 
-const HEXAGON: &str = "m0-54l47 27v54l-47 27-47-27v-54z";
-const KEY: &str = "M-6 0a11 11 0 1 0-22 0a11 11 0 1 0 22 0h32v13m-12 0v-13";
 /// Beyond this many columns, coordinates would be too small to read.
 const MOST_LABELLED_COLUMNS: u8 = 21;
 
@@ -73,7 +71,7 @@ impl View for GptWorld {
 }
 
 fn centre(cell: Cell) -> Point {
-    (50 * i32::from(cell.column), 87 * i32::from(cell.row))
+    shapes::hexagon_centre(cell.pair())
 }
 
 fn centres(cells: &mut dyn Iterator<Item = Cell>) -> Vec<Point> {
@@ -83,7 +81,6 @@ fn centres(cells: &mut dyn Iterator<Item = Cell>) -> Vec<Point> {
 fn drawn_board(scene: &Scene<GptWorld>) -> Html {
     let game = scene.episode.game();
     let board = &game.board;
-    let key = || shapes::path("hex-key", KEY);
     // Beside the player once it is there, so that it can still be seen.
     let (lying, carried) = match game.key() {
         Some(cell) if cell == game.player => (Html::default(), html! { <g class="underfoot">{key()}</g> }),
@@ -104,8 +101,7 @@ fn drawn_board(scene: &Scene<GptWorld>) -> Html {
         shapes::player(centre(game.player), was_invalid.then_some(scene.episode.step_count()), carried),
         targets(scene),
     ];
-    let [rows, columns] = board.boundary.map(i32::from);
-    shapes::canvas((-52, -58), (50 * columns + 54, 87 * rows + 29), layers)
+    shapes::hexagon_canvas(board.boundary, layers)
 }
 
 fn coordinates(game: &Game) -> Html {

@@ -118,6 +118,11 @@ impl Grid {
         Ok(grid)
     }
 
+    /// Row by row.
+    pub fn cells(&self) -> impl Iterator<Item = Cell> {
+        (0..self.size).flat_map(|x| (0..self.size).map(move |y| Cell { x, y }))
+    }
+
     pub fn terrain(&self, cell: Cell) -> Terrain {
         self.terrain[self.index(cell)]
     }
@@ -143,7 +148,7 @@ impl Grid {
         iter::successors(Some(from), |&cell| self.suggestion(cell).map(|(_, next)| next)).collect()
     }
 
-    fn index(&self, cell: Cell) -> usize {
+    pub fn index(&self, cell: Cell) -> usize {
         usize::from(cell.x) * usize::from(self.size) + usize::from(cell.y)
     }
 

@@ -3,12 +3,13 @@
 mod grid;
 mod policies;
 mod rules;
+mod table;
 #[cfg(test)]
 mod tests;
 mod types;
 #[cfg(feature = "web")]
 mod view;
 
-use super::Entry;
+use super::{Editor, Entry};
 
-pub static ENTRY: Entry = Entry::of::<rules::GridWorld>();
+pub static ENTRY: Entry = Entry::of::<rules::GridWorld>(Some(Editor::Map(table::MAPPING)));

@@ -1,7 +1,8 @@
 use super::grid::{Cell, Direction, Grid, Terrain};
 use super::policies::POLICIES;
+use super::table::TABLE;
 use super::types::{Action, Observation, Options, State};
-use crate::engine::{About, Chance, Ending, Environment, Episode, Error, Policy, Preset, Transition};
+use crate::engine::{About, Chance, Ending, Environment, Episode, Error, Policy, Preset, Table, Transition};
 
 pub struct GridWorld {
     pub grid: Grid,
@@ -59,9 +60,15 @@ impl Environment for GridWorld {
                 title: "Frozen lake",
                 options: r#"{"size":4,"pits":[[1,1],[1,3],[2,3],[3,0]],"step_reward":0,"pit_reward":0,"slip":0.6666666666666666}"#,
             },
+            Preset {
+                title: "Cliff",
+                options: r#"{"size":6,"start":[5,0],"pits":[[5,1],[5,2],[5,3],[5,4]],"step_reward":-1,"goal_reward":0,"pit_reward":-100}"#,
+            },
+            Preset { title: "Paid by the step", options: r#"{"step_reward":0.1,"max_steps":200}"# },
         ],
     };
     const POLICIES: &'static [Policy<Self>] = POLICIES;
+    const TABLE: Option<Table<Self>> = Some(TABLE);
 
     type Options = Options;
     type Action = Action;
@@ -86,6 +93,7 @@ impl Environment for GridWorld {
         self.grid.start
     }
 
+    #[inline(always)]
     fn step(&self, agent: &mut Cell, action: &Action, chance: &mut impl Chance) -> Result<Transition<Event>, Error> {
         let direction = self.after_slipping(action.action, chance);
         let next = self.grid.neighbour(*agent, direction);

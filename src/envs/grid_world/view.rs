@@ -4,12 +4,8 @@ use super::grid::{Cell, Direction, Terrain};
 use super::rules::GridWorld;
 use super::types::Action;
 use crate::engine::Episode;
-use crate::envs::shapes::{self, Point};
+use crate::envs::shapes::{self, Point, SQUARE};
 use crate::envs::view::{Scene, View, readme};
-
-const SQUARE: &str = "m-38-47h76q9 0 9 9v76q0 9-9 9h-76q-9 0-9-9v-76q0-9 9-9";
-const HOLE: &str = "m-34 0a34 34 0 1 0 68 0a34 34 0 1 0-68 0";
-const CROSS: &str = "m-12-12l24 24m0-24l-24 24";
 
 impl View for GridWorld {
     const STYLE: &'static str = include_str!("view.css");
@@ -19,10 +15,8 @@ impl View for GridWorld {
     fn board(scene: &Scene<Self>) -> Html {
         let (grid, agent) = (&scene.episode.rules().grid, *scene.episode.game());
         let cells_of = |terrains: &[Terrain]| -> Vec<Point> {
-            let cells = (0..grid.size).flat_map(|x| (0..grid.size).map(move |y| Cell { x, y }));
-            cells.filter(|&cell| terrains.contains(&grid.terrain(cell))).map(centre).collect()
+            grid.cells().filter(|&cell| terrains.contains(&grid.terrain(cell))).map(centre).collect()
         };
-        let pits = cells_of(&[Terrain::Pit]);
         let targets = Direction::ALL.into_iter().filter_map(|action| {
             let cell = grid.neighbour(agent, action)?;
             Some(shapes::target(centre(cell), SQUARE, scene.clickable(&Action { action })))
@@ -35,8 +29,7 @@ impl View for GridWorld {
             axes(grid.size, margin),
             shapes::repeated("cell", SQUARE, &cells_of(&[Terrain::Open, Terrain::Pit])),
             shapes::repeated("wall", SQUARE, &cells_of(&[Terrain::Wall])),
-            shapes::repeated("pit", HOLE, &pits),
-            shapes::repeated("pit-cross", CROSS, &pits),
+            shapes::pits(&cells_of(&[Terrain::Pit])),
             shapes::repeated("goal", SQUARE, &[centre(grid.goal)]),
             shapes::trail(&scene.recent_games().copied().map(centre).collect::<Vec<_>>()),
             shapes::line("plan", &scene.plan.iter().copied().map(centre).collect::<Vec<_>>()),
@@ -68,7 +61,7 @@ impl View for GridWorld {
 }
 
 fn centre(cell: Cell) -> Point {
-    (100 * i32::from(cell.y), 100 * i32::from(cell.x))
+    shapes::square_centre([cell.x, cell.y])
 }
 
 fn degrees(direction: Direction) -> i32 {

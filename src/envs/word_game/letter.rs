@@ -72,16 +72,23 @@ pub type Key = u8;
 pub struct KeySet([u64; MAX_LETTERS / 64]);
 
 impl KeySet {
-    pub fn contains(self, key: Key) -> bool {
+    #[inline]
+    pub fn contains(&self, key: Key) -> bool {
         self.0[usize::from(key / 64)] >> (key % 64) & 1 == 1
     }
 
+    /// Writes every part, since reading the whole set just after one part was written stalls the processor.
+    #[inline]
     pub fn insert(&mut self, key: Key) {
-        self.0[usize::from(key / 64)] |= 1 << (key % 64);
+        let bit_in = |part| u64::from(key / 64 == part) << (key % 64);
+        let [a, b, c, d] = self.0;
+        self.0 = [a | bit_in(0), b | bit_in(1), c | bit_in(2), d | bit_in(3)];
     }
 
+    #[inline]
     pub fn without(self, other: Self) -> Self {
-        Self(std::array::from_fn(|part| self.0[part] & !other.0[part]))
+        let ([a, b, c, d], [e, f, g, h]) = (self.0, other.0);
+        Self([a & !e, b & !f, c & !g, d & !h])
     }
 
     pub fn len(self) -> u32 {
@@ -90,6 +97,15 @@ impl KeySet {
 
     pub fn is_empty(self) -> bool {
         self == Self::default()
+    }
+
+    /// The key at the position that `pick` chooses below the count. The set must not be empty.
+    #[inline]
+    pub fn pick(self, pick: impl FnOnce(u32) -> u32) -> Option<Key> {
+        match self.0 {
+            [bits, 0, 0, 0] => Some(pick_bit(bits, pick)),
+            _ => self.iter().nth(pick(self.len()) as usize),
+        }
     }
 
     pub fn iter(mut self) -> impl Iterator<Item = Key> {
@@ -102,10 +118,49 @@ impl KeySet {
     }
 }
 
+/// Without a loop or a branch, whose mispredictions would be half the cost of random play.
+#[inline]
+fn pick_bit(bits: u64, pick: impl FnOnce(u32) -> u32) -> Key {
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    const HIGHS: u64 = 0x80 * ONES;
+    static BITS_OF_BYTE: [[u8; 8]; 256] = {
+        let (mut table, mut byte) = ([[0; 8]; 256], 1);
+        while byte < 256 {
+            // The lowest bit, then those of the byte without it.
+            let later = u64::from_le_bytes(table[byte & (byte - 1)]);
+            table[byte] = (later << 8 | byte.trailing_zeros() as u64).to_le_bytes();
+            byte += 1;
+        }
+        table
+    };
+
+    let in_pairs = bits - (bits >> 1 & (0x55 * ONES));
+    let in_nibbles = (in_pairs & (0x33 * ONES)) + (in_pairs >> 2 & (0x33 * ONES));
+    // Each byte counts the bits in it and below it.
+    let running = ((in_nibbles + (in_nibbles >> 4)) & (0x0f * ONES)).wrapping_mul(ONES);
+    let position = u64::from(pick((running >> 56) as u32));
+    let is_passed = (((position * ONES) | HIGHS) - running) & HIGHS;
+    let shift = (!is_passed & HIGHS).trailing_zeros() & 56;
+    let within = position - (running << 8 >> shift & 0xff);
+    shift as u8 + BITS_OF_BYTE[(bits >> shift & 0xff) as usize][within as usize & 7]
+}
+
 impl FromIterator<Key> for KeySet {
     fn from_iter<I: IntoIterator<Item = Key>>(keys: I) -> Self {
         let mut set = Self::default();
         keys.into_iter().for_each(|key| set.insert(key));
         set
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn picking_a_key_agrees_with_walking_to_it() {
+    let mut stream = crate::engine::Stream::for_learner(1);
+    let random = (0..300).map(|round| [stream.next_seed() >> (round % 64) | 1 << (round % 61), 0, round / 290, 0]);
+    for set in random.chain([[u64::MAX, 0, 0, 0], [1 << 63, 0, 0, 0]]).map(KeySet) {
+        for (position, key) in (0..).zip(set.iter()) {
+            assert_eq!(set.pick(|count| position + (count - set.len())), Some(key));
+        }
     }
 }

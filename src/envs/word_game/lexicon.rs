@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
+use std::sync::OnceLock;
 
 use super::letter::{Key, KeySet, Letter, MAX_LETTERS, spelling};
 use crate::engine::{Error, quoted};
@@ -44,6 +45,8 @@ pub struct Lexicon {
     /// English letters in their usual order, then the others by how often the list has them.
     pub by_frequency: Vec<Key>,
     pub words: Vec<Word>,
+    /// The solver's first guess for each length of word, once it has been worked out.
+    pub openings: Vec<OnceLock<Option<Key>>>,
 }
 
 impl Lexicon {
@@ -58,14 +61,21 @@ impl Lexicon {
         let alphabet = alphabet_of(playable.iter().chain(&fixed))?;
         let all_keys = (0..alphabet.len()).map(|key| key as Key).collect();
 
-        let mut lexicon = Self { alphabet, all_keys, by_frequency: Vec::new(), words: Vec::new() };
+        let openings = vec![OnceLock::new(); MAX_WORD_LETTERS + 1];
+        let mut lexicon = Self { alphabet, all_keys, by_frequency: Vec::new(), words: Vec::new(), openings };
         lexicon.words = spellings.into_iter().filter_map(|spelling| lexicon.word(spelling)).collect();
         lexicon.by_frequency = lexicon.frequency_order();
         let fixed = fixed.and_then(|spelling| lexicon.word(spelling));
         Ok((lexicon, fixed))
     }
 
+    #[inline]
     pub fn key(&self, letter: Letter) -> Option<Key> {
+        // An alphabet that has a to z starts with them, which spares the search.
+        let after_a = u32::from(letter.char()).wrapping_sub('a'.into()) as usize;
+        if self.alphabet.get(after_a) == Some(&letter) {
+            return Some(after_a as Key);
+        }
         self.alphabet.binary_search(&letter).ok().map(|key| key as Key)
     }
 
@@ -99,7 +109,7 @@ impl Lexicon {
     }
 }
 
-fn checked_spelling(word: &str) -> Result<String, Error> {
+pub fn checked_spelling(word: &str) -> Result<String, Error> {
     let spelling = spelling(word);
     let length = spelling.chars().count();
     if !(1..=MAX_WORD_LETTERS).contains(&length) {

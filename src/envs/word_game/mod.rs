@@ -9,7 +9,8 @@ mod tests;
 mod types;
 #[cfg(feature = "web")]
 mod view;
+mod word_list;
 
-use super::Entry;
+use super::{Editor, Entry};
 
-pub static ENTRY: Entry = Entry::of::<rules::WordGame>();
+pub static ENTRY: Entry = Entry::of::<rules::WordGame>(Some(Editor::List(word_list::WORD_LIST)));

@@ -1,4 +1,4 @@
-use super::letter::{Key, MAX_LETTERS};
+use super::letter::Key;
 use super::lexicon::{MAX_WORD_LETTERS, Word};
 use super::rules::{Sight, WordGame};
 use super::types::Action;
@@ -8,10 +8,7 @@ pub const POLICIES: &[Policy<WordGame>] = &[
     Policy {
         name: "random",
         summary: "any unused letter",
-        choose: |sight, stream| {
-            let unused = sight.unused();
-            guess(sight, unused.iter().nth(stream.below(unused.len()) as usize))
-        },
+        choose: |sight, stream| guess(sight, sight.unused().pick(|count| stream.below(count))),
         explain: |sight| {
             Explanation::without_plan(format!(
                 "One of {}, at random.",
@@ -30,7 +27,7 @@ pub const POLICIES: &[Policy<WordGame>] = &[
     Policy {
         name: "solver",
         summary: "knows the list, and asks the most informative letter",
-        choose: |sight, _| guess(sight, Plan::new(sight).best().or_else(|| unused_by_frequency(sight).next())),
+        choose: |sight, _| guess(sight, solver_choice(sight).or_else(|| unused_by_frequency(sight).next())),
         explain: explain_solver,
     },
 ];
@@ -54,9 +51,8 @@ pub struct Score {
 }
 
 impl Plan {
-    fn new(sight: &Sight) -> Self {
+    fn new(sight: &Sight, candidates: Vec<usize>) -> Self {
         let words = &sight.lexicon.words;
-        let candidates: Vec<usize> = (0..words.len()).filter(|&position| fits(&words[position], sight)).collect();
 
         // A letter and the places where a word has it, as one number, so that sorting groups equal answers.
         let mut answers: Vec<u64> = Vec::new();
@@ -69,7 +65,7 @@ impl Plan {
         answers.sort_unstable();
 
         let total = candidates.len();
-        let mut by_key = [Score::default(); MAX_LETTERS];
+        let mut by_key = vec![Score::default(); sight.lexicon.alphabet().len()];
         for group in answers.chunk_by(u64::eq) {
             let score = &mut by_key[(group[0] >> MAX_WORD_LETTERS) as usize];
             score.bits += information(group.len(), total);
@@ -91,10 +87,6 @@ impl Plan {
             .copied()
             .reduce(|best, next| if (next.bits, next.hits) > (best.bits, best.hits) { next } else { best })
     }
-
-    fn best(&self) -> Option<Key> {
-        self.best_score().map(|score| score.key)
-    }
 }
 
 /// An answer's share of the entropy, when `count` of `total` words give it.
@@ -102,14 +94,36 @@ fn information(count: usize, total: usize) -> f64 {
     if count == 0 { 0.0 } else { count as f64 / total as f64 * (total as f64 / count as f64).log2() }
 }
 
-fn fits(word: &Word, sight: &Sight) -> bool {
-    let masked = sight.masked_word();
-    masked.len() == word.keys.len()
-        && masked.zip(&word.keys).all(|(shown, &key)| shown == sight.guessed.contains(key).then_some(key))
+/// Positions in the list of the words that fit.
+fn candidates(sight: &Sight) -> Vec<usize> {
+    let (length, misses) = (sight.masked_word().len(), sight.guessed.without(sight.masked_word().flatten().collect()));
+    let fits = |word: &Word| {
+        word.keys.len() == length
+            && misses.without(word.key_set) == misses
+            && sight
+                .masked_word()
+                .zip(&word.keys)
+                .all(|(shown, &key)| shown == sight.guessed.contains(key).then_some(key))
+    };
+    let words = &sight.lexicon.words;
+    (0..words.len()).filter(|&position| fits(&words[position])).collect()
+}
+
+fn solver_choice(sight: &Sight) -> Option<Key> {
+    let work_out = || match candidates(sight)[..] {
+        // Most moves only spell out a known word, where every letter ties.
+        [only] => unused_by_frequency(sight).find(|&key| sight.lexicon.words[only].key_set.contains(key)),
+        ref several => Plan::new(sight, several.into()).best_score().map(|score| score.key),
+    };
+    // The first guess weighs every word of its length, and is the same in every episode.
+    match sight.guessed.is_empty() {
+        true => *sight.lexicon.openings[sight.masked_word().len()].get_or_init(work_out),
+        false => work_out(),
+    }
 }
 
 fn explain_solver(sight: &Sight) -> Explanation<Plan> {
-    let plan = Plan::new(sight);
+    let plan = Plan::new(sight, candidates(sight));
     let reason = match (plan.candidates.len(), plan.best_score()) {
         (_, None) => format!("No listed word fits, so it goes by frequency: {}.", next_by_frequency(sight)),
         (1, _) => "Only one listed word fits, so it spells that out.".to_owned(),

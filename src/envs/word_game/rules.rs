@@ -21,6 +21,8 @@ pub struct Game {
     /// Guessed letters that are not in the list's alphabet, sorted.
     foreign_guesses: Option<Arc<[Letter]>>,
     pub attempts_remaining: u32,
+    /// Distinct letters of the word that are still to be found.
+    letters_remaining: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -62,6 +64,7 @@ impl WordGame {
             .collect()
     }
 
+    #[inline(always)]
     fn guess(&self, game: &mut Game, letter: Letter) -> Event {
         match self.lexicon.key(letter) {
             Some(key) if game.guessed.contains(key) => Event::AlreadyGuessed(letter),
@@ -69,16 +72,21 @@ impl WordGame {
                 game.guessed.insert(key);
                 if self.word(game).key_set.contains(key) { Event::Hit(letter) } else { Event::Miss(letter) }
             }
-            None if game.foreign_guesses().contains(&letter) => Event::AlreadyGuessed(letter),
-            None => {
-                game.foreign_guesses = Some(merged(game.foreign_guesses().to_vec(), &[letter]).into());
-                Event::Miss(letter)
-            }
+            None => game.guess_foreign(letter),
         }
     }
 }
 
 impl Game {
+    #[cold]
+    fn guess_foreign(&mut self, letter: Letter) -> Event {
+        if self.foreign_guesses().contains(&letter) {
+            return Event::AlreadyGuessed(letter);
+        }
+        self.foreign_guesses = Some(merged(self.foreign_guesses().to_vec(), &[letter]).into());
+        Event::Miss(letter)
+    }
+
     fn foreign_guesses(&self) -> &[Letter] {
         self.foreign_guesses.as_deref().unwrap_or_default()
     }
@@ -134,15 +142,17 @@ impl Environment for WordGame {
 
     fn reset(&self, _seed: u64, chance: &mut impl Chance) -> Game {
         let drawn = if self.fixed_word.is_some() { 0 } else { chance.below(self.lexicon.words.len() as u32) };
-        Game { drawn, guessed: KeySet::default(), foreign_guesses: None, attempts_remaining: self.max_attempts }
+        let (guessed, attempts_remaining) = (KeySet::default(), self.max_attempts);
+        let game = Game { drawn, guessed, foreign_guesses: None, attempts_remaining, letters_remaining: 0 };
+        Game { letters_remaining: self.word(&game).key_set.len(), ..game }
     }
 
+    #[inline(always)]
     fn step(&self, game: &mut Game, action: &Action, _chance: &mut impl Chance) -> Result<Transition<Event>, Error> {
         let event = self.guess(game, action.guess);
-        if let Event::Miss(_) = event {
-            game.attempts_remaining -= 1;
-        }
-        let (reward, ending) = if self.word(game).key_set.without(game.guessed).is_empty() {
+        game.attempts_remaining -= u32::from(matches!(event, Event::Miss(_)));
+        game.letters_remaining -= u32::from(matches!(event, Event::Hit(_)));
+        let (reward, ending) = if game.letters_remaining == 0 {
             (1.0, Some(Ending::Solved))
         } else {
             (0.0, (game.attempts_remaining == 0).then_some(Ending::Failed("out_of_attempts")))

@@ -39,7 +39,8 @@ pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
         if steps == 0 { block("p", "note", first_time) } else { Html::default() },
         play.other_branch.as_ref().map(|other| other_branch(other, dispatch)).unwrap_or_default(),
     ];
-    let onclick = on_click_within(dispatch, "data-step", |step| step.parse().ok().map(PlayMessage::Seek));
+    let onclick =
+        on_click_within(dispatch, "data-step", |step| step.parse().ok().map(|step| PlayMessage::Seek(step).into()));
     html! { <div class="log" {onclick}>{for parts}</div> }
 }
 

@@ -93,7 +93,7 @@ fn tabs(open: Tab, dispatch: Dispatch) -> Html {
             </button>
         }
     };
-    let show = |name: String| TABS.iter().find(|tab| tab.1 == name).map(|tab| PlayMessage::ShowTab(tab.0));
+    let show = |name: String| TABS.iter().find(|tab| tab.1 == name).map(|tab| PlayMessage::ShowTab(tab.0).into());
     memo(open.id(), move || {
         let onclick = on_click_within(&dispatch, "data-tab", show);
         html! { <div class="tabs" role="tablist" aria-label="Inspector" {onclick}>{for TABS.map(tab)}</div> }

@@ -1,0 +1,44 @@
+//! Whole files in and out, with errors that name the file.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Write};
+use std::path::Path;
+
+use crate::engine::Error;
+use crate::envs::list::decode;
+use crate::record::MAX_RECORD_BYTES;
+
+pub fn refusal(path: &Path, error: Error) -> io::Error {
+    io::Error::other(format!("{} cannot be used: {error}", path.display()))
+}
+
+pub fn read_text(path: &Path) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(MAX_RECORD_BYTES as u64 + 1).read_to_end(&mut bytes));
+    read.map_err(|error| io::Error::other(format!("cannot read {}: {error}", path.display())))?;
+    if bytes.len() > MAX_RECORD_BYTES {
+        return Err(refusal(
+            path,
+            Error::new(format!("it is too large; the limit is {} MB", MAX_RECORD_BYTES / 1_000_000)),
+        ));
+    }
+    let (text, remark) = decode(&bytes).map_err(|error| refusal(path, error))?;
+    remark.inspect(|remark| super::tell(&format!("{}: {remark}", path.display())));
+    Ok(text)
+}
+
+pub fn write(path: &Path, mut parts: impl Iterator<Item = String>) -> io::Result<()> {
+    let written = File::create(path).map(BufWriter::new).and_then(|mut file| {
+        parts.try_for_each(|part| file.write_all(part.as_bytes()))?;
+        file.flush()
+    });
+    written.map_err(|error| io::Error::other(format!("cannot write {}: {error}", path.display())))
+}
+
+/// Before a long run, so that its results are not lost to a mistyped folder. What is in the file stays for now.
+pub fn check_writable(path: &Path) -> io::Result<()> {
+    let existed = path.exists();
+    let opened = File::options().append(true).create(true).open(path);
+    opened.map_err(|error| io::Error::other(format!("cannot write {}: {error}", path.display())))?;
+    if existed { Ok(()) } else { std::fs::remove_file(path) }
+}

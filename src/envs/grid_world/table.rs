@@ -1,0 +1,71 @@
+//! The grid as a table to learn, and as a layout to paint.
+
+use serde_json::Value;
+
+use super::grid::{Cell, Direction, Terrain};
+use super::rules::GridWorld;
+use super::types::Action;
+use crate::engine::{Episode, Table};
+use crate::envs::layout::{Brush, Layout, Mapping, Place};
+use crate::protocol::{Object, to_json};
+
+pub const TABLE: Table<GridWorld> = Table {
+    action_count: Direction::ALL.len(),
+    action: |column| Action { action: Direction::ALL[column] },
+    state_count: |sight| usize::from(sight.grid.size).pow(2),
+    state: |sight| sight.grid.index(sight.agent),
+    state_name: |sight, state| {
+        let size = usize::from(sight.grid.size);
+        Cell { x: (state / size) as u8, y: (state % size) as u8 }.to_string()
+    },
+    world,
+};
+
+pub const MAPPING: Mapping = Mapping {
+    layout: |session| session.episode().map(layout),
+    options,
+    state: |layout, [x, y], _| usize::from(x) * usize::from(layout.size[1]) + usize::from(y),
+    brushes: &[Brush::Wall, Brush::Pit, Brush::Erase, Brush::Start, Brush::Goal],
+    sizes: [[2, 2], [20, 20], [1, 1]],
+    headings: &[Some(270), Some(90), Some(180), Some(0)],
+};
+
+fn layout(episode: &Episode<GridWorld>) -> Layout {
+    let grid = &episode.rules().grid;
+    let place = |Cell { x, y }| [x, y];
+    let places_of = |terrain| grid.cells().filter(|&cell| grid.terrain(cell) == terrain).map(place).collect();
+    Layout {
+        is_hex: false,
+        size: [grid.size; 2],
+        start: place(grid.start),
+        key: None,
+        goal: place(grid.goal),
+        walls: places_of(Terrain::Wall),
+        pits: places_of(Terrain::Pit),
+    }
+}
+
+fn options(layout: &Layout) -> Object {
+    let list = |places: &[Place]| to_json(&places);
+    let (start, goal) = (to_json(&layout.start), to_json(&layout.goal));
+    let entries = [
+        ("size", layout.size[0].into()),
+        ("start", start),
+        ("goal", goal),
+        ("walls", list(&layout.walls)),
+        ("pits", list(&layout.pits)),
+    ];
+    entries.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+}
+
+fn world(episode: &Episode<GridWorld>) -> Value {
+    let (given, mut world) = (&episode.rules().options, options(&layout(episode)));
+    let numbers = [
+        ("step_reward", given.step_reward),
+        ("goal_reward", given.goal_reward),
+        ("pit_reward", given.pit_reward),
+        ("slip", given.slip),
+    ];
+    world.extend(numbers.map(|(name, number)| (name.to_owned(), number.into())));
+    world.into()
+}

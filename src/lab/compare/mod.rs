@@ -1,0 +1,66 @@
+//! Plays several players on the same episodes, and says how they differ.
+
+mod exact_sum;
+mod histogram;
+mod report;
+mod runner;
+mod statistics;
+mod table;
+mod tally;
+
+pub use report::{Difference, Estimate, PolicyReport, Report};
+pub use runner::{Runner, Transcript, runner};
+pub use tally::{BATCH, Tally};
+
+use super::{Lab, with_commas};
+use crate::engine::{Error, Player};
+use crate::protocol::Session;
+
+#[derive(Clone)]
+pub struct Entrant {
+    pub name: String,
+    pub player: Player,
+}
+
+pub struct Evaluation {
+    lab: &'static Lab,
+    /// Any episode under the options to play.
+    session: Session,
+    seed: u64,
+    pub episodes: u64,
+    pub entrants: Vec<Entrant>,
+}
+
+impl Evaluation {
+    pub fn new(
+        lab: &'static Lab,
+        session: Session,
+        seed: u64,
+        episodes: u64,
+        entrants: Vec<Entrant>,
+    ) -> Result<Self, Error> {
+        let evaluation = Self { lab, session, seed, episodes, entrants };
+        let most = evaluation.runner().episode_limit();
+        if !(1..=most).contains(&episodes) {
+            let most = with_commas(most);
+            return Err(Error::new(format!("these options allow 1 to {most} episodes, not {episodes}")));
+        }
+        if evaluation.entrants.is_empty() {
+            return Err(Error::new("there is no policy to evaluate"));
+        }
+        Ok(evaluation)
+    }
+
+    /// Each thread takes its own.
+    pub fn runner(&self) -> Box<dyn Runner> {
+        (self.lab.runner)(&self.session, self.seed).expect("the session is of the lab's environment")
+    }
+
+    pub fn empty_tally(&self) -> Tally {
+        Tally::new(self.entrants.len())
+    }
+
+    pub fn report(&self, tally: &Tally) -> Report {
+        Report::new(tally, &self.entrants)
+    }
+}

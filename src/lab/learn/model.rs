@@ -1,0 +1,197 @@
+//! The exact model of a world, found by running its own `step` through every outcome of chance.
+
+use crate::engine::{Chance, Environment, Table};
+
+/// Less probability than this cannot show in a return.
+const NEGLIGIBLE: f64 = 1e-15;
+
+#[derive(Clone, Copy)]
+pub struct Outcome {
+    pub probability: f64,
+    pub reward: f64,
+    pub state: usize,
+    pub is_terminal: bool,
+}
+
+pub struct Model {
+    pub action_count: usize,
+    pub state_count: usize,
+    /// Those in which the agent may have to act.
+    pub reachable: Vec<usize>,
+    /// Each with its probability.
+    pub starts: Vec<(usize, f64)>,
+    step_limit: u32,
+    /// Row by row.
+    outcomes: Vec<Vec<Outcome>>,
+}
+
+impl Model {
+    pub fn enumerate<E: Environment>(rules: &E, table: &Table<E>) -> Self {
+        let state_of = |game: &E::Game| (table.state)(&rules.sight(game));
+        let starts = every_way(|chance| rules.reset(0, chance));
+        let (state_count, action_count) = ((table.state_count)(&rules.sight(&starts[0].0)), table.action_count);
+        let mut model = Self {
+            action_count,
+            state_count,
+            reachable: Vec::new(),
+            starts: starts.iter().map(|(game, probability)| (state_of(game), *probability)).collect(),
+            step_limit: rules.step_limit(),
+            outcomes: vec![Vec::new(); state_count * action_count],
+        };
+
+        let mut is_known = vec![false; state_count];
+        let mut frontier: Vec<E::Game> = starts.into_iter().map(|(game, _)| game).collect();
+        while let Some(game) = frontier.pop() {
+            let state = state_of(&game);
+            if std::mem::replace(&mut is_known[state], true) {
+                continue;
+            }
+            model.reachable.push(state);
+            for action in 0..action_count {
+                let ways = every_way(|chance| {
+                    let mut next = game.clone();
+                    rules.step(&mut next, &(table.action)(action), chance).ok().map(|transition| (transition, next))
+                });
+                for (way, probability) in ways {
+                    let Some((transition, next)) = way else { continue };
+                    let (reward, is_terminal) = (transition.reward, transition.ending.is_some());
+                    let outcome = Outcome { probability, reward, state: state_of(&next), is_terminal };
+                    model.outcomes[state * action_count + action].push(outcome);
+                    frontier.extend((!is_terminal).then_some(next));
+                }
+            }
+        }
+        model
+    }
+
+    pub fn outcomes(&self, state: usize, action: usize) -> &[Outcome] {
+        &self.outcomes[state * self.action_count + action]
+    }
+
+    pub fn outcome_count(&self) -> usize {
+        self.outcomes.iter().map(Vec::len).sum()
+    }
+
+    /// The expected reward of an action, plus the discounted value of where it leads.
+    pub fn action_value(&self, state: usize, action: usize, values: &[f64], gamma: f64) -> f64 {
+        let worth = |outcome: &Outcome| {
+            let future = if outcome.is_terminal { 0.0 } else { values[outcome.state] };
+            outcome.probability * (outcome.reward + gamma * future)
+        };
+        self.outcomes(state, action).iter().map(worth).sum()
+    }
+
+    pub fn value_at_start(&self, values: &[f64]) -> f64 {
+        self.starts.iter().map(|&(state, probability)| probability * values[state]).sum()
+    }
+
+    /// The highest expected return within the step limit, undiscounted.
+    pub fn best_return(&self) -> f64 {
+        let (mut values, mut longer) = (vec![0.0; self.state_count], vec![0.0; self.state_count]);
+        for _ in 0..self.step_limit {
+            for &state in &self.reachable {
+                let worths = (0..self.action_count).map(|action| self.action_value(state, action, &values, 1.0));
+                longer[state] = worths.fold(f64::MIN, f64::max);
+            }
+            if longer == values {
+                break;
+            }
+            std::mem::swap(&mut values, &mut longer);
+        }
+        self.value_at_start(&values)
+    }
+
+    /// The expected return of a policy within the step limit, undiscounted.
+    pub fn policy_return(&self, policy: &[u8]) -> f64 {
+        let (mut total, mut spread, mut arriving) = (0.0, self.starts.clone(), vec![0.0; self.state_count]);
+        let mut occupied = Vec::new();
+        for _ in 0..self.step_limit {
+            for (state, share) in spread.drain(..).filter(|&(_, share)| share > NEGLIGIBLE) {
+                for outcome in self.outcomes(state, policy[state].into()) {
+                    total += share * outcome.probability * outcome.reward;
+                    if !outcome.is_terminal {
+                        occupied.extend((arriving[outcome.state] == 0.0).then_some(outcome.state));
+                        arriving[outcome.state] += share * outcome.probability;
+                    }
+                }
+            }
+            spread.extend(occupied.drain(..).map(|state| (state, std::mem::take(&mut arriving[state]))));
+            if spread.is_empty() {
+                break;
+            }
+        }
+        total
+    }
+
+    /// The states that a policy passes when chance does not interfere, until it ends or comes back to one.
+    pub fn route(&self, policy: &[u8]) -> Vec<usize> {
+        let mut route = vec![self.starts[0].0];
+        while let Some(outcome) = route.last().and_then(|&state| self.outcomes(state, policy[state].into()).first()) {
+            let is_end = outcome.is_terminal || route.contains(&outcome.state);
+            route.push(outcome.state);
+            if is_end {
+                break;
+            }
+        }
+        route
+    }
+}
+
+/// Calls `run` once for each way that its draws can fall, and returns the possible results with their probabilities.
+fn every_way<T>(mut run: impl FnMut(&mut Odometer) -> T) -> Vec<(T, f64)> {
+    let (mut odometer, mut ways) = (Odometer { wheels: Vec::new(), position: 0, probability: 1.0 }, Vec::new());
+    loop {
+        let result = run(&mut odometer);
+        ways.extend((odometer.probability > 0.0).then_some((result, odometer.probability)));
+        if !odometer.turn() {
+            return ways;
+        }
+    }
+}
+
+/// A wheel for each draw so far: the choice it shows, and how many it has.
+struct Odometer {
+    wheels: Vec<(u32, u32)>,
+    position: usize,
+    probability: f64,
+}
+
+impl Odometer {
+    fn read(&mut self, count: u32) -> u32 {
+        if self.position == self.wheels.len() {
+            self.wheels.push((0, count));
+        }
+        self.position += 1;
+        self.wheels[self.position - 1].0
+    }
+
+    /// False once every way has been shown.
+    fn turn(&mut self) -> bool {
+        while self.wheels.pop_if(|(choice, count)| *choice + 1 == *count).is_some() {}
+        (self.position, self.probability) = (0, 1.0);
+        self.wheels.last_mut().map(|(choice, _)| *choice += 1).is_some()
+    }
+}
+
+impl Chance for Odometer {
+    fn below(&mut self, count: u32) -> u32 {
+        self.probability /= f64::from(count);
+        self.read(count)
+    }
+
+    fn weighted(&mut self, probabilities: &[f64]) -> usize {
+        let choice = self.read(probabilities.len() as u32) as usize;
+        self.probability *= probabilities[choice];
+        choice
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn later_draws_may_depend_on_earlier_ones() {
+    let ways = every_way(|chance| match chance.weighted(&[0.75, 0.0, 0.25]) {
+        0 => 10 + chance.below(3),
+        other => other as u32,
+    });
+    assert_eq!(ways, [(10, 0.25), (11, 0.25), (12, 0.25), (2, 0.25)]);
+}

@@ -1,0 +1,75 @@
+//! A training run as it stands.
+
+use serde::{Deserialize, Serialize};
+
+use super::grpo::softmax;
+use super::learner::{DIVERGED_VALUE, highest};
+use super::{Algorithm, CurvePoint, Halt, Knowledge, Settings, Working};
+use crate::engine::Error;
+use crate::protocol::World;
+
+/// All that is needed to go on learning, and so what an agent's file holds.
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+pub struct Memory {
+    pub algorithm: Algorithm,
+    pub settings: Settings,
+    pub episodes: u64,
+    pub steps: u64,
+    pub knowledge: Knowledge,
+}
+
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub memory: Memory,
+    pub halt: Option<Halt>,
+    /// A warning: the learner goes on, but its values will never settle.
+    pub is_unbounded: bool,
+    pub working: Option<Working>,
+    /// It ends with the present.
+    pub curve: Vec<CurvePoint>,
+    pub greedy_return: f64,
+    /// The most that any policy can expect within the step limit.
+    pub best_return: f64,
+    /// The states that the greedy policy passes.
+    pub route: Vec<usize>,
+}
+
+impl Memory {
+    pub fn blank(world: &World, algorithm: Algorithm, settings: Settings) -> Self {
+        let (states, actions) = (world.state_count, world.action_names.len());
+        let knowledge =
+            Knowledge { table: vec![0.0; states * actions], values: vec![None; states], policy: vec![0; states] };
+        Self { algorithm, settings, episodes: 0, steps: 0, knowledge }
+    }
+
+    /// It may come from a file.
+    pub fn check(&self, world: &World) -> Result<(), Error> {
+        let Knowledge { table, values, policy } = &self.knowledge;
+        self.settings.checked()?;
+        world.check_fit(&policy.as_slice().into())?;
+        if values.len() != policy.len() || table.len() != policy.len() * world.action_names.len() {
+            return Err(Error::new("its table does not have a row for each state and a column for each action"));
+        }
+        let is_sound = table.iter().chain(values.iter().flatten()).all(|value| value.abs() <= 10.0 * DIVERGED_VALUE);
+        if !is_sound || self.episodes.max(self.steps) > 1 << 62 {
+            return Err(Error::new("it holds a number that is too large to have been learned"));
+        }
+        Ok(())
+    }
+
+    pub fn row(&self, state: usize) -> &[f64] {
+        let action_count = self.knowledge.table.len() / self.knowledge.values.len();
+        &self.knowledge.table[state * action_count..][..action_count]
+    }
+
+    /// How much the policy leans to each action in a state: GRPO's probabilities, or a share for each best action.
+    pub fn leanings(&self, state: usize) -> Vec<f64> {
+        let (row, best) = (self.row(state), highest(self.row(state)));
+        let mut leanings: Vec<f64> = row.iter().map(|value| f64::from(best - value <= 1e-9 * best.abs())).collect();
+        if self.algorithm == Algorithm::Grpo {
+            softmax(row, &mut leanings);
+        }
+        let total: f64 = leanings.iter().sum();
+        leanings.into_iter().map(|leaning| leaning / total).collect()
+    }
+}

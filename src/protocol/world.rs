@@ -1,0 +1,55 @@
+use super::{Object, shown};
+use crate::engine::{Agent, Error};
+
+/// What a table is learned on: one layout with its rewards and chances. An agent plays only its own world.
+#[derive(Clone, PartialEq)]
+pub struct World {
+    /// In a standard form, and without the step limit.
+    pub options: Object,
+    /// The option's name and its value.
+    pub step_limit: (&'static str, u32),
+    pub state_count: usize,
+    pub action_names: Vec<String>,
+}
+
+impl World {
+    /// Options that give this world whatever the seed.
+    pub fn reset_options(&self) -> Object {
+        let mut options = self.options.clone();
+        options.insert(self.step_limit.0.into(), self.step_limit.1.into());
+        options
+    }
+
+    /// Refuses an agent that was trained on `trained_on`, if that is another world.
+    pub fn admit(&self, trained_on: &Self) -> Result<(), Error> {
+        match difference(&trained_on.options, &self.options) {
+            None => Ok(()),
+            Some(difference) => Err(Error::new(format!("it was trained on another world, {difference}"))),
+        }
+    }
+
+    pub fn check_fit(&self, agent: &Agent) -> Result<(), Error> {
+        let (rows, states) = (agent.len(), self.state_count);
+        if rows != states {
+            return Err(Error::new(format!("the agent knows {rows} states, but this world has {states}")));
+        }
+        match agent.iter().all(|&column| usize::from(column) < self.action_names.len()) {
+            true => Ok(()),
+            false => Err(Error::new("the agent takes an action that this world does not have")),
+        }
+    }
+}
+
+/// The first one, in words.
+fn difference(theirs: &Object, ours: &Object) -> Option<String> {
+    let (name, their_value) = theirs.iter().find(|(name, value)| ours.get(*name) != Some(value))?;
+    let our_value = ours.get(name).unwrap_or_default();
+    if let (Some(theirs), Some(ours)) = (their_value.as_object(), our_value.as_object()) {
+        return difference(theirs, ours);
+    }
+    let (there, here) = (shown(their_value), shown(our_value));
+    Some(match there == here {
+        true => format!("with other {name}"),
+        false => format!("where {name} is {there} and not {here}"),
+    })
+}

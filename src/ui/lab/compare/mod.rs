@@ -1,0 +1,197 @@
+//! Compare: policies on the same episodes. It runs again whenever its set-up changes.
+
+mod charts;
+mod results;
+mod setup;
+mod view;
+
+use yew::Callback;
+
+pub use setup::Setup;
+
+use super::draft::Draft;
+use super::jobs::{Job, Reply};
+use super::worker::Worker;
+use crate::engine::{Agent, Error, Player};
+use crate::envs::Entry;
+use crate::lab::compare::Report;
+use crate::lab::with_commas;
+use crate::protocol::{Object, read_seed};
+use crate::record::{Link, View, number_or_text};
+use crate::ui::bridge::ToPage;
+use crate::ui::files::download;
+
+pub struct Compare {
+    setup: Setup,
+    /// With the options of its world.
+    agent: Option<(Agent, Object)>,
+    /// What the report is of.
+    link: Option<Link>,
+    report: Report,
+    seconds: f64,
+    /// Present while the episodes are being played.
+    worker: Option<Worker>,
+    /// Finds an episode or writes the records.
+    errand: Option<Worker>,
+    /// The field being typed in, and its text.
+    typing: Option<(Number, String)>,
+    dispatch: Callback<CompareMessage>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Number {
+    Episodes,
+    Seed,
+}
+
+#[derive(Clone)]
+pub enum CompareMessage {
+    Toggle(Player),
+    SetEpisodes(u64),
+    Type(Number, String),
+    Commit,
+    NextSeed,
+    Run,
+    Cancel,
+    Watch { entrant: usize, episode: u64 },
+    ExportCsv,
+    ExportRecords,
+    Heard(Reply),
+}
+
+impl Compare {
+    pub fn new(env: &Entry, dispatch: Callback<CompareMessage>) -> Self {
+        let (setup, report) = (Setup::all(env, None), Report::default());
+        Self {
+            setup,
+            agent: None,
+            link: None,
+            report,
+            seconds: 0.0,
+            worker: None,
+            errand: None,
+            typing: None,
+            dispatch,
+        }
+    }
+
+    /// A link that names no set-up, as from another view's tab, returns to the one that was left.
+    pub fn follow(&mut self, link: &Link, draft: &mut Draft) -> Result<(), Error> {
+        let world = link.record.world().map(|world| world.options).unwrap_or_default();
+        let agent = link.agent.clone().map(|agent| (agent, world));
+        let left = self.link.as_ref().filter(|_| link.extras.is_empty() && link.record.seed == 0);
+        if let Some(left) = left {
+            draft.record.seed = left.record.seed;
+            if agent.is_some() && agent != self.agent {
+                self.setup.players.retain(|player| !matches!(player, Player::Agent(_)));
+                self.setup.players.extend(link.agent.clone().map(Player::Agent));
+                self.agent = agent;
+            }
+            return Ok(());
+        }
+        (self.setup, self.agent) = (Setup::all(link.record.env, link.agent.as_ref()), agent);
+        Setup::read(link).map(|setup| self.setup = setup)
+    }
+
+    pub fn keep_in_step(&mut self, draft: &Draft) -> Link {
+        let is_new_world = self.link.as_ref().is_none_or(|link| link.record.options != draft.record.options);
+        let fits = |home: &Object| draft.record.world().is_ok_and(|world| world.options == *home);
+        if self.agent.take_if(|(_, home)| is_new_world && !fits(home)).is_some() {
+            self.setup.players.retain(|player| !matches!(player, Player::Agent(_)));
+            if self.setup.players.is_empty() {
+                self.setup.players = draft.record.env.players(None);
+            }
+            ToPage::Inform("The learned agent was taken out, since it was trained on another world.".into()).send();
+        }
+        let link = Link {
+            agent: self.agent.as_ref().map(|(agent, _)| agent.clone()),
+            extras: self.setup.extras(draft.record.env),
+            ..Link::to(View::Compare, draft.record.clone())
+        };
+        if self.link.as_ref() != Some(&link) {
+            self.link = Some(link.clone());
+            self.run();
+        }
+        link
+    }
+
+    pub fn update(&mut self, message: CompareMessage, draft: &mut Draft) {
+        match message {
+            CompareMessage::Toggle(player) => {
+                let mut players = draft.record.env.players(self.agent.as_ref().map(|(agent, _)| agent));
+                players.retain(|other| self.setup.players.contains(other) != (*other == player));
+                self.setup.players = if players.is_empty() { vec![player] } else { players };
+            }
+            CompareMessage::SetEpisodes(episodes) => (self.setup.episodes, self.typing) = (episodes, None),
+            CompareMessage::Type(number, text) => self.typing = Some((number, text)),
+            CompareMessage::Commit => {
+                let committed = match self.typing.take() {
+                    Some((Number::Episodes, text)) => {
+                        setup::read_episodes(&text).map(|episodes| self.setup.episodes = episodes)
+                    }
+                    Some((Number::Seed, text)) => {
+                        read_seed(&number_or_text(&text)).map(|seed| draft.record.seed = seed)
+                    }
+                    None => Ok(()),
+                };
+                committed
+                    .unwrap_or_else(|error| ToPage::Problem("That cannot be used".into(), error.to_string()).send());
+            }
+            CompareMessage::NextSeed => draft.record.seed = draft.record.seed.wrapping_add(1),
+            CompareMessage::Run => self.run(),
+            CompareMessage::Cancel => self.worker = None,
+            CompareMessage::Watch { entrant, episode } => {
+                self.errand = self.start(|link| Job::FindEpisode { link, entrant, episode })
+            }
+            CompareMessage::ExportCsv => {
+                // The mark tells Excel that it is UTF-8.
+                self.link
+                    .iter()
+                    .for_each(|link| self.download("csv", &format!("\u{feff}{}", link.record.csv_of(&self.report))));
+            }
+            CompareMessage::ExportRecords => self.errand = self.start(|link| Job::ExportRecords { link }),
+            CompareMessage::Heard(reply) => self.hear(reply),
+        }
+    }
+
+    fn run(&mut self) {
+        (self.report, self.seconds, self.errand) = (Report::default(), 0.0, None);
+        self.worker = self.start(|link| Job::Compare { link });
+    }
+
+    fn start(&self, job: impl FnOnce(String) -> Job) -> Option<Worker> {
+        Some(Worker::doing(&job(self.link.as_ref()?.write()), self.dispatch.reform(CompareMessage::Heard)))
+    }
+
+    fn hear(&mut self, reply: Reply) {
+        if !matches!(reply, Reply::Progress { .. }) {
+            self.errand = None;
+        }
+        match reply {
+            Reply::Progress { report, seconds } if self.worker.is_some() => {
+                self.worker.take_if(|_| report.episodes() == self.setup.episodes);
+                (self.report, self.seconds) = (report, seconds);
+            }
+            Reply::Episode { link } => ToPage::Go(link).send(),
+            Reply::Records { text, count } => {
+                self.download("jsonl", &text);
+                let (count, all) = (count as u64, self.setup.episodes * self.setup.players.len() as u64);
+                if count < all {
+                    let [count, all] = [count, all].map(with_commas);
+                    ToPage::Inform(format!("Exported the first {count} of {all} records, which is as much as this page can open. The command “eval --records” writes them all.")).send();
+                }
+            }
+            Reply::Failed(cause) => {
+                self.worker = None;
+                ToPage::Problem("The evaluation stopped".into(), cause).send();
+            }
+            _ => {}
+        }
+    }
+
+    fn download(&self, extension: &str, text: &str) {
+        self.link.iter().for_each(|link| {
+            download(&format!("{}-compare-{}.{extension}", link.record.env.id(), link.record.seed), text)
+        });
+    }
+}

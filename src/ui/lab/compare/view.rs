@@ -1,0 +1,128 @@
+//! The set-up beside the results, and the bar that runs and exports them.
+
+use yew::prelude::*;
+
+use super::setup::COUNTS;
+use super::{Compare, CompareMessage, Number, charts, results};
+use crate::lab::{decimal, with_commas};
+use crate::ui::lab::chart::series_style;
+use crate::ui::lab::draft::{Draft, DraftMessage};
+use crate::ui::lab::world_form;
+use crate::ui::widgets::{Button, block, form, group, icons, label, on_input};
+
+impl Compare {
+    pub fn view(&self, draft: &Draft, on_draft: &Callback<DraftMessage>) -> Html {
+        let env = draft.record.env;
+        // A policy keeps its colour whichever others are entered.
+        let offered = env.players(self.agent.as_ref().map(|(agent, _)| agent));
+        let colour = |player| series_style(offered.iter().position(|other| other == player).unwrap_or(0));
+        let colours: Vec<String> = self.setup.players.iter().map(colour).collect();
+
+        let entries = offered.iter().map(|player| {
+            let (about, checked) = (env.about_player(player), self.setup.players.contains(player));
+            let message = CompareMessage::Toggle(player.clone());
+            html! {
+                <label class="entry" style={colour(player)}>
+                    <input type="checkbox" {checked} disabled={checked && self.setup.players.len() == 1}
+                        aria-label={about.name} onchange={self.dispatch.reform(move |_| message.clone())} />
+                    {block("b", "", about.name)}{block("span", "note", about.summary)}
+                </label>
+            }
+        });
+        let findings = match self.report.policies.is_empty() {
+            true => block(
+                "p",
+                "card-box empty",
+                if self.worker.is_some() { "Playing the first episodes…" } else { "No episode was played." },
+            ),
+            false => html! {
+                <>
+                    {results::table(&self.report, &colours, &self.dispatch)}
+                    {results::verdicts(&self.report, charts::intervals(&self.report, &colours))}
+                    {charts::spread(&self.report, &colours)}
+                    {charts::hundreds(&self.report, &colours, &self.dispatch)}
+                </>
+            },
+        };
+        html! {
+            <main class="compare">
+                {block("h1", "unseen", format!("Compare policies on {}", env.about.title))}
+                <section class="card-box setup" aria-label="Policies and episodes">
+                    {block("h2", "", "Policies")}
+                    {for entries}
+                    {self.numbers(draft)}
+                </section>
+                <div class="outcome">{self.status()}<div class="findings">{findings}</div></div>
+                <section class="card-box world" aria-label="World">
+                    {block("h2", "", "Options")}
+                    {world_form::problem(draft, on_draft)}
+                    {world_form::view(draft, &|_| true, on_draft)}
+                </section>
+            </main>
+        }
+    }
+
+    fn numbers(&self, draft: &Draft) -> Html {
+        let field = |id: &'static str, name, number: Number, value: String| {
+            let typed = self.typing.as_ref().filter(|(typed, _)| *typed == number).map(|(_, text)| text.clone());
+            let oninput = on_input(&self.dispatch, Box::new(move |text| CompareMessage::Type(number, text)));
+            let onchange = self.dispatch.reform(|_| CompareMessage::Commit);
+            html! { <>{label(id.into(), "", name)}<input {id} inputmode="numeric" value={typed.unwrap_or(value)} {oninput} {onchange} /></> }
+        };
+        let count = |(count, name): (u64, &'static str)| {
+            let onclick = self.dispatch.reform(move |_| CompareMessage::SetEpisodes(count));
+            html! { <button type="button" aria-pressed={(count == self.setup.episodes).to_string()} title={with_commas(count)} {onclick}>{name}</button> }
+        };
+        let next =
+            Button::new("Next seed").icon(icons::DICE).class("icon-only").tip("The next seed, for other episodes");
+        let content = html! {
+            <>
+                {group("div", "number", [field("episodes", "Episodes", Number::Episodes, with_commas(self.setup.episodes))])}
+                <div class="choices tight" role="group" aria-label="Usual counts">
+                    {for COUNTS.into_iter().zip(["100", "1k", "10k", "100k", "1M"]).map(count)}
+                </div>
+                {group("div", "number", [field("evaluation-seed", "Seed", Number::Seed, draft.record.seed.to_string()), next.sends(&self.dispatch, CompareMessage::NextSeed)])}
+            </>
+        };
+        form("counts", "How many episodes", &self.dispatch, CompareMessage::Commit, content)
+    }
+
+    fn status(&self) -> Html {
+        let (played, all, is_running) = (self.report.episodes(), self.setup.episodes, self.worker.is_some());
+        let [played_text, all_text] = [played, all].map(with_commas);
+        let text = match (is_running, played == all) {
+            (true, _) => format!("{played_text} of {all_text} episodes"),
+            (false, true) => format!("{all_text} episodes each, in {} s", decimal(self.seconds.max(0.001), 3)),
+            (false, false) => format!("Cancelled after {played_text} of {all_text}"),
+        };
+        let toggle = match is_running {
+            true => Button::new("Cancel")
+                .icon(icons::CLOSE)
+                .class("primary run")
+                .sends(&self.dispatch, CompareMessage::Cancel),
+            false => {
+                Button::new("Run").icon(icons::PLAY).class("primary run").sends(&self.dispatch, CompareMessage::Run)
+            }
+        };
+        let export = |name, tip, message| {
+            Button::new(name)
+                .icon(icons::DOWNLOAD)
+                .tip(tip)
+                .enabled(played > 0 && self.errand.is_none())
+                .sends(&self.dispatch, message)
+        };
+        let steps: u64 = self.report.policies.iter().map(|policy| policy.steps).sum();
+        html! {
+            <div class="card-box status">
+                {toggle}
+                <div class="progress" data-testid="progress" data-steps={steps.to_string()} data-seconds={self.seconds.to_string()}>
+                    <span aria-hidden={(!is_running).then_some("true")}>{&text}</span>
+                    <progress aria-label="Episodes played" max={all.to_string()} value={played.to_string()} />
+                </div>
+                <p class="unseen" role="status">{if is_running { "" } else { &text }}</p>
+                {export("CSV", "Export the table", CompareMessage::ExportCsv)}
+                {export("Records", "Export the episodes as JSON Lines", CompareMessage::ExportRecords)}
+            </div>
+        }
+    }
+}

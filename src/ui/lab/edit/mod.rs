@@ -1,0 +1,123 @@
+//! Edit: a map to paint, with its exact values, or a list to paste.
+
+mod list;
+
+use yew::prelude::*;
+
+use super::draft::{Draft, DraftMessage};
+use super::jobs::Reply;
+use super::learn::stage::{Stage, world_panel};
+use super::learn::view::{figures, slider};
+use super::trainer::Trainer;
+use super::world_form;
+use crate::engine::Error;
+use crate::lab::decimal;
+use crate::lab::learn::{Algorithm, Halt, SETTINGS, Setting, Settings};
+use crate::record::{Link, View};
+use crate::ui::widgets::block;
+
+pub struct Edit {
+    /// Solves a map.
+    solver: Option<Trainer>,
+    has_key: bool,
+    list: list::ListEditor,
+    dispatch: Callback<EditMessage>,
+}
+
+#[derive(Clone)]
+pub enum EditMessage {
+    Set(&'static Setting, String),
+    ShowKey(bool),
+    TypeList(String),
+    Heard(Reply),
+}
+
+impl Edit {
+    pub fn new(dispatch: Callback<EditMessage>) -> Self {
+        Self { solver: None, has_key: false, list: list::ListEditor::default(), dispatch }
+    }
+
+    pub fn keep_in_step(&mut self, draft: &Draft) -> Link {
+        let record = &draft.record;
+        let is_new = self.solver.as_mut().is_none_or(|solver| solver.move_to(record));
+        if self.solver.is_none() && record.env.has_table {
+            self.solver = Trainer::new(
+                record,
+                Algorithm::ValueIteration,
+                Settings::default(),
+                self.dispatch.reform(EditMessage::Heard),
+            );
+        }
+        self.solver.iter_mut().filter(|_| is_new).for_each(|solver| solver.begin(0, u64::MAX));
+        self.list.keep_in_step(draft);
+        Link::to(View::Edit, record.clone())
+    }
+
+    pub fn update(&mut self, message: EditMessage, draft: &mut Draft) {
+        match (message, &mut self.solver) {
+            (EditMessage::Set(setting, text), Some(solver)) => {
+                if text.parse().is_ok_and(|value| setting.set(&mut solver.settings, value).is_ok()) {
+                    solver.begin(0, u64::MAX);
+                }
+            }
+            (EditMessage::Heard(reply), Some(solver)) => drop(solver.receive(reply)),
+            (EditMessage::ShowKey(has_key), _) => self.has_key = has_key,
+            (EditMessage::TypeList(text), _) => self.list.type_in(text, draft),
+            _ => {}
+        }
+    }
+
+    pub fn open(&mut self, bytes: &[u8], draft: &mut Draft) -> Result<(), Error> {
+        self.list.open(bytes, draft)
+    }
+
+    pub fn view(&self, draft: &Draft, on_draft: &Callback<DraftMessage>) -> Html {
+        let heading = block("h1", "unseen", format!("Edit {}", draft.record.env.about.title));
+        let Some(solver) = &self.solver else {
+            let list_name = draft.record.env.list_option().map(|option| option.name);
+            return html! {
+                <main class="edit edit-list">
+                    {heading}
+                    {self.list.view(draft, &self.dispatch.reform(EditMessage::TypeList), on_draft)}
+                    <section class="card-box side" aria-label="Settings">
+                        {block("div", "side-body", world_form::view(draft, &|name| Some(name) != list_name, on_draft))}
+                    </section>
+                </main>
+            };
+        };
+
+        let on_key = self.dispatch.reform(EditMessage::ShowKey);
+        let stage = Stage {
+            draft,
+            trainer: solver,
+            can_paint: true,
+            shows_working: false,
+            has_key: Some(self.has_key),
+            on_key,
+        };
+        let snapshot = solver.snapshot().filter(|_| draft.problem().is_none());
+        let solved = snapshot.filter(|snapshot| snapshot.halt == Some(Halt::Converged));
+        let figure = |value: Option<f64>| value.map_or("–".into(), |value| decimal(value, 3));
+        let settings =
+            SETTINGS.iter().filter(|setting| setting.algorithms.contains(&solver.algorithm)).map(|setting| {
+                slider(
+                    setting,
+                    setting.get(solver.settings),
+                    self.dispatch.reform(move |text| EditMessage::Set(setting, text)),
+                )
+            });
+        html! {
+            <main class="edit">
+                {heading}
+                {figures(vec![
+                    ("value of the start".into(), "start-value", figure(solved.and_then(|snapshot| snapshot.memory.knowledge.values[snapshot.route[0]]))),
+                    ("best return".into(), "optimum", figure(snapshot.map(|snapshot| snapshot.best_return))),
+                ])}
+                {stage.view(on_draft)}
+                <section class="card-box side" aria-label="Settings">
+                    <div class="side-body">{world_panel(draft, on_draft)}<div>{for settings}</div></div>
+                </section>
+            </main>
+        }
+    }
+}

@@ -1,0 +1,253 @@
+//! Learn: a learner at work on the draft's world.
+
+mod curve;
+pub mod stage;
+pub mod view;
+mod working;
+
+use gloo::timers::callback::Interval;
+use yew::Callback;
+
+use super::app::unknown_parameter;
+use super::draft::Draft;
+use super::jobs::Reply;
+use super::trainer::Trainer;
+use crate::engine::{Error, quoted};
+use crate::envs::list::decode;
+use crate::lab::learn::{Algorithm, CurvePoint, SETTINGS, Setting, Settings};
+use crate::record::{AgentFile, Link, Record, View};
+use crate::ui::bridge::ToPage;
+use crate::ui::files::download;
+
+/// A label, the milliseconds between beats, and the updates in each.
+pub const SPEEDS: [(&str, u32, u64); 6] = [
+    ("2/s", 500, 1),
+    ("10/s", 100, 1),
+    ("60/s", 50, 3),
+    ("300/s", 50, 15),
+    ("3,000/s", 50, 150),
+    ("flat out", 50, u64::MAX),
+];
+const MOST_EARLIER_RUNS: usize = 5;
+/// After an edit a learner is trained again as far as it had come, but no further than is quick.
+const MOST_REDONE_EPISODES: u64 = 20_000;
+
+pub struct Learn {
+    trainer: Trainer,
+    /// The learner's seed. Each restart takes the next.
+    run: u64,
+    has_begun: bool,
+    speed: usize,
+    /// Present while it runs.
+    timer: Option<Interval>,
+    earlier_runs: Vec<EarlierRun>,
+    /// Whether the curve shows what exploring earned, in place of the greedy policy's return.
+    shows_exploring: bool,
+    is_editing: bool,
+    /// Nothing to follow the learner.
+    has_key: Option<bool>,
+    dispatch: Callback<LearnMessage>,
+}
+
+struct EarlierRun {
+    run: u64,
+    name: String,
+    curve: Vec<CurvePoint>,
+}
+
+#[derive(Clone)]
+pub enum LearnMessage {
+    PickAlgorithm(Algorithm),
+    Set(&'static Setting, String),
+    Step,
+    Beat,
+    ToggleRunning,
+    SetSpeed(usize),
+    Restart,
+    ClearRuns,
+    ShowExploring(bool),
+    ShowWorld(bool),
+    ShowKey(bool),
+    Enter(View),
+    Save,
+    Heard(Reply),
+}
+
+impl Learn {
+    pub fn new(record: &Record, dispatch: Callback<LearnMessage>) -> Option<Self> {
+        let trainer =
+            Trainer::new(record, Algorithm::QLearning, Settings::default(), dispatch.reform(LearnMessage::Heard))?;
+        let speed = usual_speed(trainer.algorithm);
+        Some(Self {
+            trainer,
+            run: 0,
+            has_begun: false,
+            speed,
+            timer: None,
+            earlier_runs: Vec::new(),
+            shows_exploring: false,
+            is_editing: false,
+            has_key: None,
+            dispatch,
+        })
+    }
+
+    /// A link that names no learner, as from another view's tab, returns to the run that was left.
+    pub fn follow(&mut self, link: &Link) -> Result<(), Error> {
+        if link.extras.is_empty() || link.extras == self.extras() {
+            return Ok(());
+        }
+        let (mut algorithm, mut settings, mut run) = (Algorithm::QLearning, Settings::default(), 0);
+        for (name, text) in &link.extras {
+            let not_a = |kind| Error::new(format!("{name} must be {kind}, not {}", quoted(text)));
+            match (name.as_str(), SETTINGS.iter().find(|setting| setting.name == name)) {
+                ("algorithm", _) => algorithm = Algorithm::named(text)?,
+                ("run", _) => run = text.parse().map_err(|_| not_a("a whole number"))?,
+                (_, Some(setting)) => setting.set(&mut settings, text.parse().map_err(|_| not_a("a number"))?)?,
+                _ => {
+                    let own: Vec<&str> = ["seed", "algorithm", "run"]
+                        .into_iter()
+                        .chain(SETTINGS.iter().map(|setting| setting.name))
+                        .collect();
+                    return Err(unknown_parameter(name, link, &own));
+                }
+            }
+        }
+        self.retire();
+        (self.trainer.algorithm, self.trainer.settings, self.run) = (algorithm, settings, run);
+        (self.speed, self.timer, self.has_begun) = (usual_speed(algorithm), None, false);
+        Ok(())
+    }
+
+    fn extras(&self) -> Vec<(String, String)> {
+        let Trainer { algorithm, settings, .. } = self.trainer;
+        let changed = SETTINGS.iter().filter(|setting| setting.get(settings) != setting.get(Settings::default()));
+        let changed = changed.map(|setting| (setting.name.into(), setting.get(settings).to_string()));
+        let run = (self.run > 0).then(|| ("run".into(), self.run.to_string()));
+        [("algorithm".into(), algorithm.id().into())].into_iter().chain(changed).chain(run).collect()
+    }
+
+    pub fn keep_in_step(&mut self, draft: &Draft) -> Link {
+        let reach = if self.has_begun { self.trainer.reach() } else { 0 };
+        let has_moved = self.trainer.move_to(&draft.record);
+        if has_moved {
+            self.earlier_runs.clear();
+        }
+        if has_moved || !self.has_begun {
+            let is_solving = self.trainer.algorithm == Algorithm::ValueIteration && reach > 0;
+            self.trainer.begin(self.run, if is_solving { u64::MAX } else { reach.min(MOST_REDONE_EPISODES) });
+            self.has_begun = true;
+        }
+        Link { extras: self.extras(), ..Link::to(View::Learn, draft.record.clone()) }
+    }
+
+    pub fn update(&mut self, message: LearnMessage, draft: &Draft) {
+        match message {
+            LearnMessage::PickAlgorithm(algorithm) => {
+                self.restart();
+                (self.trainer.algorithm, self.speed) = (algorithm, usual_speed(algorithm));
+                self.set_running(self.timer.is_some());
+            }
+            LearnMessage::Set(setting, text) => {
+                let mut settings = self.trainer.settings;
+                if text.parse().is_ok_and(|value| setting.set(&mut settings, value).is_ok()) {
+                    // A finished value iteration has nothing to wait for, so it solves the new problem at once.
+                    let was_solved =
+                        self.trainer.algorithm == Algorithm::ValueIteration && self.trainer.is_solving_or_over();
+                    self.trainer.set_settings(settings);
+                    if was_solved {
+                        self.trainer.begin(self.run, u64::MAX);
+                    }
+                }
+            }
+            LearnMessage::Step => {
+                (self.timer, self.has_key) = (None, None);
+                self.trainer.advance(1, true);
+            }
+            LearnMessage::Beat if self.timer.is_some() => self.trainer.advance(SPEEDS[self.speed].2, false),
+            LearnMessage::Beat => {}
+            LearnMessage::ToggleRunning => self.set_running(self.timer.is_none()),
+            LearnMessage::SetSpeed(speed) => {
+                self.speed = speed;
+                self.set_running(self.timer.is_some());
+            }
+            LearnMessage::Restart => self.restart(),
+            LearnMessage::ClearRuns => self.earlier_runs.clear(),
+            LearnMessage::ShowExploring(shows) => self.shows_exploring = shows,
+            LearnMessage::ShowWorld(is_editing) => self.is_editing = is_editing,
+            LearnMessage::ShowKey(has_key) => self.has_key = Some(has_key),
+            LearnMessage::Enter(view) => {
+                let agent = self.trainer.current().map(|snapshot| snapshot.memory.knowledge.policy.as_slice().into());
+                if let Some(Ok(link)) = agent.map(|agent| Link::with_agent(view, &draft.record, agent)) {
+                    ToPage::Go(link.write()).send();
+                }
+            }
+            LearnMessage::Save => {
+                if let Some(snapshot) = self.trainer.current() {
+                    let name = format!("{}-{}.agent.json", draft.record.env.id(), self.trainer.algorithm.id());
+                    download(&name, &AgentFile::write(draft.record.env, &self.trainer.world, &snapshot.memory));
+                }
+            }
+            LearnMessage::Heard(reply) => {
+                if !self.trainer.receive(reply) || self.trainer.is_over() {
+                    self.timer = None;
+                }
+            }
+        }
+    }
+
+    /// The page has checked that the agent is of this world.
+    pub fn open(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        let memory = AgentFile::read(&decode(bytes)?.0)?.memory()?;
+        self.retire();
+        (self.run, self.speed, self.timer) = (self.run.wrapping_add(1), usual_speed(memory.algorithm), None);
+        self.trainer.resume(memory, self.run, 0);
+        Ok(())
+    }
+
+    pub fn pause(&mut self) {
+        self.set_running(false);
+    }
+
+    fn set_running(&mut self, is_running: bool) {
+        let dispatch = self.dispatch.clone();
+        self.timer = is_running.then(|| Interval::new(SPEEDS[self.speed].1, move || dispatch.emit(LearnMessage::Beat)));
+        self.trainer.pause();
+    }
+
+    /// The next call of `keep_in_step` begins the new run.
+    fn restart(&mut self) {
+        if self.retire() {
+            self.run = self.run.wrapping_add(1);
+        }
+        self.has_begun = false;
+    }
+
+    /// Keeps the present run's curve, if it has one.
+    fn retire(&mut self) -> bool {
+        let Some(snapshot) = self.trainer.current().filter(|snapshot| !snapshot.curve.is_empty()) else { return false };
+        self.earlier_runs.drain(..self.earlier_runs.len().saturating_sub(MOST_EARLIER_RUNS - 1));
+        self.earlier_runs.push(EarlierRun { run: self.run, name: self.run_name(), curve: snapshot.curve.clone() });
+        true
+    }
+
+    /// The algorithm, and its settings that are not the usual ones.
+    fn run_name(&self) -> String {
+        let Trainer { algorithm, settings, .. } = self.trainer;
+        let own = SETTINGS.iter().filter(|setting| setting.algorithms.contains(&algorithm));
+        let changed = own.filter(|setting| setting.get(settings) != setting.get(Settings::default()));
+        let changed = changed.map(|setting| {
+            format!(", {} {}", setting.title.split(',').next().unwrap_or_default(), setting.get(settings))
+        });
+        algorithm.title().to_owned() + &changed.collect::<String>()
+    }
+}
+
+/// At which its updates can be followed, yet it gets somewhere within seconds.
+fn usual_speed(algorithm: Algorithm) -> usize {
+    match algorithm {
+        Algorithm::ValueIteration => 0,
+        Algorithm::Grpo => 1,
+        Algorithm::QLearning | Algorithm::Sarsa => 3,
+    }
+}

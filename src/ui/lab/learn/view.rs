@@ -1,0 +1,148 @@
+//! Lays out Learn: the board, the curve and the working, the controls, and the settings.
+
+use yew::prelude::*;
+
+use super::stage::{Stage, world_panel};
+use super::{Learn, LearnMessage, SPEEDS, curve, working};
+use crate::lab::learn::{Algorithm, SETTINGS, Setting};
+use crate::lab::{decimal, with_commas};
+use crate::record::View;
+use crate::ui::files;
+use crate::ui::lab::draft::{Draft, DraftMessage};
+use crate::ui::widgets::{Button, Choice, block, group, icons, label, menu, on_input};
+
+impl Learn {
+    pub fn view(&self, draft: &Draft, on_draft: &Callback<DraftMessage>) -> Html {
+        // Numbers that change many times a second cannot be read.
+        let shows_working = self.timer.is_none() || SPEEDS[self.speed].2 == 1;
+        let on_key = self.dispatch.reform(LearnMessage::ShowKey);
+        let stage = Stage {
+            draft,
+            trainer: &self.trainer,
+            can_paint: self.is_editing,
+            shows_working,
+            has_key: self.has_key,
+            on_key,
+        };
+        let tab = |(is_world, name): (bool, &'static str)| {
+            let onclick = self.dispatch.reform(move |_| LearnMessage::ShowWorld(is_world));
+            html! { <button type="button" aria-pressed={(is_world == self.is_editing).to_string()} {onclick}>{name}</button> }
+        };
+        html! {
+            <main class="learn">
+                {block("h1", "unseen", format!("Learn {}", draft.record.env.about.title))}
+                {figures(self.figures())}
+                {stage.view(on_draft)}
+                {self.transport()}
+                {working::view(&self.trainer, shows_working)}
+                {curve::view(self)}
+                <section class="card-box side" aria-label="Settings">
+                    <div class="choices tight" role="group" aria-label="What to change">{for [(false, "Learner"), (true, "World")].map(tab)}</div>
+                    <div class="side-body" key={u8::from(self.is_editing)}>
+                        {if self.is_editing { world_panel(draft, on_draft) } else { self.settings() }}
+                    </div>
+                    {self.agent_buttons()}
+                </section>
+            </main>
+        }
+    }
+
+    fn figures(&self) -> Vec<(String, &'static str, String)> {
+        let snapshot = self.trainer.snapshot();
+        let (episodes, steps) = snapshot.map_or((0, 0), |snapshot| (snapshot.memory.episodes, snapshot.memory.steps));
+        let is_solver = self.trainer.algorithm == Algorithm::ValueIteration;
+        let figure = |value: Option<f64>| value.map_or("–".into(), |value| decimal(value, 3));
+        vec![
+            (format!("{}s", self.trainer.algorithm.unit()), "episode-count", with_commas(episodes)),
+            (if is_solver { "updates" } else { "steps" }.into(), "step-count", with_commas(steps)),
+            (
+                "greedy return".into(),
+                "return",
+                figure(snapshot.filter(|_| steps > 0).map(|snapshot| snapshot.greedy_return)),
+            ),
+            ("optimum".into(), "optimum", figure(snapshot.map(|snapshot| snapshot.best_return))),
+        ]
+    }
+
+    fn transport(&self) -> Html {
+        let (dispatch, can_go_on) = (&self.dispatch, !self.trainer.is_over());
+        let algorithms = Algorithm::ALL.map(|algorithm| Choice {
+            value: algorithm.id().into(),
+            label: algorithm.title().into(),
+            message: LearnMessage::PickAlgorithm(algorithm),
+        });
+        let speeds = SPEEDS.iter().enumerate().map(|(speed, &(name, ..))| Choice {
+            value: name.into(),
+            label: name.into(),
+            message: LearnMessage::SetSpeed(speed),
+        });
+        let (name, icon) = if self.timer.is_some() { ("Pause", icons::PAUSE) } else { ("Train", icons::PLAY) };
+        let parts = [
+            label("algorithm".into(), "unseen", "Algorithm"),
+            menu("algorithm".into(), algorithms.into(), self.trainer.algorithm as usize, dispatch),
+            Button::new(name)
+                .icon(icon)
+                .class("primary run")
+                .enabled(can_go_on)
+                .sends(dispatch, LearnMessage::ToggleRunning),
+            Button::new("Step")
+                .icon(icons::FORWARD)
+                .tip("One update")
+                .enabled(can_go_on)
+                .sends(dispatch, LearnMessage::Step),
+            label("learning-speed".into(), "wide-only", "Speed"),
+            menu("learning-speed".into(), speeds.collect(), self.speed, dispatch),
+            Button::new("Restart")
+                .icon(icons::START)
+                .tip("Start again with other luck, and keep this curve")
+                .sends(dispatch, LearnMessage::Restart),
+        ];
+        group("div", "card-box controls-bar", parts)
+    }
+
+    fn settings(&self) -> Html {
+        let own = SETTINGS.iter().filter(|setting| setting.algorithms.contains(&self.trainer.algorithm));
+        own.map(|setting| {
+            slider(
+                setting,
+                setting.get(self.trainer.settings),
+                self.dispatch.reform(move |text| LearnMessage::Set(setting, text)),
+            )
+        })
+        .collect()
+    }
+
+    fn agent_buttons(&self) -> Html {
+        let has_agent = self.trainer.current().is_some_and(|snapshot| snapshot.memory.steps > 0);
+        let button =
+            |name, icon, message| Button::new(name).icon(icon).enabled(has_agent).sends(&self.dispatch, message);
+        let buttons = [
+            button("Play it", icons::PLAY, LearnMessage::Enter(View::Play)),
+            button("Compare it", icons::BARS, LearnMessage::Enter(View::Compare)),
+            button("Save it", icons::DOWNLOAD, LearnMessage::Save),
+            Button::new("Open one").icon(icons::OPEN).on_click(Some(Callback::from(|_| files::choose()))),
+        ];
+        html! { <div class="agent" role="group" aria-label="The learned agent">{block("h2", "", "The learned agent")}{for buttons}</div> }
+    }
+}
+
+/// Each with its name and its test id.
+pub fn figures(figures: Vec<(String, &'static str, String)>) -> Html {
+    let figure = |(name, test_id, value): (String, &'static str, String)| {
+        html! { <div><dt>{name}</dt><dd data-testid={test_id} style={format!("--length:{}", value.len())}>{value}</dd></div> }
+    };
+    block("dl", "score", figures.into_iter().map(figure).collect::<Html>())
+}
+
+pub fn slider(setting: &Setting, value: f64, on_slide: Callback<String>) -> Html {
+    let ([least, most], id) = (setting.range.map(|end| end.to_string()), format!("setting-{}", setting.name));
+    html! {
+        <div class="setting" key={setting.name}>
+            {label(id.clone().into(), "", setting.title)}
+            {block("b", "", value.to_string())}
+            <input type="range" id={id.clone()} min={least} max={most} step={setting.notch.to_string()} value={value.to_string()}
+                aria-describedby={format!("{id}-help")} oninput={on_input(&on_slide, Box::new(|text| text))} />
+            <p class="note" id={format!("{id}-help")}>{setting.meaning}</p>
+        </div>
+    }
+}

@@ -1,0 +1,32 @@
+//! Compare, Learn and Edit. One module draws them on the page's thread, and does their work in workers.
+
+mod app;
+mod chart;
+mod compare;
+mod draft;
+mod edit;
+mod jobs;
+mod learn;
+mod map;
+mod painter;
+mod trainer;
+mod worker;
+mod world_form;
+
+use wasm_bindgen::JsCast;
+use yew::Callback;
+
+use super::bridge::{self, LAB_ID};
+
+/// Starts the lab in the element `#lab`, or serves jobs if this is a worker.
+pub fn main() {
+    super::throw_on_panic();
+    if let Ok(scope) = web_sys::js_sys::global().dyn_into() {
+        return jobs::serve(scope);
+    }
+    if let Some(root) = super::emptied(LAB_ID) {
+        let app = yew::Renderer::<app::App>::with_root(root).render();
+        // Here and not in the component, so that it is listening by the time this returns.
+        bridge::listen_to_page(Callback::from(move |message| app.send_message(app::Message::Page(message)))).forget();
+    }
+}

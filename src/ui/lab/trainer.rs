@@ -1,0 +1,165 @@
+//! A training run in a worker. One job is out at a time, so that quick edits never queue up behind each other.
+
+use yew::Callback;
+
+use super::jobs::{Job, Reply};
+use super::worker::Worker;
+use crate::lab::learn::{Algorithm, Memory, Settings, Snapshot};
+use crate::protocol::World;
+use crate::record::{Link, Record, View};
+use crate::ui::bridge::ToPage;
+
+/// A run ends here, so that a tab left running comes to rest.
+pub const LAST_EPISODE: u64 = 10_000_000;
+/// The same for value iteration, whose sweeps cost far more.
+const LAST_SWEEP: u64 = 100_000;
+
+pub struct Trainer {
+    pub world: World,
+    pub algorithm: Algorithm,
+    pub settings: Settings,
+    /// Of the run before, until the worker has begun a new one.
+    snapshot: Option<Box<Snapshot>>,
+    pub state_names: Vec<String>,
+    /// The latest that gave `world`.
+    record: Record,
+    on_reply: Callback<Reply>,
+    worker: Option<Worker>,
+    is_busy: bool,
+    /// The memory and seed of a run that the worker has yet to hear of.
+    beginning: Option<(Memory, u64)>,
+    /// Whether `snapshot` is of the present run.
+    is_current: bool,
+    catch_up_to: u64,
+    updates_wanted: u64,
+}
+
+impl Trainer {
+    pub fn new(record: &Record, algorithm: Algorithm, settings: Settings, on_reply: Callback<Reply>) -> Option<Self> {
+        Some(Self {
+            world: record.world().ok()?,
+            algorithm,
+            settings,
+            snapshot: None,
+            state_names: Vec::new(),
+            record: record.clone(),
+            on_reply,
+            worker: None,
+            is_busy: false,
+            beginning: None,
+            is_current: false,
+            catch_up_to: 0,
+            updates_wanted: 0,
+        })
+    }
+
+    /// The latest picture. It can be a moment behind an edit, which spares the board a flicker.
+    pub fn snapshot(&self) -> Option<&Snapshot> {
+        self.snapshot.as_deref().filter(|snapshot| snapshot.memory.knowledge.values.len() == self.world.state_count)
+    }
+
+    pub fn current(&self) -> Option<&Snapshot> {
+        self.snapshot().filter(|_| self.is_current)
+    }
+
+    /// How far the run has come, or is on its way to.
+    pub fn reach(&self) -> u64 {
+        self.current().map_or(0, |snapshot| snapshot.memory.episodes).max(self.catch_up_to)
+    }
+
+    pub fn last_episode(&self) -> u64 {
+        if self.algorithm == Algorithm::ValueIteration { LAST_SWEEP } else { LAST_EPISODE }
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.current()
+            .is_some_and(|snapshot| snapshot.halt.is_some() || snapshot.memory.episodes >= self.last_episode())
+    }
+
+    pub fn is_solving_or_over(&self) -> bool {
+        self.catch_up_to == self.last_episode() || self.is_over()
+    }
+
+    /// Returns whether it is another world. The caller then begins a run on it.
+    pub fn move_to(&mut self, record: &Record) -> bool {
+        if *record == self.record {
+            return false;
+        }
+        self.record = record.clone();
+        record.world().is_ok_and(|world| std::mem::replace(&mut self.world, world) != self.world)
+    }
+
+    pub fn begin(&mut self, seed: u64, catch_up_to: u64) {
+        self.resume(Memory::blank(&self.world, self.algorithm, self.settings), seed, catch_up_to);
+    }
+
+    pub fn resume(&mut self, memory: Memory, seed: u64, catch_up_to: u64) {
+        (self.algorithm, self.settings) = (memory.algorithm, memory.settings);
+        (self.beginning, self.is_current) = (Some((memory, seed)), false);
+        (self.catch_up_to, self.updates_wanted) = (catch_up_to.min(self.last_episode()), 0);
+        self.send_next();
+    }
+
+    /// A click is never lost, but a timer's updates are dropped while the worker is behind.
+    pub fn advance(&mut self, updates: u64, is_click: bool) {
+        self.updates_wanted = if is_click { self.updates_wanted.saturating_add(updates) } else { updates };
+        self.send_next();
+    }
+
+    pub fn pause(&mut self) {
+        self.updates_wanted = 0;
+    }
+
+    pub fn set_settings(&mut self, settings: Settings) {
+        self.settings = settings;
+        self.send_next();
+    }
+
+    /// False if the worker failed. The next request then starts another, from the last that was known.
+    pub fn receive(&mut self, reply: Reply) -> bool {
+        self.is_busy = false;
+        match reply {
+            Reply::Learned { snapshot, state_names } => {
+                self.is_current |= state_names.is_some() && self.beginning.is_none();
+                self.state_names = state_names.unwrap_or_else(|| std::mem::take(&mut self.state_names));
+                self.snapshot = Some(snapshot);
+                if self.is_over() {
+                    (self.catch_up_to, self.updates_wanted) = (0, 0);
+                }
+                self.send_next();
+                true
+            }
+            Reply::Failed(cause) => {
+                ToPage::Problem("The learner stopped".into(), cause).send();
+                let blank = || Memory::blank(&self.world, self.algorithm, self.settings);
+                self.beginning = Some((self.current().map_or_else(blank, |snapshot| snapshot.memory.clone()), 0));
+                (self.worker, self.updates_wanted) = (None, 0);
+                false
+            }
+            _ => true,
+        }
+    }
+
+    fn send_next(&mut self) {
+        if self.is_busy {
+            return;
+        }
+        let (settings, known) =
+            (self.settings, self.current().map(|snapshot| (snapshot.memory.episodes, snapshot.memory.settings)));
+        let job = match (self.beginning.take(), known) {
+            (Some((memory, seed)), _) => {
+                let link = Link::to(View::Learn, self.record.clone()).write();
+                Job::Begin { link, memory, seed, until: self.catch_up_to }
+            }
+            (None, Some((episodes, _))) if episodes < self.catch_up_to => {
+                Job::Advance { settings, updates: u64::MAX, until: self.catch_up_to }
+            }
+            (None, Some((_, used))) if used != settings || self.updates_wanted > 0 => {
+                Job::Advance { settings, updates: std::mem::take(&mut self.updates_wanted), until: self.last_episode() }
+            }
+            _ => return,
+        };
+        self.is_busy = true;
+        self.worker.get_or_insert_with(|| Worker::start(self.on_reply.clone())).send(&job);
+    }
+}
