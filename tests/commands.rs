@@ -1,37 +1,14 @@
 //! The commands, run as a user runs them.
 #![cfg(test)]
 
+mod support;
+
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Command, Output, Stdio};
 
 use serde_json::{Value, json};
+use support::{json_lines, run, start, text};
 
 const RECORD: &str = r#"{"env":"word-game","seed":7,"options":{"word":"été"},"actions":[{"guess":"é"}]}"#;
-
-fn start(arguments: &str) -> Child {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_openenv-playground"));
-    command
-        .args(arguments.split(' '))
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap()
-}
-
-fn run(arguments: &str, input: &[u8]) -> Output {
-    let mut child = start(arguments);
-    child.stdin.take().unwrap().write_all(input).unwrap();
-    child.wait_with_output().unwrap()
-}
-
-fn json_lines(output: &Output) -> Vec<Value> {
-    output.stdout.lines().map(|line| serde_json::from_str(&line.unwrap()).unwrap()).collect()
-}
-
-fn text(bytes: &[u8]) -> &str {
-    str::from_utf8(bytes).unwrap()
-}
 
 #[test]
 fn list_names_environments_policies_and_options() {

@@ -13,7 +13,7 @@ use crate::lab::learn::SETTINGS;
 use crate::protocol::{Object, Session, fields};
 use crate::record::{Record, Timeline};
 
-fn for_every_entry<S: Strategy>(
+pub fn for_every_entry<S: Strategy>(
     cases: u32,
     input: impl Fn(&'static Entry) -> S,
     check: impl Fn(&'static Entry, S::Value),

@@ -6,6 +6,8 @@ mod word_game;
 
 #[cfg(test)]
 mod contract_tests;
+#[cfg(test)]
+mod editor_tests;
 mod entry;
 pub(crate) mod layout;
 pub(crate) mod list;

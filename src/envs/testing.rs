@@ -31,6 +31,13 @@ pub fn play_out(env: &Entry, policy: &str, seed: u64, options: &Value) -> (Vec<S
     (names, session)
 }
 
+/// `preset` is a preset's title, or options as JSON.
+pub fn setup(id: &str, seed: u64, preset: &str) -> Record {
+    let env = find(id).unwrap();
+    let options = env.about.presets.iter().find(|known| known.title == preset).map_or(preset, |known| known.options);
+    Record::new(env, seed, serde_json::from_str(options).unwrap())
+}
+
 pub fn is_solved(session: &Session) -> bool {
     session.metrics()["solved"] == json!(1)
 }

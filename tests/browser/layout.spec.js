@@ -11,6 +11,14 @@ const SCENES = [
   "#/gpt_world?seed=1&board=evil_notebook&player=greedy&actions=R",
   `#/gpt_world?seed=1&board=hard_notebook&actions=${HARD_SOLUTION}`,
 ];
+// Each with what shows that it is ready, and the buttons to press.
+const LAB_SCENES = [
+  ["#/gpt_world/compare?episodes=1000", "[data-testid=hundreds]"],
+  ["#/grid_world/learn?algorithm=grpo", ".rollouts", "Step"],
+  ["#/gpt_world/learn?board=evil_notebook", ".formula", "Step", "World"],
+  ["#/grid_world/edit?step_reward=0.1", ".numbers text"],
+  ["#/word_game/edit?words=cat,dog", ".entries"],
+];
 
 /** Names what is off screen, covered or cut off inside its own box. */
 function obscured() {
@@ -56,6 +64,17 @@ for (const [device, settings] of Object.entries({ laptop: LAPTOP, phone: PHONE }
         for (const scene of ["", "#/word_game?actions=e,th", ...SCENES]) {
           await app.open(scene);
           await expectAccessible(page);
+        }
+      });
+
+      test(`no axe violation or sideways scrolling in the lab, ${theme}`, async ({ app, page }) => {
+        await page.emulateMedia({ colorScheme: theme });
+        for (const [scene, ready, ...buttons] of LAB_SCENES) {
+          await app.open(scene);
+          for (const name of buttons) await app.button(name).click();
+          await page.locator(ready).first().waitFor();
+          await expectAccessible(page);
+          expect(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), scene).toBe(true);
         }
       });
 

@@ -49,6 +49,13 @@ class Playground {
     return this.page.getByRole("tabpanel");
   }
 
+  view = (name) => this.page.getByRole("navigation").getByRole("link", { name }).click();
+
+  async downloadFrom(button) {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), this.button(button).click()]);
+    return readFileSync(await download.path(), "utf8");
+  }
+
   async press(...keys) {
     for (const key of keys) await this.page.keyboard.press(key);
   }

@@ -116,6 +116,7 @@ pub fn checked_spelling(word: &str) -> Result<String, Error> {
         return Err(Error::new(format!("a word must have 1 to {MAX_WORD_LETTERS} letters, not {length}")));
     }
     match spelling.chars().find(|&c| Letter::new(c).is_none()) {
+        Some(' ') => Err(Error::new(format!("{} has a space, which is not a letter", quoted(word)))),
         Some(c) => Err(Error::new(format!("{} has {}, which is not a letter", quoted(word), quoted(&c.to_string())))),
         None => Ok(spelling),
     }

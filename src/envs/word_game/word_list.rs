@@ -53,3 +53,69 @@ fn bare(entry: &str) -> &str {
 fn is_heading(entries: &[&str]) -> bool {
     matches!(entries, [only] if only.eq_ignore_ascii_case("word") || only.eq_ignore_ascii_case("words"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::envs::list::decode;
+
+    fn opened(bytes: &[u8]) -> Result<List, Error> {
+        read(&decode(bytes)?.0)
+    }
+
+    #[test]
+    fn lists_as_people_save_them_read_as_the_clean_one() {
+        let clean = "apple\nété\nœuf\n";
+        let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
+        let texts = [
+            clean,
+            "\u{feff}Apple\r\n\r\nÉTÉ\r\nŒuf",
+            "apple\rété\rœuf\r\u{1a}",
+            "apple, été,œuf,,\n",
+            "\"apple\";\"été\"\n;\n\"œuf\";\"APPLE\"",
+            " apple\te\u{301}te\u{301}\u{a0}\tœuf",
+            "apple été  œuf\n\n",
+            "[\n  \"apple\",\n  \"été\",\n  \"œuf\"\n]",
+        ];
+        let encoded = [
+            utf16(&format!("\u{feff}{clean}"), u16::to_le_bytes),
+            utf16(&format!("\u{feff}{clean}"), u16::to_be_bytes),
+            utf16(clean, u16::to_le_bytes),
+            utf16(clean, u16::to_be_bytes),
+            b"apple\r\n\xe9t\xe9\r\n\x9cuf\r\n".into(),
+        ];
+        for bytes in texts.map(Vec::from).into_iter().chain(encoded) {
+            let list = opened(&bytes).unwrap();
+            assert_eq!(
+                (list.entries, list.left_out),
+                (vec!["apple".into(), "été".into(), "œuf".into()], vec![]),
+                "{bytes:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn what_cannot_be_played_is_listed_with_its_line() {
+        let list = read("Word\r\n\r\napple\r\nice cream\r\nr2d2,pear\r\nApple").unwrap();
+        assert_eq!((list.entries, list.repeat_count), (vec!["apple".into(), "pear".into()], 1));
+        let faults: Vec<String> = list.left_out.iter().map(|(line, error)| format!("{line} {error}")).collect();
+        assert_eq!(
+            faults,
+            [
+                r#"1 "Word" looks like a heading"#,
+                r#"4 "ice cream" has a space, which is not a letter"#,
+                r#"5 "r2d2" has "2", which is not a letter"#,
+            ]
+        );
+    }
+
+    #[test]
+    fn what_is_no_list_is_refused() {
+        let refusal = |bytes| opened(bytes).unwrap_err().to_string();
+        assert_eq!(refusal(b" ,\n"), "it has no words");
+        assert!(refusal(b"\n12\n34").contains("Line 2"));
+        assert!(refusal(b"PK\x03\x04word").contains("spreadsheet"));
+        // Windows-1251, which would read as accented Latin letters.
+        assert!(refusal(b"\xe0\xe3\xe5\xed\xf2\n").contains("old encoding"));
+    }
+}

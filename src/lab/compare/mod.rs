@@ -7,6 +7,8 @@ mod runner;
 mod statistics;
 mod table;
 mod tally;
+#[cfg(test)]
+mod tests;
 
 pub use report::{Difference, Estimate, PolicyReport, Report};
 pub use runner::{Runner, Transcript, runner};

@@ -8,6 +8,8 @@ mod model;
 mod settings;
 mod snapshot;
 mod temporal_difference;
+#[cfg(test)]
+mod tests;
 mod training;
 mod value_iteration;
 

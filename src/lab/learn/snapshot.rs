@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::grpo::softmax;
-use super::learner::{DIVERGED_VALUE, highest};
+use super::learner::DIVERGED_VALUE;
 use super::{Algorithm, CurvePoint, Halt, Knowledge, Settings, Working};
 use crate::engine::Error;
 use crate::protocol::World;
@@ -62,14 +62,12 @@ impl Memory {
         &self.knowledge.table[state * action_count..][..action_count]
     }
 
-    /// How much the policy leans to each action in a state: GRPO's probabilities, or a share for each best action.
-    pub fn leanings(&self, state: usize) -> Vec<f64> {
-        let (row, best) = (self.row(state), highest(self.row(state)));
-        let mut leanings: Vec<f64> = row.iter().map(|value| f64::from(best - value <= 1e-9 * best.abs())).collect();
-        if self.algorithm == Algorithm::Grpo {
-            softmax(row, &mut leanings);
-        }
-        let total: f64 = leanings.iter().sum();
-        leanings.into_iter().map(|leaning| leaning / total).collect()
+    /// Of each action in a state, for a learner whose policy is random.
+    pub fn probabilities(&self, state: usize) -> Option<Vec<f64>> {
+        (self.algorithm == Algorithm::Grpo).then(|| {
+            let mut probabilities = self.row(state).to_vec();
+            softmax(self.row(state), &mut probabilities);
+            probabilities
+        })
     }
 }

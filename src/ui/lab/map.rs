@@ -15,8 +15,6 @@ pub const PLACE_ATTRIBUTE: &str = "data-place";
 const SHADES: usize = 16;
 /// With more cells, numbers would be too small to read.
 const MOST_NUMBERED_CELLS: usize = 110;
-/// A fainter leaning gets no arrow.
-const LEAST_LEANING: f64 = 0.1;
 
 pub struct Map<'a> {
     pub layout: &'a Layout,
@@ -113,15 +111,17 @@ impl Map<'_> {
         let (mut arrows, mut numbers) = (String::new(), Vec::new());
         for (place, value) in self.valued(memory) {
             let (x, y) = centre(self.layout, place);
-            let leanings = memory.leanings(self.state(place));
+            let (state, row) = (self.state(place), memory.row(self.state(place)));
+            let best = usize::from(memory.knowledge.policy[state]);
             // Where all actions tie, there is nothing to point at.
-            let is_decided = leanings.iter().any(|&leaning| leaning != leanings[0]);
-            for (&leaning, &heading) in leanings
-                .iter()
-                .zip(self.mapping.headings)
-                .filter(|(leaning, _)| is_decided && **leaning >= LEAST_LEANING)
-            {
-                add_arrow(&mut arrows, (x, if is_numbered { y - 11 } else { y }), heading, leaning);
+            if row.iter().any(|&value| value != row[0]) {
+                let sureness = memory.probabilities(state).map_or(1.0, |probabilities| probabilities[best]);
+                add_arrow(
+                    &mut arrows,
+                    (x, if is_numbered { y - 11 } else { y }),
+                    self.mapping.headings[best],
+                    sureness,
+                );
             }
             numbers.extend(is_numbered.then(|| shapes::label((x, y + 27), short(value))));
         }
@@ -209,10 +209,11 @@ fn short(value: f64) -> String {
     }
 }
 
-/// Its length is the leaning. An action that does not move is a ring.
-fn add_arrow(path: &mut String, (x, y): Point, heading: Option<i32>, leaning: f64) {
+/// It grows with the action's probability. An action that does not move is a ring.
+fn add_arrow(path: &mut String, (x, y): Point, heading: Option<i32>, probability: f64) {
+    let reach = 5.0 + 14.0 * probability;
     let Some(degrees) = heading else {
-        let radius = (6.0 + 9.0 * leaning) as i32;
+        let radius = (0.75 * reach) as i32;
         let _ = write!(path, "M{} {y}a{radius} {radius} 0 1 0 0-.1", x - radius);
         return;
     };
@@ -224,8 +225,7 @@ fn add_arrow(path: &mut String, (x, y): Point, heading: Option<i32>, leaning: f6
             y + (along * sine + across * cosine).round() as i32
         )
     };
-    let (tail, tip, barb) =
-        if leaning > 0.8 { (-19.0, 19.0, 11.0) } else { (0.0, 12.0 + 22.0 * leaning, 4.0 + 7.0 * leaning) };
+    let (tail, tip, barb) = (-reach, reach, 0.58 * reach);
     let _ = write!(
         path,
         "M{}L{}M{}L{}L{}",

@@ -104,7 +104,7 @@ pub fn palette(draft: &Draft, dispatch: &Callback<DraftMessage>) -> Html {
     html! {
         <>
             {block("p", "note", "Pick a brush, then click or drag on the board.")}
-            <div class="choices" role="group" aria-label="Brush">{for brushes}</div>
+            <div class="choices brushes" role="group" aria-label="Brush">{for brushes}</div>
             {group("div", "choices", [resize("Smaller", -1), resize("Larger", 1), undo])}
         </>
     }

@@ -39,9 +39,11 @@ pub fn spread(report: &Report, colours: &[String]) -> Html {
     let width = if bars.count == 1 { bars.start.abs().max(1.0) / 10.0 } else { bars.width };
     let scale = Scale::around([bars.start, bars.start + bars.count as f64 * width].into_iter());
     let mark = |policy: &PolicyReport| histogram(&policy.return_counts, scale, bars.start, width);
-    let ranges = report.policies.iter().map(|policy| {
-        format!("{} from {} to {}", policy.policy, decimal(policy.min_return, 2), decimal(policy.max_return, 2))
-    });
+    let ranges =
+        report.policies.iter().map(|policy| match [policy.min_return, policy.max_return].map(|end| decimal(end, 2)) {
+            [least, most] if least == most => format!("{} always {least}", policy.policy),
+            [least, most] => format!("{} from {least} to {most}", policy.policy),
+        });
     let summary = format!("Single episodes: {}.", ranges.collect::<Vec<_>>().join(", "));
     group(
         "section",

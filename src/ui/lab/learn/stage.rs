@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use crate::envs::layout::{Brush, Place};
 use crate::lab::decimal;
-use crate::lab::learn::{Algorithm, Halt, Working};
+use crate::lab::learn::{Halt, Working};
 use crate::ui::lab::draft::{Draft, DraftMessage};
 use crate::ui::lab::map::Map;
 use crate::ui::lab::trainer::Trainer;
@@ -73,9 +73,9 @@ impl Stage<'_> {
         let memory =
             map.snapshot.map(|snapshot| &snapshot.memory).filter(|memory| memory.knowledge.values[state].is_some());
         let entries = memory.map(|memory| {
-            let texts: Vec<String> = match memory.algorithm {
-                Algorithm::Grpo => memory.leanings(state).iter().map(|share| decimal(100.0 * share, 0) + "%").collect(),
-                _ => memory.row(state).iter().map(|&value| decimal(value, 2)).collect(),
+            let texts: Vec<String> = match memory.probabilities(state) {
+                Some(shares) => shares.iter().map(|share| decimal(100.0 * share, 0) + "%").collect(),
+                None => memory.row(state).iter().map(|&value| decimal(value, 2)).collect(),
             };
             let entry =
                 |(name, text): (&String, String)| group("span", "", [format!(" {name} ").into(), block("b", "", text)]);

@@ -25,7 +25,7 @@ pub fn view(trainer: &Trainer, shows_numbers: bool) -> Html {
             "It plays, and moves each value towards the reward plus what it will really do next, slips of exploration included.",
         ),
         Algorithm::Grpo => (
-            "A = (return − mean) / deviation",
+            "raise min(ρ·A, clip(ρ)·A) − β·KL",
             "It plays a group of rollouts from one start, and makes the actions of those above the group's mean more likely. It keeps no values: the colours only show recent returns.",
         ),
     };
@@ -127,12 +127,12 @@ fn rollouts(update: &GroupUpdate, trainer: &Trainer) -> Html {
     let [low, high] = [1.0 - update.clip, 1.0 + update.clip].map(|bound| decimal(bound, 2));
     html! {
         <>
-            {block("p", "formula", format!("A = (return − {}) / {}", term(update.mean), decimal(update.deviation, 4)))}
+            {block("p", "formula", format!("A = (return − mean {}) / deviation {}", decimal(update.mean, 2), decimal(update.deviation, 2)))}
             <table class="rollouts"><thead><tr>{for headings}</tr></thead><tbody>{for rows}</tbody></table>
             {block("p", "", format!("At {}: {}.", trainer.state_names[update.state], shifts.join(", ")))}
             {block("p", "note", format!(
-                "Returns are discounted by γ = {}. {PASSES} passes raise min(ρ·A, clip(ρ, {low}, {high})·A) − β·KL, where ρ is an action's new probability over its old. The clip held back {} of {}.",
-                update.gamma, update.clipped, counted(update.pushed, "action"),
+                "ρ is an action's new probability over its old. In {PASSES} passes, clipping it to {low}–{high} held back {} of {}. Returns are discounted by γ = {}.",
+                update.clipped, counted(update.pushed, "action"), update.gamma,
             ))}
         </>
     }

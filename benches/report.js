@@ -1,0 +1,46 @@
+// What the benchmarks share.
+import { execFileSync } from "node:child_process";
+import { setTimeout as sleep } from "node:timers/promises";
+
+/** @typedef {{ name: string, value: number, least?: number, most?: number, isAim?: boolean }} Measure */
+
+/**
+ * @param {string} url
+ * @returns {Promise<void>}
+ */
+export async function untilServed(url) {
+  for (let attempt = 0; attempt < 120; attempt++) {
+    if ((await fetch(url).catch(() => null))?.ok) return;
+    await sleep(500);
+  }
+  throw new Error(`${url} did not answer within a minute`);
+}
+
+/**
+ * @param {string} program
+ * @param {string[]} args
+ * @returns {any} what it printed, as JSON
+ */
+export const run = (program, ...args) => JSON.parse(execFileSync(program, args, { maxBuffer: 1e8 }).toString());
+
+/**
+ * @param {number[]} values
+ * @returns {number}
+ */
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+
+/**
+ * A missed target sets the exit status. A missed aim is only shown.
+ * @param {Measure[]} measures
+ * @returns {void}
+ */
+export function print(measures) {
+  const rows = measures.map(({ name, value, least, most, isAim }) => {
+    const bound = least === undefined ? most && `<= ${most}` : `>= ${least}`;
+    const met = value >= (least ?? 0) && value <= (most ?? Infinity);
+    if (!met && !isAim) process.exitCode = 1;
+    const target = bound && { target: `${isAim ? "aim " : ""}${bound}`, met };
+    return [name, { value: Number(value.toPrecision(4)), ...target }];
+  });
+  console.table(Object.fromEntries(rows));
+}

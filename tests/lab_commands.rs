@@ -1,0 +1,110 @@
+//! `eval`, `solve` and `train`, run as a user runs them.
+#![cfg(test)]
+
+mod support;
+
+use std::fs;
+
+use serde_json::Value;
+use support::{json_lines, run, text};
+
+const LAKE: &str =
+    r#"{"size":4,"pits":[[1,1],[1,3],[2,3],[3,0]],"step_reward":0,"pit_reward":0,"slip":0.6666666666666666}"#;
+
+/// Without the time that it took.
+fn figures(arguments: &str) -> Value {
+    let output = run(&format!("{arguments} --json"), b"");
+    assert!(output.status.success(), "{}", text(&output.stderr));
+    let mut figures = json_lines(&output).remove(0);
+    figures.as_object_mut().unwrap().remove("seconds");
+    figures
+}
+
+fn scratch(name: &str) -> String {
+    format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"))
+}
+
+#[test]
+fn eval_gives_the_same_figures_on_any_number_of_threads() {
+    for setup in ["word_game -n 1234 --seed 3", "gpt_world -n 333", "grid_world -n 7"] {
+        assert_eq!(figures(&format!("eval {setup} --threads 1")), figures(&format!("eval {setup} --threads 5")));
+    }
+}
+
+#[test]
+fn eval_has_the_promised_keys_and_a_table() {
+    let one = figures("eval grid-world --policy suggested --num-examples 5");
+    let keys = ["episodes", "steps", "mean_return", "success_rate", "mean_steps"];
+    assert_eq!(keys.map(|key| one[key].as_f64().unwrap()), [5.0, 40.0, 0.3, 1.0, 8.0]);
+    assert_eq!(one["metrics"]["reward"], 0.3);
+
+    let table = run("eval grid_world --policy suggested --policy random -n 100", b"").stdout;
+    for part in ["mean return (95% interval)", "0.3 (every time)", "suggested beats random by more than noise"] {
+        assert!(text(&table).contains(part), "{part}");
+    }
+}
+
+#[test]
+fn eval_reads_a_list_and_writes_csv_and_records() {
+    let [list, csv, records] = ["words.csv", "table.csv", "records.jsonl"].map(scratch);
+    fs::write(&list, "\u{feff}Été;b4d\r\n").unwrap();
+    let output =
+        run(&format!("eval word_game --policy solver -n 3 --list {list} --csv {csv} --records {records}"), b"");
+    assert!(text(&output.stderr).contains("line 1: left out, as \"b4d\""));
+    assert!(fs::read_to_string(csv).unwrap().lines().nth(1).unwrap().starts_with("solver,3,1,"));
+    let words: Vec<_> = json_lines(&run(&format!("replay {records}"), b""))
+        .iter()
+        .map(|replay| replay["state"]["target_word"].clone())
+        .collect();
+    assert_eq!(words, ["été"; 3]);
+}
+
+#[test]
+fn solve_gives_fourteen_seventeenths_on_the_frozen_lake() {
+    let optimum = figures(&format!("solve grid_world --gamma 1 -a {LAKE}"))["optimal_return"].as_f64().unwrap();
+    assert!((optimum - 14.0 / 17.0).abs() < 1e-9);
+}
+
+#[test]
+fn a_trained_agent_can_be_evaluated_on_its_own_board() {
+    let agent = scratch("hex.agent.json");
+    assert_eq!(
+        figures(&format!("train gpt_world --algorithm q-learning --seed 2 --save {agent}"))["greedy_return"],
+        1.1
+    );
+    assert_eq!(figures(&format!("eval gpt_world --policy {agent} -n 20"))["mean_return"], 1.1);
+}
+
+#[test]
+fn format_1_agents_keep_their_play() {
+    let stored = figures("eval grid_world --policy tests/fixtures/format-1/grid.agent.json -n 10");
+    assert_eq!([&stored["mean_return"], &stored["mean_steps"]], [-6.0, 7.0]);
+    let stored = figures("eval gpt_world --policy tests/fixtures/format-1/hex.agent.json -n 10");
+    assert_eq!([&stored["mean_return"], &stored["mean_steps"]], [1.1, 14.0]);
+}
+
+#[test]
+fn bad_input_is_refused_by_name() {
+    for (arguments, cause) in [
+        ("eval word_game --policy best", "unknown policy \"best\""),
+        ("eval word_game -n 0", "1 to 1,000,000,000 episodes"),
+        ("eval word_game -a [1]", "must be a JSON object"),
+        (r#"eval word_game -a {"lives":1}"#, "unknown option \"lives\""),
+        ("eval word_game --threads 0", "--threads"),
+        ("eval word_game --csv no/such/folder.csv", "cannot write no/such/folder.csv"),
+        ("eval grid_world --list Cargo.toml", "takes no list"),
+        ("eval grid_world --policy Cargo.toml", "Cargo.toml cannot be used"),
+        ("eval grid_world --policy tests/fixtures/format-1/hex.agent.json", "trained on GPT-World, not on Grid World"),
+        ("eval grid_world -a {} --policy tests/fixtures/format-1/grid.agent.json", "size is 6 and not 5"),
+        ("solve word_game", "does not fit in a table"),
+        ("solve grid_world --gamma NaN", "gamma must be a number from 0 to 1"),
+        (r#"solve grid_world -a {"step_reward":0.1}"#, "without limit"),
+        ("train grid_world --algorithm ppo", "unknown algorithm"),
+        ("train grid_world --group-size 2.5", "whole number from 2 to 64"),
+        ("train grid_world --alpha 2", "diverged"),
+    ] {
+        let output = run(arguments, b"");
+        assert!(!output.status.success() && output.stdout.is_empty(), "{arguments}");
+        assert!(text(&output.stderr).contains(cause), "{arguments}: {}", text(&output.stderr));
+    }
+}
