@@ -22,41 +22,40 @@ const rate = ({ steps, seconds }) => steps / seconds;
 /** @returns {Promise<{ rate: number, longestTaskMs: number, cancelMs: number }>} */
 async function inChromium() {
   const page = await browser.newPage();
-  const progress = page.getByTestId("progress");
-  const finished = () => progress.getByText("episodes each").waitFor({ timeout: 120_000 });
   await page.goto(`${url}#/word_game/compare?policies=random`);
-  await finished();
+  await page.getByText("episodes each").first().waitFor();
+  // All in one call, since Playwright's own searches are long tasks of the page.
+  const figures = await page.evaluate(async () => {
+    /** @type {(selector: string) => HTMLElement} */
+    const find = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
+    const [progress, toggle] = [find("[data-testid=progress]"), find("button.run")];
+    let longestTaskMs = 0;
+    // The longest wait for a turn of the event loop is the longest task, or a little more.
+    const until = async (/** @type {() => boolean} */ isOver) => {
+      do {
+        const due = performance.now() + 4;
+        await new Promise((resolve) => setTimeout(resolve, 4));
+        longestTaskMs = Math.max(longestTaskMs, performance.now() - due);
+      } while (!isOver());
+    };
+    const finished = () => until(() => toggle.textContent === "Run");
+    await new Promise((resolve) => setTimeout(resolve, 500));
 
-  // The longest gap between two turns of the event loop is the longest task, or a little more.
-  const watch = await page.evaluateHandle(() => {
-    const watch = { last: performance.now(), longest: 0 };
-    setInterval(() => {
-      watch.longest = Math.max(watch.longest, performance.now() - watch.last);
-      watch.last = performance.now();
-    }, 10);
-    return watch;
+    find("[title='1,000,000']").click();
+    await finished();
+    const rate = Number(progress.dataset.steps) / Number(progress.dataset.seconds);
+    find("[aria-label=solver]").click();
+    await finished();
+
+    toggle.click();
+    await until(() => progress.dataset.steps !== "0");
+    const cancelled = performance.now();
+    toggle.click();
+    await finished();
+    return { rate, longestTaskMs, cancelMs: performance.now() - cancelled };
   });
-  await page.getByRole("button", { name: "1M" }).click();
-  await progress.getByText("1,000,000 episodes each").waitFor();
-  const [steps, seconds] = await Promise.all(
-    ["steps", "seconds"].map(async (name) => Number(await progress.getAttribute(`data-${name}`))),
-  );
-  await page.getByRole("checkbox", { name: "solver" }).check();
-  await finished();
-  const longestTaskMs = await watch.evaluate(({ longest }) => longest);
-
-  await page.getByRole("button", { name: "Run" }).click();
-  await page.getByTestId("results").waitFor();
-  const cancelMs = await page
-    .getByRole("button", { name: "Cancel" })
-    .evaluate(async (/** @type {HTMLElement} */ button) => {
-      const start = performance.now();
-      button.click();
-      while (button.textContent === "Cancel") await new Promise((resolve) => setTimeout(resolve));
-      return performance.now() - start;
-    });
   await page.close();
-  return { rate: steps / seconds, longestTaskMs, cancelMs };
+  return figures;
 }
 
 /** @returns {number} */

@@ -31,13 +31,19 @@ pub fn decode(bytes: &[u8]) -> Result<(String, Option<&'static str>), Error> {
         [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
             Err(Error::new("it is a spreadsheet or a document, not text; save it as CSV or as plain text"))
         }
-        // Without a mark, UTF-16 shows in the zero half of each line end or plain letter.
-        _ => match (bytes.iter().position(|&byte| byte == 0), str::from_utf8(bytes)) {
+        _ => match (first_zero_of_utf16(bytes), str::from_utf8(bytes)) {
             (Some(zero), _) => utf16(bytes, if zero % 2 == 1 { u16::from_le_bytes } else { u16::from_be_bytes }),
             (None, Ok(text)) => Ok((text.into(), None)),
             (None, Err(_)) => western(bytes),
         },
     }
+}
+
+/// Without a mark, UTF-16 shows in the zero half of every line end.
+fn first_zero_of_utf16(bytes: &[u8]) -> Option<usize> {
+    let (units, rest) = bytes.as_chunks::<2>();
+    let has_bare_line_end = units.iter().any(|unit| unit.contains(&b'\n') && !unit.contains(&0));
+    bytes.iter().position(|&byte| byte == 0).filter(|_| rest.is_empty() && !has_bare_line_end)
 }
 
 /// Windows-1252, which Excel writes as "CSV" in western Europe and the Americas.

@@ -45,7 +45,7 @@ test("the keyboard paints too, and the board can be resized", async ({ app, page
   await app.board.focus();
   await app.press("ArrowDown", "ArrowRight", "Space");
   await app.button("Smaller").click();
-  await expect(page).toHaveURL(/size=4&goal=%5B3,3%5D&pits=%5B%5B1,1%5D%5D$/);
+  await expect(page).toHaveURL(/goal=%5B3,3%5D&pits=%5B%5B1,1%5D%5D&size=4$/);
 });
 
 test("the frozen lake's best return is 14/17", async ({ app, page }) => {

@@ -21,15 +21,17 @@ fn read(text: &str) -> Result<List, Error> {
     // Elsewhere a space may be inside an entry, and "ice cream" should not become two words unnoticed.
     let is_spaced = matches!(lines[..], [(_, only)] if !only.contains(SEPARATORS));
 
+    let cells = |line| str::split(line, move |c: char| SEPARATORS.contains(&c) || (is_spaced && c.is_whitespace())).map(bare);
+
     let (mut list, mut seen) = (List::default(), HashSet::new());
-    for &(number, line) in &lines {
-        let entries = line.split(|c: char| SEPARATORS.contains(&c) || (is_spaced && c.is_whitespace())).map(bare);
-        let entries: Vec<&str> = entries.filter(|entry| !entry.is_empty()).collect();
-        if seen.is_empty() && lines.len() > 1 && is_heading(&entries) {
-            list.left_out.push((number, Error::new(format!("{} looks like a heading", quoted(line.trim())))));
-            continue;
-        }
-        for entry in entries {
+    let column = word_column(&lines.iter().map(|&(_, line)| cells(line).collect()).collect::<Vec<_>>());
+    if column.is_some() {
+        let (number, line) = lines[0];
+        list.left_out.push((number, Error::new(format!("{} looks like a heading", quoted(line.trim())))));
+    }
+    for &(number, line) in &lines[usize::from(column.is_some())..] {
+        let entries = cells(line).skip(column.unwrap_or(0)).take(column.map_or(usize::MAX, |_| 1));
+        for entry in entries.filter(|entry| !entry.is_empty()) {
             match checked_spelling(entry) {
                 Ok(spelling) if seen.insert(spelling.clone()) => list.entries.push(spelling.into()),
                 Ok(_) => list.repeat_count += 1,
@@ -50,8 +52,11 @@ fn bare(entry: &str) -> &str {
     entry.trim_matches(|c: char| c.is_whitespace() || WRAPPING.contains(&c))
 }
 
-fn is_heading(entries: &[&str]) -> bool {
-    matches!(entries, [only] if only.eq_ignore_ascii_case("word") || only.eq_ignore_ascii_case("words"))
+/// If the rows are a table with a column headed "word", the other columns are not words.
+fn word_column(rows: &[Vec<&str>]) -> Option<usize> {
+    let [heading, body @ ..] = rows else { return None };
+    let column = heading.iter().position(|cell| cell.eq_ignore_ascii_case("word") || cell.eq_ignore_ascii_case("words"));
+    column.filter(|_| !body.is_empty() && body.iter().all(|row| row.len() == heading.len()))
 }
 
 #[cfg(test)]
@@ -75,6 +80,7 @@ mod tests {
             "\"apple\";\"été\"\n;\n\"œuf\";\"APPLE\"",
             " apple\te\u{301}te\u{301}\u{a0}\tœuf",
             "apple été  œuf\n\n",
+            "apple\0\nété\nœuf\n",
             "[\n  \"apple\",\n  \"été\",\n  \"œuf\"\n]",
         ];
         let encoded = [
@@ -96,7 +102,7 @@ mod tests {
 
     #[test]
     fn what_cannot_be_played_is_listed_with_its_line() {
-        let list = read("Word\r\n\r\napple\r\nice cream\r\nr2d2,pear\r\nApple").unwrap();
+        let list = read("Word\r\n\r\napple\r\nice cream\r\nr2d2\r\npear\r\nApple").unwrap();
         assert_eq!((list.entries, list.repeat_count), (vec!["apple".into(), "pear".into()], 1));
         let faults: Vec<String> = list.left_out.iter().map(|(line, error)| format!("{line} {error}")).collect();
         assert_eq!(
@@ -107,6 +113,11 @@ mod tests {
                 r#"5 "r2d2" has "2", which is not a letter"#,
             ]
         );
+    }
+
+    #[test]
+    fn a_table_gives_only_its_column_of_words() {
+        assert_eq!(read("rank;Word;note\n1;apple;red\n2;pear;").unwrap().entries, ["apple", "pear"]);
     }
 
     #[test]

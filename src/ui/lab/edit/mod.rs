@@ -56,9 +56,8 @@ impl Edit {
     pub fn update(&mut self, message: EditMessage, draft: &mut Draft) {
         match (message, &mut self.solver) {
             (EditMessage::Set(setting, text), Some(solver)) => {
-                if text.parse().is_ok_and(|value| setting.set(&mut solver.settings, value).is_ok()) {
-                    solver.begin(0, u64::MAX);
-                }
+                let is_set = text.parse().is_ok_and(|value| setting.set(&mut solver.settings, value).is_ok());
+                is_set.then(|| solver.begin(0, u64::MAX));
             }
             (EditMessage::Heard(reply), Some(solver)) => drop(solver.receive(reply)),
             (EditMessage::ShowKey(has_key), _) => self.has_key = has_key,
