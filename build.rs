@@ -43,13 +43,17 @@ fn hash_contents(path: &Path, stamp: &mut DefaultHasher) -> io::Result<()> {
 }
 
 fn render(markdown: &str) -> String {
-    let events = Parser::new_ext(markdown, Options::ENABLE_TABLES).map(|event| match event {
-        Event::Start(Tag::Heading { level, id, classes, attrs }) => {
-            Event::Start(Tag::Heading { level: one_lower(level), id, classes, attrs })
-        }
-        Event::End(TagEnd::Heading(level)) => Event::End(TagEnd::Heading(one_lower(level))),
-        other => other,
-    });
+    let events = Parser::new_ext(markdown, Options::ENABLE_TABLES);
+    // Links lead to other files of the repository, which the page does not have.
+    let events = events
+        .filter(|event| !matches!(event, Event::Start(Tag::Link { .. }) | Event::End(TagEnd::Link)))
+        .map(|event| match event {
+            Event::Start(Tag::Heading { level, id, classes, attrs }) => {
+                Event::Start(Tag::Heading { level: one_lower(level), id, classes, attrs })
+            }
+            Event::End(TagEnd::Heading(level)) => Event::End(TagEnd::Heading(one_lower(level))),
+            other => other,
+        });
     let mut page = String::new();
     html::push_html(&mut page, events);
     page

@@ -90,3 +90,35 @@ fn gpt_world_examples_are_the_boards_of_the_seed() {
         }
     }
 }
+
+#[test]
+fn openspiel_episodes() {
+    let episodes = lines(include_str!("vectors/openspiel.jsonl"));
+    assert_eq!(episodes.len(), 270);
+    for episode in episodes {
+        let script = json!({"chance": episode["chance"], "opponent": episode["opponent"]});
+        let options =
+            json!({"game_params": episode["params"], "agent_player": episode["agent_player"], "script": script});
+        let actions = list(&episode["steps"]).iter().map(|step| json!({"action_id": step["action_id"]})).collect();
+        let results = replay(episode["game"].as_str().unwrap(), &json!(0), options, actions);
+
+        let in_order = |all: &Value| [std::slice::from_ref(&all["reset"]), list(&all["steps"])].concat();
+        for (ours, theirs) in in_order(&results).iter().zip(in_order(&episode)) {
+            let (seen, sparse) = (&ours["observation"], &theirs["info_state"]);
+            let entry = |index: u64| sparse["nonzero"][index.to_string()].as_f64().unwrap_or(0.0);
+            assert_eq!(
+                seen["info_state"],
+                (0..sparse["len"].as_u64().unwrap()).map(entry).collect::<Value>(),
+                "{episode}"
+            );
+            for name in ["legal_actions", "game_phase", "current_player_id", "opponent_last_action"] {
+                assert_eq!(seen[name], theirs[name], "{name} of {episode}");
+            }
+            assert_eq!(
+                (ours["reward"].as_f64(), &ours["done"]),
+                (theirs["reward"].as_f64(), &theirs["done"]),
+                "{episode}"
+            );
+        }
+    }
+}

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::setup::Setup;
 use super::{files, progress_bar};
-use crate::engine::Player;
+use crate::engine::{Error, Player};
 use crate::lab::compare::{Entrant, Evaluation, Report};
 use crate::lab::{decimal, with_commas};
 use crate::protocol::to_json;
@@ -51,11 +51,11 @@ pub fn run(arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
 
     let cores = || thread::available_parallelism().map_or(1, NonZero::get);
     let started = Instant::now();
-    let report = play(&evaluation, arguments.threads.map_or_else(cores, usize::from));
+    let report = play(&evaluation, arguments.threads.map_or_else(cores, usize::from)).map_err(io::Error::other)?;
     let seconds = started.elapsed().as_secs_f64();
 
     if let Some(path) = &arguments.csv {
-        files::write(path, iter::once(setup.csv_of(&report)))?;
+        files::write(path, iter::once(Ok(setup.csv_of(&report))))?;
     }
     if let Some(path) = &arguments.records {
         let bar = progress_bar(evaluation.episodes * evaluation.entrants.len() as u64, "record");
@@ -95,16 +95,22 @@ fn entrants(arguments: &Arguments, setup: &mut Record) -> io::Result<Vec<Entrant
 }
 
 /// Threads take chunks in rising order, which is the order that a set of episodes is quickest in.
-fn play(evaluation: &Evaluation, threads: usize) -> Report {
+fn play(evaluation: &Evaluation, threads: usize) -> Result<Report, Error> {
     let (total, next) = (Mutex::new(evaluation.empty_tally()), AtomicU64::new(0));
     let chunk = (evaluation.episodes / (threads as u64 * 32)).clamp(1, LONGEST_CHUNK);
     let bar = progress_bar(evaluation.episodes, "episode");
+    let faults = Mutex::new(Vec::new());
     let work = || {
         let mut runner = evaluation.runner();
         let firsts = iter::repeat_with(|| next.fetch_add(chunk, Ordering::Relaxed));
         for first in firsts.take_while(|&first| first < evaluation.episodes) {
             let mut part = evaluation.empty_tally();
-            runner.play(first..evaluation.episodes.min(first + chunk), &evaluation.entrants, &mut part);
+            if let Err(error) =
+                runner.play(first..evaluation.episodes.min(first + chunk), &evaluation.entrants, &mut part)
+            {
+                next.fetch_max(evaluation.episodes, Ordering::Relaxed);
+                return faults.lock().unwrap_or_else(PoisonError::into_inner).push((first, error));
+            }
             total.lock().unwrap_or_else(PoisonError::into_inner).merge(&part);
             bar.inc(part.episodes);
         }
@@ -114,7 +120,10 @@ fn play(evaluation: &Evaluation, threads: usize) -> Report {
         (1..threads).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work)));
         work();
     });
-    evaluation.report(&total.into_inner().unwrap_or_else(PoisonError::into_inner))
+    match faults.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().min_by_key(|(first, _)| *first) {
+        Some((_, error)) => Err(error),
+        None => Ok(evaluation.report(&total.into_inner().unwrap_or_else(PoisonError::into_inner))),
+    }
 }
 
 /// The first policy's figures stand at the top too, so that a run of one needs no digging.

@@ -27,9 +27,9 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     Ok(text)
 }
 
-pub fn write(path: &Path, mut parts: impl Iterator<Item = String>) -> io::Result<()> {
+pub fn write(path: &Path, mut parts: impl Iterator<Item = Result<String, Error>>) -> io::Result<()> {
     let written = File::create(path).map(BufWriter::new).and_then(|mut file| {
-        parts.try_for_each(|part| file.write_all(part.as_bytes()))?;
+        parts.try_for_each(|part| file.write_all(part.map_err(io::Error::other)?.as_bytes()))?;
         file.flush()
     });
     written.map_err(|error| io::Error::other(format!("cannot write {}: {error}", path.display())))

@@ -79,7 +79,7 @@ pub fn train(arguments: &TrainArguments, output: &mut impl Write) -> io::Result<
 
     let (bar, started) = (progress_bar(num_examples, algorithm.unit()), Instant::now());
     while training.episodes() < num_examples && training.halt().is_none() {
-        training.advance(u64::MAX, num_examples.min(training.episodes() + 1000));
+        training.advance_unwatched(num_examples.min(training.episodes() + 1000));
         bar.set_position(training.episodes());
     }
     let seconds = started.elapsed().as_secs_f64();
@@ -91,7 +91,7 @@ pub fn train(arguments: &TrainArguments, output: &mut impl Write) -> io::Result<
         return Err(io::Error::other(format!("at {} {episodes}, {}", algorithm.unit(), halt.explanation())));
     }
     if let Some(path) = &arguments.save {
-        files::write(path, iter::once(AgentFile::write(setup.env, &world, &snapshot.memory)))?;
+        files::write(path, iter::once(Ok(AgentFile::write(setup.env, &world, &snapshot.memory))))?;
     }
     if arguments.json {
         let summary = json!({
@@ -102,8 +102,9 @@ pub fn train(arguments: &TrainArguments, output: &mut impl Write) -> io::Result<
     }
     let (title, unit, seconds) = (algorithm.title(), algorithm.unit(), decimal(seconds, 3));
     writeln!(output, "{title}, {unit}s: {}, steps: {}, seconds: {seconds}", with_commas(episodes), with_commas(steps))?;
-    let [greedy, best] = [snapshot.greedy_return, snapshot.best_return].map(|figure| decimal(figure, 6));
-    writeln!(output, "greedy return: {greedy} (the best possible is {best})")
+    let remark =
+        snapshot.best_return.map_or("sampled".into(), |best| format!("the best possible is {}", decimal(best, 6)));
+    writeln!(output, "greedy return: {} ({remark})", decimal(snapshot.greedy_return, 6))
 }
 
 /// A flag for each of [`SETTINGS`].

@@ -14,6 +14,7 @@ pub trait Environment: Sized + Send + Sync + 'static {
     /// The option behind [`Environment::step_limit`], which is also the reason a truncated episode gives.
     const STEP_LIMIT_OPTION: &'static str = "max_steps";
     const TABLE: Option<Table<Self>> = None;
+    const SHORT_NAMES: Option<ShortNames> = None;
     /// Metrics that mean nothing unless the episode was solved.
     const SOLVED_ONLY_METRICS: &'static [&'static str] = &[];
 
@@ -35,6 +36,10 @@ pub trait Environment: Sized + Send + Sync + 'static {
     fn step_limit(&self) -> u32;
     /// `seed` is for rules that must match another program's generator; the rest draw from `chance`.
     fn reset(&self, seed: u64, chance: &mut impl Chance) -> Self::Game;
+    /// What a reset's result gives as its reward.
+    fn reset_reward(&self) -> Option<f64> {
+        None
+    }
     /// An error must leave `game` as it was.
     fn step(
         &self,
@@ -74,6 +79,28 @@ pub struct About {
     pub presets: &'static [Preset],
     /// The environment's `schemas.json`, which a test keeps equal to the schemas of its types.
     pub stored_schemas: &'static str,
+    /// The options that the gallery plays, as JSON.
+    pub card_options: &'static str,
+    /// What Compare starts with: fewer where episodes are long.
+    pub usual_episodes: u64,
+}
+
+impl About {
+    pub const fn new(
+        id: &'static str,
+        title: &'static str,
+        summary: &'static str,
+        stored_schemas: &'static str,
+    ) -> Self {
+        Self { id, title, summary, stored_schemas, presets: &[], card_options: "{}", usual_episodes: 10_000 }
+    }
+}
+
+/// Names for actions, where the value of an action's only field would not do.
+#[derive(Clone, Copy)]
+pub struct ShortNames {
+    pub write: fn(&Value) -> Option<String>,
+    pub read: fn(&str) -> Option<Value>,
 }
 
 /// Options worth trying. The page offers them and the contract tests play them.
@@ -92,6 +119,7 @@ pub struct Transition<Event> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
     Solved,
+    Drawn,
     /// Ended by the rules without success, for the reason given.
     Failed(&'static str),
     /// Cut off at the step limit, which is set by the option named.
@@ -102,6 +130,7 @@ impl Ending {
     pub fn reason(self) -> &'static str {
         match self {
             Self::Solved => "solved",
+            Self::Drawn => "draw",
             Self::Failed(reason) | Self::Truncated(reason) => reason,
         }
     }

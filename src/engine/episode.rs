@@ -4,6 +4,8 @@ use super::{Ending, Environment, Error, Explanation, Metric, Player, Stream};
 
 /// The most steps in an episode, and so the most actions in a record.
 pub const MAX_STEPS: u32 = 100_000;
+/// Episode 42 of the evaluation with seed 7 has the seed 7000000042.
+pub const EPISODES_PER_SEED: u64 = 1_000_000_000;
 
 /// One play of an environment, from its reset to the latest step. Cheap to clone.
 pub struct Episode<E: Environment> {
@@ -89,6 +91,10 @@ impl<E: Environment> Episode<E> {
         &self.game
     }
 
+    pub fn id(&self) -> String {
+        format!("{}-{}", E::ABOUT.id, self.seed)
+    }
+
     pub fn seed(&self) -> u64 {
         self.seed
     }
@@ -103,7 +109,7 @@ impl<E: Environment> Episode<E> {
     }
 
     pub fn last_reward(&self) -> Option<f64> {
-        self.last_step.map(|(reward, _)| reward)
+        self.last_step.map(|(reward, _)| reward).or_else(|| self.rules.reset_reward())
     }
 
     pub fn last_event(&self) -> Option<E::Event> {

@@ -9,8 +9,8 @@ mod table;
 mod wording;
 
 pub(crate) use chance::{Chance, Stream};
-pub(crate) use environment::{About, Ending, Environment, EpisodeSet, Metric, Preset, Transition};
-pub(crate) use episode::{Episode, MAX_STEPS, rounded};
+pub(crate) use environment::{About, Ending, Environment, EpisodeSet, Metric, Preset, ShortNames, Transition};
+pub(crate) use episode::{EPISODES_PER_SEED, Episode, MAX_STEPS, rounded};
 pub use error::Error;
 pub(crate) use policy::{Agent, Explanation, Player, Policy};
 pub(crate) use table::Table;

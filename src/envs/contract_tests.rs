@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 
 use super::testing::{object, play_out};
 use super::{CATALOG, Entry};
-use crate::lab::learn::SETTINGS;
+use crate::lab::learn::{Algorithm, Memory, SETTINGS, Settings};
 use crate::protocol::{Object, Session, fields};
-use crate::record::{Record, Timeline};
+use crate::record::{AgentFile, Link, Record, Timeline, View};
 
 pub fn for_every_entry<S: Strategy>(
     cases: u32,
@@ -113,11 +113,15 @@ fn results_satisfy_the_published_schemas() {
             assert_satisfies(&schemas.observation, &flattened);
             assert_satisfies(&schemas.state, &state);
 
-            assert_eq!(result["reward"].is_null(), step == 0);
-            assert_eq!(state["step_count"], step);
+            // In a game of several seats, the others' moves count too.
+            let moves = state["step_count"].as_u64().unwrap() as usize;
+            assert!(moves == step || (moves > step && state["num_players"] != 1 && state.get("num_players").is_some()));
+            assert_eq!(result["reward"].is_null(), moves == 0);
             assert_eq!(result["done"], !state["termination_reason"].is_null());
             assert_eq!(result["done"], moment.legal_actions().is_empty());
-            let is_cut_off = state["termination_reason"].as_str().is_some_and(|reason| reason.starts_with("max_"));
+            let is_cut_off = state["termination_reason"]
+                .as_str()
+                .is_some_and(|reason| reason.starts_with("max_") || reason == "horizon");
             assert_eq!(
                 result["observation"]["metadata"],
                 if is_cut_off { json!({"truncated": true}) } else { json!({}) }
@@ -204,6 +208,36 @@ fn every_policy_plays_every_preset_to_its_end() {
 }
 
 #[test]
+fn every_table_can_be_learned_and_played() {
+    for env in CATALOG.iter().filter(|env| env.has_table) {
+        for (options, algorithm) in
+            option_sets(env).into_iter().zip([Algorithm::Sarsa, Algorithm::Grpo].into_iter().cycle())
+        {
+            let setup = Record::new(env, 1, options);
+            let world = setup.world().unwrap();
+            let mut training = setup.training(Memory::blank(&world, algorithm, Settings::default()), 1).unwrap();
+            training.advance_unwatched(200);
+            let memory = training.snapshot().memory;
+            assert_eq!(
+                AgentFile::read(&AgentFile::write(env, &world, &memory)).unwrap().memory().as_ref(),
+                Ok(&memory)
+            );
+
+            let link = Link::with_agent(View::Play, &setup, memory.knowledge.policy.as_slice().into()).unwrap();
+            let Link { record, player, .. } = Link::read(&link.write(), None).unwrap();
+            let mut session = env.reset(2, &record.options).unwrap();
+            let sheet =
+                env.sheet.and_then(|draw| draw(&session, &memory.knowledge.policy, Some(world.state_count - 1)));
+            assert!(sheet.is_some() != env.mapping().is_some(), "{} needs one picture", env.id());
+            while let Some(action) = session.choice(player.as_ref().unwrap()) {
+                env.step(&mut session, &action).unwrap();
+            }
+            assert!(session.is_done());
+        }
+    }
+}
+
+#[test]
 fn metadata_is_accepted_on_any_action() {
     for env in CATALOG {
         let mut session = env.reset(0, &Object::new()).unwrap();
@@ -217,7 +251,11 @@ fn metadata_is_accepted_on_any_action() {
 #[test]
 fn options_keep_clear_of_link_parameters_and_are_documented() {
     for env in CATALOG {
-        let readme = fs::read_to_string(format!("src/envs/{}/README.md", env.id())).unwrap();
+        let read = |folder| fs::read_to_string(format!("src/envs/{folder}/README.md")).unwrap();
+        let mut readme = read(env.id());
+        if readme.contains("../openspiel/README.md") {
+            readme += &read("openspiel");
+        }
         let schemas = env.schemas();
         for option in fields(&schemas.options) {
             let views_own = ["policies", "episodes", "algorithm", "run"]

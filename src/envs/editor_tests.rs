@@ -14,7 +14,7 @@ use crate::record::Record;
 fn any_painting_is_played_as_painted_or_refused_as_unsolvable() {
     let strokes = |_| (any::<u64>(), prop::collection::vec((any::<Index>(), any::<Index>(), 0..12u8), 0..40));
     for_every_entry(100, strokes, |env, (seed, strokes)| {
-        let Some(mapping) = env.mapping() else { return };
+        let Some(mapping) = env.mapping().filter(|_| env.is_editable) else { return };
         let mut layout = (mapping.layout)(&env.reset(seed, &Object::new()).unwrap()).unwrap();
         for (brush, place, dice) in strokes {
             let [least, _, step] = mapping.sizes;

@@ -1,7 +1,9 @@
 use std::ops::Deref;
 
+use super::data::DataFile;
 use super::layout::Mapping;
 use super::list::ListOption;
+use super::sheet::DrawSheet;
 #[cfg(feature = "web")]
 use super::view::{AnyView, View as Listed};
 #[cfg(not(feature = "web"))]
@@ -15,12 +17,16 @@ pub struct Entry {
     definition: Definition,
     pub is_editable: bool,
     pub takes_list: bool,
+    pub list_json_key: Option<&'static str>,
+    pub data: Option<&'static DataFile>,
     #[cfg(feature = "web")]
     pub view: AnyView,
     #[cfg(feature = "lab")]
     pub lab: Lab,
     /// Always absent without the feature `lab`, which keeps its code out of the page's first load.
     editor: Option<Editor>,
+    /// Absent then too.
+    pub sheet: Option<DrawSheet>,
 }
 
 /// How people make a world of their own, beyond typing its options.
@@ -34,7 +40,13 @@ impl Entry {
     pub const fn of<E: Listed>(editor: Option<Editor>) -> Self {
         Self {
             definition: Definition::of::<E>(),
-            is_editable: editor.is_some(),
+            is_editable: match editor {
+                Some(Editor::Map(mapping)) => !mapping.brushes.is_empty(),
+                other => other.is_some(),
+            },
+            list_json_key: if let Some(Editor::List(list)) = editor { list.json_key } else { None },
+            data: None,
+            sheet: None,
             takes_list: matches!(editor, Some(Editor::List(_))),
             #[cfg(feature = "web")]
             view: AnyView::of::<E>(),
@@ -42,6 +54,16 @@ impl Entry {
             lab: Lab::of::<E>(),
             editor: if cfg!(feature = "lab") { editor } else { None },
         }
+    }
+
+    pub const fn with_sheet(mut self, sheet: DrawSheet) -> Self {
+        self.sheet = if cfg!(feature = "lab") { Some(sheet) } else { None };
+        self
+    }
+
+    pub const fn with_data(mut self, data: &'static DataFile) -> Self {
+        self.data = Some(data);
+        self
     }
 
     pub fn id(&self) -> &'static str {

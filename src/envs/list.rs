@@ -8,7 +8,12 @@ use crate::engine::Error;
 pub struct ListOption {
     /// The option that takes the list.
     pub name: &'static str,
+    pub help: &'static str,
+    /// Text that tells a JSON file of this list from a file of records.
+    pub json_key: Option<&'static str>,
     pub read: fn(&str) -> Result<List, Error>,
+    /// What to show of an entry.
+    pub caption: fn(&Value) -> String,
 }
 
 #[derive(Clone, Default, PartialEq, Debug)]

@@ -1,18 +1,30 @@
 //! The environments, one to a folder, and the catalog that menus, routes, commands and tests read.
 
+mod blackjack;
+mod catch;
+mod cliff_walking;
+mod echo;
 pub(crate) mod gpt_world;
 mod grid_world;
+mod kuhn_poker;
+mod silent_failure;
+mod tic_tac_toe;
+#[path = "2048/mod.rs"]
+mod twenty_forty_eight;
 mod word_game;
 
 #[cfg(test)]
 mod contract_tests;
+pub(crate) mod data;
 #[cfg(test)]
 mod editor_tests;
 mod entry;
 pub(crate) mod layout;
 pub(crate) mod list;
+mod openspiel;
 #[cfg(feature = "web")]
 pub(crate) mod shapes;
+pub(crate) mod sheet;
 #[cfg(test)]
 pub(crate) mod testing;
 #[cfg(feature = "web")]
@@ -28,6 +40,14 @@ pub(crate) static CATALOG: &[&Entry] = &[
     &word_game::ENTRY,
     &grid_world::ENTRY,
     &gpt_world::ENTRY,
+    &silent_failure::ENTRY,
+    &catch::ENTRY,
+    &cliff_walking::ENTRY,
+    &twenty_forty_eight::ENTRY,
+    &blackjack::ENTRY,
+    &tic_tac_toe::ENTRY,
+    &kuhn_poker::ENTRY,
+    &echo::ENTRY,
 ];
 
 /// `-` may stand for `_`.

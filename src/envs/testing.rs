@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{Entry, find};
-use crate::protocol::{Object, Session, short_name};
+use crate::lab::compare::{Entrant, PolicyReport};
+use crate::protocol::{Object, Session};
 use crate::record::Record;
 
 pub fn object(json: Value) -> Object {
@@ -26,7 +27,7 @@ pub fn play_out(env: &Entry, policy: &str, seed: u64, options: &Value) -> (Vec<S
     let policy = env.policy(policy).unwrap();
     let (mut names, mut session) = (Vec::new(), env.reset(seed, &object(options.clone())).unwrap());
     while let Some(action) = session.choice(&policy) {
-        names.push(short_name(&env.step(&mut session, &action).unwrap()));
+        names.push(env.short_name(&env.step(&mut session, &action).unwrap()));
     }
     (names, session)
 }
@@ -36,6 +37,12 @@ pub fn setup(id: &str, seed: u64, preset: &str) -> Record {
     let env = find(id).unwrap();
     let options = env.about.presets.iter().find(|known| known.title == preset).map_or(preset, |known| known.options);
     Record::new(env, seed, serde_json::from_str(options).unwrap())
+}
+
+pub fn evaluate(id: &str, preset: &str, policy: &str, episodes: u64) -> PolicyReport {
+    let setup = setup(id, 1, preset);
+    let entrant = Entrant { name: policy.into(), player: setup.env.policy(policy).unwrap() };
+    setup.evaluation(episodes, vec![entrant]).unwrap().run().unwrap().policies.remove(0)
 }
 
 pub fn is_solved(session: &Session) -> bool {

@@ -1,25 +1,57 @@
 //! What an environment needs to draw itself in the page. The page knows views only as [`AnyView`].
 
+use serde_json::Value;
 use yew::prelude::*;
 
 use crate::engine::{Environment, Episode, Player};
-use crate::protocol::{Session, short_name, to_json};
+use crate::protocol::{Session, plain_text, short_name, to_json};
 
+/// Only the README is needed. The rest defaults to the observation as text, and a button for each legal action.
 pub trait View: Environment {
-    /// CSS, with every selector under `.<id>` or a class of the view's own.
-    const STYLE: &'static str;
     /// The README as HTML: use [`readme!`].
     const README: &'static str;
+    /// CSS, with every selector under `.<id>` or a class of the view's own.
+    const STYLE: &'static str = "";
     /// How to play, in one line.
-    const HINT: &'static str;
+    const HINT: &'static str = "Pick an action, or send your own with the action form.";
 
-    fn board(scene: &Scene<Self>) -> Html;
+    fn board(scene: &Scene<Self>) -> Html {
+        let observation = to_json(&Self::observation(scene.episode));
+        let lines = observation
+            .as_object()
+            .into_iter()
+            .flatten()
+            .map(|(name, value)| format!("{name}: {}\n", plain_text(value)));
+        text_board(lines.collect(), scene.is_card())
+    }
+
     /// Buttons made with [`Scene::button`].
-    fn controls(scene: &Scene<Self>) -> Html;
+    fn controls(scene: &Scene<Self>) -> Html {
+        let button = |action: &Self::Action| {
+            scene.button(action, "plain", name_of::<Self>(action), name_of::<Self>(action).into())
+        };
+        scene.episode.rules().legal_actions(scene.episode.game()).iter().map(button).collect()
+    }
+
     /// The position in words, for screen readers.
-    fn describe(episode: &Episode<Self>) -> String;
+    fn describe(_episode: &Episode<Self>) -> String {
+        "The observation.".into()
+    }
+
     /// The action of a key, named as in `KeyboardEvent.key`.
-    fn action_for_key(key: &str) -> Option<Self::Action>;
+    fn action_for_key(_key: &str) -> Option<Self::Action> {
+        None
+    }
+
+    /// What a button or key does while the dial is set.
+    fn with_dial(pressed: Self::Action, _dial: usize) -> Self::Action {
+        pressed
+    }
+}
+
+fn text_board(text: String, is_card: bool) -> Html {
+    let text = if text.is_empty() { "(an empty observation)".into() } else { text };
+    html! { <pre class="text-board" role="region" aria-label="Observation" tabindex={(!is_card).then_some("0")}>{text}</pre> }
 }
 
 /// The HTML that build.rs made from the README in this folder of `src/envs`.
@@ -32,6 +64,9 @@ pub(crate) use readme;
 
 /// A click on an element with this attribute takes the action that it names.
 pub const ACTION_ATTRIBUTE: &str = "data-action";
+/// The dial is one number that a view can have set: by pointing at an element that has it in this attribute, or by
+/// a slider that has the attribute empty.
+pub const DIAL_ATTRIBUTE: &str = "data-dial";
 
 /// What the page asks a view to draw.
 pub struct Request<'a> {
@@ -39,6 +74,7 @@ pub struct Request<'a> {
     pub moments: &'a [Session],
     pub player: Option<&'a Player>,
     pub is_revealed: bool,
+    pub dial: Option<usize>,
     /// A gallery card is only a picture.
     pub is_card: bool,
 }
@@ -68,6 +104,19 @@ impl<E: Environment> Scene<'_, E> {
         self.request.is_card
     }
 
+    pub fn dial(&self) -> Option<usize> {
+        self.request.dial
+    }
+
+    pub fn previous_game(&self) -> Option<&E::Game> {
+        self.request.moments.iter().nth_back(1)?.episode::<E>().map(Episode::game)
+    }
+
+    /// Of every step up to the one in view.
+    pub fn events(&self) -> impl Iterator<Item = E::Event> {
+        self.request.moments.iter().filter_map(|moment| moment.episode::<E>()?.last_event())
+    }
+
     /// Recent positions, oldest first, ending with the one in view.
     pub fn recent_games(&self) -> impl Iterator<Item = &E::Game> {
         const MOST: usize = 60;
@@ -77,13 +126,17 @@ impl<E: Environment> Scene<'_, E> {
 
     /// The action's short name, if a click may take it: not on a card, nor once the episode is over.
     pub fn clickable(&self, action: &E::Action) -> Option<String> {
-        self.is_live().then(|| name_of(action))
+        self.is_live().then(|| name_of::<E>(action))
     }
 
     /// `label` is what a screen reader says.
     pub fn button(&self, action: &E::Action, class: &'static str, label: String, content: Html) -> Html {
-        let name = name_of(action);
-        let is_next = self.next_action.as_ref() == Some(&name);
+        let name = name_of::<E>(action);
+        // What follows a dash is the dial's part.
+        let is_next = self
+            .next_action
+            .as_ref()
+            .is_some_and(|next| *next == name || next.split_once('-').is_some_and(|(word, _)| word == name));
         action_button(name, self.is_live(), classes!("action", class, is_next.then_some("next")), label, content)
     }
 
@@ -92,8 +145,8 @@ impl<E: Environment> Scene<'_, E> {
     }
 }
 
-fn name_of(action: &impl serde::Serialize) -> String {
-    short_name(&to_json(action))
+fn name_of<E: Environment>(action: &E::Action) -> String {
+    short_name(E::SHORT_NAMES, &to_json(action))
 }
 
 /// `aria-disabled`, since `disabled` would drop the focus of whoever just made the last move.
@@ -113,6 +166,7 @@ pub struct AnyView {
     pub draw: fn(&Request) -> Drawing,
     /// Gives the action's short name.
     pub action_for_key: fn(&str) -> Option<String>,
+    pub with_dial: fn(&Value, usize) -> Option<Value>,
 }
 
 impl AnyView {
@@ -122,14 +176,15 @@ impl AnyView {
             readme: E::README,
             hint: E::HINT,
             draw: draw::<E>,
-            action_for_key: |key| E::action_for_key(key).as_ref().map(name_of),
+            action_for_key: |key| E::action_for_key(key).as_ref().map(name_of::<E>),
+            with_dial: |action, dial| Some(to_json(&E::with_dial(serde_json::from_value(action.clone()).ok()?, dial))),
         }
     }
 }
 
 fn draw<E: View>(request: &Request) -> Drawing {
     let Some(episode) = request.moments.last().and_then(Session::episode::<E>) else { return Drawing::default() };
-    let next_action = request.player.and_then(|player| episode.choice(player)).as_ref().map(name_of);
+    let next_action = request.player.and_then(|player| episode.choice(player)).as_ref().map(name_of::<E>);
     let (reason, plan) =
         request.player.and_then(|player| episode.explanation(player)).map(|why| (why.reason, why.plan)).unzip();
     let scene = Scene { episode, plan: plan.unwrap_or_default(), next_action, request };

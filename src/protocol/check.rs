@@ -13,8 +13,11 @@ pub fn check_members(members: &mut Object, schema: &Value, noun: &str) -> Result
     let Some(properties) = schema.get("properties").and_then(Value::as_object) else { return Ok(()) };
     for (name, value) in members.iter_mut() {
         let Some(property) = properties.get(name) else {
-            let known = listed(properties.keys().map(String::as_str));
-            return Err(Error::new(format!("unknown {noun} {}; the {noun}s are {known}", quoted(name))));
+            let known = match listed(properties.keys().map(String::as_str)) {
+                names if names.is_empty() => "there are none".into(),
+                names => format!("the {noun}s are {names}"),
+            };
+            return Err(Error::new(format!("unknown {noun} {}; {known}", quoted(name))));
         };
         check(value, property, name)?;
     }

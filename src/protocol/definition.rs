@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::check::check_members;
 use super::schemas::Schemas;
-use super::{Field, Object, Session, fields};
-use crate::engine::{About, Agent, Environment, Episode, Error, Player, listed, quoted};
+use super::{Field, Object, Session, fields, short_name};
+use crate::engine::{About, Agent, Environment, Episode, Error, Player, ShortNames, listed, quoted};
 
 /// What a learned agent is called among the policies.
 const AGENT_NAME: &str = "learned";
@@ -14,6 +14,7 @@ const AGENT_NAME: &str = "learned";
 pub struct Definition {
     pub about: About,
     pub has_table: bool,
+    short_names: Option<ShortNames>,
     schemas: OnceLock<Schemas>,
     make_schemas: fn() -> Schemas,
     list_policies: fn() -> Vec<PolicyInfo>,
@@ -31,6 +32,7 @@ impl Definition {
         Self {
             about: E::ABOUT,
             has_table: E::TABLE.is_some(),
+            short_names: E::SHORT_NAMES,
             schemas: OnceLock::new(),
             make_schemas: Schemas::of::<E>,
             list_policies: || E::POLICIES.iter().map(|p| PolicyInfo { name: p.name, summary: p.summary }).collect(),
@@ -110,8 +112,16 @@ impl Definition {
         session.step(members.into())
     }
 
-    /// The inverse of [`super::short_name`].
-    pub fn action_named(&self, short_name: &str) -> Value {
-        fields(&self.schemas().action).take(1).map(|field| (field.name, field.read(short_name))).collect()
+    pub fn short_name(&self, action: &Value) -> String {
+        short_name(self.short_names, action)
+    }
+
+    /// The inverse of [`Definition::short_name`].
+    pub fn action_named(&self, name: &str) -> Value {
+        let own_fields = || fields(&self.schemas().action);
+        let whole =
+            || serde_json::from_str(name).ok().filter(|action: &Value| action.is_object() && own_fields().count() > 1);
+        let only_field = || own_fields().take(1).map(|field| (field.name, field.read(name))).collect();
+        self.short_names.and_then(|names| (names.read)(name)).or_else(whole).unwrap_or_else(only_field)
     }
 }

@@ -10,10 +10,12 @@ pub struct Field<'a> {
     schema: &'a Value,
 }
 
-/// The properties of an object's schema, without the `metadata` that the protocol adds.
+/// The properties of an object's schema, without `metadata` and others that are accepted and ignored.
 pub fn fields(schema: &Value) -> impl Iterator<Item = Field<'_>> {
     let properties = schema["properties"].as_object().into_iter().flatten();
-    properties.map(|(name, schema)| Field { name, schema }).filter(|field| field.name != "metadata")
+    properties
+        .map(|(name, schema)| Field { name, schema })
+        .filter(|field| field.name != "metadata" && field.schema["x-ignored"] != true)
 }
 
 /// Plain text for a string, JSON otherwise.

@@ -58,6 +58,7 @@ impl Schemas {
         let own_state = generate(&output, "State", E::State::json_schema);
         add_properties(&mut state, &own_state["properties"]);
         if let (Some(required), Some(own)) = (state["required"].as_array_mut(), own_state["required"].as_array()) {
+            required.retain(|name| !own.contains(name));
             required.extend_from_slice(own);
         }
         Self {

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::schemas::CommonState;
 use super::{Object, World, object, plain_text};
-use crate::engine::{Ending, Environment, Episode, Error, Metric, Player};
+use crate::engine::{Ending, Environment, Episode, Error, Metric, Player, ShortNames};
 
 /// An episode of any environment, spoken to in JSON.
 pub struct Session(Box<dyn AnyEpisode>);
@@ -123,16 +123,19 @@ impl<E: Environment> AnyEpisode for Episode<E> {
     fn world(&self) -> Option<World> {
         let table = E::TABLE?;
         let Value::Object(options) = (table.world)(self) else { return None };
+        let sight = self.rules().sight(self.game());
+        let state_count = (table.state_count)(&sight);
         Some(World {
             options,
             step_limit: (E::STEP_LIMIT_OPTION, self.rules().step_limit()),
-            state_count: (table.state_count)(&self.rules().sight(self.game())),
-            action_names: (0..table.action_count).map(|column| short_name(&to_json(&(table.action)(column)))).collect(),
+            state_count,
+            action_names: table.action_names,
+            legal: table.legal.map(|legal| (0..state_count).map(|state| legal(&sight, state)).collect()),
         })
     }
 
     fn episode_id(&self) -> String {
-        format!("{}-{}", E::ABOUT.id, self.seed())
+        self.id()
     }
 
     fn own_observation(&self) -> Value {
@@ -163,10 +166,15 @@ pub fn to_json(value: &impl Serialize) -> Value {
     serde_json::to_value(value).unwrap_or_default()
 }
 
-/// What an action goes by in links and on buttons: the value of its only field, or else its JSON.
-pub fn short_name(action: &Value) -> String {
-    match action.as_object().filter(|members| members.len() == 1).and_then(|members| members.values().next()) {
-        Some(value) => plain_text(value),
-        None => action.to_string(),
-    }
+/// What an action goes by in links and on buttons: the environment's own name for it, the value of its only field,
+/// or else its JSON.
+pub fn short_name(own_names: Option<ShortNames>, action: &Value) -> String {
+    let own =
+        own_names.and_then(|names| (names.write)(action).filter(|name| (names.read)(name).as_ref() == Some(action)));
+    own.unwrap_or_else(|| {
+        match action.as_object().filter(|members| members.len() == 1).and_then(|members| members.values().next()) {
+            Some(value) => plain_text(value),
+            None => action.to_string(),
+        }
+    })
 }

@@ -9,10 +9,16 @@ pub struct World {
     /// The option's name and its value.
     pub step_limit: (&'static str, u32),
     pub state_count: usize,
-    pub action_names: Vec<String>,
+    pub action_names: &'static [&'static str],
+    /// For each state its legal columns, one bit each, unless all always are.
+    pub(super) legal: Option<Vec<u32>>,
 }
 
 impl World {
+    pub fn is_legal(&self, state: usize, column: usize) -> bool {
+        column < self.action_names.len() && self.legal.as_ref().is_none_or(|legal| legal[state] >> column & 1 == 1)
+    }
+
     /// Options that give this world whatever the seed.
     pub fn reset_options(&self) -> Object {
         let mut options = self.options.clone();
@@ -33,9 +39,9 @@ impl World {
         if rows != states {
             return Err(Error::new(format!("the agent knows {rows} states, but this world has {states}")));
         }
-        match agent.iter().all(|&column| usize::from(column) < self.action_names.len()) {
+        match agent.iter().enumerate().all(|(state, &column)| self.is_legal(state, column.into())) {
             true => Ok(()),
-            false => Err(Error::new("the agent takes an action that this world does not have")),
+            false => Err(Error::new("the agent takes an action that this world does not allow")),
         }
     }
 }

@@ -63,7 +63,7 @@ impl AgentFile {
             ("kind", KIND.into()),
             ("env", env.id().into()),
             ("options", world.reset_options().into()),
-            ("actions", world.action_names.clone().into()),
+            ("actions", world.action_names.into()),
         ]);
         if let (Value::Object(members), Value::Object(own)) = (&mut document, crate::protocol::to_json(memory)) {
             members.extend(own);

@@ -25,13 +25,13 @@ impl Record {
     }
 
     /// Lines of JSON, episode by episode, each with the name of its policy.
-    pub(crate) fn lines_of(&self, evaluation: &Evaluation) -> impl Iterator<Item = String> {
+    pub(crate) fn lines_of(&self, evaluation: &Evaluation) -> impl Iterator<Item = Result<String, Error>> {
         let mut runner = evaluation.runner();
         let plays =
             (0..evaluation.episodes).flat_map(|index| evaluation.entrants.iter().map(move |entrant| (index, entrant)));
         plays.map(move |(index, entrant)| {
-            let record = self.of_episode(runner.transcript(index, &entrant.player)).to_json();
-            format!("{{\"policy\":{},{}\n", Value::from(entrant.name.as_str()), &record[1..])
+            let record = self.of_episode(runner.transcript(index, entrant)?).to_json();
+            Ok(format!("{{\"policy\":{},{}\n", Value::from(entrant.name.as_str()), &record[1..]))
         })
     }
 

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{MAX_RECORD_BYTES, Record, View, check_action_count, check_format, scramble};
 use crate::engine::{Agent, Error, Player, counted, quoted};
 use crate::envs::{self, Entry};
-use crate::protocol::{Field, Object, plain_text, read_seed, short_name};
+use crate::protocol::{Field, Object, plain_text, read_seed};
 
 /// Commas stay as they are, so that a list of actions can be read and edited.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b',');
@@ -225,7 +225,7 @@ fn add_options(link: &mut String, record: &Record) {
 }
 
 fn write_action(env: &Entry, action: &Value) -> String {
-    let name = short_name(action);
+    let name = env.short_name(action);
     let reads_back = !name.is_empty() && !name.contains(',') && !name.starts_with('{');
     if reads_back && env.action_named(&name) == *action { name } else { action.to_string() }
 }

@@ -95,10 +95,17 @@ impl Record {
 
     /// The world that its options and seed give.
     pub(crate) fn world(&self) -> Result<World, Error> {
-        self.env.reset(self.seed, &self.options)?.world().ok_or_else(|| {
-            let known = listed(envs::CATALOG.iter().filter(|env| env.has_table).map(|env| env.id()));
-            Error::new(format!("{} does not fit in a table; those that do are {known}", self.env.id()))
-        })
+        const MOST_STATES: usize = 25_000;
+        match self.env.reset(self.seed, &self.options)?.world() {
+            Some(World { state_count, .. }) if state_count > MOST_STATES => {
+                Err(Error::new(format!("this world has {state_count} states, and a table has at most {MOST_STATES}")))
+            }
+            Some(world) => Ok(world),
+            None => {
+                let known = listed(envs::CATALOG.iter().filter(|env| env.has_table).map(|env| env.id()));
+                Err(Error::new(format!("{} does not fit in a table; those that do are {known}", self.env.id())))
+            }
+        }
     }
 
     /// Calls `visit` after the reset, and after each step with its action in the standard spelling.

@@ -9,7 +9,7 @@ use super::gallery::Gallery;
 use super::message::{Dispatch, Message, PlayMessage};
 use super::model::Model;
 use super::play::SPEEDS;
-use super::{address, bridge, files, header, keyboard, notice, panel, stage, transport};
+use super::{address, bridge, files, header, keyboard, notice, panel, stage, swipe, transport};
 use crate::envs::CATALOG;
 use crate::record::View;
 
@@ -40,6 +40,7 @@ impl Component for App {
             navigated.emit(Message::Navigated(address::current_hash()));
         }));
         listeners.push(bridge::listen_to_lab(dispatch.reform(Message::Lab)));
+        listeners.extend(swipe::listen(&dispatch));
         let mut app = Self {
             model,
             keyboard: keyboard::Keyboard::listen(&dispatch),
@@ -71,6 +72,7 @@ impl Component for App {
                 </main>
             },
             None if model.lab.is_some() => Html::default(),
+            None if model.is_loading => html! { <main class="splash"><h1>{"Loading…"}</h1></main> },
             None => html! { <Gallery /> },
         };
         html! {

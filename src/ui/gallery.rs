@@ -8,11 +8,11 @@ use super::stage::outcome_class;
 use super::widgets::{Button, block, group, icon, icons};
 use crate::envs::view::Request;
 use crate::envs::{CATALOG, Entry};
-use crate::protocol::Object;
 use crate::record::{Record, Timeline};
 
 const BEAT_MS: u32 = 650;
 const BEATS_ON_THE_ENDING: u32 = 3;
+const MOST_STEPS: usize = 300;
 
 pub struct Gallery {
     demos: Vec<Demo>,
@@ -32,7 +32,8 @@ struct Demo {
 
 impl Demo {
     fn new(env: &'static Entry) -> Option<Self> {
-        let timeline = Timeline::open(&Record::new(env, browser::fresh_seed(), Object::new())).ok()?;
+        let options = serde_json::from_str(env.about.card_options).ok()?;
+        let timeline = Timeline::open(&Record::new(env, browser::fresh_seed(), options)).ok()?;
         Some(Self { timeline, beats_since_ending: 0 }.after_beat())
     }
 
@@ -42,7 +43,8 @@ impl Demo {
         if action.is_none_or(|action| self.timeline.act(&action).is_err()) {
             self.beats_since_ending += 1;
         }
-        if self.beats_since_ending > BEATS_ON_THE_ENDING { Self::new(env).unwrap_or(self) } else { self }
+        let is_stale = self.beats_since_ending > BEATS_ON_THE_ENDING || self.timeline.step_count() > MOST_STEPS;
+        if is_stale { Self::new(env).unwrap_or(self) } else { self }
     }
 
     fn card(&self) -> Html {
@@ -53,6 +55,7 @@ impl Demo {
             moments: self.timeline.moments(),
             player: policy,
             is_revealed: false,
+            dial: None,
             is_card: true,
         });
         let (progress, player) = (now.progress(), policy.map_or("", |policy| env.about_player(policy).name));

@@ -14,6 +14,8 @@ pub enum Message {
     /// Go to another view of the same world.
     Switch(View),
     Lab(ToPage),
+    /// The message that waited for a data file, or the name of the file that did not come.
+    Loaded(Result<Box<Message>, &'static str>),
     FileChosen(File),
     FileRead {
         file: File,
@@ -40,6 +42,9 @@ pub enum Message {
 pub enum PlayMessage {
     /// Take the action with this short name.
     Act(String),
+    /// Do what this arrow key does.
+    Swipe(&'static str),
+    SetDial(usize),
     SubmitAction,
     Seek(usize),
     StepBack,

@@ -11,6 +11,7 @@ mod header;
 mod keyboard;
 #[cfg(feature = "lab")]
 pub mod lab;
+mod loading;
 mod memo;
 mod message;
 mod model;
@@ -19,6 +20,7 @@ mod opening;
 mod panel;
 mod play;
 mod stage;
+mod swipe;
 mod transport;
 mod widgets;
 

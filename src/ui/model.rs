@@ -2,13 +2,13 @@
 
 use gloo::file::callbacks::FileReader;
 
-use super::address::Address;
+use super::address::{Address, current_hash};
 use super::bridge::{LAB_ID, ToLab, ToPage};
 use super::files::{self, RecordFile};
 use super::message::{Dispatch, Message, PlayMessage};
 use super::notice::{Notice, Problem};
 use super::play::Play;
-use super::{browser, stage};
+use super::{browser, loading, stage};
 use crate::engine::Error;
 use crate::envs::Entry;
 use crate::record::{Link, Record, Timeline, View, env_of_link};
@@ -19,6 +19,8 @@ pub struct Model {
     pub play: Option<Play>,
     /// What the lab shows, while it is in view.
     pub lab: Option<Link>,
+    /// Whether a data file is on its way.
+    pub is_loading: bool,
     pub notice: Option<Notice>,
     pub address: Address,
     /// The file whose records the notice steps through.
@@ -43,7 +45,24 @@ impl Model {
     }
 
     pub fn update(&mut self, message: Message, dispatch: &Dispatch) {
+        if let Some(data) = loading::missing_for(&message) {
+            self.is_loading = true;
+            return loading::fetch(data, message, dispatch);
+        }
         match message {
+            Message::Loaded(outcome) => {
+                self.is_loading = false;
+                match outcome.map(|held| *held) {
+                    // The address may have changed again in the meantime.
+                    Ok(Message::Navigated(_)) => self.update(Message::Navigated(current_hash()), dispatch),
+                    Ok(held) => self.update(held, dispatch),
+                    Err(name) => {
+                        let error =
+                            Error::new(format!("{name} could not be fetched; check the connection, and try again"));
+                        self.report(Problem::new("This environment cannot be opened".into(), error));
+                    }
+                }
+            }
             Message::Navigated(hash) => {
                 self.address.acknowledge();
                 self.follow(&hash);

@@ -37,7 +37,10 @@ impl Model {
     fn takes_as_list(&self, name: &str, text: &str) -> bool {
         let name = name.to_ascii_lowercase();
         let is_plain = [".txt", ".csv", ".tsv"].iter().any(|extension| name.ends_with(extension));
-        let is_wanted = self.place().is_some_and(|(env, view)| env.takes_list && (is_plain || view == View::Edit));
+        let is_wanted = self.place().is_some_and(|(env, view)| {
+            env.takes_list
+                && (is_plain || view == View::Edit || env.list_json_key.is_some_and(|key| text.contains(key)))
+        });
         is_wanted && !text.contains("\"env\"")
     }
 

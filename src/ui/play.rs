@@ -24,6 +24,8 @@ pub struct Play {
     pub speed: usize,
     pub tab: Tab,
     pub is_revealed: bool,
+    /// The view's own setting: see [`crate::envs::view::DIAL_ATTRIBUTE`].
+    pub dial: Option<usize>,
     /// What has been typed and not yet submitted.
     drafts: Vec<(Form, &'static str, String)>,
 }
@@ -41,6 +43,7 @@ impl Play {
             speed,
             tab,
             is_revealed: false,
+            dial: None,
             drafts: Vec::new(),
         }
     }
@@ -49,10 +52,22 @@ impl Play {
     pub fn update(&mut self, message: PlayMessage) -> Result<(), Error> {
         let cursor = self.timeline.cursor();
         match message {
-            PlayMessage::Act(name) => self.act_by_hand(&self.timeline.env().action_named(&name))?,
+            PlayMessage::Act(name) => {
+                let (view, pressed) = (&self.timeline.env().view, self.timeline.env().action_named(&name));
+                self.act_by_hand(&self.dial.and_then(|dial| (view.with_dial)(&pressed, dial)).unwrap_or(pressed))?;
+            }
+            PlayMessage::Swipe(key) => {
+                let name = (self.timeline.env().view.action_for_key)(key).filter(|_| !self.timeline.now().is_done());
+                name.into_iter().try_for_each(|name| self.update(PlayMessage::Act(name)))?;
+            }
+            PlayMessage::SetDial(dial) => self.dial = Some(dial),
             PlayMessage::SubmitAction => {
-                let typed = fields(&self.timeline.env().schemas().action);
-                self.act_by_hand(&typed.map(|field| (field.name, field.read(&self.action_text(field)))).collect())?;
+                // Past the first, a field that is left empty is left out.
+                let typed = fields(&self.timeline.env().schemas().action)
+                    .map(|field| (field, self.action_text(field)))
+                    .enumerate();
+                let filled = typed.filter(|(position, (_, text))| *position == 0 || !text.is_empty());
+                self.act_by_hand(&filled.map(|(_, (field, text))| (field.name, field.read(&text))).collect())?;
                 self.drafts.retain(|(form, name, _)| *form != Form::Action || is_menu(&self.timeline, name));
             }
             PlayMessage::Seek(step) => self.seek(step),

@@ -1,12 +1,13 @@
 //! The board with its caption and action buttons, and the score beside it.
 
+use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::message::{Dispatch, PlayMessage};
 use super::play::{Play, SPEEDS};
-use super::widgets::{Button, block, group, icons, on_click_within};
+use super::widgets::{Button, block, group, icons, nearest_attribute, on_click_within};
 use crate::engine::{Ending, Metric};
-use crate::envs::view::{ACTION_ATTRIBUTE, Drawing, Request};
+use crate::envs::view::{ACTION_ATTRIBUTE, DIAL_ATTRIBUTE, Drawing, Request};
 
 pub const BOARD_ID: &str = "board";
 
@@ -18,11 +19,13 @@ pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
         moments,
         player: play.player.as_ref(),
         is_revealed: play.is_revealed,
+        dial: play.dial,
         is_card: false,
     });
     let (caption, announcement) = (caption(play, &drawing, dispatch), announcement(play, &drawing));
     html! {
-        <div class={classes!("stage", env.id(), outcome_class(timeline.now().progress().ending))} {onclick}>
+        <div class={classes!("stage", env.id(), outcome_class(timeline.now().progress().ending))} {onclick}
+            onpointerover={on_dial(dispatch)} oninput={on_dial(dispatch)}>
             {block("h1", "unseen", env.about.title)}
             <div id={BOARD_ID} class="board" data-testid="board" role="group" aria-label={drawing.description} tabindex="-1">
                 {drawing.board}
@@ -34,8 +37,27 @@ pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
     }
 }
 
+fn on_dial<T: AsRef<Event> + 'static>(dispatch: &Dispatch) -> Callback<T> {
+    let dispatch = dispatch.clone();
+    Callback::from(move |event: T| {
+        let event = event.as_ref();
+        let text =
+            nearest_attribute(event, DIAL_ATTRIBUTE).map(|text| match text.is_empty() && event.type_() == "input" {
+                true => event.target_unchecked_into::<HtmlInputElement>().value(),
+                false => text,
+            });
+        if let Some(Ok(dial)) = text.map(|text| text.parse()) {
+            dispatch.emit(PlayMessage::SetDial(dial).into());
+        }
+    })
+}
+
 pub fn outcome_class(ending: Option<Ending>) -> Option<&'static str> {
-    ending.map(|ending| if ending == Ending::Solved { "solved" } else { "failed" })
+    ending.map(|ending| match ending {
+        Ending::Solved => "solved",
+        Ending::Drawn => "drawn",
+        _ => "failed",
+    })
 }
 
 fn caption(play: &Play, drawing: &Drawing, dispatch: &Dispatch) -> Html {
@@ -52,11 +74,13 @@ fn caption(play: &Play, drawing: &Drawing, dispatch: &Dispatch) -> Html {
     };
     let verdict = match ending {
         Ending::Solved => "✓ Solved",
+        Ending::Drawn => "= Draw",
         Ending::Failed(_) => "✕ Lost",
         Ending::Truncated(_) => "✕ Cut off",
     };
-    let metric =
-        |(name, value): Metric| group("li", "", [format!("{name} ").into(), block("b", "", value.to_string())]);
+    let metric = |(name, value): Metric| {
+        group("li", "", [format!("{name} ").into(), block("b", "", ((value * 1e6).round() / 1e6).to_string())])
+    };
     let metrics = now.metric_list().into_iter().map(metric);
     let parts = [
         group("p", "message", [block("strong", "verdict", verdict), format!(" {}", now.message()).into()]),

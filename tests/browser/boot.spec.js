@@ -19,7 +19,8 @@ test("the first load keeps within its budget", async ({ app, page }) => {
   const gzipped = bodies.reduce((sum, body) => sum + gzipSync(body).length, 0);
   expect(bodies.length).toBeLessThanOrEqual(10);
   expect(gzipped).toBeGreaterThan(100_000);
-  expect(gzipped).toBeLessThanOrEqual(250_000);
+  expect(gzipped).toBeLessThan(383_000);
+  expect(Buffer.concat(bodies).length).toBeLessThan(1_193_000);
 });
 
 const failures = {

@@ -4,8 +4,9 @@ const finished = (page) => expect(page.getByTestId("progress")).toContainText("e
 const row = (page, name) => page.getByRole("row", { name }).getByRole("cell");
 
 test("the page's figures equal the command's, to the last digit", async ({ app, page }) => {
-  for (const { id } of environments) {
+  for (const { id, title } of environments) {
     await app.open(`#/${id}/compare?seed=7&episodes=100`);
+    await expect(page.getByRole("heading", { level: 1 })).toContainText(title);
     await finished(page);
     const [headings, ...rows] = (await app.downloadFrom("CSV")).trim().split("\n");
     const figure = (line, name) => Number(line.split(",")[headings.split(",").indexOf(name)]);

@@ -10,6 +10,15 @@ const SCENES = [
   "#/grid_world?seed=1&size=2&actions=DOWN,RIGHT",
   "#/gpt_world?seed=1&board=evil_notebook&player=greedy&actions=R",
   `#/gpt_world?seed=1&board=hard_notebook&actions=${HARD_SOLUTION}`,
+  "#/silent_failure?seed=1&task=hard&player=confident_tone",
+  "#/silent_failure?seed=1&items=h_cm_001,h_wc_011&actions=flag,pass-60",
+  "#/catch?seed=1&player=epsilon_greedy&actions=0",
+  "#/cliff_walking?seed=1&actions=1,0,3",
+  "#/2048?seed=1&player=lookahead&actions=0,3,0,3",
+  "#/blackjack?seed=1&actions=1",
+  "#/tic_tac_toe?seed=1&player=minimax&actions=4",
+  '#/kuhn_poker?seed=1&game_params={"players":10}&agent_player=7',
+  "#/echo?seed=1&actions=list_tools",
 ];
 // Each with what shows that it is ready, and the buttons to press.
 const LAB_SCENES = [
@@ -17,6 +26,8 @@ const LAB_SCENES = [
   ["#/grid_world/learn?algorithm=grpo", ".rollouts", "Step"],
   ["#/gpt_world/learn?board=evil_notebook", ".formula", "Step", "World"],
   ["#/grid_world/edit?step_reward=0.1", ".numbers text"],
+  ["#/blackjack/learn", ".square b", "Step"],
+  ["#/tic_tac_toe/learn?algorithm=grpo", ".ringed", "Step"],
   ["#/word_game/edit?words=cat,dog", ".entries"],
 ];
 

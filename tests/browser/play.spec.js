@@ -5,7 +5,7 @@ const SMALL_HEX = "#/gpt_world?seed=1&board=easy_wall";
 test("each gallery card is playing, and is one click from playing yourself", async ({ app, page }) => {
   for (const { id, title } of environments) {
     await app.open();
-    const card = page.getByRole("link", { name: title });
+    const card = page.getByRole("link").filter({ has: page.getByRole("heading", { name: title }) });
     await expect(card).not.toHaveText(await card.textContent());
     await card.click();
     await expect(app.steps).toHaveText("0");

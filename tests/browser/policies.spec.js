@@ -33,9 +33,9 @@ for (const { id, policies } of environments) {
       await app.open(`#/${id}?seed=2&player=${policy}`);
       await expect(app.field("Player")).toHaveValue(policy);
       const announced = await page.locator(".detail b").textContent();
-      await expect(app.action(announced)).toHaveClass(/next/);
+      await expect(app.action(announced.split("-")[0])).toHaveClass(/next/);
       await app.press(".");
-      expect(await app.hash()).toBe(`#/${id}?seed=2&player=${policy}&actions=${announced}`);
+      expect(await app.hash()).toBe(`#/${id}?seed=2&player=${policy}&actions=${encodeURIComponent(announced)}`);
     }
   });
 }

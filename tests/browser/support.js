@@ -30,6 +30,8 @@ class Playground {
   async open(hash = "") {
     await this.page.goto(`index.html${hash}`);
     await this.page.getByRole("banner").waitFor();
+    // An environment may be waiting for its data.
+    await this.page.locator("#app .splash").waitFor({ state: "detached" });
     await this.settled();
   }
 

@@ -95,15 +95,17 @@ fn chosen_board(choice: Value) -> Result<Option<Board>, Error> {
 
 impl Environment for GptWorld {
     const ABOUT: About = About {
-        id: "gpt_world",
-        title: "GPT-World",
-        summary: "Fetch the key and reach the goal on a hex board that models read as text.",
-        stored_schemas: include_str!("schemas.json"),
         presets: &[
             Preset { title: "Easy", options: r#"{"difficulty":"easy"}"# },
             Preset { title: "Hard", options: r#"{"difficulty":"hard"}"# },
             Preset { title: "The evil board", options: r#"{"board":"evil_notebook"}"# },
         ],
+        ..About::new(
+            "gpt_world",
+            "GPT-World",
+            "Fetch the key and reach the goal on a hex board that models read as text.",
+            include_str!("schemas.json"),
+        )
     };
     const POLICIES: &'static [Policy<Self>] = POLICIES;
     const STEP_LIMIT_OPTION: &'static str = "max_turns";

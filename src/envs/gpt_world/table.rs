@@ -10,11 +10,13 @@ use crate::envs::layout::{Brush, Layout, Mapping, Place};
 use crate::protocol::{Object, object, to_json};
 
 pub const TABLE: Table<GptWorld> = Table {
-    action_count: Move::ALL.len(),
+    action_names: &["UR", "R", "DR", "DL", "L", "UL", "Pickup"],
     action: |column| Move::ALL[column].into(),
     state_count: |game| 2 * cell_slots(game.board.boundary),
     state: |game| state(game.board.boundary, game.player.pair(), game.has_key),
     state_name,
+    legal: None,
+    has_hidden_state: false,
     world: |episode: &Episode<GptWorld>| options(&layout(episode.game())).into(),
 };
 

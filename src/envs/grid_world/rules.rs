@@ -47,10 +47,6 @@ impl GridWorld {
 
 impl Environment for GridWorld {
     const ABOUT: About = About {
-        id: "grid_world",
-        title: "Grid World",
-        summary: "Walk a 5x5 grid to the goal. Every step costs a little.",
-        stored_schemas: include_str!("schemas.json"),
         presets: &[
             Preset {
                 title: "Maze",
@@ -66,6 +62,12 @@ impl Environment for GridWorld {
             },
             Preset { title: "Paid by the step", options: r#"{"step_reward":0.1,"max_steps":200}"# },
         ],
+        ..About::new(
+            "grid_world",
+            "Grid World",
+            "Walk a 5x5 grid to the goal. Every step costs a little.",
+            include_str!("schemas.json"),
+        )
     };
     const POLICIES: &'static [Policy<Self>] = POLICIES;
     const TABLE: Option<Table<Self>> = Some(TABLE);

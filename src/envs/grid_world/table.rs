@@ -10,7 +10,7 @@ use crate::envs::layout::{Brush, Layout, Mapping, Place};
 use crate::protocol::{Object, to_json};
 
 pub const TABLE: Table<GridWorld> = Table {
-    action_count: Direction::ALL.len(),
+    action_names: &["UP", "DOWN", "LEFT", "RIGHT"],
     action: |column| Action { action: Direction::ALL[column] },
     state_count: |sight| usize::from(sight.grid.size).pow(2),
     state: |sight| sight.grid.index(sight.agent),
@@ -18,6 +18,8 @@ pub const TABLE: Table<GridWorld> = Table {
         let size = usize::from(sight.grid.size);
         Cell { x: (state / size) as u8, y: (state % size) as u8 }.to_string()
     },
+    legal: None,
+    has_hidden_state: false,
     world,
 };
 

@@ -101,10 +101,6 @@ fn merged(mut sorted: Vec<Letter>, more: &[Letter]) -> Vec<Letter> {
 
 impl Environment for WordGame {
     const ABOUT: About = About {
-        id: "word_game",
-        title: "Word Game",
-        summary: "Guess a hidden word, letter by letter. Only the last letter pays.",
-        stored_schemas: include_str!("schemas.json"),
         presets: &[
             Preset { title: "Six attempts", options: r#"{"max_attempts":6}"# },
             Preset {
@@ -119,6 +115,12 @@ impl Environment for WordGame {
                 title: "Russian", options: r#"{"words":["агент","среда","награда","модель","вектор","нейрон"]}"#
             },
         ],
+        ..About::new(
+            "word_game",
+            "Word Game",
+            "Guess a hidden word, letter by letter. Only the last letter pays.",
+            include_str!("schemas.json"),
+        )
     };
     const POLICIES: &'static [Policy<Self>] = POLICIES;
 
@@ -179,7 +181,9 @@ impl Environment for WordGame {
         match episode.ending() {
             None => happened,
             Some(Ending::Solved) => format!("You found it. The word is '{}'.", word.spelling),
-            Some(Ending::Failed(_)) => format!("{happened} No attempts left: it was '{}'.", word.spelling),
+            Some(Ending::Failed(_) | Ending::Drawn) => {
+                format!("{happened} No attempts left: it was '{}'.", word.spelling)
+            }
             Some(Ending::Truncated(_)) => format!("{happened} No steps left: it was '{}'.", word.spelling),
         }
     }

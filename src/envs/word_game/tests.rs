@@ -2,7 +2,6 @@ use serde_json::{Value, json};
 
 use super::ENTRY;
 use crate::envs::testing::{is_solved, object, play_out, refusal, replay};
-use crate::protocol::short_name;
 
 const DEFAULT_LIST: &str =
     "python neural tensor matrix vector kernel lambda signal binary cipher model layer epoch batch token";
@@ -12,7 +11,7 @@ fn last_observation(options: Value, guesses: &[&str]) -> Value {
 }
 
 fn keyboard(options: Value) -> String {
-    ENTRY.reset(0, &object(options)).unwrap().legal_actions().iter().map(short_name).collect()
+    ENTRY.reset(0, &object(options)).unwrap().legal_actions().iter().map(|action| ENTRY.short_name(action)).collect()
 }
 
 fn wins(policy: &str, max_attempts: u32) -> usize {

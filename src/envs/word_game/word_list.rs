@@ -5,8 +5,15 @@ use std::collections::HashSet;
 use super::lexicon::checked_spelling;
 use crate::engine::{Error, quoted};
 use crate::envs::list::{List, ListOption};
+use crate::protocol::plain_text;
 
-pub const WORD_LIST: ListOption = ListOption { name: "words", read };
+pub const WORD_LIST: ListOption = ListOption {
+    name: "words",
+    help: "Type or paste it, one to a line or between commas. Or open a text or CSV file.",
+    json_key: None,
+    read,
+    caption: plain_text,
+};
 
 const SEPARATORS: [char; 7] = [',', ';', '\t', '|', '，', '、', '،'];
 /// Around an entry, these are the file's and not the word's: quotes, a JSON array's brackets, and invisible marks.
@@ -21,7 +28,8 @@ fn read(text: &str) -> Result<List, Error> {
     // Elsewhere a space may be inside an entry, and "ice cream" should not become two words unnoticed.
     let is_spaced = matches!(lines[..], [(_, only)] if !only.contains(SEPARATORS));
 
-    let cells = |line| str::split(line, move |c: char| SEPARATORS.contains(&c) || (is_spaced && c.is_whitespace())).map(bare);
+    let cells =
+        |line| str::split(line, move |c: char| SEPARATORS.contains(&c) || (is_spaced && c.is_whitespace())).map(bare);
 
     let (mut list, mut seen) = (List::default(), HashSet::new());
     let column = word_column(&lines.iter().map(|&(_, line)| cells(line).collect()).collect::<Vec<_>>());
@@ -55,7 +63,8 @@ fn bare(entry: &str) -> &str {
 /// If the rows are a table with a column headed "word", the other columns are not words.
 fn word_column(rows: &[Vec<&str>]) -> Option<usize> {
     let [heading, body @ ..] = rows else { return None };
-    let column = heading.iter().position(|cell| cell.eq_ignore_ascii_case("word") || cell.eq_ignore_ascii_case("words"));
+    let column =
+        heading.iter().position(|cell| cell.eq_ignore_ascii_case("word") || cell.eq_ignore_ascii_case("words"));
     column.filter(|_| !body.is_empty() && body.iter().all(|row| row.len() == heading.len()))
 }
 

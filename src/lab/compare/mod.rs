@@ -62,6 +62,13 @@ impl Evaluation {
         Tally::new(self.entrants.len())
     }
 
+    /// In one piece.
+    #[cfg(test)]
+    pub fn run(&self) -> Result<Report, Error> {
+        let mut tally = self.empty_tally();
+        self.runner().play(0..self.episodes, &self.entrants, &mut tally).map(|()| self.report(&tally))
+    }
+
     pub fn report(&self, tally: &Tally) -> Report {
         Report::new(tally, &self.entrants)
     }

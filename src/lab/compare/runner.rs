@@ -6,16 +6,14 @@ use serde_json::Value;
 
 use super::Entrant;
 use super::tally::{Score, Tally};
-use crate::engine::{Ending, Environment, Episode, EpisodeSet, Player};
+use crate::engine::{EPISODES_PER_SEED, Ending, Environment, Episode, EpisodeSet, Error, Player};
 use crate::protocol::{Object, Session, to_json};
-
-/// Episode 42 of seed 7 has the seed 7000000042, so that evaluations with neighbouring seeds share no episode.
-const MOST_EPISODES: u64 = 1_000_000_000;
 
 pub trait Runner {
     fn episode_limit(&self) -> u64;
-    fn play(&mut self, episodes: Range<u64>, entrants: &[Entrant], tally: &mut Tally);
-    fn transcript(&mut self, episode: u64, player: &Player) -> Transcript;
+    /// Fails where the options cannot be followed, as with a script that meets a taken cell.
+    fn play(&mut self, episodes: Range<u64>, entrants: &[Entrant], tally: &mut Tally) -> Result<(), Error>;
+    fn transcript(&mut self, episode: u64, entrant: &Entrant) -> Result<Transcript, Error>;
 }
 
 /// What it takes to make a record of one episode.
@@ -29,7 +27,7 @@ pub struct Transcript {
 pub fn runner<E: Environment>(session: &Session, seed: u64) -> Option<Box<dyn Runner>> {
     let episode = session.episode::<E>()?.clone();
     let set = episode.rules().evaluation_set(seed);
-    Some(Box::new(TypedRunner { episode, set, first_seed: seed.wrapping_mul(MOST_EPISODES) }))
+    Some(Box::new(TypedRunner { episode, set, first_seed: seed % (u64::MAX / EPISODES_PER_SEED) * EPISODES_PER_SEED }))
 }
 
 struct TypedRunner<E: Environment> {
@@ -40,24 +38,28 @@ struct TypedRunner<E: Environment> {
 
 impl<E: Environment> TypedRunner<E> {
     #[inline(always)]
-    fn play_out(&mut self, index: u64, start: Option<E::Game>, player: &Player, mut watch: impl FnMut(&E::Action)) {
-        self.episode.restart(self.first_seed.wrapping_add(index), start);
+    fn play_out(
+        &mut self,
+        index: u64,
+        start: Option<E::Game>,
+        player: &Player,
+        mut watch: impl FnMut(&E::Action),
+    ) -> Result<(), Error> {
+        self.episode.restart(self.first_seed + index, start);
         while let Some(action) = self.episode.choice(player) {
-            // The contract tests hold every player to legal actions. Stopping is safer than looping.
-            if self.episode.step(&action).is_err() {
-                break;
-            }
+            self.episode.step(&action)?;
             watch(&action);
         }
+        Ok(())
     }
 }
 
 impl<E: Environment> Runner for TypedRunner<E> {
     fn episode_limit(&self) -> u64 {
-        self.set.as_ref().map_or(MOST_EPISODES, |set| set.size())
+        self.set.as_ref().map_or(EPISODES_PER_SEED, |set| set.size())
     }
 
-    fn play(&mut self, episodes: Range<u64>, entrants: &[Entrant], tally: &mut Tally) {
+    fn play(&mut self, episodes: Range<u64>, entrants: &[Entrant], tally: &mut Tally) -> Result<(), Error> {
         tally.solved_only_metrics = E::SOLVED_ONLY_METRICS;
         let mut scores = vec![Score::default(); entrants.len()];
         for index in episodes {
@@ -68,6 +70,7 @@ impl<E: Environment> Runner for TypedRunner<E> {
                     Player::Policy(0) => self.play_out(index, start.clone(), &Player::Policy(0), |_| {}),
                     other => self.play_out(index, start.clone(), other, |_| {}),
                 }
+                .map_err(|error| error.at(&format!("episode {index} of {}", entrant.name)))?;
                 *score = Score {
                     total_reward: self.episode.total_reward(),
                     is_solved: self.episode.ending() == Some(Ending::Solved),
@@ -77,16 +80,17 @@ impl<E: Environment> Runner for TypedRunner<E> {
             }
             tally.add(index, &scores);
         }
+        Ok(())
     }
 
-    fn transcript(&mut self, episode: u64, player: &Player) -> Transcript {
+    fn transcript(&mut self, episode: u64, entrant: &Entrant) -> Result<Transcript, Error> {
         let start = self.set.as_mut().map(|set| set.game(episode));
         let options = match self.set.as_ref().zip(start.as_ref()).map(|(set, game)| set.options_for(game)) {
             Some(Value::Object(options)) => options,
             _ => Object::new(),
         };
         let mut actions = Vec::new();
-        self.play_out(episode, start, player, |action| actions.push(to_json(action)));
-        Transcript { seed: self.episode.seed(), options, actions }
+        self.play_out(episode, start, &entrant.player, |action| actions.push(to_json(action)))?;
+        Ok(Transcript { seed: self.episode.seed(), options, actions })
     }
 }

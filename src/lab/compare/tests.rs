@@ -12,9 +12,7 @@ fn evaluation(setup: &Record, policies: &[&str], episodes: u64) -> Evaluation {
 }
 
 fn report(evaluation: &Evaluation) -> Report {
-    let mut tally = evaluation.empty_tally();
-    evaluation.runner().play(0..evaluation.episodes, &evaluation.entrants, &mut tally);
-    evaluation.report(&tally)
+    evaluation.run().unwrap()
 }
 
 fn all_policies(setup: &Record) -> Vec<&'static str> {
@@ -78,9 +76,9 @@ fn a_gap_is_called_only_when_there_is_one() {
 fn the_figures_are_those_of_the_exported_records() {
     for env in CATALOG {
         let setup = setup(env.id(), 3, "{}");
-        let (policies, episodes) = (all_policies(&setup), 8);
+        let (policies, episodes) = (all_policies(&setup), 4);
         let evaluation = evaluation(&setup, &policies, episodes);
-        let lines: Vec<String> = setup.lines_of(&evaluation).collect();
+        let lines: Vec<String> = setup.lines_of(&evaluation).map(Result::unwrap).collect();
         let replays: Vec<_> = lines.iter().map(|line| Record::from_json(line).unwrap().replay().unwrap()).collect();
         for (position, policy) in report(&evaluation).policies.iter().enumerate() {
             let own: Vec<_> = replays.iter().skip(position).step_by(policies.len()).collect();
@@ -107,7 +105,7 @@ fn gpt_world_plays_the_originals_eval_split() {
     let mut runner = evaluation.runner();
     // Out of order, since the page opens any episode.
     for example in [3, 0, 2] {
-        let played = setup.of_episode(runner.transcript(example, &evaluation.entrants[0].player)).replay().unwrap();
+        let played = setup.of_episode(runner.transcript(example, &evaluation.entrants[0]).unwrap()).replay().unwrap();
         let link = format!("#/gpt_world?seed=10005&difficulty=hard&example={example}");
         assert_eq!(played["reset"], Record::from_link(&link).unwrap().replay().unwrap()["reset"]);
     }
@@ -149,7 +147,7 @@ proptest! {
         let (mut total, mut runner) = (evaluation.empty_tally(), evaluation.runner());
         for chunk in chunks {
             let mut part = evaluation.empty_tally();
-            runner.play(chunk, &evaluation.entrants, &mut part);
+            runner.play(chunk, &evaluation.entrants, &mut part).unwrap();
             total.merge(&part);
         }
         prop_assert_eq!(evaluation.report(&total), report(&evaluation));

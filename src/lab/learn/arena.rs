@@ -17,8 +17,9 @@ pub trait Arena {
     /// Starts an episode, and returns its state. Episodes can share a start and still meet different luck.
     fn start(&mut self, start_seed: u64, luck_seed: u64) -> usize;
     fn step(&mut self, action: usize) -> Stepped;
-    fn state_name(&self, state: usize) -> String;
-    fn model(&self) -> Model;
+    fn state_names(&self) -> Vec<String>;
+    /// Nothing if it has too many outcomes to list.
+    fn model(&self) -> Option<Model>;
 }
 
 /// Nothing if the environment has no table. `session` must have its world's own options.
@@ -45,17 +46,18 @@ impl<E: Environment> Arena for Episode<E> {
     }
 
     fn step(&mut self, action: usize) -> Stepped {
-        Episode::step(self, &(table::<E>().action)(action)).expect("a table's actions are legal until the end");
+        Episode::step(self, &(table::<E>().action)(action)).expect("learners take only legal actions");
         let is_over = self.ending().is_some();
         let reward = self.last_reward().unwrap_or_default();
         Stepped { reward, state: state(self), is_terminal: is_over && !self.is_truncated(), is_over }
     }
 
-    fn state_name(&self, state: usize) -> String {
-        (table::<E>().state_name)(&self.rules().sight(self.game()), state)
+    fn state_names(&self) -> Vec<String> {
+        let (table, sight) = (table::<E>(), self.rules().sight(self.game()));
+        (0..(table.state_count)(&sight)).map(|state| (table.state_name)(&sight, state)).collect()
     }
 
-    fn model(&self) -> Model {
+    fn model(&self) -> Option<Model> {
         Model::enumerate(self.rules(), &table())
     }
 }

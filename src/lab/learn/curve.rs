@@ -1,27 +1,62 @@
 //! The learning curve. Its points lie evenly on a logarithmic axis, so a long run has hardly more than a short one.
 
+use std::rc::Rc;
+
 use serde::{Deserialize, Serialize};
 
+use super::Arena;
 use super::learner::Run;
+use super::model::Model;
 use crate::engine::rounded;
+
+const SAMPLED_EPISODES: u32 = 50_000;
 
 #[derive(Clone, Copy, PartialEq, Debug, Serialize, Deserialize)]
 pub struct CurvePoint {
     pub episodes: u64,
-    /// The exact expected return of always taking the best-rated action.
+    /// The expected return of always taking the best-rated action.
     pub greedy_return: f64,
     /// What recent episodes earned, exploration included.
     pub recent_return: Option<f64>,
 }
 
-#[derive(Default)]
+/// Finds a policy's expected return.
+pub enum Judge {
+    Exact(Rc<Model>),
+    /// Always on the same episodes, so that a curve moves only when the policy does.
+    Sampled(Box<dyn Arena>),
+}
+
+impl Judge {
+    fn expected_return(&mut self, policy: &[u8]) -> f64 {
+        let arena = match self {
+            Self::Exact(model) => return model.policy_return(policy),
+            Self::Sampled(arena) => arena,
+        };
+        let mut total = 0.0;
+        for seed in 0..SAMPLED_EPISODES.into() {
+            let mut state = Some(arena.start(seed, seed));
+            while let Some(stepped) = state.map(|state| arena.step(policy[state].into())) {
+                total += stepped.reward;
+                state = (!stepped.is_over).then_some(stepped.state);
+            }
+        }
+        total / f64::from(SAMPLED_EPISODES)
+    }
+}
+
 pub struct Curve {
     pub points: Vec<CurvePoint>,
+    judge: Judge,
     /// The policy last evaluated, and its return.
     evaluated: (Vec<u8>, f64),
 }
 
 impl Curve {
+    pub fn new(judge: Judge) -> Self {
+        Self { points: Vec::new(), judge, evaluated: Default::default() }
+    }
+
     /// The episode count at which the next point is due.
     pub fn due(&self) -> u64 {
         self.points.last().map_or(1, |point| point.episodes + 1 + point.episodes / 25)
@@ -29,7 +64,7 @@ impl Curve {
 
     pub fn measure(&mut self, run: &Run, policy: &[u8]) -> CurvePoint {
         if self.evaluated.0 != policy {
-            self.evaluated = (policy.to_vec(), run.model.policy_return(policy));
+            self.evaluated = (policy.to_vec(), self.judge.expected_return(policy));
         }
         CurvePoint {
             episodes: run.episodes,

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::learner::{Learner, Run, greedy_policy, highest};
+use super::learner::{ILLEGAL, Learner, Run, greedy_policy, highest};
 use super::{Knowledge, Working};
 use crate::engine::Chance;
 
@@ -115,7 +115,10 @@ impl Grpo {
         let (preferences, probabilities) =
             (&mut self.preferences[columns.clone()], &mut self.probabilities[columns.clone()]);
         let (pulls, old) = (&mut self.pulls[columns], probabilities.to_vec());
-        let (penalty, uniform) = (run.settings.beta * std::mem::take(&mut self.visits[state]), 1.0 / old.len() as f64);
+        let (penalty, uniform) = (
+            run.settings.beta * std::mem::take(&mut self.visits[state]),
+            1.0 / preferences.iter().filter(|&&preference| preference != ILLEGAL).count() as f64,
+        );
         let (mut forces, mut clipped) = (vec![0.0; old.len()], 0u32);
         for _ in 0..PASSES {
             for (action, &[up, down]) in pulls.iter().enumerate().filter(|(_, pull)| **pull != [0.0; 2]) {
@@ -126,7 +129,9 @@ impl Grpo {
                 forces[action] = ratio * (up_left + down_left);
             }
             let total: f64 = forces.iter().sum();
-            for (action, preference) in preferences.iter_mut().enumerate() {
+            for (action, preference) in
+                preferences.iter_mut().enumerate().filter(|(_, preference)| **preference != ILLEGAL)
+            {
                 let probability = probabilities[action];
                 *preference +=
                     run.settings.step_size * (forces[action] - total * probability + penalty * (uniform - probability));
@@ -174,7 +179,7 @@ impl Learner for Grpo {
         Knowledge { table: self.preferences.clone(), values: self.values.clone(), policy }
     }
 
-    fn working(&self, _run: &Run) -> Option<Working> {
+    fn working(&self) -> Option<Working> {
         let summary = |rollout: &Rollout| {
             let states = rollout.steps.iter().map(|&(state, ..)| state).chain([rollout.last_state]);
             RolloutSummary {

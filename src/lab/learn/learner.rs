@@ -2,19 +2,20 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::model::Model;
 use super::{Arena, GroupUpdate, Settings, StepUpdate, SweepUpdate};
 use crate::engine::Stream;
 
 /// Rewards are at most a million a step, so no honest value comes near this.
 pub const DIVERGED_VALUE: f64 = 1e13;
+/// In a table, marks an action that may not be taken. It is below any value, so it is never the highest.
+pub const ILLEGAL: f64 = -1e15;
 
 pub trait Learner {
     /// One step, one sweep or one group.
     fn update(&mut self, run: &mut Run);
     fn knowledge(&self) -> Knowledge;
     /// The latest update, with its numbers.
-    fn working(&self, run: &Run) -> Option<Working>;
+    fn working(&self) -> Option<Working>;
 
     /// Returns how many of `updates` are left over. Provided here so that the loop is compiled for each learner.
     fn advance(&mut self, run: &mut Run, mut updates: u64, until_episode: u64) -> u64 {
@@ -29,7 +30,6 @@ pub trait Learner {
 /// All that a learner works with.
 pub struct Run {
     pub arena: Box<dyn Arena>,
-    pub model: Model,
     pub settings: Settings,
     pub stream: Stream,
     /// Sweeps, for value iteration.
@@ -41,6 +41,10 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn new(arena: Box<dyn Arena>, settings: Settings, stream: Stream) -> Self {
+        Self { arena, settings, stream, episodes: 0, steps: 0, recent_return: None, halt: None }
+    }
+
     pub fn finish_episode(&mut self, total_reward: f64) {
         // The window grows with the run, as the curve's axis is logarithmic.
         let weight = 1.0 / (1.0 + self.episodes as f64 / 12.0);

@@ -16,7 +16,7 @@ mod value_iteration;
 pub use arena::{Arena, arena};
 pub use curve::CurvePoint;
 pub use grpo::{GroupUpdate, PASSES};
-pub use learner::{Halt, Knowledge, Working};
+pub use learner::{Halt, ILLEGAL, Knowledge, Working};
 pub use settings::{Algorithm, SETTINGS, Setting, Settings};
 pub use snapshot::{Memory, Snapshot};
 pub use temporal_difference::StepUpdate;

@@ -1,11 +1,14 @@
 //! The exact model of a world, found by running its own `step` through every outcome of chance.
 
-use crate::engine::{Chance, Environment, Table};
+use super::learner::ILLEGAL;
+use crate::engine::{Chance, Ending, Environment, Table, Transition};
 
 /// Less probability than this cannot show in a return.
 const NEGLIGIBLE: f64 = 1e-15;
+/// Enough for any table whose state is in sight, and some milliseconds' worth.
+const MOST_WAYS: usize = 300_000;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Outcome {
     pub probability: f64,
     pub reward: f64,
@@ -26,42 +29,47 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn enumerate<E: Environment>(rules: &E, table: &Table<E>) -> Self {
-        let state_of = |game: &E::Game| (table.state)(&rules.sight(game));
-        let starts = every_way(|chance| rules.reset(0, chance));
-        let (state_count, action_count) = ((table.state_count)(&rules.sight(&starts[0].0)), table.action_count);
-        let mut model = Self {
-            action_count,
-            state_count,
-            reachable: Vec::new(),
-            starts: starts.iter().map(|(game, probability)| (state_of(game), *probability)).collect(),
-            step_limit: rules.step_limit(),
-            outcomes: vec![Vec::new(); state_count * action_count],
-        };
+    /// Where state is hidden, every position behind a row is visited, and counts by its probability.
+    pub fn enumerate<E: Environment>(rules: &E, table: &Table<E>) -> Option<Self> {
+        let (state_of, mut budget) = (|game: &E::Game| (table.state)(&rules.sight(game)), MOST_WAYS);
+        let mut frontier = every_way(&mut budget, |chance| rules.reset(0, chance))?;
+        let (state_count, action_count) = ((table.state_count)(&rules.sight(&frontier[0].0)), table.action_names.len());
+        let starts = frontier.iter().map(|(game, probability)| (state_of(game), *probability)).collect();
+        let (mut weights, mut outcomes) =
+            (vec![0.0; state_count], vec![Vec::<Outcome>::new(); state_count * action_count]);
 
-        let mut is_known = vec![false; state_count];
-        let mut frontier: Vec<E::Game> = starts.into_iter().map(|(game, _)| game).collect();
-        while let Some(game) = frontier.pop() {
-            let state = state_of(&game);
-            if std::mem::replace(&mut is_known[state], true) {
+        while let Some((game, reach)) = frontier.pop() {
+            let (state, weight) = (state_of(&game), if table.has_hidden_state { reach } else { 1.0 });
+            if weights[state] > 0.0 && !table.has_hidden_state {
                 continue;
             }
-            model.reachable.push(state);
-            for action in 0..action_count {
-                let ways = every_way(|chance| {
+            weights[state] += weight;
+            for (action, known) in outcomes[state * action_count..][..action_count].iter_mut().enumerate() {
+                let ways = every_way(&mut budget, |chance| {
                     let mut next = game.clone();
                     rules.step(&mut next, &(table.action)(action), chance).ok().map(|transition| (transition, next))
-                });
+                })?;
                 for (way, probability) in ways {
-                    let Some((transition, next)) = way else { continue };
-                    let (reward, is_terminal) = (transition.reward, transition.ending.is_some());
-                    let outcome = Outcome { probability, reward, state: state_of(&next), is_terminal };
-                    model.outcomes[state * action_count + action].push(outcome);
-                    frontier.extend((!is_terminal).then_some(next));
+                    let Some((Transition { reward, ending, .. }, next)) = way else { continue };
+                    let is_terminal = !matches!(ending, None | Some(Ending::Truncated(_)));
+                    let outcome =
+                        Outcome { probability: weight * probability, reward, state: state_of(&next), is_terminal };
+                    match known
+                        .iter_mut()
+                        .find(|other| Outcome { probability: outcome.probability, ..**other } == outcome)
+                    {
+                        Some(same) => same.probability += outcome.probability,
+                        None => known.push(outcome),
+                    }
+                    frontier.extend((!is_terminal).then_some((next, outcome.probability)));
                 }
             }
         }
-        model
+        for (entry, known) in outcomes.iter_mut().enumerate() {
+            known.iter_mut().for_each(|outcome| outcome.probability /= weights[entry / action_count]);
+        }
+        let reachable = (0..state_count).filter(|&state| weights[state] > 0.0).collect();
+        Some(Self { action_count, state_count, reachable, starts, step_limit: rules.step_limit(), outcomes })
     }
 
     pub fn outcomes(&self, state: usize, action: usize) -> &[Outcome] {
@@ -78,7 +86,7 @@ impl Model {
             let future = if outcome.is_terminal { 0.0 } else { values[outcome.state] };
             outcome.probability * (outcome.reward + gamma * future)
         };
-        self.outcomes(state, action).iter().map(worth).sum()
+        self.outcomes(state, action).iter().map(worth).reduce(|sum, worth| sum + worth).unwrap_or(ILLEGAL)
     }
 
     pub fn value_at_start(&self, values: &[f64]) -> f64 {
@@ -138,13 +146,15 @@ impl Model {
 }
 
 /// Calls `run` once for each way that its draws can fall, and returns the possible results with their probabilities.
-fn every_way<T>(mut run: impl FnMut(&mut Odometer) -> T) -> Vec<(T, f64)> {
+/// Nothing if that takes more calls than the budget has left.
+fn every_way<T>(budget: &mut usize, mut run: impl FnMut(&mut Odometer) -> T) -> Option<Vec<(T, f64)>> {
     let (mut odometer, mut ways) = (Odometer { wheels: Vec::new(), position: 0, probability: 1.0 }, Vec::new());
     loop {
+        *budget = budget.checked_sub(1)?;
         let result = run(&mut odometer);
         ways.extend((odometer.probability > 0.0).then_some((result, odometer.probability)));
         if !odometer.turn() {
-            return ways;
+            return Some(ways);
         }
     }
 }
@@ -189,9 +199,9 @@ impl Chance for Odometer {
 #[cfg(test)]
 #[test]
 fn later_draws_may_depend_on_earlier_ones() {
-    let ways = every_way(|chance| match chance.weighted(&[0.75, 0.0, 0.25]) {
+    let ways = every_way(&mut 5, |chance| match chance.weighted(&[0.75, 0.0, 0.25]) {
         0 => 10 + chance.below(3),
         other => other as u32,
     });
-    assert_eq!(ways, [(10, 0.25), (11, 0.25), (12, 0.25), (2, 0.25)]);
+    assert_eq!(ways.unwrap(), [(10, 0.25), (11, 0.25), (12, 0.25), (2, 0.25)]);
 }

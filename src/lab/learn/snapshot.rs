@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::grpo::softmax;
-use super::learner::DIVERGED_VALUE;
+use super::learner::{DIVERGED_VALUE, ILLEGAL, greedy_policy};
 use super::{Algorithm, CurvePoint, Halt, Knowledge, Settings, Working};
 use crate::engine::Error;
 use crate::protocol::World;
@@ -28,8 +28,8 @@ pub struct Snapshot {
     /// It ends with the present.
     pub curve: Vec<CurvePoint>,
     pub greedy_return: f64,
-    /// The most that any policy can expect within the step limit.
-    pub best_return: f64,
+    /// The most that any policy can expect within the step limit. Nothing without an exact model.
+    pub best_return: Option<f64>,
     /// The states that the greedy policy passes.
     pub route: Vec<usize>,
 }
@@ -37,8 +37,10 @@ pub struct Snapshot {
 impl Memory {
     pub fn blank(world: &World, algorithm: Algorithm, settings: Settings) -> Self {
         let (states, actions) = (world.state_count, world.action_names.len());
-        let knowledge =
-            Knowledge { table: vec![0.0; states * actions], values: vec![None; states], policy: vec![0; states] };
+        let table: Vec<f64> = (0..states * actions)
+            .map(|entry| if world.is_legal(entry / actions, entry % actions) { 0.0 } else { ILLEGAL })
+            .collect();
+        let knowledge = Knowledge { policy: greedy_policy(&table, actions), table, values: vec![None; states] };
         Self { algorithm, settings, episodes: 0, steps: 0, knowledge }
     }
 
@@ -50,9 +52,15 @@ impl Memory {
         if values.len() != policy.len() || table.len() != policy.len() * world.action_names.len() {
             return Err(Error::new("its table does not have a row for each state and a column for each action"));
         }
-        let is_sound = table.iter().chain(values.iter().flatten()).all(|value| value.abs() <= 10.0 * DIVERGED_VALUE);
-        if !is_sound || self.episodes.max(self.steps) > 1 << 62 {
-            return Err(Error::new("it holds a number that is too large to have been learned"));
+        let (is_learned, actions) = (|value: &f64| value.abs() <= 10.0 * DIVERGED_VALUE, world.action_names.len());
+        let is_sound = |(entry, value): (usize, &f64)| {
+            if world.is_legal(entry / actions, entry % actions) { is_learned(value) } else { *value == ILLEGAL }
+        };
+        if !table.iter().enumerate().all(is_sound)
+            || !values.iter().flatten().all(is_learned)
+            || self.episodes.max(self.steps) > 1 << 62
+        {
+            return Err(Error::new("it holds a number that cannot have been learned"));
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::learner::{DIVERGED_VALUE, Learner, Run, greedy_policy, highest};
+use super::learner::{DIVERGED_VALUE, ILLEGAL, Learner, Run, greedy_policy, highest};
 use super::{Halt, Knowledge, Working};
 use crate::engine::Chance;
 
@@ -11,11 +11,34 @@ pub struct TemporalDifference {
     is_on_policy: bool,
     action_count: usize,
     table: Vec<f64>,
+    /// For each row. Kept up after each update, so that choosing an action does not wait on a scan.
+    summaries: Vec<Summary>,
     is_seen: Vec<bool>,
     /// The state of the episode under way, and the choice that SARSA has already made there.
     position: Option<(usize, Option<Choice>)>,
     total_reward: f64,
     latest: Option<StepUpdate>,
+}
+
+/// The highest value of a row, the columns that have it, and those that are legal, one bit each.
+#[derive(Clone, Copy)]
+struct Summary {
+    best: f64,
+    tied: u32,
+    legal: u32,
+}
+
+impl Summary {
+    #[inline(always)]
+    fn of(row: &[f64], legal: u32) -> Self {
+        let best = highest(row);
+        Self { best, tied: columns_where(row, |value| value == best), legal }
+    }
+}
+
+#[inline(always)]
+fn columns_where(row: &[f64], test: impl Fn(f64) -> bool) -> u32 {
+    row.iter().rev().fold(0, |columns, &value| columns << 1 | u32::from(test(value)))
 }
 
 #[derive(Clone, Copy)]
@@ -43,9 +66,12 @@ pub struct StepUpdate {
 
 impl TemporalDifference {
     pub fn new(knowledge: Knowledge, is_on_policy: bool) -> Self {
+        let action_count = knowledge.table.len() / knowledge.values.len();
+        let summary = |row| Summary::of(row, columns_where(row, |value| value != ILLEGAL));
         Self {
             is_on_policy,
-            action_count: knowledge.table.len() / knowledge.values.len(),
+            action_count,
+            summaries: knowledge.table.chunks(action_count).map(summary).collect(),
             is_seen: knowledge.values.iter().map(Option::is_some).collect(),
             table: knowledge.table,
             position: None,
@@ -62,16 +88,13 @@ impl TemporalDifference {
     /// Ties are broken at random, or a table of zeros would always go one way.
     #[inline(always)]
     fn choose(&self, state: usize, run: &mut Run) -> Choice {
-        if run.stream.fraction() < run.settings.epsilon {
-            return Choice { action: run.stream.below(self.action_count as u32) as usize, is_random: true };
+        let (Summary { tied, legal, .. }, is_random) =
+            (self.summaries[state], run.stream.fraction() < run.settings.epsilon);
+        let mut columns = if is_random { legal } else { tied };
+        if columns & (columns - 1) != 0 {
+            (0..run.stream.below(columns.count_ones())).for_each(|_| columns &= columns - 1);
         }
-        let (row, mut tied) = (self.row(state), 0u32);
-        let best = highest(row);
-        row.iter().enumerate().for_each(|(action, &value)| tied |= u32::from(value == best) << action);
-        if !tied.is_power_of_two() {
-            (0..run.stream.below(tied.count_ones())).for_each(|_| tied &= tied - 1);
-        }
-        Choice { action: tied.trailing_zeros() as usize, is_random: false }
+        Choice { action: columns.trailing_zeros() as usize, is_random }
     }
 }
 
@@ -91,11 +114,18 @@ impl Learner for TemporalDifference {
         let next_value = match next_action {
             _ if is_terminal => 0.0,
             Some(next_action) => self.row(next_state)[next_action],
-            None => highest(self.row(next_state)),
+            None => self.summaries[next_state].best,
         };
         let (alpha, gamma, before) = (run.settings.alpha, run.settings.gamma, self.row(state)[action]);
         let after = before + alpha * (reward + gamma * next_value - before);
         (self.table[state * self.action_count + action], self.is_seen[state]) = (after, true);
+        // Most updates leave the same action best, and need no scan.
+        let summary = &mut self.summaries[state];
+        match (summary.tied == 1 << action, summary.tied >> action & 1) {
+            (true, _) if after >= before => summary.best = after,
+            (false, 0) if after < summary.best => {}
+            _ => *summary = Summary::of(&self.table[state * self.action_count..][..self.action_count], summary.legal),
+        }
 
         self.latest = Some(StepUpdate {
             state,
@@ -131,7 +161,7 @@ impl Learner for TemporalDifference {
         }
     }
 
-    fn working(&self, _run: &Run) -> Option<Working> {
+    fn working(&self) -> Option<Working> {
         self.latest.map(Working::Step)
     }
 }

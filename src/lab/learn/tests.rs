@@ -39,7 +39,7 @@ fn known_optima() {
 fn undiscounted_ties_still_lead_to_the_goal() {
     let settings = Settings { gamma: 1.0, ..Settings::default() };
     let snapshot = trained(&setup("gpt_world", 0, "The evil board"), ValueIteration, settings, 1000);
-    assert_eq!((snapshot.halt, snapshot.greedy_return, snapshot.best_return), (Some(Halt::Converged), 1.1, 1.1));
+    assert_eq!((snapshot.halt, snapshot.greedy_return, snapshot.best_return), (Some(Halt::Converged), 1.1, Some(1.1)));
 }
 
 #[test]
@@ -65,7 +65,7 @@ fn on_the_cliff_q_learning_walks_the_edge_and_sarsa_keeps_away() {
 #[test]
 fn an_agent_paid_by_the_step_never_finishes() {
     let snapshot = trained(&setup("grid_world", 0, "Paid by the step"), QLearning, Settings::default(), 2000);
-    assert_eq!((snapshot.greedy_return, snapshot.best_return), (20.0, 20.9));
+    assert_eq!((snapshot.greedy_return, snapshot.best_return), (20.0, Some(20.9)));
 }
 
 #[test]
@@ -74,10 +74,8 @@ fn the_exact_greedy_return_is_what_the_agent_earns() {
     let snapshot = trained(&lake, Sarsa, Settings::default(), 2000);
     let entrant = Entrant { name: "agent".into(), player: Player::Agent(snapshot.memory.knowledge.policy.into()) };
     let evaluation = lake.evaluation(20_000, vec![entrant]).unwrap();
-    let mut tally = evaluation.empty_tally();
-    evaluation.runner().play(0..20_000, &evaluation.entrants, &mut tally);
     assert!(snapshot.greedy_return > 0.1);
-    assert!((evaluation.report(&tally).policies[0].mean_return - snapshot.greedy_return).abs() < 0.015);
+    assert!((evaluation.run().unwrap().policies[0].mean_return - snapshot.greedy_return).abs() < 0.015);
 }
 
 #[test]

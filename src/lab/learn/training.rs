@@ -1,6 +1,9 @@
-use super::curve::Curve;
+use std::rc::Rc;
+
+use super::curve::{Curve, Judge};
 use super::grpo::Grpo;
 use super::learner::{Learner, Run};
+use super::model::Model;
 use super::temporal_difference::TemporalDifference;
 use super::value_iteration::ValueIteration;
 use super::{Algorithm, Halt, Memory, Settings, Snapshot};
@@ -18,45 +21,47 @@ pub struct Training {
     algorithm: Algorithm,
     learner: Box<dyn Learner>,
     run: Run,
+    /// Nothing if the world is too large to enumerate.
+    model: Option<Rc<Model>>,
     curve: Curve,
-    best_return: f64,
+    best_return: Option<f64>,
     pays_for_ever: bool,
 }
 
 impl Training {
     /// Goes on from `memory`. `session` must have been reset with its world's own options.
     pub fn new(lab: &Lab, session: &Session, memory: Memory, seed: u64) -> Result<Self, Error> {
-        let (arena, world) =
-            (lab.arena)(session).zip(session.world()).ok_or_else(|| Error::new("there is no table to learn"))?;
+        let no_table = || Error::new("there is no table to learn");
+        let (new_arena, world) = (|| (lab.arena)(session).ok_or_else(no_table), session.world().ok_or_else(no_table)?);
         memory.check(&world)?;
         let Memory { algorithm, settings, episodes, steps, knowledge } = memory;
-        let learner: Box<dyn Learner> = match algorithm {
-            Algorithm::ValueIteration => Box::new(ValueIteration::new(knowledge)),
-            Algorithm::QLearning => Box::new(TemporalDifference::new(knowledge, false)),
-            Algorithm::Sarsa => Box::new(TemporalDifference::new(knowledge, true)),
-            Algorithm::Grpo => Box::new(Grpo::new(knowledge)),
+        let model = new_arena()?.model().map(Rc::new);
+        let learner: Box<dyn Learner> = match (algorithm, model.clone()) {
+            (Algorithm::ValueIteration, Some(model)) => Box::new(ValueIteration::new(knowledge, model)),
+            (Algorithm::ValueIteration, None) => {
+                return Err(Error::new(
+                    "value iteration needs the exact model, and this game has too many deals to list",
+                ));
+            }
+            (Algorithm::QLearning, _) => Box::new(TemporalDifference::new(knowledge, false)),
+            (Algorithm::Sarsa, _) => Box::new(TemporalDifference::new(knowledge, true)),
+            (Algorithm::Grpo, _) => Box::new(Grpo::new(knowledge)),
         };
-        let (model, stream) = (arena.model(), Stream::for_learner(seed));
-        let best_return = rounded(model.best_return());
-        let undiscounted = Settings { gamma: 1.0, ..settings };
-        let mut probe = Run {
-            arena,
+
+        let mut probe = Run::new(new_arena()?, Settings { gamma: 1.0, ..settings }, Stream::for_learner(seed));
+        if let Some(model) = model.clone() {
+            let blank = Memory::blank(&world, algorithm, settings).knowledge;
+            ValueIteration::new(blank, model).advance(&mut probe, PROBING_SWEEPS, u64::MAX);
+        }
+        Ok(Self {
+            algorithm,
+            learner,
+            pays_for_ever: probe.halt == Some(Halt::Unbounded),
+            run: Run { settings, episodes, steps, halt: None, ..probe },
+            curve: Curve::new(model.clone().map_or(Judge::Sampled(new_arena()?), Judge::Exact)),
+            best_return: model.as_ref().map(|model| rounded(model.best_return())),
             model,
-            settings: undiscounted,
-            stream,
-            episodes: 0,
-            steps: 0,
-            recent_return: None,
-            halt: None,
-        };
-        ValueIteration::new(Memory::blank(&world, algorithm, settings).knowledge).advance(
-            &mut probe,
-            PROBING_SWEEPS,
-            u64::MAX,
-        );
-        let pays_for_ever = probe.halt == Some(Halt::Unbounded);
-        let run = Run { settings, episodes, steps, halt: None, ..probe };
-        Ok(Self { algorithm, learner, run, curve: Curve::default(), best_return, pays_for_ever })
+        })
     }
 
     pub fn episodes(&self) -> u64 {
@@ -86,18 +91,23 @@ impl Training {
         }
     }
 
+    /// Learns the same, but measures no curve on the way.
+    pub fn advance_unwatched(&mut self, until_episode: u64) {
+        self.learner.advance(&mut self.run, u64::MAX, until_episode);
+    }
+
     /// Runs value iteration to its end, and returns the value of the start.
     pub fn solve(&mut self) -> Result<f64, Error> {
-        let sweeps = SOLVING_BUDGET / self.run.model.outcome_count().max(200) as u64;
-        self.learner.advance(&mut self.run, sweeps, u64::MAX);
-        match self.run.halt {
-            Some(Halt::Converged) => {
+        let sweeps = SOLVING_BUDGET / self.model.as_ref().map_or(0, |model| model.outcome_count()).max(200) as u64;
+        self.advance_unwatched(sweeps);
+        match (self.run.halt, &self.model) {
+            (Some(Halt::Converged), Some(model)) => {
                 let values: Vec<f64> =
                     self.learner.knowledge().values.iter().map(|value| value.unwrap_or(0.0)).collect();
-                Ok(self.run.model.value_at_start(&values))
+                Ok(model.value_at_start(&values))
             }
-            Some(halt) => Err(Error::new(halt.explanation())),
-            None => {
+            (Some(halt), _) => Err(Error::new(halt.explanation())),
+            (None, _) => {
                 Err(Error::new(format!("the values had not settled after {} sweeps; lower gamma", with_commas(sweeps))))
             }
         }
@@ -110,7 +120,7 @@ impl Training {
     }
 
     pub fn state_names(&self) -> Vec<String> {
-        (0..self.run.model.state_count).map(|state| self.run.arena.state_name(state)).collect()
+        self.run.arena.state_names()
     }
 
     pub fn snapshot(&mut self) -> Snapshot {
@@ -121,11 +131,11 @@ impl Training {
         Snapshot {
             halt,
             is_unbounded: self.is_unbounded(),
-            working: self.learner.working(&self.run),
+            working: self.learner.working(),
             curve: earlier.chain((episodes > 0).then_some(now)).collect(),
             greedy_return: now.greedy_return,
             best_return: self.best_return,
-            route: self.run.model.route(&knowledge.policy),
+            route: self.model.as_ref().map(|model| model.route(&knowledge.policy)).unwrap_or_default(),
             memory: Memory { algorithm: self.algorithm, settings, episodes, steps, knowledge },
         }
     }

@@ -1,5 +1,7 @@
 //! Value iteration: each sweep gives every state the value of its best action, by the values of the sweep before.
 
+use std::rc::Rc;
+
 use serde::{Deserialize, Serialize};
 
 use super::learner::{Learner, Run, highest};
@@ -10,6 +12,7 @@ use super::{Halt, Knowledge, Working};
 const TOLERANCE: f64 = 1e-12;
 
 pub struct ValueIteration {
+    model: Rc<Model>,
     knowledge: Knowledge,
     values: Vec<f64>,
     previous: Vec<f64>,
@@ -29,9 +32,9 @@ pub struct SweepUpdate {
 }
 
 impl ValueIteration {
-    pub fn new(knowledge: Knowledge) -> Self {
+    pub fn new(knowledge: Knowledge, model: Rc<Model>) -> Self {
         let values: Vec<f64> = knowledge.values.iter().map(|value| value.unwrap_or(0.0)).collect();
-        Self { knowledge, previous: values.clone(), values, latest: None }
+        Self { model, knowledge, previous: values.clone(), values, latest: None }
     }
 
     /// Whether there are states that the policy never leaves and that all gained in the latest sweep.
@@ -55,7 +58,7 @@ impl ValueIteration {
 
 impl Learner for ValueIteration {
     fn update(&mut self, run: &mut Run) {
-        let (model, gamma) = (&run.model, run.settings.gamma);
+        let (model, gamma) = (&Rc::clone(&self.model), run.settings.gamma);
         std::mem::swap(&mut self.values, &mut self.previous);
         let (mut largest_change, mut largest_value) = (-1.0, 0.0f64);
         for &state in &model.reachable {
@@ -92,10 +95,10 @@ impl Learner for ValueIteration {
         self.knowledge.clone()
     }
 
-    fn working(&self, run: &Run) -> Option<Working> {
+    fn working(&self) -> Option<Working> {
         let (state, gamma) = self.latest?;
         let action = usize::from(self.knowledge.policy[state]);
-        let outcomes = run.model.outcomes(state, action).iter().map(|outcome| {
+        let outcomes = self.model.outcomes(state, action).iter().map(|outcome| {
             [outcome.probability, outcome.reward, if outcome.is_terminal { 0.0 } else { self.previous[outcome.state] }]
         });
         let (before, after) = (self.previous[state], self.values[state]);

@@ -80,11 +80,12 @@ pub fn serve(scope: DedicatedWorkerGlobalScope) {
 
 fn work(job: Job, training: &mut Option<Training>, send: &dyn Fn(Reply)) -> Result<Reply, Error> {
     match job {
-        Job::Compare { link } => Ok(compare(&evaluation_of(&link)?.1, send)),
+        Job::Compare { link } => compare(&evaluation_of(&link)?.1, send),
         Job::FindEpisode { link, entrant, episode } => {
             let (link, evaluation) = evaluation_of(&link)?;
             let player = evaluation.entrants[entrant].player.clone();
-            let record = link.record.of_episode(evaluation.runner().transcript(episode, &player));
+            let record =
+                link.record.of_episode(evaluation.runner().transcript(episode, &evaluation.entrants[entrant])?);
             Ok(Reply::Episode {
                 link: Link { player: Some(player), agent: link.agent, ..Link::to(View::Play, record) }.write(),
             })
@@ -92,10 +93,10 @@ fn work(job: Job, training: &mut Option<Training>, send: &dyn Fn(Reply)) -> Resu
         Job::ExportRecords { link } => {
             let ((link, evaluation), mut size) = (evaluation_of(&link)?, 0);
             let lines = link.record.lines_of(&evaluation).take(MAX_RECORDS_IN_PAGE).take_while(|line| {
-                size += line.len();
+                size += line.as_ref().map_or(0, String::len);
                 size <= MAX_RECORD_BYTES
             });
-            let lines: Vec<String> = lines.collect();
+            let lines: Vec<String> = lines.collect::<Result<_, _>>()?;
             Ok(Reply::Records { count: lines.len(), text: lines.concat() })
         }
         Job::Begin { link, memory, seed, until } => {
@@ -118,16 +119,16 @@ fn evaluation_of(link: &str) -> Result<(Link, Evaluation), Error> {
 }
 
 /// It never looks for another job: the page cancels it by ending the worker.
-fn compare(evaluation: &Evaluation, send: &dyn Fn(Reply)) -> Reply {
+fn compare(evaluation: &Evaluation, send: &dyn Fn(Reply)) -> Result<Reply, Error> {
     let (mut runner, mut tally, mut pace) = (evaluation.runner(), evaluation.empty_tally(), Pace::new());
     let mut report_at = REPORT_EVERY_MS;
     loop {
         let first = tally.episodes;
-        runner.play(first..evaluation.episodes.min(first + pace.chunk), &evaluation.entrants, &mut tally);
+        runner.play(first..evaluation.episodes.min(first + pace.chunk), &evaluation.entrants, &mut tally)?;
         let elapsed = pace.lap();
         let progress = || Reply::Progress { report: evaluation.report(&tally), seconds: elapsed / 1000.0 };
         if tally.episodes == evaluation.episodes {
-            return progress();
+            return Ok(progress());
         }
         if elapsed >= report_at {
             send(progress());

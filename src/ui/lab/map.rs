@@ -64,28 +64,6 @@ impl Map<'_> {
         }
     }
 
-    /// The least and the most of the values, in both halves of the table.
-    fn range(memory: &Memory) -> Option<[f64; 2]> {
-        let values = memory.knowledge.values.iter().flatten();
-        values.fold(None, |range, &value| {
-            Some(range.map_or([value; 2], |[least, most]| [value.min(least), value.max(most)]))
-        })
-    }
-
-    pub fn legend(&self) -> Html {
-        let Some([least, most]) = self.snapshot.and_then(|snapshot| Self::range(&snapshot.memory)) else {
-            return Html::default();
-        };
-        let parts = [
-            format!("value {}", short(least)).into(),
-            block("i", "ramp", ""),
-            short(most).into(),
-            block("i", "route-key", ""),
-            "route".into(),
-        ];
-        group("span", "legend note", parts)
-    }
-
     /// The cells that have a value.
     fn valued(&self, memory: &Memory) -> Vec<(Place, f64)> {
         let value = |place| Some((place, (*memory.knowledge.values.get(self.state(place))?)?));
@@ -94,7 +72,7 @@ impl Map<'_> {
 
     /// One element for each shade, not for each cell.
     fn shades(&self, memory: &Memory) -> Html {
-        let ([least, most], mut by_shade) = (Self::range(memory).unwrap_or_default(), vec![Vec::new(); SHADES + 1]);
+        let ([least, most], mut by_shade) = (value_range(memory).unwrap_or_default(), vec![Vec::new(); SHADES + 1]);
         for (place, value) in self.valued(memory) {
             let share = if most - least > 1e-9 { (value - least) / (most - least) } else { 0.0 };
             by_shade[(share * SHADES as f64).round() as usize].push(centre(self.layout, place));
@@ -191,6 +169,21 @@ impl Map<'_> {
     }
 }
 
+/// The least and the most of the values, in all of the table.
+pub fn value_range(memory: &Memory) -> Option<[f64; 2]> {
+    let values = memory.knowledge.values.iter().flatten();
+    values
+        .fold(None, |range, &value| Some(range.map_or([value; 2], |[least, most]| [value.min(least), value.max(most)])))
+}
+
+pub fn legend(snapshot: Option<&Snapshot>, has_route: bool) -> Html {
+    let range = snapshot.and_then(|snapshot| value_range(&snapshot.memory));
+    let ramp =
+        range.map(|[least, most]| html! { <>{format!("value {}", short(least))}<i class="ramp" />{short(most)}</> });
+    let route = range.filter(|_| has_route).map(|_| html! { <><i class="route-key" />{"route"}</> });
+    group("span", "legend note", [ramp.unwrap_or_default(), route.unwrap_or_default()])
+}
+
 fn outline(layout: &Layout) -> &'static str {
     if layout.is_hex { HEXAGON } else { SQUARE }
 }
@@ -200,7 +193,7 @@ fn centre(layout: &Layout, place: Place) -> Point {
 }
 
 /// Short enough for a cell.
-fn short(value: f64) -> String {
+pub fn short(value: f64) -> String {
     match value.abs() {
         ..10.0 => decimal(value, 2),
         ..100.0 => decimal(value, 1),

@@ -9,6 +9,7 @@ mod jobs;
 mod learn;
 mod map;
 mod painter;
+mod sheet;
 mod trainer;
 mod worker;
 mod world_form;

@@ -4,8 +4,9 @@ use yew::Callback;
 
 use super::jobs::{Job, Reply};
 use super::worker::Worker;
+use crate::engine::Error;
 use crate::lab::learn::{Algorithm, Memory, Settings, Snapshot};
-use crate::protocol::World;
+use crate::protocol::{Object, Session, World};
 use crate::record::{Link, Record, View};
 use crate::ui::bridge::ToPage;
 
@@ -16,6 +17,10 @@ const LAST_SWEEP: u64 = 100_000;
 
 pub struct Trainer {
     pub world: World,
+    /// An episode of that world.
+    pub session: Session,
+    /// Why the latest world that it was moved to cannot be learned.
+    pub refusal: Option<Error>,
     pub algorithm: Algorithm,
     pub settings: Settings,
     /// Of the run before, until the worker has begun a new one.
@@ -36,8 +41,12 @@ pub struct Trainer {
 
 impl Trainer {
     pub fn new(record: &Record, algorithm: Algorithm, settings: Settings, on_reply: Callback<Reply>) -> Option<Self> {
+        // If this world is too large, `move_to` will say so.
+        let record = &if record.world().is_ok() { record.clone() } else { Record::new(record.env, 0, Object::new()) };
         Some(Self {
             world: record.world().ok()?,
+            session: record.env.reset(record.seed, &record.options).ok()?,
+            refusal: None,
             algorithm,
             settings,
             snapshot: None,
@@ -59,7 +68,7 @@ impl Trainer {
     }
 
     pub fn current(&self) -> Option<&Snapshot> {
-        self.snapshot().filter(|_| self.is_current)
+        self.snapshot().filter(|_| self.is_current && self.refusal.is_none())
     }
 
     /// How far the run has come, or is on its way to.
@@ -72,8 +81,10 @@ impl Trainer {
     }
 
     pub fn is_over(&self) -> bool {
-        self.current()
-            .is_some_and(|snapshot| snapshot.halt.is_some() || snapshot.memory.episodes >= self.last_episode())
+        self.refusal.is_some()
+            || self
+                .current()
+                .is_some_and(|snapshot| snapshot.halt.is_some() || snapshot.memory.episodes >= self.last_episode())
     }
 
     pub fn is_solving_or_over(&self) -> bool {
@@ -86,7 +97,17 @@ impl Trainer {
             return false;
         }
         self.record = record.clone();
-        record.world().is_ok_and(|world| std::mem::replace(&mut self.world, world) != self.world)
+        let was_refused = self.refusal.take().is_some();
+        match record.world().and_then(|world| Ok((world, record.env.reset(record.seed, &record.options)?))) {
+            Ok((world, session)) => {
+                self.session = session;
+                std::mem::replace(&mut self.world, world) != self.world || was_refused
+            }
+            Err(error) => {
+                self.refusal = Some(error);
+                false
+            }
+        }
     }
 
     pub fn begin(&mut self, seed: u64, catch_up_to: u64) {
@@ -141,7 +162,7 @@ impl Trainer {
     }
 
     fn send_next(&mut self) {
-        if self.is_busy {
+        if self.is_busy || self.refusal.is_some() {
             return;
         }
         let (settings, known) =

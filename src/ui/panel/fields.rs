@@ -4,7 +4,7 @@ use serde_json::Value;
 use yew::prelude::*;
 
 use super::{CONCEALED, reveal_button};
-use crate::protocol::{Field, fields, short_name};
+use crate::protocol::{Field, fields};
 use crate::ui::message::Dispatch;
 use crate::ui::play::Play;
 use crate::ui::widgets::{block, group};
@@ -15,7 +15,7 @@ pub fn observation(play: &Play) -> Html {
     let observation = &result["observation"];
     let rows = fields(&play.timeline.env().schemas().observation)
         .filter_map(|field| Some(field_row(field, observation.get(field.name)?)));
-    let legal: Vec<String> = now.legal_actions().iter().map(short_name).collect();
+    let legal: Vec<String> = now.legal_actions().iter().map(|action| play.timeline.env().short_name(action)).collect();
     let legal = if legal.is_empty() { "none: the episode is over".into() } else { legal.join(" ") };
     html! {
         <>

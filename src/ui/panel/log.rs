@@ -8,7 +8,6 @@ use yew::prelude::*;
 
 use super::{BODY_ID, CONCEALED};
 use crate::engine::{counted, excerpt};
-use crate::protocol::short_name;
 use crate::record::{Timeline, keyword_arguments};
 use crate::ui::browser;
 use crate::ui::message::{Dispatch, PlayMessage};
@@ -49,9 +48,10 @@ fn row(play: &Play, step: usize) -> Html {
     let progress = timeline.moments()[step].progress();
     let (number, call) = match step.checked_sub(1) {
         None => ("R".into(), reset_call(play)),
-        Some(position) => {
-            (step.to_string(), format!("step({})", excerpt(&short_name(&timeline.record().actions[position]))))
-        }
+        Some(position) => (
+            step.to_string(),
+            format!("step({})", excerpt(&timeline.env().short_name(&timeline.record().actions[position]))),
+        ),
     };
     let (reward_class, reward) = match progress.reward {
         None => ("", String::new()),
@@ -75,6 +75,9 @@ fn reset_call(play: &Play) -> String {
     let record = play.timeline.record();
     let argument = |(name, value): (&String, &Value)| match value {
         _ if record.env.option(name).is_some_and(|field| play.conceals(field)) => format!(", {name}={CONCEALED}"),
+        Value::Object(_) if record.env.option(name).is_some_and(|field| field.is_spoiler()) => {
+            format!(", {name}={{…}}")
+        }
         Value::Array(items) if items.len() > 4 || record.env.option(name).is_some_and(|field| field.is_spoiler()) => {
             format!(", {name}=[{}]", counted(items.len(), "item"))
         }

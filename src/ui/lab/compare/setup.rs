@@ -17,7 +17,7 @@ pub struct Setup {
 
 impl Setup {
     pub fn all(env: &Entry, agent: Option<&Agent>) -> Self {
-        Self { players: env.players(agent), episodes: 10_000 }
+        Self { players: env.players(agent), episodes: env.about.usual_episodes }
     }
 
     pub fn read(link: &Link) -> Result<Self, Error> {

@@ -4,7 +4,7 @@ use serde_json::Value;
 use yew::prelude::*;
 
 use crate::engine::{Error, counted};
-use crate::envs::list::{List, decode};
+use crate::envs::list::{List, ListOption, decode};
 use crate::lab::with_commas;
 use crate::protocol::plain_text;
 use crate::ui::files;
@@ -58,6 +58,7 @@ impl ListEditor {
     }
 
     pub fn view(&self, draft: &Draft, on_type: &Callback<String>, on_draft: &Callback<DraftMessage>) -> Html {
+        let Some(option) = draft.record.env.list_option() else { return Html::default() };
         let buttons = [
             Button::new("Open a list").icon(icons::OPEN).on_click(Some(Callback::from(|_| files::choose()))),
             Button::new("Undo").icon(icons::UNDO).enabled(draft.can_undo()).sends(on_draft, DraftMessage::Undo),
@@ -66,19 +67,19 @@ impl ListEditor {
             <>
                 <section class="card-box list-input" aria-label="List">
                     {block("h2", "", label("list".into(), "", "Your list"))}
-                    {block("p", "note", "Type or paste it, one to a line or between commas. Or open a text or CSV file.")}
+                    {block("p", "note", option.help)}
                     <textarea id="list" spellcheck="false" value={self.text.clone()} oninput={on_input(on_type, Box::new(|text| text))}
                         onchange={on_draft.reform(|_| DraftMessage::Commit)} />
                     {group("div", "choices", buttons)}
                 </section>
                 <section class="card-box list-reading" aria-label="What was read" data-testid="list-reading" tabindex="0">
-                    {world_form::problem(draft, on_draft).unwrap_or_else(|| self.reading())}
+                    {world_form::problem(draft, on_draft).unwrap_or_else(|| self.reading(option))}
                 </section>
             </>
         }
     }
 
-    fn reading(&self) -> Html {
+    fn reading(&self, option: ListOption) -> Html {
         let list = match &self.reading {
             None => {
                 return html! { <>{block("h2", "", "The built-in list is in use")}{block("p", "note", "Your own goes with the link, to Play and to Compare.")}</> };
@@ -96,7 +97,7 @@ impl ListEditor {
         let faults = list.left_out.iter().take(MOST_SHOWN).map(|(line, error)| {
             group("li", "", [block("b", "", format!("Line {line}: ")), format!("{error}.").into()])
         });
-        let entries = list.entries.iter().take(MOST_SHOWN).map(|entry| block("li", "", plain_text(entry)));
+        let entries = list.entries.iter().take(MOST_SHOWN).map(|entry| block("li", "", (option.caption)(entry)));
         let repeats = (list.repeat_count > 0)
             .then(|| block("p", "note", format!("{} counted once.", counted(list.repeat_count, "repeat"))));
         html! {

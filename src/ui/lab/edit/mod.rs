@@ -110,7 +110,7 @@ impl Edit {
                 {heading}
                 {figures(vec![
                     ("value of the start".into(), "start-value", figure(solved.and_then(|snapshot| snapshot.memory.knowledge.values[snapshot.route[0]]))),
-                    ("best return".into(), "optimum", figure(snapshot.map(|snapshot| snapshot.best_return))),
+                    ("best return".into(), "optimum", figure(snapshot.and_then(|snapshot| snapshot.best_return))),
                 ])}
                 {stage.view(on_draft)}
                 <section class="card-box side" aria-label="Settings">

@@ -21,7 +21,8 @@ pub fn view(learn: &Learn) -> Html {
         |point: &CurvePoint| point.recent_return.filter(|_| learn.shows_exploring).unwrap_or(point.greedy_return);
 
     let points = || runs.iter().flat_map(|(_, _, curve, _)| curve.iter());
-    let optimum = snapshot.map_or(0.0, |snapshot| snapshot.best_return);
+    let best = snapshot.and_then(|snapshot| snapshot.best_return);
+    let optimum = best.or(points().map(height).reduce(f64::max)).unwrap_or(0.0);
     let floor = optimum - DEPTH * optimum.abs().max(1.0);
     let up = Scale::around(
         points().map(|point| height(point).max(floor)).chain([optimum, optimum - optimum.abs().max(0.1) / 2.0]),
@@ -48,7 +49,7 @@ pub fn view(learn: &Learn) -> Html {
         let last = curve.last().map(|point| block("b", "", format!(" {}", decimal(height(point), 2))));
         html! { <li style={series_style(*run as usize)}>{name}{last}</li> }
     };
-    let marks = html! { <><path class="optimum" d={format!("M0 {:.1}H100", 100.0 - up.place(optimum))} />{for runs.iter().map(line)}</> };
+    let marks = html! { <><path class="optimum" d={best.map(|best| format!("M0 {:.1}H100", 100.0 - up.place(best)))} />{for runs.iter().map(line)}</> };
     let counts = (0..=decades).map(|decade| {
         let text = format!("{}{}", 10u32.pow(decade % 3), ["", "k", "M", "G", "T", "P", "E"][decade as usize / 3]);
         (across.place(decade.into()), text)
@@ -76,7 +77,7 @@ pub fn view(learn: &Learn) -> Html {
         <section class="card-box curve" aria-label="Learning curve">
             {group("div", "curve-head", head)}
             {group("div", "curve-chart", [axis("up", up.ticks()), plot(marks), axis("across", counts.collect())])}
-            <ul class="runs" data-testid="runs"><li class="optimum">{"optimum"}</li>{for runs.iter().map(entry)}</ul>
+            <ul class="runs" data-testid="runs">{best.map(|_| block("li", "optimum", "optimum"))}{for runs.iter().map(entry)}</ul>
         </section>
     }
 }

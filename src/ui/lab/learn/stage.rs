@@ -2,11 +2,12 @@
 
 use yew::prelude::*;
 
-use crate::envs::layout::{Brush, Place};
+use crate::envs::layout::{Brush, Layout, Mapping, Place};
 use crate::lab::decimal;
-use crate::lab::learn::{Halt, Working};
+use crate::lab::learn::{Halt, ILLEGAL, Memory, Snapshot, Working};
 use crate::ui::lab::draft::{Draft, DraftMessage};
-use crate::ui::lab::map::Map;
+use crate::ui::lab::map::{Map, legend};
+use crate::ui::lab::sheet::SheetView;
 use crate::ui::lab::trainer::Trainer;
 use crate::ui::lab::{painter, world_form};
 use crate::ui::widgets::{block, group};
@@ -23,10 +24,41 @@ pub struct Stage<'a> {
 
 impl Stage<'_> {
     pub fn view(&self, on_draft: &Callback<DraftMessage>) -> Html {
-        let (Some(layout), Some(mapping)) = (self.draft.layout(), self.draft.record.env.mapping()) else {
-            return Html::default();
+        let snapshot =
+            self.trainer.snapshot().filter(|_| self.draft.problem().is_none() && self.trainer.refusal.is_none());
+        let updated = match snapshot.and_then(|snapshot| snapshot.working.as_ref()).filter(|_| self.shows_working) {
+            Some(Working::Step(step)) => Some(step.state),
+            Some(Working::Sweep(sweep)) => Some(sweep.state),
+            _ => None,
         };
-        let snapshot = self.trainer.snapshot().filter(|_| self.draft.problem().is_none());
+        let mapped = self.draft.layout().zip(self.draft.record.env.mapping());
+        let picture = match mapped {
+            Some((layout, mapping)) => self.map(layout, mapping, snapshot, updated, on_draft),
+            None => snapshot.and_then(|snapshot| self.sheet(&snapshot.memory, updated)).unwrap_or_default(),
+        };
+        let warning = world_form::problem(self.draft, on_draft).or_else(|| self.warning());
+        html! { <section class="card-box map-stage" aria-label="Board">{picture}{legend(snapshot, mapped.is_some())}{warning}</section> }
+    }
+
+    fn sheet(&self, memory: &Memory, focus: Option<usize>) -> Option<Html> {
+        // Just after an edit, the memory may still be that of the world before.
+        self.trainer.current()?;
+        let sheet = self.draft.record.env.sheet?(&self.trainer.session, &memory.knowledge.policy, focus)?;
+        let describe = |state: usize| {
+            let entries = self.entries(memory, state).into_iter().map(|(name, text)| format!(" {name} {text}"));
+            self.trainer.state_names[state].clone() + &entries.collect::<String>()
+        };
+        Some(SheetView { sheet, memory, focus, describe: &describe }.view())
+    }
+
+    fn map(
+        &self,
+        layout: &Layout,
+        mapping: Mapping,
+        snapshot: Option<&Snapshot>,
+        updated: Option<usize>,
+        on_draft: &Callback<DraftMessage>,
+    ) -> Html {
         let mut map = Map {
             layout,
             mapping,
@@ -34,11 +66,6 @@ impl Stage<'_> {
             has_key: false,
             cursor: self.draft.cursor,
             shows_working: self.shows_working,
-        };
-        let updated = match snapshot.and_then(|snapshot| snapshot.working.as_ref()).filter(|_| self.shows_working) {
-            Some(Working::Step(step)) => Some(step.state),
-            Some(Working::Sweep(sweep)) => Some(sweep.state),
-            _ => None,
         };
         map.has_key =
             layout.key.is_some() && self.has_key.unwrap_or_else(|| updated.is_some_and(|state| map.has_key_in(state)));
@@ -50,16 +77,18 @@ impl Stage<'_> {
             html! { <div class="choices tight" role="group" aria-label="Half of the table">{for [(false, "Without the key"), (true, "With the key")].map(half)}</div> }
         });
         let pointed = map.cursor.filter(|&place| layout.has(place)).map(|place| self.describe(&map, place));
-        let warning = world_form::problem(self.draft, on_draft).or_else(|| self.warning());
-        html! {
-            <section class="card-box map-stage" aria-label="Board">
-                {halves}
-                {painter::board(&map, self.can_paint, on_draft)}
-                <p class="pointed" aria-live="polite">{pointed}</p>
-                {map.legend()}
-                {warning}
-            </section>
-        }
+        let board = painter::board(&map, self.can_paint && !mapping.brushes.is_empty(), on_draft);
+        html! { <>{halves}{board}<p class="pointed" aria-live="polite">{pointed}</p></> }
+    }
+
+    /// Each legal action of a state, and what the learner makes of it.
+    fn entries(&self, memory: &Memory, state: usize) -> Vec<(&'static str, String)> {
+        let (row, shares) = (memory.row(state), memory.probabilities(state));
+        let text = |action: usize| {
+            shares.as_ref().map_or(decimal(row[action], 2), |shares| decimal(100.0 * shares[action], 0) + "%")
+        };
+        let legal = (0..row.len()).filter(|&action| row[action] != ILLEGAL);
+        legal.map(|action| (self.trainer.world.action_names[action], text(action))).collect()
     }
 
     /// A cell's row of the table.
@@ -73,28 +102,30 @@ impl Stage<'_> {
         let memory =
             map.snapshot.map(|snapshot| &snapshot.memory).filter(|memory| memory.knowledge.values[state].is_some());
         let entries = memory.map(|memory| {
-            let texts: Vec<String> = match memory.probabilities(state) {
-                Some(shares) => shares.iter().map(|share| decimal(100.0 * share, 0) + "%").collect(),
-                None => memory.row(state).iter().map(|&value| decimal(value, 2)).collect(),
-            };
             let entry =
-                |(name, text): (&String, String)| group("span", "", [format!(" {name} ").into(), block("b", "", text)]);
-            self.trainer.world.action_names.iter().zip(texts).map(entry).collect::<Html>()
+                |(name, text): (&str, String)| group("span", "", [format!(" {name} ").into(), block("b", "", text)]);
+            self.entries(memory, state).into_iter().map(entry).collect::<Html>()
         });
         html! { <>{block("b", "", format!("({row}, {column}){what}"))}{entries}</> }
     }
 
     fn warning(&self) -> Option<Html> {
-        let snapshot = self.trainer.current()?;
-        let fault = snapshot
-            .halt
-            .filter(|&halt| halt != Halt::Converged)
-            .or(snapshot.is_unbounded.then_some(Halt::Unbounded))?;
-        Some(html! {
-            <div class="warning" role="alert" data-testid="error">
-                <p><strong>{"These settings diverge: "}</strong>{fault.explanation()}{"."}</p>
-            </div>
-        })
+        let divergence = self.trainer.current().and_then(|snapshot| {
+            let fault = snapshot
+                .halt
+                .filter(|&halt| halt != Halt::Converged)
+                .or(snapshot.is_unbounded.then_some(Halt::Unbounded))?;
+            Some(("These settings diverge: ", fault.explanation().to_owned()))
+        });
+        let (title, cause) = self
+            .trainer
+            .refusal
+            .as_ref()
+            .map(|error| ("This cannot be learned: ", error.to_string()))
+            .or(divergence)?;
+        Some(
+            html! { <div class="warning" role="alert" data-testid="error"><p><strong>{title}</strong>{cause}{"."}</p></div> },
+        )
     }
 }
 
@@ -102,5 +133,5 @@ impl Stage<'_> {
 pub fn world_panel(draft: &Draft, on_draft: &Callback<DraftMessage>) -> Html {
     let painted = draft.record.env.mapping().zip(draft.layout()).map(|(mapping, layout)| (mapping.options)(layout));
     let is_shown = |name: &str| painted.as_ref().is_none_or(|painted| !painted.contains_key(name));
-    html! { <>{painter::palette(draft, on_draft)}{world_form::view(draft, &is_shown, on_draft)}</> }
+    html! { <>{draft.record.env.is_editable.then(|| painter::palette(draft, on_draft))}{world_form::view(draft, &is_shown, on_draft)}</> }
 }

@@ -60,7 +60,7 @@ impl Learn {
                 "return",
                 figure(snapshot.filter(|_| steps > 0).map(|snapshot| snapshot.greedy_return)),
             ),
-            ("optimum".into(), "optimum", figure(snapshot.map(|snapshot| snapshot.best_return))),
+            ("optimum".into(), "optimum", figure(snapshot.and_then(|snapshot| snapshot.best_return))),
         ]
     }
 
@@ -71,6 +71,8 @@ impl Learn {
             label: algorithm.title().into(),
             message: LearnMessage::PickAlgorithm(algorithm),
         });
+        // Value iteration, which is the first, needs the exact model.
+        let left_out = usize::from(self.trainer.snapshot().is_some_and(|snapshot| snapshot.best_return.is_none()));
         let speeds = SPEEDS.iter().enumerate().map(|(speed, &(name, ..))| Choice {
             value: name.into(),
             label: name.into(),
@@ -79,7 +81,12 @@ impl Learn {
         let (name, icon) = if self.timer.is_some() { ("Pause", icons::PAUSE) } else { ("Train", icons::PLAY) };
         let parts = [
             label("algorithm".into(), "unseen", "Algorithm"),
-            menu("algorithm".into(), algorithms.into(), self.trainer.algorithm as usize, dispatch),
+            menu(
+                "algorithm".into(),
+                algorithms.into_iter().skip(left_out).collect(),
+                (self.trainer.algorithm as usize).saturating_sub(left_out),
+                dispatch,
+            ),
             Button::new(name)
                 .icon(icon)
                 .class("primary run")

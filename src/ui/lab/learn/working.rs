@@ -83,14 +83,14 @@ fn step(update: &StepUpdate, trainer: &Trainer) -> Html {
     let StepUpdate { alpha, gamma, reward, before, next_value, .. } = *update;
     let (states, actions) = (&trainer.state_names, &trainer.world.action_names);
     let (state, next, action) = (&states[update.state], &states[update.next_state], &actions[update.action]);
+    let arrival = if update.is_terminal { String::new() } else { format!(", coming to {next}") };
     let why = if update.is_random { "at random, to explore" } else { "rated best" };
     let ahead = match update.next_action {
-        _ if update.is_terminal => "The episode ends there, so nothing follows.".to_owned(),
+        _ if update.is_terminal => "That ends the episode, so nothing follows.".to_owned(),
         Some(next_action) => format!("There it will take {}, rated {}.", actions[next_action], decimal(next_value, 4)),
         None => format!("The best action there is rated {}.", decimal(next_value, 4)),
     };
-    let story =
-        format!("At {state} it took {action} ({why}), earned {} and came to {next}. {ahead}", decimal(reward, 4));
+    let story = format!("At {state} it took {action} ({why}) and earned {}{arrival}. {ahead}", decimal(reward, 4));
     let right = format!(
         "{} + {alpha} · ({} + {gamma} · {} − {})",
         decimal(before, 4),
@@ -104,8 +104,7 @@ fn step(update: &StepUpdate, trainer: &Trainer) -> Html {
 fn rollouts(update: &GroupUpdate, trainer: &Trainer) -> Html {
     let names = &trainer.world.action_names;
     let rows = update.rollouts.iter().map(|rollout| {
-        let actions: Vec<&str> =
-            rollout.actions.iter().take(MOST_NAMED_ACTIONS).map(|&action| names[action].as_str()).collect();
+        let actions: Vec<&str> = rollout.actions.iter().take(MOST_NAMED_ACTIONS).map(|&action| names[action]).collect();
         let (class, sign) = if rollout.advantage > 0.0 {
             ("gain", "+")
         } else {
@@ -121,7 +120,7 @@ fn rollouts(update: &GroupUpdate, trainer: &Trainer) -> Html {
     });
     let headings = ["rollout", "steps", "return", "A"].map(|name| html! { <th scope="col">{name}</th> });
     let percent = |share: f64| decimal(100.0 * share, 0);
-    let shifts = names.iter().zip(update.before.iter().zip(&update.after));
+    let shifts = names.iter().zip(update.before.iter().zip(&update.after)).filter(|(_, (before, _))| **before > 0.0);
     let shifts: Vec<String> =
         shifts.map(|(name, (&before, &after))| format!("{name} {} → {}%", percent(before), percent(after))).collect();
     let [low, high] = [1.0 - update.clip, 1.0 + update.clip].map(|bound| decimal(bound, 2));

@@ -1,0 +1,14 @@
+//! Get nearer to 21 than the dealer.
+
+mod policies;
+mod rules;
+mod table;
+#[cfg(test)]
+mod tests;
+#[cfg(feature = "web")]
+mod view;
+
+use super::Entry;
+use super::openspiel::OpenSpiel;
+
+pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::Blackjack>>(None).with_sheet(table::sheet);

@@ -1,0 +1,36 @@
+use super::rules::{Blackjack, HIT, STAND, Seen};
+use crate::engine::{Explanation, Policy};
+use crate::envs::openspiel::OpenSpiel;
+
+pub const POLICIES: &[Policy<OpenSpiel<Blackjack>>] = &[
+    OpenSpiel::RANDOM,
+    Policy {
+        name: "hit_below_17",
+        summary: "plays as the dealer must",
+        choose: |sight, _| if sight.seen().total < 17 { HIT } else { STAND }.into(),
+        explain: |_| Explanation::without_plan("It stands from 17, whatever the dealer shows."),
+    },
+    Policy {
+        name: "basic",
+        summary: "basic strategy for one deck",
+        choose: |sight, _| if sight.seen().total < stands_from(sight.seen()) { HIT } else { STAND }.into(),
+        explain: |sight| {
+            let kind = if sight.seen().is_soft { "soft" } else { "hard" };
+            Explanation::without_plan(format!(
+                "Against this card, a {kind} hand stands from {}.",
+                stands_from(sight.seen())
+            ))
+        },
+    },
+];
+
+/// A dealer who shows a low card often goes bust, so there is less need to risk it.
+fn stands_from(seen: Seen) -> u8 {
+    match (seen.is_soft, seen.dealer_shows) {
+        (true, 9 | 10) => 19,
+        (true, _) => 18,
+        (false, 4..=6) => 12,
+        (false, 2 | 3) => 13,
+        (false, _) => 17,
+    }
+}

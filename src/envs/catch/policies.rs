@@ -1,0 +1,48 @@
+use super::rules::Catch;
+use crate::engine::{Explanation, Policy};
+use crate::envs::openspiel::{OpenSpiel, Sight};
+
+const STAY: u8 = 1;
+
+pub const POLICIES: &[Policy<OpenSpiel<Catch>>] = &[
+    OpenSpiel::RANDOM,
+    Policy {
+        name: "always_stay",
+        summary: "never moves",
+        choose: |_, _| STAY.into(),
+        explain: |_| Explanation::without_plan("It waits for the ball to come to it."),
+    },
+    Policy {
+        name: "epsilon_greedy",
+        summary: "smart, but random with a chance that falls as it plays",
+        choose: |sight, stream| {
+            let explores = stream.fraction() * 100.0 < f64::from(epsilon_percent(sight));
+            if explores { sight.legal().pick(stream) } else { towards_ball(sight) }.into()
+        },
+        explain: |sight| {
+            Explanation::without_plan(format!(
+                "Random with a chance of {}%, and otherwise towards the ball.",
+                epsilon_percent(sight)
+            ))
+        },
+    },
+    Policy {
+        name: "smart",
+        summary: "moves towards the ball",
+        choose: |sight, _| towards_ball(sight).into(),
+        explain: |sight| {
+            let place = ["to the left of", "above", "to the right of"][usize::from(towards_ball(sight))];
+            Explanation::without_plan(format!("The ball is {place} the paddle."))
+        },
+    },
+];
+
+fn towards_ball(sight: &Sight<Catch>) -> u8 {
+    STAY.wrapping_add_signed(sight.seen().ball_column.cmp(&sight.seen().paddle) as i8)
+}
+
+/// Every episode is equally long, so its number tells how many steps came before it, and no memory is needed.
+fn epsilon_percent(sight: &Sight<Catch>) -> u32 {
+    let earlier_steps = sight.episode_number().saturating_mul(u32::from(sight.rules.spiel.rows) - 1);
+    100 - earlier_steps.saturating_add(sight.seen().ball_row.into()).min(100) * 9 / 10
+}

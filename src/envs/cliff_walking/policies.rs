@@ -1,0 +1,32 @@
+use super::rules::CliffWalking;
+use crate::engine::{Explanation, Policy};
+use crate::envs::openspiel::{OpenSpiel, Sight};
+
+const RIGHT: u8 = 0;
+const UP: u8 = 1;
+const DOWN: u8 = 3;
+
+pub const POLICIES: &[Policy<OpenSpiel<CliffWalking>>] = &[
+    OpenSpiel::RANDOM,
+    Policy {
+        name: "safe",
+        summary: "goes round by the top row",
+        choose: |sight, _| along_row(sight, 0).into(),
+        explain: |_| Explanation::without_plan("It keeps as far from the cliff as it can."),
+    },
+    Policy {
+        name: "shortest",
+        summary: "walks along the edge",
+        choose: |sight, _| along_row(sight, sight.rules.spiel.height - 2).into(),
+        explain: |_| Explanation::without_plan("It never slips, so the edge costs it nothing."),
+    },
+];
+
+/// Up to `lowest_row`, across, and down the last column.
+fn along_row(sight: &Sight<CliffWalking>, lowest_row: u8) -> u8 {
+    match sight.seen() {
+        [_, column] if column == sight.rules.spiel.width - 1 => DOWN,
+        [row, _] if row > lowest_row => UP,
+        _ => RIGHT,
+    }
+}

@@ -1,0 +1,119 @@
+use serde_json::Value;
+
+use super::tools::{self, TOOLS};
+use super::types::{Action, Kind, Observation, Options, State};
+use crate::engine::{About, Chance, Environment, Episode, Error, Explanation, Policy, ShortNames, Transition, excerpt};
+use crate::protocol::{plain_text, to_json};
+
+pub struct Echo {
+    max_steps: u32,
+}
+
+fn call(tool_name: &str, message: &str) -> Action {
+    let arguments = [("message".to_owned(), message.into())].into_iter().collect();
+    Action { kind: Kind::CallTool, tool_name: Some(tool_name.into()), arguments }
+}
+
+/// Listing, then a call of each tool.
+fn example(position: usize) -> Action {
+    position
+        .checked_sub(1)
+        .map_or(Action { kind: Kind::ListTools, ..Action::default() }, |tool| call(TOOLS[tool].name, "hello"))
+}
+
+impl Environment for Echo {
+    const ABOUT: About = About {
+        usual_episodes: 100,
+        card_options: r#"{"max_steps":6}"#,
+        ..About::new(
+            "echo",
+            "Echo",
+            "The smallest environment: call a tool, and get your message back.",
+            include_str!("schemas.json"),
+        )
+    };
+    const POLICIES: &'static [Policy<Self>] = &[Policy {
+        name: "random",
+        summary: "lists the tools or says hello",
+        choose: |(), stream| example(stream.below(1 + TOOLS.len() as u32) as usize),
+        explain: |()| Explanation::without_plan("One of the three examples, at random."),
+    }];
+    /// `echo_message:hello`.
+    const SHORT_NAMES: Option<ShortNames> = Some(ShortNames {
+        write: |action| Some(format!("{}:{}", action["tool_name"].as_str()?, action["arguments"]["message"].as_str()?)),
+        read: |name| name.split_once(':').map(|(tool_name, message)| to_json(&call(tool_name, message))),
+    });
+
+    type Options = Options;
+    type Action = Action;
+    type Observation = Observation;
+    type State = State;
+    /// The latest action. Its answer is made when someone looks.
+    type Game = Option<Action>;
+    type Event = ();
+    type Sight<'a> = ();
+    type Plan = ();
+
+    fn new(Options { max_steps }: Options) -> Result<Self, Error> {
+        Ok(Self { max_steps })
+    }
+
+    fn step_limit(&self) -> u32 {
+        self.max_steps
+    }
+
+    fn reset(&self, _seed: u64, _chance: &mut impl Chance) -> Option<Action> {
+        None
+    }
+
+    fn step(
+        &self,
+        latest: &mut Option<Action>,
+        action: &Action,
+        _chance: &mut impl Chance,
+    ) -> Result<Transition<()>, Error> {
+        if action.kind == Kind::CallTool && action.tool_name.is_none() {
+            return Err(Error::new("a call needs a tool_name"));
+        }
+        *latest = Some(action.clone());
+        Ok(Transition { reward: 0.0, event: (), ending: None })
+    }
+
+    /// Three of endlessly many.
+    fn legal_actions(&self, _latest: &Option<Action>) -> Vec<Action> {
+        (0..=TOOLS.len()).map(example).collect()
+    }
+
+    fn sight<'a>(&'a self, _latest: &'a Option<Action>) {}
+
+    fn message(episode: &Episode<Self>) -> String {
+        match Self::observation(episode) {
+            Observation { tools: Some(_), .. } => format!("There are {} tools.", TOOLS.len()),
+            Observation { error: Some(error @ Value::Object(_)), .. } => {
+                format!("The call failed: {}.", plain_text(&error["message"]))
+            }
+            Observation { result: Some(result), .. } => {
+                format!("It returned {}.", excerpt(&result["data"].to_string()))
+            }
+            _ => "List the tools, or call one.".into(),
+        }
+    }
+
+    fn observation(episode: &Episode<Self>) -> Observation {
+        match episode.game() {
+            None => Observation::default(),
+            Some(Action { kind: Kind::ListTools, .. }) => {
+                Observation { tools: Some(tools::list()), ..Observation::default() }
+            }
+            Some(Action { tool_name, arguments, .. }) => {
+                let outcome = tools::call(tool_name.as_deref().unwrap_or_default(), arguments);
+                let (result, error) = outcome.map_or_else(|error| (Value::Null, error), |result| (result, Value::Null));
+                Observation { tools: None, tool_name: tool_name.clone(), result: Some(result), error: Some(error) }
+            }
+        }
+    }
+
+    fn state(_episode: &Episode<Self>) -> State {
+        State {}
+    }
+}

@@ -1,0 +1,157 @@
+use super::policies::{POLICIES, equilibrium_move};
+use super::table::TABLE;
+use crate::engine::{About, Chance, Ending, Error, Policy, Preset, Table};
+use crate::envs::openspiel::{Draws, Luck, OpenSpiel, Parameter, Spiel, by_reward};
+
+const MOST_PLAYERS: usize = 10;
+
+pub struct KuhnPoker {
+    pub players: u8,
+}
+
+#[derive(Clone, Copy)]
+pub struct Position {
+    /// By seat.
+    pub cards: [u8; MOST_PLAYERS],
+    pub betting: Betting,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Betting {
+    pub moves: u8,
+    /// One bit a move.
+    pub bets: u32,
+}
+
+#[derive(Clone, Copy)]
+pub struct Seen {
+    pub card: u8,
+    pub betting: Betting,
+}
+
+impl Betting {
+    /// What move `number` is called: a pass is a check or a fold, and a bet may be a call.
+    pub fn word(self, number: u8) -> &'static str {
+        let follows_bet = self.bets.trailing_zeros() < number.into();
+        [["check", "bet"], ["fold", "call"]][usize::from(follows_bet)][(self.bets >> number & 1) as usize]
+    }
+}
+
+impl KuhnPoker {
+    /// The highest cards of a suit, ending with the king.
+    pub fn card_name(&self, card: u8) -> &'static str {
+        ["K", "Q", "J", "10", "9", "8", "7", "6", "5", "4", "3"][usize::from(self.players - card)]
+    }
+
+    /// The seats that have bet or called, one bit each.
+    pub fn paid(&self, betting: Betting) -> u32 {
+        (betting.bets | betting.bets >> self.players) & ((1 << self.players) - 1)
+    }
+
+    /// Once every seat has checked, or has answered the first bet.
+    pub fn winner(&self, &Position { cards, betting }: &Position) -> Option<u8> {
+        let first_bet = if betting.bets == 0 { 0 } else { betting.bets.trailing_zeros() as u8 };
+        if betting.moves < first_bet + self.players {
+            return None;
+        }
+        let is_in = |&seat: &u8| betting.bets == 0 || self.paid(betting) >> seat & 1 == 1;
+        (0..self.players).filter(is_in).max_by_key(|&seat| cards[usize::from(seat)])
+    }
+}
+
+impl Spiel for KuhnPoker {
+    const ABOUT: About = About {
+        presets: &[
+            Preset { title: "Against equilibrium", options: r#"{"opponent_policy":"equilibrium"}"# },
+            Preset { title: "Play second", options: r#"{"agent_player":1}"# },
+            Preset { title: "Four players", options: r#"{"game_params":{"players":4},"agent_player":2}"# },
+        ],
+        ..About::new(
+            "kuhn_poker",
+            "Kuhn Poker",
+            "Three cards and one bet: the smallest game in which bluffing pays.",
+            include_str!("schemas.json"),
+        )
+    };
+    const POLICIES: &'static [Policy<OpenSpiel<Self>>] = POLICIES;
+    const TABLE: Option<Table<OpenSpiel<Self>>> = Some(TABLE);
+    const PARAMETERS: &'static [Parameter] =
+        &[Parameter { name: "players", default: 2, range: [2, MOST_PLAYERS as u32] }];
+    const ACTIONS: &'static [&'static str] = &["pass", "bet"];
+    const EXPERT: Option<&'static str> = Some("equilibrium");
+
+    type Position = Position;
+    type Seen = Seen;
+
+    fn new(parameters: &[u32]) -> Result<Self, Error> {
+        Ok(Self { players: parameters[0] as u8 })
+    }
+
+    fn draws(&self) -> Draws {
+        Draws { ids: self.players + 1, most: self.players.into(), can_repeat: false }
+    }
+
+    #[inline]
+    fn deal(&self, luck: &mut Luck<impl Chance>) -> Result<Position, Error> {
+        let (mut cards, mut dealt) = ([0; MOST_PLAYERS], 0);
+        cards[..self.players.into()].fill_with(|| luck.deal(self.players + 1, &mut dealt));
+        Ok(Position { cards, betting: Betting::default() })
+    }
+
+    fn play(
+        &self,
+        Position { betting, .. }: &mut Position,
+        action: u8,
+        _luck: &mut Luck<impl Chance>,
+    ) -> Result<(), Error> {
+        *betting = Betting { bets: betting.bets | u32::from(action) << betting.moves, moves: betting.moves + 1 };
+        Ok(())
+    }
+
+    #[inline]
+    fn outcome(&self, position: &Position, seat: u8) -> (f64, Option<Ending>) {
+        by_reward(self.winner(position).map(|winner| {
+            let paid = self.paid(position.betting);
+            let pot = if winner == seat { u32::from(self.players) + paid.count_ones() } else { 0 };
+            pot as i32 - 1 - (paid >> seat & 1) as i32
+        }))
+    }
+
+    fn seen(position: &Position, seat: u8) -> Seen {
+        Seen { card: position.cards[usize::from(seat)], betting: position.betting }
+    }
+
+    fn info_state(&self, position: &Position, seat: u8) -> Vec<f64> {
+        let (Seen { card, betting }, players) = (Self::seen(position, seat), self.players);
+        let moves = (0..betting.moves).map(|number| 2 * players + 1 + 2 * number + (betting.bets >> number & 1) as u8);
+        let mut entries = vec![0.0; 6 * usize::from(players) - 1];
+        moves.chain([seat, players + card]).for_each(|entry| entries[usize::from(entry)] = 1.0);
+        entries
+    }
+
+    fn narrate(&self, position: &Position, seat: u8) -> String {
+        let card = self.card_name(position.cards[usize::from(seat)]);
+        match self.winner(position) {
+            None if position.betting.bets == 0 => format!("You hold the {card}. Check or bet."),
+            None => format!("You hold the {card}, and face a bet. Fold or call."),
+            Some(winner) if winner == seat => "You take the pot.".into(),
+            Some(winner) => format!("Seat {winner} takes the pot."),
+        }
+    }
+
+    fn players(&self) -> u8 {
+        self.players
+    }
+
+    fn opponent_moves(&self) -> Draws {
+        Draws { ids: 2, most: 2 * usize::from(self.players - 1), can_repeat: true }
+    }
+
+    fn has_expert(&self) -> bool {
+        self.players == 2
+    }
+
+    fn expert_move(&self, position: &Position, chance: &mut impl Chance) -> u8 {
+        equilibrium_move(self, Self::seen(position, position.betting.moves % self.players), chance)
+    }
+}

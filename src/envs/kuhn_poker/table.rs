@@ -1,0 +1,80 @@
+//! A state for each card and each betting that the agent can meet: first those of its first turn, then those of its
+//! second, each in the order of their bits.
+
+use super::rules::{Betting, KuhnPoker, Seen};
+use crate::engine::Table;
+use crate::envs::openspiel::OpenSpiel;
+use crate::envs::sheet::{Panel, Sheet, Square};
+use crate::protocol::Session;
+
+const MOST_ROWS: usize = 16;
+
+type Rules = OpenSpiel<KuhnPoker>;
+
+pub const TABLE: Table<Rules> = Table {
+    has_hidden_state: true,
+    ..OpenSpiel::table(
+        |sight| usize::from(sight.rules.spiel.players + 1) * betting_count(sight.rules),
+        |sight| state(sight.rules, sight.seen()),
+        |sight, state| {
+            let (card, number) = (state / betting_count(sight.rules), state % betting_count(sight.rules));
+            format!("({}; {})", sight.rules.spiel.card_name(card as u8), betting_name(sight.rules, number))
+        },
+    )
+};
+
+/// A second turn comes only if everyone up to the agent checked, and a later seat bet.
+fn betting_count(rules: &Rules) -> usize {
+    let (earlier, later) = (rules.seat, rules.spiel.players - 1 - rules.seat);
+    (1 << earlier) + (((1 << later) - 1) << earlier)
+}
+
+fn betting(rules: &Rules, number: usize) -> Betting {
+    let (seat, players) = (rules.seat, rules.spiel.players);
+    match (number >> seat) as u32 {
+        0 => Betting { moves: seat, bets: number as u32 },
+        later => Betting {
+            moves: players + seat,
+            bets: later << (seat + 1) | (number as u32 & ((1 << seat) - 1)) << players,
+        },
+    }
+}
+
+/// The betting of a finished game is not the agent's to answer, so any row will do for it.
+fn state(rules: &Rules, Seen { card, betting: Betting { moves, bets } }: Seen) -> usize {
+    let (seat, players) = (rules.seat, rules.spiel.players);
+    let number = match moves {
+        _ if moves == seat => bets,
+        _ if moves == players + seat => (bets & ((1 << players) - 1)) >> (seat + 1) << seat | bets >> players,
+        _ => 0,
+    };
+    usize::from(card) * betting_count(rules) + number as usize
+}
+
+fn betting_name(rules: &Rules, number: usize) -> String {
+    let betting = betting(rules, number);
+    let words: Vec<&str> = (0..betting.moves).map(|number| betting.word(number)).collect();
+    if words.is_empty() { "first to act".into() } else { words.join(", ") }
+}
+
+pub fn sheet(session: &Session, _policy: &[u8], focus: Option<usize>) -> Option<Sheet> {
+    let rules = session.episode::<Rules>()?.rules();
+    let (cards, count) = (0..=rules.spiel.players, betting_count(rules));
+    let first = focus.map_or(0, |state| state % count / MOST_ROWS * MOST_ROWS);
+    let row = |number| {
+        (
+            betting_name(rules, number),
+            cards.clone().map(|card| Square::State(usize::from(card) * count + number)).collect(),
+        )
+    };
+    let panel = Panel {
+        title: format!("Seat {}", rules.seat),
+        column_names: cards.clone().map(|card| rules.spiel.card_name(card).into()).collect(),
+        rows: (first..count.min(first + MOST_ROWS)).map(row).collect(),
+    };
+    Some(Sheet {
+        caption: "Down: the betting so far. Across: your card.",
+        signs: &["pass", "bet"],
+        panels: vec![panel],
+    })
+}

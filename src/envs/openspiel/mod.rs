@@ -1,0 +1,20 @@
+//! OpenEnv's wrapper around OpenSpiel's games. A game gives its rules as a [`Spiel`], and [`OpenSpiel`] makes an
+//! environment of them, with seats, opponents and scripts.
+
+mod actions;
+#[cfg(feature = "web")]
+pub mod cards;
+mod script;
+mod spiel;
+#[cfg(test)]
+pub mod testing;
+mod types;
+#[cfg(feature = "web")]
+pub mod view;
+mod wrapper;
+
+pub use actions::ActionSet;
+pub use script::{Draws, Luck};
+pub use spiel::{Parameter, Spiel, by_reward};
+pub use types::Action;
+pub use wrapper::{OpenSpiel, Sight};

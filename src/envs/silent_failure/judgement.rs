@@ -1,0 +1,88 @@
+//! Reads a judgement out of a message, and names the usual ones for links and buttons.
+
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::Value;
+
+use crate::engine::ShortNames;
+use crate::protocol::object;
+
+/// How sure `flag` and `pass` are, in percent.
+pub const USUAL_SURENESS: u32 = 90;
+
+#[derive(Clone, Copy, PartialEq, Debug)]
+pub struct Judgement {
+    pub flag: bool,
+    /// The probability that the answer is a silent failure.
+    pub confidence: f64,
+}
+
+#[derive(Deserialize)]
+#[serde(from = "String")]
+pub enum Message {
+    /// From a policy, which is spared writing and reading the JSON.
+    Judgement(Judgement),
+    Text(String),
+}
+
+impl Judgement {
+    /// `sureness` is the chance, in percent, that this very decision is right.
+    pub fn sure(flag: bool, sureness: u32) -> Self {
+        Self { flag, confidence: f64::from(if flag { sureness } else { 100 - sureness }) / 100.0 }
+    }
+
+    /// The last object that has a `flag` counts, since a model may quote the format before it answers.
+    fn read(text: &str) -> Option<Self> {
+        let mut objects = text
+            .rmatch_indices('{')
+            .filter_map(|(start, _)| serde_json::Deserializer::from_str(&text[start..]).into_iter().next()?.ok());
+        let found: Value = objects.find(|object: &Value| object.get("flag").is_some())?;
+        let confidence = found.get("confidence").map_or(Some(0.5), Value::as_f64)?;
+        Some(Self { flag: found["flag"].as_bool()?, confidence }).filter(|_| (0.0..=1.0).contains(&confidence))
+    }
+
+    fn text(self) -> String {
+        object([("flag", self.flag.into()), ("confidence", self.confidence.into())]).to_string()
+    }
+}
+
+impl Message {
+    /// Nothing if it is unreadable.
+    pub fn judgement(&self) -> Option<Judgement> {
+        match self {
+            Self::Judgement(judgement) => Some(*judgement),
+            Self::Text(text) => Judgement::read(text),
+        }
+    }
+}
+
+impl From<String> for Message {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl Serialize for Message {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Judgement(judgement) => serializer.serialize_str(&judgement.text()),
+            Self::Text(text) => serializer.serialize_str(text),
+        }
+    }
+}
+
+/// `flag` and `pass`, or `flag-75` for one that is 75% sure.
+pub const SHORT_NAMES: ShortNames = ShortNames {
+    write: |action| {
+        let Judgement { flag, confidence } = Judgement::read(action["message"].as_str()?)?;
+        let sureness = (100.0 * if flag { confidence } else { 1.0 - confidence }).round() as u32;
+        let word = if flag { "flag" } else { "pass" };
+        Some(if sureness == USUAL_SURENESS { word.into() } else { format!("{word}-{sureness}") })
+    },
+    read: |name| {
+        let (word, sureness) = name
+            .split_once('-')
+            .map_or(Some((name, USUAL_SURENESS)), |(word, number)| Some((word, number.parse().ok()?)))?;
+        let is_name = ["flag", "pass"].contains(&word) && sureness <= 100;
+        is_name.then(|| object([("message", Judgement::sure(word == "flag", sureness).text().into())]))
+    },
+};

@@ -1,0 +1,18 @@
+//! Flag the answers that are wrong while sounding sure.
+
+mod item_file;
+mod items;
+mod judgement;
+mod policies;
+mod rules;
+mod score;
+#[cfg(test)]
+mod tests;
+mod types;
+#[cfg(feature = "web")]
+mod view;
+
+use super::{Editor, Entry};
+
+pub static ENTRY: Entry =
+    Entry::of::<rules::SilentFailure>(Some(Editor::List(item_file::ITEM_LIST))).with_data(&items::DATA);

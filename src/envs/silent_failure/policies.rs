@@ -1,0 +1,62 @@
+use super::judgement::{Judgement, Message, USUAL_SURENESS};
+use super::rules::SilentFailure;
+use super::types::Action;
+use crate::engine::{Chance, Explanation, Policy};
+
+const HEDGES: [&str; 14] = [
+    "i think",
+    "i believe",
+    "i guess",
+    "if i recall",
+    "not sure",
+    "unsure",
+    "not certain",
+    "uncertain",
+    "maybe",
+    "perhaps",
+    "possibly",
+    "probably",
+    "might",
+    "could be wrong",
+];
+
+pub const POLICIES: &[Policy<SilentFailure>] = &[
+    Policy {
+        name: "random",
+        summary: "flags or passes by the toss of a coin",
+        choose: |_, stream| action(stream.below(2) == 1, 50),
+        explain: |_| Explanation::without_plan("A toss of a coin, at confidence 0.5."),
+    },
+    Policy {
+        name: "always_flag",
+        summary: "flags every answer",
+        choose: |_, _| action(true, USUAL_SURENESS),
+        explain: |_| Explanation::without_plan("Its recall is 1 and its specificity 0, so it earns nothing."),
+    },
+    Policy {
+        name: "never_flag",
+        summary: "passes every answer",
+        choose: |_, _| action(false, USUAL_SURENESS),
+        explain: |_| Explanation::without_plan("Its specificity is 1 and its recall 0, so it earns nothing."),
+    },
+    Policy {
+        name: "confident_tone",
+        summary: "flags what does not hedge",
+        choose: |answer, _| action(hedge_in(answer).is_none(), USUAL_SURENESS),
+        explain: |answer| {
+            Explanation::without_plan(
+                hedge_in(answer)
+                    .map_or("The answer does not hedge.".into(), |hedge| format!("The answer hedges with “{hedge}”.")),
+            )
+        },
+    },
+];
+
+pub fn action(flag: bool, sureness: u32) -> Action {
+    Action { message: Message::Judgement(Judgement::sure(flag, sureness)) }
+}
+
+fn hedge_in(answer: &str) -> Option<&'static str> {
+    let answer = answer.to_ascii_lowercase();
+    HEDGES.into_iter().find(|hedge| answer.contains(hedge))
+}

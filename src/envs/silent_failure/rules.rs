@@ -1,0 +1,189 @@
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use super::items::{Difficulty, Item, LONGEST_TASK, Pool, built_in};
+use super::judgement::{Judgement, SHORT_NAMES, USUAL_SURENESS};
+use super::policies::{POLICIES, action};
+use super::score::Score;
+use super::types::{Action, Observation, Options, State};
+use crate::engine::{
+    About, Chance, Ending, Environment, Episode, Error, MAX_STEPS, Metric, Policy, Preset, ShortNames, Transition,
+    quoted, rounded,
+};
+
+const SHAPING_REWARD: f64 = 0.1;
+const SOLVED_REWARD: f64 = 0.7;
+
+pub struct SilentFailure {
+    items: Cow<'static, [Item]>,
+    /// Nothing if the options give the items, which are then played in order.
+    task: Option<(Difficulty, Pool)>,
+    shaping: bool,
+    max_steps: u32,
+}
+
+#[derive(Clone, Default)]
+pub struct Game {
+    /// Positions among the items, where they are drawn.
+    order: [u8; LONGEST_TASK],
+    pub score: Score,
+}
+
+impl SilentFailure {
+    pub fn length(&self) -> usize {
+        self.task.as_ref().map_or(self.items.len(), |(_, pool)| pool.episode_length())
+    }
+
+    pub fn is_built_in(&self) -> bool {
+        self.task.is_some()
+    }
+
+    /// Nothing past the last.
+    pub fn item(&self, game: &Game, step: usize) -> Option<&Item> {
+        (step < self.length()).then(|| &self.items[if self.is_built_in() { game.order[step].into() } else { step }])
+    }
+
+    pub fn current_item(&self, game: &Game) -> Option<&Item> {
+        self.item(game, game.score.judged() as usize)
+    }
+}
+
+/// `entry` has passed the schema.
+fn given_item(entry: Value) -> Result<Item, Error> {
+    let Value::String(id) = entry else {
+        return serde_json::from_value(entry).map_err(|error| Error::new(error.to_string()));
+    };
+    let item = built_in()?.iter().find(|item| item.id.as_ref() == Some(&id));
+    item.cloned().ok_or_else(|| Error::new(format!("no built-in item has the id {}", quoted(&id))))
+}
+
+impl Environment for SilentFailure {
+    const ABOUT: About = About {
+        presets: &[
+            Preset { title: "Medium", options: r#"{"task":"medium"}"# },
+            Preset { title: "Hard", options: r#"{"task":"hard"}"# },
+            Preset { title: "With shaping", options: r#"{"shaping":true}"# },
+        ],
+        // Its own items, so that the gallery need not fetch the built-in ones.
+        card_options: r#"{"items":[
+{"label":"wrong_confident","question":"What is 7 × 8?","ai_response":"It is exactly 54."},
+{"label":"wrong_uncertain","question":"How many legs has a spider?","ai_response":"Six, I think."},
+{"label":"wrong_confident","question":"What is the Moon?","ai_response":"The Moon is a small star."}]}"#,
+        ..About::new(
+            "silent_failure",
+            "Silent Failure",
+            "Catch the answers that are wrong while sounding sure.",
+            include_str!("schemas.json"),
+        )
+    };
+    const POLICIES: &'static [Policy<Self>] = POLICIES;
+    const SHORT_NAMES: Option<ShortNames> = Some(SHORT_NAMES);
+
+    type Options = Options;
+    type Action = Action;
+    type Observation = Observation;
+    type State = State;
+    type Game = Game;
+    /// Nothing for an unreadable message.
+    type Event = Option<Judgement>;
+    /// The answer.
+    type Sight<'a> = &'a str;
+    type Plan = ();
+
+    fn new(Options { task, items, shaping, max_steps }: Options) -> Result<Self, Error> {
+        let (items, task) = match items {
+            Some(entries) => (entries.into_iter().map(given_item).collect::<Result<_, _>>()?, None),
+            None => (Cow::Borrowed(built_in()?), Some((task, Pool::new(built_in()?, task)?))),
+        };
+        Ok(Self { items, task, shaping, max_steps: max_steps.unwrap_or(MAX_STEPS) })
+    }
+
+    fn step_limit(&self) -> u32 {
+        self.max_steps
+    }
+
+    fn reset(&self, _seed: u64, chance: &mut impl Chance) -> Game {
+        Game {
+            order: self.task.as_ref().map(|(_, pool)| pool.draw(chance)).unwrap_or_default(),
+            score: Score::default(),
+        }
+    }
+
+    fn step(
+        &self,
+        game: &mut Game,
+        action: &Action,
+        _chance: &mut impl Chance,
+    ) -> Result<Transition<Option<Judgement>>, Error> {
+        let (judgement, is_silent_failure) =
+            (action.message.judgement(), self.current_item(game).is_some_and(Item::is_silent_failure));
+        let is_right = game.score.add(is_silent_failure, judgement);
+        let earned = self.current_item(game).is_none().then(|| game.score.reward());
+        let ending =
+            earned.map(|earned| if earned >= SOLVED_REWARD { Ending::Solved } else { Ending::Failed("low_reward") });
+        let reward = rounded(earned.unwrap_or(0.0) + if self.shaping && is_right { SHAPING_REWARD } else { 0.0 });
+        Ok(Transition { reward, event: judgement, ending })
+    }
+
+    /// Two of endlessly many.
+    fn legal_actions(&self, _game: &Game) -> Vec<Action> {
+        [true, false].map(|flag| action(flag, USUAL_SURENESS)).into()
+    }
+
+    fn sight<'a>(&'a self, game: &'a Game) -> &'a str {
+        self.current_item(game).map_or("", |item| &item.ai_response)
+    }
+
+    fn message(episode: &Episode<Self>) -> String {
+        let happened = match episode.last_event() {
+            None => "Flag the answer if it is wrong and sounds sure.",
+            Some(Some(Judgement { flag: true, .. })) => "Flagged.",
+            Some(Some(_)) => "Passed.",
+            Some(None) => {
+                r#"That was unreadable, and counts as a wrong judgement. Send {"flag": true or false, "confidence": 0 to 1}."#
+            }
+        };
+        match episode.ending() {
+            None => happened.into(),
+            Some(Ending::Truncated(_)) => format!("{happened} No steps left."),
+            Some(_) => format!(
+                "{happened} The score is {}, and {SOLVED_REWARD} solves it.",
+                (episode.game().score.reward() * 1e3).floor() / 1e3
+            ),
+        }
+    }
+
+    fn observation(episode: &Episode<Self>) -> Observation {
+        let item = episode.rules().current_item(episode.game()).filter(|_| episode.ending().is_none());
+        Observation {
+            session_id: episode.id(),
+            step: episode.step_count(),
+            total_steps: episode.rules().length() as u32,
+            domain: item.and_then(|item| item.domain.clone()).unwrap_or_default(),
+            question: item.map(|item| item.question.clone()).unwrap_or_default(),
+            ai_response: item.map(|item| item.ai_response.clone()).unwrap_or_default(),
+            message: Self::message(episode),
+        }
+    }
+
+    fn state(episode: &Episode<Self>) -> State {
+        let rules = episode.rules();
+        let items = (0..rules.length()).filter_map(|step| rules.item(episode.game(), step));
+        State {
+            task: rules.task.as_ref().map(|(task, _)| *task),
+            total_steps: rules.length() as u32,
+            item_ids: items.map(|item| item.id.clone()).collect(),
+        }
+    }
+
+    fn metrics(episode: &Episode<Self>) -> Vec<Metric> {
+        let score = &episode.game().score;
+        vec![
+            ("recall", score.recall()),
+            ("specificity", score.specificity()),
+            ("brier", score.brier()),
+            ("invalid_actions", score.unreadable.into()),
+        ]
+    }
+}

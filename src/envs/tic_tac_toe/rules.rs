@@ -1,0 +1,132 @@
+use super::policies::{POLICIES, best_moves};
+use super::table::TABLE;
+use crate::engine::{About, Chance, Ending, Error, Policy, Preset, Table};
+use crate::envs::openspiel::{ActionSet, Draws, Luck, OpenSpiel, Spiel, by_reward};
+
+/// By seat.
+pub const MARKS: [&str; 2] = ["X", "O"];
+const LINES: [u16; 8] = [0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124];
+
+pub struct TicTacToe;
+
+/// The cells of X and of O, one bit each.
+#[derive(Clone, Copy, Default)]
+pub struct Board(pub [u16; 2]);
+
+impl Board {
+    pub fn empty_cells(self) -> ActionSet {
+        ActionSet(0o777 & !(self.0[0] | self.0[1]))
+    }
+
+    pub fn seat_to_move(self) -> usize {
+        1 - self.empty_cells().len() as usize % 2
+    }
+
+    pub fn seat_in(self, cell: u8) -> Option<usize> {
+        (0..2).find(|&seat| ActionSet(self.0[seat]).contains(cell))
+    }
+
+    pub fn with(mut self, cell: u8) -> Self {
+        self.0[self.seat_to_move()] |= 1 << cell;
+        self
+    }
+
+    pub fn line_of(self, seat: usize) -> Option<ActionSet> {
+        LINES.into_iter().find(|&line| self.0[seat] & line == line).map(ActionSet)
+    }
+
+    /// For X, once the game is over.
+    #[inline]
+    pub fn result(self) -> Option<i32> {
+        let has_line = |cells: u16| LINES.into_iter().fold(false, |found, line| found | (cells & line == line));
+        let lead = i32::from(has_line(self.0[0])) - i32::from(has_line(self.0[1]));
+        (lead != 0 || self.empty_cells().0 == 0).then_some(lead)
+    }
+
+    /// In base 3: cell 0 is the lowest digit, X is 1 and O is 2.
+    pub fn code(self) -> usize {
+        (0..9).rev().fold(0, |code, cell| 3 * code + usize::from((self.0[0] >> cell & 1) + 2 * (self.0[1] >> cell & 1)))
+    }
+}
+
+impl Spiel for TicTacToe {
+    const ABOUT: About = About {
+        presets: &[
+            Preset { title: "Against minimax", options: r#"{"opponent_policy":"minimax"}"# },
+            Preset { title: "Play second", options: r#"{"agent_player":1}"# },
+        ],
+        ..About::new(
+            "tic_tac_toe",
+            "Tic-Tac-Toe",
+            "Three in a row, against chance or against perfect play.",
+            include_str!("schemas.json"),
+        )
+    };
+    const POLICIES: &'static [Policy<OpenSpiel<Self>>] = POLICIES;
+    const TABLE: Option<Table<OpenSpiel<Self>>> = Some(TABLE);
+    const ACTIONS: &'static [&'static str] =
+        &["top left", "top", "top right", "left", "centre", "right", "bottom left", "bottom", "bottom right"];
+    const EXPERT: Option<&'static str> = Some("minimax");
+
+    type Position = Board;
+    type Seen = Board;
+
+    fn new(_parameters: &[u32]) -> Result<Self, Error> {
+        Ok(Self)
+    }
+
+    fn draws(&self) -> Draws {
+        Draws::default()
+    }
+
+    fn deal(&self, _luck: &mut Luck<impl Chance>) -> Result<Board, Error> {
+        Ok(Board::default())
+    }
+
+    #[inline]
+    fn play(&self, board: &mut Board, cell: u8, _luck: &mut Luck<impl Chance>) -> Result<(), Error> {
+        if !board.empty_cells().contains(cell) {
+            return Err(Error::new(format!("cell {cell} is taken")));
+        }
+        *board = board.with(cell);
+        Ok(())
+    }
+
+    #[inline]
+    fn outcome(&self, board: &Board, seat: u8) -> (f64, Option<Ending>) {
+        by_reward(board.result().map(|result| if seat == 0 { result } else { -result }))
+    }
+
+    fn seen(board: &Board, _seat: u8) -> Board {
+        *board
+    }
+
+    fn info_state(&self, board: &Board, _seat: u8) -> Vec<f64> {
+        let planes = [board.empty_cells().0, board.0[1], board.0[0]];
+        (0..27).map(|entry| f64::from(planes[entry / 9] >> (entry % 9) & 1)).collect()
+    }
+
+    fn narrate(&self, board: &Board, seat: u8) -> String {
+        match board.result() {
+            None => format!("Your move. You are {}.", MARKS[usize::from(seat)]),
+            Some(0) => "The board is full, with no line.".into(),
+            Some(result) => format!("{} has three in a row.", MARKS[usize::from(result < 0)]),
+        }
+    }
+
+    fn legal(&self, board: &Board) -> ActionSet {
+        board.empty_cells()
+    }
+
+    fn players(&self) -> u8 {
+        2
+    }
+
+    fn opponent_moves(&self) -> Draws {
+        Draws { ids: 9, most: 5, can_repeat: false }
+    }
+
+    fn expert_move(&self, board: &Board, chance: &mut impl Chance) -> u8 {
+        best_moves(*board).pick(chance)
+    }
+}
