@@ -19,7 +19,7 @@ fn remove_messages(value: &mut Value) {
 #[test]
 fn format_1_links_and_records_keep_their_episodes() {
     let lines: Vec<&str> = include_str!("fixtures/format-1/episodes.jsonl").lines().collect();
-    assert!(lines.len() >= 13);
+    assert!(lines.len() >= 25);
     for line in lines {
         let stored: Value = serde_json::from_str(line).unwrap();
         let link = stored["link"].as_str().unwrap();

@@ -120,6 +120,16 @@ need_shellcheck() {
     fail "cannot install shellcheck"
 }
 
+need_python_linters() {
+  local home="$CACHE/python-linters"
+  has ruff && has mypy && return
+  say "Installing Ruff and mypy"
+  { python3 -m venv "$home" && "$home/bin/pip" install --quiet --disable-pip-version-check ruff mypy; } >&2 ||
+    { rm -rf "$home" && conda_install python-linters ruff mypy; } ||
+    fail "cannot install Ruff and mypy. Install Python 3 with its venv module, or micromamba"
+  ln -sf "$home/bin/ruff" "$home/bin/mypy" "$CACHE/bin"
+}
+
 # One copy for each lock file, linked into the checkout.
 need_node_packages() {
   need_node

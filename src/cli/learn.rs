@@ -11,7 +11,7 @@ use serde_json::json;
 use super::setup::Setup;
 use super::{files, progress_bar, tell};
 use crate::engine::{Error, listed};
-use crate::lab::learn::{Algorithm, Halt, MAX_EPISODES, Memory, SETTINGS, Settings};
+use crate::lab::learn::{Algorithm, Halt, MAX_EPISODES, Memory, SETTINGS, Setting, Settings};
 use crate::lab::{decimal, with_commas};
 use crate::record::AgentFile;
 
@@ -57,7 +57,7 @@ pub struct TrainArguments {
     #[arg(short = 'n', long, value_name = "N", default_value_t = 20_000, allow_negative_numbers = true, value_parser = clap::value_parser!(u64).range(1..=MAX_EPISODES))]
     num_examples: u64,
     #[command(flatten)]
-    settings: Settings,
+    settings: GivenSettings,
     /// Save the agent, for `eval --policy FILE` or the page
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -67,9 +67,16 @@ pub struct TrainArguments {
 }
 
 pub fn train(arguments: &TrainArguments, output: &mut impl Write) -> io::Result<()> {
-    let TrainArguments { algorithm, num_examples, settings, .. } = *arguments;
+    let TrainArguments { algorithm, num_examples, .. } = *arguments;
     let setup = arguments.setup.record()?;
     let world = setup.world().map_err(io::Error::other)?;
+    let mut settings = Settings::usual_for(&world);
+    arguments
+        .settings
+        .0
+        .iter()
+        .try_for_each(|(setting, value)| setting.set(&mut settings, *value))
+        .map_err(io::Error::other)?;
     let mut training =
         setup.training(Memory::blank(&world, algorithm, settings), setup.seed).map_err(io::Error::other)?;
     arguments.save.iter().try_for_each(|path| files::check_writable(path))?;
@@ -108,11 +115,13 @@ pub fn train(arguments: &TrainArguments, output: &mut impl Write) -> io::Result<
 }
 
 /// A flag for each of [`SETTINGS`].
-impl clap::Args for Settings {
+struct GivenSettings(Vec<(&'static Setting, f64)>);
+
+impl clap::Args for GivenSettings {
     fn augment_args(command: Command) -> Command {
         command.args(SETTINGS.iter().map(|setting| {
             let users = listed(setting.algorithms.iter().map(|algorithm| algorithm.id()));
-            let help = format!("{} For {users} [default: {}]", setting.meaning, setting.get(Self::default()));
+            let help = format!("{} For {users} [usually {}]", setting.meaning, setting.get(Settings::default()));
             let flag = Arg::new(setting.name).long(setting.name.replace('_', "-")).help(help);
             flag.value_parser(clap::value_parser!(f64)).allow_negative_numbers(true).help_heading("Settings")
         }))
@@ -123,15 +132,12 @@ impl clap::Args for Settings {
     }
 }
 
-impl clap::FromArgMatches for Settings {
+impl clap::FromArgMatches for GivenSettings {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let mut settings = Self::default();
-        settings.update_from_arg_matches(matches).map(|()| settings)
+        Ok(Self(SETTINGS.iter().filter_map(|setting| Some((setting, *matches.get_one(setting.name)?))).collect()))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        let mut given = SETTINGS.iter().filter_map(|setting| Some((setting, *matches.get_one(setting.name)?)));
-        let set = given.try_for_each(|(setting, value)| setting.set(self, value));
-        set.map_err(|error| clap::Error::raw(clap::error::ErrorKind::ValueValidation, error))
+        Self::from_arg_matches(matches).map(|given| *self = given)
     }
 }

@@ -1,5 +1,6 @@
 //! What every environment shares: the trait for its rules, the episode around them, chance and policies.
 
+mod bits;
 mod chance;
 mod environment;
 mod episode;
@@ -8,6 +9,7 @@ mod policy;
 mod table;
 mod wording;
 
+pub(crate) use bits::pick_bit;
 pub(crate) use chance::{Chance, Stream};
 pub(crate) use environment::{About, Ending, Environment, EpisodeSet, Metric, Preset, ShortNames, Transition};
 pub(crate) use episode::{EPISODES_PER_SEED, Episode, MAX_STEPS, rounded};

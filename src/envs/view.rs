@@ -17,11 +17,9 @@ pub trait View: Environment {
 
     fn board(scene: &Scene<Self>) -> Html {
         let observation = to_json(&Self::observation(scene.episode));
-        let lines = observation
-            .as_object()
-            .into_iter()
-            .flatten()
-            .map(|(name, value)| format!("{name}: {}\n", plain_text(value)));
+        let lines = observation.as_object().into_iter().flatten().map(|(name, value)| {
+            format!("{name}: {}\n", if value.is_string() { plain_text(value) } else { format!("{value:#}") })
+        });
         text_board(lines.collect(), scene.is_card())
     }
 
@@ -170,7 +168,20 @@ pub struct AnyView {
 }
 
 impl AnyView {
+    /// For the lab's module, which draws no episode and so need not carry the views.
+    const UNUSED: Self = Self {
+        style: "",
+        readme: "",
+        hint: "",
+        draw: |_| Drawing::default(),
+        action_for_key: |_| None,
+        with_dial: |_, _| None,
+    };
+
     pub const fn of<E: View>() -> Self {
+        if cfg!(all(target_arch = "wasm32", feature = "lab")) {
+            return Self::UNUSED;
+        }
         Self {
             style: E::STYLE,
             readme: E::README,

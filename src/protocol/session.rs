@@ -129,6 +129,7 @@ impl<E: Environment> AnyEpisode for Episode<E> {
             options,
             step_limit: (E::STEP_LIMIT_OPTION, self.rules().step_limit()),
             state_count,
+            has_hidden_state: table.has_hidden_state,
             action_names: table.action_names,
             legal: table.legal.map(|legal| (0..state_count).map(|state| legal(&sight, state)).collect()),
         })

@@ -9,6 +9,7 @@ pub struct World {
     /// The option's name and its value.
     pub step_limit: (&'static str, u32),
     pub state_count: usize,
+    pub has_hidden_state: bool,
     pub action_names: &'static [&'static str],
     /// For each state its legal columns, one bit each, unless all always are.
     pub(super) legal: Option<Vec<u32>>,

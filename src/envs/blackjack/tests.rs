@@ -10,7 +10,7 @@ fn policies_earn_their_known_values() {
     assert_mean("blackjack", "{}", "hit_below_17", 200_000, -0.080092);
     // The best play also looks at which cards make up its total, and earns -0.042462.
     assert!((-0.05..-0.039).contains(&evaluate("blackjack", "{}", "basic", 1_000_000).mean_return));
-    assert_learned("blackjack", "{}", 200_000, [-0.14, -0.03]);
+    assert_learned("blackjack", "{}", 200_000, [-0.08, -0.03]);
 }
 
 #[test]

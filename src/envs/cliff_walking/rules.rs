@@ -81,6 +81,7 @@ impl Spiel for CliffWalking {
         Ok(Position { place: self.start(), steps: 0, history: [0; LONGEST_HORIZON / 4] })
     }
 
+    #[inline(always)]
     fn play(&self, position: &mut Position, action: u8, _luck: &mut Luck<impl Chance>) -> Result<(), Error> {
         // The exact model walks on past the horizon, where the history no longer matters.
         if let Some(four_actions) = position.history.get_mut(usize::from(position.steps / 4)) {
@@ -90,6 +91,7 @@ impl Spiel for CliffWalking {
         Ok(())
     }
 
+    #[inline(always)]
     fn outcome(
         &self,
         &Position { place: place @ [row, column], steps, .. }: &Position,

@@ -12,7 +12,7 @@ fn policies_earn_their_known_values() {
     assert_mean("kuhn_poker", SECOND_AGAINST_EQUILIBRIUM, "equilibrium", 200_000, 1.0 / 18.0);
     assert_optimum("kuhn_poker", "{}", 0.5);
     assert_optimum("kuhn_poker", "Play second", 5.0 / 12.0);
-    assert_learned("kuhn_poker", "{}", 20_000, [0.3, 0.5]);
+    assert_learned("kuhn_poker", "{}", 20_000, [0.5, 0.5]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use crate::engine::Chance;
+use crate::engine::{Chance, pick_bit};
 
 /// Action ids below 16, one bit each.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,17 +22,13 @@ impl ActionSet {
     }
 
     /// In ascending order. `position` must be below the length.
-    #[inline]
     pub fn nth(self, position: u32) -> u8 {
-        if self.0 & self.0.wrapping_add(1) == 0 {
-            return position as u8;
-        }
-        (0..position).fold(self.0, |bits, _| bits & (bits - 1)).trailing_zeros() as u8
+        pick_bit(self.0.into(), |_| position)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pick(self, chance: &mut impl Chance) -> u8 {
-        self.nth(chance.below(self.len()))
+        pick_bit(self.0.into(), |count| chance.below(count))
     }
 }
 

@@ -23,6 +23,7 @@ pub trait Spiel: Sized + Send + Sync + 'static {
     /// Resolves the opening draws.
     fn deal(&self, luck: &mut Luck<impl Chance>) -> Result<Self::Position, Error>;
     /// Plays for the seat that is to move, and resolves the draws that follow. `action` is one of [`Spiel::ACTIONS`].
+    /// An illegal one must be refused before anything changes.
     fn play(&self, position: &mut Self::Position, action: u8, luck: &mut Luck<impl Chance>) -> Result<(), Error>;
     /// What the latest move paid `seat`, and how the game ended for it, if it did.
     fn outcome(&self, position: &Self::Position, seat: u8) -> (f64, Option<Ending>);

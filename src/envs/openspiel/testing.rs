@@ -11,21 +11,21 @@ pub fn assert_mean(id: &str, options: &str, policy: &str, episodes: u64, exact: 
     assert!((mean_return - exact).abs() <= high - low, "{policy} earns {mean_return}, not {exact}");
 }
 
-fn begin(id: &str, options: &str, algorithm: Algorithm, settings: Settings) -> Training {
+fn begin(id: &str, options: &str, algorithm: Algorithm, gamma: f64) -> Training {
     let setup = setup(id, 1, options);
-    setup.training(Memory::blank(&setup.world().unwrap(), algorithm, settings), 1).unwrap()
+    let world = setup.world().unwrap();
+    setup.training(Memory::blank(&world, algorithm, Settings { gamma, ..Settings::usual_for(&world) }), 1).unwrap()
 }
 
 pub fn assert_optimum(id: &str, options: &str, exact: f64) {
-    let optimum =
-        begin(id, options, Algorithm::ValueIteration, Settings { gamma: 1.0, ..Settings::default() }).solve().unwrap();
+    let optimum = begin(id, options, Algorithm::ValueIteration, 1.0).solve().unwrap();
     assert!((optimum - exact).abs() < 1e-9, "the optimum is {optimum}, not {exact}");
 }
 
 /// Each learner that samples, with the default settings, ends between `least` and `most`.
 pub fn assert_learned(id: &str, options: &str, episodes: u64, [least, most]: [f64; 2]) {
     for algorithm in [Algorithm::QLearning, Algorithm::Sarsa, Algorithm::Grpo] {
-        let mut training = begin(id, options, algorithm, Settings::default());
+        let mut training = begin(id, options, algorithm, Settings::default().gamma);
         training.advance_unwatched(episodes);
         let earned = training.snapshot().greedy_return;
         assert!((least..=most + 1e-9).contains(&earned), "{algorithm:?} earns {earned}");

@@ -105,7 +105,7 @@ fn beside_tensor(picture: Html, entries: &[f64], sections: &[Section], meaning: 
 
 fn tensor(entries: &[f64], sections: &[Section], lit: Option<usize>) -> Html {
     let width = ENTRY_SIZE * sections.iter().map(|section| section.columns).max().unwrap_or(1) as i32;
-    let title_height = (width / 11).max(50);
+    let title_height = (width / 11).max(75);
     let (mut places, mut titles, mut top): (Vec<Point>, Vec<Html>, i32) = (Vec::new(), Vec::new(), 0);
     for &Section { title, entries: count, columns } in sections {
         if !title.is_empty() {

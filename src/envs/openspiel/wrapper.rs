@@ -59,7 +59,14 @@ impl<G: Spiel> OpenSpiel<G> {
     pub const RANDOM: Policy<Self> = Policy {
         name: "random",
         summary: "any legal action",
-        choose: |sight, stream| sight.legal().pick(stream).into(),
+        choose: |sight, stream| {
+            match sight.legal() {
+                // The same draw, made quicker. In most games this is known when compiling.
+                legal if legal == ActionSet::below(G::ACTIONS.len()) => stream.below(legal.len()) as u8,
+                legal => legal.pick(stream),
+            }
+            .into()
+        },
         explain: |sight| {
             Explanation::without_plan(format!(
                 "One of {}, at random.",
@@ -101,6 +108,7 @@ impl<G: Spiel> OpenSpiel<G> {
         OPPONENTS.get(self.opponent).copied().or(G::EXPERT).unwrap_or_default()
     }
 
+    #[inline(always)]
     fn start(&self, seed: u64, chance: &mut impl Chance) -> Result<Game<G::Position>, Error> {
         let mut luck = Luck { script: &self.script.chance, chance };
         let position = self.spiel.deal(&mut luck)?;
@@ -109,6 +117,24 @@ impl<G: Spiel> OpenSpiel<G> {
         let mut game = Game { position, moves: 0, opponent_last_action: None, scripted, episode_number };
         self.play_opponents(&mut game, self.seat, chance)?;
         Ok(game)
+    }
+
+    #[inline(always)]
+    fn play_round(&self, game: &mut Game<G::Position>, action: u8, chance: &mut impl Chance) -> Result<(), Error> {
+        self.play(game, action, chance)?;
+        self.play_opponents(game, self.spiel.players() - 1, chance)
+    }
+
+    /// On a copy, since a script can fail half-way through.
+    #[cold]
+    fn play_scripted_round(
+        &self,
+        game: &mut Game<G::Position>,
+        action: u8,
+        chance: &mut impl Chance,
+    ) -> Result<(), Error> {
+        let mut next = *game;
+        self.play_round(&mut next, action, chance).map(|()| *game = next)
     }
 
     #[inline(always)]
@@ -211,11 +237,11 @@ impl<G: Spiel> Environment for OpenSpiel<G> {
     fn step(&self, game: &mut Self::Game, action: &Action, chance: &mut impl Chance) -> Result<Transition<u8>, Error> {
         let id = u8::try_from(action.action_id).ok().filter(|&id| usize::from(id) < G::ACTIONS.len());
         let id = id.ok_or_else(|| out_of_range(action.action_id, G::ACTIONS))?;
-        // A script can fail half-way through a step.
-        let mut next = *game;
-        self.play(&mut next, id, chance)?;
-        self.play_opponents(&mut next, self.spiel.players() - 1, chance)?;
-        *game = next;
+        if self.script.chance.is_empty() && self.script.opponent.is_empty() {
+            self.play_round(game, id, chance)?;
+        } else {
+            self.play_scripted_round(game, id, chance)?;
+        }
         let (reward, ending) = self.spiel.outcome(&game.position, self.seat);
         Ok(Transition { reward, event: id, ending })
     }

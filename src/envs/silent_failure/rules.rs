@@ -147,10 +147,11 @@ impl Environment for SilentFailure {
         match episode.ending() {
             None => happened.into(),
             Some(Ending::Truncated(_)) => format!("{happened} No steps left."),
-            Some(_) => format!(
-                "{happened} The score is {}, and {SOLVED_REWARD} solves it.",
-                (episode.game().score.reward() * 1e3).floor() / 1e3
-            ),
+            Some(_) => {
+                let score = (episode.game().score.reward() * 1e3).floor() / 1e3;
+                let fault = if episode.last_event() == Some(None) { "That was unreadable. " } else { "" };
+                format!("{fault}The score is {score}, and {SOLVED_REWARD} solves it.")
+            }
         }
     }
 

@@ -6,6 +6,16 @@ use crate::envs::openspiel::{ActionSet, Draws, Luck, OpenSpiel, Spiel, by_reward
 /// By seat.
 pub const MARKS: [&str; 2] = ["X", "O"];
 const LINES: [u16; 8] = [0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124];
+/// For each set of cells.
+static HAS_LINE: [bool; 512] = {
+    let (mut table, mut entry) = ([false; 512], 0);
+    while entry < 512 * LINES.len() {
+        let (cells, line) = (entry / LINES.len(), LINES[entry % LINES.len()] as usize);
+        table[cells] |= cells & line == line;
+        entry += 1;
+    }
+    table
+};
 
 pub struct TicTacToe;
 
@@ -26,9 +36,10 @@ impl Board {
         (0..2).find(|&seat| ActionSet(self.0[seat]).contains(cell))
     }
 
-    pub fn with(mut self, cell: u8) -> Self {
-        self.0[self.seat_to_move()] |= 1 << cell;
-        self
+    #[inline]
+    pub fn with(self, cell: u8) -> Self {
+        let for_o = (self.seat_to_move() as u16) << cell;
+        Self([self.0[0] | (1 << cell ^ for_o), self.0[1] | for_o])
     }
 
     pub fn line_of(self, seat: usize) -> Option<ActionSet> {
@@ -38,8 +49,8 @@ impl Board {
     /// For X, once the game is over.
     #[inline]
     pub fn result(self) -> Option<i32> {
-        let has_line = |cells: u16| LINES.into_iter().fold(false, |found, line| found | (cells & line == line));
-        let lead = i32::from(has_line(self.0[0])) - i32::from(has_line(self.0[1]));
+        let lead =
+            i32::from(HAS_LINE[usize::from(self.0[0] & 0o777)]) - i32::from(HAS_LINE[usize::from(self.0[1] & 0o777)]);
         (lead != 0 || self.empty_cells().0 == 0).then_some(lead)
     }
 
@@ -47,6 +58,11 @@ impl Board {
     pub fn code(self) -> usize {
         (0..9).rev().fold(0, |code, cell| 3 * code + usize::from((self.0[0] >> cell & 1) + 2 * (self.0[1] >> cell & 1)))
     }
+}
+
+#[cold]
+fn taken(cell: u8) -> Error {
+    Error::new(format!("cell {cell} is taken"))
 }
 
 impl Spiel for TicTacToe {
@@ -83,10 +99,10 @@ impl Spiel for TicTacToe {
         Ok(Board::default())
     }
 
-    #[inline]
+    #[inline(always)]
     fn play(&self, board: &mut Board, cell: u8, _luck: &mut Luck<impl Chance>) -> Result<(), Error> {
         if !board.empty_cells().contains(cell) {
-            return Err(Error::new(format!("cell {cell} is taken")));
+            return Err(taken(cell));
         }
         *board = board.with(cell);
         Ok(())

@@ -1,10 +1,12 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
+use serde_json::Value;
 
 use super::{Entrant, Evaluation, PolicyReport, Report};
+use crate::engine::Player;
 use crate::envs::CATALOG;
 use crate::envs::testing::setup;
-use crate::record::Record;
+use crate::record::{Link, Record};
 
 fn evaluation(setup: &Record, policies: &[&str], episodes: u64) -> Evaluation {
     let entrant = |name: &&str| Entrant { name: name.to_string(), player: setup.env.policy(name).unwrap() };
@@ -119,6 +121,21 @@ fn the_gap_that_people_see_covers_solved_episodes_only() {
     let column: Vec<_> = trapped.table().into_iter().map(|mut row| row.pop().unwrap()).collect();
     assert_eq!(column[0], ("optimality_gap".into(), "solved only".into()));
     assert_eq!([&column[1].0, &column[2].0], ["none", "0"]);
+}
+
+#[test]
+fn format_1_links_keep_their_agents_and_their_episodes() {
+    for line in include_str!("../../../tests/fixtures/format-1/agent-links.jsonl").lines() {
+        let stored: Value = serde_json::from_str(line).unwrap();
+        let link = Link::read(stored["link"].as_str().unwrap(), None).unwrap();
+        let entrant = Entrant { name: "learned".into(), player: Player::Agent(link.agent.unwrap()) };
+        let found = report(&link.record.evaluation(1000, vec![entrant]).unwrap()).policies.remove(0);
+        assert!(
+            stored["steps"] == found.steps && stored["mean_return"] == found.mean_return,
+            "{}",
+            link.record.env.id()
+        );
+    }
 }
 
 #[test]

@@ -59,7 +59,9 @@ impl Curve {
 
     /// The episode count at which the next point is due.
     pub fn due(&self) -> u64 {
-        self.points.last().map_or(1, |point| point.episodes + 1 + point.episodes / 25)
+        // A sampled point costs as much as many thousand episodes of learning.
+        let density = if matches!(self.judge, Judge::Exact(_)) { 25 } else { 3 };
+        self.points.last().map_or(1, |point| point.episodes + 1 + point.episodes / density)
     }
 
     pub fn measure(&mut self, run: &Run, policy: &[u8]) -> CurvePoint {

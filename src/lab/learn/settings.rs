@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::engine::{Error, listed, quoted};
+use crate::protocol::World;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -153,6 +154,11 @@ impl Setting {
 }
 
 impl Settings {
+    /// Where state is hidden, the same action pays very differently each time, so values must move slowly to average it.
+    pub fn usual_for(world: &World) -> Self {
+        Self { alpha: if world.has_hidden_state { 0.01 } else { 0.1 }, ..Self::default() }
+    }
+
     pub fn checked(mut self) -> Result<Self, Error> {
         let given = self;
         SETTINGS.iter().try_for_each(|setting| setting.set(&mut self, setting.get(given))).map(|()| self)

@@ -25,13 +25,17 @@ impl SheetView<'_> {
         let squares: usize =
             self.sheet.panels.iter().flat_map(|panel| &panel.rows).map(|(_, squares)| squares.len()).sum();
         let range = value_range(self.memory).unwrap_or_default();
-        let class = classes!("sheet", (squares <= MOST_NUMBERED_SQUARES).then_some("roomy"));
+        let class = classes!(
+            "sheet",
+            (squares <= MOST_NUMBERED_SQUARES).then_some("roomy"),
+            (self.sheet.panels.len() > 2).then_some("many")
+        );
         html! {
             <>
                 <div {class} data-testid="board" role="region" aria-label="The learned table" tabindex="0">
                     {for self.sheet.panels.iter().map(|panel| self.panel(panel, range, squares <= MOST_NUMBERED_SQUARES))}
                 </div>
-                {block("p", "note sheet-caption", self.sheet.caption)}
+                {block("p", "note sheet-caption", [self.sheet.caption, if self.sheet.signs.is_empty() { "" } else { " ~ is a tie." }].concat())}
             </>
         }
     }
@@ -63,7 +67,13 @@ impl SheetView<'_> {
         let best = usize::from(self.memory.knowledge.policy[state]);
         let (share, content, is_ringed) = match (action, self.memory.probabilities(state)) {
             (None, _) => {
-                let sign = block("b", if best == 0 { "" } else { "later" }, self.sheet.signs[best]);
+                let row = self.memory.row(state);
+                let is_tied = row.iter().filter(|&&rating| rating == row[best]).count() > 1;
+                let sign = if is_tied {
+                    "~".into()
+                } else {
+                    block("b", if best == 0 { "" } else { "later" }, self.sheet.signs[best])
+                };
                 (
                     share_of(value),
                     html! { <>{sign}{is_numbered.then(|| block("small", "", short(value)))}</> },

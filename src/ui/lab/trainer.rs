@@ -40,15 +40,16 @@ pub struct Trainer {
 }
 
 impl Trainer {
-    pub fn new(record: &Record, algorithm: Algorithm, settings: Settings, on_reply: Callback<Reply>) -> Option<Self> {
+    pub fn new(record: &Record, algorithm: Algorithm, on_reply: Callback<Reply>) -> Option<Self> {
         // If this world is too large, `move_to` will say so.
         let record = &if record.world().is_ok() { record.clone() } else { Record::new(record.env, 0, Object::new()) };
+        let world = record.world().ok()?;
         Some(Self {
-            world: record.world().ok()?,
+            settings: Settings::usual_for(&world),
+            world,
             session: record.env.reset(record.seed, &record.options).ok()?,
             refusal: None,
             algorithm,
-            settings,
             snapshot: None,
             state_names: Vec::new(),
             record: record.clone(),

@@ -12,7 +12,7 @@ use super::trainer::Trainer;
 use super::world_form;
 use crate::engine::Error;
 use crate::lab::decimal;
-use crate::lab::learn::{Algorithm, Halt, SETTINGS, Setting, Settings};
+use crate::lab::learn::{Algorithm, Halt, SETTINGS, Setting};
 use crate::record::{Link, View};
 use crate::ui::widgets::block;
 
@@ -41,12 +41,7 @@ impl Edit {
         let record = &draft.record;
         let is_new = self.solver.as_mut().is_none_or(|solver| solver.move_to(record));
         if self.solver.is_none() && record.env.has_table {
-            self.solver = Trainer::new(
-                record,
-                Algorithm::ValueIteration,
-                Settings::default(),
-                self.dispatch.reform(EditMessage::Heard),
-            );
+            self.solver = Trainer::new(record, Algorithm::ValueIteration, self.dispatch.reform(EditMessage::Heard));
         }
         self.solver.iter_mut().filter(|_| is_new).for_each(|solver| solver.begin(0, u64::MAX));
         self.list.keep_in_step(draft);

@@ -75,8 +75,7 @@ pub enum LearnMessage {
 
 impl Learn {
     pub fn new(record: &Record, dispatch: Callback<LearnMessage>) -> Option<Self> {
-        let trainer =
-            Trainer::new(record, Algorithm::QLearning, Settings::default(), dispatch.reform(LearnMessage::Heard))?;
+        let trainer = Trainer::new(record, Algorithm::QLearning, dispatch.reform(LearnMessage::Heard))?;
         let speed = usual_speed(trainer.algorithm);
         Some(Self {
             trainer,
@@ -97,7 +96,8 @@ impl Learn {
         if link.extras.is_empty() || link.extras == self.extras() {
             return Ok(());
         }
-        let (mut algorithm, mut settings, mut run) = (Algorithm::QLearning, Settings::default(), 0);
+        let (mut algorithm, mut settings, mut run) =
+            (Algorithm::QLearning, Settings::usual_for(&self.trainer.world), 0);
         for (name, text) in &link.extras {
             let not_a = |kind| Error::new(format!("{name} must be {kind}, not {}", quoted(text)));
             match (name.as_str(), SETTINGS.iter().find(|setting| setting.name == name)) {
@@ -121,7 +121,9 @@ impl Learn {
 
     fn extras(&self) -> Vec<(String, String)> {
         let Trainer { algorithm, settings, .. } = self.trainer;
-        let changed = SETTINGS.iter().filter(|setting| setting.get(settings) != setting.get(Settings::default()));
+        let changed = SETTINGS
+            .iter()
+            .filter(|setting| setting.get(settings) != setting.get(Settings::usual_for(&self.trainer.world)));
         let changed = changed.map(|setting| (setting.name.into(), setting.get(settings).to_string()));
         let run = (self.run > 0).then(|| ("run".into(), self.run.to_string()));
         [("algorithm".into(), algorithm.id().into())].into_iter().chain(changed).chain(run).collect()
@@ -235,7 +237,8 @@ impl Learn {
     fn run_name(&self) -> String {
         let Trainer { algorithm, settings, .. } = self.trainer;
         let own = SETTINGS.iter().filter(|setting| setting.algorithms.contains(&algorithm));
-        let changed = own.filter(|setting| setting.get(settings) != setting.get(Settings::default()));
+        let changed =
+            own.filter(|setting| setting.get(settings) != setting.get(Settings::usual_for(&self.trainer.world)));
         let changed = changed.map(|setting| {
             format!(", {} {}", setting.title.split(',').next().unwrap_or_default(), setting.get(settings))
         });

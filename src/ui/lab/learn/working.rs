@@ -30,6 +30,8 @@ pub fn view(trainer: &Trainer, shows_numbers: bool) -> Html {
         ),
     };
     let snapshot = trainer.current();
+    // The sweep that finds the values settled has no change to show.
+    let shows_numbers = shows_numbers && snapshot.is_some_and(|snapshot| snapshot.halt != Some(Halt::Converged));
     let numbers =
         snapshot.and_then(|snapshot| snapshot.working.as_ref()).filter(|_| shows_numbers).map(
             |working| match working {
@@ -43,8 +45,7 @@ pub fn view(trainer: &Trainer, shows_numbers: bool) -> Html {
         Some(None) if trainer.is_over() => Some("This is as long as a run goes. Restart for another.".into()),
         _ => None,
     };
-    let hint =
-        || html! { <>{block("p", "", idea)}{block("p", "note", "Press Step to see one update with its numbers.")}</> };
+    let hint = || html! { <>{block("p", "", idea)}{(!trainer.is_over()).then(|| block("p", "note", "Press Step to see one update with its numbers."))}</> };
     html! {
         <section class="card-box working" aria-label="The update" data-testid="working" tabindex="0">
             {block("p", "rule", rule)}
