@@ -14,11 +14,11 @@ EPISODES_PER_ROUND = 200
 def moves_per_second(name: str) -> float:
     game = pyspiel.load_game(name)
     bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(game.num_players())]
-    moves, seconds, seed = 0, 0.0, 0
+    moves, seconds = 0, 0.0
     while seconds < SECONDS:
         states = [game.new_initial_state() for _ in range(EPISODES_PER_ROUND)]
         start = time.perf_counter()
-        for seed, state in enumerate(states, seed + 1):
+        for seed, state in enumerate(states, moves):
             pyspiel.evaluate_bots(state, bots, seed)
         seconds += time.perf_counter() - start
         moves += sum(step.player >= 0 for state in states for step in state.full_history())

@@ -23,6 +23,10 @@ for (const part of [
 ]) {
   cpSync(part, resolve(copy, part), { recursive: true });
 }
+// As another version, or cargo would take its builds for the project's own.
+for (const file of ["Cargo.toml", "Cargo.lock"].map((name) => resolve(copy, name))) {
+  writeFileSync(file, readFileSync(file, "utf8").replace(/(name = "openenv-playground"\nversion = "[^"]+)/, "$1-copy"));
+}
 
 for (const [name, cause] of [
   ["Two words", "lower-case"],

@@ -8,6 +8,8 @@ CACHE="${PLAYGROUND_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/openenv-playground}"
 WASM_TARGET=wasm32-unknown-unknown
 TRUNK_VERSION=0.21.14
 BINARYEN_VERSION=121
+RUFF_VERSION=0.17.8
+MYPY_VERSION=2.5.0
 # The oldest Rust for which conda-forge has the WebAssembly target.
 CONDA_RUST_VERSION=1.96.0
 
@@ -120,13 +122,14 @@ need_shellcheck() {
     fail "cannot install shellcheck"
 }
 
-need_python_linters() {
+# Fails where neither Python nor micromamba is there to bring them.
+has_python_linters() {
   local home="$CACHE/python-linters"
   has ruff && has mypy && return
   say "Installing Ruff and mypy"
-  { python3 -m venv "$home" && "$home/bin/pip" install --quiet --disable-pip-version-check ruff mypy; } >&2 ||
-    { rm -rf "$home" && conda_install python-linters ruff mypy; } ||
-    fail "cannot install Ruff and mypy. Install Python 3 with its venv module, or micromamba"
+  { python3 -m venv "$home" && "$home/bin/pip" install --quiet --disable-pip-version-check \
+    "ruff==$RUFF_VERSION" "mypy==$MYPY_VERSION"; } >&2 ||
+    { rm -rf "$home" && conda_install python-linters ruff mypy; } || return
   ln -sf "$home/bin/ruff" "$home/bin/mypy" "$CACHE/bin"
 }
 

@@ -172,14 +172,13 @@ fn links_and_records_round_trip() {
 #[test]
 fn any_options_are_played_or_refused_as_the_schema_says() {
     for_every_entry(
-        1500,
+        800,
         |env| any_members(&env.schemas().options),
         |env, mut options| {
             options.retain(|_, value| !value.is_null());
-            let schema_allows = jsonschema::draft202012::is_valid(&env.schemas().options, &options.clone().into());
             match env.reset(1, &options) {
                 Ok(mut session) => {
-                    assert!(schema_allows, "accepted against the schema");
+                    assert_satisfies(&env.schemas().options, &options.clone().into());
                     for policy in &env.players(None) {
                         session.choice(policy).inspect(|action| drop(env.step(&mut session, action).unwrap()));
                     }

@@ -55,7 +55,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn takes_list_of_text(self) -> bool {
-        allows(&self.schema["items"], "string")
+        alternatives(&self.schema["items"]).into_iter().any(|schema| allows(schema, "string"))
     }
 
     fn takes(self, type_name: &str) -> bool {
@@ -97,7 +97,7 @@ impl<'a> Field<'a> {
         if let Ok(list @ (Value::Array(_) | Value::Null)) = serde_json::from_str(text) {
             return Some(list);
         }
-        if self.takes_list_of_text() && !text.starts_with('[') {
+        if self.takes_list_of_text() && !text.starts_with(['[', '{']) {
             let is_separator = |c: char| matches!(c, ',' | ';' | '\u{feff}') || c.is_whitespace();
             return Some(text.split(is_separator).filter(|item| !item.is_empty()).collect());
         }

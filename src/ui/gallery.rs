@@ -105,8 +105,8 @@ impl Component for Gallery {
             None => ("Play the previews", icons::PLAY),
         };
         let toggle = context.link().callback(|_| GalleryMessage::TogglePause);
-        let lead = "Every environment here speaks OpenEnv: reset, step, state. Take the agent's seat, watch a policy \
-                    think, rewind any move and share the episode as a link.";
+        let lead = "Every environment here speaks OpenEnv: reset, step, state. Take the agent's seat, compare \
+                    policies, watch an agent learn, and share any of it as a link.";
         let footnote = block("span", "note", "Everything runs in this tab. Nothing you play is sent anywhere.");
         let sections = [
             block("h1", "", "Reinforcement learning you can play"),

@@ -63,13 +63,15 @@ for (const [device, settings] of Object.entries({ laptop: LAPTOP, phone: PHONE }
         expect((await app.board.boundingBox()).height, scene).toBeGreaterThan(150);
         expect(await page.evaluate(obscured), scene).toEqual([]);
       }
+      await app.open(SCENES[6]);
       const toggle = page.getByRole("checkbox");
       if (device === "phone") await toggle.check();
       await expect(page.getByTestId("board-text")).toBeVisible();
       expect(await page.evaluate(obscured)).toEqual([]);
     });
 
-    for (const theme of ["light", "dark"]) {
+    // A theme's colours are the same on both, so the phone needs only one.
+    for (const theme of device === "phone" ? ["dark"] : ["light", "dark"]) {
       test(`no axe violation on any board, ${theme}`, async ({ app, page }) => {
         await page.emulateMedia({ colorScheme: theme });
         for (const scene of ["", "#/word_game?actions=e,th", ...SCENES]) {

@@ -136,6 +136,9 @@ test("settings that diverge are reported, and never drawn as NaN", async ({ app,
   await app.button("Train").click();
   await expect(app.error).toContainText("set alpha to 1 or less");
   expect(await page.getByRole("main").innerHTML()).not.toMatch(/NaN|\binf\b/);
+  await app.field("α, learning rate").fill("0.5");
+  await trainFlatOut(app);
+  await expect(app.total).toHaveText("0.3");
 });
 
 test("format 1 links keep their set-up", async ({ app, page }) => {

@@ -8,12 +8,12 @@ test("golden records give the same results in Chromium as natively, by link and 
     await app.open(link);
     await expect(app.total).toHaveText(String(metrics.reward));
     for (const [step, expected] of [...[reset, ...steps].entries()].reverse()) {
-      await app.timeline.fill(String(step));
+      if (steps.length > 0) await app.timeline.fill(String(step));
       expect(await app.result(), `${link} at ${step}`).toEqual(expected);
     }
     await app.openFile(record);
     await expect.poll(app.hash).toBe(link);
-    expect(await app.result()).toEqual(steps.at(-1));
+    expect(await app.result()).toEqual(steps.at(-1) ?? reset);
   }
 });
 

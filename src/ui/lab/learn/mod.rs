@@ -156,6 +156,10 @@ impl Learn {
                     // A finished value iteration has nothing to wait for, so it solves the new problem at once.
                     let was_solved =
                         self.trainer.algorithm == Algorithm::ValueIteration && self.trainer.is_solving_or_over();
+                    // A table that has blown up cannot be mended, so new settings get a new run.
+                    if !was_solved && self.trainer.current().is_some_and(|snapshot| snapshot.halt.is_some()) {
+                        self.restart();
+                    }
                     self.trainer.set_settings(settings);
                     if was_solved {
                         self.trainer.begin(self.run, u64::MAX);
