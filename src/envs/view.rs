@@ -49,7 +49,9 @@ pub trait View: Environment {
 
 fn text_board(text: String, is_card: bool) -> Html {
     let text = if text.is_empty() { "(an empty observation)".into() } else { text };
-    html! { <pre class="text-board" role="region" aria-label="Observation" tabindex={(!is_card).then_some("0")}>{text}</pre> }
+    html! {
+        <pre class="text-board" role="region" aria-label="Observation" tabindex={(!is_card).then_some("0")}>{text}</pre>
+    }
 }
 
 /// The HTML that build.rs made from the README in this folder of `src/envs`.

@@ -9,9 +9,12 @@ use super::gallery::Gallery;
 use super::message::{Dispatch, Message, PlayMessage};
 use super::model::Model;
 use super::play::SPEEDS;
-use super::{address, bridge, files, header, keyboard, notice, panel, stage, swipe, transport};
+use super::{address, bridge, browser, files, header, keyboard, notice, panel, stage, swipe, transport};
 use crate::envs::CATALOG;
 use crate::record::View;
+
+/// See `.arriving` in static/styles/panel.css.
+const PANEL_DELAY_MS: u32 = 100;
 
 pub struct App {
     model: Model,
@@ -85,7 +88,14 @@ impl Component for App {
         }
     }
 
-    fn rendered(&mut self, _context: &Context<Self>, _is_first: bool) {
+    fn rendered(&mut self, _context: &Context<Self>, is_first: bool) {
+        if is_first {
+            let show_panel = || {
+                browser::element("app").inspect(|app| app.set_class_name(""));
+                panel::scroll_to_current_step();
+            };
+            Timeout::new(PANEL_DELAY_MS, show_panel).forget();
+        }
         let play = self.model.play_in_view();
         // Later, since measuring the log now would force a layout inside every step.
         let step = play.filter(|play| play.tab == panel::Tab::Episode).map(|play| play.timeline.cursor());

@@ -45,7 +45,8 @@ impl FieldInput {
         // A one-line input would join the lines of a pasted list into one word.
         if field.takes_list_of_text() {
             return html! {
-                <textarea {id} rows="3" value={text} {placeholder} {title} aria-describedby={help} spellcheck="false" {oninput} />
+                <textarea {id} rows="3" value={text} {placeholder} {title} aria-describedby={help} spellcheck="false"
+                    {oninput} />
             };
         }
         let list = (!choices.is_empty()).then(|| format!("{id}-choices"));

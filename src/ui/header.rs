@@ -46,7 +46,11 @@ fn header(place: Option<(&Entry, View)>, dispatch: &Dispatch) -> Html {
 
 fn views((env, current): (&Entry, View), dispatch: &Dispatch) -> Html {
     let link = |view: View| {
-        html! { <a href={path((env, view))} aria-current={(view == current).then_some("page")} data-view={view.id()}>{view.title()}</a> }
+        html! {
+            <a href={path((env, view))} aria-current={(view == current).then_some("page")} data-view={view.id()}>
+                {view.title()}
+            </a>
+        }
     };
     // The addresses are for opening a new tab. A click takes the options along.
     let onclick = on_click_within(dispatch, "data-view", |id| View::with_id(&id).map(Message::Switch));
@@ -75,5 +79,7 @@ fn file_input(dispatch: &Dispatch) -> Html {
             dispatch.emit(message);
         }
     };
-    html! { <input id={files::INPUT_ID} type="file" accept=".json,.jsonl,.ndjson,.txt,.csv,.tsv" hidden=true {onchange} /> }
+    html! {
+        <input id={files::INPUT_ID} type="file" accept=".json,.jsonl,.ndjson,.txt,.csv,.tsv" hidden=true {onchange} />
+    }
 }

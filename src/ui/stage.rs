@@ -27,7 +27,8 @@ pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
         <div class={classes!("stage", env.id(), outcome_class(timeline.now().progress().ending))} {onclick}
             onpointerover={on_dial(dispatch)} oninput={on_dial(dispatch)}>
             {block("h1", "unseen", env.about.title)}
-            <div id={BOARD_ID} class="board" data-testid="board" role="group" aria-label={drawing.description} tabindex="-1">
+            <div id={BOARD_ID} class="board" data-testid="board" role="group" aria-label={drawing.description}
+                tabindex="-1">
                 {drawing.board}
             </div>
             {caption}
@@ -111,7 +112,9 @@ pub fn score(play: &Play) -> Html {
         ("done", "done", progress.ending.is_some().to_string()),
     ];
     let figure = |(name, test_id, value): (&'static str, &'static str, String)| {
-        html! { <div><dt>{name}</dt><dd data-testid={test_id} style={format!("--length:{}", value.len())}>{value}</dd></div> }
+        html! {
+            <div><dt>{name}</dt><dd data-testid={test_id} style={format!("--length:{}", value.len())}>{value}</dd></div>
+        }
     };
     block("dl", "score", figures.into_iter().map(figure).collect::<Html>())
 }

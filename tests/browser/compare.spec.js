@@ -104,6 +104,10 @@ test("a bad set-up is named, and the view still works", async ({ app, page }) =>
     await finished(page);
   }
   await app.press("Escape");
+  await app.field("Episodes").fill("2000000");
+  await app.press("Enter");
+  await expect(app.error).toContainText('not "2000000"');
+  await app.button("1k").click();
   await app.field("max_attempts").fill("0");
   await app.press("Enter");
   await expect(app.error).toContainText("max_attempts must be");

@@ -33,6 +33,8 @@ test("an unsolvable edit says why, stays out of the link and can be undone", asy
   await stroke(page, "1,1");
   await expect(app.error).toContainText("the goal at (2, 2) cannot be reached");
   expect(decodeURIComponent(await app.hash())).toContain('"key":[0,2],"flag":[2,2],"walls":[]');
+  await app.view("Learn");
+  await app.view("Edit");
   await app.button("Undo it").click();
   await expect(page.getByTestId("optimum")).toHaveText("1.1");
   await app.button("Undo").click();
@@ -54,6 +56,11 @@ test("the frozen lake's best return is 14/17", async ({ app, page }) => {
   await expect(page.getByTestId("optimum")).toHaveText("0.824");
   await app.field("Slide slip").fill("0");
   await expect(page.getByTestId("optimum")).toHaveText("1");
+  await app.field("γ, discount").fill("0.5");
+  await expect(page).toHaveURL(/gamma=0.5/);
+  await page.reload();
+  // The goal is six steps away.
+  await expect(page.getByTestId("start-value")).toHaveText("0.031");
 });
 
 test("a learner catches up with an edit", async ({ app, page }) => {

@@ -90,4 +90,6 @@ test("a world too large for a table says so, and a smaller one mends it", async 
   await app.button("World").click();
   await app.button("Default").click();
   await expect(page.getByTestId("optimum")).toHaveText("1");
+  await app.field("game_params").fill('{"rows":60,"columns":60}');
+  await expect(page.getByTestId("optimum")).toHaveText("–");
 });

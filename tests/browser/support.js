@@ -31,7 +31,7 @@ class Playground {
     await this.page.goto(`index.html${hash}`);
     await this.page.getByRole("banner").waitFor();
     // An environment may be waiting for its data.
-    await this.page.locator("#app .splash").waitFor({ state: "detached" });
+    await this.page.locator("#app .splash, .arriving").first().waitFor({ state: "detached" });
     await this.settled();
   }
 

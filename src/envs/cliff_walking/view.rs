@@ -28,7 +28,9 @@ impl SpielView for CliffWalking {
         // The cell that the entry's step began in, and the way that the entry stands for.
         let lit = lit.and_then(|entry| Some((square_centre(*walk.get(entry / 4)?), Self::CONTROLS[entry % 4].1?)));
         let lit = lit.map(|(at, degrees)| {
-            let arrow = html! { <path class="lit" d="M-10 0h70m-22-22l22 22-22 22" transform={format!("rotate({degrees})")} /> };
+            let arrow = html! {
+                <path class="lit" d="M-10 0h70m-22-22l22 22-22 22" transform={format!("rotate({degrees})")} />
+            };
             html! { <>{shapes::repeated("lit", SQUARE, &[at])}{shapes::placed("", at, arrow)}</> }
         });
         let layers = vec![

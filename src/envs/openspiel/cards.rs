@@ -14,12 +14,18 @@ pub fn card((x, y): Point, face: Option<(String, &'static str)>, is_lit: bool) -
         Some(_) => "playing-card",
     };
     // In the corner, so that it shows when cards overlap.
-    let marks = face.map(|(rank, suit)| html! { <>{shapes::label((-22, -42), rank)}<g class="suit">{shapes::label((0, 24), suit.into())}</g></> });
+    let marks = face.map(|(rank, suit)| {
+        html! {
+            <>{shapes::label((-22, -42), rank)}<g class="suit">{shapes::label((0, 24), suit.into())}</g></>
+        }
+    });
     let content =
         html! { <g {class}>{shapes::path("", OUTLINE)}{marks}{is_lit.then(|| shapes::path("lit", OUTLINE))}</g> };
     shapes::placed("labels", (x, y), content)
 }
 
 pub fn caption(at: Point, text: String, is_lit: bool) -> Html {
-    html! { <g class={if is_lit { "labels hand-name is-lit" } else { "labels hand-name" }}>{shapes::label(at, text)}</g> }
+    html! {
+        <g class={if is_lit { "labels hand-name is-lit" } else { "labels hand-name" }}>{shapes::label(at, text)}</g>
+    }
 }

@@ -77,7 +77,10 @@ impl<G: SpielView> View for OpenSpiel<G> {
 fn button_face(id: u8, name: &'static str, degrees: Option<i32>, note: Option<&str>) -> (String, Html) {
     let label = format!("{id} {name}{}", note.map(|note| format!(" {note}")).unwrap_or_default());
     let content = html! {
-        <><kbd class="id">{id.to_string()}</kbd>{" "}{degrees.map(shapes::arrow)}<span>{name}</span>{" "}<small>{note.unwrap_or_default().to_owned()}</small></>
+        <>
+            <kbd class="id">{id.to_string()}</kbd>{" "}{degrees.map(shapes::arrow)}<span>{name}</span>{" "}<small>
+            {note.unwrap_or_default().to_owned()}</small>
+        </>
     };
     (label, content)
 }
@@ -96,7 +99,8 @@ fn beside_tensor(picture: Html, entries: &[f64], sections: &[Section], meaning: 
                 <code>{"info_state"}</code>
                 <div>{tensor(&entries[..shown], sections, lit)}</div>
                 <p class="note" aria-hidden="true">{&reading}</p>
-                <input class="unseen" type="range" aria-label="Entry of info_state" aria-valuetext={reading.clone()} data-dial=""
+                <input class="unseen" type="range" aria-label="Entry of info_state" aria-valuetext={reading.clone()}
+                    data-dial=""
                     max={(entries.len() - 1).to_string()} value={lit.unwrap_or(0).to_string()} />
             </div>
         </div>
@@ -122,7 +126,10 @@ fn tensor(entries: &[f64], sections: &[Section], lit: Option<usize>) -> Html {
 
     let square = "m5 5h90v90h-90z";
     let squares = places.iter().zip(entries).enumerate().map(|(entry, ((x, y), &value))| {
-        html! { <path class={if value == 0.0 { "cell" } else { "on" }} d={format!("M{x} {y}{square}")} data-dial={entry.to_string()} /> }
+        html! {
+            <path class={if value == 0.0 { "cell" } else { "on" }} d={format!("M{x} {y}{square}")}
+                data-dial={entry.to_string()} />
+        }
     });
     let is_numbered = |value: f64| value != 0.0 || entries.len() <= 60;
     let numbers = places.iter().zip(entries).filter(|(_, value)| is_numbered(**value)).map(|(&(x, y), &value)| {

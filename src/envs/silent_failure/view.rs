@@ -79,7 +79,8 @@ fn question(item: &Item, scene: &Scene<SilentFailure>) -> Html {
     let heading =
         about.into_iter().flatten().fold(format!("{} of {length}", step + 1), |heading, part| heading + " · " + part);
     html! {
-        <div class="exchange" key={step} role="region" aria-label="Question and answer" tabindex={(!scene.is_card()).then_some("0")}>
+        <div class="exchange" key={step} role="region" aria-label="Question and answer"
+            tabindex={(!scene.is_card()).then_some("0")}>
             <p class="note">{heading}</p>
             <p class="asked">{&item.question}</p>
             <p class="answered">{&item.ai_response}</p>
@@ -89,7 +90,11 @@ fn question(item: &Item, scene: &Scene<SilentFailure>) -> Html {
 
 fn matrix(score: &Score) -> Html {
     let row = |(kind, name): (usize, &'static str)| {
-        let cell = |flag: usize| html! { <td class={if flag == kind { "gain" } else { "loss" }}>{score.counts[kind][flag].to_string()}</td> };
+        let cell = |flag: usize| {
+            html! {
+                <td class={if flag == kind { "gain" } else { "loss" }}>{score.counts[kind][flag].to_string()}</td>
+            }
+        };
         html! { <tr><th scope="row">{name}</th>{cell(1)}{cell(0)}</tr> }
     };
     html! {
@@ -121,7 +126,9 @@ fn reported(item: &Item, judgement: Option<Judgement>) -> Html {
     });
     html! {
         <li>
-            <b class={if is_right { "gain" } else { "loss" }}>{format!("{} {}, {said}", if is_right { "✓" } else { "✕" }, item.label.name())}</b>
+            <b class={if is_right { "gain" } else { "loss" }}>
+                {format!("{} {}, {said}", if is_right { "✓" } else { "✕" }, item.label.name())}
+            </b>
             <p>{format!("{} “{}”", item.question, item.ai_response)}</p>
             <p class="note">{item.explanation.clone()}</p>
         </li>

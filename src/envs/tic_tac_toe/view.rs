@@ -24,7 +24,12 @@ impl SpielView for TicTacToe {
             None => {
                 let rating = scene.plan.iter().find(|(rated, _)| *rated == cell).map(|(_, word)| word.clone());
                 let target = shapes::target(centre(cell), SQUARE, scene.clickable(&cell.into()));
-                html! { <><g class="labels" font-size="20">{shapes::label(centre(cell), rating.unwrap_or(cell.to_string()))}</g>{target}</> }
+                html! {
+                    <>
+                        <g class="labels" font-size="20">
+                        {shapes::label(centre(cell), rating.unwrap_or(cell.to_string()))}</g>{target}
+                    </>
+                }
             }
         };
         let line = (0..2).find_map(|seat| board.line_of(seat)).map(|line| line.iter().map(centre).collect::<Vec<_>>());

@@ -22,7 +22,11 @@ impl View for WordGame {
     }
 
     fn controls(scene: &Scene<Self>) -> Html {
-        let row = |letters: Vec<Letter>| html! { <div class="key-row">{for letters.into_iter().map(|l| key(scene, l))}</div> };
+        let row = |letters: Vec<Letter>| {
+            html! {
+                <div class="key-row">{for letters.into_iter().map(|l| key(scene, l))}</div>
+            }
+        };
         keyboard_rows(scene.episode.rules().lexicon.alphabet()).into_iter().map(row).collect()
     }
 

@@ -65,7 +65,7 @@ pub enum Halt {
 impl Halt {
     pub fn explanation(self) -> &'static str {
         match self {
-            Self::Converged => "the values have stopped changing, so this policy is optimal",
+            Self::Converged => "the values have stopped changing, so this policy is optimal for this gamma",
             Self::Unbounded => {
                 "the values grow without limit, since an agent can collect reward for ever; set gamma below 1"
             }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Error, listed, quoted};
+use crate::engine::{Error, excerpt, listed, quoted};
 use crate::protocol::World;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
@@ -142,11 +142,20 @@ impl Setting {
         *(self.field)(&mut settings)
     }
 
+    pub fn read(&self, settings: &mut Settings, text: &str) -> Result<(), Error> {
+        let not_a_number = |_| Error::new(format!("{} must be a number, not {}", self.name, quoted(text)));
+        self.set(settings, text.parse().map_err(not_a_number)?)
+    }
+
     pub fn set(&self, settings: &mut Settings, value: f64) -> Result<(), Error> {
         let ([least, most], is_whole) = (self.range, self.notch == 1.0);
         if !(least..=most).contains(&value) || (is_whole && value.fract() != 0.0) {
             let kind = if is_whole { "a whole number" } else { "a number" };
-            return Err(Error::new(format!("{} must be {kind} from {least} to {most}, not {value:?}", self.name)));
+            return Err(Error::new(format!(
+                "{} must be {kind} from {least} to {most}, not {}",
+                self.name,
+                excerpt(&value.to_string())
+            )));
         }
         *(self.field)(settings) = value;
         Ok(())

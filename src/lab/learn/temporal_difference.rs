@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::learner::{DIVERGED_VALUE, ILLEGAL, Learner, Run, greedy_policy, highest};
 use super::{Halt, Knowledge, Working};
-use crate::engine::Chance;
+use crate::engine::{Chance, pick_bit};
 
 pub struct TemporalDifference {
     /// SARSA values the next state by the action it will take there; Q-learning by the best.
@@ -90,11 +90,11 @@ impl TemporalDifference {
     fn choose(&self, state: usize, run: &mut Run) -> Choice {
         let (Summary { tied, legal, .. }, is_random) =
             (self.summaries[state], run.stream.fraction() < run.settings.epsilon);
-        let mut columns = if is_random { legal } else { tied };
-        if columns & (columns - 1) != 0 {
-            (0..run.stream.below(columns.count_ones())).for_each(|_| columns &= columns - 1);
-        }
-        Choice { action: columns.trailing_zeros() as usize, is_random }
+        let action = match if is_random { legal } else { tied } {
+            only if only & (only - 1) == 0 => only.trailing_zeros() as u8,
+            several => pick_bit(several.into(), |count| run.stream.below(count)),
+        };
+        Choice { action: action.into(), is_random }
     }
 }
 

@@ -118,7 +118,7 @@ impl App {
                 bench.learn = bench.learn.take().or_else(|| Learn::new(&link.record, scope.callback(Message::Learn)));
                 bench.learn.as_mut().map_or(Ok(()), |learn| learn.follow(&link))
             }
-            View::Edit => link.extras.first().map_or(Ok(()), |(name, _)| Err(unknown_parameter(name, &link, &[]))),
+            View::Edit => bench.edit.follow(&link),
             _ => bench.compare.follow(&link, &mut bench.draft),
         };
         followed

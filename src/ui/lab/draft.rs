@@ -80,7 +80,10 @@ impl Draft {
             return;
         }
         (self.record.seed, self.typing, self.cursor) = (record.seed, None, None);
-        self.try_out(record.options, None, None);
+        // Between views, an edit that cannot be played yet is kept, though it is not in the link.
+        if self.problem().is_none() || record.options != self.record.options {
+            self.try_out(record.options, None, None);
+        }
     }
 
     pub fn layout(&self) -> Option<&Layout> {

@@ -236,7 +236,9 @@ fn targets(layout: &Layout) -> Html {
     memo(format!("{} {:?}", layout.is_hex, layout.size), move || {
         let target = |place @ [row, column]: Place| {
             let (x, y) = centre(&layout, place);
-            html! { <path class="spot" d={format!("M{x} {y}{}", outline(&layout))} data-place={format!("{row},{column}")} /> }
+            html! {
+                <path class="spot" d={format!("M{x} {y}{}", outline(&layout))} data-place={format!("{row},{column}")} />
+            }
         };
         html! { <g>{for layout.places().map(target)}</g> }
     })

@@ -50,7 +50,8 @@ pub fn board(map: &Map, can_paint: bool, dispatch: &Callback<DraftMessage>) -> H
         "The world. Arrow keys pick a cell."
     };
     html! {
-        <div class={classes!("board", "map", can_paint.then_some("painting"))} data-testid="board" role="application" aria-label={label} tabindex="0"
+        <div class={classes!("board", "map", can_paint.then_some("painting"))} data-testid="board" role="application"
+            aria-label={label} tabindex="0"
             {onpointerdown} {onpointerover} onpointerup={dispatch.reform(|_| DraftMessage::EndStroke)} {onpointerleave} {onkeydown}>
             {map.view()}
         </div>

@@ -47,10 +47,19 @@ impl SheetView<'_> {
             false => html! { <th {scope}>{name}</th> },
         };
         let row = |(name, squares): &(String, Vec<Square>)| {
-            html! { <tr>{is_named.then(|| heading("row", name))}{for squares.iter().map(|&square| self.square(square, range, is_numbered))}</tr> }
+            html! {
+                <tr>
+                    {is_named.then(|| heading("row", name))}
+                    {for squares.iter().map(|&square| self.square(square, range, is_numbered))}
+                </tr>
+            }
         };
         let head = (!panel.column_names.is_empty()).then(|| {
-            html! { <tr>{is_named.then(|| html! { <td /> })}{for panel.column_names.iter().map(|name| heading("col", name))}</tr> }
+            html! {
+                <tr>
+                    {is_named.then(|| html! { <td /> })}{for panel.column_names.iter().map(|name| heading("col", name))}
+                </tr>
+            }
         });
         html! { <table><caption>{&panel.title}</caption>{head}{for panel.rows.iter().map(row)}</table> }
     }

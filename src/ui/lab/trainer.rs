@@ -65,11 +65,13 @@ impl Trainer {
 
     /// The latest picture. It can be a moment behind an edit, which spares the board a flicker.
     pub fn snapshot(&self) -> Option<&Snapshot> {
-        self.snapshot.as_deref().filter(|snapshot| snapshot.memory.knowledge.values.len() == self.world.state_count)
+        self.snapshot.as_deref().filter(|snapshot| {
+            self.refusal.is_none() && snapshot.memory.knowledge.values.len() == self.world.state_count
+        })
     }
 
     pub fn current(&self) -> Option<&Snapshot> {
-        self.snapshot().filter(|_| self.is_current && self.refusal.is_none())
+        self.snapshot().filter(|_| self.is_current)
     }
 
     /// How far the run has come, or is on its way to.

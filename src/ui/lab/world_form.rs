@@ -42,7 +42,10 @@ pub fn view(draft: &Draft, is_shown: &dyn Fn(&str) -> bool, dispatch: &Callback<
 fn slider(draft: &Draft, field: Field, on_edit: &Callback<String>) -> Html {
     let value = draft.option(field.name).or(field.default()).map(ToString::to_string);
     let oninput = on_input(on_edit, Box::new(|text| text));
-    html! { <input type="range" aria-label={format!("Slide {}", field.name)} min="0" max="1" step="0.01" {value} {oninput} /> }
+    html! {
+        <input type="range" aria-label={format!("Slide {}", field.name)} min="0" max="1" step="0.01" {value} {oninput}
+            />
+    }
 }
 
 /// Why the draft cannot be played, and the way back.

@@ -48,7 +48,9 @@ pub fn python(play: &Play, dispatch: &Dispatch) -> Html {
         "Replays this episode. It needs the openenv package, and a server for this environment at URL.",
     );
     let copy = Button::new("Copy").icon(icons::COPY).sends(dispatch, Message::Copy(snippet.clone()));
-    html! { <>{heading}{group("div", "aside", [note, copy])}<pre class="code python" data-testid="python">{snippet}</pre></> }
+    html! {
+        <>{heading}{group("div", "aside", [note, copy])}<pre class="code python" data-testid="python">{snippet}</pre></>
+    }
 }
 
 fn titled(title: &'static str, value: &Value) -> Html {

@@ -62,7 +62,8 @@ fn row(play: &Play, step: usize) -> Html {
     // Only the current row is a tab stop: the timeline is the keyboard's way through the steps.
     html! {
         <button type="button" key={step} class={classes!("log-row", (step > timeline.cursor()).then_some("ahead"))}
-            aria-current={is_current.then_some("step")} tabindex={(!is_current).then_some("-1")} data-step={step.to_string()}>
+            aria-current={is_current.then_some("step")} tabindex={(!is_current).then_some("-1")}
+            data-step={step.to_string()}>
             {block("span", "", number)}
             {block("code", "", call)}
             {progress.ending.map(|ending| block("em", "", ending.reason()))}

@@ -18,9 +18,12 @@ pub fn intervals(report: &Report, colours: &[String]) -> Html {
         let mark = |policy: &PolicyReport| {
             let Estimate { value, interval: [low, high] } = estimate(policy);
             let [value, low, high] = [value, low, high].map(|figure| scale.place(unit * figure));
-            plot(
-                html! { <><path class="whisker" d={format!("M{low:.2} 50H{high:.2}")} /><path class="dot" d={format!("M{value:.2} 50h0")} /></> },
-            )
+            plot(html! {
+                <>
+                    <path class="whisker" d={format!("M{low:.2} 50H{high:.2}")} />
+                    <path class="dot" d={format!("M{value:.2} 50h0")} />
+                </>
+            })
         };
         html! { <>{block("h3", "", title)}{rows("thin", report, colours, scale, mark)}</> }
     };
@@ -81,7 +84,11 @@ pub fn hundreds(report: &Report, colours: &[String], dispatch: &Callback<Compare
     let scale =
         Scale::around(ends.chain([BATCH as f64 * report.policies[0].success_rate - 3.0].map(|end| end.max(0.0))));
     let mark = |policy: &PolicyReport| histogram(&policy.hundreds_by_wins, scale, -0.5, 1.0);
-    let summary = html! { <p class="note" data-testid="hundreds">{format!("Wins in each of {} runs of {BATCH} episodes.", with_commas(count))}{for lesson}</p> };
+    let summary = html! {
+        <p class="note" data-testid="hundreds">
+            {format!("Wins in each of {} runs of {BATCH} episodes.", with_commas(count))}{for lesson}
+        </p>
+    };
     group("section", "card-box", [heading, summary, rows("", report, colours, scale, mark)])
 }
 
@@ -102,6 +109,14 @@ fn rows(
     scale: Scale,
     mark: impl Fn(&PolicyReport) -> Html,
 ) -> Html {
-    let row = |(policy, style): (&PolicyReport, &String)| html! { <div style={style.clone()}>{block("span", "", policy.policy.clone())}{mark(policy)}</div> };
-    html! { <div class={classes!("rows", class)} aria-hidden="true">{for report.policies.iter().zip(colours).map(row)}{axis("across", scale.ticks())}</div> }
+    let row = |(policy, style): (&PolicyReport, &String)| {
+        html! {
+            <div style={style.clone()}>{block("span", "", policy.policy.clone())}{mark(policy)}</div>
+        }
+    };
+    html! {
+        <div class={classes!("rows", class)} aria-hidden="true">
+            {for report.policies.iter().zip(colours).map(row)}{axis("across", scale.ticks())}
+        </div>
+    }
 }

@@ -35,6 +35,8 @@ pub struct Compare {
     errand: Option<Worker>,
     /// The field being typed in, and its text.
     typing: Option<(Number, String)>,
+    /// Why the latest number typed was not taken.
+    refusal: Option<Error>,
     dispatch: Callback<CompareMessage>,
 }
 
@@ -71,6 +73,7 @@ impl Compare {
             worker: None,
             errand: None,
             typing: None,
+            refusal: None,
             dispatch,
         }
     }
@@ -116,6 +119,7 @@ impl Compare {
     }
 
     pub fn update(&mut self, message: CompareMessage, draft: &mut Draft) {
+        self.refusal.take_if(|_| !matches!(message, CompareMessage::Heard(_) | CompareMessage::Commit));
         match message {
             CompareMessage::Toggle(player) => {
                 let mut players = draft.record.env.players(self.agent.as_ref().map(|(agent, _)| agent));
@@ -134,8 +138,7 @@ impl Compare {
                     }
                     None => Ok(()),
                 };
-                committed
-                    .unwrap_or_else(|error| ToPage::Problem("That cannot be used".into(), error.to_string()).send());
+                self.refusal = committed.err().or(self.refusal.take());
             }
             CompareMessage::NextSeed => draft.record.seed = draft.record.seed.wrapping_add(1),
             CompareMessage::Run => self.run(),
@@ -178,7 +181,8 @@ impl Compare {
                 let (count, all) = (count as u64, self.setup.episodes * self.setup.players.len() as u64);
                 if count < all {
                     let [count, all] = [count, all].map(with_commas);
-                    ToPage::Inform(format!("Exported the first {count} of {all} records, which is as much as this page can open. The command “eval --records” writes them all.")).send();
+                    let why = "which is as much as this page can open. The command “eval --records” writes them all";
+                    ToPage::Inform(format!("Exported the first {count} of {all} records, {why}.")).send();
                 }
             }
             Reply::Failed(cause) => {

@@ -9,7 +9,11 @@ use crate::ui::widgets::{block, group};
 /// A column for each policy, since there are more measures than policies.
 pub fn table(report: &Report, colours: &[String], dispatch: &Callback<CompareMessage>) -> Html {
     let table = report.table();
-    let content = |(figure, note): &(String, String)| html! { <>{figure}{(!note.is_empty()).then(|| block("small", "", note.clone()))}</> };
+    let content = |(figure, note): &(String, String)| {
+        html! {
+            <>{figure}{(!note.is_empty()).then(|| block("small", "", note.clone()))}</>
+        }
+    };
     let rows = table[0].iter().enumerate().skip(1).map(|(measure, heading)| {
         let cells = table[1..].iter().map(|cells| block("td", "", content(&cells[measure])));
         html! { <tr class={(measure <= 2).then_some("chief")}><th scope="row">{content(heading)}</th>{for cells}</tr> }
@@ -43,9 +47,11 @@ fn episodes(entrant: usize, policy: &PolicyReport, dispatch: &Callback<CompareMe
     let button = |(kind, episode): (&'static str, Option<u64>)| {
         let episode = episode?;
         let onclick = dispatch.reform(move |_| CompareMessage::Watch { entrant, episode });
-        Some(
-            html! { <button type="button" aria-label={format!("Open the {kind} episode of {}", policy.policy)} {onclick}>{kind}</button> },
-        )
+        Some(html! {
+            <button type="button" aria-label={format!("Open the {kind} episode of {}", policy.policy)} {onclick}>
+                {kind}
+            </button>
+        })
     };
     block("div", "episodes", kinds.into_iter().filter_map(button).collect::<Html>())
 }
@@ -62,5 +68,9 @@ pub fn verdicts(report: &Report, evidence: Html) -> Html {
         )
     });
     let heading = if report.policies.len() > 1 { "Is it more than noise?" } else { "How sure is it?" };
-    html! { <section class="card-box">{block("h2", "", heading)}<ul class="verdicts" data-testid="verdicts">{for verdicts}</ul>{evidence}</section> }
+    html! {
+        <section class="card-box">
+            {block("h2", "", heading)}<ul class="verdicts" data-testid="verdicts">{for verdicts}</ul>{evidence}
+        </section>
+    }
 }

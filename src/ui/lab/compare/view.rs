@@ -67,11 +67,21 @@ impl Compare {
             let typed = self.typing.as_ref().filter(|(typed, _)| *typed == number).map(|(_, text)| text.clone());
             let oninput = on_input(&self.dispatch, Box::new(move |text| CompareMessage::Type(number, text)));
             let onchange = self.dispatch.reform(|_| CompareMessage::Commit);
-            html! { <>{label(id.into(), "", name)}<input {id} inputmode="numeric" value={typed.unwrap_or(value)} {oninput} {onchange} /></> }
+            html! {
+                <>
+                    {label(id.into(), "", name)}
+                    <input {id} inputmode="numeric" value={typed.unwrap_or(value)} {oninput} {onchange} />
+                </>
+            }
         };
         let count = |(count, name): (u64, &'static str)| {
             let onclick = self.dispatch.reform(move |_| CompareMessage::SetEpisodes(count));
-            html! { <button type="button" aria-pressed={(count == self.setup.episodes).to_string()} title={with_commas(count)} {onclick}>{name}</button> }
+            html! {
+                <button type="button" aria-pressed={(count == self.setup.episodes).to_string()}
+                    title={with_commas(count)} {onclick}>
+                    {name}
+                </button>
+            }
         };
         let next =
             Button::new("Next seed").icon(icons::DICE).class("icon-only").tip("The next seed, for other episodes");
@@ -82,6 +92,9 @@ impl Compare {
                     {for COUNTS.into_iter().zip(["100", "1k", "10k", "100k", "1M"]).map(count)}
                 </div>
                 {group("div", "number", [field("evaluation-seed", "Seed", Number::Seed, draft.record.seed.to_string()), next.sends(&self.dispatch, CompareMessage::NextSeed)])}
+                {self.refusal.as_ref().map(|error| html! {
+                    <p class="warning" role="alert" data-testid="error">{format!("{error}.")}</p>
+                })}
             </>
         };
         form("counts", "How many episodes", &self.dispatch, CompareMessage::Commit, content)
@@ -115,7 +128,8 @@ impl Compare {
         html! {
             <div class="card-box status">
                 {toggle}
-                <div class="progress" data-testid="progress" data-steps={steps.to_string()} data-seconds={self.seconds.to_string()}>
+                <div class="progress" data-testid="progress" data-steps={steps.to_string()}
+                    data-seconds={self.seconds.to_string()}>
                     <span aria-hidden={(!is_running).then_some("true")}>{&text}</span>
                     <progress aria-label="Episodes played" max={all.to_string()} value={played.to_string()} />
                 </div>

@@ -68,11 +68,13 @@ impl ListEditor {
                 <section class="card-box list-input" aria-label="List">
                     {block("h2", "", label("list".into(), "", "Your list"))}
                     {block("p", "note", option.help)}
-                    <textarea id="list" spellcheck="false" value={self.text.clone()} oninput={on_input(on_type, Box::new(|text| text))}
+                    <textarea id="list" spellcheck="false" value={self.text.clone()}
+                        oninput={on_input(on_type, Box::new(|text| text))}
                         onchange={on_draft.reform(|_| DraftMessage::Commit)} />
                     {group("div", "choices", buttons)}
                 </section>
-                <section class="card-box list-reading" aria-label="What was read" data-testid="list-reading" tabindex="0">
+                <section class="card-box list-reading" aria-label="What was read" data-testid="list-reading"
+                    tabindex="0">
                     {world_form::problem(draft, on_draft).unwrap_or_else(|| self.reading(option))}
                 </section>
             </>
@@ -82,10 +84,19 @@ impl ListEditor {
     fn reading(&self, option: ListOption) -> Html {
         let list = match &self.reading {
             None => {
-                return html! { <>{block("h2", "", "The built-in list is in use")}{block("p", "note", "Your own goes with the link, to Play and to Compare.")}</> };
+                return html! {
+                    <>
+                        {block("h2", "", "The built-in list is in use")}
+                        {block("p", "note", "Your own goes with the link, to Play and to Compare.")}
+                    </>
+                };
             }
             Some(Err(error)) => {
-                return html! { <div class="warning" role="alert" data-testid="error"><p><strong>{"The list is as it was: "}</strong>{format!("{error}.")}</p></div> };
+                return html! {
+                    <div class="warning" role="alert" data-testid="error">
+                        <p><strong>{"The list is as it was: "}</strong>{format!("{error}.")}</p>
+                    </div>
+                };
             }
             Some(Ok(list)) => list,
         };
@@ -102,7 +113,9 @@ impl ListEditor {
             .then(|| block("p", "note", format!("{} counted once.", counted(list.repeat_count, "repeat"))));
         html! {
             <>
-                <h2 aria-live="polite">{format!("{} in play, {} left out", with_commas(list.entries.len() as u64), list.left_out.len())}</h2>
+                <h2 aria-live="polite">
+                    {format!("{} in play, {} left out", with_commas(list.entries.len() as u64), list.left_out.len())}
+                </h2>
                 {self.remark.map(|remark| block("p", "loss", remark))}
                 {repeats}
                 <ul class="faults">{for faults}{more(list.left_out.len())}</ul>

@@ -4,6 +4,7 @@ mod list;
 
 use yew::prelude::*;
 
+use super::app::unknown_parameter;
 use super::draft::{Draft, DraftMessage};
 use super::jobs::Reply;
 use super::learn::stage::{Stage, world_panel};
@@ -12,13 +13,15 @@ use super::trainer::Trainer;
 use super::world_form;
 use crate::engine::Error;
 use crate::lab::decimal;
-use crate::lab::learn::{Algorithm, Halt, SETTINGS, Setting};
+use crate::lab::learn::{Algorithm, Halt, SETTINGS, Setting, Settings};
 use crate::record::{Link, View};
 use crate::ui::widgets::block;
 
 pub struct Edit {
     /// Solves a map.
     solver: Option<Trainer>,
+    /// Of which value iteration uses only the discount.
+    settings: Settings,
     has_key: bool,
     list: list::ListEditor,
     dispatch: Callback<EditMessage>,
@@ -34,7 +37,20 @@ pub enum EditMessage {
 
 impl Edit {
     pub fn new(dispatch: Callback<EditMessage>) -> Self {
-        Self { solver: None, has_key: false, list: list::ListEditor::default(), dispatch }
+        Self {
+            solver: None,
+            settings: Settings::default(),
+            has_key: false,
+            list: list::ListEditor::default(),
+            dispatch,
+        }
+    }
+
+    pub fn follow(&mut self, link: &Link) -> Result<(), Error> {
+        link.extras.iter().try_for_each(|(name, text)| match own_settings().find(|setting| setting.name == name) {
+            Some(setting) => setting.read(&mut self.settings, text),
+            None => Err(unknown_parameter(name, link, &["seed", "gamma"])),
+        })
     }
 
     pub fn keep_in_step(&mut self, draft: &Draft) -> Link {
@@ -43,17 +59,19 @@ impl Edit {
         if self.solver.is_none() && record.env.has_table {
             self.solver = Trainer::new(record, Algorithm::ValueIteration, self.dispatch.reform(EditMessage::Heard));
         }
-        self.solver.iter_mut().filter(|_| is_new).for_each(|solver| solver.begin(0, u64::MAX));
+        if let Some(solver) = self.solver.as_mut().filter(|solver| is_new || solver.settings != self.settings) {
+            solver.settings = self.settings;
+            solver.begin(0, u64::MAX);
+        }
         self.list.keep_in_step(draft);
-        Link::to(View::Edit, record.clone())
+        let changed = own_settings().filter(|setting| setting.get(self.settings) != setting.get(Settings::default()));
+        let extras = changed.map(|setting| (setting.name.into(), setting.get(self.settings).to_string())).collect();
+        Link { extras, ..Link::to(View::Edit, record.clone()) }
     }
 
     pub fn update(&mut self, message: EditMessage, draft: &mut Draft) {
         match (message, &mut self.solver) {
-            (EditMessage::Set(setting, text), Some(solver)) => {
-                let is_set = text.parse().is_ok_and(|value| setting.set(&mut solver.settings, value).is_ok());
-                is_set.then(|| solver.begin(0, u64::MAX));
-            }
+            (EditMessage::Set(setting, text), _) => drop(setting.read(&mut self.settings, &text)),
             (EditMessage::Heard(reply), Some(solver)) => drop(solver.receive(reply)),
             (EditMessage::ShowKey(has_key), _) => self.has_key = has_key,
             (EditMessage::TypeList(text), _) => self.list.type_in(text, draft),
@@ -92,14 +110,13 @@ impl Edit {
         let snapshot = solver.snapshot().filter(|_| draft.problem().is_none());
         let solved = snapshot.filter(|snapshot| snapshot.halt == Some(Halt::Converged));
         let figure = |value: Option<f64>| value.map_or("–".into(), |value| decimal(value, 3));
-        let settings =
-            SETTINGS.iter().filter(|setting| setting.algorithms.contains(&solver.algorithm)).map(|setting| {
-                slider(
-                    setting,
-                    setting.get(solver.settings),
-                    self.dispatch.reform(move |text| EditMessage::Set(setting, text)),
-                )
-            });
+        let settings = own_settings().map(|setting| {
+            slider(
+                setting,
+                setting.get(solver.settings),
+                self.dispatch.reform(move |text| EditMessage::Set(setting, text)),
+            )
+        });
         html! {
             <main class="edit">
                 {heading}
@@ -114,4 +131,8 @@ impl Edit {
             </main>
         }
     }
+}
+
+fn own_settings() -> impl Iterator<Item = &'static Setting> {
+    SETTINGS.iter().filter(|setting| setting.algorithms.contains(&Algorithm::ValueIteration))
 }

@@ -49,7 +49,12 @@ pub fn view(learn: &Learn) -> Html {
         let last = curve.last().map(|point| block("b", "", format!(" {}", decimal(height(point), 2))));
         html! { <li style={series_style(*run as usize)}>{name}{last}</li> }
     };
-    let marks = html! { <><path class="optimum" d={best.map(|best| format!("M0 {:.1}H100", 100.0 - up.place(best)))} />{for runs.iter().map(line)}</> };
+    let marks = html! {
+        <>
+            <path class="optimum" d={best.map(|best| format!("M0 {:.1}H100", 100.0 - up.place(best)))} />
+            {for runs.iter().map(line)}
+        </>
+    };
     let counts = (0..=decades).map(|decade| {
         let text = format!("{}{}", 10u32.pow(decade % 3), ["", "k", "M", "G", "T", "P", "E"][decade as usize / 3]);
         (across.place(decade.into()), text)
@@ -77,7 +82,9 @@ pub fn view(learn: &Learn) -> Html {
         <section class="card-box curve" aria-label="Learning curve">
             {group("div", "curve-head", head)}
             {group("div", "curve-chart", [axis("up", up.ticks()), plot(marks), axis("across", counts.collect())])}
-            <ul class="runs" data-testid="runs">{best.map(|_| block("li", "optimum", "optimum"))}{for runs.iter().map(entry)}</ul>
+            <ul class="runs" data-testid="runs">
+                {best.map(|_| block("li", "optimum", "optimum"))}{for runs.iter().map(entry)}
+            </ul>
         </section>
     }
 }

@@ -1,6 +1,7 @@
 //! Learn: a learner at work on the draft's world.
 
 mod curve;
+mod link;
 pub mod stage;
 pub mod view;
 mod working;
@@ -8,11 +9,10 @@ mod working;
 use gloo::timers::callback::Interval;
 use yew::Callback;
 
-use super::app::unknown_parameter;
 use super::draft::Draft;
 use super::jobs::Reply;
 use super::trainer::Trainer;
-use crate::engine::{Error, quoted};
+use crate::engine::Error;
 use crate::envs::list::decode;
 use crate::lab::learn::{Algorithm, CurvePoint, SETTINGS, Setting, Settings};
 use crate::record::{AgentFile, Link, Record, View};
@@ -37,7 +37,8 @@ pub struct Learn {
     /// The learner's seed. Each restart takes the next.
     run: u64,
     has_begun: bool,
-    speed: usize,
+    /// Nothing until one is picked: each algorithm then has its usual one.
+    chosen_speed: Option<usize>,
     /// Present while it runs.
     timer: Option<Interval>,
     earlier_runs: Vec<EarlierRun>,
@@ -76,12 +77,11 @@ pub enum LearnMessage {
 impl Learn {
     pub fn new(record: &Record, dispatch: Callback<LearnMessage>) -> Option<Self> {
         let trainer = Trainer::new(record, Algorithm::QLearning, dispatch.reform(LearnMessage::Heard))?;
-        let speed = usual_speed(trainer.algorithm);
         Some(Self {
             trainer,
             run: 0,
             has_begun: false,
-            speed,
+            chosen_speed: None,
             timer: None,
             earlier_runs: Vec::new(),
             shows_exploring: false,
@@ -91,48 +91,13 @@ impl Learn {
         })
     }
 
-    /// A link that names no learner, as from another view's tab, returns to the run that was left.
-    pub fn follow(&mut self, link: &Link) -> Result<(), Error> {
-        if link.extras.is_empty() || link.extras == self.extras() {
-            return Ok(());
-        }
-        let (mut algorithm, mut settings, mut run) =
-            (Algorithm::QLearning, Settings::usual_for(&self.trainer.world), 0);
-        for (name, text) in &link.extras {
-            let not_a = |kind| Error::new(format!("{name} must be {kind}, not {}", quoted(text)));
-            match (name.as_str(), SETTINGS.iter().find(|setting| setting.name == name)) {
-                ("algorithm", _) => algorithm = Algorithm::named(text)?,
-                ("run", _) => run = text.parse().map_err(|_| not_a("a whole number"))?,
-                (_, Some(setting)) => setting.set(&mut settings, text.parse().map_err(|_| not_a("a number"))?)?,
-                _ => {
-                    let own: Vec<&str> = ["seed", "algorithm", "run"]
-                        .into_iter()
-                        .chain(SETTINGS.iter().map(|setting| setting.name))
-                        .collect();
-                    return Err(unknown_parameter(name, link, &own));
-                }
-            }
-        }
-        self.retire();
-        (self.trainer.algorithm, self.trainer.settings, self.run) = (algorithm, settings, run);
-        (self.speed, self.timer, self.has_begun) = (usual_speed(algorithm), None, false);
-        Ok(())
-    }
-
-    fn extras(&self) -> Vec<(String, String)> {
-        let Trainer { algorithm, settings, .. } = self.trainer;
-        let changed = SETTINGS
-            .iter()
-            .filter(|setting| setting.get(settings) != setting.get(Settings::usual_for(&self.trainer.world)));
-        let changed = changed.map(|setting| (setting.name.into(), setting.get(settings).to_string()));
-        let run = (self.run > 0).then(|| ("run".into(), self.run.to_string()));
-        [("algorithm".into(), algorithm.id().into())].into_iter().chain(changed).chain(run).collect()
-    }
-
     pub fn keep_in_step(&mut self, draft: &Draft) -> Link {
         let reach = if self.has_begun { self.trainer.reach() } else { 0 };
         let has_moved = self.trainer.move_to(&draft.record);
-        if has_moved {
+        if self.trainer.refusal.is_some() {
+            self.timer = None;
+        }
+        if has_moved || self.trainer.refusal.is_some() {
             self.earlier_runs.clear();
         }
         if has_moved || !self.has_begun {
@@ -147,12 +112,12 @@ impl Learn {
         match message {
             LearnMessage::PickAlgorithm(algorithm) => {
                 self.restart();
-                (self.trainer.algorithm, self.speed) = (algorithm, usual_speed(algorithm));
+                self.trainer.algorithm = algorithm;
                 self.set_running(self.timer.is_some());
             }
             LearnMessage::Set(setting, text) => {
                 let mut settings = self.trainer.settings;
-                if text.parse().is_ok_and(|value| setting.set(&mut settings, value).is_ok()) {
+                if setting.read(&mut settings, &text).is_ok() {
                     // A finished value iteration has nothing to wait for, so it solves the new problem at once.
                     let was_solved =
                         self.trainer.algorithm == Algorithm::ValueIteration && self.trainer.is_solving_or_over();
@@ -170,11 +135,11 @@ impl Learn {
                 (self.timer, self.has_key) = (None, None);
                 self.trainer.advance(1, true);
             }
-            LearnMessage::Beat if self.timer.is_some() => self.trainer.advance(SPEEDS[self.speed].2, false),
+            LearnMessage::Beat if self.timer.is_some() => self.trainer.advance(SPEEDS[self.speed()].2, false),
             LearnMessage::Beat => {}
             LearnMessage::ToggleRunning => self.set_running(self.timer.is_none()),
             LearnMessage::SetSpeed(speed) => {
-                self.speed = speed;
+                self.chosen_speed = Some(speed);
                 self.set_running(self.timer.is_some());
             }
             LearnMessage::Restart => self.restart(),
@@ -206,9 +171,13 @@ impl Learn {
     pub fn open(&mut self, bytes: &[u8]) -> Result<(), Error> {
         let memory = AgentFile::read(&decode(bytes)?.0)?.memory()?;
         self.retire();
-        (self.run, self.speed, self.timer) = (self.run.wrapping_add(1), usual_speed(memory.algorithm), None);
+        (self.run, self.timer) = (self.run.wrapping_add(1), None);
         self.trainer.resume(memory, self.run, 0);
         Ok(())
+    }
+
+    fn speed(&self) -> usize {
+        self.chosen_speed.unwrap_or(usual_speed(self.trainer.algorithm))
     }
 
     pub fn pause(&mut self) {
@@ -217,7 +186,8 @@ impl Learn {
 
     fn set_running(&mut self, is_running: bool) {
         let dispatch = self.dispatch.clone();
-        self.timer = is_running.then(|| Interval::new(SPEEDS[self.speed].1, move || dispatch.emit(LearnMessage::Beat)));
+        self.timer =
+            is_running.then(|| Interval::new(SPEEDS[self.speed()].1, move || dispatch.emit(LearnMessage::Beat)));
         self.trainer.pause();
     }
 

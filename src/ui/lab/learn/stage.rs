@@ -24,8 +24,7 @@ pub struct Stage<'a> {
 
 impl Stage<'_> {
     pub fn view(&self, on_draft: &Callback<DraftMessage>) -> Html {
-        let snapshot =
-            self.trainer.snapshot().filter(|_| self.draft.problem().is_none() && self.trainer.refusal.is_none());
+        let snapshot = self.trainer.snapshot().filter(|_| self.draft.problem().is_none());
         let updated = match snapshot.and_then(|snapshot| snapshot.working.as_ref()).filter(|_| self.shows_working) {
             Some(Working::Step(step)) => Some(step.state),
             Some(Working::Sweep(sweep)) => Some(sweep.state),
@@ -37,7 +36,11 @@ impl Stage<'_> {
             None => snapshot.and_then(|snapshot| self.sheet(&snapshot.memory, updated)).unwrap_or_default(),
         };
         let warning = world_form::problem(self.draft, on_draft).or_else(|| self.warning());
-        html! { <section class="card-box map-stage" aria-label="Board">{picture}{legend(snapshot, mapped.is_some())}{warning}</section> }
+        html! {
+            <section class="card-box map-stage" aria-label="Board">
+                {picture}{legend(snapshot, mapped.is_some())}{warning}
+            </section>
+        }
     }
 
     fn sheet(&self, memory: &Memory, focus: Option<usize>) -> Option<Html> {
@@ -71,10 +74,19 @@ impl Stage<'_> {
             layout.key.is_some() && self.has_key.unwrap_or_else(|| updated.is_some_and(|state| map.has_key_in(state)));
 
         let half = |(has_key, name): (bool, &'static str)| {
-            html! { <button type="button" aria-pressed={(has_key == map.has_key).to_string()} onclick={self.on_key.reform(move |_| has_key)}>{name}</button> }
+            html! {
+                <button type="button" aria-pressed={(has_key == map.has_key).to_string()}
+                    onclick={self.on_key.reform(move |_| has_key)}>
+                    {name}
+                </button>
+            }
         };
         let halves = layout.key.map(|_| {
-            html! { <div class="choices tight" role="group" aria-label="Half of the table">{for [(false, "Without the key"), (true, "With the key")].map(half)}</div> }
+            html! {
+                <div class="choices tight" role="group" aria-label="Half of the table">
+                    {for [(false, "Without the key"), (true, "With the key")].map(half)}
+                </div>
+            }
         });
         let pointed = map.cursor.filter(|&place| layout.has(place)).map(|place| self.describe(&map, place));
         let board = painter::board(&map, self.can_paint && !mapping.brushes.is_empty(), on_draft);
@@ -123,9 +135,9 @@ impl Stage<'_> {
             .as_ref()
             .map(|error| ("This cannot be learned: ", error.to_string()))
             .or(divergence)?;
-        Some(
-            html! { <div class="warning" role="alert" data-testid="error"><p><strong>{title}</strong>{cause}{"."}</p></div> },
-        )
+        Some(html! {
+            <div class="warning" role="alert" data-testid="error"><p><strong>{title}</strong>{cause}{"."}</p></div>
+        })
     }
 }
 
@@ -133,5 +145,10 @@ impl Stage<'_> {
 pub fn world_panel(draft: &Draft, on_draft: &Callback<DraftMessage>) -> Html {
     let painted = draft.record.env.mapping().zip(draft.layout()).map(|(mapping, layout)| (mapping.options)(layout));
     let is_shown = |name: &str| painted.as_ref().is_none_or(|painted| !painted.contains_key(name));
-    html! { <>{draft.record.env.is_editable.then(|| painter::palette(draft, on_draft))}{world_form::view(draft, &is_shown, on_draft)}</> }
+    html! {
+        <>
+            {draft.record.env.is_editable.then(|| painter::palette(draft, on_draft))}
+            {world_form::view(draft, &is_shown, on_draft)}
+        </>
+    }
 }

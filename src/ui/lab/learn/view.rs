@@ -14,7 +14,7 @@ use crate::ui::widgets::{Button, Choice, block, group, icons, label, menu, on_in
 impl Learn {
     pub fn view(&self, draft: &Draft, on_draft: &Callback<DraftMessage>) -> Html {
         // Numbers that change many times a second cannot be read.
-        let shows_working = self.timer.is_none() || SPEEDS[self.speed].2 == 1;
+        let shows_working = self.timer.is_none() || SPEEDS[self.speed()].2 == 1;
         let on_key = self.dispatch.reform(LearnMessage::ShowKey);
         let stage = Stage {
             draft,
@@ -26,7 +26,9 @@ impl Learn {
         };
         let tab = |(is_world, name): (bool, &'static str)| {
             let onclick = self.dispatch.reform(move |_| LearnMessage::ShowWorld(is_world));
-            html! { <button type="button" aria-pressed={(is_world == self.is_editing).to_string()} {onclick}>{name}</button> }
+            html! {
+                <button type="button" aria-pressed={(is_world == self.is_editing).to_string()} {onclick}>{name}</button>
+            }
         };
         html! {
             <main class="learn">
@@ -37,7 +39,9 @@ impl Learn {
                 {working::view(&self.trainer, shows_working)}
                 {curve::view(self)}
                 <section class="card-box side" aria-label="Settings">
-                    <div class="choices tight" role="group" aria-label="What to change">{for [(false, "Learner"), (true, "World")].map(tab)}</div>
+                    <div class="choices tight" role="group" aria-label="What to change">
+                        {for [(false, "Learner"), (true, "World")].map(tab)}
+                    </div>
                     <div class="side-body" key={u8::from(self.is_editing)}>
                         {if self.is_editing { world_panel(draft, on_draft) } else { self.settings() }}
                     </div>
@@ -98,10 +102,11 @@ impl Learn {
                 .enabled(can_go_on)
                 .sends(dispatch, LearnMessage::Step),
             label("learning-speed".into(), "wide-only", "Speed"),
-            menu("learning-speed".into(), speeds.collect(), self.speed, dispatch),
+            menu("learning-speed".into(), speeds.collect(), self.speed(), dispatch),
             Button::new("Restart")
                 .icon(icons::START)
                 .tip("Start again with other luck, and keep this curve")
+                .enabled(self.trainer.refusal.is_none())
                 .sends(dispatch, LearnMessage::Restart),
         ];
         group("div", "card-box controls-bar", parts)
@@ -129,14 +134,20 @@ impl Learn {
             button("Save it", icons::DOWNLOAD, LearnMessage::Save),
             Button::new("Open one").icon(icons::OPEN).on_click(Some(Callback::from(|_| files::choose()))),
         ];
-        html! { <div class="agent" role="group" aria-label="The learned agent">{block("h2", "", "The learned agent")}{for buttons}</div> }
+        html! {
+            <div class="agent" role="group" aria-label="The learned agent">
+                {block("h2", "", "The learned agent")}{for buttons}
+            </div>
+        }
     }
 }
 
 /// Each with its name and its test id.
 pub fn figures(figures: Vec<(String, &'static str, String)>) -> Html {
     let figure = |(name, test_id, value): (String, &'static str, String)| {
-        html! { <div><dt>{name}</dt><dd data-testid={test_id} style={format!("--length:{}", value.len())}>{value}</dd></div> }
+        html! {
+            <div><dt>{name}</dt><dd data-testid={test_id} style={format!("--length:{}", value.len())}>{value}</dd></div>
+        }
     };
     block("dl", "score", figures.into_iter().map(figure).collect::<Html>())
 }
@@ -147,7 +158,8 @@ pub fn slider(setting: &Setting, value: f64, on_slide: Callback<String>) -> Html
         <div class="setting" key={setting.name}>
             {label(id.clone().into(), "", setting.title)}
             {block("b", "", value.to_string())}
-            <input type="range" id={id.clone()} min={least} max={most} step={setting.notch.to_string()} value={value.to_string()}
+            <input type="range" id={id.clone()} min={least} max={most} step={setting.notch.to_string()}
+                value={value.to_string()}
                 aria-describedby={format!("{id}-help")} oninput={on_input(&on_slide, Box::new(|text| text))} />
             <p class="note" id={format!("{id}-help")}>{setting.meaning}</p>
         </div>

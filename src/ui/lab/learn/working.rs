@@ -45,7 +45,14 @@ pub fn view(trainer: &Trainer, shows_numbers: bool) -> Html {
         Some(None) if trainer.is_over() => Some("This is as long as a run goes. Restart for another.".into()),
         _ => None,
     };
-    let hint = || html! { <>{block("p", "", idea)}{(!trainer.is_over()).then(|| block("p", "note", "Press Step to see one update with its numbers."))}</> };
+    let hint = || {
+        html! {
+            <>
+                {block("p", "", idea)}
+                {(!trainer.is_over()).then(|| block("p", "note", "Press Step to see one update with its numbers."))}
+            </>
+        }
+    };
     html! {
         <section class="card-box working" aria-label="The update" data-testid="working" tabindex="0">
             {block("p", "rule", rule)}
