@@ -83,7 +83,7 @@ impl Component for App {
                 <style>{self.view_styles.clone()}</style>
                 {header::view(model.place(), dispatch)}
                 {notice::view(model, dispatch)}
-                <div class="view">{main}</div>
+                <div class="view" aria-busy={model.is_loading.then_some("true")}>{main}</div>
             </>
         }
     }

@@ -30,8 +30,9 @@ class Playground {
   async open(hash = "") {
     await this.page.goto(`index.html${hash}`);
     await this.page.getByRole("banner").waitFor();
+    await this.settled();
     // An environment may be waiting for its data.
-    await this.page.locator("#app .splash, .arriving").first().waitFor({ state: "detached" });
+    await this.page.locator("[aria-busy], .arriving").first().waitFor({ state: "detached" });
     await this.settled();
   }
 
