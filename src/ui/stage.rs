@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use super::message::{Dispatch, PlayMessage};
 use super::play::{Play, SPEEDS};
-use super::widgets::{Button, block, group, icons, nearest_attribute, on_click_within};
+use super::widgets::{Button, block, group, icons, nearest_attribute, on_click_within, score_strip};
 use crate::engine::{Ending, Metric};
 use crate::envs::view::{ACTION_ATTRIBUTE, DIAL_ATTRIBUTE, Drawing, Request};
 
@@ -111,10 +111,5 @@ pub fn score(play: &Play) -> Html {
         ("return", "return", progress.total_reward.to_string()),
         ("done", "done", progress.ending.is_some().to_string()),
     ];
-    let figure = |(name, test_id, value): (&'static str, &'static str, String)| {
-        html! {
-            <div><dt>{name}</dt><dd data-testid={test_id} style={format!("--length:{}", value.len())}>{value}</dd></div>
-        }
-    };
-    block("dl", "score", figures.into_iter().map(figure).collect::<Html>())
+    score_strip(figures)
 }

@@ -175,3 +175,12 @@ fn plain_block(tag: &'static str, class: &'static str, content: Html) -> Html {
 pub fn group<const N: usize>(tag: &'static str, class: &'static str, children: [Html; N]) -> Html {
     plain_block(tag, class, Vec::from(children).into_iter().collect())
 }
+
+/// Large figures side by side, each with its name and its test id.
+pub fn score_strip(figures: impl IntoIterator<Item = (impl Into<AttrValue>, &'static str, String)>) -> Html {
+    let figures = figures.into_iter().map(|(name, test_id, value)| {
+        let (name, style): (AttrValue, _) = (name.into(), format!("--length:{}", value.len()));
+        html! { <div><dt>{name}</dt><dd data-testid={test_id} {style}>{value}</dd></div> }
+    });
+    block("dl", "score", figures.collect::<Html>())
+}

@@ -8,14 +8,14 @@ use super::app::unknown_parameter;
 use super::draft::{Draft, DraftMessage};
 use super::jobs::Reply;
 use super::learn::stage::{Stage, world_panel};
-use super::learn::view::{figures, slider};
+use super::learn::view::slider;
 use super::trainer::Trainer;
 use super::world_form;
 use crate::engine::Error;
 use crate::lab::decimal;
 use crate::lab::learn::{Algorithm, Halt, SETTINGS, Setting, Settings};
 use crate::record::{Link, View};
-use crate::ui::widgets::block;
+use crate::ui::widgets::{block, score_strip};
 
 pub struct Edit {
     /// Solves a map.
@@ -120,9 +120,9 @@ impl Edit {
         html! {
             <main class="edit">
                 {heading}
-                {figures(vec![
-                    ("value of the start".into(), "start-value", figure(solved.and_then(|snapshot| snapshot.memory.knowledge.values[snapshot.route[0]]))),
-                    ("best return".into(), "optimum", figure(snapshot.and_then(|snapshot| snapshot.best_return))),
+                {score_strip([
+                    ("value of the start", "start-value", figure(solved.and_then(|snapshot| snapshot.memory.knowledge.values[snapshot.route[0]]))),
+                    ("best return", "optimum", figure(snapshot.and_then(|snapshot| snapshot.best_return))),
                 ])}
                 {stage.view(on_draft)}
                 <section class="card-box side" aria-label="Settings">

@@ -9,7 +9,7 @@ use crate::lab::{decimal, with_commas};
 use crate::record::View;
 use crate::ui::files;
 use crate::ui::lab::draft::{Draft, DraftMessage};
-use crate::ui::widgets::{Button, Choice, block, group, icons, label, menu, on_input};
+use crate::ui::widgets::{Button, Choice, block, group, icons, label, menu, on_input, score_strip};
 
 impl Learn {
     pub fn view(&self, draft: &Draft, on_draft: &Callback<DraftMessage>) -> Html {
@@ -33,7 +33,7 @@ impl Learn {
         html! {
             <main class="learn">
                 {block("h1", "unseen", format!("Learn {}", draft.record.env.about.title))}
-                {figures(self.figures())}
+                {score_strip(self.figures())}
                 {stage.view(on_draft)}
                 {self.transport()}
                 {working::view(&self.trainer, shows_working)}
@@ -140,16 +140,6 @@ impl Learn {
             </div>
         }
     }
-}
-
-/// Each with its name and its test id.
-pub fn figures(figures: Vec<(String, &'static str, String)>) -> Html {
-    let figure = |(name, test_id, value): (String, &'static str, String)| {
-        html! {
-            <div><dt>{name}</dt><dd data-testid={test_id} style={format!("--length:{}", value.len())}>{value}</dd></div>
-        }
-    };
-    block("dl", "score", figures.into_iter().map(figure).collect::<Html>())
 }
 
 pub fn slider(setting: &Setting, value: f64, on_slide: Callback<String>) -> Html {
