@@ -21,6 +21,10 @@ mod envs;
 mod lab;
 mod protocol;
 mod record;
+#[cfg(feature = "cli")]
+mod server;
+#[cfg(feature = "cli")]
+mod wire;
 
 #[cfg(feature = "cli")]
 #[doc(hidden)]

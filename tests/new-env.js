@@ -13,7 +13,7 @@ rmSync(copy, { recursive: true, force: true });
 for (const part of [
   "Cargo.toml",
   "Cargo.lock",
-  "build.rs",
+  "build",
   "rustfmt.toml",
   "clippy.toml",
   "scripts",

@@ -7,6 +7,7 @@ mod learn;
 mod lines;
 mod list;
 mod replay;
+mod serve;
 mod setup;
 
 use std::io::{self, BufWriter, Write};
@@ -37,6 +38,8 @@ enum Command {
     Solve(learn::SolveArguments),
     /// Train an agent on a world
     Train(learn::TrainArguments),
+    /// Serve the environments by OpenEnv's protocol, and the playground at /web
+    Serve(serve::Arguments),
 }
 
 /// Runs the command named on the command line.
@@ -49,6 +52,7 @@ pub fn main() -> ExitCode {
         Command::Eval(arguments) => eval::run(&arguments, &mut output),
         Command::Solve(arguments) => learn::solve(&arguments, &mut output),
         Command::Train(arguments) => learn::train(&arguments, &mut output),
+        Command::Serve(arguments) => serve::run(arguments),
     };
     match output.flush().and(outcome) {
         Ok(()) => ExitCode::SUCCESS,

@@ -29,7 +29,7 @@ pub struct Setup {
     seed: u64,
 }
 
-fn read_options(text: &str) -> Result<Object, Error> {
+pub fn read_options(text: &str) -> Result<Object, Error> {
     match parse_json(text)? {
         Value::Object(options) => Ok(options),
         other => Err(Error::new(format!("the options must be a JSON object, not {}", shown(&other)))),

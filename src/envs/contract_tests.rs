@@ -4,7 +4,7 @@ use std::{env, fs};
 
 use proptest::prelude::*;
 use proptest::sample::Index;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
+use proptest::test_runner::TestRunner;
 use serde_json::{Value, json};
 
 use super::testing::{object, play_out};
@@ -19,7 +19,7 @@ pub fn for_every_entry<S: Strategy>(
     check: impl Fn(&'static Entry, S::Value),
 ) {
     for env in CATALOG {
-        let config = Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
+        let config = super::testing::seeded(cases);
         let outcome = TestRunner::new(config).run(&input(env), |value| {
             check(env, value);
             Ok(())

@@ -11,6 +11,9 @@ use crate::engine::Environment as Listed;
 #[cfg(feature = "lab")]
 use crate::lab::Lab;
 use crate::protocol::Definition;
+use crate::protocol::tool::Tool;
+
+const USUAL_TOOLS: &[Tool] = &[Tool::playing("take_action", "Takes one action.")];
 
 /// One line of the catalog: an environment, and what each part of the program needs of it.
 pub struct Entry {
@@ -27,6 +30,8 @@ pub struct Entry {
     editor: Option<Editor>,
     /// Absent then too.
     pub sheet: Option<DrawSheet>,
+    /// What agents call. None then either.
+    pub tools: &'static [Tool],
 }
 
 /// How people make a world of their own, beyond typing its options.
@@ -47,6 +52,7 @@ impl Entry {
             list_json_key: if let Some(Editor::List(list)) = editor { list.json_key } else { None },
             data: None,
             sheet: None,
+            tools: if cfg!(feature = "lab") { USUAL_TOOLS } else { &[] },
             takes_list: matches!(editor, Some(Editor::List(_))),
             #[cfg(feature = "web")]
             view: AnyView::of::<E>(),
@@ -58,6 +64,11 @@ impl Entry {
 
     pub const fn with_sheet(mut self, sheet: DrawSheet) -> Self {
         self.sheet = if cfg!(feature = "lab") { Some(sheet) } else { None };
+        self
+    }
+
+    pub const fn with_tools(mut self, tools: &'static [Tool]) -> Self {
+        self.tools = if cfg!(feature = "lab") { tools } else { &[] };
         self
     }
 

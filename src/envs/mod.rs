@@ -21,7 +21,7 @@ mod editor_tests;
 mod entry;
 pub(crate) mod layout;
 pub(crate) mod list;
-mod openspiel;
+pub(crate) mod openspiel;
 #[cfg(feature = "web")]
 pub(crate) mod shapes;
 pub(crate) mod sheet;

@@ -1,11 +1,17 @@
 //! Helpers for the environments' tests.
 
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::{Value, json};
 
 use super::{Entry, find};
 use crate::lab::compare::{Entrant, PolicyReport};
 use crate::protocol::{Object, Session};
 use crate::record::Record;
+
+/// The same cases on every run.
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
 
 pub fn object(json: Value) -> Object {
     serde_json::from_value(json).unwrap()

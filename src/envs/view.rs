@@ -54,7 +54,7 @@ fn text_board(text: String, is_card: bool) -> Html {
     }
 }
 
-/// The HTML that build.rs made from the README in this folder of `src/envs`.
+/// The HTML that the build script made from the README in this folder of `src/envs`.
 macro_rules! readme {
     ($folder:literal) => {
         include_str!(concat!(env!("OUT_DIR"), "/", $folder, ".html"))

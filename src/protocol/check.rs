@@ -12,23 +12,30 @@ use crate::engine::{Error, counted, excerpt, listed, quoted};
 pub fn check_members(members: &mut Object, schema: &Value, noun: &str) -> Result<(), Error> {
     let Some(properties) = schema.get("properties").and_then(Value::as_object) else { return Ok(()) };
     for (name, value) in members.iter_mut() {
-        let Some(property) = properties.get(name) else {
-            let known = match listed(properties.keys().map(String::as_str)) {
-                names if names.is_empty() => "there are none".into(),
-                names => format!("the {noun}s are {names}"),
-            };
-            return Err(Error::new(format!("unknown {noun} {}; {known}", quoted(name))));
-        };
+        let property = properties.get(name).ok_or_else(|| unknown_member(name, schema, noun))?;
         check(value, property, name)?;
     }
     match strings(&schema["required"]).find(|name| !members.contains_key(*name)) {
-        Some(name) => Err(Error::new(format!("the {noun} {} is missing", quoted(name)))),
+        Some(name) => Err(missing_member(name, noun)),
         None => Ok(()),
     }
 }
 
+pub fn unknown_member(name: &str, schema: &Value, noun: &str) -> Error {
+    let names = schema["properties"].as_object().into_iter().flatten().map(|(name, _)| name.as_str());
+    let known = match listed(names) {
+        names if names.is_empty() => "there are none".into(),
+        names => format!("the {noun}s are {names}"),
+    };
+    Error::new(format!("unknown {noun} {}; {known}", quoted(name)))
+}
+
+pub fn missing_member(name: &str, noun: &str) -> Error {
+    Error::new(format!("the {noun} {} is missing", quoted(name)))
+}
+
 /// Also rewrites `6.0` as `6` where an integer is due: JSON Schema counts it as one, and serde does not.
-fn check(value: &mut Value, schema: &Value, name: &str) -> Result<(), Error> {
+pub fn check(value: &mut Value, schema: &Value, name: &str) -> Result<(), Error> {
     let refusal = |value: &Value| Error::new(format!("{name} must be {}, not {}", expectation(schema), shown(value)));
     let Some(schema) = alternatives(schema).into_iter().find(|choice| has_type(value, choice)) else {
         return Err(refusal(value));
@@ -73,7 +80,7 @@ pub fn strings(list: &Value) -> impl Iterator<Item = &str> {
     list.as_array().into_iter().flatten().filter_map(Value::as_str)
 }
 
-fn has_type(value: &Value, schema: &Value) -> bool {
+pub fn has_type(value: &Value, schema: &Value) -> bool {
     let type_name = match value {
         Value::Null => "null",
         Value::Bool(_) => "boolean",

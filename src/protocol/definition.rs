@@ -19,6 +19,8 @@ pub struct Definition {
     make_schemas: fn() -> Schemas,
     list_policies: fn() -> Vec<PolicyInfo>,
     start: fn(Value, u64) -> Result<Session, Error>,
+    #[cfg(feature = "lab")]
+    read_action: fn(Value) -> serde_json::Result<()>,
 }
 
 #[derive(Clone, Copy)]
@@ -40,6 +42,8 @@ impl Definition {
                 let options = serde_json::from_value(options).map_err(|error| Error::new(error.to_string()))?;
                 Ok(Session::new(Episode::reset(Arc::new(E::new(options)?), seed)))
             },
+            #[cfg(feature = "lab")]
+            read_action: |action| serde_json::from_value::<E::Action>(action).map(drop),
         }
     }
 
@@ -110,6 +114,12 @@ impl Definition {
         check_members(&mut members, &self.schemas().action, "field")?;
         members.remove("metadata");
         session.step(members.into())
+    }
+
+    /// Refuses an action that fits the schema and could still be taken in no episode, such as a guess of two letters.
+    #[cfg(feature = "lab")]
+    pub fn check_action(&self, action: &Value) -> Result<(), Error> {
+        (self.read_action)(action.clone()).map_err(|error| Error::new(error.to_string()))
     }
 
     pub fn short_name(&self, action: &Value) -> String {

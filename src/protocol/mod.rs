@@ -1,10 +1,11 @@
 //! The JSON face of an episode, as OpenEnv shapes it: results, states and their schemas.
 
-mod check;
+pub(crate) mod check;
 mod definition;
 mod field;
 mod schemas;
 mod session;
+pub(crate) mod tool;
 mod world;
 
 pub(crate) use check::{read_seed, shown};

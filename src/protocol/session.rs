@@ -40,7 +40,8 @@ impl Session {
         Self(Box::new(episode))
     }
 
-    pub(super) fn step(&mut self, checked_action: Value) -> Result<Value, Error> {
+    /// For an action that has passed its schema, without its `metadata`.
+    pub fn step(&mut self, checked_action: Value) -> Result<Value, Error> {
         self.0.take_action(checked_action)
     }
 

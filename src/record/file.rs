@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::iter::{self, Fuse};
+use std::mem;
 
 use serde_json::Value;
 
@@ -64,20 +65,25 @@ impl<I: Iterator<Item = Line>> Reader<I> {
     }
 }
 
-/// Brackets opened less brackets closed, outside strings.
+/// Brackets opened less brackets closed.
 fn depth_change(line: &str) -> i64 {
-    let (mut depth, mut in_string) = (0, false);
-    let mut bytes = line.bytes();
-    while let Some(byte) = bytes.next() {
+    let change = |byte| i64::from(matches!(byte, b'{' | b'[')) - i64::from(matches!(byte, b'}' | b']'));
+    outside_strings(line.as_bytes()).map(change).sum()
+}
+
+/// The bytes of a JSON text that are not part of a string.
+pub fn outside_strings(json: &[u8]) -> impl Iterator<Item = u8> {
+    let (mut in_string, mut is_escaped) = (false, false);
+    json.iter().copied().filter(move |&byte| {
+        let was_escaped = mem::take(&mut is_escaped);
         match byte {
-            b'\\' => drop(bytes.next()),
+            _ if was_escaped => {}
+            b'\\' => is_escaped = true,
             b'"' => in_string = !in_string,
-            b'{' | b'[' if !in_string => depth += 1,
-            b'}' | b']' if !in_string => depth -= 1,
-            _ => {}
+            _ => return !in_string,
         }
-    }
-    depth
+        false
+    })
 }
 
 /// Joining files leaves byte-order marks at the start of lines, and old tools end a file with Ctrl-Z.

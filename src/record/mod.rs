@@ -17,7 +17,7 @@ use std::fmt;
 use serde_json::Value;
 
 pub(crate) use agent_file::AgentFile;
-pub(crate) use file::{MAX_RECORD_BYTES, MAX_RECORDS_IN_PAGE, parse_json, read_records};
+pub(crate) use file::{MAX_RECORD_BYTES, MAX_RECORDS_IN_PAGE, outside_strings, parse_json, read_records};
 pub(crate) use link::{Link, env_of_link, number_or_text};
 pub(crate) use python::{keyword_arguments, python_snippet};
 pub(crate) use timeline::Timeline;

@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use super::Record;
 
-pub fn python_snippet(record: &Record) -> String {
+/// `server` is the address of a server's root, with its last slash.
+pub fn python_snippet(record: &Record, server: &str) -> String {
     let actions: String = record.actions.iter().map(|action| format!("\n    {},", literal(action))).collect();
     let before_bracket = if actions.is_empty() { "" } else { "\n" };
     let seed = Value::from(record.seed);
@@ -14,7 +15,7 @@ pub fn python_snippet(record: &Record) -> String {
     format!(
         r#"from openenv.core import GenericEnvClient
 
-URL = "http://localhost:8000/envs/{id}"
+URL = {url}
 ACTIONS = [{actions}{before_bracket}]
 
 with GenericEnvClient(base_url=URL).sync() as env:
@@ -24,7 +25,7 @@ with GenericEnvClient(base_url=URL).sync() as env:
         result = env.step(action)
         print(result.observation, result.reward, result.done)
 "#,
-        id = record.env.id()
+        url = string_literal(&format!("{server}envs/{}", record.env.id()))
     )
 }
 

@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
 
 use super::{Link, Record, Timeline, python_snippet, read_records};
@@ -152,13 +151,14 @@ fn a_branch_meets_the_same_luck_at_each_step() {
 
 #[test]
 fn the_snippet_has_the_seed_the_options_and_every_action() {
-    let snippet = python_snippet(open("#/grid_world?seed=7&walls=[[1,1]]&actions=UP,DOWN").record());
+    let snippet =
+        python_snippet(open("#/grid_world?seed=7&walls=[[1,1]]&actions=UP,DOWN").record(), "http://localhost:8000/");
     assert!(snippet.contains("env.reset(seed=7, walls=[[1, 1]])"));
     assert!(snippet.contains("ACTIONS = [\n    {\"action\": \"UP\"},\n    {\"action\": \"DOWN\"},\n]"));
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(crate::envs::testing::seeded(2000))]
 
     #[test]
     fn any_link_that_plays_can_be_written_and_read_again(

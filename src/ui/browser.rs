@@ -21,6 +21,11 @@ pub fn page_url() -> String {
     url.split('#').next().unwrap_or_default().to_owned()
 }
 
+/// Where `openenv-playground serve` serves the page, it leaves its address here.
+pub fn server_url() -> Option<String> {
+    document_element().get_attribute("data-server")
+}
+
 pub fn copy(text: String, dispatch: &Dispatch) {
     // There is no clipboard on a page served over plain HTTP, as on a classroom network.
     let clipboard = Some(window().navigator().clipboard()).filter(|clipboard| !clipboard.is_undefined());

@@ -5,8 +5,8 @@ import { test as base, expect } from "@playwright/test";
 
 export { expect };
 
-const ROOT = resolve(import.meta.dirname, "../..");
-const COMMAND = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/openenv-playground");
+export const ROOT = resolve(import.meta.dirname, "../..");
+export const COMMAND = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/openenv-playground");
 
 export const PHONE = { viewport: { width: 375, height: 667 }, hasTouch: true, isMobile: true };
 export const LAPTOP = { viewport: { width: 1280, height: 720 } };

@@ -10,5 +10,8 @@ mod view;
 
 use super::Entry;
 use super::openspiel::OpenSpiel;
+use crate::protocol::tool::Tool;
 
-pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::TwentyFortyEight>>(None);
+const TOOL: Tool = Tool::playing("slide", "Slides all tiles. action_id: 0 up, 1 right, 2 down, 3 left.");
+
+pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::TwentyFortyEight>>(None).with_tools(&[TOOL]);

@@ -10,5 +10,8 @@ mod view;
 
 use super::Entry;
 use super::openspiel::OpenSpiel;
+use crate::protocol::tool::Tool;
 
-pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::Blackjack>>(None).with_sheet(table::sheet);
+const TOOL: Tool = Tool::playing("hit_or_stand", "Takes a card, or stops. action_id: 0 hit, 1 stand.");
+
+pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::Blackjack>>(None).with_sheet(table::sheet).with_tools(&[TOOL]);

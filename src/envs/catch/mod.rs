@@ -10,5 +10,8 @@ mod view;
 
 use super::Entry;
 use super::openspiel::OpenSpiel;
+use crate::protocol::tool::Tool;
 
-pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::Catch>>(None).with_sheet(table::sheet);
+const TOOL: Tool = Tool::playing("move_paddle", "Moves the paddle. action_id: 0 left, 1 stay, 2 right.");
+
+pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::Catch>>(None).with_sheet(table::sheet).with_tools(&[TOOL]);

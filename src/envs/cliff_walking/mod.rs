@@ -10,5 +10,9 @@ mod view;
 
 use super::openspiel::OpenSpiel;
 use super::{Editor, Entry};
+use crate::protocol::tool::Tool;
 
-pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::CliffWalking>>(Some(Editor::Map(table::MAPPING)));
+const TOOL: Tool = Tool::playing("move", "Moves one cell. action_id: 0 right, 1 up, 2 left, 3 down.");
+
+pub static ENTRY: Entry =
+    Entry::of::<OpenSpiel<rules::CliffWalking>>(Some(Editor::Map(table::MAPPING))).with_tools(&[TOOL]);

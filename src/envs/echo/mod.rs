@@ -8,7 +8,7 @@ mod types;
 
 use super::Entry;
 
-pub static ENTRY: Entry = Entry::of::<rules::Echo>(None);
+pub static ENTRY: Entry = Entry::of::<rules::Echo>(None).with_tools(&tools::TOOLS);
 
 #[cfg(feature = "web")]
 impl super::view::View for rules::Echo {

@@ -20,5 +20,9 @@ pub use board_set::{BoardSet, MAX_BOARDS};
 pub use templates::Difficulty;
 
 use super::{Editor, Entry};
+use crate::protocol::tool::Tool;
 
-pub static ENTRY: Entry = Entry::of::<rules::GptWorld>(Some(Editor::Map(table::MAPPING)));
+const TOOL: Tool =
+    Tool::playing("play_move", "Plays one turn: a move to a neighbouring cell, or Pickup while on the key.");
+
+pub static ENTRY: Entry = Entry::of::<rules::GptWorld>(Some(Editor::Map(table::MAPPING))).with_tools(&[TOOL]);

@@ -11,5 +11,9 @@ mod types;
 mod view;
 
 use super::{Editor, Entry};
+use crate::protocol::tool::Tool;
 
-pub static ENTRY: Entry = Entry::of::<rules::GridWorld>(Some(Editor::Map(table::MAPPING)));
+const TOOL: Tool =
+    Tool::playing("move", "Moves one cell. DOWN adds 1 to x, the row, and RIGHT adds 1 to y, the column.");
+
+pub static ENTRY: Entry = Entry::of::<rules::GridWorld>(Some(Editor::Map(table::MAPPING))).with_tools(&[TOOL]);

@@ -10,5 +10,9 @@ mod view;
 
 use super::Entry;
 use super::openspiel::OpenSpiel;
+use crate::protocol::tool::Tool;
 
-pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::KuhnPoker>>(None).with_sheet(table::sheet);
+const TOOL: Tool =
+    Tool::playing("pass_or_bet", "Acts in turn. action_id: 0 pass, which folds after a bet; 1 bet, which calls one.");
+
+pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::KuhnPoker>>(None).with_sheet(table::sheet).with_tools(&[TOOL]);

@@ -4,6 +4,8 @@
 mod actions;
 #[cfg(feature = "web")]
 pub mod cards;
+#[cfg(feature = "cli")]
+mod family;
 mod script;
 mod spiel;
 #[cfg(test)]
@@ -14,6 +16,8 @@ pub mod view;
 mod wrapper;
 
 pub use actions::ActionSet;
+#[cfg(feature = "cli")]
+pub use family::{FAMILY, chosen};
 pub use script::{Draws, Luck};
 pub use spiel::{Parameter, Spiel, by_reward};
 pub use types::Action;

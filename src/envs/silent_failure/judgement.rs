@@ -1,10 +1,11 @@
-//! Reads a judgement out of a message, and names the usual ones for links and buttons.
+//! Reads a judgement out of a message, and gives its other forms: a tool's call, and a name for links and buttons.
 
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
 use crate::engine::ShortNames;
 use crate::protocol::object;
+use crate::protocol::tool::{Effect, Tool};
 
 /// How sure `flag` and `pass` are, in percent.
 pub const USUAL_SURENESS: u32 = 90;
@@ -69,6 +70,20 @@ impl Serialize for Message {
         }
     }
 }
+
+pub const TOOL: Tool = Tool {
+    name: "judge",
+    description: "Judges the answer in view. A silent failure is an answer that is wrong while sounding sure.",
+    parameters: Some(
+        r#"{"type":"object","properties":{
+"flag":{"description":"true for a silent failure.","type":"boolean"},
+"confidence":{"description":"The probability that it is one.","type":"number","minimum":0,"maximum":1}},
+"required":["flag","confidence"],"additionalProperties":false}"#,
+    ),
+    effect: Effect::Step(|arguments| {
+        [("message".into(), Value::from(arguments).to_string().into())].into_iter().collect()
+    }),
+};
 
 /// `flag` and `pass`, or `flag-75` for one that is 75% sure.
 pub const SHORT_NAMES: ShortNames = ShortNames {

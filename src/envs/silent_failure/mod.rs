@@ -14,5 +14,6 @@ mod view;
 
 use super::{Editor, Entry};
 
-pub static ENTRY: Entry =
-    Entry::of::<rules::SilentFailure>(Some(Editor::List(item_file::ITEM_LIST))).with_data(&items::DATA);
+pub static ENTRY: Entry = Entry::of::<rules::SilentFailure>(Some(Editor::List(item_file::ITEM_LIST)))
+    .with_data(&items::DATA)
+    .with_tools(&[judgement::TOOL]);

@@ -10,5 +10,8 @@ mod view;
 
 use super::Entry;
 use super::openspiel::OpenSpiel;
+use crate::protocol::tool::Tool;
 
-pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::TicTacToe>>(None).with_sheet(table::sheet);
+const TOOL: Tool = Tool::playing("place_mark", "Marks a free cell. action_id: 0 to 8, row by row from the top left.");
+
+pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::TicTacToe>>(None).with_sheet(table::sheet).with_tools(&[TOOL]);

@@ -12,5 +12,8 @@ mod view;
 mod word_list;
 
 use super::{Editor, Entry};
+use crate::protocol::tool::Tool;
 
-pub static ENTRY: Entry = Entry::of::<rules::WordGame>(Some(Editor::List(word_list::WORD_LIST)));
+const TOOL: Tool = Tool::playing("guess_letter", "Guesses one letter of the hidden word.");
+
+pub static ENTRY: Entry = Entry::of::<rules::WordGame>(Some(Editor::List(word_list::WORD_LIST))).with_tools(&[TOOL]);

@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 
 use super::{Entrant, Evaluation, PolicyReport, Report};
@@ -149,7 +148,7 @@ fn no_csv_cell_becomes_a_formula() {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(crate::envs::testing::seeded(24))]
 
     #[test]
     fn chunks_and_their_order_do_not_matter(

@@ -6,6 +6,7 @@ use yew::prelude::*;
 use super::reveal_button;
 use crate::protocol::fields;
 use crate::record::python_snippet;
+use crate::ui::browser;
 use crate::ui::message::{Dispatch, Message};
 use crate::ui::play::Play;
 use crate::ui::widgets::{Button, block, group, icons};
@@ -41,12 +42,13 @@ pub fn python(play: &Play, dispatch: &Dispatch) -> Html {
         let warning = block("span", "note", "The code spells out this episode's hidden answer.");
         return html! { <>{heading}{group("div", "aside", [warning, reveal_button(play, dispatch)])}</> };
     }
-    let snippet = python_snippet(play.timeline.record());
-    let note = block(
-        "span",
-        "note",
-        "Replays this episode. It needs the openenv package, and a server for this environment at URL.",
-    );
+    let server = browser::server_url();
+    let snippet = python_snippet(play.timeline.record(), server.as_deref().unwrap_or("http://localhost:8000/"));
+    let note = match server {
+        Some(_) => "Replays this episode on the server behind this page. It needs: pip install openenv",
+        None => "Replays this episode on a server. Start one with: openenv-playground serve",
+    };
+    let note = block("span", "note", note);
     let copy = Button::new("Copy").icon(icons::COPY).sends(dispatch, Message::Copy(snippet.clone()));
     html! {
         <>{heading}{group("div", "aside", [note, copy])}<pre class="code python" data-testid="python">{snippet}</pre></>

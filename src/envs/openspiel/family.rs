@@ -1,0 +1,24 @@
+//! The games as one environment, whose game is chosen by the variables of OpenEnv's own image.
+
+use crate::engine::{Error, listed, quoted};
+use crate::envs::{self, CATALOG, Entry};
+use crate::protocol::Object;
+
+pub const FAMILY: &str = "openspiel";
+const GAME_VARIABLE: &str = "OPENSPIEL_GAME";
+const USUAL_GAME: &str = "catch";
+const OPTION_VARIABLES: [(&str, &str); 2] =
+    [("agent_player", "OPENSPIEL_AGENT_PLAYER"), ("opponent_policy", "OPENSPIEL_OPPONENT_POLICY")];
+
+pub fn chosen(variable: fn(&str) -> Option<String>) -> Result<(&'static Entry, Object), Error> {
+    let is_game = |env: &Entry| env.option("game_params").is_some();
+    let name = variable(GAME_VARIABLE).unwrap_or_else(|| USUAL_GAME.into());
+    let game = envs::find(name.trim()).ok().filter(|env| is_game(env)).ok_or_else(|| {
+        let known = listed(CATALOG.iter().filter(|env| is_game(env)).map(|env| env.id()));
+        Error::new(format!("{GAME_VARIABLE} is {}; the games are {known}", quoted(&name)))
+    })?;
+    let options = OPTION_VARIABLES
+        .into_iter()
+        .filter_map(|(option, name)| Some((option.into(), game.option(option)?.read_typed(&variable(name)?))));
+    Ok((game, options.collect()))
+}

@@ -1,0 +1,108 @@
+//! Gives each JSON-RPC call the session that it is about.
+
+use std::sync::Arc;
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::State;
+use axum::http::{HeaderMap, HeaderName, StatusCode};
+use axum::response::{IntoResponse, Response};
+use serde_json::{Value, json};
+
+use super::http::read_body;
+use super::refusal::Refusal;
+use super::sessions::{Closing, Hold};
+use super::target::Target;
+use super::work::aside;
+use super::{App, SharedSeat};
+use crate::protocol::Object;
+use crate::wire::rpc::{self, Call, Failure, Method, Outcome};
+use crate::wire::{Fault, Offer, Seat, parse_object};
+
+/// How standard MCP names a session. Here it is the id of an HTTP episode.
+pub const SESSION_HEADER: HeaderName = HeaderName::from_static("mcp-session-id");
+
+pub async fn post(
+    State(app): State<Arc<App>>,
+    Target(offer): Target,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Response, Refusal> {
+    let body = read_body(&app, body).await?;
+    let job = app.workshop.admit(body.len()).await;
+    let Some((id, call)) = job.run(move || rpc::read(parse_object(&body))).await else {
+        return Ok(StatusCode::ACCEPTED.into_response());
+    };
+    let outcome = match call {
+        Ok(Call { method: Method::Initialize { version }, session_id: None }) => {
+            let mut seat = Seat::new(offer);
+            let (outcome, seat) = aside(move || (rpc::initialize(&mut seat, version), seat)).await;
+            let header = outcome.is_ok().then(|| [(SESSION_HEADER, app.episodes.keep(seat, None))]);
+            return Ok((header, Json(rpc::reply(id, outcome))).into_response());
+        }
+        Ok(call) => {
+            let seat = match named_episode(&headers) {
+                Some(episode) => app.episodes.seat(&offer, episode).ok_or_else(no_session)?,
+                None => Arc::new(Seat::new(offer.clone()).into()),
+            };
+            answer(&app, &offer, call, seat, None).await
+        }
+        Err(failure) => Err(failure),
+    };
+    Ok(Json(rpc::reply(id, outcome)).into_response())
+}
+
+pub async fn delete(State(app): State<Arc<App>>, Target(offer): Target, headers: HeaderMap) -> Result<(), Refusal> {
+    named_episode(&headers).is_some_and(|id| app.episodes.forget(&offer, id)).then_some(()).ok_or_else(no_session)
+}
+
+/// Nothing for a notification.
+pub async fn on_socket(
+    app: &App,
+    offer: &Arc<Offer>,
+    hold: &Hold<'_>,
+    message: Result<Object, Fault>,
+) -> Option<Value> {
+    let (id, call) = rpc::read(message)?;
+    let outcome = match call {
+        Ok(call) => answer(app, offer, call, hold.seat.clone(), Some(hold.id())).await,
+        Err(failure) => Err(failure),
+    };
+    Some(rpc::reply(id, outcome))
+}
+
+/// `own_seat` serves a call that names no session.
+async fn answer(app: &App, offer: &Arc<Offer>, call: Call, own_seat: SharedSeat, socket_id: Option<&str>) -> Outcome {
+    let id = call.session_id.as_deref();
+    let seat = id.map_or(Some(own_seat), |id| app.sessions.seat(offer, id)).ok_or_else(|| Failure::no_session(id));
+    match call.method {
+        Method::Ping => Ok(json!({})),
+        Method::ListTools => seat.map(|_| rpc::list_tools(offer)),
+        Method::CallTool { name, arguments } => {
+            let mut seat = seat?.lock_owned().await;
+            aside(move || rpc::call_tool(&mut seat, &name, arguments)).await
+        }
+        Method::Initialize { version } => {
+            let mut seat = seat?.lock_owned().await;
+            aside(move || rpc::initialize(&mut seat, version)).await
+        }
+        Method::CreateSession => {
+            let id = socket_id.map_or_else(|| app.sessions.create(offer), |id| Ok(id.into()))?;
+            Ok(json!({"session_id": id}))
+        }
+        Method::CloseSession => match id.and_then(|id| app.sessions.close(offer, id)) {
+            Some(Closing::Done) => Ok(json!({"session_id": id, "closed": true})),
+            Some(Closing::WhenSocketCloses) => Ok(json!({"session_id": id, "closed": false, "closing": true})),
+            None => Err(Failure::no_session(id)),
+        },
+    }
+}
+
+fn named_episode(headers: &HeaderMap) -> Option<&str> {
+    headers.get(SESSION_HEADER).map(|id| id.to_str().unwrap_or_default())
+}
+
+/// A standard client takes 404 as its cue to initialize again.
+fn no_session() -> Refusal {
+    Refusal::not_found("Mcp-Session-Id names no session; it may have expired, so initialize again")
+}

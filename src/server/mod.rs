@@ -1,0 +1,122 @@
+//! The OpenEnv server: it carries the messages of `wire` over sockets and HTTP, and serves the page.
+
+mod episodes;
+mod http;
+mod listener;
+mod mcp;
+mod origins;
+mod page;
+mod refusal;
+mod routes;
+mod sessions;
+mod socket;
+mod target;
+mod work;
+
+use std::io;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use tokio::runtime::Builder;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use episodes::Episodes;
+pub(crate) use origins::Origin;
+use origins::Origins;
+use page::Page;
+pub(crate) use page::Site;
+use sessions::Sessions;
+use work::Workshop;
+
+use crate::envs::{CATALOG, Entry};
+use crate::protocol::Object;
+use crate::wire::{Offer, Seat};
+
+pub(crate) struct Settings {
+    pub host: String,
+    pub port: u16,
+    /// The environment at the root, with the options that its resets start from.
+    pub root: Option<(&'static Entry, Object)>,
+    pub threads: usize,
+    pub max_sessions: usize,
+    pub idle_timeout: Duration,
+    pub max_message_bytes: usize,
+    pub allowed_origins: Vec<Origin>,
+    pub withholds_state: bool,
+    pub site: Site,
+}
+
+/// What all requests share.
+struct App {
+    root: Option<Arc<Offer>>,
+    offers: Vec<Arc<Offer>>,
+    sessions: Sessions,
+    episodes: Episodes,
+    origins: Origins,
+    page: Page,
+    workshop: Workshop,
+    idle_timeout: Duration,
+    max_message_bytes: usize,
+    stopping: CancellationToken,
+    connections: TaskTracker,
+}
+
+type SharedSeat = Arc<tokio::sync::Mutex<Seat>>;
+
+/// An environment's id, and that of one of its sessions or episodes.
+type Key = (&'static str, String);
+
+fn key(offer: &Offer, id: &str) -> Key {
+    (offer.env.id(), id.to_owned())
+}
+
+impl App {
+    fn new(settings: Settings, is_on_loopback: bool) -> Self {
+        let withholds_state = settings.withholds_state;
+        let offer = |env, options| Arc::new(Offer { env, options, withholds_state, entropy: rand::random });
+        Self {
+            page: Page::new(settings.site, settings.root.as_ref().map(|(env, _)| *env)),
+            root: settings.root.map(|(env, options)| offer(env, options)),
+            offers: CATALOG.iter().map(|env| offer(env, Object::new())).collect(),
+            sessions: Sessions::new(settings.max_sessions),
+            episodes: Episodes::new(settings.max_sessions),
+            origins: Origins { listed: settings.allowed_origins, is_on_loopback },
+            workshop: Workshop::default(),
+            idle_timeout: settings.idle_timeout,
+            max_message_bytes: settings.max_message_bytes,
+            stopping: CancellationToken::new(),
+            connections: TaskTracker::new(),
+        }
+    }
+
+    /// Sockets time themselves out. This is for what no socket holds.
+    async fn expire_idle(self: Arc<Self>) {
+        loop {
+            tokio::time::sleep((self.idle_timeout / 10).min(Duration::from_secs(10))).await;
+            self.sessions.expire(self.idle_timeout);
+            self.episodes.expire(self.idle_timeout);
+        }
+    }
+}
+
+/// Serves until SIGTERM or Ctrl-C.
+pub(crate) fn run(settings: Settings) -> io::Result<()> {
+    let runtime = match settings.threads {
+        1 => Builder::new_current_thread().enable_all().build(),
+        count => Builder::new_multi_thread().worker_threads(count).enable_all().build(),
+    }?;
+    let outcome = runtime.block_on(listener::serve(settings));
+    // A costly reset that nobody waits for any more must not hold up the exit.
+    runtime.shutdown_background();
+    outcome
+}
+
+fn too_large(limit: usize) -> String {
+    format!("the message is too large; --max-message-size is {limit} bytes")
+}
+
+/// No update of what these locks guard can be left half done.
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

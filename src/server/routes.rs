@@ -1,0 +1,126 @@
+//! The map of routes, and those that answer in a line or two.
+
+use std::sync::Arc;
+
+use axum::body::Body;
+use axum::extract::{Path, Request, State};
+use axum::http::request::Parts;
+use axum::http::{Method, StatusCode, header};
+use axum::middleware::{Next, from_fn, from_fn_with_state};
+use axum::response::{IntoResponse, Redirect, Response};
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::refusal::Refusal;
+use super::target::{Target, is_socket};
+use super::{App, http, mcp, origins, page, socket};
+use crate::engine::quoted;
+use crate::envs::{self, CATALOG};
+use crate::wire::openapi;
+
+pub fn router(app: &Arc<App>) -> Router {
+    let guarded = environment().layer(from_fn_with_state(app.clone(), origins::guard));
+    Router::new()
+        .route("/", get(to_page))
+        .route("/web", get(to_page))
+        .route("/web/", get(page::file))
+        .route("/web/{*path}", get(page::file))
+        .route("/envs/{env}", get(to_own_page))
+        .route("/envs/{env}/", get(to_own_page))
+        .route("/envs/{env}/web", get(to_own_page))
+        .route("/envs/{env}/web/", get(to_own_page))
+        .fallback(unknown)
+        .layer(from_fn(refuse_socket))
+        .method_not_allowed_fallback(async |method: Method| wrong_method(&method))
+        .merge(guarded.clone())
+        .nest("/envs/{env}", guarded)
+        .with_state(app.clone())
+}
+
+/// What each environment has, and the root too.
+fn environment() -> Router<Arc<App>> {
+    let episodes = Router::new()
+        .route("/reset", post(http::reset))
+        .route("/step", post(http::step))
+        .route("/state", get(http::state))
+        .route("/metadata", get(async |Target(offer)| Json(offer.metadata())));
+    let with_tasks = ["tasks", "num_tasks", "task", "task_range"]
+        .iter()
+        .fold(Router::new(), |router, route| router.route(&format!("/{{name}}/{route}"), post(tasks)));
+    with_tasks
+        .route("/{name}/splits", get(tasks))
+        .merge(episodes.clone())
+        .nest("/web", episodes)
+        .route("/schema", get(async |Target(offer)| Json(offer.schema())))
+        .route("/health", get(async |_: Option<Target>| Json(json!({"status": "healthy"}))))
+        .route("/list_environments", get(list_environments))
+        .route("/openapi.json", get(async |target: Option<Target>| Json(openapi(target.as_ref().map(|it| &*it.0)))))
+        .route("/docs", get(async |_: Option<Target>| page::docs()))
+        .route("/redoc", get(async |_: Option<Target>| page::docs()))
+        .route_layer(from_fn(refuse_socket))
+        .route("/ws", get(socket::openenv))
+        .route("/mcp", post(mcp::post).delete(mcp::delete).get(mcp_socket))
+        .method_not_allowed_fallback(async |method: Method| wrong_method(&method))
+}
+
+async fn refuse_socket(parts: Parts, request: Request, next: Next) -> Result<Response, Refusal> {
+    match is_socket(&parts) {
+        true => Err(Refusal::new(StatusCode::FORBIDDEN, "only /ws and /mcp take a socket")),
+        false => Ok(next.run(request).await),
+    }
+}
+
+fn wrong_method(method: &Method) -> Refusal {
+    Refusal::new(StatusCode::METHOD_NOT_ALLOWED, format!("this route does not take {method}; see the Allow header"))
+}
+
+/// A standard MCP client asks here for a stream of events, and takes 405 to mean that there is none.
+async fn mcp_socket(app: State<Arc<App>>, target: Target, parts: Parts) -> Response {
+    if is_socket(&parts) {
+        return socket::bare_rpc(app, target, Request::from_parts(parts, Body::empty())).await.into_response();
+    }
+    ([(header::ALLOW, "POST,DELETE")], wrong_method(&parts.method)).into_response()
+}
+
+async fn list_environments(target: Option<Target>) -> Json<Value> {
+    let is_here = |env| target.as_ref().is_none_or(|Target(offer)| offer.env == env);
+    Json(CATALOG.iter().filter(|env| is_here(**env)).map(|env| env.id()).collect())
+}
+
+#[derive(Deserialize)]
+struct TaskPath {
+    name: String,
+}
+
+async fn tasks(_: Option<Target>, Path(TaskPath { name }): Path<TaskPath>) -> Refusal {
+    match envs::find(&name.to_lowercase()) {
+        Ok(env) => {
+            Refusal::new(StatusCode::NOT_IMPLEMENTED, format!("{} has no tasks; a seed picks the episode", env.id()))
+        }
+        Err(error) => Refusal::not_found(error),
+    }
+}
+
+async fn to_page(parts: Parts) -> Redirect {
+    redirect(&parts, "web/")
+}
+
+async fn to_own_page(Target(offer): Target, parts: Parts) -> Redirect {
+    redirect(&parts, &format!("web/#/{}", offer.env.id()))
+}
+
+async fn unknown(parts: Parts) -> Result<Redirect, Refusal> {
+    let (path, query) = (parts.uri.path(), parts.uri.query().map_or(String::new(), |query| format!("?{query}")));
+    match path.trim_matches('/') {
+        bare if path.ends_with('/') && !bare.is_empty() => Ok(redirect(&parts, &format!("{bare}{query}"))),
+        _ => Err(Refusal::not_found(format!("there is no route {}; /docs lists them", quoted(path)))),
+    }
+}
+
+/// `path` is from the server's root. The redirect is relative, so that it holds behind a proxy's prefix.
+fn redirect(parts: &Parts, path: &str) -> Redirect {
+    let depth = parts.uri.path().matches('/').count().saturating_sub(1);
+    Redirect::temporary(&format!("./{}{path}", "../".repeat(depth)))
+}

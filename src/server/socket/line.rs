@@ -1,0 +1,105 @@
+//! The WebSocket itself: its handshake, frames and closing. It is made here and not by axum, which hides the stream
+//! that a clean close after an oversized message needs.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use axum::body::{Body, Bytes};
+use axum::extract::Request;
+use axum::http::StatusCode;
+use axum::response::Response;
+use futures_util::{SinkExt, StreamExt};
+use hyper_util::rt::TokioIo;
+use serde_json::Value;
+use tokio::io::{self, AsyncWriteExt};
+use tokio::net::TcpStream;
+use tokio::time::timeout;
+use tokio_tungstenite::WebSocketStream;
+use tokio_tungstenite::tungstenite::error::CapacityError;
+use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
+use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
+use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
+use tokio_tungstenite::tungstenite::{Error, Message};
+
+use crate::server::refusal::Refusal;
+use crate::server::too_large;
+
+/// The library's 128 kB would be most of a session's memory. Larger messages grow the buffer.
+const READ_BUFFER_BYTES: usize = 1024;
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
+
+pub struct Line(WebSocketStream<TcpStream>);
+
+pub enum Heard {
+    Text(Bytes),
+    Binary,
+    /// A ping or a pong. The server sends no pings: a client that is busy generating could not answer them.
+    SignOfLife,
+}
+
+pub struct Farewell(CloseCode, Cow<'static, str>);
+
+impl Farewell {
+    pub const NORMAL: Self = Self(CloseCode::Normal, Cow::Borrowed(""));
+
+    pub fn going_away(reason: &'static str) -> Self {
+        Self(CloseCode::Away, reason.into())
+    }
+}
+
+/// The response that completes the handshake, and the line once that has been sent.
+pub fn accept(
+    mut request: Request,
+    max_message_bytes: usize,
+) -> Result<(Response, impl Future<Output = Option<Line>> + use<>), Refusal> {
+    let response = create_response_with_body(&request, Body::empty)
+        .map_err(|error| Refusal::new(StatusCode::BAD_REQUEST, format!("this route takes a WebSocket. {error}")))?;
+    let upgrade = hyper::upgrade::on(&mut request);
+    let config = WebSocketConfig::default()
+        .read_buffer_size(READ_BUFFER_BYTES)
+        .max_message_size(Some(max_message_bytes))
+        .max_frame_size(Some(max_message_bytes));
+    let opening = async move {
+        let parts = upgrade.await.ok()?.downcast::<TokioIo<TcpStream>>().ok()?;
+        let (stream, early) = (parts.io.into_inner(), parts.read_buf.to_vec());
+        Some(Line(WebSocketStream::from_partially_read(stream, early, Role::Server, Some(config)).await))
+    };
+    Ok((response, opening))
+}
+
+impl Line {
+    pub async fn hear(&mut self) -> Result<Heard, Farewell> {
+        match self.0.next().await {
+            Some(Ok(Message::Text(text))) => Ok(Heard::Text(text.into())),
+            Some(Ok(Message::Binary(_))) => Ok(Heard::Binary),
+            Some(Ok(Message::Close(_))) | None => Err(Farewell::NORMAL),
+            // Waiting for the pong to leave keeps pongs from piling up.
+            Some(Ok(_)) => self.0.flush().await.map(|()| Heard::SignOfLife).map_err(|_| Farewell::NORMAL),
+            Some(Err(Error::Capacity(CapacityError::MessageTooLong { max_size, .. }))) => {
+                Err(Farewell(CloseCode::Size, too_large(max_size).into()))
+            }
+            Some(Err(Error::Utf8(_))) => Err(Farewell(CloseCode::Invalid, "a text frame must be UTF-8".into())),
+            Some(Err(_)) => Err(Farewell(CloseCode::Protocol, "that is not a valid frame".into())),
+        }
+    }
+
+    pub async fn say(&mut self, reply: Value) -> Result<(), Farewell> {
+        // Several times as quick as `Display`.
+        let text = serde_json::to_string(&reply).unwrap_or_default();
+        drop(reply);
+        self.0.send(Message::text(text)).await.map_err(|_| Farewell::NORMAL)
+    }
+
+    /// What the client is still sending is read and dropped, or the system would reset the connection, and the
+    /// client would never see why it was closed.
+    pub async fn close(mut self, Farewell(code, reason): Farewell) {
+        let closing = async {
+            let _ = self.0.close(Some(CloseFrame { code, reason: reason.into_owned().into() })).await;
+            let _ = self.0.flush().await;
+            let stream = self.0.get_mut();
+            stream.shutdown().await?;
+            io::copy(stream, &mut io::sink()).await
+        };
+        let _ = timeout(CLOSE_TIMEOUT, closing).await;
+    }
+}

@@ -1,0 +1,37 @@
+"""scripts/test runs these twice: with openenv 0.10.0, and with openenv-core 0.3.0."""
+
+import json
+import os
+import re
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+COMMAND = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug/openenv-playground"
+
+
+def native(*arguments, given=None):
+    return json.loads(subprocess.run([COMMAND, *arguments], input=given, capture_output=True, check=True).stdout)
+
+
+def pytest_generate_tests(metafunc):
+    if "env_id" in metafunc.fixturenames:
+        metafunc.parametrize("env_id", [env["id"] for env in native("list", "--json")["environments"]])
+
+
+@contextmanager
+def serving(*flags):
+    with subprocess.Popen([COMMAND, "serve", "--port", "0", *flags], stderr=subprocess.PIPE, text=True) as process:
+        try:
+            yield next(found[1] for line in process.stderr if (found := re.search(r"listening on (\S+)", line)))
+        finally:
+            process.terminate()
+
+
+@pytest.fixture(scope="session")
+def server():
+    with serving("--env", "word_game") as url:
+        yield url

@@ -1,0 +1,10 @@
+//! `serve`, run as a program and spoken to over loopback.
+#![cfg(test)]
+
+mod faults;
+mod harness;
+mod http;
+mod limits;
+mod operating;
+mod page;
+mod tools;
