@@ -23,8 +23,7 @@ test("the root opens its environment, and the lab loads too", async ({ app, page
   await app.action("DOWN").click();
   await expect(app.steps).toHaveText("1");
   await page.goto(`${server}/web#/catch/compare`);
-  await app.button("Run").click();
-  await expect(page.getByRole("row", { name: /smart/ })).toContainText("100");
+  await expect(page.getByRole("row", { name: /success rate/ })).toContainText("100");
   await page.goto(`${server}/envs/silent_failure/web`);
   await expect(app.action("flag")).toBeVisible();
 });
