@@ -19,6 +19,8 @@ mod engine;
 mod envs;
 #[cfg(feature = "lab")]
 mod lab;
+#[cfg(feature = "lab")]
+mod model;
 mod protocol;
 mod record;
 #[cfg(feature = "cli")]

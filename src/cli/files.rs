@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::engine::Error;
 use crate::envs::list::decode;
-use crate::record::MAX_RECORD_BYTES;
+use crate::record::{MAX_RECORD_BYTES, check_size};
 
 pub fn refusal(path: &Path, error: Error) -> io::Error {
     io::Error::other(format!("{} cannot be used: {error}", path.display()))
@@ -16,12 +16,7 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(MAX_RECORD_BYTES as u64 + 1).read_to_end(&mut bytes));
     read.map_err(|error| io::Error::other(format!("cannot read {}: {error}", path.display())))?;
-    if bytes.len() > MAX_RECORD_BYTES {
-        return Err(refusal(
-            path,
-            Error::new(format!("it is too large; the limit is {} MB", MAX_RECORD_BYTES / 1_000_000)),
-        ));
-    }
+    check_size("it", bytes.len() as u64, MAX_RECORD_BYTES).map_err(|error| refusal(path, error))?;
     let (text, remark) = decode(&bytes).map_err(|error| refusal(path, error))?;
     remark.inspect(|remark| super::tell(&format!("{}: {remark}", path.display())));
     Ok(text)

@@ -32,8 +32,8 @@ enum Command {
     Replay(replay::Arguments),
     /// Print a set of GPT-World boards as a JSON array
     Boards(boards::Arguments),
-    /// Evaluate policies on the same episodes
-    Eval(eval::Arguments),
+    /// Evaluate policies, or a language model, on the same episodes
+    Eval(Box<eval::Arguments>),
     /// Compute a world's optimal return
     Solve(learn::SolveArguments),
     /// Train an agent on a world
@@ -72,7 +72,7 @@ fn tell(message: &str) {
 
 /// It draws on standard error, and only if that is a terminal.
 fn progress_bar(total: u64, unit: &str) -> ProgressBar {
-    let template = format!("{{wide_bar}} {{human_pos}} / {{human_len}} {unit}s, {{eta}} left");
+    let template = format!("{{wide_bar}} {{human_pos}} / {{human_len}} {unit}s, {{eta}} left{{msg}}");
     let style = ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar());
     ProgressBar::new(total).with_style(style).with_finish(ProgressFinish::AndClear)
 }

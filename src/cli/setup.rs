@@ -41,6 +41,11 @@ impl Setup {
         self.env_args.is_some()
     }
 
+    /// As given, before any file is read.
+    pub fn env_and_options(&self) -> (&'static Entry, Object) {
+        (self.env, self.env_args.clone().unwrap_or_default())
+    }
+
     pub fn record(&self) -> io::Result<Record> {
         let mut options = self.env_args.clone().unwrap_or_default();
         if let Some(path) = &self.list {

@@ -95,10 +95,6 @@ impl<E: Environment> Episode<E> {
         format!("{}-{}", E::ABOUT.id, self.seed)
     }
 
-    pub fn seed(&self) -> u64 {
-        self.seed
-    }
-
     pub fn step_count(&self) -> u32 {
         self.step_count
     }

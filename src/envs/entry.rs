@@ -1,5 +1,6 @@
 use std::ops::Deref;
 
+use super::briefing::Briefing;
 use super::data::DataFile;
 use super::layout::Mapping;
 use super::list::ListOption;
@@ -32,6 +33,8 @@ pub struct Entry {
     pub sheet: Option<DrawSheet>,
     /// What agents call. None then either.
     pub tools: &'static [Tool],
+    #[cfg(feature = "lab")]
+    briefing: Briefing,
 }
 
 /// How people make a world of their own, beyond typing its options.
@@ -58,6 +61,8 @@ impl Entry {
             view: AnyView::of::<E>(),
             #[cfg(feature = "lab")]
             lab: Lab::of::<E>(),
+            #[cfg(feature = "lab")]
+            briefing: Briefing::plain::<E>(),
             editor: if cfg!(feature = "lab") { editor } else { None },
         }
     }
@@ -72,6 +77,17 @@ impl Entry {
         self
     }
 
+    #[cfg(feature = "lab")]
+    pub const fn with_briefing(mut self, briefing: Briefing) -> Self {
+        self.briefing = briefing;
+        self
+    }
+
+    #[cfg(not(feature = "lab"))]
+    pub const fn with_briefing(self, _briefing: Briefing) -> Self {
+        self
+    }
+
     pub const fn with_data(mut self, data: &'static DataFile) -> Self {
         self.data = Some(data);
         self
@@ -79,6 +95,11 @@ impl Entry {
 
     pub fn id(&self) -> &'static str {
         self.about.id
+    }
+
+    #[cfg(feature = "lab")]
+    pub fn briefing(&self) -> &Briefing {
+        &self.briefing
     }
 
     pub fn mapping(&self) -> Option<Mapping> {

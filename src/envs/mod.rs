@@ -13,6 +13,7 @@ mod tic_tac_toe;
 mod twenty_forty_eight;
 mod word_game;
 
+pub(crate) mod briefing;
 #[cfg(test)]
 mod contract_tests;
 pub(crate) mod data;

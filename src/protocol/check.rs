@@ -64,6 +64,26 @@ pub fn check(value: &mut Value, schema: &Value, name: &str) -> Result<(), Error>
     Ok(())
 }
 
+/// As Pydantic reads a value of another type: `"yes"` for true, or `"2"` for 2.
+pub fn convert(value: &Value, schema: &Value) -> Option<Value> {
+    if allows(schema, "boolean") {
+        let word = value.as_str().map(str::to_ascii_lowercase).or_else(|| Some(value.as_f64()?.to_string()))?;
+        let is_among = |words: [&str; 6]| words.contains(&word.as_str());
+        let (yes, no) = (["1", "on", "t", "true", "y", "yes"], ["0", "off", "f", "false", "n", "no"]);
+        return (is_among(yes) || is_among(no)).then(|| is_among(yes).into());
+    }
+    (allows(schema, "integer") || allows(schema, "number")).then(|| as_number(value))?
+}
+
+/// `"2"` and `true` stand for numbers.
+pub fn as_number(value: &Value) -> Option<Value> {
+    match value {
+        Value::Bool(flag) => Some(u8::from(*flag).into()),
+        Value::String(text) => text.trim().parse().ok().map(Value::Number),
+        _ => None,
+    }
+}
+
 /// The schema itself, or the branches of its `anyOf`.
 pub fn alternatives(schema: &Value) -> Vec<&Value> {
     match schema["anyOf"].as_array() {

@@ -58,7 +58,7 @@ impl<'a> Field<'a> {
         alternatives(&self.schema["items"]).into_iter().any(|schema| allows(schema, "string"))
     }
 
-    fn takes(self, type_name: &str) -> bool {
+    pub fn takes(self, type_name: &str) -> bool {
         alternatives(self.schema).into_iter().any(|schema| allows(schema, type_name))
     }
 

@@ -5,7 +5,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::schemas::CommonState;
-use super::{Object, World, object, plain_text};
+use super::{Object, World, members, object, plain_text};
 use crate::engine::{Ending, Environment, Episode, Error, Metric, Player, ShortNames};
 
 /// An episode of any environment, spoken to in JSON.
@@ -63,20 +63,12 @@ impl Session {
     pub fn state(&self) -> Value {
         let Progress { step_count, ending, .. } = self.progress();
         let termination_reason = ending.map(Ending::reason);
-        let mut state = to_json(&CommonState { episode_id: self.episode_id(), step_count, termination_reason });
-        if let (Value::Object(state), Value::Object(own)) = (&mut state, self.own_state()) {
-            state.extend(own);
-        }
-        state
+        let common = to_json(&CommonState { episode_id: self.episode_id(), step_count, termination_reason });
+        [common, self.own_state()].into_iter().flat_map(members).collect()
     }
 
-    /// Counts are written as integers, and the return always as a float.
     pub fn metrics(&self) -> Value {
-        let number = |name, value: f64| match value.fract() == 0.0 && name != "reward" {
-            true => Value::from(value as i64),
-            false => Value::from(value),
-        };
-        self.metric_list().into_iter().map(|(name, value)| (name, number(name, value))).collect()
+        metrics_json(self.metric_list()).into()
     }
 
     /// The typed episode, for code that knows which environment this is.
@@ -161,6 +153,15 @@ impl<E: Environment> AnyEpisode for Episode<E> {
     fn boxed_clone(&self) -> Box<dyn AnyEpisode> {
         Box::new(self.clone())
     }
+}
+
+/// Counts are written as integers, and the return always as a float.
+pub fn metrics_json(metrics: impl IntoIterator<Item = Metric>) -> Object {
+    let number = |name, value: f64| match value.fract() == 0.0 && name != "reward" {
+        true => Value::from(value as i64),
+        false => Value::from(value),
+    };
+    metrics.into_iter().map(|(name, value)| (name.to_owned(), number(name, value))).collect()
 }
 
 /// Serializing fails only on a map whose keys are not strings, which no environment has.

@@ -58,16 +58,15 @@ impl AgentFile {
 #[cfg(feature = "lab")]
 impl AgentFile {
     pub fn write(env: &envs::Entry, world: &World, memory: &Memory) -> String {
-        let mut document = crate::protocol::object([
+        use crate::protocol::{members, object, to_json};
+        let about = object([
             ("format", super::FORMAT.into()),
             ("kind", KIND.into()),
             ("env", env.id().into()),
             ("options", world.reset_options().into()),
             ("actions", world.action_names.into()),
         ]);
-        if let (Value::Object(members), Value::Object(own)) = (&mut document, crate::protocol::to_json(memory)) {
-            members.extend(own);
-        }
+        let document: Value = [about, to_json(memory)].into_iter().flat_map(members).collect();
         format!("{document}\n")
     }
 

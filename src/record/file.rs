@@ -17,7 +17,15 @@ pub const MAX_RECORDS_IN_PAGE: usize = 10_000;
 /// Yields each record, or why it cannot be read, with the number of the line where it starts.
 /// A damaged line does not affect the others.
 pub fn read_records(lines: impl Iterator<Item = String>) -> impl Iterator<Item = (usize, Result<Record, Error>)> {
-    let mut reader = Reader { lines: (1..).zip(lines).fuse(), put_back: VecDeque::new() };
+    documents(lines, MAX_RECORD_BYTES).map(|(number, value)| (number, value.and_then(Record::from_value)))
+}
+
+/// As [`read_records`], for any JSON objects of up to `limit` bytes.
+pub fn documents(
+    lines: impl Iterator<Item = String>,
+    limit: usize,
+) -> impl Iterator<Item = (usize, Result<Value, Error>)> {
+    let mut reader = Reader { lines: (1..).zip(lines).fuse(), put_back: VecDeque::new(), limit };
     iter::from_fn(move || reader.next_document()).flat_map(|(number, document)| {
         let values = match document {
             Ok(Value::Array(values)) if values.first().is_some_and(Value::is_object) => {
@@ -25,8 +33,22 @@ pub fn read_records(lines: impl Iterator<Item = String>) -> impl Iterator<Item =
             }
             other => vec![other],
         };
-        values.into_iter().map(move |value| (number, value.and_then(Record::from_value)))
+        values.into_iter().map(move |value| (number, value))
     })
+}
+
+/// Without a line end.
+pub fn json_line(value: &Value) -> String {
+    // Unescaped, it would be read back as a sign of damage.
+    value.to_string().replace('\u{fffd}', "\\ufffd")
+}
+
+/// `subject` starts the message, as `it` does.
+pub fn check_size(subject: &str, bytes: u64, limit: usize) -> Result<(), Error> {
+    match bytes > limit as u64 {
+        true => Err(Error::new(format!("{subject} is too large; the limit is {} MB", limit / 1_000_000))),
+        false => Ok(()),
+    }
 }
 
 type Line = (usize, String);
@@ -35,10 +57,13 @@ struct Reader<I> {
     lines: Fuse<I>,
     /// Lines that were taken to continue a document, and did not.
     put_back: VecDeque<Line>,
+    limit: usize,
 }
 
 impl<I: Iterator<Item = Line>> Reader<I> {
     fn next_document(&mut self) -> Option<(usize, Result<Value, Error>)> {
+        let limit = self.limit;
+        let parse_json = |text: &str| parse_within(text, limit);
         let is_filled = |(_, line): &Line| !trimmed(line).is_empty();
         // These have had their chance to be part of something longer. A second could take quadratic time.
         if let Some((number, line)) = iter::from_fn(|| self.put_back.pop_front()).find(is_filled) {
@@ -47,7 +72,7 @@ impl<I: Iterator<Item = Line>> Reader<I> {
         let (number, mut text) = self.lines.find(is_filled)?;
         // Reading on after a whole record would keep a program at the other end of a pipe waiting.
         let (mut depth, mut continuation) = (depth_change(&text), VecDeque::new());
-        while depth > 0 && text.len() <= MAX_RECORD_BYTES {
+        while depth > 0 && text.len() <= limit {
             let Some((number, line)) = self.lines.next() else { break };
             depth += depth_change(&line);
             text.extend(["\n", &line]);
@@ -92,9 +117,11 @@ fn trimmed(text: &str) -> &str {
 }
 
 pub fn parse_json(text: &str) -> Result<Value, Error> {
-    if text.len() > MAX_RECORD_BYTES {
-        return Err(Error::new(format!("the record is too large; the limit is {} MB", MAX_RECORD_BYTES / 1_000_000)));
-    }
+    parse_within(text, MAX_RECORD_BYTES)
+}
+
+fn parse_within(text: &str, limit: usize) -> Result<Value, Error> {
+    check_size("the record", text.len() as u64, limit)?;
     let text = trimmed(text);
     // Decoders put this in place of bytes they cannot read. Playing on would change the episode.
     if text.contains('\u{fffd}') {

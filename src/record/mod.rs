@@ -17,7 +17,9 @@ use std::fmt;
 use serde_json::Value;
 
 pub(crate) use agent_file::AgentFile;
-pub(crate) use file::{MAX_RECORD_BYTES, MAX_RECORDS_IN_PAGE, outside_strings, parse_json, read_records};
+pub(crate) use file::{
+    MAX_RECORD_BYTES, MAX_RECORDS_IN_PAGE, check_size, documents, json_line, outside_strings, parse_json, read_records,
+};
 pub(crate) use link::{Link, env_of_link, number_or_text};
 pub(crate) use python::{keyword_arguments, python_snippet};
 pub(crate) use timeline::Timeline;
@@ -51,16 +53,7 @@ impl Record {
 
     /// The record as one line of JSON.
     pub fn to_json(&self) -> String {
-        object([
-            ("format", FORMAT.into()),
-            ("env", self.env.id().into()),
-            ("seed", self.seed.into()),
-            ("options", self.options.clone().into()),
-            ("actions", self.actions.clone().into()),
-        ])
-        .to_string()
-        // Unescaped, it would be read back as a sign of damage.
-        .replace('\u{fffd}', "\\ufffd")
+        json_line(&self.to_value())
     }
 
     /// Reads a link to the page, whole or from its `#` on. The link must have a seed.
@@ -93,6 +86,16 @@ impl Record {
         Self { env, seed, options, actions: Vec::new() }
     }
 
+    pub(crate) fn to_value(&self) -> Value {
+        object([
+            ("format", FORMAT.into()),
+            ("env", self.env.id().into()),
+            ("seed", self.seed.into()),
+            ("options", self.options.clone().into()),
+            ("actions", self.actions.clone().into()),
+        ])
+    }
+
     /// The world that its options and seed give.
     pub(crate) fn world(&self) -> Result<World, Error> {
         const MOST_STATES: usize = 25_000;
@@ -109,7 +112,7 @@ impl Record {
     }
 
     /// Calls `visit` after the reset, and after each step with its action in the standard spelling.
-    fn play(&self, mut visit: impl FnMut(Option<Value>, &Session)) -> Result<Session, Error> {
+    pub(crate) fn play(&self, mut visit: impl FnMut(Option<Value>, &Session)) -> Result<Session, Error> {
         let mut session = self.env.reset(self.seed, &self.options)?;
         visit(None, &session);
         for (number, action) in (1..).zip(&self.actions) {
@@ -119,12 +122,16 @@ impl Record {
         Ok(session)
     }
 
-    fn from_value(value: Value) -> Result<Self, Error> {
+    pub(crate) fn from_value(value: Value) -> Result<Self, Error> {
         let Value::Object(mut members) = value else {
             return Err(Error::new(format!("a record must be a JSON object, not {}", shown(&value))));
         };
         // First, since a later format may have other keys.
         members.get("format").map_or(Ok(()), check_format)?;
+        // A line of a model's results.
+        if let Some(record) = members.get_mut("record") {
+            return Self::from_value(record.take());
+        }
         if let Some(key) = members.keys().find(|key| !KEYS.contains(&key.as_str())) {
             return Err(Error::new(format!("unknown key {}; a record has {}", quoted(key), listed(KEYS))));
         }

@@ -5,10 +5,12 @@ use gloo::timers::callback::{Interval, Timeout};
 use gloo::utils::{document, window};
 use yew::prelude::*;
 
+use super::bridge::{LAB_ID, ToLab};
 use super::gallery::Gallery;
+use super::guest::Seat;
 use super::message::{Dispatch, Message, PlayMessage};
 use super::model::Model;
-use super::play::SPEEDS;
+use super::play::{Play, SPEEDS};
 use super::{address, bridge, browser, files, header, keyboard, notice, panel, stage, swipe, transport};
 use crate::envs::CATALOG;
 use crate::record::View;
@@ -25,6 +27,8 @@ pub struct App {
     playback: Option<(usize, Interval)>,
     /// The step that the log was last scrolled to, and the timer that does it.
     log_scroll: Option<(usize, Timeout)>,
+    /// As the lab last heard it.
+    seat: Option<Seat>,
     _listeners: Vec<EventListener>,
 }
 
@@ -51,6 +55,7 @@ impl Component for App {
             view_styles: CATALOG.iter().map(|env| env.view.style).collect::<String>().into(),
             playback: None,
             log_scroll: None,
+            seat: None,
             _listeners: listeners,
         };
         app.update_browser();
@@ -67,7 +72,7 @@ impl Component for App {
         let (model, dispatch) = (&self.model, &self.dispatch);
         let main = match model.play_in_view() {
             Some(play) => html! {
-                <main class="play" key={play.timeline.env().id()}>
+                <main class={if play.guest.is_some() { "play with-guest" } else { "play" }} key={play.timeline.env().id()}>
                     {stage::view(play, dispatch)}
                     {transport::view(play, dispatch)}
                     {stage::score(play)}
@@ -109,6 +114,12 @@ impl App {
     fn update_browser(&mut self) {
         let play = self.model.play_in_view();
         self.keyboard.follow(play);
+        let seat = play.and_then(Play::seat);
+        browser::element(LAB_ID).inspect(|lab| lab.set_hidden(self.model.lab.is_none() && seat.is_none()));
+        if seat != self.seat {
+            ToLab::Seat(seat.clone()).send();
+            self.seat = seat;
+        }
         if let Some(link) = self.model.link() {
             self.model.address.replace(link.write());
         }

@@ -4,10 +4,13 @@
 use gloo::events::EventListener;
 use gloo::file::File;
 use gloo::utils::window;
+use serde_json::Value;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::js_sys::Array;
 use web_sys::{CustomEvent, CustomEventInit};
 use yew::Callback;
+
+use super::guest::Seat;
 
 pub const LAB_ID: &str = "lab";
 /// In the addresses of the lab's files, whose names trunk does not hash.
@@ -23,6 +26,9 @@ pub enum ToLab {
     Hide,
     /// An agent to go on training, or a list.
     Open(File),
+    OpenResults(File),
+    /// Nothing when no guest plays.
+    Seat(Option<Seat>),
 }
 
 #[derive(Clone)]
@@ -33,54 +39,77 @@ pub enum ToPage {
     Inform(String),
     /// A title, and the cause.
     Problem(String, String),
+    /// To [`Seat::question`]. Nothing for a turn that the rules never see.
+    Answer(u32, Option<Value>),
+    /// The guest stops playing.
+    Halt,
+    /// Open this record, as a saved rollout.
+    Browse(String),
 }
 
 impl ToLab {
     pub fn send(&self) {
-        let payload = match self {
-            Self::Show(hash) => hash.into(),
-            Self::Hide => JsValue::NULL,
-            Self::Open(file) => AsRef::<web_sys::File>::as_ref(file).into(),
+        let raw = |file: &File| JsValue::from(AsRef::<web_sys::File>::as_ref(file));
+        let (kind, payload) = match self {
+            Self::Show(hash) => ("show", hash.into()),
+            Self::Hide => ("hide", JsValue::NULL),
+            Self::Open(file) => ("open", raw(file)),
+            Self::OpenResults(file) => ("results", raw(file)),
+            Self::Seat(seat) => ("seat", seat.as_ref().map(Seat::write).into()),
         };
-        send(TO_LAB, Array::of2(&BUILD_STAMP.into(), &payload));
+        send(TO_LAB, Array::of3(&BUILD_STAMP.into(), &kind.into(), &payload));
     }
 }
 
 impl ToPage {
     pub fn send(&self) {
-        let (kind, first, second) = match self {
-            Self::LinkChanged(hash) => ("link", hash, ""),
-            Self::Go(hash) => ("go", hash, ""),
-            Self::Inform(text) => ("inform", text, ""),
-            Self::Problem(title, cause) => ("problem", title, cause.as_str()),
+        let (kind, first, second): (_, JsValue, JsValue) = match self {
+            Self::LinkChanged(hash) => ("link", hash.into(), JsValue::NULL),
+            Self::Go(hash) => ("go", hash.into(), JsValue::NULL),
+            Self::Inform(text) => ("inform", text.into(), JsValue::NULL),
+            Self::Problem(title, cause) => ("problem", title.into(), cause.into()),
+            Self::Answer(question, action) => {
+                ("answer", (*question).into(), action.as_ref().map(Value::to_string).into())
+            }
+            Self::Halt => ("halt", JsValue::NULL, JsValue::NULL),
+            Self::Browse(record) => ("browse", record.into(), JsValue::NULL),
         };
-        send(TO_PAGE, Array::of3(&kind.into(), &first.into(), &second.into()));
+        send(TO_PAGE, Array::of3(&kind.into(), &first, &second));
     }
 }
 
+#[cfg(feature = "lab")]
 pub fn listen_to_page(receive: Callback<ToLab>) -> EventListener {
-    listen(
-        TO_LAB,
-        receive.reform(|parts: Array| match parts.get(1).dyn_into::<web_sys::File>() {
-            Ok(file) => ToLab::Open(file.into()),
-            Err(other) => other.as_string().map_or(ToLab::Hide, ToLab::Show),
-        }),
-    )
+    let read = |parts: Array| {
+        let file = || parts.get(2).unchecked_into::<web_sys::File>().into();
+        match text(&parts, 1).as_str() {
+            "show" => ToLab::Show(text(&parts, 2)),
+            "open" => ToLab::Open(file()),
+            "results" => ToLab::OpenResults(file()),
+            "seat" => ToLab::Seat(Seat::read(&text(&parts, 2))),
+            _ => ToLab::Hide,
+        }
+    };
+    listen(TO_LAB, receive.reform(read))
 }
 
 pub fn listen_to_lab(receive: Callback<ToPage>) -> EventListener {
-    listen(
-        TO_PAGE,
-        receive.reform(|parts: Array| {
-            let text = |position| parts.get(position).as_string().unwrap_or_default();
-            match text(0).as_str() {
-                "link" => ToPage::LinkChanged(text(1)),
-                "go" => ToPage::Go(text(1)),
-                "inform" => ToPage::Inform(text(1)),
-                _ => ToPage::Problem(text(1), text(2)),
-            }
-        }),
-    )
+    let read = |parts: Array| match text(&parts, 0).as_str() {
+        "link" => ToPage::LinkChanged(text(&parts, 1)),
+        "go" => ToPage::Go(text(&parts, 1)),
+        "inform" => ToPage::Inform(text(&parts, 1)),
+        "answer" => {
+            ToPage::Answer(parts.get(1).as_f64().unwrap_or(0.0) as u32, serde_json::from_str(&text(&parts, 2)).ok())
+        }
+        "halt" => ToPage::Halt,
+        "browse" => ToPage::Browse(text(&parts, 1)),
+        _ => ToPage::Problem(text(&parts, 1), text(&parts, 2)),
+    };
+    listen(TO_PAGE, receive.reform(read))
+}
+
+fn text(parts: &Array, position: u32) -> String {
+    parts.get(position).as_string().unwrap_or_default()
 }
 
 fn send(name: &str, parts: Array) {

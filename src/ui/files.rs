@@ -60,15 +60,13 @@ pub fn first_file(files: Option<FileList>) -> Option<Message> {
     Some(Message::FileChosen(files?.get(0)?.into()))
 }
 
-/// The browser decodes the text, and follows a byte-order mark to UTF-16.
-pub fn start_reading(file: &File, dispatch: &Dispatch) -> Result<FileReader, Error> {
-    if file.size() > MAX_RECORD_BYTES as u64 {
-        return Err(Error::new(format!("it is too large; the limit is {} MB", MAX_RECORD_BYTES / 1_000_000)));
-    }
-    let (read, dispatch) = (file.clone(), dispatch.clone());
-    Ok(read_as_text(file, move |text| {
-        dispatch.emit(Message::FileRead { file: read, text: text.map_err(|error| error.to_string()) });
-    }))
+/// The browser decodes the text, and follows a byte-order mark to UTF-16. Of a file over the limit it reads enough to
+/// tell what kind it is.
+pub fn start_reading(file: File, dispatch: &Dispatch) -> FileReader {
+    let (start, dispatch) = (Blob::slice(&file, 0, file.size().min(MAX_RECORD_BYTES as u64)), dispatch.clone());
+    read_as_text(&start, move |text| {
+        dispatch.emit(Message::FileRead { file, text: text.map_err(|error| error.to_string()) });
+    })
 }
 
 /// A file dropped anywhere is opened. Left to the browser, it would replace the page.
@@ -87,6 +85,12 @@ pub fn listen_for_drops(dispatch: &Dispatch) -> Vec<EventListener> {
         })
     };
     vec![listen("dragover"), listen("drop")]
+}
+
+/// The mark tells Excel that it is UTF-8.
+#[cfg(feature = "lab")]
+pub fn download_csv(name: &str, text: &str) {
+    download(name, &format!("\u{feff}{text}"));
 }
 
 pub fn download(name: &str, text: &str) {

@@ -25,9 +25,11 @@ fn path((env, view): (&Entry, View)) -> String {
 
 fn header(place: Option<(&Entry, View)>, dispatch: &Dispatch) -> Html {
     let tool = |label, icon, tip| Button::new(label).icon(icon).tip(tip).class("quiet compact");
-    let open = tool("Open", icons::OPEN, "Open a record, an agent or a list").on_click(Some(Callback::from(|_| {
-        files::choose();
-    })));
+    let open = tool("Open", icons::OPEN, "Open a record, a model's results, an agent or a list").on_click(Some(
+        Callback::from(|_| {
+            files::choose();
+        }),
+    ));
     let download = place.filter(|&(_, view)| view == View::Play).map(|_| {
         tool("Download", icons::DOWNLOAD, "Download this episode as a record").sends(dispatch, Message::Download)
     });

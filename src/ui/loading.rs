@@ -5,14 +5,18 @@ use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::Response;
 
-use super::bridge::BUILD_STAMP;
+use super::bridge::{BUILD_STAMP, ToPage};
 use super::message::{Dispatch, Message};
 use crate::envs::CATALOG;
 use crate::envs::data::DataFile;
 
 /// A file that `message` may need and that is not here yet.
 pub fn missing_for(message: &Message) -> Option<&'static DataFile> {
-    let (Message::Navigated(text) | Message::Go(text) | Message::FileRead { text: Ok(text), .. }) = message else {
+    let (Message::Navigated(text)
+    | Message::Go(text)
+    | Message::Lab(ToPage::Go(text) | ToPage::Browse(text))
+    | Message::FileRead { text: Ok(text), .. }) = message
+    else {
         return None;
     };
     let is_named = |id: &str| text.contains(id) || text.contains(&id.replace('_', "-"));

@@ -1,6 +1,8 @@
 use gloo::file::File;
+use serde_json::Value;
 
 use super::bridge::ToPage;
+use super::guest::Guest;
 use super::panel::Tab;
 use crate::record::View;
 
@@ -55,6 +57,10 @@ pub enum PlayMessage {
     SetSpeed(usize),
     /// By its position among the players on offer.
     SetPlayer(Option<usize>),
+    SetGuest(Guest),
+    /// A guest's, to the question with this number.
+    Answer(u32, Option<Value>),
+    Halt,
     SwitchBranch,
     /// Reset with the seed in the seed field.
     Reset,

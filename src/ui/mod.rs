@@ -7,6 +7,7 @@ mod browser;
 mod field_input;
 mod files;
 mod gallery;
+mod guest;
 mod header;
 mod keyboard;
 #[cfg(feature = "lab")]

@@ -3,8 +3,9 @@
 use gloo::file::callbacks::FileReader;
 
 use super::address::{Address, current_hash};
-use super::bridge::{LAB_ID, ToLab, ToPage};
+use super::bridge::{ToLab, ToPage};
 use super::files::{self, RecordFile};
+use super::guest::Guest;
 use super::message::{Dispatch, Message, PlayMessage};
 use super::notice::{Notice, Problem};
 use super::play::Play;
@@ -70,10 +71,7 @@ impl Model {
             Message::Go(hash) => self.go(&hash),
             Message::Switch(view) => self.switch(view),
             Message::Lab(message) => self.hear_lab(message),
-            Message::FileChosen(file) => match files::start_reading(&file, dispatch) {
-                Ok(reader) => self.file_reader = Some(reader),
-                Err(error) => self.report(Problem::new(format!("{} cannot be opened", file.name()), error)),
-            },
+            Message::FileChosen(file) => self.file_reader = Some(files::start_reading(file, dispatch)),
             Message::FileRead { file, text } => self.open_file(file, text),
             Message::OpenRecord(position) => self.open_record(position),
             Message::OpenPlayablePart => {
@@ -125,7 +123,25 @@ impl Model {
             ToPage::Go(hash) => self.go(&hash),
             ToPage::Inform(text) => self.inform(text),
             ToPage::Problem(title, cause) => self.report(Problem::new(title, Error::new(cause))),
+            ToPage::Answer(question, action) => self.update_play(PlayMessage::Answer(question, action)),
+            ToPage::Halt => self.update_play(PlayMessage::Halt),
+            ToPage::Browse(record) => self.browse(&record),
         }
+    }
+
+    /// From one rollout to the next, the history does not grow.
+    fn browse(&mut self, record: &str) {
+        // The lab has replayed it.
+        let Ok(Ok(mut timeline)) = Record::from_json(record).as_ref().map(Timeline::open) else { return };
+        timeline.seek(0);
+        match self.play_in_view().filter(|play| play.guest == Some(Guest::Results)) {
+            Some(previous) => self.play = Some(Play::new(timeline, Some(previous))),
+            None => self.open_as_new_entry(timeline),
+        }
+        for play in self.play.iter_mut() {
+            (play.guest, play.player) = (Some(Guest::Results), play.timeline.env().best_policy());
+        }
+        (self.notice, self.file) = (None, None);
     }
 
     pub(super) fn go(&mut self, hash: &str) {
@@ -164,8 +180,7 @@ impl Model {
             None if self.lab.is_some() => ToLab::Hide.send(),
             None => return,
         }
-        browser::element(LAB_ID).inspect(|lab| lab.set_hidden(link.is_none()));
-        self.play.iter_mut().for_each(|play| play.is_playing = false);
+        self.play.iter_mut().for_each(Play::halt);
         self.lab = link;
     }
 

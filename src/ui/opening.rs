@@ -1,4 +1,4 @@
-//! What happens to a file that has been read: it holds records, an agent or a list.
+//! What happens to a file that has been read: it holds records, a model's results, an agent or a list.
 
 use gloo::file::File;
 
@@ -8,13 +8,19 @@ use super::model::Model;
 use super::notice::{Notice, Problem};
 use crate::engine::{Error, excerpt};
 use crate::envs::Entry;
-use crate::record::{AgentFile, Link, Timeline, View};
+use crate::record::{AgentFile, Link, MAX_RECORD_BYTES, Timeline, View, check_size};
 
 impl Model {
     pub(super) fn open_file(&mut self, file: File, text: Result<String, String>) {
         let name = excerpt(&file.name());
         let problem = |error| Problem::new(format!("{name} cannot be opened"), error);
         let opened = text.map_err(|cause| problem(Error::new(cause))).and_then(|text| {
+            // Inside a JSON string, the quotes would be escaped.
+            if ["\"record\"", "\"conversation\""].iter().all(|key| text.contains(key)) {
+                ToLab::OpenResults(file).send();
+                return Ok(());
+            }
+            check_size("it", file.size(), MAX_RECORD_BYTES).map_err(problem)?;
             if AgentFile::is_meant(&text) {
                 let agent = AgentFile::read(&text).map_err(problem)?;
                 let own_world =

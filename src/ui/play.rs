@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::browser;
+use super::guest::{Guest, Seat, fresh_number};
 use super::message::{Form, PlayMessage};
 use super::panel::Tab;
 use crate::engine::{Agent, Error, Player};
@@ -20,6 +21,10 @@ pub struct Play {
     pub player: Option<Player>,
     /// On offer beside the built-in policies.
     pub agent: Option<Agent>,
+    pub guest: Option<Guest>,
+    /// See [`Seat`].
+    episode: u32,
+    question: u32,
     pub is_playing: bool,
     pub speed: usize,
     pub tab: Tab,
@@ -39,6 +44,9 @@ impl Play {
             other_branch: None,
             player: None,
             agent: None,
+            guest: None,
+            episode: fresh_number(),
+            question: 0,
             is_playing: false,
             speed,
             tab,
@@ -84,7 +92,18 @@ impl Play {
                 let players = self.timeline.env().players(self.agent.as_ref());
                 self.player = position.and_then(|position| players.get(position).cloned());
                 self.is_playing &= self.player.is_some();
+                (self.guest, self.question) = (None, 0);
             }
+            PlayMessage::SetGuest(guest) => {
+                self.halt();
+                (self.guest, self.player) = (Some(guest), None);
+            }
+            PlayMessage::Answer(question, _) if question != self.question => {}
+            PlayMessage::Answer(_, action) => {
+                self.question = 0;
+                action.map_or(Ok(()), |action| self.follow(Some(action)))?;
+            }
+            PlayMessage::Halt => self.halt(),
             PlayMessage::SwitchBranch => self.switch_branch(),
             PlayMessage::Reset => self.reset(self.typed_seed()?, self.options().clone())?,
             PlayMessage::NewEpisode => {
@@ -106,7 +125,24 @@ impl Play {
     }
 
     pub fn link(&self) -> Link {
-        Link { player: self.player.clone(), agent: self.agent.clone(), ..self.timeline.link() }
+        let player = self.player.clone().filter(|_| self.guest.is_none());
+        Link { player, agent: self.agent.clone(), ..self.timeline.link() }
+    }
+
+    pub fn seat(&self) -> Option<Seat> {
+        let Self { episode, question, .. } = *self;
+        Some(Seat {
+            guest: self.guest?,
+            episode,
+            record: self.timeline.record().clone(),
+            cursor: self.timeline.cursor(),
+            question,
+        })
+    }
+
+    /// Also calls off the move that a guest is working on, which a pause lets finish.
+    pub fn halt(&mut self) {
+        (self.is_playing, self.question) = (false, 0);
     }
 
     pub fn options(&self) -> &Object {
@@ -165,18 +201,22 @@ impl Play {
             self.player.take_if(|player| matches!(player, Player::Agent(_)));
         }
         self.timeline = timeline;
-        (self.other_branch, self.is_playing, self.is_revealed) = (None, false, false);
+        self.halt();
+        (self.other_branch, self.episode, self.is_revealed) = (None, fresh_number(), false);
+        if self.guest == Some(Guest::Results) {
+            (self.guest, self.player) = (None, None);
+        }
         self.drafts.retain(|(form, ..)| *form != Form::Seed);
         Ok(())
     }
 
     fn seek(&mut self, step: usize) {
-        self.is_playing = false;
+        self.halt();
         self.timeline.seek(step);
     }
 
     fn act_by_hand(&mut self, action: &Value) -> Result<(), Error> {
-        self.is_playing = false;
+        self.halt();
         self.act(action)
     }
 
@@ -189,16 +229,31 @@ impl Play {
 
     /// One move by the policy. A person's recorded moves are replayed, and past them the best policy steps in.
     fn advance(&mut self) -> Result<(), Error> {
-        let recorded = self.timeline.next_action();
-        if self.player.is_none() && recorded.is_none() && !self.timeline.now().is_done() {
-            self.player = self.timeline.env().best_policy();
+        match self.guest {
+            Some(Guest::Results) => return self.follow(None),
+            Some(_) if self.timeline.now().is_done() => self.halt(),
+            Some(_) if self.question == 0 => self.question = fresh_number(),
+            Some(_) => {}
+            None => {
+                if self.player.is_none() && self.timeline.next_action().is_none() && !self.timeline.now().is_done() {
+                    self.player = self.timeline.env().best_policy();
+                }
+                return self.follow(self.player.as_ref().and_then(|player| self.timeline.now().choice(player)));
+            }
         }
-        match self.player.as_ref().and_then(|player| self.timeline.now().choice(player)) {
-            Some(action) if Some(&action) != recorded => self.act(&action)?,
+        Ok(())
+    }
+
+    /// Takes the player's choice, or without one the recorded move.
+    fn follow(&mut self, choice: Option<Value>) -> Result<(), Error> {
+        let has_player = choice.is_some();
+        match choice {
+            Some(action) if Some(&action) != self.timeline.next_action() => {
+                self.act(&action).inspect_err(|_| self.halt())?
+            }
             _ => self.timeline.seek(self.timeline.cursor() + 1),
         }
-        let has_more = self.player.is_some() || self.timeline.next_action().is_some();
-        self.is_playing &= has_more && !self.timeline.now().is_done();
+        self.is_playing &= (has_player || self.timeline.next_action().is_some()) && !self.timeline.now().is_done();
         Ok(())
     }
 

@@ -66,7 +66,8 @@ fn caption(play: &Play, drawing: &Drawing, dispatch: &Dispatch) -> Html {
     let Some(ending) = now.progress().ending else {
         let detail = match (&drawing.intention, play.timeline.next_action()) {
             (Some((action, reason)), _) => {
-                html! { <>{"Next: "}<b>{action}</b>{". "}{reason}</> }
+                let lead = if play.guest.is_some() { "The best policy would play " } else { "Next: " };
+                html! { <>{lead}<b>{action}</b>{". "}{reason}</> }
             }
             (None, Some(_)) => "Rewound. Acting now starts a branch, under the same randomness.".into(),
             (None, None) => play.timeline.env().view.hint.into(),

@@ -4,6 +4,7 @@ use std::iter;
 
 use yew::prelude::*;
 
+use super::guest::Guest;
 use super::memo::memo;
 use super::message::{Dispatch, Form, PlayMessage};
 use super::play::{Play, SPEEDS};
@@ -13,13 +14,15 @@ use crate::envs::Entry;
 
 pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
     let (env, now) = (play.timeline.env(), play.timeline.now());
-    let Play { is_playing, speed, .. } = *play;
+    let Play { is_playing, speed, guest, .. } = *play;
     let players = env.players(play.agent.as_ref());
     let chosen = players.iter().position(|player| Some(player) == play.player.as_ref());
     let (is_at_start, is_done, seed) = (play.timeline.cursor() == 0, now.is_done(), play.seed_text());
     let [for_player, for_playback, for_reset] = [(); 3].map(|()| dispatch.clone());
     let parts = [
-        memo(format!("{} {} {chosen:?}", env.id(), players.len()), move || player(env, &players, chosen, &for_player)),
+        memo(format!("{} {} {chosen:?} {:?}", env.id(), players.len(), guest.map(|guest| guest as u8)), move || {
+            player(env, &players, chosen, guest, &for_player)
+        }),
         memo(format!("{is_playing} {speed} {is_at_start} {is_done}"), move || {
             playback(Playback { is_playing, speed, is_at_start, is_done }, &for_playback)
         }),
@@ -36,18 +39,24 @@ struct Playback {
     is_done: bool,
 }
 
-fn player(env: &Entry, players: &[Player], policy: Option<usize>, dispatch: &Dispatch) -> Html {
-    let policies: Vec<_> = players.iter().map(|player| env.about_player(player)).collect();
-    let players =
-        iter::once((None, "You")).chain(policies.iter().enumerate().map(|(at, policy)| (Some(at), policy.name)));
-    let choices = players.map(|(player, name)| Choice {
+fn player(env: &Entry, players: &[Player], policy: Option<usize>, guest: Option<Guest>, dispatch: &Dispatch) -> Html {
+    let policies = players.iter().map(|player| env.about_player(player)).enumerate();
+    let policies = policies.map(|(at, about)| ((about.name, about.summary), PlayMessage::SetPlayer(Some(at))));
+    // A saved rollout cannot be picked, only opened.
+    let guests = Guest::ALL.into_iter().filter(|&offered| offered != Guest::Results || guest == Some(offered));
+    let offers: Vec<_> = iter::once((("You", "or pick a policy to watch"), PlayMessage::SetPlayer(None)))
+        .chain(policies)
+        .chain(guests.map(|guest| (guest.about(), PlayMessage::SetGuest(guest))))
+        .collect();
+    let chosen = guest.map_or(policy.map_or(0, |at| at + 1), |guest| 1 + players.len() + guest as usize);
+    let summary = block("span", "note", offers[chosen].0.1);
+    let choices = offers.into_iter().map(|((name, _), message)| Choice {
         value: name.into(),
         label: name.into(),
-        message: PlayMessage::SetPlayer(player).into(),
+        message: message.into(),
     });
-    let summary = policy.map_or("or pick a policy to watch", |player| policies[player].summary);
-    let menu = menu("player".into(), choices.collect(), policy.map_or(0, |player| player + 1), dispatch);
-    group("div", "player-menu", [label("player".into(), "wide-only", "Player"), menu, block("span", "note", summary)])
+    let menu = menu("player".into(), choices.collect(), chosen, dispatch);
+    group("div", "player-menu", [label("player".into(), "wide-only", "Player"), menu, summary])
 }
 
 fn playback(Playback { is_playing, speed, is_at_start, is_done }: Playback, dispatch: &Dispatch) -> Html {

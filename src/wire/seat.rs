@@ -6,10 +6,11 @@ use serde_json::{Value, json};
 
 use super::fault::{MOST_ISSUES, issue};
 use super::tools::is_tool_step;
-use super::validate::{as_number, validate};
+use super::validate::validate;
 use super::{Code, Fault};
 use crate::engine::excerpt;
 use crate::envs::Entry;
+use crate::protocol::check::as_number;
 use crate::protocol::{Object, Session, fields, read_seed, shown};
 
 pub const LONGEST_EPISODE_ID: usize = 255;

@@ -6,7 +6,7 @@ use super::Fault;
 use super::fault::{MOST_ISSUES, issue};
 use crate::engine::Error;
 use crate::protocol::Object;
-use crate::protocol::check::{allows, check, has_type, missing_member, strings, unknown_member};
+use crate::protocol::check::{allows, check, convert, has_type, missing_member, strings, unknown_member};
 
 /// `noun` says what a member is called, such as `field`.
 pub fn validate(members: &mut Object, schema: &Value, noun: &str) -> Result<(), Fault> {
@@ -33,25 +33,6 @@ fn check_converted(value: &mut Value, schema: &Value, name: &str) -> Result<(), 
         *value = converted;
     }
     check(value, schema, name).map_err(|error| (kind_of_fault(value, schema), error))
-}
-
-fn convert(value: &Value, schema: &Value) -> Option<Value> {
-    if allows(schema, "boolean") {
-        let word = value.as_str().map(str::to_ascii_lowercase).or_else(|| Some(value.as_f64()?.to_string()))?;
-        let is_among = |words: [&str; 6]| words.contains(&word.as_str());
-        let (yes, no) = (["1", "on", "t", "true", "y", "yes"], ["0", "off", "f", "false", "n", "no"]);
-        return (is_among(yes) || is_among(no)).then(|| is_among(yes).into());
-    }
-    (allows(schema, "integer") || allows(schema, "number")).then(|| as_number(value))?
-}
-
-/// `"2"` and `true` stand for numbers.
-pub fn as_number(value: &Value) -> Option<Value> {
-    match value {
-        Value::Bool(flag) => Some(u8::from(*flag).into()),
-        Value::String(text) => text.trim().parse().ok().map(Value::Number),
-        _ => None,
-    }
 }
 
 fn kind_of_fault(value: &Value, schema: &Value) -> &'static str {

@@ -1,6 +1,7 @@
 //! Slide tiles together until one is 2048.
 
 mod board;
+mod briefing;
 mod policies;
 mod rules;
 #[cfg(test)]
@@ -9,9 +10,12 @@ mod tests;
 mod view;
 
 use super::Entry;
+use super::briefing::Briefing;
 use super::openspiel::OpenSpiel;
 use crate::protocol::tool::Tool;
 
 const TOOL: Tool = Tool::playing("slide", "Slides all tiles. action_id: 0 up, 1 right, 2 down, 3 left.");
 
-pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::TwentyFortyEight>>(None).with_tools(&[TOOL]);
+pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::TwentyFortyEight>>(None)
+    .with_tools(&[TOOL])
+    .with_briefing(Briefing::of::<OpenSpiel<rules::TwentyFortyEight>>());

@@ -4,7 +4,7 @@ use crate::engine::{About, Chance, Ending, Error, MAX_STEPS, Metric, Policy, Pre
 use crate::envs::openspiel::{ActionSet, Draws, Luck, OpenSpiel, Parameter, Spiel};
 
 pub struct TwentyFortyEight {
-    max_tile: u32,
+    pub max_tile: u32,
 }
 
 #[derive(Clone, Copy, Default)]

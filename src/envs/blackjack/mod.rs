@@ -1,5 +1,6 @@
 //! Get nearer to 21 than the dealer.
 
+mod briefing;
 mod policies;
 mod rules;
 mod table;
@@ -9,9 +10,13 @@ mod tests;
 mod view;
 
 use super::Entry;
+use super::briefing::Briefing;
 use super::openspiel::OpenSpiel;
 use crate::protocol::tool::Tool;
 
 const TOOL: Tool = Tool::playing("hit_or_stand", "Takes a card, or stops. action_id: 0 hit, 1 stand.");
 
-pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::Blackjack>>(None).with_sheet(table::sheet).with_tools(&[TOOL]);
+pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::Blackjack>>(None)
+    .with_sheet(table::sheet)
+    .with_tools(&[TOOL])
+    .with_briefing(Briefing::of::<OpenSpiel<rules::Blackjack>>());

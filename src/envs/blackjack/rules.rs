@@ -9,7 +9,7 @@ pub const DECK: u8 = 52;
 /// Where the parts of `info_state` start: the turn, the total, the shown card, the player's cards, the dealer's, the end.
 pub const PARTS: [usize; 6] = [0, 3, 33, 85, 137, 189];
 /// Eleven cards can make 21, so the twelfth is the last.
-const LARGEST_HAND: usize = 12;
+pub const LARGEST_HAND: usize = 12;
 
 pub struct Blackjack;
 

@@ -1,5 +1,6 @@
 //! Walk past a cliff to the goal.
 
+mod briefing;
 mod policies;
 mod rules;
 mod table;
@@ -8,11 +9,13 @@ mod tests;
 #[cfg(feature = "web")]
 mod view;
 
+use super::briefing::Briefing;
 use super::openspiel::OpenSpiel;
 use super::{Editor, Entry};
 use crate::protocol::tool::Tool;
 
 const TOOL: Tool = Tool::playing("move", "Moves one cell. action_id: 0 right, 1 up, 2 left, 3 down.");
 
-pub static ENTRY: Entry =
-    Entry::of::<OpenSpiel<rules::CliffWalking>>(Some(Editor::Map(table::MAPPING))).with_tools(&[TOOL]);
+pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::CliffWalking>>(Some(Editor::Map(table::MAPPING)))
+    .with_tools(&[TOOL])
+    .with_briefing(Briefing::of::<OpenSpiel<rules::CliffWalking>>());

@@ -1,5 +1,6 @@
 //! OpenEnv's smallest example: two tools that give a message back.
 
+mod briefing;
 mod rules;
 #[cfg(test)]
 mod tests;
@@ -7,8 +8,10 @@ mod tools;
 mod types;
 
 use super::Entry;
+use super::briefing::Briefing;
 
-pub static ENTRY: Entry = Entry::of::<rules::Echo>(None).with_tools(&tools::TOOLS);
+pub static ENTRY: Entry =
+    Entry::of::<rules::Echo>(None).with_tools(&tools::TOOLS).with_briefing(Briefing::of::<rules::Echo>());
 
 #[cfg(feature = "web")]
 impl super::view::View for rules::Echo {

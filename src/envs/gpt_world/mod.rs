@@ -2,6 +2,7 @@
 
 mod board;
 mod board_set;
+mod briefing;
 mod evaluation_set;
 mod hex;
 mod policies;
@@ -19,10 +20,13 @@ mod view;
 pub use board_set::{BoardSet, MAX_BOARDS};
 pub use templates::Difficulty;
 
+use super::briefing::Briefing;
 use super::{Editor, Entry};
 use crate::protocol::tool::Tool;
 
 const TOOL: Tool =
     Tool::playing("play_move", "Plays one turn: a move to a neighbouring cell, or Pickup while on the key.");
 
-pub static ENTRY: Entry = Entry::of::<rules::GptWorld>(Some(Editor::Map(table::MAPPING))).with_tools(&[TOOL]);
+pub static ENTRY: Entry = Entry::of::<rules::GptWorld>(Some(Editor::Map(table::MAPPING)))
+    .with_tools(&[TOOL])
+    .with_briefing(Briefing::of::<rules::GptWorld>());

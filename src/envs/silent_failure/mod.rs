@@ -1,5 +1,6 @@
 //! Flag the answers that are wrong while sounding sure.
 
+mod briefing;
 mod item_file;
 mod items;
 mod judgement;
@@ -12,8 +13,10 @@ mod types;
 #[cfg(feature = "web")]
 mod view;
 
+use super::briefing::Briefing;
 use super::{Editor, Entry};
 
 pub static ENTRY: Entry = Entry::of::<rules::SilentFailure>(Some(Editor::List(item_file::ITEM_LIST)))
     .with_data(&items::DATA)
-    .with_tools(&[judgement::TOOL]);
+    .with_tools(&[judgement::TOOL])
+    .with_briefing(Briefing::of::<rules::SilentFailure>());

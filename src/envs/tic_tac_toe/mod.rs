@@ -1,5 +1,6 @@
 //! Three in a row.
 
+mod briefing;
 mod policies;
 mod rules;
 mod table;
@@ -9,9 +10,13 @@ mod tests;
 mod view;
 
 use super::Entry;
+use super::briefing::Briefing;
 use super::openspiel::OpenSpiel;
 use crate::protocol::tool::Tool;
 
 const TOOL: Tool = Tool::playing("place_mark", "Marks a free cell. action_id: 0 to 8, row by row from the top left.");
 
-pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::TicTacToe>>(None).with_sheet(table::sheet).with_tools(&[TOOL]);
+pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::TicTacToe>>(None)
+    .with_sheet(table::sheet)
+    .with_tools(&[TOOL])
+    .with_briefing(Briefing::of::<OpenSpiel<rules::TicTacToe>>());

@@ -12,7 +12,7 @@ mod tests;
 
 pub use report::{Difference, Estimate, PolicyReport, Report};
 pub use runner::{Runner, Transcript, runner};
-pub use tally::{BATCH, Tally};
+pub use tally::{BATCH, Score, Tally};
 
 use super::{Lab, with_commas};
 use crate::engine::{Error, Player};
@@ -47,9 +47,6 @@ impl Evaluation {
             let most = with_commas(most);
             return Err(Error::new(format!("these options allow 1 to {most} episodes, not {episodes}")));
         }
-        if evaluation.entrants.is_empty() {
-            return Err(Error::new("there is no policy to evaluate"));
-        }
         Ok(evaluation)
     }
 
@@ -59,7 +56,7 @@ impl Evaluation {
     }
 
     pub fn empty_tally(&self) -> Tally {
-        Tally::new(self.entrants.len())
+        self.runner().empty_tally(self.entrants.len())
     }
 
     /// In one piece.
@@ -70,6 +67,6 @@ impl Evaluation {
     }
 
     pub fn report(&self, tally: &Tally) -> Report {
-        Report::new(tally, &self.entrants)
+        Report::new(tally, self.entrants.iter().map(|entrant| entrant.name.as_str()))
     }
 }

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Entrant;
 use super::histogram::{Bars, Histogram};
 use super::statistics::{mean_interval, noise, rate_interval};
 use super::tally::{PlayerTally, Tally, pairs};
@@ -66,15 +65,15 @@ pub struct Estimate {
 
 impl Report {
     /// Empty until an episode has been played.
-    pub(super) fn new(tally: &Tally, entrants: &[Entrant]) -> Self {
+    pub fn new<'a>(tally: &Tally, names: impl Iterator<Item = &'a str>) -> Self {
         if tally.episodes == 0 {
             return Self::default();
         }
         let histograms: Vec<&Histogram> = tally.players.iter().map(|player| &player.histogram).collect();
         let (return_bars, heights) = Histogram::chart(&histograms);
-        let policies: Vec<PolicyReport> = (entrants.iter().zip(&tally.players).zip(heights))
-            .map(|((entrant, player), return_counts)| PolicyReport {
-                policy: entrant.name.clone(),
+        let policies: Vec<PolicyReport> = (names.zip(&tally.players).zip(heights))
+            .map(|((name, player), return_counts)| PolicyReport {
+                policy: name.into(),
                 return_counts,
                 ..PolicyReport::new(player, tally)
             })

@@ -66,14 +66,14 @@ pub fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {
 }
 
 impl Tally {
-    pub(super) fn new(player_count: usize) -> Self {
+    pub(super) fn new(player_count: usize, solved_only_metrics: &'static [&'static str]) -> Self {
         let (players, gaps) =
             (vec![PlayerTally::default(); player_count], pairs(player_count).map(|_| Gaps::default()));
-        Self { episodes: 0, players, gaps: gaps.collect(), solved_only_metrics: &[] }
+        Self { episodes: 0, players, gaps: gaps.collect(), solved_only_metrics }
     }
 
     /// `scores` has one for each player.
-    pub(super) fn add(&mut self, episode: u64, scores: &[Score]) {
+    pub fn add(&mut self, episode: u64, scores: &[Score]) {
         self.episodes += 1;
         self.players.iter_mut().zip(scores).for_each(|(player, score)| player.add(episode, score));
         for (gaps, (first, second)) in self.gaps.iter_mut().zip(pairs(scores.len())) {
@@ -86,7 +86,6 @@ impl Tally {
 
     pub fn merge(&mut self, other: &Self) {
         self.episodes += other.episodes;
-        self.solved_only_metrics = self.solved_only_metrics.max(other.solved_only_metrics);
         self.players.iter_mut().zip(&other.players).for_each(|(player, other)| player.merge(other));
         for (gaps, other) in self.gaps.iter_mut().zip(&other.gaps) {
             gaps.squared_return_gaps.merge(other.squared_return_gaps);

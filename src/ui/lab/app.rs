@@ -1,15 +1,20 @@
 //! The lab's root. Each view keeps its work while another is shown, for as long as the environment is the same.
 
+use gloo::file::File;
 use gloo::file::callbacks::{FileReader, read_as_bytes};
 use yew::prelude::*;
 
 use super::compare::{Compare, CompareMessage};
 use super::draft::{Draft, DraftMessage};
 use super::edit::{Edit, EditMessage};
+use super::guests::{GuestMessage, Guests};
 use super::learn::{Learn, LearnMessage};
+use super::model::follow_latest;
 use crate::engine::{Error, excerpt, listed, quoted};
+use crate::envs::list::decode;
+use crate::model::MAX_RESULTS_BYTES;
 use crate::protocol::fields;
-use crate::record::{Link, View};
+use crate::record::{Link, View, check_size};
 use crate::ui::bridge::{ToLab, ToPage};
 
 const STYLE: &str = concat!(
@@ -17,13 +22,14 @@ const STYLE: &str = concat!(
     include_str!("../../../static/styles/compare.css"),
     include_str!("../../../static/styles/learn.css"),
     include_str!("../../../static/styles/map.css"),
+    include_str!("../../../static/styles/guest.css"),
 );
 
-#[derive(Default)]
 pub struct App {
     /// Nothing while the page shows Play or the gallery.
     view: Option<View>,
     bench: Option<Bench>,
+    guests: Guests,
     /// The link that the page last knew.
     told: Option<Link>,
     /// Dropping it would cancel the read.
@@ -40,41 +46,36 @@ struct Bench {
 
 pub enum Message {
     Page(ToLab),
-    FileRead { name: String, bytes: Result<Vec<u8>, String> },
+    FileRead { name: String, is_results: bool, bytes: Result<Vec<u8>, Error> },
     Draft(DraftMessage),
     Compare(CompareMessage),
     Learn(LearnMessage),
     Edit(EditMessage),
+    Guest(GuestMessage),
 }
 
 impl Component for App {
     type Message = Message;
     type Properties = ();
 
-    fn create(_context: &Context<Self>) -> Self {
-        Self::default()
+    fn create(context: &Context<Self>) -> Self {
+        let guests = Guests::new(context.link().callback(Message::Guest));
+        Self { view: None, bench: None, guests, told: None, file_reader: None }
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
         match (message, &mut self.bench) {
             (Message::Page(ToLab::Show(hash)), _) => self.show(&hash, context),
             (Message::Page(ToLab::Hide), _) => self.view = None,
-            (Message::Page(ToLab::Open(file)), _) => {
-                let (name, link) = (excerpt(&file.name()), context.link().clone());
-                let read = move |bytes: Result<_, gloo::file::FileReadError>| {
-                    link.send_message(Message::FileRead { name, bytes: bytes.map_err(|error| error.to_string()) });
-                };
-                self.file_reader = Some(read_as_bytes(&file, read));
+            (Message::Page(ToLab::Open(file)), _) => self.read(&file, false, context),
+            (Message::Page(ToLab::OpenResults(file)), _) => self.read(&file, true, context),
+            (Message::Page(ToLab::Seat(seat)), _) => self.guests.update(GuestMessage::Seat(seat)),
+            (Message::FileRead { name, is_results, bytes }, _) => {
+                if let Err(error) = bytes.and_then(|bytes| self.open(&name, is_results, &bytes)) {
+                    ToPage::Problem(format!("{name} cannot be opened"), error.to_string()).send();
+                }
             }
-            (Message::FileRead { name, bytes }, Some(bench)) => {
-                let opened = bytes.map_err(Error::new).and_then(|bytes| match (self.view, &mut bench.learn) {
-                    (Some(View::Learn), Some(learn)) => learn.open(&bytes),
-                    _ => bench.edit.open(&bytes, &mut bench.draft),
-                });
-                opened.unwrap_or_else(|error| {
-                    ToPage::Problem(format!("{name} cannot be opened"), error.to_string()).send()
-                });
-            }
+            (Message::Guest(message), _) => self.guests.update(message),
             (Message::Draft(message), Some(bench)) => bench.draft.update(message),
             (Message::Compare(message), Some(bench)) => bench.compare.update(message, &mut bench.draft),
             (Message::Learn(message), Some(Bench { learn: Some(learn), draft, .. })) => learn.update(message, draft),
@@ -90,15 +91,42 @@ impl Component for App {
         let main = self.view.zip(self.bench.as_ref()).map(|(view, bench)| match (view, &bench.learn) {
             (View::Learn, Some(learn)) => learn.view(&bench.draft, &on_draft),
             (View::Edit, _) => bench.edit.view(&bench.draft, &on_draft),
-            _ => bench.compare.view(&bench.draft, &on_draft),
+            _ => bench.compare.view(&bench.draft, &self.guests, &on_draft),
         });
         let key =
             self.view.zip(self.bench.as_ref()).map(|(view, bench)| format!("{} {view:?}", bench.draft.record.env.id()));
-        html! { <><style key="style">{STYLE}</style><div key={key.unwrap_or_default()}>{main}</div></> }
+        html! { <><style key="style">{STYLE}</style><div key={key.unwrap_or_default()}>{main.or_else(|| self.guests.view())}</div></> }
+    }
+
+    fn rendered(&mut self, _context: &Context<Self>, _is_first: bool) {
+        follow_latest();
     }
 }
 
 impl App {
+    fn read(&mut self, file: &File, is_results: bool, context: &Context<Self>) {
+        let name = excerpt(&file.name());
+        let on_read = context.link().callback(move |bytes| Message::FileRead { name: name.clone(), is_results, bytes });
+        match check_size("it", file.size(), MAX_RESULTS_BYTES) {
+            Ok(()) => {
+                let read = read_as_bytes(file, move |bytes| {
+                    on_read.emit(bytes.map_err(|error| Error::new(error.to_string())))
+                });
+                self.file_reader = Some(read);
+            }
+            Err(error) => on_read.emit(Err(error)),
+        }
+    }
+
+    fn open(&mut self, name: &str, is_results: bool, bytes: &[u8]) -> Result<(), Error> {
+        match (self.view, &mut self.bench) {
+            _ if is_results => self.guests.open_results(name.into(), &decode(bytes)?.0),
+            (Some(View::Learn), Some(Bench { learn: Some(learn), .. })) => learn.open(bytes),
+            (_, Some(bench)) => bench.edit.open(bytes, &mut bench.draft),
+            (_, None) => Ok(()),
+        }
+    }
+
     fn show(&mut self, hash: &str, context: &Context<Self>) {
         // The page has read it already, all but the extras.
         let Ok(link) = Link::read(hash, None) else { return };

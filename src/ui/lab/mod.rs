@@ -1,13 +1,16 @@
-//! Compare, Learn and Edit. One module draws them on the page's thread, and does their work in workers.
+//! Compare, Learn, Edit and the guests of Play. One module draws them on the page's thread, and does their work in workers.
 
 mod app;
 mod chart;
 mod compare;
+mod controls;
 mod draft;
 mod edit;
+mod guests;
 mod jobs;
 mod learn;
 mod map;
+mod model;
 mod painter;
 mod sheet;
 mod trainer;

@@ -3,6 +3,7 @@
 use web_sys::Element;
 use yew::prelude::*;
 
+use super::controls::toggle;
 use super::draft::{Draft, DraftMessage};
 use super::map::{Map, PLACE_ATTRIBUTE};
 use crate::envs::layout::{Brush, Layout, Place};
@@ -93,11 +94,8 @@ pub fn brush_name(brush: Brush) -> &'static str {
 pub fn palette(draft: &Draft, dispatch: &Callback<DraftMessage>) -> Html {
     let brushes = draft.record.env.mapping().map_or(&[][..], |mapping| mapping.brushes).iter().map(|&brush| {
         let onclick = dispatch.reform(move |_| DraftMessage::PickBrush(brush));
-        html! {
-            <button type="button" aria-pressed={(brush == draft.brush).to_string()} {onclick}>
-                <i class="swatch" data-brush={brush_name(brush)} />{brush_name(brush)}
-            </button>
-        }
+        let content = html! { <><i class="swatch" data-brush={brush_name(brush)} />{brush_name(brush)}</> };
+        toggle(brush == draft.brush, onclick, content)
     });
     let resize =
         |label, steps| Button::new(label).enabled(draft.can_resize(steps)).sends(dispatch, DraftMessage::Resize(steps));

@@ -2,6 +2,7 @@
 
 use yew::prelude::*;
 
+use super::controls::warning;
 use super::draft::{Draft, DraftMessage};
 use crate::protocol::{Field, fields};
 use crate::ui::field_input::{FieldInput, presets};
@@ -50,11 +51,6 @@ fn slider(draft: &Draft, field: Field, on_edit: &Callback<String>) -> Html {
 
 /// Why the draft cannot be played, and the way back.
 pub fn problem(draft: &Draft, dispatch: &Callback<DraftMessage>) -> Option<Html> {
-    let error = draft.problem()?;
-    Some(html! {
-        <div class="warning" role="alert" data-testid="error">
-            <p><strong>{"This world cannot be played: "}</strong>{format!("{error}.")}</p>
-            {Button::new("Undo it").icon(icons::UNDO).sends(dispatch, DraftMessage::Undo)}
-        </div>
-    })
+    let undo = Button::new("Undo it").icon(icons::UNDO).sends(dispatch, DraftMessage::Undo);
+    Some(warning("This world cannot be played: ", draft.problem()?, undo))
 }

@@ -7,6 +7,7 @@ mod view;
 
 use yew::Callback;
 
+pub use results::{guest_style, table_and_verdicts};
 pub use setup::Setup;
 
 use super::draft::Draft;
@@ -19,12 +20,14 @@ use crate::lab::with_commas;
 use crate::protocol::{Object, read_seed};
 use crate::record::{Link, View, number_or_text};
 use crate::ui::bridge::ToPage;
-use crate::ui::files::download;
+use crate::ui::files::{download, download_csv};
 
 pub struct Compare {
     setup: Setup,
     /// With the options of its world.
     agent: Option<(Agent, Object)>,
+    /// Not in the link, which must never start a model.
+    has_model: bool,
     /// What the report is of.
     link: Option<Link>,
     report: Report,
@@ -49,6 +52,7 @@ pub enum Number {
 #[derive(Clone)]
 pub enum CompareMessage {
     Toggle(Player),
+    ToggleModel,
     SetEpisodes(u64),
     Type(Number, String),
     Commit,
@@ -67,6 +71,7 @@ impl Compare {
         Self {
             setup,
             agent: None,
+            has_model: false,
             link: None,
             report,
             seconds: 0.0,
@@ -126,6 +131,7 @@ impl Compare {
                 players.retain(|other| self.setup.players.contains(other) != (*other == player));
                 self.setup.players = if players.is_empty() { vec![player] } else { players };
             }
+            CompareMessage::ToggleModel => self.has_model = !self.has_model,
             CompareMessage::SetEpisodes(episodes) => (self.setup.episodes, self.typing) = (episodes, None),
             CompareMessage::Type(number, text) => self.typing = Some((number, text)),
             CompareMessage::Commit => {
@@ -147,10 +153,9 @@ impl Compare {
                 self.errand = self.start(|link| Job::FindEpisode { link, entrant, episode })
             }
             CompareMessage::ExportCsv => {
-                // The mark tells Excel that it is UTF-8.
                 self.link
                     .iter()
-                    .for_each(|link| self.download("csv", &format!("\u{feff}{}", link.record.csv_of(&self.report))));
+                    .for_each(|link| download_csv(&file_name(link, "csv"), &link.record.csv_of(&self.report)));
             }
             CompareMessage::ExportRecords => self.errand = self.start(|link| Job::ExportRecords { link }),
             CompareMessage::Heard(reply) => self.hear(reply),
@@ -177,7 +182,7 @@ impl Compare {
             }
             Reply::Episode { link } => ToPage::Go(link).send(),
             Reply::Records { text, count } => {
-                self.download("jsonl", &text);
+                self.link.iter().for_each(|link| download(&file_name(link, "jsonl"), &text));
                 let (count, all) = (count as u64, self.setup.episodes * self.setup.players.len() as u64);
                 if count < all {
                     let [count, all] = [count, all].map(with_commas);
@@ -192,10 +197,8 @@ impl Compare {
             _ => {}
         }
     }
+}
 
-    fn download(&self, extension: &str, text: &str) {
-        self.link.iter().for_each(|link| {
-            download(&format!("{}-compare-{}.{extension}", link.record.env.id(), link.record.seed), text)
-        });
-    }
+fn file_name(link: &Link, extension: &str) -> String {
+    format!("{}-compare-{}.{extension}", link.record.env.id(), link.record.seed)
 }

@@ -2,12 +2,23 @@
 
 use yew::prelude::*;
 
-use super::CompareMessage;
+use super::charts;
 use crate::lab::compare::{PolicyReport, Report};
+use crate::ui::lab::chart::series_style;
 use crate::ui::widgets::{block, group};
 
+/// `on_watch` gets a player's position in the report, and an episode.
+pub fn table_and_verdicts(report: &Report, colours: &[String], on_watch: &Callback<(usize, u64)>) -> Html {
+    html! { <>{table(report, colours, on_watch)}{verdicts(report, charts::intervals(report, colours))}</> }
+}
+
+/// A colour that no built-in policy or agent has.
+pub fn guest_style() -> String {
+    series_style(5)
+}
+
 /// A column for each policy, since there are more measures than policies.
-pub fn table(report: &Report, colours: &[String], dispatch: &Callback<CompareMessage>) -> Html {
+fn table(report: &Report, colours: &[String], dispatch: &Callback<(usize, u64)>) -> Html {
     let table = report.table();
     let content = |(figure, note): &(String, String)| {
         html! {
@@ -38,7 +49,7 @@ pub fn table(report: &Report, colours: &[String], dispatch: &Callback<CompareMes
     }
 }
 
-fn episodes(entrant: usize, policy: &PolicyReport, dispatch: &Callback<CompareMessage>) -> Html {
+fn episodes(entrant: usize, policy: &PolicyReport, dispatch: &Callback<(usize, u64)>) -> Html {
     let kinds = [
         ("best", Some(policy.best_episode)),
         ("worst", Some(policy.worst_episode)),
@@ -46,7 +57,7 @@ fn episodes(entrant: usize, policy: &PolicyReport, dispatch: &Callback<CompareMe
     ];
     let button = |(kind, episode): (&'static str, Option<u64>)| {
         let episode = episode?;
-        let onclick = dispatch.reform(move |_| CompareMessage::Watch { entrant, episode });
+        let onclick = dispatch.reform(move |_| (entrant, episode));
         Some(html! {
             <button type="button" aria-label={format!("Open the {kind} episode of {}", policy.policy)} {onclick}>
                 {kind}
@@ -57,7 +68,7 @@ fn episodes(entrant: usize, policy: &PolicyReport, dispatch: &Callback<CompareMe
 }
 
 /// `evidence` is the chart that goes with them.
-pub fn verdicts(report: &Report, evidence: Html) -> Html {
+fn verdicts(report: &Report, evidence: Html) -> Html {
     let verdicts = report.ranking().into_iter().map(|difference| {
         let (finding, figures) = difference.verdict();
         let (class, mark) = if difference.mean_return.is_beyond_noise { ("clear", ">") } else { ("close", "≈") };

@@ -5,13 +5,16 @@ use yew::prelude::*;
 use super::setup::COUNTS;
 use super::{Compare, CompareMessage, Number, charts, results};
 use crate::lab::{decimal, with_commas};
+use crate::ui::guest::Guest;
 use crate::ui::lab::chart::series_style;
+use crate::ui::lab::controls::{toggle, warning};
 use crate::ui::lab::draft::{Draft, DraftMessage};
+use crate::ui::lab::guests::Guests;
 use crate::ui::lab::world_form;
 use crate::ui::widgets::{Button, block, form, group, icons, label, on_input};
 
 impl Compare {
-    pub fn view(&self, draft: &Draft, on_draft: &Callback<DraftMessage>) -> Html {
+    pub fn view(&self, draft: &Draft, guests: &Guests, on_draft: &Callback<DraftMessage>) -> Html {
         let env = draft.record.env;
         // A policy keeps its colour whichever others are entered.
         let offered = env.players(self.agent.as_ref().map(|(agent, _)| agent));
@@ -19,46 +22,64 @@ impl Compare {
         let colours: Vec<String> = self.setup.players.iter().map(colour).collect();
 
         let entries = offered.iter().map(|player| {
-            let (about, checked) = (env.about_player(player), self.setup.players.contains(player));
-            let message = CompareMessage::Toggle(player.clone());
-            html! {
-                <label class="entry" style={colour(player)}>
-                    <input type="checkbox" {checked} disabled={checked && self.setup.players.len() == 1}
-                        aria-label={about.name} onchange={self.dispatch.reform(move |_| message.clone())} />
-                    {block("b", "", about.name)}{block("span", "note", about.summary)}
-                </label>
-            }
+            let (about, is_entered) = (env.about_player(player), self.setup.players.contains(player));
+            let toggle =
+                Some(CompareMessage::Toggle(player.clone())).filter(|_| !is_entered || self.setup.players.len() > 1);
+            self.entry((about.name, about.summary), colour(player), is_entered, toggle)
         });
-        let findings = match self.report.policies.is_empty() {
-            true => block(
-                "p",
-                "card-box empty",
-                if self.worker.is_some() { "Playing the first episodes…" } else { "No episode was played." },
-            ),
-            false => html! {
-                <>
-                    {results::table(&self.report, &colours, &self.dispatch)}
-                    {results::verdicts(&self.report, charts::intervals(&self.report, &colours))}
-                    {charts::spread(&self.report, &colours)}
-                    {charts::hundreds(&self.report, &colours, &self.dispatch)}
-                </>
-            },
+        let model =
+            self.entry(Guest::Model.about(), results::guest_style(), self.has_model, Some(CompareMessage::ToggleModel));
+        let [status, findings] = match self.has_model {
+            true => guests.trial.view(&draft.record, self.setup.entrants(env), &guests.form),
+            false => [self.status(), self.findings(&colours)],
         };
         html! {
             <main class="compare">
                 {block("h1", "unseen", format!("Compare policies on {}", env.about.title))}
                 <section class="card-box setup" aria-label="Policies and episodes">
                     {block("h2", "", "Policies")}
-                    {for entries}
+                    {for entries}{model}
                     {self.numbers(draft)}
                 </section>
-                <div class="outcome">{self.status()}<div class="findings">{findings}</div></div>
+                <div class="outcome">{status}<div class="findings">{findings}</div></div>
                 <section class="card-box world" aria-label="World">
                     {block("h2", "", "Options")}
                     {world_form::problem(draft, on_draft)}
                     {world_form::view(draft, &|_| true, on_draft)}
                 </section>
             </main>
+        }
+    }
+
+    /// Without `toggle`, it is fixed.
+    fn entry(
+        &self,
+        (name, note): (&'static str, &'static str),
+        style: String,
+        checked: bool,
+        toggle: Option<CompareMessage>,
+    ) -> Html {
+        let onchange = toggle.map(|message| self.dispatch.reform(move |_| message.clone()));
+        html! {
+            <label class="entry" {style}>
+                <input type="checkbox" {checked} disabled={onchange.is_none()} aria-label={name} {onchange} />
+                {block("b", "", name)}{block("span", "note", note)}
+            </label>
+        }
+    }
+
+    fn findings(&self, colours: &[String]) -> Html {
+        if self.report.policies.is_empty() {
+            let text = if self.worker.is_some() { "Playing the first episodes…" } else { "No episode was played." };
+            return block("p", "card-box empty", text);
+        }
+        let on_watch = self.dispatch.reform(|(entrant, episode)| CompareMessage::Watch { entrant, episode });
+        html! {
+            <>
+                {results::table_and_verdicts(&self.report, colours, &on_watch)}
+                {charts::spread(&self.report, colours)}
+                {charts::hundreds(&self.report, colours, &self.dispatch)}
+            </>
         }
     }
 
@@ -76,25 +97,20 @@ impl Compare {
         };
         let count = |(count, name): (u64, &'static str)| {
             let onclick = self.dispatch.reform(move |_| CompareMessage::SetEpisodes(count));
-            html! {
-                <button type="button" aria-pressed={(count == self.setup.episodes).to_string()}
-                    title={with_commas(count)} {onclick}>
-                    {name}
-                </button>
-            }
+            toggle(count == self.setup.episodes, onclick, html! { <span title={with_commas(count)}>{name}</span> })
         };
         let next =
             Button::new("Next seed").icon(icons::DICE).class("icon-only").tip("The next seed, for other episodes");
         let content = html! {
             <>
-                {group("div", "number", [field("episodes", "Episodes", Number::Episodes, with_commas(self.setup.episodes))])}
-                <div class="choices tight" role="group" aria-label="Usual counts">
-                    {for COUNTS.into_iter().zip(["100", "1k", "10k", "100k", "1M"]).map(count)}
-                </div>
+                if !self.has_model {
+                    {group("div", "number", [field("episodes", "Episodes", Number::Episodes, with_commas(self.setup.episodes))])}
+                    <div class="choices tight" role="group" aria-label="Usual counts">
+                        {for COUNTS.into_iter().zip(["100", "1k", "10k", "100k", "1M"]).map(count)}
+                    </div>
+                }
                 {group("div", "number", [field("evaluation-seed", "Seed", Number::Seed, draft.record.seed.to_string()), next.sends(&self.dispatch, CompareMessage::NextSeed)])}
-                {self.refusal.as_ref().map(|error| html! {
-                    <p class="warning" role="alert" data-testid="error">{format!("{error}.")}</p>
-                })}
+                {self.refusal.as_ref().map(|error| warning("", error, Html::default()))}
             </>
         };
         form("counts", "How many episodes", &self.dispatch, CompareMessage::Commit, content)

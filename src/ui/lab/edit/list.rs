@@ -8,6 +8,7 @@ use crate::envs::list::{List, ListOption, decode};
 use crate::lab::with_commas;
 use crate::protocol::plain_text;
 use crate::ui::files;
+use crate::ui::lab::controls::warning;
 use crate::ui::lab::draft::{Draft, DraftMessage};
 use crate::ui::lab::world_form;
 use crate::ui::widgets::{Button, block, group, icons, label, on_input};
@@ -92,11 +93,7 @@ impl ListEditor {
                 };
             }
             Some(Err(error)) => {
-                return html! {
-                    <div class="warning" role="alert" data-testid="error">
-                        <p><strong>{"The list is as it was: "}</strong>{format!("{error}.")}</p>
-                    </div>
-                };
+                return warning("The list is as it was: ", error, Html::default());
             }
             Some(Ok(list)) => list,
         };

@@ -5,6 +5,7 @@ use yew::prelude::*;
 use crate::envs::layout::{Brush, Layout, Mapping, Place};
 use crate::lab::decimal;
 use crate::lab::learn::{Halt, ILLEGAL, Memory, Snapshot, Working};
+use crate::ui::lab::controls::{toggle, warning};
 use crate::ui::lab::draft::{Draft, DraftMessage};
 use crate::ui::lab::map::{Map, legend};
 use crate::ui::lab::sheet::SheetView;
@@ -74,12 +75,7 @@ impl Stage<'_> {
             layout.key.is_some() && self.has_key.unwrap_or_else(|| updated.is_some_and(|state| map.has_key_in(state)));
 
         let half = |(has_key, name): (bool, &'static str)| {
-            html! {
-                <button type="button" aria-pressed={(has_key == map.has_key).to_string()}
-                    onclick={self.on_key.reform(move |_| has_key)}>
-                    {name}
-                </button>
-            }
+            toggle(has_key == map.has_key, self.on_key.reform(move |_| has_key), name)
         };
         let halves = layout.key.map(|_| {
             html! {
@@ -135,9 +131,7 @@ impl Stage<'_> {
             .as_ref()
             .map(|error| ("This cannot be learned: ", error.to_string()))
             .or(divergence)?;
-        Some(html! {
-            <div class="warning" role="alert" data-testid="error"><p><strong>{title}</strong>{cause}{"."}</p></div>
-        })
+        Some(warning(title, &cause, Html::default()))
     }
 }
 

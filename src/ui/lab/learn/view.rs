@@ -8,6 +8,7 @@ use crate::lab::learn::{Algorithm, SETTINGS, Setting};
 use crate::lab::{decimal, with_commas};
 use crate::record::View;
 use crate::ui::files;
+use crate::ui::lab::controls::toggle;
 use crate::ui::lab::draft::{Draft, DraftMessage};
 use crate::ui::widgets::{Button, Choice, block, group, icons, label, menu, on_input, score_strip};
 
@@ -26,9 +27,7 @@ impl Learn {
         };
         let tab = |(is_world, name): (bool, &'static str)| {
             let onclick = self.dispatch.reform(move |_| LearnMessage::ShowWorld(is_world));
-            html! {
-                <button type="button" aria-pressed={(is_world == self.is_editing).to_string()} {onclick}>{name}</button>
-            }
+            toggle(is_world == self.is_editing, onclick, name)
         };
         html! {
             <main class="learn">

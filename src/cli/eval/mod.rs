@@ -1,34 +1,38 @@
+mod model;
+mod output;
+
 use std::io::{self, Write};
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
-use std::{iter, thread};
+use std::{env, iter, thread};
 
-use serde_json::{Value, json};
+use serde_json::Value;
+
+use model::ModelArguments;
 
 use super::setup::Setup;
-use super::{files, progress_bar};
+use super::{files, progress_bar, tell};
 use crate::engine::{Error, Player};
 use crate::lab::compare::{Entrant, Evaluation, Report};
-use crate::lab::{decimal, with_commas};
-use crate::protocol::to_json;
 use crate::record::{AgentFile, Record};
 
 /// Long enough that merging it costs little, and short enough that the progress bar moves.
 const LONGEST_CHUNK: u64 = 2000;
+const USUAL_EPISODES: u64 = 10_000;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
     setup: Setup,
-    /// A policy's name or an agent's file. Repeat it to compare; all the policies if left out
+    /// A policy's name or an agent's file. Repeat it to compare; if left out, all the policies, or none beside a model
     #[arg(long)]
     policy: Vec<String>,
-    /// Episodes for each policy
-    #[arg(short = 'n', long, value_name = "N", default_value_t = 10_000, allow_negative_numbers = true)]
-    num_examples: u64,
+    /// Episodes for each policy: 10,000 if left out, or 5 with a model
+    #[arg(short = 'n', long, value_name = "N", allow_negative_numbers = true)]
+    num_examples: Option<u64>,
     /// One for each core if left out. The results do not depend on it
     #[arg(long, value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -41,12 +45,21 @@ pub struct Arguments {
     /// Also write every episode as a record, in JSON Lines
     #[arg(long, value_name = "FILE")]
     records: Option<PathBuf>,
+    #[command(flatten)]
+    model: Option<ModelArguments>,
 }
 
 pub fn run(arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
+    if let Some(model) = &arguments.model {
+        return model::run(arguments, model, output);
+    }
+    if arguments.policy.is_empty() && env::var_os("MODEL_NAME").is_some() {
+        tell("Playing the built-in policies. To play $MODEL_NAME, add a flag of a model's, such as --save-results.");
+    }
     let mut setup = arguments.setup.record()?;
     let entrants = entrants(arguments, &mut setup)?;
-    let evaluation = setup.evaluation(arguments.num_examples, entrants).map_err(io::Error::other)?;
+    let evaluation =
+        setup.evaluation(arguments.num_examples.unwrap_or(USUAL_EPISODES), entrants).map_err(io::Error::other)?;
     arguments.csv.iter().chain(&arguments.records).try_for_each(|path| files::check_writable(path))?;
 
     let cores = || thread::available_parallelism().map_or(1, NonZero::get);
@@ -54,23 +67,25 @@ pub fn run(arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
     let report = play(&evaluation, arguments.threads.map_or_else(cores, usize::from)).map_err(io::Error::other)?;
     let seconds = started.elapsed().as_secs_f64();
 
-    if let Some(path) = &arguments.csv {
-        files::write(path, iter::once(Ok(setup.csv_of(&report))))?;
-    }
+    output::write_csv(arguments.csv.as_deref(), &setup, &report)?;
     if let Some(path) = &arguments.records {
         let bar = progress_bar(evaluation.episodes * evaluation.entrants.len() as u64, "record");
         files::write(path, bar.wrap_iter(setup.lines_of(&evaluation)))?;
     }
     match arguments.json {
-        true => writeln!(output, "{}", as_json(&setup, &report, seconds)),
-        false => print_table(&setup, &report, seconds, output),
+        true => writeln!(output, "{}", Value::from(output::as_json(&setup, &report, seconds))),
+        false => write!(output, "{}", output::as_text(&setup, &report, seconds)),
     }
 }
 
 /// Without options of its own, `setup` takes the world of the first agent.
 fn entrants(arguments: &Arguments, setup: &mut Record) -> io::Result<Vec<Entrant>> {
     let env = setup.env;
-    let built_in = env.policies().into_iter().map(|policy| policy.name).filter(|_| arguments.policy.is_empty());
+    let built_in = env
+        .policies()
+        .into_iter()
+        .map(|policy| policy.name)
+        .filter(|_| arguments.policy.is_empty() && arguments.model.is_none());
     let (mut entrants, mut has_world) = (Vec::<Entrant>::new(), arguments.setup.has_options());
     for name in arguments.policy.iter().map(String::as_str).chain(built_in) {
         let path = Path::new(name);
@@ -124,34 +139,4 @@ fn play(evaluation: &Evaluation, threads: usize) -> Result<Report, Error> {
         Some((_, error)) => Err(error),
         None => Ok(evaluation.report(&total.into_inner().unwrap_or_else(PoisonError::into_inner))),
     }
-}
-
-/// The first policy's figures stand at the top too, so that a run of one needs no digging.
-fn as_json(setup: &Record, report: &Report, seconds: f64) -> Value {
-    let mut all = json!({"env": setup.env.id(), "seed": setup.seed, "seconds": seconds});
-    for part in [to_json(&report.policies[0]), to_json(report)] {
-        if let (Value::Object(all), Value::Object(part)) = (&mut all, part) {
-            all.extend(part);
-        }
-    }
-    all
-}
-
-fn print_table(setup: &Record, report: &Report, seconds: f64, output: &mut impl Write) -> io::Result<()> {
-    let (id, episodes, seconds) = (setup.env.id(), with_commas(report.episodes()), decimal(seconds, 3));
-    writeln!(output, "{id}, seed {}, episodes for each policy: {episodes}, seconds: {seconds}\n", setup.seed)?;
-
-    let text = |(figure, note): (String, String)| if note.is_empty() { figure } else { format!("{figure} ({note})") };
-    let table: Vec<Vec<String>> = report.table().into_iter().map(|row| row.into_iter().map(text).collect()).collect();
-    let width = |column: usize| table.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    for row in &table {
-        let cells: Vec<String> =
-            row.iter().enumerate().map(|(column, cell)| format!("{cell:0$}", width(column))).collect();
-        writeln!(output, "{}", cells.join("   ").trim_end())?;
-    }
-    for (position, difference) in report.ranking().into_iter().enumerate() {
-        let (finding, figures) = difference.verdict();
-        writeln!(output, "{}{finding} {figures}", if position == 0 { "\n" } else { "" })?;
-    }
-    Ok(())
 }

@@ -1,0 +1,88 @@
+//! The command's transport. It blocks, since each rollout has a thread.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::{Duration, Instant, UNIX_EPOCH};
+
+use ureq::tls::{RootCerts, TlsConfig};
+use ureq::{Agent, Proxy, RequestBuilder};
+
+use super::Progress;
+use crate::model::{Cause, Endpoint, Failure, MAX_REPLY_BYTES, Request, Response, Transport};
+
+const STOP_CHECK: Duration = Duration::from_millis(50);
+
+pub struct Http<'a> {
+    agent: Agent,
+    origin: &'a str,
+    progress: &'a Progress,
+    is_stopped: &'a AtomicBool,
+}
+
+impl<'a> Http<'a> {
+    pub fn new(endpoint: &'a Endpoint, connections: usize, progress: &'a Progress, is_stopped: &'a AtomicBool) -> Self {
+        let config = Agent::config_builder()
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .max_idle_connections(connections)
+            .max_idle_connections_per_host(connections)
+            .proxy(Proxy::try_from_env().filter(|_| !endpoint.is_loopback()))
+            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
+            .user_agent(concat!("openenv-playground/", env!("CARGO_PKG_VERSION")));
+        Self { agent: config.build().into(), origin: &endpoint.origin, progress, is_stopped }
+    }
+
+    fn exchange(&self, request: &Request) -> Result<Response, ureq::Error> {
+        let response = match &request.body {
+            Some(body) => {
+                prepared(self.agent.post(&request.url), request).content_type("application/json").send(body)?
+            }
+            None => prepared(self.agent.get(&request.url), request).call()?,
+        };
+        let (head, body) = response.into_parts();
+        let header = |name| Some(head.headers.get(name)?.to_str().ok()?.to_owned());
+        let bytes = body.into_with_config().limit(MAX_REPLY_BYTES as u64).read_to_vec()?;
+        Ok(Response {
+            status: head.status.as_u16(),
+            retry_after_ms: header("retry-after-ms"),
+            retry_after: header("retry-after"),
+            body: String::from_utf8_lossy(&bytes).into_owned(),
+        })
+    }
+}
+
+fn prepared<B>(builder: RequestBuilder<B>, request: &Request) -> RequestBuilder<B> {
+    let builder = builder.config().timeout_global(Some(Duration::from_secs_f64(request.timeout_seconds))).build();
+    request.key.into_iter().fold(builder, |builder, key| builder.header("authorization", format!("Bearer {key}")))
+}
+
+impl Transport for Http<'_> {
+    async fn send(&self, request: Request<'_>) -> Result<Response, Failure> {
+        if self.is_stopped.load(Ordering::Relaxed) {
+            return Err(Failure::new(Cause::Refused, "the run was stopped"));
+        }
+        self.exchange(&request).map_err(|error| match error {
+            ureq::Error::Timeout(_) => Failure::timed_out(request.timeout_seconds),
+            ureq::Error::BodyExceedsLimit(_) => Failure::too_large(),
+            other => Failure::new(Cause::Unreachable, format!("{} could not be reached: {other}", self.origin)),
+        })
+    }
+
+    async fn wait(&self, seconds: f64, after: &Failure) {
+        self.progress.note_retry(after);
+        let end = Instant::now() + Duration::from_secs_f64(seconds);
+        while let Some(left) = end.checked_duration_since(Instant::now())
+            && !self.is_stopped.load(Ordering::Relaxed)
+        {
+            thread::sleep(left.min(STOP_CHECK));
+        }
+    }
+
+    fn now(&self) -> f64 {
+        UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
+    }
+
+    fn jitter(&self) -> f64 {
+        rand::random()
+    }
+}

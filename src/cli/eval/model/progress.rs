@@ -1,0 +1,76 @@
+//! How far a model's evaluation has got: a bar on a terminal, and a line now and then in a log.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use indicatif::ProgressBar;
+
+use crate::cli::{progress_bar, tell};
+use crate::engine::counted;
+use crate::lab::with_commas;
+use crate::model::{Client, Failure, Trial};
+
+const LOG_EVERY: Duration = Duration::from_secs(10);
+
+pub struct Progress {
+    bar: ProgressBar,
+    counts: Mutex<Counts>,
+}
+
+struct Counts {
+    turns: u64,
+    errors: u64,
+    logged: Instant,
+    retry_told: Option<Instant>,
+}
+
+impl Progress {
+    pub fn new(client: &Client, trial: &Trial) -> Self {
+        let left = counted((trial.rollout_count() - trial.episodes()) as usize, "rollout");
+        let key = if client.endpoint.key().is_some() { "with a key" } else { "without a key" };
+        tell(&format!("{left} of {} at {}, {key}.", client.settings.model, client.endpoint.address()));
+        let bar = progress_bar(trial.rollout_count(), "rollout").with_position(trial.episodes());
+        bar.enable_steady_tick(Duration::from_secs(1));
+        Self { bar, counts: Mutex::new(Counts { turns: 0, errors: 0, logged: Instant::now(), retry_told: None }) }
+    }
+
+    pub fn count_turn(&self) {
+        let mut counts = self.counts();
+        counts.turns += 1;
+        self.show(&mut counts);
+    }
+
+    pub fn count_rollout(&self, trial: &Trial) {
+        let mut counts = self.counts();
+        counts.errors = trial.errors;
+        self.bar.inc(1);
+        self.show(&mut counts);
+    }
+
+    /// Not each one, since all rollouts meet a busy endpoint together.
+    pub fn note_retry(&self, failure: &Failure) {
+        let mut counts = self.counts();
+        if counts.retry_told.is_none_or(|told| told.elapsed() >= LOG_EVERY) {
+            counts.retry_told = Some(Instant::now());
+            self.suspend(|| tell(&format!("Trying again, since {failure}.")));
+        }
+    }
+
+    /// Hides the bar while something else is printed.
+    pub fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
+        self.bar.suspend(print)
+    }
+
+    fn show(&self, counts: &mut Counts) {
+        let detail = format!(", turns: {}, errors: {}", with_commas(counts.turns), with_commas(counts.errors));
+        if self.bar.is_hidden() && counts.logged.elapsed() >= LOG_EVERY {
+            counts.logged = Instant::now();
+            tell(&format!("{} / {} rollouts{detail}", self.bar.position(), self.bar.length().unwrap_or(0)));
+        }
+        self.bar.set_message(detail);
+    }
+
+    fn counts(&self) -> MutexGuard<'_, Counts> {
+        self.counts.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

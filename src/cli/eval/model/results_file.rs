@@ -1,0 +1,141 @@
+//! A results file on disk. It is locked while a run has it, and a kill at any moment loses no finished rollout.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::iter;
+use std::path::{Path, PathBuf};
+
+use serde::de::IgnoredAny;
+
+use crate::cli::lines::Lines;
+use crate::cli::tell;
+use crate::engine::{Error, counted};
+use crate::model::{MAX_RESULTS_BYTES, RolloutResult, Settings, Trial, read_results};
+use crate::protocol::{shown, to_json};
+
+const LINE_START: &str = r#"{"format":1,"example":"#;
+
+pub struct ResultsFile {
+    path: PathBuf,
+    file: File,
+}
+
+impl ResultsFile {
+    pub fn create(path: PathBuf) -> io::Result<Self> {
+        let opened = Self::open(path)?;
+        match opened.file.metadata()?.len() {
+            0 => Ok(opened),
+            _ => Err(opened.fault("already exists; add --resume to go on with it, or name another file")),
+        }
+    }
+
+    /// Adds the finished rollouts to `trial`, and their numbers to `numbers`. They are copied to a new file, which
+    /// takes the old one's place only if all went well.
+    pub fn resume(
+        path: PathBuf,
+        settings: &Settings,
+        trial: &mut Trial,
+        numbers: &mut HashSet<u64>,
+    ) -> io::Result<Self> {
+        let old = Self::open(path)?;
+        if !old.file.metadata()?.is_file() {
+            return Err(old.fault("cannot be resumed, since it is not a plain file"));
+        }
+        let real_path = fs::canonicalize(&old.path)?;
+        let mut new = Self::open(real_path.with_added_extension("resuming"))?;
+        let replaced =
+            (new.file.set_len(0).and_then(|()| new.file.set_permissions(old.file.metadata()?.permissions())))
+                .and_then(|()| old.copy_finished(&mut new, settings, trial, numbers))
+                .and_then(|()| new.file.sync_all())
+                .and_then(|()| fs::rename(&new.path, real_path));
+        replaced.inspect_err(|_| drop(fs::remove_file(&new.path)))?;
+        tell(&format!("{} has {}.", old.path.display(), counted(numbers.len(), "finished rollout")));
+        Ok(Self { path: old.path, file: new.file })
+    }
+
+    pub fn append(&mut self, result: &RolloutResult) -> io::Result<()> {
+        self.file
+            .write_all(result.to_line().as_bytes())
+            .map_err(|error| self.fault(&format!("cannot be written: {error}")))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    fn open(path: PathBuf) -> io::Result<Self> {
+        let file = File::options().read(true).append(true).create(true).open(&path);
+        let opened = Self {
+            file: file.map_err(|error| io::Error::other(format!("cannot write {}: {error}", path.display())))?,
+            path,
+        };
+        match opened.file.try_lock() {
+            Err(TryLockError::WouldBlock) => Err(opened.fault("is in use by another run")),
+            // Some file systems have no locks.
+            _ => Ok(opened),
+        }
+    }
+
+    fn copy_finished(
+        &self,
+        copy: &mut Self,
+        settings: &Settings,
+        trial: &mut Trial,
+        numbers: &mut HashSet<u64>,
+    ) -> io::Result<()> {
+        let (mut lines, mut read_error, last_line) =
+            (Lines::new(&self.file, MAX_RESULTS_BYTES), None, RefCell::default());
+        let lines = iter::from_fn(|| lines.next_line().map_err(|error| read_error = Some(error)).ok()?);
+        let filled = |line: &String| !line.trim().is_empty();
+        let lines = lines.inspect(|line| drop(filled(line).then(|| last_line.replace(line.clone()))));
+        let mut results = read_results(lines).peekable();
+        while let Some((line, result)) = results.next() {
+            if result.is_err() && results.peek().is_none() && is_torn(&last_line.borrow()) {
+                break;
+            }
+            let refusal = |error: Error| self.fault(&format!("cannot be resumed: line {line}: {error}"));
+            let result = result.map_err(refusal)?;
+            let number = number_in(trial, settings, &result).map_err(refusal)?;
+            if result.error.is_none() {
+                let rollout = result.to_rollout().map_err(refusal)?;
+                if rollout.ending().is_none() || !numbers.insert(number) {
+                    return Err(refusal(Error::new("its rollout is unfinished, or is in the file twice")));
+                }
+                trial.add(number, &rollout).map_err(refusal)?;
+                copy.append(&result)?;
+            }
+        }
+        drop(results);
+        read_error.map_or(Ok(()), Err)
+    }
+
+    fn fault(&self, what: &str) -> io::Error {
+        io::Error::other(format!("{} {what}", self.path.display()))
+    }
+}
+
+/// Whether a kill could have left it.
+fn is_torn(line: &str) -> bool {
+    (line.starts_with(LINE_START) || LINE_START.starts_with(line)) && serde_json::from_str::<IgnoredAny>(line).is_err()
+}
+
+/// Refuses a result of another run.
+fn number_in(trial: &mut Trial, settings: &Settings, result: &RolloutResult) -> Result<u64, Error> {
+    let other = |what: String| Error::new(format!("it was made with other settings: {what}"));
+    let (theirs, ours) = (to_json(&result.settings), to_json(settings));
+    if let Some((name, value)) = theirs.as_object().into_iter().flatten().find(|(name, value)| ours[name] != **value) {
+        return Err(other(format!("{name} was {}, and is now {}", shown(value), shown(&ours[name]))));
+    }
+    let beyond = || other("it has more examples or rollouts than this run".into());
+    let number = trial.number([result.example, result.rollout]).ok_or_else(beyond)?;
+    let (start, record) = (trial.start(number), &result.record);
+    let without_defaults = |options| start.env.without_defaults(Clone::clone(options));
+    let differences = [
+        ("the environment differs", record.env != start.env),
+        ("the seed differs", record.seed != start.seed),
+        ("the options differ", without_defaults(&record.options) != without_defaults(&start.options)),
+    ];
+    differences.into_iter().find(|(_, differs)| *differs).map_or(Ok(number), |(what, _)| Err(other(what.into())))
+}

@@ -1,0 +1,43 @@
+//! A report as `eval` prints it.
+
+use std::path::Path;
+use std::{io, iter};
+
+use crate::cli::files;
+use crate::lab::compare::Report;
+use crate::lab::{decimal, with_commas};
+use crate::protocol::{Object, members, object, to_json};
+use crate::record::Record;
+
+/// The first policy's figures stand at the top too, so that a run of one needs no digging.
+pub fn as_json(setup: &Record, report: &Report, seconds: f64) -> Object {
+    let about = object([("env", setup.env.id().into()), ("seed", setup.seed.into()), ("seconds", seconds.into())]);
+    [about, to_json(&report.policies.first()), to_json(report)].into_iter().flat_map(members).collect()
+}
+
+pub fn as_text(setup: &Record, report: &Report, seconds: f64) -> String {
+    let (id, episodes, seconds) = (setup.env.id(), with_commas(report.episodes()), decimal(seconds, 3));
+    let mut text = format!("{id}, seed {}, episodes for each policy: {episodes}, seconds: {seconds}\n", setup.seed);
+    if report.policies.is_empty() {
+        return text;
+    }
+
+    let cell = |(figure, note): (String, String)| if note.is_empty() { figure } else { format!("{figure} ({note})") };
+    let table: Vec<Vec<String>> = report.table().into_iter().map(|row| row.into_iter().map(cell).collect()).collect();
+    let width = |column: usize| table.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    text += "\n";
+    for row in &table {
+        let cells: Vec<String> =
+            row.iter().enumerate().map(|(column, cell)| format!("{cell:0$}", width(column))).collect();
+        text += &format!("{}\n", cells.join("   ").trim_end());
+    }
+    for (position, difference) in report.ranking().into_iter().enumerate() {
+        let (finding, figures) = difference.verdict();
+        text += &format!("{}{finding} {figures}\n", if position == 0 { "\n" } else { "" });
+    }
+    text
+}
+
+pub fn write_csv(path: Option<&Path>, setup: &Record, report: &Report) -> io::Result<()> {
+    path.map_or(Ok(()), |path| files::write(path, iter::once(Ok(setup.csv_of(report)))))
+}

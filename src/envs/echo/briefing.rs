@@ -1,0 +1,20 @@
+use serde_json::Value;
+
+use super::rules::Echo;
+use crate::engine::{Environment, Episode};
+use crate::envs::briefing::{Briefed, Slip};
+
+impl Briefed for Echo {
+    fn rules(&self) -> String {
+        "This is a test of tool calls, with nothing to win. Each turn, send any short message to one of the tools."
+            .into()
+    }
+
+    fn position(episode: &Episode<Self>) -> String {
+        format!("Turns left: {}", episode.rules().step_limit() - episode.step_count())
+    }
+
+    fn slip(episode: &Episode<Self>) -> Option<Slip> {
+        Self::observation(episode).error.is_some_and(|error| error != Value::Null).then_some(Slip::Unreadable)
+    }
+}

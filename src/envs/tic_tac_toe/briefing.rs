@@ -1,0 +1,29 @@
+use super::rules::{MARKS, TicTacToe};
+use crate::engine::Episode;
+use crate::envs::briefing::{Briefed, Stakes, grid_text};
+use crate::envs::openspiel::OpenSpiel;
+
+impl Briefed for OpenSpiel<TicTacToe> {
+    fn rules(&self) -> String {
+        format!(
+            "Play tic-tac-toe as {}: get three marks in a row, column or diagonal before your opponent does. The board \
+             shows each free cell by its action_id.",
+            MARKS[usize::from(self.seat)]
+        )
+    }
+
+    fn position(episode: &Episode<Self>) -> String {
+        grid_text(3, 3, |row, column| {
+            let cell = 3 * row + column;
+            episode.game().position.seat_in(cell).map_or(cell.to_string(), |seat| MARKS[seat].into())
+        })
+    }
+
+    fn stakes(&self) -> Stakes {
+        Stakes::LOST_GAME
+    }
+
+    fn most_steps(&self) -> u32 {
+        5
+    }
+}

@@ -1,0 +1,26 @@
+//! A language model as a player: what it is sent, how its replies are read and scored, and what a failed request
+//! means. The command and the page share all of it, and differ only in their [`Transport`].
+
+mod client;
+mod conversation;
+mod endpoint;
+mod failure;
+mod moves;
+mod prompt;
+mod reply;
+mod results;
+mod rollout;
+#[cfg(test)]
+mod tests;
+mod text_moves;
+mod trial;
+
+pub use client::{Client, Patience, Request, Response, Transport};
+pub use conversation::{Conversation, Exchange, Message, Role};
+pub use endpoint::{Endpoint, HUGGING_FACE, OPENAI, PRESETS};
+pub use failure::{Cause, Failure, one_line};
+pub use prompt::{Settings, read_sampling, usual_system_prompt};
+pub use reply::MAX_REPLY_BYTES;
+pub use results::{MAX_RESULTS_BYTES, RolloutResult, read_results};
+pub use rollout::Rollout;
+pub use trial::Trial;

@@ -1,0 +1,99 @@
+//! Finds the action in a reply, and tries it on the rules.
+
+use serde_json::Value;
+
+use super::reply::{Call, Reply};
+use super::text_moves::written_actions;
+use crate::envs::Entry;
+use crate::envs::briefing::Slip;
+use crate::protocol::check::{check_members, convert, has_type};
+use crate::protocol::tool::{Effect, Tool, find_tool};
+use crate::protocol::{Object, Session, fields, object};
+
+/// An action that the rules took.
+pub struct Played {
+    pub action: Value,
+    pub after: Session,
+    pub slip: Option<Slip>,
+}
+
+/// Why nothing could be played.
+pub struct Refused {
+    pub slip: Slip,
+    pub reason: String,
+}
+
+pub fn play_reply(env: &Entry, session: &Session, reply: &Reply, is_strict: bool) -> Result<Played, Refused> {
+    let missing = |usual: &str| {
+        unreadable(match reply.finish_reason.as_str() {
+            "length" => "the reply was cut off at the token limit",
+            "content_filter" => "the endpoint's filter withheld the reply",
+            _ => usual,
+        })
+    };
+    match reply.calls.as_slice() {
+        [] if is_strict => Err(missing("the reply called no tool")),
+        [] => {
+            let mut tried = written_actions(env, &reply.content).into_iter().map(|action| play(env, session, action));
+            let is_readable = |outcome: &Result<Played, Refused>| {
+                outcome.as_ref().map_or_else(|refused| Some(refused.slip), |played| played.slip)
+                    != Some(Slip::Unreadable)
+            };
+            tried.find(is_readable).unwrap_or_else(|| Err(missing("no move could be read in the reply")))
+        }
+        calls @ [_, _, ..] if is_strict => Err(unreadable(format!("the reply made {} calls", calls.len()))),
+        [first, ..] => play(env, session, action_of(env, first)?),
+    }
+}
+
+pub fn play(env: &Entry, session: &Session, action: Value) -> Result<Played, Refused> {
+    let mut members = action.as_object().cloned().unwrap_or_default();
+    check_members(&mut members, &env.schemas().action, "argument").map_err(unreadable)?;
+    let action = members.into();
+    env.check_action(&action).map_err(unreadable)?;
+    let mut after = session.clone();
+    let action =
+        env.step(&mut after, &action).map_err(|error| Refused { slip: Slip::Illegal, reason: error.to_string() })?;
+    Ok(Played { action, slip: (env.briefing().slip)(&after), after })
+}
+
+fn action_of(env: &Entry, call: &Call) -> Result<Value, Refused> {
+    let tool = find_tool(env.tools, call.name.trim_start_matches("functions.")).map_err(unreadable)?;
+    let arguments = call.arguments.as_ref().map_err(|_| unreadable("the call's arguments are not a JSON object"))?;
+    action_from(env, tool, arguments)
+        .ok_or_else(|| unreadable(format!("the call has none of {}'s arguments", tool.name)))
+}
+
+/// Invented keys are dropped. Nothing if no others are left.
+pub fn action_from(env: &Entry, tool: &Tool, given: &Object) -> Option<Value> {
+    let known = |schema: &Value| {
+        let members = fields(schema).filter_map(|field| {
+            let (value, wanted) = (given.get(field.name)?, &schema["properties"][field.name]);
+            Some((field.name.to_owned(), fitted(env, value, wanted)))
+        });
+        Some(members.collect::<Object>()).filter(|members| !members.is_empty())
+    };
+    let action_schema = &env.schemas().action;
+    Some(match (known(&tool.input_schema(action_schema)), tool.effect) {
+        (Some(arguments), Effect::Step(action)) => action(arguments).into(),
+        (Some(arguments), Effect::Answer(_)) => {
+            object([("tool_name", tool.name.into()), ("arguments", arguments.into())])
+        }
+        (None, _) => known(action_schema)?.into(),
+    })
+}
+
+/// `"2"` and `"left"` may stand for an id, `"true"` for true, and `"down"` for `"DOWN"`.
+fn fitted(env: &Entry, value: &Value, schema: &Value) -> Value {
+    let is_spelled = |name: &str| value.as_str().is_some_and(|text| text.trim().eq_ignore_ascii_case(name));
+    let choice = schema["enum"].as_array().into_iter().flatten().find(|name| name.as_str().is_some_and(is_spelled));
+    let converted = || {
+        let id = env.briefing().action_words.iter().position(|word| is_spelled(word));
+        id.map(Value::from).or_else(|| convert(value, schema)).filter(|_| !has_type(value, schema))
+    };
+    choice.cloned().or_else(converted).unwrap_or_else(|| value.clone())
+}
+
+fn unreadable(reason: impl ToString) -> Refused {
+    Refused { slip: Slip::Unreadable, reason: reason.to_string() }
+}

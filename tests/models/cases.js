@@ -1,0 +1,149 @@
+// What real endpoints send, and what must come of it. The command's tests and the page's both play these.
+import assert from "node:assert/strict";
+import { call, called, completion, refusal, said } from "./stand-in.js";
+
+/** Solved by DOWN, RIGHT, for 0.9. */
+export const GRID = { env: "grid_world", options: { size: 2 } };
+/** Solved by R, Pickup, R, for 1.1. */
+export const HEX = {
+  env: "gpt_world",
+  options: { board: { boundary: [1, 5], init: [0, 0], key: [0, 2], flag: [0, 4] } },
+};
+
+export const [DOWN, RIGHT] = ["DOWN", "RIGHT"].map((action) => called("move", { action }));
+export const HEX_SOLUTION = ["R", "Pickup", "R"].map((action) => called("play_move", { action }));
+const ARGUMENTS = '{"action": "DOWN"}';
+const calling = (...tool_calls) => completion({ content: "", tool_calls });
+const soon = (answer) => ({ ...answer, headers: { "retry-after-ms": "1" } });
+const lastSent = (request) => request.body.messages.at(-1).content;
+
+const grid = (script, more) => ({ ...GRID, script, actions: ["DOWN", "RIGHT"], total: 0.9, ...more });
+const playsDown = (answer, more) => grid([answer, RIGHT], more);
+const costsATurn = (answer, feedback) =>
+  grid([answer, DOWN, RIGHT], {
+    total: 0.8,
+    unreadable: 1,
+    check: ([, next]) => assert.match(lastSent(next), feedback),
+  });
+const costsNothing = (answer, check) => grid([answer, DOWN, RIGHT], { check });
+const invalidTurn = (answer, action, more) => ({
+  ...HEX,
+  script: [answer, ...HEX_SOLUTION],
+  actions: [action, "R", "Pickup", "R"],
+  total: 1.05,
+  ...more,
+});
+
+export const REPLIES = {
+  "a plain call": playsDown(DOWN, {
+    check([{ body, headers, path }]) {
+      assert.deepEqual(Object.keys(body), ["model", "messages", "tools", "max_tokens"]);
+      assert.deepEqual(body.tools[0].function.parameters.required, ["action"]);
+      assert.match(body.messages[0].content, /UP, DOWN, LEFT and RIGHT/);
+      assert.match(body.messages[1].content, /^A \.\n\. G$/m);
+      assert.deepEqual([path, headers.authorization], ["/v1/chat/completions", undefined]);
+    },
+  }),
+  "arguments as an object": playsDown(calling(call("move", { action: "DOWN" }))),
+  "arguments encoded twice": playsDown(calling(call("move", JSON.stringify(ARGUMENTS)))),
+  "an invented key, in other case": playsDown(called("move", { action: "down", why: "it is open" })),
+  "a call without an id": playsDown(calling({ function: { name: "move", arguments: ARGUMENTS } })),
+  "a call with an empty id": playsDown(calling(call("move", ARGUMENTS, ""))),
+  "a call with no finish_reason": playsDown(completion({ tool_calls: [call("move", ARGUMENTS)] }, null)),
+  "a call at the token limit": playsDown(completion({ tool_calls: [call("move", ARGUMENTS)] }, "length")),
+  "several calls": playsDown(calling(call("move", ARGUMENTS, "a"), call("move", '{"action": "UP"}', "b")), {
+    check: ([, next]) => assert.match(lastSent(next), /Not played/),
+  }),
+  "a move as text": playsDown(said('Down first.\n```json\n{"action": "DOWN"}\n```')),
+  reasoning: playsDown(completion({ reasoning: "Not UP.", content: "DOWN" }), { reasoning: "Not UP." }),
+  reasoning_content: playsDown(completion({ reasoning_content: "Not UP.", content: "DOWN" }), { reasoning: "Not UP." }),
+  "a think block": playsDown(said('<think>{"action": "UP"}?</think>\nDOWN'), { reasoning: '{"action": "UP"}?' }),
+  "only a closing tag": playsDown(said("Not UP.</think>DOWN"), { reasoning: "Not UP." }),
+  "a block that never closes": costsATurn(completion({ content: `<think>${ARGUMENTS}` }, "length"), /token limit/),
+  "broken arguments": costsATurn(calling(call("move", '{"action": "DO')), /not a JSON object/),
+  "an invented tool": costsATurn(called("jump", { action: "DOWN" }), /unknown tool "jump"/),
+  "an invented move": costsATurn(called("move", { action: "SOUTH" }), /must be one of/),
+  "null content and calls": costsATurn(completion({ content: null, tool_calls: null }), /no move could be read/),
+  "a refusal": costsATurn(completion({ content: null, refusal: "I would rather not." }), /no move could be read/),
+  "a content filter": costsATurn(completion({ content: null }, "content_filter"), /filter/),
+
+  "gpt_world: a move as text": invalidTurn(said("R"), "no_move", { unreadable: 1 }),
+  "gpt_world: several calls": invalidTurn(
+    calling(...["a", "b"].map((id) => call("play_move", '{"action":"R"}', id))),
+    "no_move",
+    { unreadable: 1 },
+  ),
+  "gpt_world: an invented move": invalidTurn(called("play_move", { action: "north" }), "north", { unreadable: 1 }),
+  "gpt_world: off the board": invalidTurn(called("play_move", { action: "L" }), "L", { illegal: 1 }),
+
+  ...Object.fromEntries(
+    [408, 409, 429, 500, 502].map((status) => [`a passing ${status}`, costsNothing(soon(refusal(status, "later")))]),
+  ),
+  "a model that is loading": costsNothing(refusal(503, "Loading model", { code: 503 })),
+  "an error under 200": costsNothing(soon(refusal(200, "upstream failed"))),
+  "a dropped connection": costsNothing({ fault: "hang up" }),
+  "Retry-After in seconds": costsNothing(
+    { ...refusal(429, "slow down"), headers: { "retry-after": "1" } },
+    ([first, next]) => assert.ok(next.at - first.at >= 990),
+  ),
+  "max_tokens by its new name": costsNothing(
+    refusal(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.", { code: null }),
+    ([, ...later]) =>
+      later.forEach(({ body }) => assert.deepEqual([body.max_tokens, body.max_completion_tokens], [undefined, 4096])),
+  ),
+  "a context smaller than the token limit": costsNothing(
+    {
+      status: 400,
+      body: { message: "'max_tokens' is too large. This model's maximum context length is 2048", code: 400 },
+    },
+    ([, { body }]) => assert.deepEqual(Object.keys(body), ["model", "messages", "tools"]),
+  ),
+  "a model without tools": grid([refusal(400, "gemma does not support tools"), said("DOWN"), said("RIGHT")], {
+    check: (requests) =>
+      assert.deepEqual(
+        requests.map(({ body }) => "tools" in body),
+        [true, false, false],
+      ),
+  }),
+  "an overlong prompt": grid(
+    [DOWN, refusal(400, "too long", { code: 400, type: "exceed_context_size_error" }), RIGHT],
+    {
+      check([, long, short]) {
+        assert.deepEqual([long.body.messages.length, short.body.messages.length], [4, 2]);
+        assert.match(lastSent(short), /^\. \.\nA G$/m);
+      },
+    },
+  ),
+};
+
+/** With whether the run stops early, and what the command and the page must say. */
+export const FAILURES = {
+  "a wrong key": [refusal(401, "Incorrect API key"), true, /401: Incorrect API key.*key/s],
+  "a forbidden model": [refusal(403, "Not allowed"), true, /403: Not allowed.*key/s],
+  "no credit": [
+    { status: 402, body: { error: "Monthly credits used up" } },
+    true,
+    /402: Monthly credits used up.*no credit/s,
+  ],
+  "an empty quota": [
+    refusal(429, "Quota exceeded", { code: "insufficient_quota" }),
+    true,
+    /429: Quota exceeded.*no credit/s,
+  ],
+  "an unknown model": [refusal(404, "model not found"), true, /404: model not found.*model's name/s],
+  "a web page": [{ body: "<!doctype html><title>Hello</title>" }, true, /a web page.*\/v1/s],
+  "a redirect": [{ status: 307, headers: { location: "/elsewhere" }, body: "" }, true, /redirects/],
+  "a refused argument": [
+    { status: 400, body: { message: "temperature must be 1", code: 400 } },
+    false,
+    /400: temperature must be 1/,
+  ],
+  "a lasting outage": [soon(refusal(500, "broken")), false, /500: broken \(tried \d times/],
+  "a wait that is too long": [
+    { ...refusal(429, "later"), headers: { "retry-after": "Fri, 31 Dec 2100 00:00:00 GMT" } },
+    false,
+    /asks for a wait of/,
+  ],
+  "a prompt that never fits": [refusal(400, "too long", { code: "context_length_exceeded" }), false, /400: too long/],
+  "an oversized answer": [said("x".repeat(5e6)), false, /over 4 MB/],
+};

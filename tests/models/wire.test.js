@@ -1,0 +1,109 @@
+// Each reply and failure, from the command.
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { describe, test } from "node:test";
+import { DOWN, FAILURES, GRID, HEX, REPLIES, RIGHT } from "./cases.js";
+import { refusal, said } from "./stand-in.js";
+import { bench, COMMAND } from "./support.js";
+
+describe("a reply", { concurrency: 4 }, () => {
+  for (const [name, expected] of Object.entries(REPLIES)) {
+    test(name, async (context) => {
+      const { evaluate, saved, requests } = await bench(context, expected.script);
+      const { stdout, stderr, status } = await evaluate(expected, "-n 1 --json -s r.jsonl");
+      assert.equal(status, 0, stderr);
+      const [{ metrics, mean_return, errors }, [{ record, conversation, termination_reason }]] = [
+        JSON.parse(stdout),
+        saved(),
+      ];
+      assert.deepEqual(
+        record.actions.map(({ action }) => action),
+        expected.actions,
+      );
+      assert.deepEqual([mean_return, errors, termination_reason], [expected.total, 0, "solved"]);
+      assert.deepEqual(
+        [metrics.unreadable_replies, metrics.illegal_moves],
+        [expected.unreadable ?? 0, expected.illegal ?? 0],
+      );
+      if (expected.reasoning) assert.equal(conversation[2].reasoning, expected.reasoning);
+      assert.equal(requests.length, expected.script.length);
+      expected.check?.(requests);
+    });
+  }
+});
+
+describe("a failure is no loss", { concurrency: 4 }, () => {
+  for (const [name, [answer, stopsEarly, message]] of Object.entries(FAILURES)) {
+    test(name, async (context) => {
+      const { evaluate, saved, requests } = await bench(context, [DOWN, RIGHT, answer]);
+      const { stdout, stderr, status } = await evaluate(GRID, "-n 4 -c 1 --json -s r.jsonl");
+      const { episodes, errors, not_started, success_rate } = JSON.parse(stdout);
+      assert.deepEqual(
+        [status, episodes, success_rate, errors, not_started],
+        [1, 1, 1, ...(stopsEarly ? [1, 2] : [3, 0])],
+      );
+      assert.match(stderr, message);
+      const { termination_reason, metrics, turns } = saved()[1];
+      assert.deepEqual([termination_reason, metrics, turns], ["error", null, []]);
+      assert.ok(requests.every(({ path }) => path === "/v1/chat/completions"));
+    });
+  }
+});
+
+test("an endpoint that is silent or gone gives no score at all", async (context) => {
+  const { evaluate, close } = await bench(context, [{ fault: "never answer" }]);
+  const silent = await evaluate(GRID, "-n 2 --json --timeout 0.2 --max-retries 1");
+  assert.match(silent.stderr, /did not answer within 0.2 s \(tried 2 times\)/);
+  const { episodes, errors, mean_return } = JSON.parse(silent.stdout);
+  assert.deepEqual([silent.status, episodes, errors, mean_return], [1, 0, 2, null]);
+  close();
+  const gone = await evaluate(GRID, "-n 100 -c 1 --retry-time 0.1");
+  assert.match(gone.stderr, /20 rollouts failed, and the run stopped with 80 not started.*could not be reached/);
+  assert.match(gone.stdout, /errors: 20/);
+});
+
+test("gpt_world needs the flag to accept text, or to do without tools", async (context) => {
+  const script = [
+    refusal(400, '"auto" tool choice requires --enable-auto-tool-choice'),
+    said("R"),
+    said("Pickup"),
+    said("R"),
+  ];
+  const { evaluate, play } = await bench(context, script);
+  assert.match((await evaluate(HEX, "-n 1")).stderr, /add --accept-text-moves/);
+  play(script);
+  assert.equal(JSON.parse((await evaluate(HEX, "-n 1 --json --accept-text-moves")).stdout).mean_return, 1.1);
+});
+
+test("sampling and the system prompt are sent as given", async (context) => {
+  const { evaluate, requests, path } = await bench(context, [DOWN, RIGHT]);
+  writeFileSync(path("prompt.txt"), "\ufeffBe brief.\r\nGo.\r\n");
+  await evaluate(
+    GRID,
+    '-n 1 --system-prompt prompt.txt -S {"temperature":0,"max_tokens":null,"extra_body":{"top_k":5}}',
+  );
+  const { messages, tools, ...rest } = requests[0].body;
+  assert.deepEqual([messages[0].content, tools.length], ["Be brief.\nGo.", 1]);
+  assert.deepEqual(rest, { model: "stand-in", temperature: 0, top_k: 5 });
+});
+
+test("a key reaches only its own endpoint, and no output", async (context) => {
+  const key = "hf_secret/0123456789";
+  const { evaluate, start, requests, saved, url } = await bench(context, ({ headers }) =>
+    refusal(401, `bad ${headers.authorization}`),
+  );
+  await evaluate(GRID, "-n 1", { HF_TOKEN: key, OPENAI_API_KEY: key });
+  const named = await evaluate(GRID, "-n 1 -k MINE -s r.jsonl", { MINE: `${key}\n` });
+  const variables = { API_BASE_URL: `${url}/`, MODEL_NAME: "from-variable", HF_TOKEN: key };
+  await start(COMMAND, ["eval", "catch", "-n", "1", "-c", "1"], variables);
+  assert.deepEqual(
+    requests.map(({ headers }) => headers.authorization),
+    [undefined, `Bearer ${key}`, `Bearer ${key}`],
+  );
+  assert.equal(requests[2].body.model, "from-variable");
+  assert.match(named.stderr, /bad Bearer \[key\]/);
+  assert.doesNotMatch(named.stdout + named.stderr + JSON.stringify(saved()), /secret/);
+
+  const policies = await start(COMMAND, ["eval", "catch", "-n", "1", "--json"], variables);
+  assert.deepEqual([JSON.parse(policies.stdout).policy, requests.length], ["random", 3]);
+});
