@@ -21,8 +21,7 @@ try {
     await page.getByTestId("action-flag").click();
     await expect(page.getByTestId("step-count")).toHaveText("1");
     await page.getByRole("link", { name: "Compare" }).click();
-    await page.getByRole("button", { name: "Run", exact: true }).click();
-    await expect(page.getByRole("row", { name: /confident_tone/ })).toContainText("%", { timeout: 60_000 });
+    await expect(page.getByRole("row", { name: /success rate/ })).toContainText("%", { timeout: 60_000 });
   }
   expect((await fetch(`${url}/envs/catch/reset`, { method: "POST" })).status).toBe(200);
 } finally {

@@ -19,10 +19,10 @@ pub struct Options {
     /// [x, y]. The far corner if left out.
     pub goal: Option<[u8; 2]>,
     /// Cells that block the way.
-    #[schemars(length(max = 400), example = [[1, 1], [1, 2]])]
+    #[schemars(length(max = 400), extend("examples" = [[[1, 1], [1, 2]]]))]
     pub walls: Vec<[u8; 2]>,
     /// Cells that end the episode.
-    #[schemars(length(max = 400), example = [[2, 3]])]
+    #[schemars(length(max = 400), extend("examples" = [[[2, 3]]]))]
     pub pits: Vec<[u8; 2]>,
     /// What an ordinary step pays.
     #[schemars(range(min = -MAX_REWARD, max = MAX_REWARD))]
