@@ -13,6 +13,8 @@ pub fn write_site(out_dir: &Path) -> io::Result<()> {
     let files = match env::var(VARIABLE).unwrap_or_default().as_str() {
         "" if is_install() => build(out_dir).unwrap_or_else(|cause| {
             println!("cargo::warning=/web will have no page, as {cause}. All else works.");
+            // A file that is never there, so that the next install tries again even in the same target folder.
+            println!("cargo::rerun-if-changed={}", out_dir.join("missing").display());
             println!("cargo::warning=To get it: rustup target add {WASM_TARGET}, then install again with --force.");
             Vec::new()
         }),

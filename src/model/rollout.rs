@@ -17,6 +17,7 @@ use crate::record::Record;
 
 /// After this many in a row that the rules never saw, the rest are charged without being asked for.
 const MOST_WASTED_TURNS: usize = 10;
+pub(super) const MODEL_METRICS: [&str; 3] = ["unreadable_replies", "illegal_moves", "tokens"];
 const GAVE_UP: &str = "no_usable_action";
 const DECLINED: &str = "Not played: only one call is played a turn.";
 
@@ -208,24 +209,18 @@ impl Rollout {
         })
     }
 
-    /// The environment's own metrics, then those of [`Rollout::model_metrics`].
+    /// The environment's own metrics, then [`MODEL_METRICS`].
     pub fn score(&self) -> Score {
         let progress = self.session.progress();
         let mut metrics = self.session.metric_list().split_off(2);
-        metrics.extend(Self::model_metrics(&self.conversation));
+        let [unreadable, illegal] = [Slip::Unreadable, Slip::Illegal].map(|slip| self.conversation.count(slip) as f64);
+        let tokens = self.conversation.tokens().iter().sum::<u64>() as f64;
+        metrics.extend(MODEL_METRICS.into_iter().zip([unreadable, illegal, tokens]));
         Score {
             total_reward: rounded(progress.total_reward + self.penalty()),
             is_solved: progress.ending == Some(Ending::Solved),
             steps: self.turn_count(),
             metrics,
         }
-    }
-
-    pub fn model_metrics(conversation: &Conversation) -> [(&'static str, f64); 3] {
-        [
-            ("unreadable_replies", conversation.count(Slip::Unreadable) as f64),
-            ("illegal_moves", conversation.count(Slip::Illegal) as f64),
-            ("tokens", conversation.tokens().iter().sum::<u64>() as f64),
-        ]
     }
 }

@@ -2,8 +2,9 @@
 
 use std::iter;
 
-use super::conversation::Conversation;
-use super::rollout::{Rollout, most_turns};
+use serde_json::Value;
+
+use super::rollout::{MODEL_METRICS, Rollout, most_turns};
 use crate::engine::Error;
 use crate::lab::compare::{Entrant, Report, Runner, Tally, Transcript};
 use crate::lab::with_commas;
@@ -93,7 +94,6 @@ impl Trial {
             return Ok(());
         }
         let mut scores = self.runner.scores(number / self.per_example, &self.policies)?;
-        scores.iter_mut().for_each(|score| score.metrics.extend(Rollout::model_metrics(&Conversation::default())));
         scores.insert(0, rollout.score());
         self.tally.add(number, &scores);
         Ok(())
@@ -106,6 +106,10 @@ impl Trial {
     /// The model comes first.
     pub fn report(&self) -> Report {
         let names = iter::once(&self.model).chain(self.policies.iter().map(|policy| &policy.name));
-        Report::new(&self.tally, names.map(String::as_str))
+        let mut report = Report::new(&self.tally, names.map(String::as_str));
+        for policy in report.policies.iter_mut().skip(1) {
+            policy.metrics.extend(MODEL_METRICS.map(|name| (name.into(), Value::Null)));
+        }
+        report
     }
 }

@@ -22,7 +22,7 @@ fn table(report: &Report, colours: &[String], dispatch: &Callback<(usize, u64)>)
     let table = report.table();
     let content = |(figure, note): &(String, String)| {
         html! {
-            <>{figure}{(!note.is_empty()).then(|| block("small", "", note.clone()))}</>
+            <>{breakable(figure)}{(!note.is_empty()).then(|| block("small", "", note.clone()))}</>
         }
     };
     let rows = table[0].iter().enumerate().skip(1).map(|(measure, heading)| {
@@ -47,6 +47,11 @@ fn table(report: &Report, colours: &[String], dispatch: &Callback<(usize, u64)>)
             </table>
         </section>
     }
+}
+
+/// A narrow column may break a name after an underscore.
+fn breakable(name: &str) -> Html {
+    name.split_inclusive('_').map(|part| html! { <>{part}<wbr /></> }).collect()
 }
 
 fn episodes(entrant: usize, policy: &PolicyReport, dispatch: &Callback<(usize, u64)>) -> Html {

@@ -1,5 +1,6 @@
 //! The model's settings, which Play and Compare share. They live in memory only, and no link sets them.
 
+use serde_json::Number;
 use yew::Callback;
 
 use super::advice::{Trouble, refuse_mixed_content};
@@ -8,7 +9,7 @@ use crate::engine::{Error, counted, excerpt, quoted};
 use crate::envs::Entry;
 use crate::model::{Client, Endpoint, PRESETS, Patience, Role, Rollout, Settings, read_sampling};
 use crate::protocol::Object;
-use crate::record::{Record, number_or_text};
+use crate::record::Record;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Entered {
@@ -129,17 +130,17 @@ impl ModelForm {
         }
         let mut sampling_args = match self.text(Entered::Sampling).trim() {
             "" => Object::new(),
-            text => read_sampling(text).map_err(|error| error.at("more sampling"))?,
+            text => read_sampling(text).map_err(|error| error.at("sampling"))?,
         };
         for (field, name) in [(Entered::Temperature, "temperature"), (Entered::MaxTokens, "max_tokens")] {
             let text = self.text(field).trim();
-            let zero = if text.starts_with('.') { "0" } else { "" };
-            match number_or_text(&format!("{zero}{text}")) {
-                _ if text.is_empty() => {}
-                number if number.is_u64() || (field == Entered::Temperature && number.is_number()) => {
-                    sampling_args.insert(name.into(), number);
-                }
-                _ => return Err(Error::new(format!("{name} must be a number, not {}", quoted(text))).into()),
+            let fraction = || {
+                text.replace(',', ".").parse().ok().and_then(Number::from_f64).filter(|_| field == Entered::Temperature)
+            };
+            let number = text.parse::<u32>().ok().map(Number::from).or_else(fraction);
+            if !text.is_empty() {
+                let refusal = || Error::new(format!("{name} must be a number, not {}", quoted(text)));
+                sampling_args.insert(name.into(), number.ok_or_else(refusal)?.into());
             }
         }
         Ok(Settings { sampling_args, ..self.prompt_settings(env) })

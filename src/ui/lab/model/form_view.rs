@@ -43,7 +43,7 @@ impl ModelForm {
                 <div>
                     {self.field(Entered::Temperature, "Temperature", "the model's own".into())}
                     {self.field(Entered::MaxTokens, "Max tokens", "4096".into())}
-                    {self.field(Entered::Sampling, "More sampling", r#"e.g. {"top_p": 0.9}"#.into())}
+                    {self.field(Entered::Sampling, "Sampling", r#"e.g. {"top_p": 0.9}"#.into())}
                     {self.prompt(episode)}
                 </div>
             </div>
