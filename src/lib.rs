@@ -17,8 +17,13 @@
 
 mod engine;
 mod envs;
+#[cfg(all(feature = "cli", any(test, fuzzing)))]
+#[doc(hidden)]
+pub mod fuzz;
 #[cfg(feature = "lab")]
 mod lab;
+#[cfg(feature = "lab")]
+mod lesson;
 #[cfg(feature = "lab")]
 mod model;
 mod protocol;

@@ -1,8 +1,11 @@
-// Runs before the WebAssembly: sets the theme, loads the lab when it is first wanted, and says so if either fails.
+// Runs before the WebAssembly: sets the theme, loads the lab when it is first wanted, says so if either fails,
+// and starts the service worker.
 (() => {
   // src/ui/browser.rs writes it.
   const THEME_KEY = "openenv-playground:1:theme";
   const SLOW_MS = 10000;
+  // So that keeping the build does not slow its first load.
+  const KEEP_AFTER_MS = 1000;
   const darkSystem = matchMedia("(prefers-color-scheme: dark)");
   let hasFailed = false;
 
@@ -43,7 +46,7 @@
     const isLoading = document.getElementById("loading") !== null;
     const title = isLoading ? "The playground could not load" : "The playground stopped";
     const advice = isLoading ? loadingAdvice() : "This is a fault of ours. Your episode is in the address, so reload.";
-    document.getElementById("lab")?.remove();
+    for (const id of ["lab", "lesson"]) document.getElementById(id)?.remove();
     app.replaceChildren(apology(title, advice, cause));
   }
 
@@ -92,7 +95,7 @@
     const held = [first];
     const hold = held.push.bind(held);
     addEventListener(first.type, hold);
-    const [stamp] = /** @type {CustomEvent<string[]>} */ (first).detail;
+    const stamp = document.documentElement.dataset.build;
     try {
       const { default: start } = await import(`./playground-lab.js?v=${stamp}`);
       await start({ module_or_path: `./playground-lab_bg.wasm?v=${stamp}` });
@@ -100,11 +103,36 @@
       held.forEach((event) => dispatchEvent(event));
     } catch (error) {
       const advice = "Play still works. Check the connection, then reload.";
-      document.getElementById("lab")?.replaceChildren(apology("This view could not load", advice, String(error)));
+      const lab = document.getElementById("lab");
+      lab?.replaceChildren(apology("This view could not load", advice, String(error)));
+      const detail = ["problem", "That could not load", "check the connection, then reload"];
+      if (lab?.hidden) dispatchEvent(new CustomEvent("playground:to-page", { detail }));
+    }
+  }
+
+  /**
+   * Without service workers, as over plain HTTP, the page works as long as its host does.
+   * @param {Event} started has the build's stamp, then the files that only the page knows of
+   * @returns {Promise<void>}
+   */
+  async function keepOffline(started) {
+    const [stamp, ...files] = /** @type {CustomEvent<string[]>} */ (started).detail;
+    const { dataset } = document.documentElement;
+    dataset.build = stamp;
+    await new Promise((resolve) => setTimeout(resolve, KEEP_AFTER_MS));
+    try {
+      const { serviceWorker } = navigator;
+      const note = () => serviceWorker.controller?.scriptURL.includes(`?v=${stamp}`) && (dataset.offline = "");
+      serviceWorker.addEventListener("controllerchange", note);
+      note();
+      await serviceWorker.register(`service-worker.js?v=${stamp}${files.map((file) => `&file=${file}`).join("")}`);
+    } catch {
+      // They are denied, or the host is out of reach.
     }
   }
 
   applyTheme();
+  addEventListener("playground:started", keepOffline);
   addEventListener("playground:to-lab", loadLab, { once: true });
   darkSystem.addEventListener("change", applyTheme);
   addEventListener("unhandledrejection", (event) => failIfOurs(event.reason));

@@ -3,6 +3,7 @@
 //! It carries out the `data-trunk` links of index.html, so that both ways of building follow one description.
 
 use std::error::Error;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -66,12 +67,16 @@ impl Link<'_> {
         }
         let compiled = target.join(WASM_TARGET).join(profile).join(name).with_extension("wasm");
         Bindgen::new().input_path(compiled).web(true)?.typescript(false).remove_name_section(true).generate(site)?;
-        self.shrink(&site.join(format!("{name}_bg.wasm")))?;
+        let module = site.join(format!("{name}_bg.wasm"));
+        self.shrink(&module)?;
+        // As trunk's hashes in file names do, this keeps a cache from pairing the files of two builds.
+        let version = BuildHasherDefault::<DefaultHasher>::default().hash_one(fs::read(&module)?);
+        let [script, module] = [".js", "_bg.wasm"].map(|ending| format!("./{name}{ending}?v={version:x}"));
         Ok(match self.get("data-type") {
             Ok("worker") => String::new(),
             _ => format!(
-                r#"<link rel="preload" href="./{name}_bg.wasm" as="fetch" crossorigin>
-<script type="module">import start from "./{name}.js"; await start({{ module_or_path: "./{name}_bg.wasm" }});</script>"#
+                r#"<link rel="preload" href="{module}" as="fetch" crossorigin>
+<script type="module">import start from "{script}"; await start({{ module_or_path: "{module}" }});</script>"#
             ),
         })
     }

@@ -70,6 +70,11 @@ impl<E: Environment> Episode<E> {
         })
     }
 
+    /// For a policy that has a generator of its own.
+    pub fn policy_seed(&self) -> u32 {
+        Stream::for_policy(self.seed, self.step_count).next_seed() as u32
+    }
+
     fn sight(&self) -> Option<E::Sight<'_>> {
         self.ending.is_none().then(|| self.rules.sight(&self.game))
     }

@@ -33,6 +33,8 @@ pub struct Entry {
     pub sheet: Option<DrawSheet>,
     /// What agents call. None then either.
     pub tools: &'static [Tool],
+    /// JavaScript that a student starts from. Empty then too.
+    pub example_policy: &'static str,
     #[cfg(feature = "lab")]
     briefing: Briefing,
 }
@@ -56,6 +58,7 @@ impl Entry {
             data: None,
             sheet: None,
             tools: if cfg!(feature = "lab") { USUAL_TOOLS } else { &[] },
+            example_policy: if cfg!(feature = "lab") { include_str!("policy.js") } else { "" },
             takes_list: matches!(editor, Some(Editor::List(_))),
             #[cfg(feature = "web")]
             view: AnyView::of::<E>(),
@@ -85,6 +88,11 @@ impl Entry {
 
     #[cfg(not(feature = "lab"))]
     pub const fn with_briefing(self, _briefing: Briefing) -> Self {
+        self
+    }
+
+    pub const fn with_example_policy(mut self, code: &'static str) -> Self {
+        self.example_policy = if cfg!(feature = "lab") { code } else { "" };
         self
     }
 

@@ -21,6 +21,8 @@ pub use endpoint::{Endpoint, HUGGING_FACE, OPENAI, PRESETS};
 pub use failure::{Cause, Failure, one_line};
 pub use prompt::{Settings, read_sampling, usual_system_prompt};
 pub use reply::MAX_REPLY_BYTES;
+#[cfg(any(test, fuzzing))]
+pub use reply::Reply;
 pub use results::{MAX_RESULTS_BYTES, RolloutResult, read_results};
 pub use rollout::Rollout;
 pub use trial::Trial;

@@ -8,7 +8,7 @@ use super::failure::Failure;
 use super::moves::{Played, play, play_reply};
 use super::prompt::{Settings, reminder, tools, usual_system_prompt};
 use super::reply::Reply;
-use crate::engine::{Ending, Error, rounded};
+use crate::engine::{Error, rounded};
 use crate::envs::Entry;
 use crate::envs::briefing::{Slip, Terms};
 use crate::lab::compare::Score;
@@ -130,7 +130,7 @@ impl Rollout {
         Ok(())
     }
 
-    pub(super) fn take(&mut self, reply: Reply, settings: &Settings) {
+    pub fn take(&mut self, reply: Reply, settings: &Settings) {
         let (env, step) = (self.record.env, self.record.actions.len());
         let (played, slip, complaint) = match play_reply(env, &self.session, &reply, settings.is_strict(env)) {
             Ok(played @ Played { slip, .. }) => (Some(played), slip, None),
@@ -211,16 +211,10 @@ impl Rollout {
 
     /// The environment's own metrics, then [`MODEL_METRICS`].
     pub fn score(&self) -> Score {
-        let progress = self.session.progress();
-        let mut metrics = self.session.metric_list().split_off(2);
+        let mut score = Score::of(&self.session);
         let [unreadable, illegal] = [Slip::Unreadable, Slip::Illegal].map(|slip| self.conversation.count(slip) as f64);
         let tokens = self.conversation.tokens().iter().sum::<u64>() as f64;
-        metrics.extend(MODEL_METRICS.into_iter().zip([unreadable, illegal, tokens]));
-        Score {
-            total_reward: rounded(progress.total_reward + self.penalty()),
-            is_solved: progress.ending == Some(Ending::Solved),
-            steps: self.turn_count(),
-            metrics,
-        }
+        score.metrics.extend(MODEL_METRICS.into_iter().zip([unreadable, illegal, tokens]));
+        Score { total_reward: rounded(score.total_reward + self.penalty()), steps: self.turn_count(), ..score }
     }
 }

@@ -25,6 +25,8 @@ pub trait AnyEpisode: Any + Send + Sync {
     fn message(&self) -> String;
     fn legal_actions(&self) -> Vec<Value>;
     fn choice(&self, player: &Player) -> Option<Value>;
+    #[cfg(feature = "lab")]
+    fn policy_seed(&self) -> u32;
     /// Nothing if the environment has no table.
     fn world(&self) -> Option<World>;
     fn episode_id(&self) -> String;
@@ -36,7 +38,7 @@ pub trait AnyEpisode: Any + Send + Sync {
 }
 
 impl Session {
-    pub(super) fn new<E: Environment>(episode: Episode<E>) -> Self {
+    pub fn new<E: Environment>(episode: Episode<E>) -> Self {
         Self(Box::new(episode))
     }
 
@@ -111,6 +113,11 @@ impl<E: Environment> AnyEpisode for Episode<E> {
 
     fn choice(&self, player: &Player) -> Option<Value> {
         Episode::choice(self, player).as_ref().map(to_json)
+    }
+
+    #[cfg(feature = "lab")]
+    fn policy_seed(&self) -> u32 {
+        Episode::policy_seed(self)
     }
 
     fn world(&self) -> Option<World> {

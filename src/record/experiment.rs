@@ -29,10 +29,12 @@ impl Record {
         let mut runner = evaluation.runner();
         let plays =
             (0..evaluation.episodes).flat_map(|index| evaluation.entrants.iter().map(move |entrant| (index, entrant)));
-        plays.map(move |(index, entrant)| {
-            let record = self.of_episode(runner.transcript(index, entrant)?).to_json();
-            Ok(format!("{{\"policy\":{},{}\n", Value::from(entrant.name.as_str()), &record[1..]))
-        })
+        plays
+            .map(move |(index, entrant)| Ok(self.of_episode(runner.transcript(index, entrant)?).line_of(&entrant.name)))
+    }
+
+    pub(crate) fn line_of(&self, policy: &str) -> String {
+        format!("{{\"policy\":{},{}\n", Value::from(policy), &self.to_json()[1..])
     }
 
     pub(crate) fn csv_of(&self, report: &Report) -> String {

@@ -104,19 +104,24 @@ async fn tasks(_: Option<Target>, Path(TaskPath { name }): Path<TaskPath>) -> Re
 }
 
 async fn to_page(parts: Parts) -> Redirect {
-    redirect(&parts, "web/")
+    redirect(&parts, &format!("web/{}", query_of(&parts)))
 }
 
 async fn to_own_page(Target(offer): Target, parts: Parts) -> Redirect {
-    redirect(&parts, &format!("web/#/{}", offer.env.id()))
+    redirect(&parts, &format!("web/{}#/{}", query_of(&parts), offer.env.id()))
 }
 
 async fn unknown(parts: Parts) -> Result<Redirect, Refusal> {
-    let (path, query) = (parts.uri.path(), parts.uri.query().map_or(String::new(), |query| format!("?{query}")));
+    let (path, query) = (parts.uri.path(), query_of(&parts));
     match path.trim_matches('/') {
         bare if path.ends_with('/') && !bare.is_empty() => Ok(redirect(&parts, &format!("{bare}{query}"))),
         _ => Err(Refusal::not_found(format!("there is no route {}; /docs lists them", quoted(path)))),
     }
+}
+
+/// With its `?`.
+fn query_of(parts: &Parts) -> String {
+    parts.uri.query().map_or(String::new(), |query| format!("?{query}"))
 }
 
 /// `path` is from the server's root. The redirect is relative, so that it holds behind a proxy's prefix.

@@ -6,6 +6,9 @@ use std::rc::Rc;
 use gloo::timers::callback::Timeout;
 use gloo::utils::{history, window};
 use wasm_bindgen::JsValue;
+use web_sys::js_sys;
+
+use super::modes::Modes;
 
 // Safari refuses more than 100 history calls in 10 seconds, and Chrome ignores more than 200.
 // So a burst is written at once, and a longer run at intervals.
@@ -14,6 +17,16 @@ const INTERVAL_MS: f64 = 250.0;
 
 pub fn current_hash() -> String {
     window().location().hash().unwrap_or_default()
+}
+
+/// A Hugging Face Space shows the page in a frame, and copies this into the outer address. No other parent hears it.
+pub fn tell_space() {
+    let Some(parent) = window().parent().ok().flatten().filter(|parent| *parent != window()) else { return };
+    let message = js_sys::Object::new();
+    for (name, value) in [("hash", current_hash()), ("queryString", Modes::from_address().query())] {
+        let _ = js_sys::Reflect::set(&message, &name.into(), &value.into());
+    }
+    let _ = parent.post_message(&message, "https://huggingface.co");
 }
 
 #[derive(Default)]
@@ -37,6 +50,7 @@ impl Address {
     pub fn acknowledge(&self) {
         let mut bar = self.bar.borrow_mut();
         (bar.known, bar.waiting) = (current_hash(), None);
+        tell_space();
     }
 
     pub fn push(&self, hash: &str) {
@@ -72,6 +86,7 @@ impl Bar {
         self.paced_until = self.paced_until.max(now()) + INTERVAL_MS;
         if history().replace_state_with_url(&JsValue::NULL, "", Some(&hash)).is_ok() {
             self.known = current_hash();
+            tell_space();
         }
     }
 }

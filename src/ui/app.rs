@@ -10,6 +10,8 @@ use super::gallery::Gallery;
 use super::guest::Seat;
 use super::message::{Dispatch, Message, PlayMessage};
 use super::model::Model;
+use super::modes::Modes;
+use super::notice::Problem;
 use super::play::{Play, SPEEDS};
 use super::{address, bridge, browser, files, header, keyboard, notice, panel, stage, swipe, transport};
 use crate::envs::CATALOG;
@@ -27,8 +29,10 @@ pub struct App {
     playback: Option<(usize, Interval)>,
     /// The step that the log was last scrolled to, and the timer that does it.
     log_scroll: Option<(usize, Timeout)>,
-    /// As the lab last heard it.
+    /// As the lab last heard them.
     seat: Option<Seat>,
+    lesson: Option<String>,
+    facts: String,
     _listeners: Vec<EventListener>,
 }
 
@@ -39,7 +43,11 @@ impl Component for App {
     fn create(context: &Context<Self>) -> Self {
         let dispatch = context.link().callback(|message| message);
         let mut model = Model::default();
+        model.modes = Modes::from_address();
         model.update(Message::Navigated(address::current_hash()), &dispatch);
+        if let Err(error) = model.modes.check() {
+            model.report(Problem::new("Part of this link was left out".into(), error));
+        }
 
         let navigated = dispatch.clone();
         let mut listeners = files::listen_for_drops(&dispatch);
@@ -56,14 +64,22 @@ impl Component for App {
             playback: None,
             log_scroll: None,
             seat: None,
+            lesson: None,
+            facts: String::new(),
             _listeners: listeners,
         };
+        app.model.modes.apply();
         app.update_browser();
         app
     }
 
     fn update(&mut self, _context: &Context<Self>, message: Message) -> bool {
+        // An earlier entry of the history may have other modes in its address.
+        let before = (!matches!(message, Message::Navigated(_))).then(|| self.model.modes.clone());
         self.model.update(message, &self.dispatch);
+        if before.as_ref() != Some(&self.model.modes) {
+            self.model.modes.apply();
+        }
         self.update_browser();
         true
     }
@@ -81,7 +97,7 @@ impl Component for App {
             },
             None if model.lab.is_some() => Html::default(),
             None if model.is_loading => html! { <main class="splash"><h1>{"Loading…"}</h1></main> },
-            None => html! { <Gallery /> },
+            None => html! { <Gallery on_lessons={dispatch.reform(|_| Message::ToggleLessons)} /> },
         };
         html! {
             <>
@@ -111,15 +127,29 @@ impl Component for App {
 }
 
 impl App {
-    fn update_browser(&mut self) {
-        let play = self.model.play_in_view();
-        self.keyboard.follow(play);
+    fn update_lab(&mut self) {
+        let (play, lesson) = (self.model.play_in_view(), &self.model.modes.lesson);
         let seat = play.and_then(Play::seat);
         browser::element(LAB_ID).inspect(|lab| lab.set_hidden(self.model.lab.is_none() && seat.is_none()));
         if seat != self.seat {
             ToLab::Seat(seat.clone()).send();
             self.seat = seat;
         }
+        if *lesson != self.lesson {
+            ToLab::Lesson(lesson.clone()).send();
+            self.lesson = lesson.clone();
+        }
+        let facts = play.filter(|_| lesson.is_some()).map(|play| play.facts().to_string()).unwrap_or_default();
+        if facts != self.facts {
+            ToLab::Facts(facts.clone()).send();
+            self.facts = facts;
+        }
+    }
+
+    fn update_browser(&mut self) {
+        self.update_lab();
+        let play = self.model.play_in_view();
+        self.keyboard.follow(play);
         if let Some(link) = self.model.link() {
             self.model.address.replace(link.write());
         }

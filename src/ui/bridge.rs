@@ -11,12 +11,14 @@ use web_sys::{CustomEvent, CustomEventInit};
 use yew::Callback;
 
 use super::guest::Seat;
+use crate::envs::CATALOG;
 
 pub const LAB_ID: &str = "lab";
 /// In the addresses of the lab's files, whose names trunk does not hash.
 pub const BUILD_STAMP: &str = env!("BUILD_STAMP");
 /// static/boot.js loads the lab at the first of these.
 const TO_LAB: &str = "playground:to-lab";
+const STARTED: &str = "playground:started";
 const TO_PAGE: &str = "playground:to-page";
 
 #[derive(Clone)]
@@ -29,6 +31,10 @@ pub enum ToLab {
     OpenResults(File),
     /// Nothing when no guest plays.
     Seat(Option<Seat>),
+    /// As in the address.
+    Lesson(Option<String>),
+    /// What Play shows, as JSON for a lesson to check.
+    Facts(String),
 }
 
 #[derive(Clone)]
@@ -45,6 +51,13 @@ pub enum ToPage {
     Halt,
     /// Open this record, as a saved rollout.
     Browse(String),
+    Lesson(Option<String>),
+}
+
+/// Tells static/boot.js which build this is, and its data files.
+pub fn announce_start() {
+    let files = CATALOG.iter().filter_map(|env| Some(format!("data/{}", env.data?.name)));
+    send(STARTED, [BUILD_STAMP.into()].into_iter().chain(files).map(JsValue::from).collect());
 }
 
 impl ToLab {
@@ -56,8 +69,10 @@ impl ToLab {
             Self::Open(file) => ("open", raw(file)),
             Self::OpenResults(file) => ("results", raw(file)),
             Self::Seat(seat) => ("seat", seat.as_ref().map(Seat::write).into()),
+            Self::Lesson(name) => ("lesson", name.clone().into()),
+            Self::Facts(facts) => ("facts", facts.into()),
         };
-        send(TO_LAB, Array::of3(&BUILD_STAMP.into(), &kind.into(), &payload));
+        send(TO_LAB, Array::of2(&kind.into(), &payload));
     }
 }
 
@@ -71,6 +86,7 @@ impl ToPage {
             Self::Answer(question, action) => {
                 ("answer", (*question).into(), action.as_ref().map(Value::to_string).into())
             }
+            Self::Lesson(name) => ("lesson", name.clone().into(), JsValue::NULL),
             Self::Halt => ("halt", JsValue::NULL, JsValue::NULL),
             Self::Browse(record) => ("browse", record.into(), JsValue::NULL),
         };
@@ -81,12 +97,14 @@ impl ToPage {
 #[cfg(feature = "lab")]
 pub fn listen_to_page(receive: Callback<ToLab>) -> EventListener {
     let read = |parts: Array| {
-        let file = || parts.get(2).unchecked_into::<web_sys::File>().into();
-        match text(&parts, 1).as_str() {
-            "show" => ToLab::Show(text(&parts, 2)),
+        let file = || parts.get(1).unchecked_into::<web_sys::File>().into();
+        match text(&parts, 0).as_str() {
+            "show" => ToLab::Show(text(&parts, 1)),
             "open" => ToLab::Open(file()),
             "results" => ToLab::OpenResults(file()),
-            "seat" => ToLab::Seat(Seat::read(&text(&parts, 2))),
+            "seat" => ToLab::Seat(Seat::read(&text(&parts, 1))),
+            "lesson" => ToLab::Lesson(parts.get(1).as_string()),
+            "facts" => ToLab::Facts(text(&parts, 1)),
             _ => ToLab::Hide,
         }
     };
@@ -101,6 +119,7 @@ pub fn listen_to_lab(receive: Callback<ToPage>) -> EventListener {
         "answer" => {
             ToPage::Answer(parts.get(1).as_f64().unwrap_or(0.0) as u32, serde_json::from_str(&text(&parts, 2)).ok())
         }
+        "lesson" => ToPage::Lesson(parts.get(1).as_string()),
         "halt" => ToPage::Halt,
         "browse" => ToPage::Browse(text(&parts, 1)),
         _ => ToPage::Problem(text(&parts, 1), text(&parts, 2)),

@@ -15,10 +15,10 @@ pub fn fresh_seed() -> u64 {
     getrandom::u32().unwrap_or_else(|_| web_sys::js_sys::Date::now() as u64 as u32).into()
 }
 
-/// The address without its hash.
+/// The address without its query and its hash.
 pub fn page_url() -> String {
     let url = window().location().href().unwrap_or_default();
-    url.split('#').next().unwrap_or_default().to_owned()
+    url.split(['?', '#']).next().unwrap_or_default().to_owned()
 }
 
 /// Where `openenv-playground serve` serves the page, it leaves its address here.
@@ -61,5 +61,9 @@ pub fn switch_theme() {
 }
 
 pub fn prefers_reduced_motion() -> bool {
-    window().match_media("(prefers-reduced-motion: reduce)").ok().flatten().is_some_and(|query| query.matches())
+    matches_media("(prefers-reduced-motion: reduce)")
+}
+
+pub fn matches_media(query: &str) -> bool {
+    window().match_media(query).ok().flatten().is_some_and(|query| query.matches())
 }

@@ -20,6 +20,11 @@ pub struct Gallery {
     timer: Option<Interval>,
 }
 
+#[derive(PartialEq, Properties)]
+pub struct GalleryProperties {
+    pub on_lessons: Callback<MouseEvent>,
+}
+
 pub enum GalleryMessage {
     Beat,
     TogglePause,
@@ -84,7 +89,7 @@ impl Gallery {
 
 impl Component for Gallery {
     type Message = GalleryMessage;
-    type Properties = ();
+    type Properties = GalleryProperties;
 
     fn create(context: &Context<Self>) -> Self {
         let timer = (!browser::prefers_reduced_motion()).then(|| Self::start_timer(context));
@@ -107,10 +112,16 @@ impl Component for Gallery {
         let toggle = context.link().callback(|_| GalleryMessage::TogglePause);
         let lead = "Every environment here speaks OpenEnv: reset, step, state. Take the agent's seat, compare \
                     policies, watch an agent learn, and share any of it as a link.";
-        let footnote = block("span", "note", "Everything runs in this tab. Nothing you play is sent anywhere.");
+        let privacy = "Everything runs in this tab. Nothing is sent anywhere, unless you call a model.";
+        let footnote = group("span", "note", [privacy.into(), block("span", "offline", " It now works offline too.")]);
+        let lessons = Button::new("Take the lessons").icon(icons::BOOK).class("primary");
         let sections = [
             block("h1", "", "Reinforcement learning you can play"),
-            block("p", "lead", lead),
+            group(
+                "div",
+                "intro",
+                [block("p", "lead", lead), lessons.on_click(Some(context.props().on_lessons.clone()))],
+            ),
             block("ul", "cards", self.demos.iter().map(Demo::card).collect::<Html>()),
             group("p", "home-foot", [footnote, Button::new(label).icon(outline).class("quiet").on_click(Some(toggle))]),
         ];

@@ -7,17 +7,23 @@ use crate::record::Record;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Guest {
+    Code,
     Model,
     /// A saved rollout, which is only replayed.
     Results,
 }
 
 impl Guest {
-    pub const ALL: [Self; 2] = [Self::Model, Self::Results];
+    pub const ALL: [Self; 3] = [Self::Code, Self::Model, Self::Results];
+
+    pub fn id(self) -> &'static str {
+        ["your_code", "model", "saved_rollout"][self as usize]
+    }
 
     /// Its name in the player menu, and the note beside that.
     pub fn about(self) -> (&'static str, &'static str) {
         match self {
+            Self::Code => ("Your code", "a policy that you write in JavaScript"),
             Self::Model => ("Model", "a language model, through an API"),
             Self::Results => ("Saved rollout", "with the best policy's advice"),
         }

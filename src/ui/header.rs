@@ -30,18 +30,31 @@ fn header(place: Option<(&Entry, View)>, dispatch: &Dispatch) -> Html {
             files::choose();
         }),
     ));
+    let small = |label, icon, class, tip| Button::new(label).icon(icon).tip(tip).class(class);
     let download = place.filter(|&(_, view)| view == View::Play).map(|_| {
-        tool("Download", icons::DOWNLOAD, "Download this episode as a record").sends(dispatch, Message::Download)
+        small("Download", icons::DOWNLOAD, "quiet icon-only", "Download this episode as a record")
+            .sends(dispatch, Message::Download)
     });
     let share =
         place.map(|_| tool("Share", icons::SHARE, "Copy a link to what is in view").sends(dispatch, Message::Share));
-    let theme = tool("Theme", icons::THEME, "Switch between light and dark").sends(dispatch, Message::SwitchTheme);
+    let tools = [
+        file_input(dispatch),
+        tool("Lessons", icons::BOOK, "Show or hide the lessons").sends(dispatch, Message::ToggleLessons),
+        open,
+        share.unwrap_or_default(),
+        download.unwrap_or_default(),
+        small("Present", icons::PRESENT, "quiet icon-only present", "Present: a large board, without side panels")
+            .sends(dispatch, Message::TogglePresenting),
+        small("Keys", icons::KEYS, "quiet icon-only keys", "The keys. Key: ?").sends(dispatch, Message::ToggleKeys),
+        small("Theme", icons::THEME, "quiet icon-only theme", "Switch between light and dark")
+            .sends(dispatch, Message::SwitchTheme),
+    ];
     html! {
         <header class={classes!("top", place.map(|_| "in-play"))}>
             <a class="brand" href="#/"><i /><span>{PRODUCT}</span></a>
             {place.map(|place| environment_menu(place, dispatch))}
             {place.map(|place| views(place, dispatch))}
-            {group("div", "tools", [file_input(dispatch), open, download.unwrap_or_default(), share.unwrap_or_default(), theme])}
+            {group("div", "tools", tools)}
         </header>
     }
 }

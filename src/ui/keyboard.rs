@@ -66,11 +66,10 @@ impl Focus {
     fn message_for(&self, event: &KeyboardEvent) -> Option<Message> {
         let key = event.key();
         match key.as_str() {
-            "Escape" => return Some(Message::DismissNotice),
+            "Escape" => return Some(Message::Escape),
             "Tab" => drop(self.last_clicked.take()),
             _ => {}
         }
-        let game = self.game.get()?;
         let target: Option<Element> = event.target().and_then(|target| target.dyn_into().ok());
         let is_on = |selector| target.as_ref().is_some_and(|target| target.matches(selector) == Ok(true));
         let was_clicked = target.as_ref().is_some_and(|target| target.contains(self.last_clicked.borrow().as_deref()));
@@ -81,6 +80,10 @@ impl Focus {
             return None;
         }
 
+        if key == "?" {
+            return Some(Message::ToggleKeys);
+        }
+        let game = self.game.get()?;
         let is_arrow = key.starts_with("Arrow");
         let is_for_control = is_arrow && is_on(ARROW_USERS) && !was_clicked;
         if let Some(action) = (game.env.view.action_for_key)(&key).filter(|_| !is_for_control) {

@@ -35,7 +35,12 @@ pub enum Message {
     },
     Download,
     SwitchTheme,
+    TogglePresenting,
+    ToggleLessons,
+    ToggleKeys,
     DismissNotice,
+    /// Dismisses the notice, or else stops presenting.
+    Escape,
     Play(PlayMessage),
 }
 

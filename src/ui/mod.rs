@@ -16,6 +16,7 @@ mod loading;
 mod memo;
 mod message;
 mod model;
+mod modes;
 mod notice;
 mod opening;
 mod panel;
@@ -30,6 +31,7 @@ use gloo::utils::document;
 /// Starts the page in the element `#app`.
 pub fn main() {
     throw_on_panic();
+    bridge::announce_start();
     if let Some(root) = emptied("app") {
         yew::Renderer::<app::App>::with_root(root).render();
     }

@@ -7,6 +7,7 @@ use super::bridge::{ToLab, ToPage};
 use super::files::{self, RecordFile};
 use super::guest::Guest;
 use super::message::{Dispatch, Message, PlayMessage};
+use super::modes::Modes;
 use super::notice::{Notice, Problem};
 use super::play::Play;
 use super::{browser, loading, stage};
@@ -23,6 +24,7 @@ pub struct Model {
     /// Whether a data file is on its way.
     pub is_loading: bool,
     pub notice: Option<Notice>,
+    pub modes: Modes,
     pub address: Address,
     /// The file whose records the notice steps through.
     pub file: Option<RecordFile>,
@@ -88,7 +90,13 @@ impl Model {
                 }
             }
             Message::SwitchTheme => browser::switch_theme(),
-            Message::DismissNotice => (self.notice, self.file) = (None, None),
+            Message::TogglePresenting => self.modes.is_presenting = !self.modes.is_presenting,
+            Message::ToggleLessons => self.modes.lesson = self.modes.lesson.is_none().then(String::new),
+            Message::ToggleKeys => {
+                (self.notice, self.file) = ((!matches!(self.notice, Some(Notice::Keys))).then_some(Notice::Keys), None)
+            }
+            Message::Escape if self.notice.is_none() => self.modes.is_presenting = false,
+            Message::DismissNotice | Message::Escape => (self.notice, self.file) = (None, None),
             Message::Play(message) => self.update_play(message),
         }
     }
@@ -98,7 +106,9 @@ impl Model {
         let Some(play) = &mut self.play else { return };
         let is_reset = matches!(message, Reset | NewEpisode | ApplyOptions | ApplyPreset(_));
         let moves_on = is_reset || matches!(message, Act(_) | SubmitAction | TogglePlayback);
-        match play.update(message) {
+        let outcome = play.update(message);
+        play.was_refused = outcome.is_err();
+        match outcome {
             Err(error) => {
                 let title = if is_reset { "The reset was refused" } else { "The action was refused" };
                 self.report(Problem::new(title.into(), error));
@@ -124,6 +134,7 @@ impl Model {
             ToPage::Inform(text) => self.inform(text),
             ToPage::Problem(title, cause) => self.report(Problem::new(title, Error::new(cause))),
             ToPage::Answer(question, action) => self.update_play(PlayMessage::Answer(question, action)),
+            ToPage::Lesson(name) => self.modes.lesson = name,
             ToPage::Halt => self.update_play(PlayMessage::Halt),
             ToPage::Browse(record) => self.browse(&record),
         }
@@ -219,7 +230,11 @@ impl Model {
             ],
             _ => vec![("This view, with its world and its settings", link.write())],
         };
-        links.iter_mut().for_each(|(_, hash)| hash.insert_str(0, &browser::page_url()));
+        links.push(("To embed in a slide or a course page", format!("?embed{}", link.write())));
+        if self.modes.lesson.is_some() {
+            links.push(("This lesson", format!("?{}", self.modes.query())));
+        }
+        links.iter_mut().for_each(|(_, end)| end.insert_str(0, &browser::page_url()));
         browser::copy(links[0].1.clone(), dispatch);
         (self.notice, self.file) = (Some(Notice::Share { links, copied: None }), None);
     }

@@ -1,4 +1,4 @@
-//! The card that floats over the page: an error with a way on, the links to share, or a confirmation.
+//! The card that floats over the page: an error with a way on, the links to share, the keys, or a confirmation.
 
 use yew::prelude::*;
 
@@ -17,6 +17,7 @@ pub enum Notice {
         links: Vec<(&'static str, String)>,
         copied: Option<String>,
     },
+    Keys,
     Information(String),
 }
 
@@ -44,6 +45,7 @@ pub fn view(model: &Model, dispatch: &Dispatch) -> Html {
         Some(Notice::Problem(problem)) => (Some(explain(problem, model, dispatch)), None),
         Some(Notice::Share { links, copied }) => (None, Some(share(links, copied.as_ref(), dispatch))),
         Some(Notice::Information(text)) => (None, Some(block("strong", "", text.clone()))),
+        Some(Notice::Keys) => (None, Some(keys(model))),
         None => (None, None),
     };
     let card = |content: Html| {
@@ -81,6 +83,20 @@ fn explain(problem: &Problem, model: &Model, dispatch: &Dispatch) -> Html {
             {group("div", "ways-on", [block("span", "note", comfort), playable.unwrap_or_default(), way_on.unwrap_or_default()])}
         </>
     }
+}
+
+fn keys(model: &Model) -> Html {
+    let own = model.play_in_view().map(|play| ("This game", play.timeline.env().view.hint));
+    let rows = own.into_iter().chain([
+        ("Space", "Play or pause."),
+        ("Comma, full stop", "One step back, one step forward."),
+        ("Arrows, Space", "On a map in Learn or Edit: move, and paint."),
+        ("Tab", "Go to the next control."),
+        ("Esc", "Close this, or stop presenting."),
+        ("?", "Show these keys."),
+    ]);
+    let rows = rows.flat_map(|(key, effect)| [block("dt", "", key), block("dd", "", effect)]);
+    [block("strong", "", "Keys"), block("dl", "key-sheet", rows.collect::<Html>())].into_iter().collect()
 }
 
 fn pager(file: &RecordFile, dispatch: &Dispatch) -> Html {

@@ -6,8 +6,8 @@ use super::browser;
 use super::guest::{Guest, Seat, fresh_number};
 use super::message::{Form, PlayMessage};
 use super::panel::Tab;
-use crate::engine::{Agent, Error, Player};
-use crate::protocol::{Field, Object, fields, plain_text, read_seed};
+use crate::engine::{Agent, Ending, Error, Player};
+use crate::protocol::{Field, Object, fields, object, plain_text, read_seed};
 use crate::record::{Link, Record, Timeline, number_or_text};
 
 /// A label, and the milliseconds between moves.
@@ -28,6 +28,8 @@ pub struct Play {
     pub is_playing: bool,
     pub speed: usize,
     pub tab: Tab,
+    /// Of the latest thing tried.
+    pub was_refused: bool,
     pub is_revealed: bool,
     /// The view's own setting: see [`crate::envs::view::DIAL_ATTRIBUTE`].
     pub dial: Option<usize>,
@@ -50,6 +52,7 @@ impl Play {
             is_playing: false,
             speed,
             tab,
+            was_refused: false,
             is_revealed: false,
             dial: None,
             drafts: Vec::new(),
@@ -138,6 +141,26 @@ impl Play {
             cursor: self.timeline.cursor(),
             question,
         })
+    }
+
+    /// For a lesson to check. See docs/teaching.md.
+    pub fn facts(&self) -> Value {
+        let (env, now) = (self.timeline.env(), self.timeline.now());
+        let (progress, policy) = (now.progress(), self.player.as_ref().map(|player| env.about_player(player).name));
+        object([
+            ("env", env.id().into()),
+            ("seed", self.timeline.record().seed.into()),
+            ("options", self.options().clone().into()),
+            ("player", self.guest.map(Guest::id).or(policy).unwrap_or("you").into()),
+            ("tab", self.tab.name().into()),
+            ("steps", progress.step_count.into()),
+            ("return", progress.total_reward.into()),
+            ("done", now.is_done().into()),
+            ("ending", progress.ending.map(Ending::reason).into()),
+            ("metrics", now.metrics()),
+            ("refused", self.was_refused.into()),
+            ("branched", self.other_branch.is_some().into()),
+        ])
     }
 
     /// Also calls off the move that a guest is working on, which a pause lets finish.

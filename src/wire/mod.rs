@@ -7,6 +7,8 @@ mod openapi;
 mod request;
 pub(crate) mod rpc;
 mod seat;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod testing;
 #[cfg(test)]
 mod tests;
 mod tools;

@@ -1,34 +1,15 @@
 //! Seeded properties of the protocol, for every environment.
 
-use std::sync::Arc;
-
 use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 
-use super::{Code, Fault, Offer, Request, Reset, Seat, parse_object, rpc};
+use super::testing::{answer, started};
+use super::{Code, Fault, parse_object};
+use crate::envs::CATALOG;
 use crate::envs::testing::seeded;
-use crate::envs::{CATALOG, Entry};
-use crate::protocol::tool::Effect;
 use crate::protocol::{Object, fields};
-
-fn started(env: &'static Entry) -> Seat {
-    let mut seat =
-        Seat::new(Arc::new(Offer { env, options: Object::new(), withholds_state: false, entropy: || 7 << 32 }));
-    seat.reset(Reset::default()).unwrap();
-    seat
-}
-
-fn answer(seat: &mut Seat, text: &[u8]) -> Result<Value, Fault> {
-    match Request::read(text)? {
-        Request::Reset(data) => seat.reset(Reset::read(data)?),
-        Request::Step(action) => seat.step(action),
-        Request::Rpc(call) => {
-            Ok(rpc::read(Ok(call)).map(|(id, call)| rpc::reply(id, call.map(|_| Value::Null))).into())
-        }
-        Request::State | Request::Close => Ok(seat.state()),
-    }
-}
+use crate::protocol::tool::Effect;
 
 /// Objects made of the protocol's own words, so that many get past the first check.
 fn data() -> impl Strategy<Value = Value> {

@@ -47,10 +47,12 @@ function historyFault(messages) {
   }
 }
 
+/** @typedef {Answer[] | ((request: any) => Answer | Promise<Answer>)} Script */
+
 /**
- * @param {Answer[] | ((request: any) => Answer | Promise<Answer>)} script a list's last answer is repeated
+ * @param {Script} script a list's last answer is repeated
  * @param {boolean} allowsPages whether it sends CORS headers
- * @returns {Promise<{ url: string, requests: any[], play: (next: typeof script) => void, close: () => void }>}
+ * @returns {Promise<{ url: string, requests: any[], play: (next: Script) => void, close: () => void }>}
  */
 export async function standIn(script, allowsPages = true) {
   /** @type {any[]} */

@@ -18,4 +18,5 @@ const TOOL: Tool = Tool::playing("slide", "Slides all tiles. action_id: 0 up, 1 
 
 pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::TwentyFortyEight>>(None)
     .with_tools(&[TOOL])
+    .with_example_policy(include_str!("policy.js"))
     .with_briefing(Briefing::of::<OpenSpiel<rules::TwentyFortyEight>>());

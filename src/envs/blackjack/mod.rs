@@ -19,4 +19,5 @@ const TOOL: Tool = Tool::playing("hit_or_stand", "Takes a card, or stops. action
 pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::Blackjack>>(None)
     .with_sheet(table::sheet)
     .with_tools(&[TOOL])
+    .with_example_policy(include_str!("policy.js"))
     .with_briefing(Briefing::of::<OpenSpiel<rules::Blackjack>>());

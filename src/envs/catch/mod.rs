@@ -19,4 +19,5 @@ const TOOL: Tool = Tool::playing("move_paddle", "Moves the paddle. action_id: 0 
 pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::Catch>>(None)
     .with_sheet(table::sheet)
     .with_tools(&[TOOL])
+    .with_example_policy(include_str!("policy.js"))
     .with_briefing(Briefing::of::<OpenSpiel<rules::Catch>>());

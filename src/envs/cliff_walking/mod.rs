@@ -18,4 +18,5 @@ const TOOL: Tool = Tool::playing("move", "Moves one cell. action_id: 0 right, 1 
 
 pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::CliffWalking>>(Some(Editor::Map(table::MAPPING)))
     .with_tools(&[TOOL])
+    .with_example_policy(include_str!("policy.js"))
     .with_briefing(Briefing::of::<OpenSpiel<rules::CliffWalking>>());

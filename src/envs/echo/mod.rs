@@ -10,8 +10,10 @@ mod types;
 use super::Entry;
 use super::briefing::Briefing;
 
-pub static ENTRY: Entry =
-    Entry::of::<rules::Echo>(None).with_tools(&tools::TOOLS).with_briefing(Briefing::of::<rules::Echo>());
+pub static ENTRY: Entry = Entry::of::<rules::Echo>(None)
+    .with_tools(&tools::TOOLS)
+    .with_example_policy(include_str!("policy.js"))
+    .with_briefing(Briefing::of::<rules::Echo>());
 
 #[cfg(feature = "web")]
 impl super::view::View for rules::Echo {

@@ -29,4 +29,5 @@ const TOOL: Tool =
 
 pub static ENTRY: Entry = Entry::of::<rules::GptWorld>(Some(Editor::Map(table::MAPPING)))
     .with_tools(&[TOOL])
+    .with_example_policy(include_str!("policy.js"))
     .with_briefing(Briefing::of::<rules::GptWorld>());

@@ -20,4 +20,5 @@ const TOOL: Tool =
 pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::KuhnPoker>>(None)
     .with_sheet(table::sheet)
     .with_tools(&[TOOL])
+    .with_example_policy(include_str!("policy.js"))
     .with_briefing(Briefing::of::<OpenSpiel<rules::KuhnPoker>>());

@@ -19,4 +19,5 @@ use super::{Editor, Entry};
 pub static ENTRY: Entry = Entry::of::<rules::SilentFailure>(Some(Editor::List(item_file::ITEM_LIST)))
     .with_data(&items::DATA)
     .with_tools(&[judgement::TOOL])
+    .with_example_policy(include_str!("policy.js"))
     .with_briefing(Briefing::of::<rules::SilentFailure>());

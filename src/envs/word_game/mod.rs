@@ -20,4 +20,5 @@ const TOOL: Tool = Tool::playing("guess_letter", "Guesses one letter of the hidd
 
 pub static ENTRY: Entry = Entry::of::<rules::WordGame>(Some(Editor::List(word_list::WORD_LIST)))
     .with_tools(&[TOOL])
+    .with_example_policy(include_str!("policy.js"))
     .with_briefing(Briefing::of::<rules::WordGame>());

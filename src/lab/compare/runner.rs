@@ -19,6 +19,8 @@ pub trait Runner {
     fn scores(&mut self, episode: u64, entrants: &[Entrant]) -> Result<Vec<Score>, Error>;
     /// Without actions.
     fn start(&mut self, episode: u64) -> Transcript;
+    /// The same start, ready to play.
+    fn session(&mut self, episode: u64) -> Session;
 }
 
 /// What it takes to make a record of one episode.
@@ -121,5 +123,10 @@ impl<E: Environment> Runner for TypedRunner<E> {
 
     fn start(&mut self, episode: u64) -> Transcript {
         self.opening(episode).1
+    }
+
+    fn session(&mut self, episode: u64) -> Session {
+        self.episode.restart(self.first_seed + episode, self.set.as_mut().map(|set| set.game(episode)));
+        Session::new(self.episode.clone())
     }
 }

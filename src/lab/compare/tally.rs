@@ -3,7 +3,8 @@
 
 use super::exact_sum::ExactSum;
 use super::histogram::Histogram;
-use crate::engine::Metric;
+use crate::engine::{Ending, Metric};
+use crate::protocol::Session;
 
 /// The size of the small evaluations whose luck is shown: that of the OpenEnv course's exercise.
 pub const BATCH: u64 = 100;
@@ -16,6 +17,19 @@ pub struct Score {
     pub steps: u32,
     /// The environment's own.
     pub metrics: Vec<Metric>,
+}
+
+impl Score {
+    pub fn of(session: &Session) -> Self {
+        let progress = session.progress();
+        Self {
+            total_reward: progress.total_reward,
+            is_solved: progress.ending == Some(Ending::Solved),
+            steps: progress.step_count,
+            // Without `reward` and `solved`.
+            metrics: session.metric_list().split_off(2),
+        }
+    }
 }
 
 #[derive(Clone, PartialEq, Debug)]

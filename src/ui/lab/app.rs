@@ -9,13 +9,17 @@ use super::draft::{Draft, DraftMessage};
 use super::edit::{Edit, EditMessage};
 use super::guests::{GuestMessage, Guests};
 use super::learn::{Learn, LearnMessage};
+use super::lessons::{LessonMessage, Lessons};
 use super::model::follow_latest;
 use crate::engine::{Error, excerpt, listed, quoted};
+use crate::envs;
 use crate::envs::list::decode;
 use crate::model::MAX_RESULTS_BYTES;
-use crate::protocol::fields;
+use crate::protocol::{fields, members};
 use crate::record::{Link, View, check_size};
 use crate::ui::bridge::{ToLab, ToPage};
+use crate::ui::browser;
+use serde_json::{Value, json};
 
 const STYLE: &str = concat!(
     include_str!("../../../static/styles/lab.css"),
@@ -23,6 +27,8 @@ const STYLE: &str = concat!(
     include_str!("../../../static/styles/learn.css"),
     include_str!("../../../static/styles/map.css"),
     include_str!("../../../static/styles/guest.css"),
+    include_str!("../../../static/styles/code.css"),
+    include_str!("../../../static/styles/lesson.css"),
 );
 
 pub struct App {
@@ -30,6 +36,9 @@ pub struct App {
     view: Option<View>,
     bench: Option<Bench>,
     guests: Guests,
+    lessons: Lessons,
+    /// Of Play, as the page last sent them.
+    play_facts: Value,
     /// The link that the page last knew.
     told: Option<Link>,
     /// Dropping it would cancel the read.
@@ -52,6 +61,7 @@ pub enum Message {
     Learn(LearnMessage),
     Edit(EditMessage),
     Guest(GuestMessage),
+    Lesson(LessonMessage),
 }
 
 impl Component for App {
@@ -60,7 +70,8 @@ impl Component for App {
 
     fn create(context: &Context<Self>) -> Self {
         let guests = Guests::new(context.link().callback(Message::Guest));
-        Self { view: None, bench: None, guests, told: None, file_reader: None }
+        let lessons = Lessons::new(context.link().callback(Message::Lesson));
+        Self { view: None, bench: None, guests, lessons, play_facts: Value::Null, told: None, file_reader: None }
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
@@ -75,6 +86,9 @@ impl Component for App {
                     ToPage::Problem(format!("{name} cannot be opened"), error.to_string()).send();
                 }
             }
+            (Message::Page(ToLab::Lesson(name)), _) => self.lessons.update(LessonMessage::Follow(name)),
+            (Message::Page(ToLab::Facts(text)), _) => self.play_facts = serde_json::from_str(&text).unwrap_or_default(),
+            (Message::Lesson(message), _) => self.lessons.update(message),
             (Message::Guest(message), _) => self.guests.update(message),
             (Message::Draft(message), Some(bench)) => bench.draft.update(message),
             (Message::Compare(message), Some(bench)) => bench.compare.update(message, &mut bench.draft),
@@ -83,6 +97,9 @@ impl Component for App {
             _ => {}
         }
         self.keep_in_step();
+        if !self.lessons.take_scene_change() {
+            self.lessons.check(|| facts(self.view, self.bench.as_ref(), &self.play_facts));
+        }
         true
     }
 
@@ -95,11 +112,21 @@ impl Component for App {
         });
         let key =
             self.view.zip(self.bench.as_ref()).map(|(view, bench)| format!("{} {view:?}", bench.draft.record.env.id()));
-        html! { <><style key="style">{STYLE}</style><div key={key.unwrap_or_default()}>{main.or_else(|| self.guests.view())}</div></> }
+        let lesson = browser::element("lesson")
+            .filter(|_| self.lessons.is_open())
+            .map(|host| create_portal(self.lessons.view(), host.into()));
+        html! {
+            <>
+                <style key="style">{STYLE}</style>
+                <div key={key.unwrap_or_default()}>{main.or_else(|| self.guests.view())}</div>
+                <div key="lesson">{lesson}</div>
+            </>
+        }
     }
 
     fn rendered(&mut self, _context: &Context<Self>, _is_first: bool) {
         follow_latest();
+        self.lessons.rendered();
     }
 }
 
@@ -168,6 +195,29 @@ impl App {
             self.told = Some(link);
         }
     }
+}
+
+/// What the view in sight shows, with every option filled in.
+fn facts(view: Option<View>, bench: Option<&Bench>, of_play: &Value) -> Value {
+    let mut facts = match view.zip(bench) {
+        None => members(of_play.clone()),
+        Some((view, Bench { draft, compare, learn, .. })) => {
+            let own = match view {
+                View::Compare => compare.facts(),
+                View::Learn => learn.as_ref().map(Learn::facts).unwrap_or_default(),
+                View::Play | View::Edit => Value::Null,
+            };
+            let world =
+                json!({"env": draft.record.env.id(), "seed": draft.record.seed, "options": draft.record.options});
+            [world, own].into_iter().flat_map(members).collect()
+        }
+    };
+    let Some(env) = facts.get("env").and_then(|id| envs::find(id.as_str()?).ok()) else { return Value::Null };
+    let defaults =
+        fields(&env.schemas().options).filter_map(|field| Some((field.name.to_owned(), field.default()?.clone())));
+    facts["options"] = defaults.chain(members(facts["options"].take())).collect();
+    facts.insert("view".into(), view.unwrap_or(View::Play).id().into());
+    facts.into()
 }
 
 /// `own` are the parameters of the link's view.

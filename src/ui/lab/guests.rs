@@ -2,6 +2,7 @@
 
 use yew::prelude::*;
 
+use super::code::{CodeMessage, CodePlayer, Editor, EditorMessage};
 use super::model::{
     FormMessage, ModelForm, ModelPlayer, ModelTrial, PlayerMessage, Rollouts, RolloutsMessage, TrialMessage,
 };
@@ -10,6 +11,8 @@ use crate::ui::guest::{Guest, Seat};
 
 pub struct Guests {
     seat: Option<Seat>,
+    pub editor: Editor,
+    code: CodePlayer,
     pub form: ModelForm,
     pub trial: ModelTrial,
     model: ModelPlayer,
@@ -19,6 +22,8 @@ pub struct Guests {
 
 pub enum GuestMessage {
     Seat(Option<Seat>),
+    Editor(EditorMessage),
+    Code(CodeMessage),
     Form(FormMessage),
     Model(PlayerMessage),
     Trial(TrialMessage),
@@ -29,6 +34,8 @@ impl Guests {
     pub fn new(dispatch: Callback<GuestMessage>) -> Self {
         Self {
             seat: None,
+            editor: Editor::new(dispatch.reform(GuestMessage::Editor)),
+            code: CodePlayer::new(dispatch.reform(GuestMessage::Code)),
             form: ModelForm::new(dispatch.reform(GuestMessage::Form)),
             trial: ModelTrial::new(dispatch.reform(GuestMessage::Trial)),
             model: ModelPlayer::new(dispatch.reform(GuestMessage::Model)),
@@ -40,6 +47,8 @@ impl Guests {
     pub fn update(&mut self, message: GuestMessage) {
         match message {
             GuestMessage::Seat(seat) => self.seat = seat,
+            GuestMessage::Editor(message) => return self.editor.update(message),
+            GuestMessage::Code(message) => return self.code.update(message),
             GuestMessage::Form(message) => self.form.update(message),
             GuestMessage::Model(message) => return self.model.update(message),
             GuestMessage::Trial(message) => {
@@ -48,7 +57,9 @@ impl Guests {
             }
             GuestMessage::Rollouts(message) => self.rollouts.iter_mut().for_each(|all| all.update(message.clone())),
         }
-        self.model.follow(self.seat.as_ref().filter(|seat| seat.guest == Guest::Model), &self.form);
+        let seat_of = |guest| self.seat.as_ref().filter(|seat| seat.guest == guest);
+        self.code.follow(seat_of(Guest::Code), &self.editor);
+        self.model.follow(seat_of(Guest::Model), &self.form);
     }
 
     pub fn open_results(&mut self, name: String, text: &str) -> Result<(), Error> {
@@ -59,6 +70,7 @@ impl Guests {
     pub fn view(&self) -> Option<Html> {
         let seat = self.seat.as_ref()?;
         match seat.guest {
+            Guest::Code => Some(self.code.view(seat, &self.editor)),
             Guest::Model => Some(self.model.view(seat, &self.form)),
             Guest::Results => Some(self.rollouts.as_ref()?.view(seat, &self.dispatch.reform(GuestMessage::Rollouts))),
         }

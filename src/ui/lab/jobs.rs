@@ -3,16 +3,18 @@
 use gloo::events::EventListener;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::spawn_local;
 use web_sys::js_sys::Date;
 use web_sys::{DedicatedWorkerGlobalScope, MessageEvent};
 
+use super::code::{Fault, contest};
 use super::compare::Setup;
 use crate::engine::Error;
 use crate::lab::compare::{Evaluation, Report};
 use crate::lab::learn::{Memory, Settings, Snapshot, Training};
 use crate::record::{Link, MAX_RECORD_BYTES, MAX_RECORDS_IN_PAGE, View};
 
-const REPORT_EVERY_MS: f64 = 100.0;
+pub const REPORT_EVERY_MS: f64 = 100.0;
 /// The most that a learner works before it shows where it is and looks at the sliders again.
 const SLICE_MS: f64 = 45.0;
 
@@ -29,6 +31,8 @@ pub enum Job {
     ExportRecords {
         link: String,
     },
+    /// One of the three above, with the student's code as the last player.
+    WithCode(String, Box<Job>),
     /// Starts a run, and takes it towards `until` at once.
     Begin {
         link: String,
@@ -62,18 +66,49 @@ pub enum Reply {
         state_names: Option<Vec<String>>,
     },
     Failed(String),
+    CodeFailed(Fault),
+}
+
+/// As many lines as the page can open again.
+#[derive(Default)]
+pub struct Export {
+    text: String,
+    count: usize,
+}
+
+impl Export {
+    /// Returns whether there was room.
+    pub fn add(&mut self, line: &str) -> bool {
+        let has_room = self.count < MAX_RECORDS_IN_PAGE && self.text.len() + line.len() <= MAX_RECORD_BYTES;
+        if has_room {
+            self.text += line;
+            self.count += 1;
+        }
+        has_room
+    }
+}
+
+impl From<Export> for Reply {
+    fn from(Export { text, count }: Export) -> Self {
+        Self::Records { text, count }
+    }
 }
 
 pub fn serve(scope: DedicatedWorkerGlobalScope) {
     let (mut training, target) = (None, scope.clone());
     let receive = move |event: &web_sys::Event| {
-        let send = |reply: Reply| drop(scope.post_message(&serde_json::to_string(&reply).unwrap_or_default().into()));
-        let text = event.unchecked_ref::<MessageEvent>().data().as_string().unwrap_or_default();
-        let job = serde_json::from_str(&text).map_err(|error| Error::new(error.to_string()));
-        send(
-            job.and_then(|job| work(job, &mut training, &send))
-                .unwrap_or_else(|error| Reply::Failed(error.to_string())),
-        );
+        let scope = scope.clone();
+        let send =
+            move |reply: Reply| drop(scope.post_message(&serde_json::to_string(&reply).unwrap_or_default().into()));
+        match serde_json::from_str(&event.unchecked_ref::<MessageEvent>().data().as_string().unwrap_or_default()) {
+            Ok(Job::WithCode(code, job)) => {
+                spawn_local(
+                    async move { send(contest::work(&code, *job, &send).await.unwrap_or_else(Reply::CodeFailed)) },
+                );
+            }
+            Ok(job) => send(work(job, &mut training, &send).unwrap_or_else(|error| Reply::Failed(error.to_string()))),
+            Err(error) => send(Reply::Failed(error.to_string())),
+        }
     };
     EventListener::new(&target, "message", receive).forget();
 }
@@ -91,14 +126,15 @@ fn work(job: Job, training: &mut Option<Training>, send: &dyn Fn(Reply)) -> Resu
             })
         }
         Job::ExportRecords { link } => {
-            let ((link, evaluation), mut size) = (evaluation_of(&link)?, 0);
-            let lines = link.record.lines_of(&evaluation).take(MAX_RECORDS_IN_PAGE).take_while(|line| {
-                size += line.as_ref().map_or(0, String::len);
-                size <= MAX_RECORD_BYTES
-            });
-            let lines: Vec<String> = lines.collect::<Result<_, _>>()?;
-            Ok(Reply::Records { count: lines.len(), text: lines.concat() })
+            let ((link, evaluation), mut export) = (evaluation_of(&link)?, Export::default());
+            for line in link.record.lines_of(&evaluation) {
+                if !export.add(&line?) {
+                    break;
+                }
+            }
+            Ok(export.into())
         }
+        Job::WithCode(..) => Err(Error::new("this job is not done in one go")),
         Job::Begin { link, memory, seed, until } => {
             let training = training.insert(Link::read(&link, None)?.record.training(memory, seed)?);
             Ok(Reply::Learned { snapshot: learn(training, u64::MAX, until), state_names: Some(training.state_names()) })
@@ -111,7 +147,7 @@ fn work(job: Job, training: &mut Option<Training>, send: &dyn Fn(Reply)) -> Resu
     }
 }
 
-fn evaluation_of(link: &str) -> Result<(Link, Evaluation), Error> {
+pub fn evaluation_of(link: &str) -> Result<(Link, Evaluation), Error> {
     let link = Link::read(link, None)?;
     let setup = Setup::read(&link)?;
     let evaluation = link.record.evaluation(setup.episodes, setup.entrants(link.record.env))?;

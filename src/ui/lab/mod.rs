@@ -2,6 +2,7 @@
 
 mod app;
 mod chart;
+mod code;
 mod compare;
 mod controls;
 mod draft;
@@ -9,24 +10,32 @@ mod edit;
 mod guests;
 mod jobs;
 mod learn;
+mod lessons;
 mod map;
 mod model;
 mod painter;
 mod sheet;
+mod storage;
+mod task;
 mod trainer;
 mod worker;
 mod world_form;
 
+use gloo::utils::document_element;
 use wasm_bindgen::JsCast;
 use yew::Callback;
 
-use super::bridge::{self, LAB_ID};
+use super::bridge::{self, BUILD_STAMP, LAB_ID};
 
 /// Starts the lab in the element `#lab`, or serves jobs if this is a worker.
 pub fn main() {
     super::throw_on_panic();
     if let Ok(scope) = web_sys::js_sys::global().dyn_into() {
         return jobs::serve(scope);
+    }
+    // A host keeps only its latest build, which may be newer than the page in this tab.
+    if document_element().get_attribute("data-build").as_deref() != Some(BUILD_STAMP) {
+        wasm_bindgen::throw_str("the playground has been updated since this page was opened");
     }
     if let Some(root) = super::emptied(LAB_ID) {
         let app = yew::Renderer::<app::App>::with_root(root).render();

@@ -44,6 +44,10 @@ impl Tab {
         format!("tab-{}", self as usize)
     }
 
+    pub fn name(self) -> &'static str {
+        TABS[self as usize].1
+    }
+
     /// The tab that `key` moves to from this one.
     pub fn reached_by(self, key: &str) -> Option<Self> {
         let position = match key {

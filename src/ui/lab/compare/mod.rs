@@ -5,17 +5,19 @@ mod results;
 mod setup;
 mod view;
 
+use serde_json::{Value, json};
 use yew::Callback;
 
 pub use results::{guest_style, table_and_verdicts};
 pub use setup::Setup;
 
+use super::code::Fault;
 use super::draft::Draft;
 use super::jobs::{Job, Reply};
 use super::worker::Worker;
 use crate::engine::{Agent, Error, Player};
 use crate::envs::Entry;
-use crate::lab::compare::Report;
+use crate::lab::compare::{PolicyReport, Report};
 use crate::lab::with_commas;
 use crate::protocol::{Object, read_seed};
 use crate::record::{Link, View, number_or_text};
@@ -28,6 +30,9 @@ pub struct Compare {
     agent: Option<(Agent, Object)>,
     /// Not in the link, which must never start a model.
     has_model: bool,
+    /// The student's, as it was when the run began. Not in the link either.
+    code: Option<String>,
+    code_fault: Option<Fault>,
     /// What the report is of.
     link: Option<Link>,
     report: Report,
@@ -57,9 +62,13 @@ pub enum CompareMessage {
     Type(Number, String),
     Commit,
     NextSeed,
-    Run,
+    /// With this code, or without any.
+    Run(Option<String>),
     Cancel,
-    Watch { entrant: usize, episode: u64 },
+    Watch {
+        entrant: usize,
+        episode: u64,
+    },
     ExportCsv,
     ExportRecords,
     Heard(Reply),
@@ -72,6 +81,8 @@ impl Compare {
             setup,
             agent: None,
             has_model: false,
+            code: None,
+            code_fault: None,
             link: None,
             report,
             seconds: 0.0,
@@ -147,28 +158,55 @@ impl Compare {
                 self.refusal = committed.err().or(self.refusal.take());
             }
             CompareMessage::NextSeed => draft.record.seed = draft.record.seed.wrapping_add(1),
-            CompareMessage::Run => self.run(),
+            CompareMessage::Run(code) => {
+                self.code = code;
+                self.run();
+            }
             CompareMessage::Cancel => self.worker = None,
             CompareMessage::Watch { entrant, episode } => {
-                self.errand = self.start(|link| Job::FindEpisode { link, entrant, episode })
+                let needs_code = entrant == self.setup.players.len();
+                self.errand = self.start(needs_code, |link| Job::FindEpisode { link, entrant, episode })
             }
             CompareMessage::ExportCsv => {
                 self.link
                     .iter()
                     .for_each(|link| download_csv(&file_name(link, "csv"), &link.record.csv_of(&self.report)));
             }
-            CompareMessage::ExportRecords => self.errand = self.start(|link| Job::ExportRecords { link }),
+            CompareMessage::ExportRecords => self.errand = self.start(true, |link| Job::ExportRecords { link }),
             CompareMessage::Heard(reply) => self.hear(reply),
         }
     }
 
     fn run(&mut self) {
         (self.report, self.seconds, self.errand) = (Report::default(), 0.0, None);
-        self.worker = self.start(|link| Job::Compare { link });
+        self.worker = self.start(true, |link| Job::Compare { link });
+        self.code_fault = None;
     }
 
-    fn start(&self, job: impl FnOnce(String) -> Job) -> Option<Worker> {
-        Some(Worker::doing(&job(self.link.as_ref()?.write()), self.dispatch.reform(CompareMessage::Heard)))
+    /// For a lesson to check, once the run is complete.
+    pub fn facts(&self) -> Value {
+        if self.report.episodes() < self.setup.episodes {
+            return Value::Null;
+        }
+        let by_policy = |figure: fn(&PolicyReport) -> f64| -> Value {
+            self.report.policies.iter().map(|policy| (policy.policy.clone(), figure(policy))).collect()
+        };
+        let ranking = self.report.ranking();
+        json!({
+            "episodes": self.report.episodes(),
+            "success_rate": by_policy(|policy| policy.success_rate),
+            "mean_return": by_policy(|policy| policy.mean_return),
+            "is_clear": !ranking.is_empty() && ranking.iter().all(|pair| pair.mean_return.is_beyond_noise),
+        })
+    }
+
+    fn start(&self, needs_code: bool, job: impl FnOnce(String) -> Job) -> Option<Worker> {
+        let job = job(self.link.as_ref()?.write());
+        let job = match self.code.clone().filter(|_| needs_code) {
+            Some(code) => Job::WithCode(code, Box::new(job)),
+            None => job,
+        };
+        Some(Worker::doing(&job, self.dispatch.reform(CompareMessage::Heard)))
     }
 
     fn hear(&mut self, reply: Reply) {
@@ -183,13 +221,14 @@ impl Compare {
             Reply::Episode { link } => ToPage::Go(link).send(),
             Reply::Records { text, count } => {
                 self.link.iter().for_each(|link| download(&file_name(link, "jsonl"), &text));
-                let (count, all) = (count as u64, self.setup.episodes * self.setup.players.len() as u64);
+                let (count, all) = (count as u64, self.setup.episodes * self.report.policies.len() as u64);
                 if count < all {
                     let [count, all] = [count, all].map(with_commas);
                     let why = "which is as much as this page can open. The command “eval --records” writes them all";
                     ToPage::Inform(format!("Exported the first {count} of {all} records, {why}.")).send();
                 }
             }
+            Reply::CodeFailed(fault) => (self.worker, self.code_fault) = (None, Some(fault)),
             Reply::Failed(cause) => {
                 self.worker = None;
                 ToPage::Problem("The evaluation stopped".into(), cause).send();

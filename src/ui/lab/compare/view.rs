@@ -4,9 +4,11 @@ use yew::prelude::*;
 
 use super::setup::COUNTS;
 use super::{Compare, CompareMessage, Number, charts, results};
+use crate::envs::Entry;
 use crate::lab::{decimal, with_commas};
 use crate::ui::guest::Guest;
 use crate::ui::lab::chart::series_style;
+use crate::ui::lab::code::Editor;
 use crate::ui::lab::controls::{toggle, warning};
 use crate::ui::lab::draft::{Draft, DraftMessage};
 use crate::ui::lab::guests::Guests;
@@ -19,7 +21,17 @@ impl Compare {
         // A policy keeps its colour whichever others are entered.
         let offered = env.players(self.agent.as_ref().map(|(agent, _)| agent));
         let colour = |player| series_style(offered.iter().position(|other| other == player).unwrap_or(0));
-        let colours: Vec<String> = self.setup.players.iter().map(colour).collect();
+        let colours: Vec<String> = self.setup.players.iter().map(colour).chain([results::guest_style()]).collect();
+        let latest_code = guests.editor.code(env);
+        let rerun = CompareMessage::Run(self.code.is_some().then(|| latest_code.clone()));
+        let toggle_code =
+            Some(CompareMessage::Run(self.code.is_none().then_some(latest_code))).filter(|_| !self.has_model);
+        let code = self.entry(
+            Guest::Code.about(),
+            results::guest_style(),
+            self.code.is_some() && !self.has_model,
+            toggle_code,
+        );
 
         let entries = offered.iter().map(|player| {
             let (about, is_entered) = (env.about_player(player), self.setup.players.contains(player));
@@ -31,14 +43,17 @@ impl Compare {
             self.entry(Guest::Model.about(), results::guest_style(), self.has_model, Some(CompareMessage::ToggleModel));
         let [status, findings] = match self.has_model {
             true => guests.trial.view(&draft.record, self.setup.entrants(env), &guests.form),
-            false => [self.status(), self.findings(&colours)],
+            false => [
+                self.status(rerun),
+                self.findings(&colours, self.code.is_some().then(|| self.code_card(env, &guests.editor))),
+            ],
         };
         html! {
             <main class="compare">
                 {block("h1", "unseen", format!("Compare policies on {}", env.about.title))}
                 <section class="card-box setup" aria-label="Policies and episodes">
                     {block("h2", "", "Policies")}
-                    {for entries}{model}
+                    {for entries}{code}{model}
                     {self.numbers(draft)}
                 </section>
                 <div class="outcome">{status}<div class="findings">{findings}</div></div>
@@ -68,18 +83,33 @@ impl Compare {
         }
     }
 
-    fn findings(&self, colours: &[String]) -> Html {
-        if self.report.policies.is_empty() {
-            let text = if self.worker.is_some() { "Playing the first episodes…" } else { "No episode was played." };
-            return block("p", "card-box empty", text);
-        }
+    fn findings(&self, colours: &[String], code_card: Option<Html>) -> Html {
         let on_watch = self.dispatch.reform(|(entrant, episode)| CompareMessage::Watch { entrant, episode });
+        let results = match self.report.policies.is_empty() {
+            true if self.worker.is_some() => block("p", "card-box empty", "Playing the first episodes…"),
+            true => block("p", "card-box empty", "No episode was played."),
+            false => html! {
+                <>
+                    {results::table_and_verdicts(&self.report, colours, &on_watch)}
+                    {charts::spread(&self.report, colours)}
+                    {charts::hundreds(&self.report, colours, &self.dispatch)}
+                </>
+            },
+        };
+        html! { <>{code_card}{results}</> }
+    }
+
+    fn code_card(&self, env: &'static Entry, editor: &Editor) -> Html {
+        let is_stale = self.code.as_ref() != Some(&editor.code(env));
         html! {
-            <>
-                {results::table_and_verdicts(&self.report, colours, &on_watch)}
-                {charts::spread(&self.report, colours)}
-                {charts::hundreds(&self.report, colours, &self.dispatch)}
-            </>
+            <section class="card-box whole code-card" aria-label="Your code">
+                {editor.head(env)}
+                {editor.view(env, self.code_fault.as_ref())}
+                <div class="guest-foot code-foot">
+                    {editor.warnings(self.code_fault.as_ref())}
+                    {block("p", "note", if is_stale { "Press Run to try your changes." } else { "The results below are this code's." })}
+                </div>
+            </section>
         }
     }
 
@@ -116,12 +146,13 @@ impl Compare {
         form("counts", "How many episodes", &self.dispatch, CompareMessage::Commit, content)
     }
 
-    fn status(&self) -> Html {
+    fn status(&self, rerun: CompareMessage) -> Html {
         let (played, all, is_running) = (self.report.episodes(), self.setup.episodes, self.worker.is_some());
         let [played_text, all_text] = [played, all].map(with_commas);
         let text = match (is_running, played == all) {
             (true, _) => format!("{played_text} of {all_text} episodes"),
             (false, true) => format!("{all_text} episodes each, in {} s", decimal(self.seconds.max(0.001), 3)),
+            (false, false) if self.code_fault.is_some() => format!("Stopped after {played_text} of {all_text}"),
             (false, false) => format!("Cancelled after {played_text} of {all_text}"),
         };
         let toggle = match is_running {
@@ -129,9 +160,7 @@ impl Compare {
                 .icon(icons::CLOSE)
                 .class("primary run")
                 .sends(&self.dispatch, CompareMessage::Cancel),
-            false => {
-                Button::new("Run").icon(icons::PLAY).class("primary run").sends(&self.dispatch, CompareMessage::Run)
-            }
+            false => Button::new("Run").icon(icons::PLAY).class("primary run").sends(&self.dispatch, rerun),
         };
         let export = |name, tip, message| {
             Button::new(name)

@@ -7,6 +7,7 @@ pub mod view;
 mod working;
 
 use gloo::timers::callback::Interval;
+use serde_json::{Value, json};
 use yew::Callback;
 
 use super::draft::Draft;
@@ -14,7 +15,7 @@ use super::jobs::Reply;
 use super::trainer::Trainer;
 use crate::engine::Error;
 use crate::envs::list::decode;
-use crate::lab::learn::{Algorithm, CurvePoint, SETTINGS, Setting, Settings};
+use crate::lab::learn::{Algorithm, CurvePoint, Halt, SETTINGS, Setting, Settings};
 use crate::record::{AgentFile, Link, Record, View};
 use crate::ui::bridge::ToPage;
 use crate::ui::files::download;
@@ -174,6 +175,22 @@ impl Learn {
         (self.run, self.timer) = (self.run.wrapping_add(1), None);
         self.trainer.resume(memory, self.run, 0);
         Ok(())
+    }
+
+    /// For a lesson to check.
+    pub fn facts(&self) -> Value {
+        let Some(snapshot) = self.trainer.current().filter(|snapshot| snapshot.memory.steps > 0) else {
+            return Value::Null;
+        };
+        json!({
+            "algorithm": snapshot.memory.algorithm.id(),
+            "settings": snapshot.memory.settings,
+            "episodes": snapshot.memory.episodes,
+            "greedy_return": snapshot.greedy_return,
+            "optimum": snapshot.best_return,
+            "gap": snapshot.best_return.map(|best| best - snapshot.greedy_return),
+            "converged": snapshot.halt == Some(Halt::Converged),
+        })
     }
 
     fn speed(&self) -> usize {

@@ -1,11 +1,10 @@
-//! The page's transport, and work that can be called off.
+//! The page's transport. Dropping its work aborts the request.
 
-use futures_util::future::{AbortHandle, Abortable};
 use gloo::timers::callback::Timeout;
 use gloo::timers::future::TimeoutFuture;
 use gloo::utils::window;
 use wasm_bindgen::{JsCast, JsValue};
-use wasm_bindgen_futures::{JsFuture, spawn_local};
+use wasm_bindgen_futures::JsFuture;
 use web_sys::js_sys::{Date, Math};
 use web_sys::{
     AbortController, Headers, ReferrerPolicy, RequestCredentials, RequestInit, RequestRedirect, ResponseType,
@@ -13,23 +12,6 @@ use web_sys::{
 use yew::Callback;
 
 use crate::model::{Cause, Failure, MAX_REPLY_BYTES, Request, Response, Transport};
-
-/// Dropping it ends the work, and the request that it waits for.
-pub struct Task(AbortHandle);
-
-impl Task {
-    pub fn start(work: impl Future<Output = ()> + 'static) -> Self {
-        let (handle, registration) = AbortHandle::new_pair();
-        spawn_local(async { Abortable::new(work, registration).await.unwrap_or_default() });
-        Self(handle)
-    }
-}
-
-impl Drop for Task {
-    fn drop(&mut self) {
-        self.0.abort();
-    }
-}
 
 #[derive(Default)]
 pub struct Fetch {

@@ -4,12 +4,13 @@ use serde_json::Number;
 use yew::Callback;
 
 use super::advice::{Trouble, refuse_mixed_content};
-use super::fetch::{Fetch, Task};
+use super::fetch::Fetch;
 use crate::engine::{Error, counted, excerpt, quoted};
 use crate::envs::Entry;
 use crate::model::{Client, Endpoint, PRESETS, Patience, Role, Rollout, Settings, read_sampling};
 use crate::protocol::Object;
 use crate::record::Record;
+use crate::ui::lab::task::Task;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Entered {

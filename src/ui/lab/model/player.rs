@@ -5,13 +5,14 @@ use std::rc::Rc;
 use yew::prelude::*;
 
 use super::advice::Trouble;
-use super::fetch::{Fetch, Task};
+use super::fetch::Fetch;
 use super::{ModelForm, transcript};
 use crate::engine::excerpt;
 use crate::model::{Client, Failure, Patience, Rollout};
 use crate::ui::bridge::ToPage;
 use crate::ui::guest::Seat;
 use crate::ui::lab::controls::toggle;
+use crate::ui::lab::task::Task;
 use crate::ui::widgets::{Button, block, icons};
 
 /// Someone is watching, and can press Play again.

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use yew::Callback;
 
 use super::advice::Trouble;
-use super::fetch::{Fetch, Task};
+use super::fetch::Fetch;
 use super::{ModelForm, Rollouts};
 use crate::engine::{Error, Player, quoted};
 use crate::lab::compare::{Entrant, Report};
@@ -13,6 +13,7 @@ use crate::model::{Cause, Client, Failure, Patience, Rollout, RolloutResult, Set
 use crate::record::{Link, Record, View};
 use crate::ui::bridge::ToPage;
 use crate::ui::files::{download, download_csv};
+use crate::ui::lab::task::Task;
 
 const MOST_EPISODES: u64 = 1000;
 const AT_A_TIME: usize = 4;

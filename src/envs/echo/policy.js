@@ -1,0 +1,13 @@
+/**
+ * @param {object} observation
+ * @param {object[]} legalActions
+ * @param {() => number} random from 0 up to 1
+ */
+function policy(observation, legalActions, random) {
+  // There is nothing to win. Send what you like.
+  const roll = 1 + Math.floor(random() * 6);
+  return {
+    tool_name: "echo_message",
+    arguments: { message: `I rolled ${roll}` },
+  };
+}

@@ -1,0 +1,10 @@
+/**
+ * @param {{x: number, y: number}} observation
+ * @param {{action: string}[]} legalActions
+ * @param {() => number} random from 0 up to 1
+ */
+function policy(observation, legalActions, random) {
+  // x is the row, and y the column.
+  // Can you stop it bumping into the edge?
+  return random() < 0.5 ? "DOWN" : "RIGHT";
+}

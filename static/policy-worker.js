@@ -1,0 +1,94 @@
+// Runs a student's policy. The first message is the code, and each later one a list of calls, as JSON.
+// The other end is src/ui/lab/code/sandbox.rs, which ends this worker if it falls silent.
+(() => {
+  const SIGN_OF_LIFE_MS = 100;
+  const MOST_LOG_LINES = 20;
+  const LONGEST_TEXT = 500;
+  /** @type {(text: string) => void} */
+  const post = postMessage.bind(self);
+  // Or an endless loop that posts would pass for progress.
+  Object.assign(self, { postMessage: undefined });
+
+  /** @type {string | undefined} */
+  let code;
+  /** @type {(() => unknown) | undefined} */
+  let runTopLevel;
+  /** @type {unknown[]} one for each lane */
+  const policies = [];
+  /** @type {string[]} */
+  let log = [];
+  let state = 0;
+
+  /** @returns {number} from 0 up to 1. A Weyl sequence through MurmurHash3's finaliser, fixed so that a seed keeps its episode. */
+  function random() {
+    state = (state + 0x9e3779b9) | 0;
+    let bits = Math.imul(state ^ (state >>> 16), 0x85ebca6b);
+    bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
+    return ((bits ^ (bits >>> 16)) >>> 0) / 2 ** 32;
+  }
+  Math.random = random;
+
+  /** @type {(value: unknown) => string} */
+  function shown(value) {
+    try {
+      return typeof value === "object" && !(value instanceof Error) ? JSON.stringify(value) : String(value);
+    } catch {
+      return "[an object]";
+    }
+  }
+  /** @type {(text: string) => string} */
+  const shortened = (text) => [...text.slice(0, 2 * LONGEST_TEXT)].slice(0, LONGEST_TEXT).join("");
+  console.log = (...values) => log.length < MOST_LOG_LINES && log.push(shortened(values.map(shown).join(" ")));
+
+  /**
+   * @param {string} source
+   * @param {[number, boolean, number, object, object[]]} call
+   * @returns {unknown}
+   */
+  function choose(source, [lane, isFirst, seed, observation, legalActions]) {
+    state = seed;
+    // On the code's first line, so that its line numbers hold.
+    runTopLevel ??= (0, eval)(
+      `() => {${source}\n;return typeof policy === "function" && policy}\n//# sourceURL=policy.js`,
+    );
+    if (isFirst) policies[lane] = runTopLevel?.();
+    const policy = policies[lane];
+    if (typeof policy !== "function") throw "it has no function called policy";
+    const action = policy(observation, legalActions, random);
+    if (action instanceof Promise) throw "policy must return an action, and so cannot be async";
+    return action;
+  }
+
+  addEventListener("message", ({ data }) => {
+    if (code === undefined) {
+      code = data;
+      return post("");
+    }
+    const source = code;
+    let lastSign = performance.now();
+    log = [];
+    const values = JSON.parse(data).map((/** @type {Parameters<typeof choose>[1]} */ call) => {
+      if (performance.now() - lastSign > SIGN_OF_LIFE_MS) {
+        lastSign = performance.now();
+        post("");
+      }
+      return choose(source, call);
+    });
+    post(JSON.stringify({ values, log }));
+  });
+
+  // Not a `catch`, since only an uncaught syntax error tells its line.
+  addEventListener("error", (event) => {
+    event.preventDefault();
+    const { error, lineno } = event;
+    const isSyntax = !runTopLevel && error instanceof SyntaxError;
+    const line = isSyntax ? lineno : Number(/policy\.js:(\d+)/.exec(error?.stack ?? "")?.[1]);
+    const lastLine = (code ?? "").trimEnd().split("\n").length;
+    // Past the last line, the browser would blame a token of ours.
+    const message =
+      isSyntax && line > (code ?? "").split("\n").length
+        ? "SyntaxError: a bracket or quote is not closed"
+        : shown(error);
+    post(JSON.stringify({ message: shortened(message), line: Math.min(line, lastLine) || null, log }));
+  });
+})();

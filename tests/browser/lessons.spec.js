@@ -1,0 +1,125 @@
+// Each lesson, done as a student would do it.
+import { expect, fixture, test } from "./support.js";
+
+const pick = (text) => (app) => app.page.getByTestId("task").getByRole("button", { name: text, exact: true }).click();
+const keys =
+  (...names) =>
+  async (app) => {
+    await app.board.focus();
+    await app.press(...names.flatMap(([name, count]) => Array(count).fill(name)));
+  };
+const click = (name) => (app) => app.button(name).click();
+async function train(app) {
+  await app.field("Speed").selectOption("flat out");
+  await app.button("Train").click();
+}
+
+const SOLUTIONS = {
+  loop: [
+    keys(["ArrowDown", 4], ["ArrowRight", 4]),
+    keys(["ArrowRight", 3], ["ArrowDown", 3], ["ArrowLeft", 3]),
+    async (app) => {
+      await app.field("Player").selectOption("solver");
+      await app.field("Speed").selectOption("30/s");
+      await app.button("Play").click();
+    },
+    async (app) => {
+      await app.field("Player").selectOption("Your code");
+      const editor = app.field("Your policy, in JavaScript");
+      await editor.fill((await editor.inputValue()).replace("aeiou", "eranotlicbhpy"));
+      await app.view("Compare");
+      await app.button("1k").click();
+      await app.page.getByRole("checkbox", { name: "Your code" }).check();
+    },
+  ],
+  wire: [
+    async (app) => (await app.action("e").click(), app.tab("Raw JSON")),
+    async (app) => (await app.field("guess").fill("th"), app.press("Enter")),
+    pick("target_word"),
+    async (app) => {
+      await app.timeline.fill("1");
+      await app.action("LEFT").click();
+      await app.tab("Python");
+    },
+  ],
+  noise: [
+    pick("hit_below_17"),
+    async (app) => {
+      await app.button("Next seed").click();
+      await app.button("Next seed").click();
+    },
+    click("100k"),
+    pick("It probably wins less than 4% of the time"),
+  ],
+  values: [train, pick("-0.01"), train, train],
+  reward: [
+    keys(["ArrowUp", 20]),
+    train,
+    async (app) => {
+      await app.button("World").click();
+      await app.field("step_reward").fill("-0.1");
+    },
+    pick("Recall alone"),
+  ],
+  grpo: [click("Step"), pick("The least bad become more likely"), train, pick("Starting with an easier task")],
+};
+
+for (const [id, solutions] of Object.entries(SOLUTIONS)) {
+  test(`the lesson ${id} can be done, and no task is done by itself`, async ({ app, page }) => {
+    await app.open(`?lesson=${id}`);
+    for (const [position, solve] of solutions.entries()) {
+      if (position > 0) await app.button("Next").click();
+      await expect(
+        page.locator("main.play, .learn [data-testid=optimum], [data-testid=results]").first(),
+      ).toBeVisible();
+      await page.waitForTimeout(300);
+      await expect(page.getByTestId("task")).not.toContainText("Done");
+      await solve(app);
+      await expect(page.getByTestId("task"), `step ${position + 1}`).toContainText("Done");
+    }
+    await expect(app.button("Next")).toHaveCount(0);
+  });
+}
+
+test("progress and the episode survive a reload, and the address follows", async ({ app, page }) => {
+  await app.open();
+  await app.button("Take the lessons").click();
+  await expect(page.locator(".lesson-list li")).toHaveCount(Object.keys(SOLUTIONS).length);
+  await page.getByRole("button", { name: /The loop/ }).click();
+  await SOLUTIONS.loop[0](app);
+  await app.button("Next").click();
+  await app.action("RIGHT").click();
+  await expect(page).toHaveURL(/\?lesson=loop#.*actions=RIGHT$/);
+  await page.reload();
+  await expect(page.getByRole("heading", { name: "Rewards add up" })).toBeVisible();
+  await expect(app.steps).toHaveText("1");
+  await app.button("All lessons").click();
+  await expect(page.getByRole("button", { name: /The loop/ })).toContainText("1/4");
+  await app.button("Close the lessons").click();
+  await expect(page).toHaveURL(/index\.html#/);
+});
+
+test("a teacher's lesson of format 1 opens with its stored progress, and a broken one says why", async ({
+  app,
+  page,
+}) => {
+  const { stored, lesson } = JSON.parse(fixture("format-1/lesson.json"));
+  await page.addInitScript((stored) => Object.assign(localStorage, stored), stored);
+  const saved = Buffer.from(`\ufeff${JSON.stringify(lesson, null, 2).replaceAll("\n", "\r\n")}`, "utf16le");
+  await page.route("**/lessons/mine.json", (route) => route.fulfill({ body: saved }));
+  await app.open("?lesson=mine");
+  await expect(page.getByRole("complementary", { name: "Lesson" })).toContainText(
+    /Mine <i>.*Some bold, code and <script>\./s,
+  );
+  await app.action("DOWN").click();
+  await expect(page.getByTestId("task")).toContainText("Well done.");
+  await app.button("Start the lesson over").click();
+  await pick("a")(app);
+  await expect(page.getByTestId("task")).toContainText("Not that one");
+
+  await page.route("**/lessons/broken.json", (route) => route.fulfill({ body: '{"format": 1, "title": "T",}' }));
+  for (const [name, cause] of Object.entries({ broken: "not valid JSON", absent: "404", "../index": "only letters" })) {
+    await app.open(`?lesson=${name}`);
+    await expect(app.error).toContainText(cause);
+  }
+});

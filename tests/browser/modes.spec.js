@@ -1,0 +1,77 @@
+// Presenting, embedding, the sheet of keys, and a Space's frame.
+import { expect, test } from "./support.js";
+
+test("presenting enlarges the board, holds across a reload, and ends with Esc", async ({ app, page }) => {
+  await app.open("#/grid_world?seed=1");
+  const usual = await app.board.boundingBox();
+  await app.button("Present").click();
+  await app.press("ArrowDown");
+  await expect(page).toHaveURL(/\?present=#.*actions=DOWN$/);
+  await page.reload();
+  await expect(app.steps).toHaveText("1");
+  await expect(page.getByRole("tablist")).toBeHidden();
+  expect((await app.board.boundingBox()).height).toBeGreaterThan(1.3 * usual.height);
+  await app.press("?");
+  await expect(page.locator(".key-sheet")).toContainText(/arrow.*Play or pause/is);
+  await app.press("Escape");
+  await expect(page.locator(".key-sheet")).toBeHidden();
+  await expect(page.getByRole("tablist")).toBeHidden();
+  await app.press("Escape");
+  await expect(page.getByRole("tablist")).toBeVisible();
+  await expect(page).toHaveURL(/index\.html#/);
+});
+
+test("an embed hides the chosen parts and no others, and fits its frame", async ({ app, page }) => {
+  await page.setViewportSize({ width: 800, height: 450 });
+  const parts = {
+    header: page.locator("header"),
+    panel: page.locator(".panel"),
+    score: app.total,
+    caption: page.locator(".caption"),
+    actions: app.action("UP"),
+    player: app.field("Player"),
+    playback: page.locator(".play-pause"),
+    timeline: app.timeline,
+    reset: app.field("Seed"),
+  };
+  for (const chosen of [...Object.keys(parts), "score,reset", ""]) {
+    await page.goto(`index.html?embed=${chosen}#/grid_world?seed=1`);
+    await app.board.waitFor();
+    for (const [name, part] of Object.entries(parts)) {
+      await expect(part, `${name} in ${chosen}`).toBeVisible({
+        visible: !(chosen || "header,panel").split(",").includes(name),
+      });
+    }
+  }
+  expect(await page.evaluate(() => document.documentElement.scrollHeight)).toBe(450);
+  await page.goto("index.html?embed=bord#/grid_world");
+  await expect(app.error).toContainText('embed cannot hide "bord"');
+});
+
+test("Share offers an embed, without the host's own query", async ({ app }) => {
+  await app.open("?token=secret#/catch?seed=2");
+  await app.button("Share").click();
+  await expect(app.field("To embed in a slide or a course page")).toHaveValue(/index\.html\?embed#\/catch\?seed=2$/);
+});
+
+for (const [parent, isTold] of [
+  ["https://huggingface.co", true],
+  ["https://slides.invalid", false],
+]) {
+  test(`in a frame, ${parent} is ${isTold ? "told" : "not told"} the address`, async ({ page, baseURL }) => {
+    // Both hosts are played by these routes: nothing leaves the machine.
+    await page.route("**", async (route) => {
+      const { origin, pathname } = new URL(route.request().url());
+      if (origin !== parent)
+        return route.fulfill({ response: await route.fetch({ url: baseURL + pathname.slice(1) }) });
+      const body = `<script>heard = []; onmessage = ({ data }) => heard.push(data)</script>
+        <iframe width=1200 height=700 src="https://space.invalid/index.html?present&__sign=secret#/catch?seed=1"></iframe>`;
+      return route.fulfill({ contentType: "text/html", body });
+    });
+    await page.goto(parent);
+    await page.frameLocator("iframe").getByTestId("action-2").click();
+    await expect.poll(() => page.frames()[1].url()).toContain("actions=2");
+    const told = { hash: "#/catch?seed=1&actions=2", queryString: "present=" };
+    await expect.poll(() => page.evaluate("heard.at(-1)")).toEqual(isTold ? told : undefined);
+  });
+}
