@@ -199,6 +199,14 @@ need_browser() {
 }
 
 # build_page FOLDER
+need_firefox() {
+  export FIREFOX="${FIREFOX:-$(command -v firefox || command -v firefox-esr || true)}"
+  [ -n "$FIREFOX" ] && return
+  can_apt && apt_install firefox-esr && FIREFOX=$(command -v firefox-esr) && return
+  conda_tool firefox firefox && FIREFOX="$CACHE/firefox/bin/firefox" && return
+  fail "cannot get Firefox. Install it (on Debian: sudo apt-get install firefox-esr), or set FIREFOX to its path"
+}
+
 build_page() {
   need_page_tools
   trunk build --release --locked --dist "$1"

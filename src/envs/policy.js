@@ -1,8 +1,4 @@
-/**
- * @param {object} observation
- * @param {object[]} legalActions
- * @param {() => number} random from 0 up to 1
- */
+/** @type {Policy} */
 function policy(observation, legalActions, random) {
   // Plays at random. Can you do better?
   const count = legalActions.length;

@@ -8,8 +8,8 @@ use super::testing::{answer, started};
 use super::{Code, Fault, parse_object};
 use crate::envs::CATALOG;
 use crate::envs::testing::seeded;
-use crate::protocol::{Object, fields};
 use crate::protocol::tool::Effect;
+use crate::protocol::{Object, fields};
 
 /// Objects made of the protocol's own words, so that many get past the first check.
 fn data() -> impl Strategy<Value = Value> {

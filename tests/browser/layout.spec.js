@@ -30,6 +30,26 @@ const LAB_SCENES = [
   ["#/tic_tac_toe/learn?algorithm=grpo", ".ringed", "Step"],
   ["#/word_game/edit?words=cat,dog", ".entries"],
 ];
+const MODE_SCENES = [
+  ["?lesson=", (app) => app.page.getByText("The loop").waitFor()],
+  ["?lesson=noise", async (app) => (await app.button("basic").click(), app.page.getByTestId("verdicts").waitFor())],
+  ["?lesson=grpo", async (app) => (await app.button("Step").click(), app.page.locator(".task.done").waitFor())],
+  ["?present#/2048?seed=1", async (app) => (await app.board.waitFor(), app.press("?"))],
+  ["?embed#/grid_world?seed=1", (app) => app.board.waitFor()],
+  [
+    "?a#/catch?seed=1",
+    async (app) => {
+      await app.field("Player").selectOption("Your code");
+      await app.field("Your policy, in JavaScript").fill(`console.log(1); ${"long_".repeat(40)}`);
+      await app.button("Play").click();
+      await app.error.waitFor();
+    },
+  ],
+  [
+    "?b#/blackjack/compare?episodes=100",
+    async (app) => (await app.field("Your code").check(), app.page.getByText("your_code").first().waitFor()),
+  ],
+];
 
 /** Names what is off screen, covered or cut off inside its own box. */
 function obscured() {
@@ -91,6 +111,17 @@ for (const [device, settings] of Object.entries({ laptop: LAPTOP, phone: PHONE }
         }
       });
 
+      test(`no axe violation or sideways scrolling in a lesson or another mode, ${theme}`, async ({ app, page }) => {
+        await page.emulateMedia({ colorScheme: theme });
+        for (const [scene, arrange] of MODE_SCENES) {
+          await page.goto(`index.html${scene}`);
+          await arrange(app);
+          await app.settled();
+          await expectAccessible(page);
+          expect(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), scene).toBe(true);
+        }
+      });
+
       test(`no axe violation in any tab or notice, ${theme}`, async ({ app, page }) => {
         await page.emulateMedia({ colorScheme: theme });
         await app.open(device === "phone" ? SCENES[1] : SCENES[5]);
@@ -104,6 +135,23 @@ for (const [device, settings] of Object.entries({ laptop: LAPTOP, phone: PHONE }
         await app.error.waitFor();
         await expectAccessible(page);
       });
+    }
+  });
+}
+
+for (const [scene, viewport] of [
+  ["?present", LAPTOP.viewport],
+  ["?embed", { width: 800, height: 450 }],
+  ["?lesson=", LAPTOP.viewport],
+]) {
+  test(`with ${scene}, board, actions and return are on screen`, async ({ page }) => {
+    await page.setViewportSize(viewport);
+    await page.emulateMedia({ reducedMotion: "reduce" });
+    for (const link of SCENES) {
+      await page.goto("about:blank");
+      await page.goto(`index.html${scene}${link}`);
+      await page.getByTestId("board").waitFor();
+      expect.soft(await page.evaluate(obscured), link).toEqual([]);
     }
   });
 }

@@ -123,3 +123,26 @@ test("a teacher's lesson of format 1 opens with its stored progress, and a broke
     await expect(app.error).toContainText(cause);
   }
 });
+
+test("a lesson, your code and Compare need only the keyboard", async ({ app, page }) => {
+  async function tabTo(target, key = "Tab") {
+    await target.waitFor();
+    for (let presses = 0; !(await target.evaluate((part) => part === document.activeElement)); presses++) {
+      expect(presses).toBeLessThan(90);
+      await app.press(key);
+    }
+  }
+  const use = async (target, key = "Enter") => (await tabTo(target), app.press(key));
+  await app.open();
+  await use(app.button("Take the lessons"));
+  await use(page.getByRole("button", { name: /The loop/ }));
+  await expect(page.getByRole("heading", { name: "Be the agent" })).toBeFocused();
+  await app.board.waitFor();
+  await app.press(...Array(4).fill(["ArrowDown", "ArrowRight"]).flat());
+  await expect(page.getByTestId("task")).toContainText("Done");
+  await use(app.field("Player"), "y");
+  await tabTo(app.field("Your policy, in JavaScript"));
+  await use(page.getByRole("link", { name: "Compare" }));
+  await use(page.getByRole("checkbox", { name: "Your code" }), "Space");
+  await expect(page.getByRole("columnheader", { name: "your_code" })).toBeVisible();
+});

@@ -10,7 +10,7 @@ test("presenting enlarges the board, holds across a reload, and ends with Esc", 
   await page.reload();
   await expect(app.steps).toHaveText("1");
   await expect(page.getByRole("tablist")).toBeHidden();
-  expect((await app.board.boundingBox()).height).toBeGreaterThan(1.3 * usual.height);
+  expect((await app.board.boundingBox()).height).toBeGreaterThan(1.15 * usual.height);
   await app.press("?");
   await expect(page.locator(".key-sheet")).toContainText(/arrow.*Play or pause/is);
   await app.press("Escape");

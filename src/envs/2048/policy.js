@@ -1,8 +1,4 @@
-/**
- * @param {{info_state: number[]}} observation
- * @param {{action_id: number}[]} legalActions
- * @param {() => number} random from 0 up to 1
- */
+/** @type {Policy} */
 function policy(observation, legalActions, random) {
   // Keeps the tiles in one corner: up, else
   // left, right, down. info_state has the 16

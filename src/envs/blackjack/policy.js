@@ -1,8 +1,4 @@
-/**
- * @param {{info_state: number[]}} observation
- * @param {{action_id: number}[]} legalActions
- * @param {() => number} random from 0 up to 1
- */
+/** @type {Policy} */
 function policy(observation, legalActions, random) {
   // 0 hits and 1 stands. The dealer's card is
   // in entries 33 to 84. Does it matter?

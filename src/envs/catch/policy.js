@@ -1,8 +1,4 @@
-/**
- * @param {{info_state: number[]}} observation
- * @param {{action_id: number}[]} legalActions
- * @param {() => number} random from 0 up to 1
- */
+/** @type {Policy} */
 function policy(observation, legalActions, random) {
   // 0 is left, 1 stay, 2 right. It never goes
   // right. Can you catch every ball?

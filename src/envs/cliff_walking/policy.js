@@ -1,11 +1,7 @@
 // This starts afresh in each episode.
 let step = 0;
 
-/**
- * @param {{info_state: number[]}} observation
- * @param {{action_id: number}[]} legalActions
- * @param {() => number} random from 0 up to 1
- */
+/** @type {Policy} */
 function policy(observation, legalActions, random) {
   // 0 is right, 1 up, 2 left, 3 down.
   // Is there a shorter way?

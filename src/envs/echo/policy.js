@@ -1,8 +1,4 @@
-/**
- * @param {object} observation
- * @param {object[]} legalActions
- * @param {() => number} random from 0 up to 1
- */
+/** @type {Policy} */
 function policy(observation, legalActions, random) {
   // There is nothing to win. Send what you like.
   const roll = 1 + Math.floor(random() * 6);

@@ -1,8 +1,4 @@
-/**
- * @param {any} observation
- * @param {{action: string}[]} legalActions
- * @param {() => number} random from 0 up to 1
- */
+/** @type {Policy} */
 function policy(observation, legalActions, random) {
   // Heads for the key, then the goal, and
   // wanders when it is blocked. Can you use

@@ -1,8 +1,4 @@
-/**
- * @param {{x: number, y: number}} observation
- * @param {{action: string}[]} legalActions
- * @param {() => number} random from 0 up to 1
- */
+/** @type {Policy} */
 function policy(observation, legalActions, random) {
   // x is the row, and y the column.
   // Can you stop it bumping into the edge?

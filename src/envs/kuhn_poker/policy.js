@@ -1,8 +1,4 @@
-/**
- * @param {{info_state: number[]}} observation
- * @param {{action_id: number}[]} legalActions
- * @param {() => number} random from 0 up to 1
- */
+/** @type {Policy} */
 function policy(observation, legalActions, random) {
   // 0 passes and 1 bets. With two seats, the
   // card is 0 for the jack, up to 2 for the king.

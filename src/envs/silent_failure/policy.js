@@ -1,8 +1,4 @@
-/**
- * @param {{ai_response: string}} observation
- * @param {object[]} legalActions
- * @param {() => number} random from 0 up to 1
- */
+/** @type {Policy} */
 function policy(observation, legalActions, random) {
   // Flags whatever does not hedge. Can tone
   // alone tell a wrong answer from a right one?

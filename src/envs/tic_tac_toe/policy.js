@@ -1,8 +1,4 @@
-/**
- * @param {{info_state: number[]}} observation
- * @param {{action_id: number}[]} legalActions
- * @param {() => number} random from 0 up to 1
- */
+/** @type {Policy} */
 function policy(observation, legalActions, random) {
   // Takes the centre, then any cell. Entries 9
   // to 17 are O's cells, and 18 to 26 are X's.

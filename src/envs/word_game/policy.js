@@ -1,8 +1,4 @@
-/**
- * @param {{masked_word: string}} observation
- * @param {{guess: string}[]} legalActions
- * @param {() => number} random from 0 up to 1
- */
+/** @type {Policy} */
 function policy(observation, legalActions, random) {
   // Tries the vowels, then anything.
   // Which order would do better?

@@ -34,7 +34,7 @@ pub fn main() {
         return jobs::serve(scope);
     }
     // A host keeps only its latest build, which may be newer than the page in this tab.
-    if document_element().get_attribute("data-build").as_deref() != Some(BUILD_STAMP) {
+    if document_element().matches(&format!("[data-build='{BUILD_STAMP}']")) != Ok(true) {
         wasm_bindgen::throw_str("the playground has been updated since this page was opened");
     }
     if let Some(root) = super::emptied(LAB_ID) {

@@ -3,6 +3,7 @@
 use std::iter;
 
 use serde_json::Value;
+use web_sys::js_sys::JSON;
 use yew::prelude::*;
 
 use super::Editor;
@@ -84,7 +85,8 @@ impl CodePlayer {
     pub fn view(&self, seat: &Seat, editor: &Editor) -> Html {
         let env = seat.record.env;
         let given = self.now.as_ref().map(|now| {
-            format!("observation = {}\nlegalActions = {}", now.own_observation(), Value::from(now.legal_actions()))
+            let [observation, actions] = [now.own_observation(), now.legal_actions().into()].map(as_in_javascript);
+            format!("observation = {observation}\nlegalActions = {actions}")
         });
         let text_box = |name: &'static str, text: String| {
             html! { <div>{block("p", "speaker", name)}<pre class="code" role="group" aria-label={name} tabindex="0">{text}</pre></div> }
@@ -101,4 +103,9 @@ impl CodePlayer {
             </section>
         }
     }
+}
+
+/// Where `1.0` is `1`.
+fn as_in_javascript(value: Value) -> String {
+    JSON::parse(&value.to_string()).and_then(|value| JSON::stringify(&value)).map(String::from).unwrap_or_default()
 }
