@@ -1,35 +1,40 @@
-// A smoke test in the system's Firefox, by WebDriver BiDi.
-import { firefox } from "@playwright/test";
+// A smoke test in the system's Firefox. Playwright drives only a build of its own, so this uses Puppeteer.
+import puppeteer from "puppeteer-core";
 import { expect, native, test } from "./support.js";
 
 test("Firefox plays, compares, learns, runs your code and keeps the build", async ({ baseURL }) => {
-  const browser = await firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX });
+  const browser = await puppeteer.launch({
+    browser: "firefox",
+    executablePath: process.env.FIREFOX,
+    defaultViewport: { width: 1280, height: 720 },
+  });
   try {
-    const page = await browser.newPage({ serviceWorkers: "allow" });
-    const button = (name) => page.getByRole("button", { name, exact: true });
+    const page = await browser.newPage();
+    const click = (selector) => page.locator(selector).click();
+    const shows = (text) => expect.poll(() => page.evaluate(() => document.body.innerText)).toContain(text);
+    const go = (hash) => page.evaluate((hash) => (location.hash = hash), hash);
     await page.goto(`${baseURL}index.html?lesson=grpo`);
-    await button("Step").click();
-    await expect(page.getByTestId("task")).toContainText("Done");
+    await click("[title='One update']");
+    await shows("✓ Done");
 
-    await page.evaluate(() => (location.hash = "#/blackjack/compare?policies=basic&episodes=1000"));
-    const { mean_return } = native(["eval", "blackjack", "--policy", "basic", "-n", "1000", "--json"]);
-    await expect(page.getByRole("row", { name: /mean return/ })).toContainText(mean_return.toFixed(2));
-    await page.getByRole("checkbox", { name: "Your code" }).check();
-    await expect(page.getByRole("columnheader", { name: "your_code" })).toBeVisible();
+    await go("#/blackjack/compare?policies=basic&episodes=1000");
+    await shows(native(["eval", "blackjack", "--policy", "basic", "-n", "1000", "--json"]).mean_return.toFixed(2));
+    await click("input[aria-label='Your code']");
+    await shows("your_code");
 
-    await page.evaluate(() => (location.hash = "#/grid_world?seed=1&size=2"));
-    await page.getByTestId("action-DOWN").click();
-    await page.getByLabel("Player", { exact: true }).selectOption("Your code");
+    await go("#/grid_world?seed=1&size=2");
+    await click("[data-testid=action-DOWN]");
+    await page.select("#player", "Your code");
     for (const [code, shown] of [
       ["function policy() {\n  return nothing;\n}", "line 2: ReferenceError"],
       ["\nfunction policy() { return 1 +* 2 }\n\n", "line 2: SyntaxError"],
       ["const policy = () => 'RIGHT';", "reached the goal"],
     ]) {
-      await page.getByLabel("Your policy, in JavaScript").fill(code);
-      await button("Play").click();
-      await expect(page.getByText(shown).first()).toBeVisible();
+      await page.locator(".guest textarea").fill(code);
+      await click(".play-pause");
+      await shows(shown);
     }
-    await expect(page.locator("html")).toHaveAttribute("data-offline", "");
+    await page.waitForSelector("html[data-offline]");
   } finally {
     await browser.close();
   }
