@@ -89,6 +89,7 @@
       isSyntax && line > (code ?? "").split("\n").length
         ? "SyntaxError: a bracket or quote is not closed"
         : shown(error);
-    post(JSON.stringify({ message: shortened(message), line: Math.min(line, lastLine) || null, log }));
+    const hint = isSyntax && /^\s*def /m.test(code ?? "") ? ". This box takes JavaScript, not Python" : "";
+    post(JSON.stringify({ message: shortened(message) + hint, line: Math.min(line, lastLine) || null, log }));
   });
 })();

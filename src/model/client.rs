@@ -112,7 +112,11 @@ impl Client {
             let blames_limit = ["max_tokens", "completion"].iter().any(|word| failure.message.contains(word));
             match failure.cause {
                 Cause::TokenLimitName if sent(LIMIT_NAMES[0]) => self.learn(Quirk::NewLimitName),
-                Cause::Tools if sent("tools") && !question.needs_tools => self.learn(Quirk::NoTools),
+                Cause::Tools if sent("tools") && !question.needs_tools => {
+                    self.learn(Quirk::NoTools);
+                    // No wait, but the user should hear of it.
+                    transport.wait(0.0, &failure).await;
+                }
                 Cause::TooLong if has_usual_limit && blames_limit => self.learn(Quirk::SmallContext),
                 Cause::TooLong if kept_turns > 0 => *dropped_turns += kept_turns.div_ceil(2),
                 cause if cause.may_pass() => {

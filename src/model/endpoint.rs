@@ -95,7 +95,7 @@ impl Endpoint {
         format!("{}{CHAT_PATH}{}", self.address(), self.query)
     }
 
-    pub fn models_url(&self) -> String {
+    pub(super) fn models_url(&self) -> String {
         format!("{}/models{}", self.address(), self.query)
     }
 
@@ -104,9 +104,10 @@ impl Endpoint {
         self.host == "localhost" || address.is_ok_and(|address| address.is_loopback())
     }
 
-    /// Some endpoints quote the key in their errors.
-    pub fn without_key(&self, text: String) -> String {
-        let Some(key) = self.key().filter(|key| key.len() >= SHORTEST_SECRET) else { return text };
-        text.replace(key, "[key]").replace(&key.replace('/', "\\/"), "[key]")
+    /// Some endpoints quote the key or the address in their errors.
+    pub(super) fn without_key(&self, text: String) -> String {
+        let secrets =
+            self.key().into_iter().chain([self.query.as_str()]).filter(|secret| secret.len() >= SHORTEST_SECRET);
+        secrets.fold(text, |text, secret| text.replace(secret, "[key]").replace(&secret.replace('/', "\\/"), "[key]"))
     }
 }

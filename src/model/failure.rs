@@ -63,7 +63,8 @@ impl Failure {
 
     /// Of a response that is not the one hoped for.
     pub(super) fn of(Response { status, body, .. }: &Response) -> Self {
-        let lower = body.to_lowercase();
+        // Refusing either of these is not refusing tools.
+        let lower = body.to_lowercase().replace("parallel_tool_calls", "").replace("tool_choice", "");
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
         let is_page = body.trim_start().starts_with('<');
         let cause = match status {
@@ -76,8 +77,10 @@ impl Failure {
             400 | 422 | 500 if says(&["context_length", "context length", "context_size", "context size"]) => {
                 Cause::TooLong
             }
-            400 | 422 | 500 if says(&["tool", "function calling"]) && says(&NO_TOOLS) => Cause::Tools,
-            400 | 422 if says(&["max_tokens"]) => Cause::TokenLimitName,
+            400 | 422 | 500 if says(&["tool", "function calling"]) && says(&UNSUPPORTED) => Cause::Tools,
+            400 | 422 if says(&["max_tokens"]) && (says(&["max_completion_tokens"]) || says(&UNSUPPORTED)) => {
+                Cause::TokenLimitName
+            }
             200..300 | 408 | 409 | 429 | 500.. => Cause::Busy,
             _ => Cause::Refused,
         };
@@ -92,7 +95,7 @@ impl Failure {
 }
 
 /// As Ollama, vLLM, llama.cpp and the router put it.
-const NO_TOOLS: [&str; 5] = ["not support", "unsupported", "--enable-auto-tool-choice", "--jinja", "not enabled"];
+const UNSUPPORTED: [&str; 5] = ["not support", "unsupported", "--enable-auto-tool-choice", "--jinja", "not enabled"];
 
 impl fmt::Display for Failure {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -10,6 +10,9 @@ use crate::protocol::check::{check_members, convert, has_type};
 use crate::protocol::tool::{Effect, Tool, find_tool};
 use crate::protocol::{Object, Session, fields, object};
 
+/// A results file nests an action further, and JSON readers stop at 128.
+const DEEPEST_ACTION: usize = 32;
+
 /// An action that the rules took.
 pub struct Played {
     pub action: Value,
@@ -47,6 +50,9 @@ pub fn play_reply(env: &Entry, session: &Session, reply: &Reply, is_strict: bool
 }
 
 pub fn play(env: &Entry, session: &Session, action: Value) -> Result<Played, Refused> {
+    if depth(&action) > DEEPEST_ACTION {
+        return Err(unreadable("the arguments are nested too deeply"));
+    }
     let mut members = action.as_object().cloned().unwrap_or_default();
     check_members(&mut members, &env.schemas().action, "argument").map_err(unreadable)?;
     let action = members.into();
@@ -92,6 +98,11 @@ fn fitted(env: &Entry, value: &Value, schema: &Value) -> Value {
         id.map(Value::from).or_else(|| convert(value, schema)).filter(|_| !has_type(value, schema))
     };
     choice.cloned().or_else(converted).unwrap_or_else(|| value.clone())
+}
+
+fn depth(value: &Value) -> usize {
+    let inner = value.as_array().into_iter().flatten().chain(value.as_object().into_iter().flat_map(Object::values));
+    1 + inner.map(depth).max().unwrap_or(0)
 }
 
 fn unreadable(reason: impl ToString) -> Refused {

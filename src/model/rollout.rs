@@ -19,6 +19,7 @@ use crate::record::Record;
 const MOST_WASTED_TURNS: usize = 10;
 pub(super) const MODEL_METRICS: [&str; 3] = ["unreadable_replies", "illegal_moves", "tokens"];
 const GAVE_UP: &str = "no_usable_action";
+const OTHER_PLAYER: &str = "\n\nSomeone else has played for you since. ";
 const DECLINED: &str = "Not played: only one call is played a turn.";
 
 #[derive(Clone)]
@@ -63,11 +64,12 @@ impl Rollout {
         let last_seen = conversation.turns.last().map(Turn::step_after);
         let mut moved = Self::new(record, conversation)?;
         moved.dropped_turns = self.dropped_turns.min(moved.conversation.turns.len());
-        if last_seen.is_some_and(|step| step < moved.record.actions.len()) {
-            let news =
-                format!("\n\nSomeone else has played for you since. {}", moved.situation(moved.session.message()));
-            // Part of the last answer, since some templates refuse a user's message after a tool's.
-            moved.conversation.messages.last_mut().into_iter().for_each(|answer| answer.content += &news);
+        let has_news = last_seen.is_some_and(|step| step < moved.record.actions.len());
+        let news = has_news.then(|| format!("{OTHER_PLAYER}{}", moved.situation(moved.session.message())));
+        // Part of the last answer, since some templates refuse a user's message after a tool's.
+        if let Some(Message { content, .. }) = moved.conversation.messages.last_mut() {
+            content.truncate(content.find(OTHER_PLAYER).unwrap_or(content.len()));
+            content.extend(news);
         }
         Ok(moved)
     }

@@ -74,6 +74,15 @@ fn a_taken_cell_is_illegal_and_costs_a_turn() {
 }
 
 #[test]
+fn arguments_too_deep_to_save_are_unreadable() {
+    let mut rollout = started(setup("echo", 1, "{}"));
+    let arguments = format!(r#"{{"message":{}{}}}"#, "[".repeat(124), "]".repeat(124));
+    answer(&mut rollout, json!({"tool_calls": [{"function": {"name": "echo_message", "arguments": arguments}}]}));
+    let line = RolloutResult::new([0, 0], &rollout, &lenient(), None).to_line();
+    assert_eq!(read_results([line].into_iter()).next().unwrap().1.unwrap().conversation.count(Slip::Unreadable), 1);
+}
+
+#[test]
 fn silence_scores_as_if_every_turn_were_wasted() {
     for (id, turns, ending, total) in [
         ("gpt_world", 128, "max_turns", -6.4),
@@ -126,6 +135,10 @@ fn a_rollout_follows_a_branch_and_hears_of_other_players() {
         last.contains("Someone else has played") && last.ends_with("at (1, 1) and the goal is at (4, 4)."),
         "{last}"
     );
+    let mut other = moved.record.clone();
+    other.actions[1] = json!({"action": "UP"});
+    let again = moved.moved_to(other).unwrap().conversation.messages.pop().unwrap().content;
+    assert!(again.contains("Moved up") && !again.contains("Moved right"), "{again}");
     assert_eq!(rollout.turns_within(&Record { seed: 2, ..rollout.record.clone() }), 0);
 }
 
@@ -138,6 +151,8 @@ fn an_address_is_read_as_people_paste_it() {
         assert!(!url(wrong).unwrap_err().to_string().contains("secret"), "{wrong}");
     }
     assert!(Endpoint::new("http://a").unwrap().with_key("a\r\nb: c").is_err());
+    let hidden = Endpoint::new("http://a/v1?key=secret123").unwrap().without_key("no /v1?key=secret123 here".into());
+    assert_eq!(hidden, "no /v1[key] here");
     assert!(read_sampling(r#"{"extra_body": {"stream": true}}"#).is_err());
 }
 

@@ -22,6 +22,8 @@ pub struct Trial {
     policies: Vec<Entrant>,
     examples: u64,
     per_example: u64,
+    /// Of one rollout.
+    pub most_turns: u64,
     tally: Tally,
     /// Prompt and completion tokens, of failed rollouts too.
     pub tokens: [u64; 2],
@@ -35,7 +37,7 @@ impl Trial {
         policies: Vec<Entrant>,
         [examples, per_example]: [u64; 2],
     ) -> Result<Self, Error> {
-        let runner = setup.evaluation(examples, Vec::new())?.runner();
+        let mut runner = setup.evaluation(examples, Vec::new())?.runner();
         if !(1..=MOST_ROLLOUTS).contains(&examples.saturating_mul(per_example)) {
             return Err(Error::new(format!("a model's evaluation has 1 to {} rollouts", with_commas(MOST_ROLLOUTS))));
         }
@@ -44,6 +46,7 @@ impl Trial {
         Ok(Self {
             setup: setup.clone(),
             tally: runner.empty_tally(1 + policies.len()),
+            most_turns: most_turns(setup.env, &runner.session(0)),
             runner,
             starts: Vec::new(),
             model: if is_taken { format!("{model} (model)") } else { model.into() },
@@ -57,11 +60,6 @@ impl Trial {
 
     pub fn rollout_count(&self) -> u64 {
         self.examples * self.per_example
-    }
-
-    pub fn most_requests(&self) -> Result<u64, Error> {
-        let session = self.setup.env.reset(self.setup.seed, &self.setup.options)?;
-        Ok(self.rollout_count() * most_turns(self.setup.env, &session))
     }
 
     /// The example, and which try at it.

@@ -139,7 +139,9 @@ impl App {
             ToLab::Lesson(lesson.clone()).send();
             self.lesson = lesson.clone();
         }
-        let facts = play.filter(|_| lesson.is_some()).map(|play| play.facts().to_string()).unwrap_or_default();
+        let facts =
+            lesson.as_ref().map(|_| format!("[{},{}]", self.model.scene, play.map(Play::facts).unwrap_or_default()));
+        let facts = facts.unwrap_or_default();
         if facts != self.facts {
             ToLab::Facts(facts.clone()).send();
             self.facts = facts;

@@ -33,7 +33,7 @@ pub enum ToLab {
     Seat(Option<Seat>),
     /// As in the address.
     Lesson(Option<String>),
-    /// What Play shows, as JSON for a lesson to check.
+    /// For a lesson to check, as JSON: the number of its scene, and what Play shows.
     Facts(String),
 }
 
@@ -52,6 +52,8 @@ pub enum ToPage {
     /// Open this record, as a saved rollout.
     Browse(String),
     Lesson(Option<String>),
+    /// As `Go`. The facts quote the number from then on.
+    Scene(u32, String),
 }
 
 /// Tells static/boot.js which build this is, and its data files.
@@ -87,6 +89,7 @@ impl ToPage {
                 ("answer", (*question).into(), action.as_ref().map(Value::to_string).into())
             }
             Self::Lesson(name) => ("lesson", name.clone().into(), JsValue::NULL),
+            Self::Scene(number, hash) => ("scene", (*number).into(), hash.into()),
             Self::Halt => ("halt", JsValue::NULL, JsValue::NULL),
             Self::Browse(record) => ("browse", record.into(), JsValue::NULL),
         };
@@ -116,15 +119,18 @@ pub fn listen_to_lab(receive: Callback<ToPage>) -> EventListener {
         "link" => ToPage::LinkChanged(text(&parts, 1)),
         "go" => ToPage::Go(text(&parts, 1)),
         "inform" => ToPage::Inform(text(&parts, 1)),
-        "answer" => {
-            ToPage::Answer(parts.get(1).as_f64().unwrap_or(0.0) as u32, serde_json::from_str(&text(&parts, 2)).ok())
-        }
+        "answer" => ToPage::Answer(number(&parts, 1), serde_json::from_str(&text(&parts, 2)).ok()),
         "lesson" => ToPage::Lesson(parts.get(1).as_string()),
+        "scene" => ToPage::Scene(number(&parts, 1), text(&parts, 2)),
         "halt" => ToPage::Halt,
         "browse" => ToPage::Browse(text(&parts, 1)),
         _ => ToPage::Problem(text(&parts, 1), text(&parts, 2)),
     };
     listen(TO_PAGE, receive.reform(read))
+}
+
+fn number(parts: &Array, position: u32) -> u32 {
+    parts.get(position).as_f64().unwrap_or(0.0) as u32
 }
 
 fn text(parts: &Array, position: u32) -> String {

@@ -14,7 +14,7 @@ use crate::envs::data::DataFile;
 pub fn missing_for(message: &Message) -> Option<&'static DataFile> {
     let (Message::Navigated(text)
     | Message::Go(text)
-    | Message::Lab(ToPage::Go(text) | ToPage::Browse(text))
+    | Message::Lab(ToPage::Go(text) | ToPage::Scene(_, text) | ToPage::Browse(text))
     | Message::FileRead { text: Ok(text), .. }) = message
     else {
         return None;

@@ -25,6 +25,8 @@ pub struct Model {
     pub is_loading: bool,
     pub notice: Option<Notice>,
     pub modes: Modes,
+    /// The number of the latest scene that a lesson asked for.
+    pub scene: u32,
     pub address: Address,
     /// The file whose records the notice steps through.
     pub file: Option<RecordFile>,
@@ -135,6 +137,10 @@ impl Model {
             ToPage::Problem(title, cause) => self.report(Problem::new(title, Error::new(cause))),
             ToPage::Answer(question, action) => self.update_play(PlayMessage::Answer(question, action)),
             ToPage::Lesson(name) => self.modes.lesson = name,
+            ToPage::Scene(number, hash) => {
+                self.go(&hash);
+                self.scene = number;
+            }
             ToPage::Halt => self.update_play(PlayMessage::Halt),
             ToPage::Browse(record) => self.browse(&record),
         }
@@ -172,6 +178,10 @@ impl Model {
             Ok(link) => link,
             Err(error) => return self.report(problem(error)),
         };
+        // Back from the lab to the episode that was left, with its guest and its other branch.
+        if self.lab.is_some() && self.play.as_ref().is_some_and(|play| play.link() == link) {
+            return self.show_lab(None);
+        }
         match Timeline::open(&link.record) {
             Ok(_) if link.view != View::Play => self.show_lab(Some(link)),
             Ok(mut timeline) => {

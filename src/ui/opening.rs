@@ -15,8 +15,7 @@ impl Model {
         let name = excerpt(&file.name());
         let problem = |error| Problem::new(format!("{name} cannot be opened"), error);
         let opened = text.map_err(|cause| problem(Error::new(cause))).and_then(|text| {
-            // Inside a JSON string, the quotes would be escaped.
-            if ["\"record\"", "\"conversation\""].iter().all(|key| text.contains(key)) {
+            if has_key(&text, "\"record\"") && has_key(&text, "\"conversation\"") {
                 ToLab::OpenResults(file).send();
                 return Ok(());
             }
@@ -81,4 +80,9 @@ impl Model {
             Err(error) => Notice::Problem(problem(error.clone(), None)),
         });
     }
+}
+
+/// Without parsing a file that may be large, or cut short. Inside a JSON string, the quotes would be escaped.
+fn has_key(json: &str, quoted_key: &str) -> bool {
+    json.split(quoted_key).skip(1).any(|after| after.trim_start().starts_with(':'))
 }

@@ -81,6 +81,8 @@ fn caption(play: &Play, drawing: &Drawing, dispatch: &Dispatch) -> Html {
         Ending::Truncated(_) => "✕ Cut off",
     };
     let metric = |(name, value): Metric| {
+        // The metric keeps the name that other programs give it.
+        let name = if name == "reward" { "return" } else { name };
         group("li", "", [format!("{name} ").into(), block("b", "", ((value * 1e6).round() / 1e6).to_string())])
     };
     let metrics = now.metric_list().into_iter().map(metric);

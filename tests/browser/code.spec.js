@@ -65,6 +65,7 @@ test("each fault gives a message, with its line, and a page that still works", a
     ["function policy() { return policy(); }", "line 1: RangeError"],
     ["function policy() { throw '<b>mine</b>'; }", "<b>mine</b>"],
     ["function policy() { throw '\\ud800'; }", "Your code stopped"],
+    ["def policy(observation):\n  return 1", "JavaScript, not Python"],
     ["function choose() {}", "no function called policy"],
     ["async function policy() { return 'UP'; }", "cannot be async"],
     ["function policy() {}", "returned nothing"],
@@ -95,7 +96,7 @@ test("a fault in Compare stops the run, and says where", async ({ app, page }) =
 });
 
 test("the draft survives a reload and the example, and downloads", async ({ app, page }) => {
-  const code = "const policy = () => 1; // naïve";
+  const code = "const policy = () => 'stay'; // naïve";
   await seat(app, "#/catch?seed=1", code);
   await page.reload();
   await expect(app.field("Player")).toHaveValue("You");
@@ -105,6 +106,8 @@ test("the draft survives a reload and the example, and downloads", async ({ app,
   await expect(editor(app)).toHaveValue(/catch every ball/);
   await app.button("Undo").click();
   await expect(editor(app)).toHaveValue(code);
+  await app.button("One step forward").click();
+  await expect.poll(app.hash).toMatch(/actions=1$/);
 });
 
 test("the code can reach neither the key nor anything that the page keeps", async ({ app }) => {

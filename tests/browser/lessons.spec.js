@@ -58,6 +58,7 @@ const SOLUTIONS = {
     async (app) => {
       await app.button("World").click();
       await app.field("step_reward").fill("-0.1");
+      await train(app);
     },
     pick("Recall alone"),
   ],
@@ -78,8 +79,17 @@ for (const [id, solutions] of Object.entries(SOLUTIONS)) {
       await expect(page.getByTestId("task"), `step ${position + 1}`).toContainText("Done");
     }
     await expect(app.button("Next")).toHaveCount(0);
+    await expect(app.button("Pause")).toHaveCount(0);
   });
 }
+
+test("a task is not done by the episode that its lesson replaces", async ({ app, page }) => {
+  await app.open("?lesson=#/grid_world?seed=1&size=2&actions=DOWN,RIGHT");
+  await page.getByRole("button", { name: /The loop/ }).click();
+  await app.action("DOWN").click();
+  await expect(app.steps).toHaveText("1");
+  await expect(page.getByTestId("task")).not.toContainText("Done");
+});
 
 test("progress and the episode survive a reload, and the address follows", async ({ app, page }) => {
   await app.open();

@@ -140,6 +140,23 @@ test("step, stop, take over, pause and replay", async ({ app, page, endpoint }) 
   await expect(app.total).toHaveText("0.7");
   await expect(page.locator(".turn")).toHaveCount(3);
   expect(endpoint.requests.length).toBe(1);
+  await app.view("Compare");
+  await page.getByTestId("results").waitFor();
+  await app.view("Play");
+  await expect(page.locator(".turn")).toHaveCount(3);
+});
+
+test("a model in Compare stops when its Stop button is out of sight", async ({ app, page, endpoint }) => {
+  for (const leave of [() => app.field("Model").first().uncheck(), () => app.view("Play")]) {
+    endpoint.play([{ fault: "never answer" }]);
+    await app.open("#/catch/compare?episodes=100");
+    await page.getByRole("checkbox", { name: "Model" }).check();
+    await describe(app, endpoint.url);
+    await app.button("Start").click();
+    await expect.poll(() => endpoint.requests.length).toBe(4);
+    await leave();
+    await expect.poll(() => endpoint.requests.map(({ isClosed }) => isClosed)).toEqual(Array(4).fill(true));
+  }
 });
 
 test("a model that never moves is given up on, and a person can go on", async ({ app, page, endpoint }) => {
@@ -232,6 +249,10 @@ test("results of format 1 are browsed by outcome, beside the board", async ({ ap
 
   await app.openFile(text.replaceAll('{"format":1,"example', '{"format":2,"example'), "later.jsonl");
   await expect(app.error.first()).toContainText("format 2 is unknown");
+  await app.openFile(
+    '{"env": "word_game", "seed": 1, "options": {"words": ["record", "conversation"]}, "actions": []}',
+  );
+  await expect(app.action("e")).toBeVisible();
   await app.openFile(text.replace("Be careful.", "x".repeat(17e6)), "large.jsonl");
   await expect(page.getByRole("heading", { name: "large.jsonl" })).toBeVisible();
 });

@@ -138,6 +138,12 @@ export const FAILURES = {
     false,
     /400: temperature must be 1/,
   ],
+  "a refused option of tools": [
+    refusal(400, "Unsupported parameter: 'parallel_tool_calls'"),
+    false,
+    /400: Unsupported/,
+  ],
+  "a limit that is too high": [refusal(400, "max_tokens must be at most 2048"), false, /400: max_tokens must/],
   "a lasting outage": [soon(refusal(500, "broken")), false, /500: broken \(tried \d times/],
   "a wait that is too long": [
     { ...refusal(429, "later"), headers: { "retry-after": "Fri, 31 Dec 2100 00:00:00 GMT" } },

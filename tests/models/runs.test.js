@@ -88,6 +88,7 @@ test("a file of another run, or of anything else, is refused and left as it is",
     [good + good, resume(GRID, "-n 2"), /line 3: .* twice/],
     [`${good.slice(0, 50)}\n${good}`, resume(GRID, "-n 2"), /line 1: the JSON is cut short/],
     [good.replace('"format":1', '"format":2'), resume(GRID, "-n 2"), /format 2 is unknown/],
+    [good.replace(/}\n$/, ",}\n"), resume(GRID, "-n 2"), /line 2: this is not valid JSON/],
     ["my notes", resume(GRID, "-n 2"), /line 1: this is not valid JSON/],
   ]) {
     writeFileSync(path(), content);

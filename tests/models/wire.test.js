@@ -45,7 +45,7 @@ describe("a failure is no loss", { concurrency: 4 }, () => {
       assert.match(stderr, message);
       const { termination_reason, metrics, turns } = saved()[1];
       assert.deepEqual([termination_reason, metrics, turns], ["error", null, []]);
-      assert.ok(requests.every(({ path }) => path === "/v1/chat/completions"));
+      assert.ok(requests.every(({ path, body }) => path === "/v1/chat/completions" && body.tools && body.max_tokens));
     });
   }
 });

@@ -37,8 +37,8 @@ pub struct App {
     bench: Option<Bench>,
     guests: Guests,
     lessons: Lessons,
-    /// Of Play, as the page last sent them.
-    play_facts: Value,
+    /// With the number of their scene, as the page last sent them.
+    play_facts: (u32, Value),
     /// The link that the page last knew.
     told: Option<Link>,
     /// Dropping it would cancel the read.
@@ -71,7 +71,7 @@ impl Component for App {
     fn create(context: &Context<Self>) -> Self {
         let guests = Guests::new(context.link().callback(Message::Guest));
         let lessons = Lessons::new(context.link().callback(Message::Lesson));
-        Self { view: None, bench: None, guests, lessons, play_facts: Value::Null, told: None, file_reader: None }
+        Self { view: None, bench: None, guests, lessons, play_facts: Default::default(), told: None, file_reader: None }
     }
 
     fn update(&mut self, context: &Context<Self>, message: Message) -> bool {
@@ -97,8 +97,14 @@ impl Component for App {
             _ => {}
         }
         self.keep_in_step();
-        if !self.lessons.take_scene_change() {
-            self.lessons.check(|| facts(self.view, self.bench.as_ref(), &self.play_facts));
+        let (scene, of_play) = &self.play_facts;
+        if self.lessons.check(*scene, || facts(self.view, self.bench.as_ref(), of_play)) {
+            // So that what the lesson now says stays true of the screen.
+            self.bench.iter_mut().flat_map(|bench| &mut bench.learn).for_each(Learn::pause);
+        }
+        // Requests may cost money, so none is made out of sight of the button that stops them.
+        if self.view != Some(View::Compare) || !self.bench.as_ref().is_some_and(|bench| bench.compare.has_model) {
+            self.guests.trial.stop();
         }
         true
     }

@@ -7,7 +7,7 @@ use yew::prelude::*;
 use crate::envs::layout::{Layout, Mapping, Place};
 use crate::envs::shapes::{self, HEXAGON, Point, SQUARE};
 use crate::lab::decimal;
-use crate::lab::learn::{Memory, Snapshot, Working};
+use crate::lab::learn::{Algorithm, Memory, Snapshot, Working};
 use crate::ui::memo::memo;
 use crate::ui::widgets::{block, group};
 
@@ -138,7 +138,11 @@ impl Map<'_> {
         let rollouts = rollouts.iter().enumerate().map(|(position, rollout)| {
             let shift = (position as i32 * 2 + 1) * 24 / rollouts.len() as i32 - 24;
             shapes::line(
-                if rollout.advantage < 0.0 { "rollout below" } else { "rollout" },
+                match rollout.advantage {
+                    0.0 => "rollout level",
+                    ..0.0 => "rollout below",
+                    _ => "rollout",
+                },
                 &points(&rollout.states, shift),
             )
         });
@@ -178,8 +182,10 @@ pub fn value_range(memory: &Memory) -> Option<[f64; 2]> {
 
 pub fn legend(snapshot: Option<&Snapshot>, has_route: bool) -> Html {
     let range = snapshot.and_then(|snapshot| value_range(&snapshot.memory));
+    let has_values = snapshot.is_some_and(|snapshot| snapshot.memory.algorithm != Algorithm::Grpo);
+    let name = if has_values { "value" } else { "recent return" };
     let ramp =
-        range.map(|[least, most]| html! { <>{format!("value {}", short(least))}<i class="ramp" />{short(most)}</> });
+        range.map(|[least, most]| html! { <>{format!("{name} {}", short(least))}<i class="ramp" />{short(most)}</> });
     let route = range.filter(|_| has_route).map(|_| html! { <><i class="route-key" />{"route"}</> });
     group("span", "legend note", [ramp.unwrap_or_default(), route.unwrap_or_default()])
 }

@@ -28,7 +28,11 @@ impl Progress {
     pub fn new(client: &Client, trial: &Trial) -> Self {
         let left = counted((trial.rollout_count() - trial.episodes()) as usize, "rollout");
         let key = if client.endpoint.key().is_some() { "with a key" } else { "without a key" };
-        tell(&format!("{left} of {} at {}, {key}.", client.settings.model, client.endpoint.address()));
+        let (model, address) = (&client.settings.model, client.endpoint.address());
+        tell(&format!(
+            "{left} of {model} at {address}, {key}. Each takes at most {} requests.",
+            with_commas(trial.most_turns)
+        ));
         let bar = progress_bar(trial.rollout_count(), "rollout").with_position(trial.episodes());
         bar.enable_steady_tick(Duration::from_secs(1));
         Self { bar, counts: Mutex::new(Counts { turns: 0, errors: 0, logged: Instant::now(), retry_told: None }) }

@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use std::iter;
 use std::path::{Path, PathBuf};
 
-use serde::de::IgnoredAny;
+use serde_json::Value;
 
 use crate::cli::lines::Lines;
 use crate::cli::tell;
@@ -118,7 +118,8 @@ impl ResultsFile {
 
 /// Whether a kill could have left it.
 fn is_torn(line: &str) -> bool {
-    (line.starts_with(LINE_START) || LINE_START.starts_with(line)) && serde_json::from_str::<IgnoredAny>(line).is_err()
+    (line.starts_with(LINE_START) || LINE_START.starts_with(line))
+        && serde_json::from_str::<Value>(line).is_err_and(|error| error.is_eof())
 }
 
 /// Refuses a result of another run.
@@ -138,4 +139,12 @@ fn number_in(trial: &mut Trial, settings: &Settings, result: &RolloutResult) -> 
         ("the options differ", without_defaults(&record.options) != without_defaults(&start.options)),
     ];
     differences.into_iter().find(|(_, differs)| *differs).map_or(Ok(number), |(what, _)| Err(other(what.into())))
+}
+
+#[cfg(test)]
+#[test]
+fn a_line_cut_at_any_byte_is_torn_and_a_whole_one_is_not() {
+    let line = include_str!("../../../../tests/fixtures/format-1/results.jsonl").lines().nth(1).unwrap();
+    assert!((1..line.len()).all(|length| is_torn(&line[..length])));
+    assert!(!is_torn(line) && !is_torn("{\"mine\":"));
 }

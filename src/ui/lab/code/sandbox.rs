@@ -80,7 +80,7 @@ impl Sandbox {
                 }
                 _ => {
                     return Err(Error::new(format!(
-                        "it took over {TIME_LIMIT_SECONDS} seconds for one move. Is there an endless loop?"
+                        "it took over {TIME_LIMIT_SECONDS} seconds for one move, so it may be in an endless loop"
                     ))
                     .into());
                 }
@@ -101,12 +101,15 @@ impl From<Error> for Fault {
     }
 }
 
-/// Plays what the code returned: an action, or its short name. Returns the action in its standard spelling.
+/// Plays what the code returned: an action, its short name, or the word for its id. Returns the action in its standard spelling.
 pub fn play(env: &Entry, session: &mut Session, value: &Value) -> Result<Value, Error> {
     let action = match value {
         Value::Null => return Err(Error::new("it returned nothing; return one of legalActions")),
         Value::Object(_) => value.clone(),
-        other => env.action_named(&plain_text(other)),
+        other => {
+            let id = env.briefing().action_words.iter().position(|word| other == word);
+            env.action_named(&id.map_or_else(|| plain_text(other), |id| id.to_string()))
+        }
     };
     env.step(session, &action).map_err(|error| error.at(&format!("it returned {}, which was refused", shown(value))))
 }

@@ -29,7 +29,7 @@ pub struct Compare {
     /// With the options of its world.
     agent: Option<(Agent, Object)>,
     /// Not in the link, which must never start a model.
-    has_model: bool,
+    pub has_model: bool,
     /// The student's, as it was when the run began. Not in the link either.
     code: Option<String>,
     code_fault: Option<Fault>,

@@ -33,7 +33,7 @@ fn table(report: &Report, colours: &[String], dispatch: &Callback<(usize, u64)>)
         .policies
         .iter()
         .zip(colours)
-        .map(|(policy, style)| html! { <th scope="col" style={style.clone()}>{&policy.policy}</th> });
+        .map(|(policy, style)| html! { <th scope="col" style={style.clone()}>{breakable(&policy.policy)}</th> });
     let watch = report
         .policies
         .iter()

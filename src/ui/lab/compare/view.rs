@@ -107,7 +107,7 @@ impl Compare {
                 {editor.view(env, self.code_fault.as_ref())}
                 <div class="guest-foot code-foot">
                     {editor.warnings(self.code_fault.as_ref())}
-                    {block("p", "note", if is_stale { "Press Run to try your changes." } else { "The results below are this code's." })}
+                    {block("p", "note", if is_stale { "Press Run to try your changes." } else { "Edit it here, or watch it in Play." })}
                 </div>
             </section>
         }

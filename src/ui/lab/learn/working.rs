@@ -134,7 +134,7 @@ fn rollouts(update: &GroupUpdate, trainer: &Trainer) -> Html {
     let [low, high] = [1.0 - update.clip, 1.0 + update.clip].map(|bound| decimal(bound, 2));
     html! {
         <>
-            {block("p", "formula", format!("A = (return − mean) / deviation; here {} and {}", decimal(update.mean, 2), decimal(update.deviation, 2)))}
+            {block("p", "formula", format!("A = (return − mean {}) / deviation {}", decimal(update.mean, 2), decimal(update.deviation, 2)))}
             <table class="rollouts"><thead><tr>{for headings}</tr></thead><tbody>{for rows}</tbody></table>
             {block("p", "", format!("At {}: {}.", trainer.state_names[update.state], shifts.join(", ")))}
             {block("p", "note", format!(

@@ -32,7 +32,8 @@ pub struct Lessons {
     wrong_choice: Option<usize>,
     /// The element to bring into view after the next render.
     to_show: Option<&'static str>,
-    is_scene_changing: bool,
+    /// How many scenes have been asked for.
+    scenes: u32,
     fetching: Option<Task>,
     dispatch: Callback<LessonMessage>,
 }
@@ -67,15 +68,7 @@ pub enum LessonMessage {
 
 impl Lessons {
     pub fn new(dispatch: Callback<LessonMessage>) -> Self {
-        Self {
-            wanted: None,
-            shelf: None,
-            wrong_choice: None,
-            to_show: None,
-            is_scene_changing: false,
-            fetching: None,
-            dispatch,
-        }
+        Self { wanted: None, shelf: None, wrong_choice: None, to_show: None, scenes: 0, fetching: None, dispatch }
     }
 
     pub fn is_open(&self) -> bool {
@@ -133,23 +126,21 @@ impl Lessons {
         }
     }
 
-    /// A step that has just been opened is not to be checked against the scene that it is about to replace.
-    pub fn take_scene_change(&mut self) -> bool {
-        std::mem::take(&mut self.is_scene_changing)
-    }
-
-    /// `facts` is asked for only while a task is open.
-    pub fn check(&mut self, facts: impl FnOnce() -> Value) {
+    /// `facts` is asked for only while a task is open, and once `scene`, which the page shows, is the step's own.
+    /// Returns whether the task has just been done.
+    pub fn check(&mut self, scene: u32, facts: impl FnOnce() -> Value) -> bool {
         let Some((lesson, at)) = self.place().filter(|(_, at)| self.current().is_some_and(|open| !open.is_done(*at)))
         else {
-            return;
+            return false;
         };
-        if lesson.steps[at].is_met(&facts()) {
+        let is_met = scene == self.scenes && lesson.steps[at].is_met(&facts());
+        if is_met {
             self.mark_done();
             if !browser::matches_media(BESIDE) {
                 ToPage::Inform("Task done. The lesson goes on at the top of the page.".into()).send();
             }
         }
+        is_met
     }
 
     pub fn rendered(&mut self) {
@@ -174,8 +165,8 @@ impl Lessons {
 
     fn set_scene(&mut self) {
         if let Some(link) = self.place().and_then(|(lesson, at)| lesson.scene(at)) {
-            ToPage::Go(link.into()).send();
-            self.is_scene_changing = true;
+            ToPage::Scene(self.scenes + 1, link.into()).send();
+            self.scenes += 1;
         }
     }
 

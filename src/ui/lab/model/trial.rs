@@ -106,6 +106,11 @@ impl ModelTrial {
         None
     }
 
+    /// "Go on" plays the rest.
+    pub fn stop(&mut self) {
+        self.run.iter_mut().for_each(Run::stop);
+    }
+
     pub(super) fn plan(&self, setup: &Record, model: &str, policies: Vec<Entrant>) -> Result<Trial, Error> {
         let text = &self.episodes_text;
         let episodes = text.replace([',', ' '], "").parse().ok().filter(|count| (1..=MOST_EPISODES).contains(count));

@@ -14,8 +14,8 @@ use crate::ui::widgets::{Button, block, group, icons, label, on_input};
 impl ModelTrial {
     /// The bar that starts it, and what goes below.
     pub fn view(&self, setup: &Record, policies: Vec<Entrant>, form: &ModelForm) -> [Html; 2] {
-        let run = self.run.as_ref().filter(|run| run.setup.env == setup.env || run.is_running());
-        let bound = self.plan(setup, "", Vec::new()).and_then(|trial| trial.most_requests());
+        let run = self.run.as_ref().filter(|run| run.setup.env == setup.env);
+        let bound = self.plan(setup, "", Vec::new()).map(|trial| trial.rollout_count() * trial.most_turns);
         let is_running = run.is_some_and(Run::is_running);
         let toggle = match is_running {
             true => {
@@ -45,15 +45,16 @@ impl ModelTrial {
                 <div class="whole" hidden={self.trouble.is_none()}>
                     {self.trouble.as_ref().map(|trouble| trouble.view("A problem with the model: "))}
                 </div>
-                {run.map(|run| self.run_view(run))}
+                {run.map(|run| self.run_view(run, form))}
                 <section class="card-box whole">{block("h2", "", "Model")}{form.view(setup)}</section>
             </>
         };
         [bar, below]
     }
 
-    fn run_view(&self, run: &Run) -> Html {
+    fn run_view(&self, run: &Run, form: &ModelForm) -> Html {
         let (trial, env) = (&run.trial, run.setup.env);
+        let has_same_settings = form.settings(env).is_ok_and(|settings| settings == *run.settings());
         let [prompt, completion] = trial.tokens.map(with_commas);
         let text = format!(
             "{} on {}, seed {}: {} of {} episodes, {}. {}, {prompt} tokens in and {completion} out.",
@@ -80,7 +81,7 @@ impl ModelTrial {
                             value={trial.episodes().to_string()} />
                     </div>
                     if !run.is_running() && trial.episodes() < trial.rollout_count() {
-                        {button("Go on", icons::PLAY, "Play what is missing", true, TrialMessage::GoOn)}
+                        {button("Go on", icons::PLAY, "Play what is missing, if the settings are the same", has_same_settings, TrialMessage::GoOn)}
                     }
                     {button("CSV", icons::DOWNLOAD, "Export the table", trial.episodes() > 0, TrialMessage::ExportCsv)}
                     {button("Results", icons::DOWNLOAD, "Export the rollouts", !run.results.is_empty(), TrialMessage::ExportResults)}
