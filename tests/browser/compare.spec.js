@@ -90,7 +90,7 @@ test("an agent's file enters Compare, until the world changes", async ({ app, pa
   await expect(row(page, "mean return").last()).toContainText("-6");
   await app.button("Maze").click();
   await expect(page.getByText("The learned agent was taken out")).toBeVisible();
-  await expect(page.getByRole("checkbox")).toHaveCount(2);
+  await expect(page.getByRole("checkbox", { name: "learned" })).toHaveCount(0);
 });
 
 test("a bad set-up is named, and the view still works", async ({ app, page }) => {
