@@ -108,8 +108,7 @@ impl Link {
         self.player.as_ref().inspect(|player| add(&mut text, "player", env.about_player(player).name));
         self.at.inspect(|at| add(&mut text, "at", &at.to_string()));
         if !actions.is_empty() {
-            let names: Vec<String> = actions.iter().map(|action| write_action(env, action)).collect();
-            add(&mut text, "actions", &names.join(","));
+            add(&mut text, "actions", &write_actions(env, actions));
         }
         text
     }
@@ -222,6 +221,25 @@ fn add_options(link: &mut String, record: &Record) {
     if !spoilers.is_empty() {
         add(link, "hidden", &scramble::write(spoilers));
     }
+}
+
+/// The page writes this at every step. A long episode repeats a few actions, so the first ones' names are remembered.
+fn write_actions(env: &Entry, actions: &[Value]) -> String {
+    const MOST_REMEMBERED: usize = 8;
+    let (mut text, mut known) = (String::new(), Vec::<(&Value, String)>::new());
+    for action in actions {
+        match known.iter().find(|(earlier, _)| *earlier == action) {
+            Some((_, name)) => text += name,
+            None => {
+                let name = write_action(env, action);
+                text += &name;
+                known.extend((known.len() < MOST_REMEMBERED).then_some((action, name)));
+            }
+        }
+        text.push(',');
+    }
+    text.pop();
+    text
 }
 
 fn write_action(env: &Entry, action: &Value) -> String {

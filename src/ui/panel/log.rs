@@ -15,7 +15,7 @@ use crate::ui::play::Play;
 use crate::ui::widgets::{Button, block, group, on_click_within};
 
 /// Rows drawn on each side of the cursor, so that a long episode costs no more to draw than a short one.
-const WINDOW: usize = 100;
+const WINDOW: usize = 30;
 
 pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
     let (cursor, steps) = (play.timeline.cursor(), play.timeline.step_count());
