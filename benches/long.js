@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { chromium } from "@playwright/test";
 import { median, print, run, untilServed } from "./report.js";
 
+const ROUNDS = 5;
 const STEPS = 2000;
 const SEEKS = 120;
 const MINUTE_MS = 60_000;
@@ -42,10 +43,13 @@ function longGame() {
   return `#/2048?seed=${seed}&game_params=${JSON.stringify(options.game_params)}&actions=${ids}`;
 }
 
-/** @returns {Promise<{ frameMs: number, seekMs: number }>} the screen's period, and the time from a drag to its layout */
-async function scrub() {
+/**
+ * @param {string} link
+ * @returns {Promise<{ frameMs: number, seekMs: number }>} the screen's period, and the time from a drag to its layout
+ */
+async function scrub(link) {
   const page = await browser.newPage({ serviceWorkers: "block" });
-  await page.goto(url + longGame());
+  await page.goto(url + link);
   await page.getByRole("tablist").waitFor();
   const { frames, seeks } = await page.evaluate(
     async ([steps, count]) => {
@@ -122,7 +126,11 @@ async function autoplay(hash) {
   return later / warm;
 }
 
-const { frameMs, seekMs } = await scrub();
+const link = longGame();
+/** @type {Awaited<ReturnType<typeof scrub>>[]} */
+const scrubs = [];
+while (scrubs.length < ROUNDS) scrubs.push(await scrub(link));
+const [frameMs, seekMs] = [median(scrubs.map((round) => round.frameMs)), median(scrubs.map((round) => round.seekMs))];
 print([
   { name: "a seek in 2,000 steps of 2048, ms", value: seekMs },
   { name: "that seek, in frames of the screen", value: seekMs / frameMs, most: 1 },
