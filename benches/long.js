@@ -78,7 +78,7 @@ async function scrub(link) {
 }
 
 /**
- * The page's timers are called at once, so that an hour takes seconds.
+ * The page's timers are called at once, so that an hour takes a minute or two.
  * @param {string} hash
  * @returns {Promise<number>} the memory after an hour more, over that after the warm-up
  */
