@@ -9,8 +9,8 @@ const { playground, reference } = run("node", script, "--playground", playground
 console.table({ playground, "/web": reference });
 print([
   { name: "click to result, times faster", value: reference.click_ms / playground.click_ms, least: 15 },
-  { name: "first observation, times sooner", value: reference.first_ms / playground.first_ms, least: 5 },
+  { name: "first observation, times sooner", value: reference.first_ms / playground.first_ms, least: 6 },
   { name: "requests", value: playground.requests, most: 10 },
-  { name: "gzipped, kB", value: playground.gzip_kb, most: 383 },
+  { name: "gzipped, kB", value: playground.gzip_kb, most: 340 },
   { name: "raw, kB", value: playground.raw_kb, most: 1193 },
 ]);

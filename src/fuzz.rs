@@ -3,12 +3,14 @@
 
 use serde_json::Value;
 
-use crate::envs::list::decode;
-use crate::envs::{self, CATALOG};
+use crate::backend::Entry;
+use crate::envs::built_in;
 use crate::lesson::Lesson;
-use crate::model::{Endpoint, Reply, Rollout, RolloutResult, Settings, read_results};
+use crate::llm::testing::ScriptedRollout;
+use crate::llm::{Endpoint, Reply, read_results};
+use crate::openenv;
 use crate::record::{AgentFile, Link, Record, View, read_records};
-use crate::wire;
+use crate::text::{Decoded, decode};
 
 /// Larger worlds and longer episodes only slow the search.
 const LONGEST_INPUT: usize = 4000;
@@ -38,28 +40,28 @@ pub const SAMPLES: &[&str] = &[
 /// Panics only on a fault of ours.
 pub fn feed(input: &[u8]) {
     let [reader, env, bytes @ ..] = &input[..input.len().min(LONGEST_INPUT)] else { return };
-    let env = CATALOG[usize::from(env.wrapping_sub(b'0')) % CATALOG.len()];
-    let Ok((text, _)) = decode(bytes) else { return };
+    let env = built_in().iter().cycle().nth(env.wrapping_sub(b'0').into()).expect("there are games");
+    let Ok(Decoded { text, .. }) = decode(bytes) else { return };
     let lines = || text.lines().map(String::from);
     match reader.wrapping_sub(b'0') % 9 {
         0 => Link::read(&text, Some(0))
             .iter()
             .filter(|link| link.view == View::Play)
             .for_each(|link| check(&link.record)),
-        1 => read_records(lines()).flat_map(|(_, record)| record).for_each(|record| check(&record)),
-        2 => CATALOG.iter().filter_map(|env| env.list_option()).for_each(|list| drop((list.read)(&text))),
+        1 => read_records(built_in(), lines()).flat_map(|(_, record)| record).for_each(|record| check(&record)),
+        2 => built_in().iter().filter_map(|env| env.list_option).for_each(|list| drop((list.read)(&text))),
         3 => answer(env, &text),
         4 => {
-            let mut seat = wire::testing::started(env);
+            let mut session = openenv::testing::started(env);
             lines()
                 .filter(|line| !line.contains("example"))
-                .for_each(|line| drop(wire::testing::answer(&mut seat, line.as_bytes())));
+                .for_each(|line| drop(openenv::testing::answer(&mut session, line.as_bytes())));
         }
-        5 => {
-            read_results(lines()).flat_map(|(_, result)| result?.to_rollout()).for_each(|rollout| drop(rollout.score()))
-        }
+        5 => read_results(built_in(), lines())
+            .flat_map(|(_, result)| result?.to_dialogue())
+            .for_each(|dialogue| drop(dialogue.score())),
         6 => Lesson::read(&text).iter().flat_map(|lesson| &lesson.steps).for_each(|step| _ = step.is_met(&Value::Null)),
-        7 => drop(AgentFile::read(&text).and_then(|file| file.memory())),
+        7 => drop(AgentFile::read(built_in(), &text).and_then(|file| file.memory())),
         _ => Endpoint::new(&text).iter().for_each(|endpoint| drop(endpoint.chat_url())),
     }
 }
@@ -75,15 +77,13 @@ fn check(record: &Record) {
     }
 }
 
-fn answer(env: &'static envs::Entry, text: &str) {
-    let settings = Settings { accept_text_moves: true, ..Settings::default() };
-    let Ok(mut rollout) = Rollout::new(Record::new(env, 0, Default::default()), Default::default()) else { return };
+fn answer(env: &'static Entry, text: &str) {
+    let mut rollout = ScriptedRollout::start(Record::new(env, 0, Default::default()));
     let as_content = serde_json::json!({"choices": [{"message": {"content": text}}]});
     let Some(reply) = Reply::read(&serde_json::from_str(text).unwrap_or(as_content)) else { return };
-    rollout.brief(&settings);
-    rollout.take(reply, &settings);
-    let result = RolloutResult::new([0, 0], &rollout, &settings, None);
-    assert_eq!(read_results([result.to_line()].into_iter()).next(), Some((1, Ok(result))));
+    rollout.take(reply);
+    let result = rollout.result();
+    assert_eq!(read_results(built_in(), [result.to_line()].into_iter()).next(), Some((1, Ok(result))));
 }
 
 #[cfg(test)]
@@ -92,7 +92,7 @@ mod tests {
     use proptest::sample::{Index, select};
 
     use super::{SAMPLES, feed};
-    use crate::envs::testing::seeded;
+    use crate::testing::seeded;
 
     const PIECES: [&str; 14] =
         ["", "0", "-1", "1e99", "255", "\"", ",", "{", "[[", "null", "%", "\u{feff}", "ß\u{301}", "\n"];

@@ -11,34 +11,55 @@
 //! assert_eq!(results["metrics"]["reward"], 0.9);
 //! # Ok::<(), openenv_playground::Error>(())
 //! ```
+//!
+//! To add a game, implement [`Environment`], make an [`Entry`] of it, and add that to a [`Registry`]. Passing the
+//! registry to `cli::run` gives the game the commands `list`, `replay`, `eval` and `serve`. The repository has a whole
+//! crate that does this, in `examples/own-environment`.
 
 // Part of the core serves only the page and part only the commands, so dead code shows with both features on.
 #![cfg_attr(not(all(feature = "cli", feature = "web")), allow(dead_code, unused_imports))]
+#![cfg_attr(not(test), warn(clippy::unwrap_used))]
 
+mod backend;
+#[cfg(feature = "cli")]
+pub mod cli;
 mod engine;
 mod envs;
+#[cfg(feature = "full")]
+mod eval;
 #[cfg(all(feature = "cli", any(test, fuzzing)))]
 #[doc(hidden)]
 pub mod fuzz;
-#[cfg(feature = "lab")]
-mod lab;
-#[cfg(feature = "lab")]
+mod json;
+mod learn;
+#[cfg(feature = "full")]
 mod lesson;
-#[cfg(feature = "lab")]
-mod model;
-mod protocol;
+#[cfg(feature = "full")]
+mod llm;
+#[cfg(feature = "cli")]
+mod openenv;
+mod openspiel;
+#[cfg(feature = "full")]
+mod player;
 mod record;
 #[cfg(feature = "cli")]
 mod server;
-#[cfg(feature = "cli")]
-mod wire;
-
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub mod cli;
-#[cfg(feature = "web")]
+#[cfg(test)]
+mod testing;
+#[cfg(feature = "full")]
+mod text;
+#[cfg(any(feature = "web", test))]
 #[doc(hidden)]
 pub mod ui;
+mod view;
 
-pub use engine::Error;
+pub use backend::{Entry, EntryBuilder, Registry};
+pub use engine::{Chance, Ending, Environment, Episode, Error, ErrorKind, Metric, NoOptions, Stream, Transition};
 pub use record::Record;
+
+/// Each built-in game's id, with its schemas as JSON. The build script puts these into the page's small build.
+#[cfg(feature = "schemas")]
+#[doc(hidden)]
+pub fn built_in_schemas() -> Vec<(&'static str, String)> {
+    envs::built_in().iter().map(|env| (env.id(), json::to_json(env.schemas()).to_string())).collect()
+}

@@ -1,7 +1,7 @@
-// Runs before the WebAssembly: sets the theme, loads the lab when it is first wanted, says so if either fails,
-// and starts the service worker.
+// Runs before the WebAssembly: sets the theme, says so if the page fails, loads the page's full build when it is first
+// wanted, and starts the service worker. The other end is src/ui/browser/boot.rs.
 (() => {
-  // src/ui/browser.rs writes it.
+  // src/ui/browser/services.rs writes it.
   const THEME_KEY = "openenv-playground:1:theme";
   const SLOW_MS = 10000;
   // So that keeping the build does not slow its first load.
@@ -46,7 +46,6 @@
     const isLoading = document.getElementById("loading") !== null;
     const title = isLoading ? "The playground could not load" : "The playground stopped";
     const advice = isLoading ? loadingAdvice() : "This is a fault of ours. Your episode is in the address, so reload.";
-    for (const id of ["lab", "lesson"]) document.getElementById(id)?.remove();
     app.replaceChildren(apology(title, advice, cause));
   }
 
@@ -82,41 +81,62 @@
    * @returns {void}
    */
   function failIfOurs(error) {
-    const isOurs = error instanceof Error && /playground-(page|lab)|\.wasm|wasm-function/.test(error.stack ?? "");
+    const isOurs = error instanceof Error && /playground-(page|full)|\.wasm|wasm-function/.test(error.stack ?? "");
     if (isOurs || document.getElementById("loading")) fail(String(error));
   }
 
-  /**
-   * Holds the page's messages to the lab until the lab is there to hear them. See src/ui/bridge.rs.
-   * @param {Event} first
-   * @returns {Promise<void>}
-   */
-  async function loadLab(first) {
-    const held = [first];
-    const hold = held.push.bind(held);
-    addEventListener(first.type, hold);
+  /** @type {((handover: string, file: File | undefined) => void) | undefined} */
+  let takeOver;
+
+  /** @returns {Promise<void>} rejected with the cause, as text */
+  async function loadFullBuild() {
     const stamp = document.documentElement.dataset.build;
     try {
-      const { default: start } = await import(`./playground-lab.js?v=${stamp}`);
-      await start({ module_or_path: `./playground-lab_bg.wasm?v=${stamp}` });
-      removeEventListener(first.type, hold);
-      held.forEach((event) => dispatchEvent(event));
+      const { default: start } = await import(`./playground-full.js?v=${stamp}`);
+      await start({ module_or_path: `./playground-full_bg.wasm?v=${stamp}` });
     } catch (error) {
-      const advice = "Play still works. Check the connection, then reload.";
-      const lab = document.getElementById("lab");
-      lab?.replaceChildren(apology("This view could not load", advice, String(error)));
-      const detail = ["problem", "That could not load", "check the connection, then reload"];
-      if (lab?.hidden) dispatchEvent(new CustomEvent("playground:to-page", { detail }));
+      throw String(error);
     }
+  }
+
+  /** @returns {() => void} gives the focus, and the caret, to the element that has taken the focused one's place */
+  function rememberFocus() {
+    const old = /** @type {HTMLInputElement} */ (document.activeElement);
+    const name = ["id", "data-view", "data-testid", "title"].find((name) => old.hasAttribute(name));
+    const selector = name && `[${name}="${CSS.escape(old.getAttribute(name) ?? "")}"]`;
+    const { selectionStart, selectionEnd } = old;
+    return () => {
+      const successor = /** @type {HTMLInputElement | null} */ (selector ? document.querySelector(selector) : null);
+      successor?.focus({ preventScroll: true });
+      if (typeof selectionStart === "number") successor?.setSelectionRange(selectionStart, selectionEnd);
+    };
+  }
+
+  /**
+   * @param {string} handover
+   * @param {File | undefined} file one that the visitor chose, and that only the full build can open
+   * @returns {Promise<void>}
+   */
+  async function handOver(handover, file) {
+    const restoreFocus = rememberFocus();
+    // The small build ends its app first, as soon as this returns to it.
+    await Promise.resolve();
+    // The full build gets a new root, since Yew leaves its marks on the old one.
+    const root = Object.assign(element("div", ""), { id: "app" });
+    document.getElementById("app")?.replaceWith(root);
+    takeOver?.(handover, file);
+    const drawn = new MutationObserver(() => (drawn.disconnect(), restoreFocus()));
+    drawn.observe(root, { childList: true });
   }
 
   /**
    * Without service workers, as over plain HTTP, the page works as long as its host does.
-   * @param {Event} started has the build's stamp, then the files that only the page knows of
+   * @param {string} stamp
+   * @param {string} paths of the files that only the page knows of, between commas
    * @returns {Promise<void>}
    */
-  async function keepOffline(started) {
-    const [stamp, ...files] = /** @type {CustomEvent<string[]>} */ (started).detail;
+  async function keepOffline(stamp, paths) {
+    const files = paths.split(",").filter(Boolean);
     const { dataset } = document.documentElement;
     dataset.build = stamp;
     await new Promise((resolve) => setTimeout(resolve, KEEP_AFTER_MS));
@@ -132,8 +152,8 @@
   }
 
   applyTheme();
-  addEventListener("playground:started", keepOffline);
-  addEventListener("playground:to-lab", loadLab, { once: true });
+  const offerFullBuild = (/** @type {typeof takeOver} */ start) => (takeOver = start);
+  Object.assign(window, { playground: { started: keepOffline, loadFullBuild, offerFullBuild, handOver } });
   darkSystem.addEventListener("change", applyTheme);
   addEventListener("unhandledrejection", (event) => failIfOurs(event.reason));
   addEventListener(

@@ -1,5 +1,5 @@
 // Runs a student's policy. The first message is the code, and each later one a list of calls, as JSON.
-// The other end is src/ui/lab/code/sandbox.rs, which ends this worker if it falls silent.
+// The other end is src/ui/browser/full/sandbox.rs, which ends this worker if it falls silent.
 (() => {
   const SIGN_OF_LIFE_MS = 100;
   const MOST_LOG_LINES = 20;

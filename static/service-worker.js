@@ -9,7 +9,7 @@ const STAMP = query.get("v") ?? "";
 const PREFIX = `openenv-playground:${scope}:`;
 const PAGE = `${scope}index.html`;
 const LESSONS = `${scope}lessons/`;
-const LAB_FILES = ["playground-lab.js", "playground-lab_bg.wasm", "lab-worker.js"];
+const FULL_BUILD = ["playground-full.js", "playground-full_bg.wasm", "worker.js"];
 
 /**
  * @param {string} url
@@ -27,7 +27,7 @@ async function download(url) {
 async function keepBuild() {
   const page = await download(PAGE);
   const named = (await page.clone().text()).match(/(?<=\.\/)(playground-page|icon)[\w.?=-]*/g) ?? [];
-  const stamped = [...LAB_FILES, ...query.getAll("file")].map((name) => `${name}?v=${STAMP}`);
+  const stamped = [...FULL_BUILD, ...query.getAll("file")].map((name) => `${name}?v=${STAMP}`);
   const urls = [...new Set([...named, ...stamped])].map((name) => scope + name);
   const files = await Promise.all(urls.map(download));
   // Half-way through a deploy, a host has files of two builds. The next visit tries again.

@@ -79,15 +79,29 @@ need_trunk() {
   hash -r
 }
 
-# It must be the very version of the library in Cargo.lock.
+# The command must be the very version of the library in Cargo.lock.
+WASM_BINDGEN_VERSION=$(awk -F'"' '$2 == "wasm-bindgen" && /^name/ { getline; print $2 }' Cargo.lock)
+PATH="$CACHE/wasm-bindgen-$WASM_BINDGEN_VERSION/bin:$PATH"
+
+has_wasm_bindgen() { [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $WASM_BINDGEN_VERSION" ]; }
+
+# No registry has the command prebuilt, so this compiles the part of it that trunk uses.
 need_wasm_bindgen() {
-  local version
-  version=$(awk -F'"' '$2 == "wasm-bindgen" && /^name/ { getline; print $2 }' Cargo.lock)
-  PATH="$CACHE/wasm-bindgen-$version/bin:$PATH"
-  [ "$(wasm-bindgen --version 2>/dev/null)" = "wasm-bindgen $version" ] && return
-  say "Installing wasm-bindgen $version, which takes a few minutes once"
-  cargo_tool --root "$CACHE/wasm-bindgen-$version" wasm-bindgen-cli --version "$version" \
-    --bin wasm-bindgen --no-default-features || fail "cannot install wasm-bindgen"
+  has_wasm_bindgen && return
+  local version="$WASM_BINDGEN_VERSION" folder="$CACHE/wasm-bindgen-$WASM_BINDGEN_VERSION"
+  say "Compiling wasm-bindgen $version"
+  mkdir -p "$folder/source/src"
+  cp scripts/lib/wasm-bindgen.rs "$folder/source/src/main.rs"
+  # The project's lock file keeps its dependencies at versions that are known to work.
+  cp Cargo.lock "$folder/source"
+  printf '%s\n' "[package]" 'name = "wasm-bindgen"' "version = \"$version\"" 'edition = "2024"' "[workspace]" \
+    "[dependencies]" "wasm-bindgen-cli-support = \"=$version\"" \
+    "[profile.dev]" "debug = false" "debug-assertions = false" "incremental = false" >"$folder/source/Cargo.toml"
+  cargo build --quiet --manifest-path "$folder/source/Cargo.toml" --target-dir "$folder/source/target" ||
+    fail "cannot compile wasm-bindgen"
+  mkdir -p "$folder/bin"
+  mv "$folder/source/target/debug/wasm-bindgen" "$folder/bin"
+  rm -rf "$folder/source"
   hash -r
 }
 
@@ -105,7 +119,6 @@ need_page_tools() {
   need_wasm_target
   need_trunk
   need_wasm_bindgen
-  need_wasm_opt
   # Fetched now, since --offline, which keeps trunk to the tools above, also reaches cargo.
   cargo fetch --locked --quiet
   export TRUNK_OFFLINE=true
@@ -164,11 +177,11 @@ need_both_clients() {
 need_node_packages() {
   need_node
   local folder
-  folder="$CACHE/node-$(cksum <package-lock.json | cut -d' ' -f1)"
+  folder="$CACHE/node-$(cksum <tests/package-lock.json | cut -d' ' -f1)"
   if [ ! -e "$folder/installed" ]; then
     say "Installing the test packages"
     mkdir -p "$folder"
-    cp package.json package-lock.json "$folder"
+    cp tests/package.json tests/package-lock.json "$folder"
     (cd "$folder" && npm ci --loglevel=error >&2) || fail "cannot install the test packages"
     touch "$folder/installed"
   fi
@@ -198,7 +211,15 @@ need_browser() {
   CHROME=$(node --print 'require("@playwright/test").chromium.executablePath()')
 }
 
-# build_page FOLDER
+# As need_browser, but it prefers Chromium's headless shell, which runs the tests in half the time.
+need_test_browser() {
+  if [ -z "${CHROME:-}" ]; then
+    has chromium-headless-shell || { can_apt && apt_install chromium-headless-shell; } || true
+    CHROME=$(command -v chromium-headless-shell || true)
+  fi
+  need_browser
+}
+
 need_firefox() {
   export FIREFOX="${FIREFOX:-$(command -v firefox || command -v firefox-esr || true)}"
   [ -n "$FIREFOX" ] && return
@@ -207,7 +228,9 @@ need_firefox() {
   fail "cannot get Firefox. Install it (on Debian: sudo apt-get install firefox-esr), or set FIREFOX to its path"
 }
 
+# build_page FOLDER
 build_page() {
   need_page_tools
+  need_wasm_opt
   trunk build --release --locked --dist "$1"
 }

@@ -1,5 +1,5 @@
-//! The page, which trunk builds to WebAssembly.
+//! The page's small build, which loads first. It has the gallery and Play.
 
 fn main() {
-    openenv_playground::ui::main();
+    openenv_playground::ui::start();
 }

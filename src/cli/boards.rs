@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 
 use crate::envs::gpt_world::{BoardSet, Difficulty, MAX_BOARDS};
-use crate::protocol::read_seed;
+use crate::json::read_seed;
 use crate::record::number_or_text;
 
 #[derive(clap::Args)]
@@ -17,7 +17,7 @@ pub struct Arguments {
     difficulty: Difficulty,
 }
 
-/// One board to a line, written as it is made.
+/// Writes one board to a line, as each is generated.
 pub fn run(arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
     let mut boards = BoardSet::new(arguments.seed, arguments.difficulty);
     write!(output, "[")?;

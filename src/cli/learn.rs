@@ -10,9 +10,8 @@ use serde_json::json;
 
 use super::setup::Setup;
 use super::{files, progress_bar, tell};
-use crate::engine::{Error, listed};
-use crate::lab::learn::{Algorithm, Halt, MAX_EPISODES, Memory, SETTINGS, Setting, Settings};
-use crate::lab::{decimal, with_commas};
+use crate::engine::{Error, decimal, listed, with_commas};
+use crate::learn::{Algorithm, Halt, MAX_EPISODES, Memory, SETTINGS, Setting, Settings};
 use crate::record::AgentFile;
 
 #[derive(clap::Args)]
@@ -35,7 +34,7 @@ pub fn solve(arguments: &SolveArguments, output: &mut impl Write) -> io::Result<
         let mut training = setup.training(memory, 0)?;
         Ok((training.solve()?, training.episodes()))
     };
-    let (optimum, sweeps) = solved().map_err(io::Error::other)?;
+    let (optimum, sweeps) = solved()?;
     match arguments.json {
         true => writeln!(
             output,
@@ -69,16 +68,10 @@ pub struct TrainArguments {
 pub fn train(arguments: &TrainArguments, output: &mut impl Write) -> io::Result<()> {
     let TrainArguments { algorithm, num_examples, .. } = *arguments;
     let setup = arguments.setup.record()?;
-    let world = setup.world().map_err(io::Error::other)?;
+    let world = setup.world()?;
     let mut settings = Settings::usual_for(&world);
-    arguments
-        .settings
-        .0
-        .iter()
-        .try_for_each(|(setting, value)| setting.set(&mut settings, *value))
-        .map_err(io::Error::other)?;
-    let mut training =
-        setup.training(Memory::blank(&world, algorithm, settings), setup.seed).map_err(io::Error::other)?;
+    arguments.settings.0.iter().try_for_each(|(setting, value)| setting.set(&mut settings, *value))?;
+    let mut training = setup.training(Memory::blank(&world, algorithm, settings), setup.seed)?;
     arguments.save.iter().try_for_each(|path| files::check_writable(path))?;
     if algorithm != Algorithm::ValueIteration && training.is_unbounded() {
         tell(&format!("warning: {}", Halt::Unbounded.explanation()));

@@ -1,25 +1,25 @@
-//! Reads text line by line in bounded memory, whatever its line ends and whichever Unicode encoding its mark names.
+//! Reads text line by line in bounded memory, with any line ends and any Unicode encoding that a byte-order mark names.
 
 use std::io::{self, BufRead, BufReader, Read};
 
-use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+use crate::text::unicode_reader;
 
-pub struct Lines<R> {
-    reader: BufReader<DecodeReaderBytes<R, Vec<u8>>>,
+pub struct Lines<'a> {
+    reader: BufReader<Box<dyn Read + 'a>>,
     /// A line longer than this is cut just past it, so that the caller can tell.
     limit: usize,
-    /// What is left of a line that was cut.
+    /// Whether the rest of a line that was cut still has to be skipped.
     must_skip_line: bool,
     after_carriage_return: bool,
 }
 
-impl<R: Read> Lines<R> {
-    pub fn new(input: R, limit: usize) -> Self {
-        let reader = BufReader::new(DecodeReaderBytesBuilder::new().strip_bom(true).build(input));
+impl<'a> Lines<'a> {
+    pub fn new(input: impl Read + 'a, limit: usize) -> Self {
+        let reader = BufReader::new(Box::new(unicode_reader(input)) as _);
         Self { reader, limit, must_skip_line: false, after_carriage_return: false }
     }
 
-    /// Bytes that are not text become U+FFFD.
+    /// The next line, or `None` at the end. Bytes that are not text become U+FFFD.
     pub fn next_line(&mut self) -> io::Result<Option<String>> {
         let mut line = Vec::new();
         loop {

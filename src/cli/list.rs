@@ -2,8 +2,8 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use crate::envs::{CATALOG, Entry};
-use crate::protocol::{fields, plain_text};
+use crate::backend::{Entry, Registry};
+use crate::json::{fields, plain_text};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -12,15 +12,15 @@ pub struct Arguments {
     json: bool,
 }
 
-pub fn run(arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
+pub fn run(registry: &Registry, arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
     if arguments.json {
-        let environments: Vec<Value> = CATALOG.iter().map(|env| as_json(env)).collect();
+        let environments: Vec<Value> = registry.iter().map(as_json).collect();
         return writeln!(output, "{}", json!({"environments": environments}));
     }
-    for env in CATALOG {
-        writeln!(output, "{}: {}\n  policies", env.id(), env.about.summary)?;
-        for policy in env.policies() {
-            writeln!(output, "    {:<14}{}", policy.name, policy.summary)?;
+    for env in registry.iter() {
+        writeln!(output, "{}: {}\n  policies", env.id(), env.summary())?;
+        for policy in &env.policies {
+            writeln!(output, "{}", format!("    {:<14}{}", policy.name, policy.summary).trim_end())?;
         }
         writeln!(output, "  options")?;
         for option in fields(&env.schemas().options) {
@@ -36,9 +36,9 @@ fn as_json(env: &Entry) -> Value {
     let schemas = env.schemas();
     json!({
         "id": env.id(),
-        "title": env.about.title,
-        "summary": env.about.summary,
-        "policies": env.policies().iter().map(|policy| policy.name).collect::<Value>(),
+        "title": env.title(),
+        "summary": env.summary(),
+        "policies": env.policies.iter().map(|policy| policy.name.as_str()).collect::<Value>(),
         "options": fields(&schemas.options).map(|option| (option.name, option.default().cloned())).collect::<Value>(),
         "schemas": schemas,
     })

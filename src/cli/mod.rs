@@ -10,10 +10,13 @@ mod replay;
 mod serve;
 mod setup;
 
+use crate::backend::Registry;
+use crate::engine::Error;
+
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 /// Reinforcement-learning environments with OpenEnv's interface.
@@ -42,17 +45,26 @@ enum Command {
     Serve(serve::Arguments),
 }
 
-/// Runs the command named on the command line.
+/// Runs the command that the command line names, on the built-in games.
 pub fn main() -> ExitCode {
+    run(Registry::built_in())
+}
+
+/// Runs the command that the command line names, on the environments of `registry`. Return the result from `main`.
+pub fn run(registry: Registry) -> ExitCode {
+    if let Err(error) = registry.check() {
+        tell(&format!("error: {error}"));
+        return ExitCode::FAILURE;
+    }
     let mut output = BufWriter::new(io::stdout().lock());
-    let outcome = match Arguments::parse().command {
-        Command::List(arguments) => list::run(&arguments, &mut output),
-        Command::Replay(arguments) => replay::run(&arguments, &mut output),
+    let outcome = match parse(&registry).command {
+        Command::List(arguments) => list::run(&registry, &arguments, &mut output),
+        Command::Replay(arguments) => replay::run(&registry, &arguments, &mut output),
         Command::Boards(arguments) => boards::run(&arguments, &mut output),
-        Command::Eval(arguments) => eval::run(&arguments, &mut output),
+        Command::Eval(arguments) => eval::run(&registry, &arguments, &mut output),
         Command::Solve(arguments) => learn::solve(&arguments, &mut output),
         Command::Train(arguments) => learn::train(&arguments, &mut output),
-        Command::Serve(arguments) => serve::run(arguments),
+        Command::Serve(arguments) => serve::run(registry, arguments),
     };
     match output.flush().and(outcome) {
         Ok(()) => ExitCode::SUCCESS,
@@ -65,12 +77,31 @@ pub fn main() -> ExitCode {
     }
 }
 
+/// Parses the command line. The environment argument gets its parser here, since it depends on `registry`.
+fn parse(registry: &Registry) -> Arguments {
+    let find_env = |argument: clap::Arg| {
+        let registry = registry.clone();
+        match argument.get_id() == setup::ENV_ARGUMENT {
+            true => argument.value_parser(move |id: &str| registry.find(id)),
+            false => argument,
+        }
+    };
+    let command = Arguments::command().mut_subcommands(|command| command.mut_args(find_env));
+    Arguments::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit())
+}
+
+impl From<Error> for io::Error {
+    fn from(error: Error) -> Self {
+        Self::other(error)
+    }
+}
+
 /// Unlike `eprintln!`, this does not panic when standard error is closed.
 fn tell(message: &str) {
     let _ = writeln!(io::stderr(), "{message}");
 }
 
-/// It draws on standard error, and only if that is a terminal.
+/// A progress bar that draws on standard error, and only if that is a terminal.
 fn progress_bar(total: u64, unit: &str) -> ProgressBar {
     let template = format!("{{wide_bar}} {{human_pos}} / {{human_len}} {unit}s, {{eta}} left{{msg}}");
     let style = ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar());

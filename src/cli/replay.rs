@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::lines::Lines;
+use crate::backend::Registry;
 use crate::engine::counted;
 use crate::record::{MAX_RECORD_BYTES, read_records};
 
@@ -15,7 +16,7 @@ pub struct Arguments {
     file: Option<PathBuf>,
 }
 
-pub fn run(arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
+pub fn run(registry: &Registry, arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
     let path = arguments.file.as_ref().filter(|path| path.as_os_str() != "-");
     let unreadable = |error| {
         let name = path.map_or("standard input".into(), |path| path.to_string_lossy());
@@ -35,7 +36,7 @@ pub fn run(arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
     let mut read_error = None;
     let lines = iter::from_fn(|| lines.next_line().map_err(|error| read_error = Some(error)).ok().flatten());
     let (mut total, mut failed) = (0, 0);
-    for (line, record) in read_records(lines.fuse()) {
+    for (line, record) in read_records(registry, lines.fuse()) {
         total += 1;
         let results = record.and_then(|record| record.replay()).unwrap_or_else(|error| {
             failed += 1;

@@ -10,9 +10,10 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use super::setup::read_options;
+use crate::backend::{Entry, Registry};
 use crate::engine::Error;
-use crate::envs::{self, Entry, openspiel};
-use crate::protocol::Object;
+use crate::json::Object;
+use crate::openspiel;
 use crate::server::{self, Origin, Settings, Site};
 
 const YEAR_SECONDS: u64 = 365 * 24 * 3600;
@@ -58,13 +59,17 @@ pub struct Arguments {
     web_dir: Option<PathBuf>,
 }
 
-pub fn run(arguments: Arguments) -> io::Result<()> {
-    let root = arguments.env.filter(|id| !id.is_empty()).map(|id| root(&id, arguments.env_args.unwrap_or_default()));
+pub fn run(registry: Registry, arguments: Arguments) -> io::Result<()> {
+    let root = arguments
+        .env
+        .filter(|id| !id.is_empty())
+        .map(|id| root(&registry, &id, arguments.env_args.unwrap_or_default()));
     let site = arguments.web_dir.map_or(Ok(Site::embedded()), |folder| {
         Site::read(&folder).map_err(|error| io::Error::other(format!("cannot serve {}: {error}", folder.display())))
     })?;
     let settings = Settings {
-        root: root.transpose().map_err(io::Error::other)?,
+        root: root.transpose()?,
+        registry,
         site,
         host: arguments.host,
         port: arguments.port,
@@ -79,11 +84,11 @@ pub fn run(arguments: Arguments) -> io::Result<()> {
     server::run(settings)
 }
 
-/// It is tried now, so that wrong options stop the server and not each client.
-fn root(id: &str, given: Object) -> Result<(&'static Entry, Object), Error> {
+/// The environment to serve at the root. A reset is tried now, so that wrong options stop the server at start-up.
+fn root(registry: &Registry, id: &str, given: Object) -> Result<(&'static Entry, Object), Error> {
     let (env, mut options) = match id {
-        openspiel::FAMILY => openspiel::chosen(variable)?,
-        _ => (envs::find(id)?, Object::new()),
+        openspiel::FAMILY => openspiel::chosen(registry, variable)?,
+        _ => (registry.find(id)?, Object::new()),
     };
     options.extend(given);
     env.reset(0, &options).map_err(|error| error.at(env.id()))?;

@@ -6,17 +6,20 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{files, tell};
+use crate::backend::Entry;
 use crate::engine::{Error, counted};
-use crate::envs::{self, Entry};
-use crate::protocol::{Object, read_seed, shown};
+use crate::envs::built_in;
+use crate::json::{Object, read_seed, shown};
 use crate::record::{Record, number_or_text, parse_json};
 
+/// `parse` gives the argument with this id a parser that knows the registry in use.
+pub const ENV_ARGUMENT: &str = "environment";
 const MOST_LISTED_FAULTS: usize = 50;
 
 #[derive(clap::Args)]
 pub struct Setup {
     /// An environment's id, as `list` prints it
-    #[arg(value_parser = envs::find)]
+    #[arg(id = ENV_ARGUMENT, value_name = "ENV", value_parser = |id: &str| built_in().find(id))]
     env: &'static Entry,
     /// The options, as a JSON object such as '{"max_attempts": 6}'
     #[arg(short = 'a', long, value_name = "JSON", value_parser = read_options)]
@@ -41,7 +44,7 @@ impl Setup {
         self.env_args.is_some()
     }
 
-    /// As given, before any file is read.
+    /// The environment and the options as given, without the file of `--list`.
     pub fn env_and_options(&self) -> (&'static Entry, Object) {
         (self.env, self.env_args.clone().unwrap_or_default())
     }
@@ -59,7 +62,7 @@ impl Setup {
 
     fn read_list(&self, path: &Path) -> io::Result<(&'static str, Vec<Value>)> {
         let option =
-            self.env.list_option().ok_or_else(|| io::Error::other(format!("{} takes no list", self.env.id())))?;
+            self.env.list_option.ok_or_else(|| io::Error::other(format!("{} takes no list", self.env.id())))?;
         let list = (option.read)(&files::read_text(path)?).map_err(|error| files::refusal(path, error))?;
         for (line, error) in list.left_out.iter().take(MOST_LISTED_FAULTS) {
             tell(&format!("{}, line {line}: left out, as {error}", path.display()));

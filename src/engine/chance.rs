@@ -21,16 +21,16 @@ pub struct Stream(SplitMix64);
 
 impl Stream {
     /// Step 0 is the reset.
-    pub fn for_environment(seed: u64, step: u32) -> Self {
+    pub(crate) fn for_environment(seed: u64, step: u32) -> Self {
         Self::new(seed, 0, step)
     }
 
-    pub fn for_policy(seed: u64, step: u32) -> Self {
+    pub(crate) fn for_policy(seed: u64, step: u32) -> Self {
         Self::new(seed, 1, step)
     }
 
     /// A learner's exploration, from its first episode to its last.
-    pub fn for_learner(seed: u64) -> Self {
+    pub(crate) fn for_learner(seed: u64) -> Self {
         Self::new(seed, 2, 0)
     }
 
@@ -40,11 +40,11 @@ impl Stream {
         Self(SplitMix64::seed_from_u64(mixed(mixed(seed) ^ (purpose << 32 | u64::from(step)))))
     }
 
-    pub fn next_seed(&mut self) -> u64 {
+    pub(crate) fn next_seed(&mut self) -> u64 {
         self.0.next_u64()
     }
 
-    /// From 0 up to but not including 1.
+    /// A number from 0 up to but not including 1.
     #[inline]
     pub fn fraction(&mut self) -> f64 {
         (self.0.next_u64() >> 11) as f64 / (1u64 << 53) as f64

@@ -1,132 +1,110 @@
 use schemars::JsonSchema;
-use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
 
-use super::{Chance, Episode, Error, Policy, Table};
+use super::{Chance, Episode, Error};
 
-/// The rules of a game, with its options checked and prepared. They never change: all that does is
-/// in [`Environment::Game`], and [`Episode`] keeps the seed, the counts and the lifecycle.
+const USUAL_STEP_LIMIT: u32 = 1000;
+
+/// The rules of a game: four types and four functions, and a few more that have defaults.
+///
+/// A value of this type holds the checked options, and never changes. All that changes during an episode is in
+/// [`Environment::Game`]. An [`Episode`] keeps the seed, the counts and the ending. Titles, policies and the like
+/// belong to the game's [`Entry`](crate::Entry).
 pub trait Environment: Sized + Send + Sync + 'static {
-    const ABOUT: About;
-    /// From the most naive to the best.
-    const POLICIES: &'static [Policy<Self>];
-    /// The option behind [`Environment::step_limit`], which is also the reason a truncated episode gives.
-    const STEP_LIMIT_OPTION: &'static str = "max_steps";
-    const TABLE: Option<Table<Self>> = None;
-    const SHORT_NAMES: Option<ShortNames> = None;
-    /// Metrics that mean nothing unless the episode was solved.
-    const SOLVED_ONLY_METRICS: &'static [&'static str] = &[];
-
-    /// The ranges and defaults in its schema are enforced before `new` sees it.
+    /// What a reset may be given: a struct with `#[serde(default)]`, or [`NoOptions`]. The ranges in its schema are
+    /// enforced before [`Environment::new`] sees it.
     type Options: DeserializeOwned + JsonSchema;
+    /// A struct with at least one field. The ranges in its schema are enforced before [`Environment::step`] sees it.
     type Action: Serialize + DeserializeOwned + JsonSchema;
+    /// A struct of what the player is told after a reset or a step.
     type Observation: Serialize + JsonSchema;
-    type State: Serialize + JsonSchema;
-    /// A position, hidden parts included.
+    /// A position, with its hidden parts.
     type Game: Clone + Send + Sync;
-    /// What a step did, as plain data. Prose is made from it only when someone looks.
-    type Event: Copy + Send + Sync;
-    /// All that a policy may know: what the observation says, and the public options.
-    type Sight<'a>;
-    /// What a policy has in mind, for the view to draw.
-    type Plan: Default;
 
+    /// Checks the options, and prepares whatever every episode under them needs.
     fn new(options: Self::Options) -> Result<Self, Error>;
-    fn step_limit(&self) -> u32;
-    /// `seed` is for rules that must match another program's generator; the rest draw from `chance`.
+
+    /// The starting position. Draw only from `chance`, so that a seed keeps its episode. `seed` is for rules that
+    /// must match another program's generator.
     fn reset(&self, seed: u64, chance: &mut impl Chance) -> Self::Game;
-    /// What a reset's result gives as its reward.
+
+    /// Plays one action. An error must leave `game` as it was. This is never called after the episode has ended.
+    fn step(&self, game: &mut Self::Game, action: &Self::Action, chance: &mut impl Chance)
+    -> Result<Transition, Error>;
+
+    /// What the player sees now.
+    fn observation(episode: &Episode<Self>) -> Self::Observation;
+
+    /// The name of the option behind [`Environment::step_limit`]. A truncated episode gives it as its reason.
+    const STEP_LIMIT_OPTION: &'static str = "max_steps";
+
+    /// The actions that may be taken, or some examples if there are endlessly many. The page's buttons and the
+    /// `random` policy need them.
+    fn legal_actions(&self, _game: &Self::Game) -> Vec<Self::Action> {
+        Vec::new()
+    }
+
+    /// The number of steps after which an episode is truncated. It is 1,000 by default, and at most 100,000.
+    fn step_limit(&self) -> u32 {
+        USUAL_STEP_LIMIT
+    }
+
+    /// The reward in a reset's result, which is null by default.
     fn reset_reward(&self) -> Option<f64> {
         None
     }
-    /// An error must leave `game` as it was.
-    fn step(
-        &self,
-        game: &mut Self::Game,
-        action: &Self::Action,
-        chance: &mut impl Chance,
-    ) -> Result<Transition<Self::Event>, Error>;
-    fn legal_actions(&self, game: &Self::Game) -> Vec<Self::Action>;
-    fn sight<'a>(&'a self, game: &'a Self::Game) -> Self::Sight<'a>;
 
-    fn message(episode: &Episode<Self>) -> String;
-    fn observation(episode: &Episode<Self>) -> Self::Observation;
-    fn state(episode: &Episode<Self>) -> Self::State;
-    /// Beyond `reward` and `solved`, which every episode has.
+    /// What has just happened, in a sentence for the page and for language models.
+    fn message(_episode: &Episode<Self>) -> String {
+        String::new()
+    }
+
+    /// A struct of what OpenEnv's `state` reports, beyond the episode's id, its step count and why it ended.
+    fn state(_episode: &Episode<Self>) -> impl Serialize + JsonSchema {
+        NoState {}
+    }
+
+    /// Figures about the episode, beyond `reward` and `solved`. Every episode must list the same names in the same
+    /// order.
     fn metrics(_episode: &Episode<Self>) -> Vec<Metric> {
         Vec::new()
     }
-    /// For rules whose evaluations must match another program's. The rest reset with one seed after another.
-    fn evaluation_set(&self, _seed: u64) -> Option<Box<dyn EpisodeSet<Self>>> {
-        None
-    }
 }
 
-/// The starting positions of an evaluation.
-pub trait EpisodeSet<E: Environment> {
-    fn size(&self) -> u64;
-    /// Quickest in rising order.
-    fn game(&mut self, index: u64) -> E::Game;
-    /// The options to add so that a reset gives this position.
-    fn options_for(&self, game: &E::Game) -> Value;
-}
+/// The options of a game that has none.
+#[derive(Deserialize, JsonSchema)]
+#[schemars(description = "", extend("properties" = {}))]
+pub struct NoOptions {}
 
-pub struct About {
-    pub id: &'static str,
-    pub title: &'static str,
-    pub summary: &'static str,
-    pub presets: &'static [Preset],
-    /// The environment's `schemas.json`, which a test keeps equal to the schemas of its types.
-    pub stored_schemas: &'static str,
-    /// The options that the gallery plays, as JSON.
-    pub card_options: &'static str,
-    /// What Compare starts with: fewer where episodes are long.
-    pub usual_episodes: u64,
-}
+#[derive(Serialize, JsonSchema)]
+struct NoState {}
 
-impl About {
-    pub const fn new(
-        id: &'static str,
-        title: &'static str,
-        summary: &'static str,
-        stored_schemas: &'static str,
-    ) -> Self {
-        Self { id, title, summary, stored_schemas, presets: &[], card_options: "{}", usual_episodes: 10_000 }
-    }
-}
-
-/// Names for actions, where the value of an action's only field would not do.
-#[derive(Clone, Copy)]
-pub struct ShortNames {
-    pub write: fn(&Value) -> Option<String>,
-    pub read: fn(&str) -> Option<Value>,
-}
-
-/// Options worth trying. The page offers them and the contract tests play them.
-pub struct Preset {
-    pub title: &'static str,
-    /// A JSON object.
-    pub options: &'static str,
-}
-
-pub struct Transition<Event> {
+/// The outcome of one step.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Transition {
+    /// What the step paid. It must be a finite number.
     pub reward: f64,
-    pub event: Event,
+    /// How the episode ended, if this step ended it.
     pub ending: Option<Ending>,
 }
 
+/// How an episode ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Ending {
+    /// The player won. Only this counts towards the success rate.
     Solved,
+    /// Nobody won.
     Drawn,
-    /// Ended by the rules without success, for the reason given.
+    /// The rules ended it without success, for the reason given.
     Failed(&'static str),
-    /// Cut off at the step limit, which is set by the option named.
+    /// It was cut off at the step limit, which is set by the option named.
     Truncated(&'static str),
 }
 
 impl Ending {
+    /// The state's `termination_reason`.
     pub fn reason(self) -> &'static str {
         match self {
             Self::Solved => "solved",
@@ -136,4 +114,5 @@ impl Ending {
     }
 }
 
+/// A figure's name and its value.
 pub type Metric = (&'static str, f64);

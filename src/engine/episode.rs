@@ -1,105 +1,82 @@
 use std::sync::Arc;
 
-use super::{Ending, Environment, Error, Explanation, Metric, Player, Stream};
+use super::{Ending, Environment, Error, ErrorKind, Metric, Stream};
 
 /// The most steps in an episode, and so the most actions in a record.
 pub const MAX_STEPS: u32 = 100_000;
 /// Episode 42 of the evaluation with seed 7 has the seed 7000000042.
 pub const EPISODES_PER_SEED: u64 = 1_000_000_000;
 
-/// One play of an environment, from its reset to the latest step. Cheap to clone.
+/// One play of an environment, from its reset to the latest step. It is cheap to clone.
 pub struct Episode<E: Environment> {
     rules: Arc<E>,
     game: E::Game,
     seed: u64,
+    step_limit: u32,
     step_count: u32,
     total_reward: f64,
-    last_step: Option<(f64, E::Event)>,
+    last_reward: f64,
     ending: Option<Ending>,
 }
 
+/// How one player did in one episode.
+#[derive(Clone, Default)]
+pub struct Score {
+    pub total_reward: f64,
+    pub is_solved: bool,
+    pub steps: u32,
+    /// The environment's own metrics, without `reward` and `solved`.
+    pub metrics: Vec<Metric>,
+}
+
 impl<E: Environment> Episode<E> {
+    /// Starts an episode.
     pub fn reset(rules: Arc<E>, seed: u64) -> Self {
         let game = rules.reset(seed, &mut Stream::for_environment(seed, 0));
-        Self { rules, game, seed, step_count: 0, total_reward: 0.0, last_step: None, ending: None }
+        let step_limit = rules.step_limit().min(MAX_STEPS);
+        Self { rules, game, seed, step_limit, step_count: 0, total_reward: 0.0, last_reward: 0.0, ending: None }
     }
 
-    /// A new episode under the same rules, from `game` if one is given.
+    /// Starts a new episode under the same rules, from `game` if one is given.
     #[inline]
-    pub fn restart(&mut self, seed: u64, game: Option<E::Game>) {
+    pub(crate) fn restart(&mut self, seed: u64, game: Option<E::Game>) {
         self.game = game.unwrap_or_else(|| self.rules.reset(seed, &mut Stream::for_environment(seed, 0)));
-        (self.seed, self.step_count, self.total_reward, self.last_step, self.ending) = (seed, 0, 0.0, None, None);
+        (self.seed, self.step_count, self.total_reward, self.ending) = (seed, 0, 0.0, None);
     }
 
-    /// An error changes nothing.
+    /// Plays one action. An error changes nothing.
     #[inline(always)]
     pub fn step(&mut self, action: &E::Action) -> Result<(), Error> {
         if self.ending.is_some() {
-            return Err(Error::new("the episode is over, so it takes no more actions"));
+            return Err(Error::of(ErrorKind::EpisodeOver, "the episode is over, so it takes no more actions"));
         }
         let step = self.step_count + 1;
-        let transition = self.rules.step(&mut self.game, action, &mut Stream::for_environment(self.seed, step))?;
+        let transition = (self.rules.step(&mut self.game, action, &mut Stream::for_environment(self.seed, step)))
+            .map_err(|error| error.or_kind(ErrorKind::InvalidAction))?;
         self.step_count = step;
         self.total_reward += transition.reward;
-        self.last_step = Some((transition.reward, transition.event));
-        let truncation = (step >= self.rules.step_limit()).then_some(Ending::Truncated(E::STEP_LIMIT_OPTION));
+        self.last_reward = transition.reward;
+        let truncation = (step >= self.step_limit).then_some(Ending::Truncated(E::STEP_LIMIT_OPTION));
         self.ending = transition.ending.or(truncation);
         Ok(())
     }
 
-    /// What `player` would do now; nothing once the episode is over.
-    #[inline(always)]
-    pub fn choice(&self, player: &Player) -> Option<E::Action> {
-        let sight = self.sight()?;
-        match player {
-            Player::Policy(position) => {
-                Some((E::POLICIES.get(*position)?.choose)(&sight, &mut Stream::for_policy(self.seed, self.step_count)))
-            }
-            Player::Agent(agent) => {
-                let table = E::TABLE?;
-                Some((table.action)(usize::from(*agent.get((table.state)(&sight))?)))
-            }
-        }
-    }
-
-    pub fn explanation(&self, player: &Player) -> Option<Explanation<E::Plan>> {
-        let sight = self.sight()?;
-        Some(match player {
-            Player::Policy(position) => (E::POLICIES.get(*position)?.explain)(&sight),
-            Player::Agent(_) => Explanation::without_plan("Its table rates this action highest here."),
-        })
-    }
-
-    /// For a policy that has a generator of its own.
-    pub fn policy_seed(&self) -> u32 {
-        Stream::for_policy(self.seed, self.step_count).next_seed() as u32
-    }
-
-    fn sight(&self) -> Option<E::Sight<'_>> {
-        self.ending.is_none().then(|| self.rules.sight(&self.game))
-    }
-
-    pub fn legal_actions(&self) -> Vec<E::Action> {
-        if self.ending.is_some() { Vec::new() } else { self.rules.legal_actions(&self.game) }
-    }
-
-    pub fn metrics(&self) -> Vec<Metric> {
-        let solved = f64::from(self.ending == Some(Ending::Solved));
-        [vec![("reward", self.total_reward()), ("solved", solved)], E::metrics(self)].concat()
-    }
-
+    /// The rules, with their options.
     pub fn rules(&self) -> &E {
         &self.rules
     }
 
+    /// The position now.
     pub fn game(&self) -> &E::Game {
         &self.game
     }
 
-    pub fn id(&self) -> String {
-        format!("{}-{}", E::ABOUT.id, self.seed)
+    /// The seed of the reset.
+    pub fn seed(&self) -> u64 {
+        self.seed
     }
 
+    /// The number of steps since the reset.
     pub fn step_count(&self) -> u32 {
         self.step_count
     }
@@ -109,20 +86,33 @@ impl<E: Environment> Episode<E> {
         rounded(self.total_reward)
     }
 
+    /// What the latest step paid.
     pub fn last_reward(&self) -> Option<f64> {
-        self.last_step.map(|(reward, _)| reward).or_else(|| self.rules.reset_reward())
+        if self.step_count > 0 { Some(self.last_reward) } else { self.rules.reset_reward() }
     }
 
-    pub fn last_event(&self) -> Option<E::Event> {
-        self.last_step.map(|(_, event)| event)
-    }
-
+    /// How the episode ended, or `None` while it runs.
     pub fn ending(&self) -> Option<Ending> {
         self.ending
     }
 
+    /// Whether the step limit ended the episode.
     pub fn is_truncated(&self) -> bool {
         matches!(self.ending, Some(Ending::Truncated(_)))
+    }
+
+    pub(crate) fn step_limit(&self) -> u32 {
+        self.step_limit
+    }
+
+    pub(crate) fn legal_actions(&self) -> Vec<E::Action> {
+        if self.ending.is_some() { Vec::new() } else { self.rules.legal_actions(&self.game) }
+    }
+
+    #[inline]
+    pub(crate) fn score(&self) -> Score {
+        let is_solved = self.ending == Some(Ending::Solved);
+        Score { total_reward: self.total_reward(), is_solved, steps: self.step_count, metrics: E::metrics(self) }
     }
 }
 

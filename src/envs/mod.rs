@@ -1,4 +1,4 @@
-//! The environments, one to a folder, and the catalog that menus, routes, commands and tests read.
+//! The built-in games, one to a folder.
 
 mod blackjack;
 mod catch;
@@ -13,49 +13,35 @@ mod tic_tac_toe;
 mod twenty_forty_eight;
 mod word_game;
 
-pub(crate) mod briefing;
-#[cfg(test)]
-mod contract_tests;
-pub(crate) mod data;
-#[cfg(test)]
-mod editor_tests;
-mod entry;
-pub(crate) mod layout;
-pub(crate) mod list;
-pub(crate) mod openspiel;
-#[cfg(feature = "web")]
-pub(crate) mod shapes;
-pub(crate) mod sheet;
-#[cfg(test)]
-pub(crate) mod testing;
-#[cfg(feature = "web")]
-pub(crate) mod view;
+use std::sync::LazyLock;
 
-use entry::Editor;
-pub(crate) use entry::Entry;
+use crate::backend::{Entry, Registry};
 
-use crate::engine::{Error, listed, quoted};
-
+/// The built-in games, in the order of the gallery.
 #[rustfmt::skip]
-pub(crate) static CATALOG: &[&Entry] = &[
-    &word_game::ENTRY,
-    &grid_world::ENTRY,
-    &gpt_world::ENTRY,
-    &silent_failure::ENTRY,
-    &catch::ENTRY,
-    &cliff_walking::ENTRY,
-    &twenty_forty_eight::ENTRY,
-    &blackjack::ENTRY,
-    &tic_tac_toe::ENTRY,
-    &kuhn_poker::ENTRY,
-    &echo::ENTRY,
+pub(crate) const ENTRIES: &[fn() -> Entry] = &[
+    word_game::entry,
+    grid_world::entry,
+    gpt_world::entry,
+    silent_failure::entry,
+    catch::entry,
+    cliff_walking::entry,
+    twenty_forty_eight::entry,
+    blackjack::entry,
+    tic_tac_toe::entry,
+    kuhn_poker::entry,
+    echo::entry,
 ];
 
-/// `-` may stand for `_`.
-pub(crate) fn find(id: &str) -> Result<&'static Entry, Error> {
-    let standard = id.replace('-', "_");
-    CATALOG.iter().copied().find(|entry| entry.id() == standard).ok_or_else(|| {
-        let known = listed(CATALOG.iter().map(|entry| entry.id()));
-        Error::new(format!("unknown environment {}; the environments are {known}", quoted(id)))
-    })
+pub(crate) fn built_in() -> &'static Registry {
+    static BUILT_IN: LazyLock<Registry> =
+        LazyLock::new(|| Registry::unchecked(ENTRIES.iter().map(|entry| entry()).collect::<Vec<_>>().leak()));
+    &BUILT_IN
+}
+
+impl Registry {
+    /// A registry of the playground's own games.
+    pub fn built_in() -> Self {
+        built_in().clone()
+    }
 }

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use crate::engine::{Error, listed, quoted};
-use crate::protocol::Object;
+use crate::json::Object;
 
-/// Those that hold several are followed by a dot and a name, as in `options.slip`.
+/// The facts that a check can name. A group of facts is followed by a dot and a name, as in `options.slip`.
 const FACTS: [&str; 23] = [
     "env",
     "view",
@@ -46,7 +46,7 @@ pub fn check_form(check: &Object) -> Result<(), Error> {
     if check.is_empty() { Err(Error::new("the check names no fact")) } else { Ok(()) }
 }
 
-/// A fact that the view in sight does not have meets no condition.
+/// Whether `facts` meet every condition of `check`. A fact that the current view lacks meets no condition.
 pub fn holds(check: &Object, facts: &Value) -> bool {
     check.iter().all(|(path, wanted)| {
         let fact = path.split('.').fold(facts, |facts, name| &facts[name]);

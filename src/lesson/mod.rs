@@ -8,13 +8,13 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::engine::{Error, quoted};
-use crate::protocol::{Object, shown};
+use crate::engine::{Error, ErrorKind, quoted};
+use crate::json::{Object, shown};
 use crate::record::{Link, parse_json};
 
 const FORMAT: u64 = 1;
 
-/// `lessons/index.json`.
+/// The contents of `lessons/index.json`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Index {
@@ -33,24 +33,24 @@ pub struct Lesson {
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Step {
-    /// Progress is stored by it, so that steps can be added and moved.
+    /// Progress is stored under the title, so that steps can be added and moved.
     pub title: String,
-    /// A link. Without one, the playground stays as it is.
+    /// A link that the step opens. Without one, the playground stays as it is.
     pub open: Option<String>,
     #[serde(default)]
     pub text: Vec<String>,
     pub task: Option<String>,
     /// What must hold for the task to be done.
     check: Option<Object>,
-    /// Or else the task is a question.
+    /// The answers to choose from, if the task is a question and has no `check`.
     #[serde(default)]
     pub choices: Vec<String>,
     answer: Option<String>,
-    /// Shown once it is done.
+    /// Text that is shown once the task is done.
     pub then: Option<String>,
 }
 
-/// It becomes part of an address.
+/// Checks that a lesson's id is safe to use in a URL.
 pub fn check_id(id: &str) -> Result<(), Error> {
     match !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')) {
         true => Ok(()),
@@ -114,9 +114,10 @@ fn read_versioned<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
     let mut value = parse_json(text)?;
     match value.as_object_mut().and_then(|members| members.shift_remove("format")) {
         Some(format) if format == FORMAT => T::deserialize(value).map_err(|error| Error::new(error.to_string())),
-        Some(format) => {
-            Err(Error::new(format!("format {} is unknown; this version reads format {FORMAT}", shown(&format))))
-        }
+        Some(format) => Err(Error::of(
+            ErrorKind::UnknownFormat,
+            format!("format {} is unknown; this version reads format {FORMAT}", shown(&format)),
+        )),
         None => Err(Error::new(format!("it must be a JSON object with \"format\": {FORMAT}"))),
     }
 }

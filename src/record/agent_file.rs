@@ -4,16 +4,15 @@ use serde_json::Value;
 
 use super::file::parse_json;
 use super::{Record, check_format};
+use crate::backend::{Entry, Registry};
 use crate::engine::{Agent, Error};
-use crate::envs;
-#[cfg(feature = "lab")]
-use crate::lab::learn::Memory;
-use crate::protocol::World;
+use crate::json::{World, members, object, to_json};
+use crate::learn::Memory;
 
 const KIND: &str = "agent";
 
 pub struct AgentFile {
-    /// An episode of its world, with no action yet.
+    /// A record without actions that sets up the world the agent was trained on.
     pub home: Record,
     pub agent: Agent,
     world: World,
@@ -21,20 +20,14 @@ pub struct AgentFile {
 }
 
 impl AgentFile {
-    /// Whether `text` is meant as one, even if it is damaged. Its kind comes early, so that a file cut short has it.
-    pub fn is_meant(text: &str) -> bool {
-        let start: String = text.chars().filter(|c| !c.is_whitespace()).take(200).collect();
-        start.contains(r#""kind":"agent""#) || (text.contains("\"knowledge\"") && text.contains("\"kind\""))
-    }
-
-    pub fn read(text: &str) -> Result<Self, Error> {
+    pub fn read(registry: &Registry, text: &str) -> Result<Self, Error> {
         let document = parse_json(text)?;
         if document["kind"] != KIND {
             return Err(Error::new("it is not an agent's file"));
         }
         check_format(&document["format"])?;
         let missing = |key| Error::new(format!("its \"{key}\" is missing or damaged"));
-        let env = envs::find(document["env"].as_str().ok_or_else(|| missing("env"))?)?;
+        let env = registry.find(document["env"].as_str().ok_or_else(|| missing("env"))?)?;
         let home = Record::new(env, 0, document["options"].as_object().cloned().ok_or_else(|| missing("options"))?);
         let column = |value: &Value| u8::try_from(value.as_u64()?).ok();
         let columns = document["knowledge"]["policy"]
@@ -47,18 +40,14 @@ impl AgentFile {
 
     /// Refuses any world but the agent's own.
     pub fn check_world(&self, here: &Record) -> Result<(), Error> {
-        let [trained_on, asked] = [&self.home, here].map(|record| record.env.about.title);
+        let [trained_on, asked] = [&self.home, here].map(|record| record.env.title());
         if self.home.env != here.env {
             return Err(Error::new(format!("it was trained on {trained_on}, not on {asked}")));
         }
         here.world()?.admit(&self.world)
     }
-}
 
-#[cfg(feature = "lab")]
-impl AgentFile {
-    pub fn write(env: &envs::Entry, world: &World, memory: &Memory) -> String {
-        use crate::protocol::{members, object, to_json};
+    pub fn write(env: &Entry, world: &World, memory: &Memory) -> String {
         let about = object([
             ("format", super::FORMAT.into()),
             ("kind", KIND.into()),
@@ -70,7 +59,7 @@ impl AgentFile {
         format!("{document}\n")
     }
 
-    /// What it takes to go on learning. Playing needs only [`AgentFile::agent`].
+    /// The state needed to go on learning. Playing needs only [`AgentFile::agent`].
     pub fn memory(&self) -> Result<Memory, Error> {
         let damaged = |error| Error::new(format!("its table is damaged: {error}"));
         let memory: Memory = serde_json::from_value(self.document.clone()).map_err(damaged)?;

@@ -7,17 +7,22 @@ use std::mem;
 use serde_json::Value;
 
 use super::Record;
-use crate::engine::{Error, excerpt};
+use crate::backend::Registry;
+use crate::engine::{Error, ErrorKind, excerpt};
 
 /// The limit on one record, and on a file opened in the page.
 pub const MAX_RECORD_BYTES: usize = 16_000_000;
-/// The page opens and exports no more in one file.
+/// The most records in one file that the page opens or exports.
 pub const MAX_RECORDS_IN_PAGE: usize = 10_000;
 
 /// Yields each record, or why it cannot be read, with the number of the line where it starts.
 /// A damaged line does not affect the others.
-pub fn read_records(lines: impl Iterator<Item = String>) -> impl Iterator<Item = (usize, Result<Record, Error>)> {
-    documents(lines, MAX_RECORD_BYTES).map(|(number, value)| (number, value.and_then(Record::from_value)))
+pub fn read_records(
+    registry: &Registry,
+    lines: impl Iterator<Item = String>,
+) -> impl Iterator<Item = (usize, Result<Record, Error>)> {
+    documents(lines, MAX_RECORD_BYTES)
+        .map(|(number, value)| (number, value.and_then(|value| Record::from_value(registry, value))))
 }
 
 /// As [`read_records`], for any JSON objects of up to `limit` bytes.
@@ -37,16 +42,19 @@ pub fn documents(
     })
 }
 
-/// Without a line end.
+/// `value` as one line of JSON, without a line end.
 pub fn json_line(value: &Value) -> String {
-    // Unescaped, it would be read back as a sign of damage.
+    // An unescaped U+FFFD would be read back as a sign of damage.
     value.to_string().replace('\u{fffd}', "\\ufffd")
 }
 
-/// `subject` starts the message, as `it` does.
+/// Refuses a size over `limit`. `subject`, such as "the record", starts the error message.
 pub fn check_size(subject: &str, bytes: u64, limit: usize) -> Result<(), Error> {
     match bytes > limit as u64 {
-        true => Err(Error::new(format!("{subject} is too large; the limit is {} MB", limit / 1_000_000))),
+        true => Err(Error::of(
+            ErrorKind::TooLarge,
+            format!("{subject} is too large; the limit is {} MB", limit / 1_000_000),
+        )),
         false => Ok(()),
     }
 }
@@ -55,7 +63,7 @@ type Line = (usize, String);
 
 struct Reader<I> {
     lines: Fuse<I>,
-    /// Lines that were taken to continue a document, and did not.
+    /// Lines that were read as the rest of a document, but turned out not to belong to it.
     put_back: VecDeque<Line>,
     limit: usize,
 }
@@ -65,7 +73,7 @@ impl<I: Iterator<Item = Line>> Reader<I> {
         let limit = self.limit;
         let parse_json = |text: &str| parse_within(text, limit);
         let is_filled = |(_, line): &Line| !trimmed(line).is_empty();
-        // These have had their chance to be part of something longer. A second could take quadratic time.
+        // Lines that were put back are parsed one by one, since joining them again could take quadratic time.
         if let Some((number, line)) = iter::from_fn(|| self.put_back.pop_front()).find(is_filled) {
             return Some((number, parse_json(&line)));
         }
@@ -123,19 +131,19 @@ pub fn parse_json(text: &str) -> Result<Value, Error> {
 fn parse_within(text: &str, limit: usize) -> Result<Value, Error> {
     check_size("the record", text.len() as u64, limit)?;
     let text = trimmed(text);
-    // Decoders put this in place of bytes they cannot read. Playing on would change the episode.
+    // Decoders put U+FFFD in place of bytes they cannot read, so the record would replay a different episode.
     if text.contains('\u{fffd}') {
-        return Err(Error::new("the text is damaged or in an old encoding; save it as UTF-8"));
+        return Err(Error::of(ErrorKind::Malformed, "the text is damaged or in an old encoding; save it as UTF-8"));
     }
     serde_json::from_str(text).map_err(|error| {
         if error.is_eof() {
-            return Error::new("the JSON is cut short");
+            return Error::of(ErrorKind::Malformed, "the JSON is cut short");
         }
-        // The parser counts lines from the start of the record, which would contradict the file's.
+        // The parser's line number is dropped, since it counts from the start of the record and not of the file.
         let full = error.to_string();
         let cause = full.split(" at line ").next().unwrap_or_default();
         let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
         let near = &line[line.floor_char_boundary(error.column().saturating_sub(16))..];
-        Error::new(format!("this is not valid JSON ({cause}) near `{}`", excerpt(near.trim())))
+        Error::of(ErrorKind::Malformed, format!("this is not valid JSON ({cause}) near `{}`", excerpt(near.trim())))
     })
 }

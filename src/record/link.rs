@@ -4,9 +4,10 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use serde_json::Value;
 
 use super::{MAX_RECORD_BYTES, Record, View, check_action_count, check_format, scramble};
-use crate::engine::{Agent, Error, Player, counted, quoted};
-use crate::envs::{self, Entry};
-use crate::protocol::{Field, Object, plain_text, read_seed};
+use crate::backend::Entry;
+use crate::engine::{Agent, Error, ErrorKind, counted, quoted};
+use crate::envs::built_in;
+use crate::json::{Field, Object, Policy, plain_text, read_seed};
 
 /// Commas stay as they are, so that a list of actions can be read and edited.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b',');
@@ -18,7 +19,7 @@ pub struct Link {
     pub record: Record,
     /// The step in view, if not the last.
     pub at: Option<usize>,
-    pub player: Option<Player>,
+    pub policy: Option<Policy>,
     pub agent: Option<Agent>,
     /// Parameters that a view other than Play reads for itself.
     pub extras: Vec<(String, String)>,
@@ -26,20 +27,30 @@ pub struct Link {
 
 impl Link {
     pub fn to(view: View, record: Record) -> Self {
-        Self { view, record, at: None, player: None, agent: None, extras: Vec::new() }
+        Self { view, record, at: None, policy: None, agent: None, extras: Vec::new() }
     }
 
-    /// To Play or Compare, with `agent` as a player and options that give its world whatever the seed.
+    /// A link to an episode in Play, with the policy that played it selected.
+    pub fn to_play_of(record: Record, policy: &Policy) -> Self {
+        Self { policy: Some(policy.clone()), agent: policy.agent.clone(), ..Self::to(View::Play, record) }
+    }
+
+    /// A link to Play or Compare, with `agent` as a player and options that give its world whatever the seed.
     pub fn with_agent(view: View, home: &Record, agent: Agent) -> Result<Self, Error> {
         let options = home.env.without_defaults(home.world()?.reset_options());
-        let player = (view == View::Play).then(|| Player::Agent(agent.clone()));
-        Ok(Self { player, agent: Some(agent), ..Self::to(view, Record::new(home.env, home.seed, options)) })
+        let policy = home.env.agent_policy(&agent).filter(|_| view == View::Play);
+        Ok(Self { policy, agent: Some(agent), ..Self::to(view, Record::new(home.env, home.seed, options)) })
     }
 
     /// `default_seed` is for Play. The other views default to 0, so that all visitors see the same figures.
     pub fn read(text: &str, default_seed: Option<u64>) -> Result<Self, Error> {
+        Self::read_parts(text, default_seed).map_err(|error| error.or_kind(ErrorKind::Malformed))
+    }
+
+    fn read_parts(text: &str, default_seed: Option<u64>) -> Result<Self, Error> {
         if text.len() > MAX_RECORD_BYTES {
-            return Err(Error::new(format!("the link is too long; the limit is {} MB", MAX_RECORD_BYTES / 1_000_000)));
+            let message = format!("the link is too long; the limit is {} MB", MAX_RECORD_BYTES / 1_000_000);
+            return Err(Error::of(ErrorKind::TooLarge, message));
         }
         let (path, query) = split(text);
         let parameters = read_parameters(query)?;
@@ -73,31 +84,37 @@ impl Link {
         }
         link.record.seed = seed.ok_or_else(|| Error::new("the link has no seed"))?;
         link.at = at.map(|text| read_step(&text, link.record.actions.len())).transpose()?;
-        link.player = player.map(|name| env.player(&name, link.agent.as_ref())).transpose()?;
         if let Some(agent) = &link.agent {
             link.record.world()?.check_fit(agent)?;
         }
+        link.policy = player.map(|name| env.policy(&name, link.agent.as_ref())).transpose()?;
         Ok(link)
     }
 
     pub fn write(&self) -> String {
-        self.write_with(Some(self.record.seed))
+        self.write_for(&self.record)
     }
 
-    /// The options alone. Without a seed, each visitor draws one.
+    /// Writes `record` in place of the link's own, which spares a caller from copying a long episode into the link.
+    pub fn write_for(&self, record: &Record) -> String {
+        self.write_with(record, Some(record.seed))
+    }
+
+    /// A link with only the options, for a class to share. It has no seed, so each visitor draws one.
     pub fn write_for_class(&self) -> String {
-        Self::to(View::Play, Record::new(self.record.env, 0, self.record.options.clone())).write_with(None)
+        let link = Self::to(View::Play, Record::new(self.record.env, 0, self.record.options.clone()));
+        link.write_with(&link.record, None)
     }
 
-    fn write_with(&self, seed: Option<u64>) -> String {
-        let Record { env, actions, .. } = &self.record;
+    fn write_with(&self, record: &Record, seed: Option<u64>) -> String {
+        let Record { env, actions, .. } = record;
         let mut text = format!("#/{}", env.id());
         if self.view != View::Play {
             text.extend(["/", self.view.id()]);
         }
         seed.inspect(|seed| add(&mut text, "seed", &seed.to_string()));
         self.extras.iter().for_each(|(name, value)| add(&mut text, name, value));
-        add_options(&mut text, &self.record);
+        add_options(&mut text, record);
         if let Some(agent) = &self.agent {
             add(
                 &mut text,
@@ -105,7 +122,7 @@ impl Link {
                 &agent.iter().filter_map(|&column| char::from_digit(column.into(), 36)).collect::<String>(),
             );
         }
-        self.player.as_ref().inspect(|player| add(&mut text, "player", env.about_player(player).name));
+        self.policy.as_ref().inspect(|policy| add(&mut text, "player", &policy.name));
         self.at.inspect(|at| add(&mut text, "at", &at.to_string()));
         if !actions.is_empty() {
             add(&mut text, "actions", &write_actions(env, actions));
@@ -114,14 +131,14 @@ impl Link {
     }
 }
 
-/// A digit for each state.
+/// Reads an agent written as one base-36 digit for each state.
 fn read_agent(text: &str) -> Result<Agent, Error> {
     let columns: Option<Vec<u8>> = text.chars().map(|digit| Some(digit.to_digit(36)? as u8)).collect();
     columns.map(Agent::from).ok_or_else(|| Error::new(format!("the agent is damaged: {}", quoted(text))))
 }
 
 pub fn env_of_link(link: &str) -> Result<&'static Entry, Error> {
-    envs::find(&decoded(split(link).0.split('/').next().unwrap_or_default())?)
+    built_in().find(&decoded(split(link).0.split('/').next().unwrap_or_default())?)
 }
 
 /// The path and the query that follow the `#`.
@@ -141,7 +158,10 @@ fn read_parameters(query: &str) -> Result<Vec<(String, String)>, Error> {
             return Err(given_twice(&name));
         }
         if parameters.len() == MOST {
-            return Err(Error::new(format!("the link has too many parameters; the limit is {MOST}")));
+            return Err(Error::of(
+                ErrorKind::TooLarge,
+                format!("the link has too many parameters; the limit is {MOST}"),
+            ));
         }
         parameters.push((name, decoded(text)?));
     }
@@ -180,7 +200,7 @@ fn read_step(text: &str, steps: usize) -> Result<usize, Error> {
     })
 }
 
-/// Short names between commas. An action that has none is written as its JSON object.
+/// Reads actions as short names between commas. An action without a short name is written as its JSON object.
 fn read_actions(env: &Entry, mut rest: &str) -> Result<Vec<Value>, Error> {
     let mut actions = Vec::new();
     while !rest.is_empty() {
@@ -223,7 +243,7 @@ fn add_options(link: &mut String, record: &Record) {
     }
 }
 
-/// The page writes this at every step. A long episode repeats a few actions, so the first ones' names are remembered.
+/// The page calls this at every step. A long episode repeats a few actions, so the first few names are cached.
 fn write_actions(env: &Entry, actions: &[Value]) -> String {
     const MOST_REMEMBERED: usize = 8;
     let (mut text, mut known) = (String::new(), Vec::<(&Value, String)>::new());

@@ -1,9 +1,8 @@
 //! An episode is its record. Files, links, Python snippets and the timeline are all forms of it.
 
 mod agent_file;
-#[cfg(feature = "lab")]
-mod experiment;
 mod file;
+mod file_kind;
 mod link;
 mod python;
 mod scramble;
@@ -20,18 +19,21 @@ pub(crate) use agent_file::AgentFile;
 pub(crate) use file::{
     MAX_RECORD_BYTES, MAX_RECORDS_IN_PAGE, check_size, documents, json_line, outside_strings, parse_json, read_records,
 };
+pub(crate) use file_kind::FileKind;
 pub(crate) use link::{Link, env_of_link, number_or_text};
 pub(crate) use python::{keyword_arguments, python_snippet};
 pub(crate) use timeline::Timeline;
 pub(crate) use view::View;
 
-use crate::engine::{Error, MAX_STEPS, listed, quoted};
-use crate::envs::{self, Entry};
-use crate::protocol::{Object, Session, World, object, read_seed, shown};
+use crate::backend::{Entry, LocalSession, Registry};
+use crate::engine::{Error, ErrorKind, MAX_STEPS, listed, quoted};
+use crate::envs::built_in;
+use crate::json::{AnyEpisode, Object, World, object, read_seed, shown};
+use crate::learn::{Memory, Training};
 
 /// The version of records, links and agents' files.
 const FORMAT: u64 = 1;
-/// `policy` only says who played.
+/// The keys that a record may have. `policy` only says who played, and does not affect the replay.
 const KEYS: [&str; 6] = ["format", "env", "seed", "options", "actions", "policy"];
 
 /// An episode: an environment, its options, a seed and the actions taken.
@@ -46,9 +48,14 @@ pub struct Record {
 }
 
 impl Record {
-    /// Reads a record such as `{"env": "word_game", "seed": 7, "actions": [{"guess": "e"}]}`.
+    /// Reads a record of a built-in game, such as `{"env": "word_game", "seed": 7, "actions": [{"guess": "e"}]}`.
     pub fn from_json(text: &str) -> Result<Self, Error> {
-        Self::from_value(file::parse_json(text)?)
+        Self::from_json_in(built_in(), text)
+    }
+
+    /// Reads a record of any game in `registry`.
+    pub fn from_json_in(registry: &Registry, text: &str) -> Result<Self, Error> {
+        Self::from_value(registry, file::parse_json(text)?)
     }
 
     /// The record as one line of JSON.
@@ -60,7 +67,9 @@ impl Record {
     pub fn from_link(link: &str) -> Result<Self, Error> {
         match Link::read(link, None)? {
             Link { view: View::Play, record, .. } => Ok(record),
-            Link { view, .. } => Err(Error::new(format!("the link is to {}, not to an episode", view.title()))),
+            Link { view, .. } => {
+                Err(Error::of(ErrorKind::Malformed, format!("the link is to {}, not to an episode", view.title())))
+            }
         }
     }
 
@@ -73,7 +82,7 @@ impl Record {
     /// `steps`, and the final `state` and `metrics`.
     pub fn replay(&self) -> Result<Value, Error> {
         let mut results = Vec::new();
-        let last = self.play(|_, session| results.push(session.result()))?;
+        let last = self.play(|_, episode| results.push(episode.result()))?;
         Ok(object([
             ("reset", results.remove(0)),
             ("steps", results.into()),
@@ -96,41 +105,70 @@ impl Record {
         ])
     }
 
-    /// The world that its options and seed give.
+    /// The world that the record's options and seed give.
     pub(crate) fn world(&self) -> Result<World, Error> {
+        self.world_of(&self.env.reset(self.seed, &self.options)?)
+    }
+
+    /// As [`Record::world`], for a caller that already has an episode of it.
+    pub(crate) fn world_of(&self, episode: &AnyEpisode) -> Result<World, Error> {
         const MOST_STATES: usize = 25_000;
-        match self.env.reset(self.seed, &self.options)?.world() {
+        match self.env.world(episode) {
             Some(World { state_count, .. }) if state_count > MOST_STATES => {
                 Err(Error::new(format!("this world has {state_count} states, and a table has at most {MOST_STATES}")))
             }
             Some(world) => Ok(world),
             None => {
-                let known = listed(envs::CATALOG.iter().filter(|env| env.has_table).map(|env| env.id()));
+                let known = listed(built_in().iter().filter(|env| env.has_table()).map(|env| env.id()));
                 Err(Error::new(format!("{} does not fit in a table; those that do are {known}", self.env.id())))
             }
         }
     }
 
-    /// Calls `visit` after the reset, and after each step with its action in the standard spelling.
-    pub(crate) fn play(&self, mut visit: impl FnMut(Option<Value>, &Session)) -> Result<Session, Error> {
-        let mut session = self.env.reset(self.seed, &self.options)?;
-        visit(None, &session);
-        for (number, action) in (1..).zip(&self.actions) {
-            let action = self.env.step(&mut session, action).map_err(|error| error.at(&format!("action {number}")))?;
-            visit(Some(action), &session);
-        }
-        Ok(session)
+    /// Starts a learner on the record's world. `seed` is the learner's; the record's own seed only picks the world.
+    pub(crate) fn training(&self, memory: Memory, seed: u64) -> Result<Training, Error> {
+        let world = self.world()?;
+        let episode = self.env.reset(0, &world.reset_options())?;
+        let new_env = || {
+            self.env.tabular_env.and_then(|new| new(&episode)).ok_or_else(|| Error::new("there is no table to learn"))
+        };
+        Training::new(&new_env, &world, memory, seed)
     }
 
-    pub(crate) fn from_value(value: Value) -> Result<Self, Error> {
+    /// The record as a line of a file, with the name of the policy that played it.
+    pub(crate) fn line_of(&self, policy: &str) -> String {
+        format!("{{\"policy\":{},{}\n", Value::from(policy), &self.to_json()[1..])
+    }
+
+    /// Replays the record, and returns a session that goes on from its last action.
+    pub(crate) fn session(&self) -> Result<LocalSession, Error> {
+        Ok(LocalSession { env: self.env, episode: self.play(|_, _| {})? })
+    }
+
+    /// Calls `visit` after the reset, and after each step with its action in the standard spelling.
+    pub(crate) fn play(&self, mut visit: impl FnMut(Option<Value>, &AnyEpisode)) -> Result<AnyEpisode, Error> {
+        let mut episode = self.env.reset(self.seed, &self.options)?;
+        visit(None, &episode);
+        for (number, action) in (1..).zip(&self.actions) {
+            let action = self.env.step(&mut episode, action).map_err(|error| error.at(&format!("action {number}")))?;
+            visit(Some(action), &episode);
+        }
+        Ok(episode)
+    }
+
+    pub(crate) fn from_value(registry: &Registry, value: Value) -> Result<Self, Error> {
+        Self::read_members(registry, value).map_err(|error| error.or_kind(ErrorKind::Malformed))
+    }
+
+    fn read_members(registry: &Registry, value: Value) -> Result<Self, Error> {
         let Value::Object(mut members) = value else {
             return Err(Error::new(format!("a record must be a JSON object, not {}", shown(&value))));
         };
-        // First, since a later format may have other keys.
+        // The format is checked first, since a later format may have other keys.
         members.get("format").map_or(Ok(()), check_format)?;
-        // A line of a model's results.
+        // A line of a model's results file holds its record under `record`.
         if let Some(record) = members.get_mut("record") {
-            return Self::from_value(record.take());
+            return Self::read_members(registry, record.take());
         }
         if let Some(key) = members.keys().find(|key| !KEYS.contains(&key.as_str())) {
             return Err(Error::new(format!("unknown key {}; a record has {}", quoted(key), listed(KEYS))));
@@ -138,7 +176,7 @@ impl Record {
         let mut take = |key| members.remove(key).ok_or_else(|| Error::new(format!("the record has no \"{key}\"")));
         let mistyped = |key, kind, value| Error::new(format!("\"{key}\" must be {kind}, not {}", shown(&value)));
         let env = match take("env")? {
-            Value::String(id) => envs::find(&id)?,
+            Value::String(id) => registry.find(&id)?,
             other => return Err(mistyped("env", "text", other)),
         };
         let seed = read_seed(&take("seed")?)?;
@@ -166,15 +204,15 @@ fn check_format(format: &Value) -> Result<(), Error> {
     if format.as_f64() == Some(FORMAT as f64) {
         return Ok(());
     }
-    Err(Error::new(format!(
-        "format {} is unknown; this version of the playground reads format {FORMAT}",
-        shown(format)
-    )))
+    Err(Error::of(
+        ErrorKind::UnknownFormat,
+        format!("format {} is unknown; this version of the playground reads format {FORMAT}", shown(format)),
+    ))
 }
 
 fn check_action_count(count: usize) -> Result<(), Error> {
     if count > MAX_STEPS as usize {
-        return Err(Error::new(format!("there are too many actions; the limit is {MAX_STEPS}")));
+        return Err(Error::of(ErrorKind::TooLarge, format!("there are too many actions; the limit is {MAX_STEPS}")));
     }
     Ok(())
 }

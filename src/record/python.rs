@@ -29,7 +29,7 @@ with GenericEnvClient(base_url=URL).sync() as env:
     )
 }
 
-/// `seed=7, word="tensor"`. The names are written as they are, so they must have passed a schema.
+/// Python keyword arguments, such as `seed=7, word="tensor"`. Names are not escaped, so they must have passed a schema.
 pub fn keyword_arguments(arguments: &mut dyn Iterator<Item = (&str, &Value)>) -> String {
     arguments.map(|(name, value)| format!("{name}={}", literal(value))).collect::<Vec<_>>().join(", ")
 }
@@ -49,7 +49,7 @@ fn literal(value: &Value) -> String {
     }
 }
 
-/// Only ASCII and letters stay as they are: invisible characters could make the code read otherwise than it runs.
+/// Escapes all but printable ASCII and letters, since invisible characters could disguise what the code does.
 fn string_literal(text: &str) -> String {
     let mut literal = String::from('"');
     for c in text.chars() {

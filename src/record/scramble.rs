@@ -1,14 +1,14 @@
-//! Keeps an answer from being read off a link at a glance. It is a veil, not encryption.
+//! Keeps an answer from being read off a link at a glance. This is not encryption.
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde_json::Value;
 
 use crate::engine::{Chance, Error, Stream};
-use crate::protocol::Object;
+use crate::json::Object;
 
-/// A checksum goes first. It keys the mask, so that similar words look unalike, and it shows damage,
-/// which could otherwise turn the answer into another word.
+/// Scrambles the options behind a checksum. The checksum keys the mask, so that similar words look different, and it
+/// detects damage, which could otherwise turn the answer into another word.
 pub fn write(options: Object) -> String {
     let mut json = Value::from(options).to_string().into_bytes();
     let sum = checksum(&json);

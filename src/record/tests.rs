@@ -2,6 +2,7 @@ use proptest::prelude::*;
 use serde_json::json;
 
 use super::{Link, Record, Timeline, python_snippet, read_records};
+use crate::envs::built_in;
 
 const RECORD: &str = r#"{"env":"word_game","seed":7,"actions":[{"guess":"e"}]}"#;
 
@@ -15,7 +16,7 @@ fn link_error(link: &str) -> String {
 
 /// Each record's line, and whether it could be read.
 fn read(text: &str) -> Vec<(usize, bool)> {
-    read_records(text.lines().map(String::from)).map(|(line, record)| (line, record.is_ok())).collect()
+    read_records(built_in(), text.lines().map(String::from)).map(|(line, record)| (line, record.is_ok())).collect()
 }
 
 #[test]
@@ -158,7 +159,7 @@ fn the_snippet_has_the_seed_the_options_and_every_action() {
 }
 
 proptest! {
-    #![proptest_config(crate::envs::testing::seeded(2000))]
+    #![proptest_config(crate::testing::seeded(2000))]
 
     #[test]
     fn any_link_that_plays_can_be_written_and_read_again(

@@ -1,16 +1,16 @@
 use serde_json::Value;
 
 use super::{Link, Record, View};
+use crate::backend::{Entry, LocalSession};
 use crate::engine::Error;
-use crate::envs::Entry;
-use crate::protocol::Session;
+use crate::json::AnyEpisode;
 
 /// A record with the episode as it stood after each step, and a cursor on one of them.
 #[derive(Clone)]
 pub struct Timeline {
     record: Record,
-    /// One more than there are actions: the first is the reset.
-    moments: Vec<Session>,
+    /// The episode after the reset, and after each action.
+    moments: Vec<AnyEpisode>,
     cursor: usize,
 }
 
@@ -25,9 +25,9 @@ impl Timeline {
     /// The cursor starts on the last step.
     pub fn open(record: &Record) -> Result<Self, Broken> {
         let (mut actions, mut moments) = (Vec::new(), Vec::new());
-        let outcome = record.play(|action, session| {
+        let outcome = record.play(|action, episode| {
             actions.extend(action);
-            moments.push(session.clone());
+            moments.push(episode.clone());
         });
         let mut options = record.options.clone();
         options.retain(|_, value| !value.is_null());
@@ -38,7 +38,14 @@ impl Timeline {
         }
     }
 
-    /// Acts at the cursor. Steps after it give way to the new one; an error changes nothing.
+    /// As [`Timeline::open`], with the cursor on the step `at` if one is given.
+    pub fn open_at(record: &Record, at: Option<usize>) -> Result<Self, Broken> {
+        let mut timeline = Self::open(record)?;
+        timeline.seek(at.unwrap_or(usize::MAX));
+        Ok(timeline)
+    }
+
+    /// Acts at the cursor, and discards the steps after it. An error changes nothing.
     pub fn act(&mut self, action: &Value) -> Result<(), Error> {
         let mut next = self.now().clone();
         let action = self.env().step(&mut next, action)?;
@@ -62,11 +69,11 @@ impl Timeline {
         &self.record
     }
 
-    pub fn moments(&self) -> &[Session] {
+    pub fn moments(&self) -> &[AnyEpisode] {
         &self.moments
     }
 
-    pub fn now(&self) -> &Session {
+    pub fn now(&self) -> &AnyEpisode {
         &self.moments[self.cursor]
     }
 
@@ -78,12 +85,22 @@ impl Timeline {
         self.record.actions.len()
     }
 
-    /// The recorded action that follows the cursor, if it has been rewound.
+    /// The recorded action that follows the cursor, or `None` at the last step.
     pub fn next_action(&self) -> Option<&Value> {
         self.record.actions.get(self.cursor)
     }
 
+    /// The step in view, if it is not the last.
+    pub fn rewound_to(&self) -> Option<usize> {
+        self.next_action().map(|_| self.cursor)
+    }
+
+    /// The episode at the step in view, for a player to go on from.
+    pub fn session(&self) -> LocalSession {
+        LocalSession { env: self.env(), episode: self.now().clone() }
+    }
+
     pub fn link(&self) -> Link {
-        Link { at: self.next_action().map(|_| self.cursor), ..Link::to(View::Play, self.record.clone()) }
+        Link { at: self.rewound_to(), ..Link::to(View::Play, self.record.clone()) }
     }
 }

@@ -1,5 +1,5 @@
+use crate::backend::Entry;
 use crate::engine::{Error, listed, quoted};
-use crate::envs::Entry;
 
 /// What the page can do with an environment: the part of a link after its id.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -14,7 +14,7 @@ impl View {
     const ALL: [Self; 4] = [Self::Play, Self::Compare, Self::Learn, Self::Edit];
 
     pub fn offered_by(env: &Entry) -> impl Iterator<Item = Self> {
-        Self::ALL.into_iter().filter(|&view| [true, true, env.has_table, env.is_editable][view as usize])
+        Self::ALL.into_iter().filter(|&view| [true, true, env.has_table(), env.editor.is_some()][view as usize])
     }
 
     pub fn with_id(id: &str) -> Option<Self> {

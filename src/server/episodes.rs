@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 
 use lru::LruCache;
 
-use super::{Key, SharedSeat, key, locked};
-use crate::wire::{Offer, Seat};
+use super::{Key, SharedSession, key, locked};
+use crate::openenv::{Offer, Session};
 
-/// All that two plain curl calls have in common.
+/// Identifies a caller that names no episode, such as plain curl, by its address.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Caller {
     pub address: Option<IpAddr>,
@@ -20,24 +20,24 @@ pub struct Caller {
 }
 
 pub struct Episodes {
-    by_id: Mutex<LruCache<Key, (SharedSeat, Instant)>>,
+    by_id: Mutex<LruCache<Key, (SharedSession, Instant)>>,
     latest: Mutex<LruCache<(&'static str, Caller), String>>,
 }
 
 impl Episodes {
     pub fn new(cap: usize) -> Self {
         let cap = NonZero::new(cap).unwrap_or(NonZero::<usize>::MIN);
-        // Unlike `new`, this allocates nothing yet.
+        // Unlike `LruCache::new`, `unbounded` and `resize` allocate nothing in advance.
         let (mut by_id, mut latest) = (LruCache::unbounded(), LruCache::unbounded());
         by_id.resize(cap);
         latest.resize(cap);
         Self { by_id: by_id.into(), latest: latest.into() }
     }
 
-    /// `seat` has been reset. Returns its episode's id.
-    pub fn keep(&self, seat: Seat, caller: Option<Caller>) -> String {
-        let (env, id) = (seat.offer.env.id(), seat.episode_id().unwrap_or_default().to_owned());
-        locked(&self.by_id).put((env, id.clone()), (Arc::new(seat.into()), Instant::now()));
+    /// Stores `session`, which must have been reset, and returns its episode's id.
+    pub fn keep(&self, session: Session, caller: Option<Caller>) -> String {
+        let (env, id) = (session.offer.env.id(), session.episode_id().unwrap_or_default().to_owned());
+        locked(&self.by_id).put((env, id.clone()), (Arc::new(session.into()), Instant::now()));
         if let Some(caller) = caller {
             locked(&self.latest).put((env, caller), id.clone());
         }
@@ -48,11 +48,11 @@ impl Episodes {
         locked(&self.latest).get(&(offer.env.id(), caller)).cloned()
     }
 
-    pub fn seat(&self, offer: &Offer, id: &str) -> Option<SharedSeat> {
+    pub fn session(&self, offer: &Offer, id: &str) -> Option<SharedSession> {
         let mut by_id = locked(&self.by_id);
-        let (seat, last_used) = by_id.get_mut(&key(offer, id))?;
+        let (session, last_used) = by_id.get_mut(&key(offer, id))?;
         *last_used = Instant::now();
-        Some(seat.clone())
+        Some(session.clone())
     }
 
     pub fn forget(&self, offer: &Offer, id: &str) -> bool {

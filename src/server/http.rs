@@ -16,10 +16,10 @@ use super::episodes::Caller;
 use super::refusal::Refusal;
 use super::target::{Target, query_value};
 use super::work::aside;
-use super::{App, SharedSeat, too_large};
+use super::{App, SharedSession, too_large};
 use crate::engine::quoted;
-use crate::protocol::Object;
-use crate::wire::{Code, Fault, Offer, Reset, Seat, Step, parse_object, with_metadata};
+use crate::json::Object;
+use crate::openenv::{Code, Fault, Offer, Reset, Session, Step, parse_object, with_metadata};
 
 const BODY_TIMEOUT: Duration = Duration::from_secs(60);
 const MOST_FORWARDED_BYTES: usize = 256;
@@ -29,14 +29,14 @@ type Reply = Result<Json<Value>, Refusal>;
 pub async fn reset(State(app): State<Arc<App>>, Target(offer): Target, parts: Parts, body: Body) -> Reply {
     let body = read_json_body(&app, &parts, body).await?;
     let _job = app.workshop.admit(body.len()).await;
-    let (seat, mut result) = aside(move || {
-        let mut seat = Seat::new(offer);
+    let (session, mut result) = aside(move || {
+        let mut session = Session::new(offer);
         let options = if matches!(body.trim_ascii(), b"" | b"null") { Object::new() } else { parse_object(&body)? };
-        seat.reset(Reset::read(options)?).map(|result| (seat, result))
+        session.reset(Reset::read(options)?).map(|result| (session, result))
     })
     .await
     .map_err(|fault| fault.within("body"))?;
-    result["observation"]["metadata"]["episode_id"] = app.episodes.keep(seat, Some(caller(&parts))).into();
+    result["observation"]["metadata"]["episode_id"] = app.episodes.keep(session, Some(caller(&parts))).into();
     Ok(reply(result))
 }
 
@@ -44,8 +44,8 @@ pub async fn step(State(app): State<Arc<App>>, Target(offer): Target, parts: Par
     let body = read_json_body(&app, &parts, body).await?;
     let job = app.workshop.admit(body.len()).await;
     let step = job.run(move || Step::read(parse_object(&body)?)).await.map_err(|fault| fault.within("body"))?;
-    let mut seat = find(&app, &offer, &parts, step.episode_id)?.lock_owned().await;
-    Ok(reply(job.run(move || seat.step(step.action)).await?))
+    let mut session = find(&app, &offer, &parts, step.episode_id)?.lock_owned().await;
+    Ok(reply(job.run(move || session.step(step.action)).await?))
 }
 
 pub async fn state(State(app): State<Arc<App>>, Target(offer): Target, parts: Parts) -> Reply {
@@ -58,20 +58,20 @@ fn reply(result: Value) -> Json<Value> {
     Json(result)
 }
 
-/// A caller who has never reset gets an empty seat, which says so itself.
-fn find(app: &App, offer: &Arc<Offer>, parts: &Parts, named: Option<String>) -> Result<SharedSeat, Refusal> {
+/// The session that a request names, or the caller's latest. A caller who has never reset gets an empty one.
+fn find(app: &App, offer: &Arc<Offer>, parts: &Parts, named: Option<String>) -> Result<SharedSession, Refusal> {
     let id = named.or_else(|| query_value(&parts.uri, "episode_id"));
     let Some(id) = id.or_else(|| app.episodes.latest(offer, caller(parts))) else {
-        return Ok(Arc::new(Seat::new(offer.clone()).into()));
+        return Ok(Arc::new(Session::new(offer.clone()).into()));
     };
-    app.episodes.seat(offer, &id).ok_or_else(|| {
+    app.episodes.session(offer, &id).ok_or_else(|| {
         let (env, id) = (offer.env.id(), quoted(&id));
         Refusal::not_found(format!("{env} has no episode {id}; it may have expired, or made room for newer ones"))
     })
 }
 
 fn caller(parts: &Parts) -> Caller {
-    // Proxies add to the end, so that part cannot be forged.
+    // Only the end of the header is kept: proxies append there, so a client cannot forge it.
     let forwarded = parts.headers.get_all("x-forwarded-for").iter().flat_map(|value| value.as_bytes());
     let forwarded_for = forwarded.rev().take(MOST_FORWARDED_BYTES).copied().collect();
     Caller { address: parts.extensions.get().copied(), forwarded_for }
@@ -86,7 +86,7 @@ async fn read_json_body(app: &App, parts: &Parts, body: Body) -> Result<Vec<u8>,
     Err(Fault::new(Code::InvalidJson, "send the header Content-Type: application/json, as curl --json does").into())
 }
 
-/// What is over the limit is read and dropped: a client that is still sending would not see the refusal.
+/// A body over the limit is still read to its end, since a client that is still sending would not see the refusal.
 pub async fn read_body(app: &App, body: Body) -> Result<Vec<u8>, Refusal> {
     let (mut chunks, mut kept) = (body.into_data_stream(), Some(Vec::new()));
     let reading = async {

@@ -17,9 +17,9 @@ use tracing::{debug, info, warn};
 
 use super::{App, Settings, routes};
 
-/// A training job opens its sockets all at once.
+/// The backlog is large because a training job opens its sockets all at once.
 const BACKLOG: u32 = 4096;
-/// For a request's headers to arrive, and so for a connection to be idle. Longer than proxies keep theirs.
+/// The time allowed for a request's headers, which also limits idle connections. It outlasts proxies' idle limits.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(75);
 const MOST_HEADER_BYTES: usize = 64 * 1024;
 const STOP_TIMEOUT: Duration = Duration::from_secs(3);
@@ -58,11 +58,11 @@ pub async fn serve(settings: Settings) -> io::Result<()> {
 }
 
 async fn listen(host: &str, port: u16) -> io::Result<TcpListener> {
-    // `localhost` may name both kinds, and every client tries IPv4.
+    // `localhost` may resolve to both IPv4 and IPv6. IPv4 is preferred, since every client tries it.
     let addresses = lookup_host((host.trim_matches(['[', ']']), port)).await?;
     let address = addresses.min_by_key(SocketAddr::is_ipv6).ok_or(io::ErrorKind::AddrNotAvailable)?;
     let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-    // On Windows it would let two servers share a port.
+    // On Windows, reusing the address would let two servers share a port.
     socket.set_reuseaddr(cfg!(unix))?;
     socket.bind(address)?;
     socket.listen(BACKLOG)

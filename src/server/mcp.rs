@@ -14,12 +14,12 @@ use super::refusal::Refusal;
 use super::sessions::{Closing, Hold};
 use super::target::Target;
 use super::work::aside;
-use super::{App, SharedSeat};
-use crate::protocol::Object;
-use crate::wire::rpc::{self, Call, Failure, Method, Outcome};
-use crate::wire::{Fault, Offer, Seat, parse_object};
+use super::{App, SharedSession};
+use crate::json::Object;
+use crate::openenv::rpc::{self, Call, Failure, Method, Outcome};
+use crate::openenv::{Fault, Offer, Session, parse_object};
 
-/// How standard MCP names a session. Here it is the id of an HTTP episode.
+/// The header by which standard MCP names a session. Here it holds the id of an HTTP episode.
 pub const SESSION_HEADER: HeaderName = HeaderName::from_static("mcp-session-id");
 
 pub async fn post(
@@ -35,17 +35,17 @@ pub async fn post(
     };
     let outcome = match call {
         Ok(Call { method: Method::Initialize { version }, session_id: None }) => {
-            let mut seat = Seat::new(offer);
-            let (outcome, seat) = aside(move || (rpc::initialize(&mut seat, version), seat)).await;
-            let header = outcome.is_ok().then(|| [(SESSION_HEADER, app.episodes.keep(seat, None))]);
+            let mut session = Session::new(offer);
+            let (outcome, session) = aside(move || (rpc::initialize(&mut session, version), session)).await;
+            let header = outcome.is_ok().then(|| [(SESSION_HEADER, app.episodes.keep(session, None))]);
             return Ok((header, Json(rpc::reply(id, outcome))).into_response());
         }
         Ok(call) => {
-            let seat = match named_episode(&headers) {
-                Some(episode) => app.episodes.seat(&offer, episode).ok_or_else(no_session)?,
-                None => Arc::new(Seat::new(offer.clone()).into()),
+            let session = match named_episode(&headers) {
+                Some(episode) => app.episodes.session(&offer, episode).ok_or_else(no_session)?,
+                None => Arc::new(Session::new(offer.clone()).into()),
             };
-            answer(&app, &offer, call, seat, None).await
+            answer(&app, &offer, call, session, None).await
         }
         Err(failure) => Err(failure),
     };
@@ -56,7 +56,7 @@ pub async fn delete(State(app): State<Arc<App>>, Target(offer): Target, headers:
     named_episode(&headers).is_some_and(|id| app.episodes.forget(&offer, id)).then_some(()).ok_or_else(no_session)
 }
 
-/// Nothing for a notification.
+/// The reply to a JSON-RPC message on a socket, or `None` for a notification.
 pub async fn on_socket(
     app: &App,
     offer: &Arc<Offer>,
@@ -65,26 +65,33 @@ pub async fn on_socket(
 ) -> Option<Value> {
     let (id, call) = rpc::read(message)?;
     let outcome = match call {
-        Ok(call) => answer(app, offer, call, hold.seat.clone(), Some(hold.id())).await,
+        Ok(call) => answer(app, offer, call, hold.session.clone(), Some(hold.id())).await,
         Err(failure) => Err(failure),
     };
     Some(rpc::reply(id, outcome))
 }
 
-/// `own_seat` serves a call that names no session.
-async fn answer(app: &App, offer: &Arc<Offer>, call: Call, own_seat: SharedSeat, socket_id: Option<&str>) -> Outcome {
+/// `own_seat` is the session to use if the call names none.
+async fn answer(
+    app: &App,
+    offer: &Arc<Offer>,
+    call: Call,
+    own_seat: SharedSession,
+    socket_id: Option<&str>,
+) -> Outcome {
     let id = call.session_id.as_deref();
-    let seat = id.map_or(Some(own_seat), |id| app.sessions.seat(offer, id)).ok_or_else(|| Failure::no_session(id));
+    let session =
+        id.map_or(Some(own_seat), |id| app.sessions.session(offer, id)).ok_or_else(|| Failure::no_session(id));
     match call.method {
         Method::Ping => Ok(json!({})),
-        Method::ListTools => seat.map(|_| rpc::list_tools(offer)),
+        Method::ListTools => session.map(|_| rpc::list_tools(offer)),
         Method::CallTool { name, arguments } => {
-            let mut seat = seat?.lock_owned().await;
-            aside(move || rpc::call_tool(&mut seat, &name, arguments)).await
+            let mut session = session?.lock_owned().await;
+            aside(move || rpc::call_tool(&mut session, &name, arguments)).await
         }
         Method::Initialize { version } => {
-            let mut seat = seat?.lock_owned().await;
-            aside(move || rpc::initialize(&mut seat, version)).await
+            let mut session = session?.lock_owned().await;
+            aside(move || rpc::initialize(&mut session, version)).await
         }
         Method::CreateSession => {
             let id = socket_id.map_or_else(|| app.sessions.create(offer), |id| Ok(id.into()))?;

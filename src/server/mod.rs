@@ -1,4 +1,4 @@
-//! The OpenEnv server: it carries the messages of `wire` over sockets and HTTP, and serves the page.
+//! The OpenEnv server: it carries the messages of `openenv` over sockets and HTTP, and serves the page.
 
 mod episodes;
 mod http;
@@ -29,11 +29,12 @@ pub(crate) use page::Site;
 use sessions::Sessions;
 use work::Workshop;
 
-use crate::envs::{CATALOG, Entry};
-use crate::protocol::Object;
-use crate::wire::{Offer, Seat};
+use crate::backend::{Entry, Registry};
+use crate::json::Object;
+use crate::openenv::{Offer, Session};
 
 pub(crate) struct Settings {
+    pub registry: Registry,
     pub host: String,
     pub port: u16,
     /// The environment at the root, with the options that its resets start from.
@@ -49,6 +50,7 @@ pub(crate) struct Settings {
 
 /// What all requests share.
 struct App {
+    registry: Registry,
     root: Option<Arc<Offer>>,
     offers: Vec<Arc<Offer>>,
     sessions: Sessions,
@@ -62,9 +64,9 @@ struct App {
     connections: TaskTracker,
 }
 
-type SharedSeat = Arc<tokio::sync::Mutex<Seat>>;
+type SharedSession = Arc<tokio::sync::Mutex<Session>>;
 
-/// An environment's id, and that of one of its sessions or episodes.
+/// An environment's id, and the id of one of its sessions or episodes.
 type Key = (&'static str, String);
 
 fn key(offer: &Offer, id: &str) -> Key {
@@ -76,9 +78,13 @@ impl App {
         let withholds_state = settings.withholds_state;
         let offer = |env, options| Arc::new(Offer { env, options, withholds_state, entropy: rand::random });
         Self {
-            page: Page::new(settings.site, settings.root.as_ref().map(|(env, _)| *env)),
+            page: Page::new(
+                settings.site,
+                settings.root.as_ref().map(|(env, _)| *env).filter(|env| page::has_game(env)),
+            ),
             root: settings.root.map(|(env, options)| offer(env, options)),
-            offers: CATALOG.iter().map(|env| offer(env, Object::new())).collect(),
+            offers: settings.registry.iter().map(|env| offer(env, Object::new())).collect(),
+            registry: settings.registry,
             sessions: Sessions::new(settings.max_sessions),
             episodes: Episodes::new(settings.max_sessions),
             origins: Origins { listed: settings.allowed_origins, is_on_loopback },
@@ -90,7 +96,7 @@ impl App {
         }
     }
 
-    /// Sockets time themselves out. This is for what no socket holds.
+    /// Expires idle sessions and episodes that no socket holds. Sockets time themselves out.
     async fn expire_idle(self: Arc<Self>) {
         loop {
             tokio::time::sleep((self.idle_timeout / 10).min(Duration::from_secs(10))).await;
@@ -116,7 +122,7 @@ fn too_large(limit: usize) -> String {
     format!("the message is too large; --max-message-size is {limit} bytes")
 }
 
-/// No update of what these locks guard can be left half done.
+/// Ignores poisoning, since a panic cannot leave the data behind these locks half updated.
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -20,7 +20,7 @@ use crate::engine::{Error, quoted};
 #[derive(Clone)]
 pub enum Origin {
     Any,
-    /// As a browser writes it.
+    /// One origin, spelled as a browser sends it.
     Exactly(String),
 }
 
@@ -59,13 +59,13 @@ impl Origins {
         let uri = Uri::try_from(origin.as_bytes()).unwrap_or_default();
         let Some(authority) = uri.authority() else { return false };
         let host = authority.host().trim_matches(['[', ']']);
-        // Any site can point a name of its own at this machine's loopback.
+        // A server on loopback trusts only local host names, since any site can point its own name at loopback.
         let is_local = host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
         headers.get(header::HOST).is_some_and(|own| own == authority.as_str()) && (is_local || !self.is_on_loopback)
     }
 }
 
-/// Programs send no origin, and pass as they are. A page that passes may also read the reply.
+/// Refuses pages of other origins, and adds CORS headers for allowed ones. Requests without an origin pass unchanged.
 pub async fn guard(State(app): State<Arc<App>>, request: Request, next: Next) -> Result<Response, Refusal> {
     let Some(origin) = request.headers().get(header::ORIGIN) else { return Ok(next.run(request).await) };
     if !app.origins.allows(origin, request.headers()) {

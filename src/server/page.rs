@@ -20,8 +20,9 @@ use tokio::sync::OnceCell;
 use super::App;
 use super::refusal::Refusal;
 use super::work::aside;
+use crate::backend::Entry;
 use crate::engine::quoted;
-use crate::envs::Entry;
+use crate::envs::built_in;
 
 const INDEX: &str = "index.html";
 /// Each file's path and contents. Empty unless the build script had a page to embed.
@@ -50,7 +51,7 @@ pub struct Page(HashMap<String, File>);
 
 struct File {
     contents: Bytes,
-    /// Made when it is first asked for, which keeps an idle server small.
+    /// The ETag and the gzipped copy, made on the first request so that an idle server stays small.
     prepared: OnceCell<Prepared>,
 }
 
@@ -64,9 +65,11 @@ impl Site {
         Self(EMBEDDED.iter().map(|(path, contents)| (path.to_string(), Bytes::from_static(contents))).collect())
     }
 
-    /// Hidden files and links are left out.
+    /// Reads a built page from `folder`, leaving out hidden files and symbolic links.
     pub fn read(folder: &Path) -> io::Result<Self> {
-        if !folder.join(INDEX).is_file() || !folder.join("playground-lab.js").is_file() {
+        // The sources have an index.html too, so look for the full build's script, under its current or its older name.
+        let is_built = ["playground-full.js", "playground-lab.js"].iter().any(|script| folder.join(script).is_file());
+        if !folder.join(INDEX).is_file() || !is_built {
             return Err(io::Error::other("it is not a built page, such as scripts/build leaves in dist"));
         }
         let mut files = HashMap::new();
@@ -100,6 +103,11 @@ impl Page {
     }
 }
 
+/// The page is built with this crate's own games, so it cannot play one that another crate registered.
+pub fn has_game(env: &Entry) -> bool {
+    built_in().iter().any(|own| std::ptr::eq(own, env))
+}
+
 pub fn docs() -> Html<&'static str> {
     Html(own_page!("docs.html", "docs.js"))
 }
@@ -118,7 +126,7 @@ pub async fn file(State(app): State<Arc<App>>, parts: Parts) -> Result<Response,
     let mentions = |name, word: &str| {
         parts.headers.get(name).is_some_and(|value| value.to_str().is_ok_and(|text| text.contains(word)))
     };
-    // Asking each time keeps a browser from pairing the files of two versions.
+    // Revalidating on every request keeps a browser from mixing the files of two versions.
     let caching =
         [(header::ETAG, etag.as_str()), (header::CACHE_CONTROL, "no-cache"), (header::VARY, "accept-encoding")];
     if mentions(header::IF_NONE_MATCH, etag) {

@@ -3,7 +3,7 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 
-use crate::wire::{Code, Fault};
+use crate::openenv::{Code, Fault};
 
 /// An HTTP error in FastAPI's shape: `detail` is text, or a list of what is invalid.
 pub struct Refusal {

@@ -1,4 +1,4 @@
-//! The map of routes, and those that answer in a line or two.
+//! The router, and the handlers that take only a few lines.
 
 use std::sync::Arc;
 
@@ -17,8 +17,7 @@ use super::refusal::Refusal;
 use super::target::{Target, is_socket};
 use super::{App, http, mcp, origins, page, socket};
 use crate::engine::quoted;
-use crate::envs::{self, CATALOG};
-use crate::wire::openapi;
+use crate::openenv::openapi;
 
 pub fn router(app: &Arc<App>) -> Router {
     let guarded = environment().layer(from_fn_with_state(app.clone(), origins::guard));
@@ -39,7 +38,7 @@ pub fn router(app: &Arc<App>) -> Router {
         .with_state(app.clone())
 }
 
-/// What each environment has, and the root too.
+/// The routes that each environment has, and that the root has too.
 fn environment() -> Router<Arc<App>> {
     let episodes = Router::new()
         .route("/reset", post(http::reset))
@@ -56,7 +55,7 @@ fn environment() -> Router<Arc<App>> {
         .route("/schema", get(async |Target(offer)| Json(offer.schema())))
         .route("/health", get(async |_: Option<Target>| Json(json!({"status": "healthy"}))))
         .route("/list_environments", get(list_environments))
-        .route("/openapi.json", get(async |target: Option<Target>| Json(openapi(target.as_ref().map(|it| &*it.0)))))
+        .route("/openapi.json", get(describe_routes))
         .route("/docs", get(async |_: Option<Target>| page::docs()))
         .route("/redoc", get(async |_: Option<Target>| page::docs()))
         .route_layer(from_fn(refuse_socket))
@@ -84,9 +83,13 @@ async fn mcp_socket(app: State<Arc<App>>, target: Target, parts: Parts) -> Respo
     ([(header::ALLOW, "POST,DELETE")], wrong_method(&parts.method)).into_response()
 }
 
-async fn list_environments(target: Option<Target>) -> Json<Value> {
+async fn describe_routes(app: State<Arc<App>>, target: Option<Target>) -> Json<Value> {
+    Json(openapi(&app.registry, target.as_ref().map(|Target(offer)| &**offer)))
+}
+
+async fn list_environments(app: State<Arc<App>>, target: Option<Target>) -> Json<Value> {
     let is_here = |env| target.as_ref().is_none_or(|Target(offer)| offer.env == env);
-    Json(CATALOG.iter().filter(|env| is_here(**env)).map(|env| env.id()).collect())
+    Json(app.registry.iter().filter(|env| is_here(*env)).map(|env| env.id()).collect())
 }
 
 #[derive(Deserialize)]
@@ -94,8 +97,8 @@ struct TaskPath {
     name: String,
 }
 
-async fn tasks(_: Option<Target>, Path(TaskPath { name }): Path<TaskPath>) -> Refusal {
-    match envs::find(&name.to_lowercase()) {
+async fn tasks(app: State<Arc<App>>, _: Option<Target>, Path(TaskPath { name }): Path<TaskPath>) -> Refusal {
+    match app.registry.find(&name.to_lowercase()) {
         Ok(env) => {
             Refusal::new(StatusCode::NOT_IMPLEMENTED, format!("{} has no tasks; a seed picks the episode", env.id()))
         }
@@ -108,7 +111,10 @@ async fn to_page(parts: Parts) -> Redirect {
 }
 
 async fn to_own_page(Target(offer): Target, parts: Parts) -> Redirect {
-    redirect(&parts, &format!("web/{}#/{}", query_of(&parts), offer.env.id()))
+    match page::has_game(offer.env) {
+        true => redirect(&parts, &format!("web/{}#/{}", query_of(&parts), offer.env.id())),
+        false => redirect(&parts, &format!("envs/{}/docs", offer.env.id())),
+    }
 }
 
 async fn unknown(parts: Parts) -> Result<Redirect, Refusal> {
@@ -119,7 +125,7 @@ async fn unknown(parts: Parts) -> Result<Redirect, Refusal> {
     }
 }
 
-/// With its `?`.
+/// The request's query with its leading `?`, or an empty string.
 fn query_of(parts: &Parts) -> String {
     parts.uri.query().map_or(String::new(), |query| format!("?{query}"))
 }

@@ -8,20 +8,20 @@ use std::time::Duration;
 use tokio::time::Instant;
 use tracing::debug;
 
-use super::{Key, SharedSeat, key, locked};
+use super::{Key, SharedSession, key, locked};
 use crate::engine::quoted;
-use crate::wire::{Code, Fault, Offer, Seat};
+use crate::openenv::{Code, Fault, Offer, Session};
 
 pub struct Sessions {
-    open: Mutex<HashMap<Key, Session>>,
+    open: Mutex<HashMap<Key, Open>>,
     cap: usize,
 }
 
-struct Session {
-    seat: SharedSeat,
+struct Open {
+    session: SharedSession,
     has_socket: bool,
     outlives_socket: bool,
-    /// By HTTP. A socket keeps its own time.
+    /// When an HTTP request last used the session. A socket tracks its own idle time.
     last_used: Instant,
 }
 
@@ -29,7 +29,7 @@ struct Session {
 pub struct Hold<'a> {
     sessions: &'a Sessions,
     key: Key,
-    pub seat: SharedSeat,
+    pub session: SharedSession,
 }
 
 pub enum Closing {
@@ -46,22 +46,22 @@ impl Sessions {
         locked(&self.open).len()
     }
 
-    /// One that lasts until it is closed or expires. Returns its id.
+    /// Creates a session that lasts until it is closed or expires, and returns its id.
     pub fn create(&self, offer: &Arc<Offer>) -> Result<String, Fault> {
         self.insert(offer, false).map(|((_, id), _)| id)
     }
 
-    /// A session of the socket's own, or the one that `id` names.
+    /// Holds the session that `id` names, or a new one if there is no `id`.
     pub fn hold(&self, offer: &Arc<Offer>, id: Option<&str>) -> Result<Hold<'_>, Fault> {
-        let (key, seat) = id.map_or_else(|| self.insert(offer, true), |id| self.attach(offer, id))?;
-        Ok(Hold { sessions: self, key, seat })
+        let (key, session) = id.map_or_else(|| self.insert(offer, true), |id| self.attach(offer, id))?;
+        Ok(Hold { sessions: self, key, session })
     }
 
-    pub fn seat(&self, offer: &Offer, id: &str) -> Option<SharedSeat> {
+    pub fn session(&self, offer: &Offer, id: &str) -> Option<SharedSession> {
         let mut open = locked(&self.open);
-        let session = open.get_mut(&key(offer, id))?;
-        session.last_used = Instant::now();
-        Some(session.seat.clone())
+        let held = open.get_mut(&key(offer, id))?;
+        held.last_used = Instant::now();
+        Some(held.session.clone())
     }
 
     pub fn close(&self, offer: &Offer, id: &str) -> Option<Closing> {
@@ -76,28 +76,28 @@ impl Sessions {
     }
 
     pub fn expire(&self, idle_timeout: Duration) {
-        locked(&self.open).retain(|_, session| session.has_socket || session.last_used.elapsed() < idle_timeout);
+        locked(&self.open).retain(|_, held| held.has_socket || held.last_used.elapsed() < idle_timeout);
     }
 
-    fn insert(&self, offer: &Arc<Offer>, has_socket: bool) -> Result<(Key, SharedSeat), Fault> {
-        let (key, seat) = (key(offer, &offer.token()), Arc::new(Seat::new(offer.clone()).into()));
+    fn insert(&self, offer: &Arc<Offer>, has_socket: bool) -> Result<(Key, SharedSession), Fault> {
+        let (key, session) = (key(offer, &offer.token()), Arc::new(Session::new(offer.clone()).into()));
         let mut open = locked(&self.open);
         if open.len() >= self.cap {
             return Err(Fault::full(self.cap));
         }
-        let session = Session { seat, has_socket, outlives_socket: !has_socket, last_used: Instant::now() };
+        let held = Open { session, has_socket, outlives_socket: !has_socket, last_used: Instant::now() };
         debug!(env = key.0, sessions = open.len() + 1, "session opened");
-        Ok((key.clone(), open.entry(key).or_insert(session).seat.clone()))
+        Ok((key.clone(), open.entry(key).or_insert(held).session.clone()))
     }
 
-    fn attach(&self, offer: &Offer, id: &str) -> Result<(Key, SharedSeat), Fault> {
+    fn attach(&self, offer: &Offer, id: &str) -> Result<(Key, SharedSession), Fault> {
         let refusal = |cause| Fault::new(Code::Session, format!("the session {} {cause}", quoted(id)));
         match locked(&self.open).get_mut(&key(offer, id)) {
             None => Err(refusal("is unknown; it may have been closed, or have expired")),
-            Some(Session { has_socket: true, .. }) => Err(refusal("has a socket already")),
-            Some(session) => {
-                session.has_socket = true;
-                Ok((key(offer, id), session.seat.clone()))
+            Some(Open { has_socket: true, .. }) => Err(refusal("has a socket already")),
+            Some(held) => {
+                held.has_socket = true;
+                Ok((key(offer, id), held.session.clone()))
             }
         }
     }
@@ -109,10 +109,10 @@ impl Hold<'_> {
     }
 
     pub fn last_used_by_http(&self) -> Instant {
-        locked(&self.sessions.open).get(&self.key).map_or_else(Instant::now, |session| session.last_used)
+        locked(&self.sessions.open).get(&self.key).map_or_else(Instant::now, |held| held.last_used)
     }
 
-    /// Otherwise a dead tool client would hold its slot for twice the idle time.
+    /// Removes the session at once. Otherwise a dead tool client would hold its slot for twice the idle time.
     pub fn expire(self) {
         locked(&self.sessions.open).remove(&self.key);
     }
@@ -122,9 +122,7 @@ impl Drop for Hold<'_> {
     fn drop(&mut self) {
         let mut open = locked(&self.sessions.open);
         match open.get_mut(&self.key) {
-            Some(session) if session.outlives_socket => {
-                (session.has_socket, session.last_used) = (false, Instant::now())
-            }
+            Some(held) if held.outlives_socket => (held.has_socket, held.last_used) = (false, Instant::now()),
             _ => drop(open.remove(&self.key)),
         }
         debug!(env = self.key.0, sessions = open.len(), "socket closed");

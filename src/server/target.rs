@@ -10,8 +10,7 @@ use axum::http::{StatusCode, Uri, header};
 use super::App;
 use super::refusal::Refusal;
 use crate::engine::listed;
-use crate::envs::{self, CATALOG};
-use crate::wire::Offer;
+use crate::openenv::Offer;
 
 /// The environment named under `/envs/`, or else the one at the root.
 pub struct Target(pub Arc<Offer>);
@@ -24,7 +23,7 @@ impl OptionalFromRequestParts<Arc<App>> for Target {
         let Some((_, id)) = parameters.iter().find(|(name, _)| *name == "env") else {
             return Ok(app.root.clone().map(Self));
         };
-        let env = envs::find(&id.to_lowercase()).map_err(|error| unknown_path(parts, error))?;
+        let env = app.registry.find(&id.to_lowercase()).map_err(|error| unknown_path(parts, error))?;
         Ok(app.offers.iter().find(|offer| offer.env == env).cloned().map(Self))
     }
 }
@@ -34,7 +33,7 @@ impl FromRequestParts<Arc<App>> for Target {
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Refusal> {
         <Self as OptionalFromRequestParts<_>>::from_request_parts(parts, app).await?.ok_or_else(|| {
-            let (path, known) = (parts.uri.path(), listed(CATALOG.iter().map(|env| env.id())));
+            let (path, known) = (parts.uri.path(), listed(app.registry.ids()));
             let remedy = format!("use /envs/<id>{path}, or start the server with --env <id>");
             unknown_path(parts, format!("no environment is at the root; {remedy}. The environments are {known}"))
         })
@@ -50,7 +49,7 @@ pub fn is_socket(parts: &Parts) -> bool {
     parts.headers.get(header::UPGRADE).is_some_and(|kind| kind.as_bytes().eq_ignore_ascii_case(b"websocket"))
 }
 
-/// Nothing if it is absent or empty.
+/// The value of a query parameter, or `None` if it is absent or empty.
 pub fn query_value(uri: &Uri, name: &str) -> Option<String> {
     Query::<HashMap<String, String>>::try_from_uri(uri).ok()?.0.remove(name).filter(|value| !value.is_empty())
 }

@@ -5,9 +5,9 @@ use std::{panic, thread};
 
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-/// Whatever a message of this size asks takes well under a millisecond, unless it resets with options.
+/// A message up to this size takes well under a millisecond to handle, unless it resets with options.
 const SMALL_MESSAGE_BYTES: usize = 4096;
-/// Above this, the memory of a parsed message counts too.
+/// Messages above this size wait their turn, since parsing many at once would take too much memory.
 const HUGE_MESSAGE_BYTES: usize = 256 * 1024;
 
 pub struct Workshop {
@@ -35,13 +35,13 @@ impl Workshop {
 }
 
 impl Job<'_> {
-    /// For work whose cost follows the message's size.
+    /// Runs work whose cost grows with the message's size: in place if the message is small, or else [`aside`].
     pub async fn run<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> T {
         if self.is_large { aside(work).await } else { work() }
     }
 }
 
-/// On a thread of its own, so that the system shares the cores between it and everything else.
+/// Runs `work` on a thread of its own, so that it does not hold up other requests.
 pub async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
     match tokio::task::spawn_blocking(work).await.map_err(|error| error.try_into_panic()) {
         Ok(outcome) => outcome,

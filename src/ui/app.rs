@@ -1,176 +1,121 @@
-//! The root component. It draws the model, and keeps the browser's address, title and timers in step with it.
+//! The one Yew component that has state. It hands each message to the reducer, and each effect to the browser.
+
+use std::cell::RefCell;
 
 use gloo::events::EventListener;
 use gloo::timers::callback::{Interval, Timeout};
 use gloo::utils::{document, window};
 use yew::prelude::*;
 
-use super::bridge::{LAB_ID, ToLab};
-use super::gallery::Gallery;
-use super::guest::Seat;
-use super::message::{Dispatch, Message, PlayMessage};
-use super::model::Model;
-use super::modes::Modes;
-use super::notice::Problem;
-use super::play::{Play, SPEEDS};
-use super::{address, bridge, browser, files, header, keyboard, notice, panel, stage, swipe, transport};
-use crate::envs::CATALOG;
-use crate::record::View;
+use super::browser::keyboard::Keyboard;
+use super::browser::{APP_ID, Effects, address, files, services};
+use super::state::{Effect, Handover, Message, State, Tab};
+use super::view::{self, Dispatch, panel};
+use crate::envs::built_in;
 
 /// See `.arriving` in static/styles/panel.css.
 const PANEL_DELAY_MS: u32 = 100;
 
 pub struct App {
-    model: Model,
+    state: State,
     dispatch: Dispatch,
-    keyboard: keyboard::Keyboard,
-    view_styles: AttrValue,
-    /// The speed that it runs at, and the timer.
-    playback: Option<(usize, Interval)>,
+    effects: Effects,
+    keyboard: Keyboard,
+    game_styles: AttrValue,
+    /// The milliseconds between beats, and their timer.
+    beat: Option<(u32, Interval)>,
     /// The step that the log was last scrolled to, and the timer that does it.
     log_scroll: Option<(usize, Timeout)>,
-    /// As the lab last heard them.
-    seat: Option<Seat>,
-    lesson: Option<String>,
-    facts: String,
     _listeners: Vec<EventListener>,
+}
+
+#[derive(Properties)]
+pub struct Properties {
+    /// What the small build left, if this is the full build taking over.
+    pub handover: RefCell<Option<Handover>>,
+}
+
+impl PartialEq for Properties {
+    fn eq(&self, _other: &Self) -> bool {
+        true
+    }
 }
 
 impl Component for App {
     type Message = Message;
-    type Properties = ();
+    type Properties = Properties;
 
     fn create(context: &Context<Self>) -> Self {
         let dispatch = context.link().callback(|message| message);
-        let mut model = Model::default();
-        model.modes = Modes::from_address();
-        model.update(Message::Navigated(address::current_hash()), &dispatch);
-        if let Err(error) = model.modes.check() {
-            model.report(Problem::new("Part of this link was left out".into(), error));
-        }
-
-        let navigated = dispatch.clone();
+        let (host, modes, effects) = (services::host(), address::current_modes(), Effects::new(&dispatch));
+        effects.address.acknowledge();
+        let (state, first_effects) = match context.props().handover.take().filter(|_| cfg!(feature = "full")) {
+            Some(handover) => State::take_over(host, modes, handover),
+            None => State::start(host, modes, address::current_hash()),
+        };
+        let (address, navigated) = (effects.address.clone(), dispatch.clone());
         let mut listeners = files::listen_for_drops(&dispatch);
         listeners.push(EventListener::new(&window(), "hashchange", move |_| {
+            address.acknowledge();
             navigated.emit(Message::Navigated(address::current_hash()));
         }));
-        listeners.push(bridge::listen_to_lab(dispatch.reform(Message::Lab)));
-        listeners.extend(swipe::listen(&dispatch));
         let mut app = Self {
-            model,
-            keyboard: keyboard::Keyboard::listen(&dispatch),
+            state,
+            keyboard: Keyboard::listen(&dispatch),
             dispatch,
-            view_styles: CATALOG.iter().map(|env| env.view.style).collect::<String>().into(),
-            playback: None,
+            effects,
+            game_styles: built_in().iter().map(|env| env.view.style).collect::<String>().into(),
+            beat: None,
             log_scroll: None,
-            seat: None,
-            lesson: None,
-            facts: String::new(),
             _listeners: listeners,
         };
-        app.model.modes.apply();
-        app.update_browser();
+        app.carry_out(first_effects);
         app
     }
 
     fn update(&mut self, _context: &Context<Self>, message: Message) -> bool {
-        // An earlier entry of the history may have other modes in its address.
-        let before = (!matches!(message, Message::Navigated(_))).then(|| self.model.modes.clone());
-        self.model.update(message, &self.dispatch);
-        if before.as_ref() != Some(&self.model.modes) {
-            self.model.modes.apply();
-        }
-        self.update_browser();
+        let effects = self.state.update(message);
+        self.carry_out(effects);
         true
     }
 
     fn view(&self, _context: &Context<Self>) -> Html {
-        let (model, dispatch) = (&self.model, &self.dispatch);
-        let main = match model.play_in_view() {
-            Some(play) => html! {
-                <main class={if play.guest.is_some() { "play with-guest" } else { "play" }} key={play.timeline.env().id()}>
-                    {stage::view(play, dispatch)}
-                    {transport::view(play, dispatch)}
-                    {stage::score(play)}
-                    {panel::view(play, dispatch)}
-                </main>
-            },
-            None if model.lab.is_some() => Html::default(),
-            None if model.is_loading => html! { <main class="splash"><h1>{"Loading…"}</h1></main> },
-            None => html! { <Gallery on_lessons={dispatch.reform(|_| Message::ToggleLessons)} /> },
-        };
-        html! {
-            <>
-                <style>{self.view_styles.clone()}</style>
-                {header::view(model.place(), dispatch)}
-                {notice::view(model, dispatch)}
-                <div class="view" aria-busy={model.is_loading.then_some("true")}>{main}</div>
-            </>
-        }
+        html! { <><style>{self.game_styles.clone()}</style>{view::page(&self.state, &self.dispatch)}</> }
     }
 
     fn rendered(&mut self, _context: &Context<Self>, is_first: bool) {
         if is_first {
             let show_panel = || {
-                browser::element("app").inspect(|app| app.set_class_name(""));
+                services::element(APP_ID).inspect(|app| app.set_class_name(""));
                 panel::scroll_to_current_step();
             };
             Timeout::new(PANEL_DELAY_MS, show_panel).forget();
         }
-        let play = self.model.play_in_view();
-        // Later, since measuring the log now would force a layout inside every step.
-        let step = play.filter(|play| play.tab == panel::Tab::Episode).map(|play| play.timeline.cursor());
+        // The log is scrolled later, since measuring it now would force a layout inside every step.
+        let step = self.state.play_in_view().filter(|play| play.tab == Tab::Episode).map(|play| play.timeline.cursor());
         if step != self.log_scroll.as_ref().map(|(step, _)| *step) {
             self.log_scroll = step.map(|step| (step, Timeout::new(0, panel::scroll_to_current_step)));
         }
+        self.effects.rendered();
     }
 }
 
 impl App {
-    fn update_lab(&mut self) {
-        let (play, lesson) = (self.model.play_in_view(), &self.model.modes.lesson);
-        let seat = play.and_then(Play::seat);
-        browser::element(LAB_ID).inspect(|lab| lab.set_hidden(self.model.lab.is_none() && seat.is_none()));
-        if seat != self.seat {
-            ToLab::Seat(seat.clone()).send();
-            self.seat = seat;
-        }
-        if *lesson != self.lesson {
-            ToLab::Lesson(lesson.clone()).send();
-            self.lesson = lesson.clone();
-        }
-        let facts =
-            lesson.as_ref().map(|_| format!("[{},{}]", self.model.scene, play.map(Play::facts).unwrap_or_default()));
-        let facts = facts.unwrap_or_default();
-        if facts != self.facts {
-            ToLab::Facts(facts.clone()).send();
-            self.facts = facts;
-        }
-    }
+    /// Also brings the keyboard, the title and the timer into step with the state.
+    fn carry_out(&mut self, effects: Vec<Effect>) {
+        effects.into_iter().for_each(|effect| self.effects.run(effect));
+        self.keyboard.follow(self.state.play_in_view());
 
-    fn update_browser(&mut self) {
-        self.update_lab();
-        let play = self.model.play_in_view();
-        self.keyboard.follow(play);
-        if let Some(link) = self.model.link() {
-            self.model.address.replace(link.write());
-        }
-
-        let env_title = self.model.place().map(|(env, view)| match view {
-            View::Play => format!("{} · ", env.about.title),
-            _ => format!("{} · {} · ", view.title(), env.about.title),
-        });
-        let title = env_title.unwrap_or_default() + header::PRODUCT;
+        let title = self.state.title();
         if document().title() != title {
             document().set_title(&title);
             window().scroll_to_with_x_and_y(0.0, 0.0);
         }
 
-        let speed = play.filter(|play| play.is_playing).map(|play| play.speed);
-        if speed != self.playback.as_ref().map(|(speed, _)| *speed) {
+        let beat_ms = self.state.beat_ms();
+        if beat_ms != self.beat.as_ref().map(|(beat_ms, _)| *beat_ms) {
             let dispatch = self.dispatch.clone();
-            let tick = move || dispatch.emit(PlayMessage::Tick.into());
-            self.playback = speed.map(|speed| (speed, Interval::new(SPEEDS[speed].1, tick)));
+            self.beat = beat_ms.map(|beat_ms| (beat_ms, Interval::new(beat_ms, move || dispatch.emit(Message::Beat))));
         }
     }
 }

@@ -19,7 +19,7 @@ test("the first load keeps within its budget", async ({ app, page }) => {
   const gzipped = bodies.reduce((sum, body) => sum + gzipSync(body).length, 0);
   expect(bodies.length).toBeLessThanOrEqual(10);
   expect(gzipped).toBeGreaterThan(100_000);
-  expect(gzipped).toBeLessThan(383_000);
+  expect(gzipped).toBeLessThan(340_000);
   expect(Buffer.concat(bodies).length).toBeLessThan(1_193_000);
 });
 
@@ -73,4 +73,21 @@ test("the page works with storage denied", async ({ app, page }) => {
   await app.open("#/grid_world");
   await app.button("Theme").click();
   await expect(page.locator("html")).toHaveAttribute("data-theme", "dark");
+});
+
+test("the full build takes over with the focus, the typing and the open tab as they were", async ({ app, page }) => {
+  let arrive;
+  const arrival = new Promise((resolve) => (arrive = resolve));
+  await page.route("**/playground-full_bg.wasm*", (route) => arrival.then(() => route.continue()));
+  await app.open("#/word_game?seed=1&actions=e");
+  await app.tab("State");
+  await app.button("Lessons").click();
+  await app.field("Seed").fill("13");
+  await app.press("ArrowLeft");
+  arrive();
+  await page.getByRole("button", { name: /The loop/ }).waitFor();
+  await app.press("2");
+  await expect(app.field("Seed")).toHaveValue("123");
+  await expect(page.getByRole("tab", { selected: true })).toHaveText("State");
+  await expect(app.steps).toHaveText("1");
 });

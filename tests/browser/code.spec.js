@@ -2,7 +2,7 @@
 import { environments, expect, fixture, native, test } from "./support.js";
 
 const editor = (app) => app.field("Your policy, in JavaScript");
-async function seat(app, link, code) {
+async function pickModel(app, link, code) {
   await app.open(link);
   await app.field("Player").selectOption("Your code");
   await app.field("Speed").selectOption("30/s");
@@ -46,7 +46,7 @@ test("code that does what a policy does scores the same, and its episodes replay
 test("a stored draft of format 1 opens, and its seed keeps its episode", async ({ app, page }) => {
   const { stored, link, actions } = JSON.parse(fixture("format-1/policy.json"));
   await page.addInitScript((stored) => Object.assign(localStorage, stored), stored);
-  await seat(app, link);
+  await pickModel(app, link);
   for (let round = 0; round < 2; round++) {
     await app.button("Reset").click();
     await app.button("Play").click();
@@ -56,7 +56,7 @@ test("a stored draft of format 1 opens, and its seed keeps its episode", async (
 });
 
 test("each fault gives a message, with its line, and a page that still works", async ({ app, page }) => {
-  await seat(app, "#/grid_world?seed=1");
+  await pickModel(app, "#/grid_world?seed=1");
   for (const [code, message] of [
     ["function policy() {\n  return nothing.here;\n}", "line 2: ReferenceError: nothing is not defined"],
     ["\n\nfunction policy() { return 1 +* 2 }\n\n", "line 3: SyntaxError"],
@@ -97,7 +97,7 @@ test("a fault in Compare stops the run, and says where", async ({ app, page }) =
 
 test("the draft survives a reload and the example, and downloads", async ({ app, page }) => {
   const code = "const policy = () => 'stay'; // naïve";
-  await seat(app, "#/catch?seed=1", code);
+  await pickModel(app, "#/catch?seed=1", code);
   await page.reload();
   await expect(app.field("Player")).toHaveValue("You");
   await app.field("Player").selectOption("Your code");

@@ -115,11 +115,11 @@ test("a bad set-up is named, and the view still works", async ({ app, page }) =>
   await expect(app.error).toHaveCount(0);
 });
 
-test("the page says so when the lab or its worker cannot be fetched", async ({ page, context }) => {
-  await context.route("**/lab-worker.js*", (route) => route.fulfill({ status: 404 }));
+test("the page says so when the full build or its worker cannot be fetched", async ({ page, context }) => {
+  await context.route("**/worker.js*", (route) => route.fulfill({ status: 404 }));
   await page.goto("index.html#/grid_world/compare");
   await expect(page.getByTestId("error")).toContainText("could not be fetched");
-  await context.route("**/playground-lab_bg.wasm*", (route) => route.abort());
+  await context.route("**/playground-full_bg.wasm*", (route) => route.abort());
   await page.reload();
   await expect(page.getByTestId("error")).toContainText("This view could not load");
   await page.getByRole("link", { name: "Play", exact: true }).click();

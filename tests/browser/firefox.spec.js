@@ -30,7 +30,7 @@ test("Firefox plays, compares, learns, runs your code and keeps the build", asyn
       ["\nfunction policy() { return 1 +* 2 }\n\n", "line 2: SyntaxError"],
       ["const policy = () => 'RIGHT';", "reached the goal"],
     ]) {
-      await page.locator(".guest textarea").fill(code);
+      await page.locator(".player-panel textarea").fill(code);
       await click(".play-pause");
       await shows(shown);
     }

@@ -21,7 +21,7 @@ const SCENES = [
   "#/echo?seed=1&actions=list_tools",
 ];
 // Each with what shows that it is ready, and the buttons to press.
-const LAB_SCENES = [
+const WORKSPACE_SCENES = [
   ["#/gpt_world/compare?episodes=1000", "[data-testid=hundreds]"],
   ["#/grid_world/learn?algorithm=grpo", ".rollouts", "Step"],
   ["#/gpt_world/learn?board=evil_notebook", ".formula", "Step", "World"],
@@ -100,9 +100,9 @@ for (const [device, settings] of Object.entries({ laptop: LAPTOP, phone: PHONE }
         }
       });
 
-      test(`no axe violation or sideways scrolling in the lab, ${theme}`, async ({ app, page }) => {
+      test(`no axe violation or sideways scrolling in Compare, Learn and Edit, ${theme}`, async ({ app, page }) => {
         await page.emulateMedia({ colorScheme: theme });
-        for (const [scene, ready, ...buttons] of LAB_SCENES) {
+        for (const [scene, ready, ...buttons] of WORKSPACE_SCENES) {
           await app.open(scene);
           for (const name of buttons) await app.button(name).click();
           await page.locator(ready).first().waitFor();

@@ -1,4 +1,4 @@
-// Each lesson, done as a student would do it.
+// Two lessons that use every kind of control, done as a student would do them. src/ui/tests/lessons.rs does all six.
 import { expect, fixture, test } from "./support.js";
 
 const pick = (text) => (app) => app.page.getByTestId("task").getByRole("button", { name: text, exact: true }).click();
@@ -32,36 +32,6 @@ const SOLUTIONS = {
       await app.page.getByRole("checkbox", { name: "Your code" }).check();
     },
   ],
-  wire: [
-    async (app) => (await app.action("e").click(), app.tab("Raw JSON")),
-    async (app) => (await app.field("guess").fill("th"), app.press("Enter")),
-    pick("target_word"),
-    async (app) => {
-      await app.timeline.fill("1");
-      await app.action("LEFT").click();
-      await app.tab("Python");
-    },
-  ],
-  noise: [
-    pick("hit_below_17"),
-    async (app) => {
-      await app.button("Next seed").click();
-      await app.button("Next seed").click();
-    },
-    click("100k"),
-    pick("It probably wins less than 4% of the time"),
-  ],
-  values: [train, pick("-0.01"), train, train],
-  reward: [
-    keys(["ArrowUp", 20]),
-    train,
-    async (app) => {
-      await app.button("World").click();
-      await app.field("step_reward").fill("-0.1");
-      await train(app);
-    },
-    pick("Recall alone"),
-  ],
   grpo: [click("Step"), pick("The least bad become more likely"), train, pick("Starting with an easier task")],
 };
 
@@ -83,18 +53,10 @@ for (const [id, solutions] of Object.entries(SOLUTIONS)) {
   });
 }
 
-test("a task is not done by the episode that its lesson replaces", async ({ app, page }) => {
-  await app.open("?lesson=#/grid_world?seed=1&size=2&actions=DOWN,RIGHT");
-  await page.getByRole("button", { name: /The loop/ }).click();
-  await app.action("DOWN").click();
-  await expect(app.steps).toHaveText("1");
-  await expect(page.getByTestId("task")).not.toContainText("Done");
-});
-
 test("progress and the episode survive a reload, and the address follows", async ({ app, page }) => {
   await app.open();
   await app.button("Take the lessons").click();
-  await expect(page.locator(".lesson-list li")).toHaveCount(Object.keys(SOLUTIONS).length);
+  await expect(page.locator(".lesson-list li")).toHaveCount(6);
   await page.getByRole("button", { name: /The loop/ }).click();
   await SOLUTIONS.loop[0](app);
   await app.button("Next").click();

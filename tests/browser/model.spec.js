@@ -25,7 +25,7 @@ async function describe(app, url, model = "stand-in") {
   await app.page.getByRole("combobox", { name: "Model" }).fill(model);
 }
 
-async function seat(app, world, url, model) {
+async function pickModel(app, world, url, model) {
   await app.open(link(world));
   await app.field("Player").selectOption("Model");
   await app.field("Speed").selectOption("30/s");
@@ -37,7 +37,7 @@ const play = (app) => app.page.locator(".play-pause").click();
 
 for (const world of [GRID, HEX]) {
   test(`each shape of reply, in ${world.env}`, async ({ app, page, endpoint }) => {
-    await seat(app, world, endpoint.url);
+    await pickModel(app, world, endpoint.url);
     for (const [name, expected] of Object.entries(REPLIES).filter(([, { env }]) => env === world.env)) {
       await test.step(name, async () => {
         endpoint.play(expected.script);
@@ -59,7 +59,7 @@ for (const world of [GRID, HEX]) {
 }
 
 test("each failure says what to do, and costs no turn", async ({ app, page, endpoint }) => {
-  await seat(app, GRID, endpoint.url);
+  await pickModel(app, GRID, endpoint.url);
   for (const [answer, , message] of Object.values(FAILURES)) {
     endpoint.play([answer]);
     await play(app);
@@ -80,7 +80,7 @@ test("the test lists models, tells whether tools get through, and explains a blo
   endpoint,
 }) => {
   endpoint.play([{ body: { data: [{ id: "only" }] } }, said("R"), HEX_SOLUTION[0]]);
-  await seat(app, HEX, endpoint.url, "");
+  await pickModel(app, HEX, endpoint.url, "");
   for (const finding of ["lists 1 model", "Connected to only. It called no tool", "It called play_move"]) {
     await app.button("Test").click();
     await expect(page.getByTestId("connection")).toContainText(finding);
@@ -110,7 +110,7 @@ test("step, stop, take over, pause and replay", async ({ app, page, endpoint }) 
   let release;
   const held = (answer) => () => new Promise((resolve) => (release = () => resolve(answer)));
   endpoint.play([completion({ content: "<img src=x onerror=alert(1)> DOWN" }), { fault: "never answer" }]);
-  await seat(app, { ...GRID, options: { size: 3 } }, endpoint.url);
+  await pickModel(app, { ...GRID, options: { size: 3 } }, endpoint.url);
   await app.field("System prompt").fill("Be brief.");
   await app.field("Temperature").fill(".5");
   await app.button("One step forward").click();
@@ -161,7 +161,7 @@ test("a model in Compare stops when its Stop button is out of sight", async ({ a
 
 test("a model that never moves is given up on, and a person can go on", async ({ app, page, endpoint }) => {
   endpoint.play([said("Hello!")]);
-  await seat(app, GRID, endpoint.url);
+  await pickModel(app, GRID, endpoint.url);
   await play(app);
   await expect(page.getByTestId("model-status")).toContainText("too many replies with no usable move");
   await expect(page.locator(".play-pause")).toHaveText("Play");
@@ -174,7 +174,7 @@ test("the key goes to its endpoint and nowhere else, and no link starts a model"
   const logged = [];
   page.on("console", (message) => logged.push(message.text()));
   endpoint.play([said(`Your key is ${KEY}.\nDOWN`), refusal(401, `bad key ${KEY}`)]);
-  await seat(app, GRID, endpoint.url);
+  await pickModel(app, GRID, endpoint.url);
   await app.field("Key").fill(KEY);
   await play(app);
   await expect(app.error).toContainText("bad key [key]");
@@ -266,7 +266,7 @@ for (const [name, device] of Object.entries({ laptop: LAPTOP, phone: PHONE })) {
         expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(device.viewport.width);
       }
       endpoint.play([completion({ reasoning: "Hm.", content: "w".repeat(300) }), ...HEX_SOLUTION]);
-      await seat(app, HEX, endpoint.url);
+      await pickModel(app, HEX, endpoint.url);
       await check();
       await play(app);
       await expect(app.total).toHaveText("1.05");

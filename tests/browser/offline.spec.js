@@ -96,7 +96,7 @@ test("a deploy that is half done is neither run nor kept", async ({ app, page, h
   await app.open("#/catch");
   await untilKept(page);
   const [old, stamps] = [host.files, nextTo(await stampOf(page), "2")];
-  host.files = build(stamps).set("playground-lab_bg.wasm", old.get("playground-lab_bg.wasm"));
+  host.files = build(stamps).set("playground-full_bg.wasm", old.get("playground-full_bg.wasm"));
   await page.reload();
   const refused = page.evaluate(async () => {
     const registration = await navigator.serviceWorker.ready;

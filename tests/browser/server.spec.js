@@ -18,7 +18,7 @@ const test = base.extend({
   baseURL: ({ server }, use) => use(`${server}/web/`),
 });
 
-test("the root opens its environment, and the lab loads too", async ({ app, page, server }) => {
+test("the root opens its environment, and the full build loads too", async ({ app, page, server }) => {
   await page.goto(server);
   await app.action("DOWN").click();
   await expect(app.steps).toHaveText("1");

@@ -15,11 +15,13 @@ use model::ModelArguments;
 
 use super::setup::Setup;
 use super::{files, progress_bar, tell};
-use crate::engine::{Error, Player};
-use crate::lab::compare::{Entrant, Evaluation, Report};
+use crate::backend::Registry;
+use crate::engine::Error;
+use crate::eval::{Evaluation, Report};
+use crate::json::Policy;
 use crate::record::{AgentFile, Record};
 
-/// Long enough that merging it costs little, and short enough that the progress bar moves.
+/// The most episodes in a chunk: enough that merging costs little, and few enough that the progress bar moves.
 const LONGEST_CHUNK: u64 = 2000;
 const USUAL_EPISODES: u64 = 10_000;
 
@@ -49,67 +51,66 @@ pub struct Arguments {
     model: Option<ModelArguments>,
 }
 
-pub fn run(arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
+pub fn run(registry: &Registry, arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
     if let Some(model) = &arguments.model {
-        return model::run(arguments, model, output);
+        return model::run(registry, arguments, model, output);
     }
     if arguments.policy.is_empty() && env::var_os("MODEL_NAME").is_some() {
         tell("Playing the built-in policies. To play $MODEL_NAME, add a flag of a model's, such as --save-results.");
     }
     let mut setup = arguments.setup.record()?;
-    let entrants = entrants(arguments, &mut setup)?;
-    let evaluation =
-        setup.evaluation(arguments.num_examples.unwrap_or(USUAL_EPISODES), entrants).map_err(io::Error::other)?;
+    let policies = policies(registry, arguments, &mut setup)?;
+    let evaluation = Evaluation::new(setup, arguments.num_examples.unwrap_or(USUAL_EPISODES), policies)?;
+    let setup = &evaluation.setup;
     arguments.csv.iter().chain(&arguments.records).try_for_each(|path| files::check_writable(path))?;
 
     let cores = || thread::available_parallelism().map_or(1, NonZero::get);
     let started = Instant::now();
-    let report = play(&evaluation, arguments.threads.map_or_else(cores, usize::from)).map_err(io::Error::other)?;
+    let report = play(&evaluation, arguments.threads.map_or_else(cores, usize::from))?;
     let seconds = started.elapsed().as_secs_f64();
 
-    output::write_csv(arguments.csv.as_deref(), &setup, &report)?;
+    output::write_csv(arguments.csv.as_deref(), setup, &report)?;
     if let Some(path) = &arguments.records {
-        let bar = progress_bar(evaluation.episodes * evaluation.entrants.len() as u64, "record");
-        files::write(path, bar.wrap_iter(setup.lines_of(&evaluation)))?;
+        let bar = progress_bar(evaluation.episodes * evaluation.policies.len() as u64, "record");
+        files::write(path, bar.wrap_iter(evaluation.lines()))?;
     }
     match arguments.json {
-        true => writeln!(output, "{}", Value::from(output::as_json(&setup, &report, seconds))),
-        false => write!(output, "{}", output::as_text(&setup, &report, seconds)),
+        true => writeln!(output, "{}", Value::from(output::as_json(setup, &report, seconds))),
+        false => write!(output, "{}", output::as_text(setup, &report, seconds)),
     }
 }
 
-/// Without options of its own, `setup` takes the world of the first agent.
-fn entrants(arguments: &Arguments, setup: &mut Record) -> io::Result<Vec<Entrant>> {
+/// The policies to evaluate. If no options were given, `setup` takes those of the first agent's world.
+fn policies(registry: &Registry, arguments: &Arguments, setup: &mut Record) -> io::Result<Vec<Policy>> {
     let env = setup.env;
-    let built_in = env
-        .policies()
-        .into_iter()
-        .map(|policy| policy.name)
-        .filter(|_| arguments.policy.is_empty() && arguments.model.is_none());
-    let (mut entrants, mut has_world) = (Vec::<Entrant>::new(), arguments.setup.has_options());
-    for name in arguments.policy.iter().map(String::as_str).chain(built_in) {
+    if arguments.policy.is_empty() && arguments.model.is_none() {
+        return Ok(env.policies.clone());
+    }
+    let (mut policies, mut has_world) = (Vec::<Policy>::new(), arguments.setup.has_options());
+    for name in &arguments.policy {
         let path = Path::new(name);
-        let player = match env.policy(name) {
-            Ok(player) => player,
+        let mut policy = match env.policy(name, None) {
             Err(_) if path.is_file() || path.extension().is_some() => {
-                let file = AgentFile::read(&files::read_text(path)?).map_err(|error| files::refusal(path, error))?;
+                let refusal = |error| files::refusal(path, error);
+                let file = AgentFile::read(registry, &files::read_text(path)?).map_err(refusal)?;
                 if !std::mem::replace(&mut has_world, true) && file.home.env == env {
                     setup.options = file.home.options.clone();
                 }
-                file.check_world(setup).map_err(|error| files::refusal(path, error))?;
-                setup.options = setup.world().map_err(io::Error::other)?.reset_options();
-                Player::Agent(file.agent)
+                file.check_world(setup).map_err(refusal)?;
+                setup.options = setup.world()?.reset_options();
+                env.agent_policy(&file.agent).ok_or_else(|| refusal(Error::new("this environment has no table")))?
             }
-            Err(error) => return Err(io::Error::other(error)),
+            named => named?,
         };
-        if entrants.iter().all(|entrant| entrant.name != name) {
-            entrants.push(Entrant { name: name.into(), player });
+        policy.name = name.clone();
+        if policies.iter().all(|earlier| earlier.name != *name) {
+            policies.push(policy);
         }
     }
-    Ok(entrants)
+    Ok(policies)
 }
 
-/// Threads take chunks in rising order, which is the order that a set of episodes is quickest in.
+/// Threads take chunks in rising order, in which an episode set is fastest.
 fn play(evaluation: &Evaluation, threads: usize) -> Result<Report, Error> {
     let (total, next) = (Mutex::new(evaluation.empty_tally()), AtomicU64::new(0));
     let chunk = (evaluation.episodes / (threads as u64 * 32)).clamp(1, LONGEST_CHUNK);
@@ -121,7 +122,7 @@ fn play(evaluation: &Evaluation, threads: usize) -> Result<Report, Error> {
         for first in firsts.take_while(|&first| first < evaluation.episodes) {
             let mut part = evaluation.empty_tally();
             if let Err(error) =
-                runner.play(first..evaluation.episodes.min(first + chunk), &evaluation.entrants, &mut part)
+                runner.play(first..evaluation.episodes.min(first + chunk), &evaluation.policies, &mut part)
             {
                 next.fetch_max(evaluation.episodes, Ordering::Relaxed);
                 return faults.lock().unwrap_or_else(PoisonError::into_inner).push((first, error));

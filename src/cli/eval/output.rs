@@ -4,12 +4,12 @@ use std::path::Path;
 use std::{io, iter};
 
 use crate::cli::files;
-use crate::lab::compare::Report;
-use crate::lab::{decimal, with_commas};
-use crate::protocol::{Object, members, object, to_json};
+use crate::engine::{decimal, with_commas};
+use crate::eval::Report;
+use crate::json::{Object, members, object, to_json};
 use crate::record::Record;
 
-/// The first policy's figures stand at the top too, so that a run of one needs no digging.
+/// The first policy's figures are repeated at the top level, so that a run of one policy is easy to read.
 pub fn as_json(setup: &Record, report: &Report, seconds: f64) -> Object {
     let about = object([("env", setup.env.id().into()), ("seed", setup.seed.into()), ("seconds", seconds.into())]);
     [about, to_json(&report.policies.first()), to_json(report)].into_iter().flat_map(members).collect()
@@ -39,5 +39,5 @@ pub fn as_text(setup: &Record, report: &Report, seconds: f64) -> String {
 }
 
 pub fn write_csv(path: Option<&Path>, setup: &Record, report: &Report) -> io::Result<()> {
-    path.map_or(Ok(()), |path| files::write(path, iter::once(Ok(setup.csv_of(report)))))
+    path.map_or(Ok(()), |path| files::write(path, iter::once(Ok(report.csv_of(setup)))))
 }

@@ -1,6 +1,6 @@
 //! The sixteen cells, row by row, and how their tiles slide.
 
-use crate::envs::openspiel::ActionSet;
+use crate::openspiel::ActionSet;
 
 /// Each cell holds the exponent of its tile, or 0.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -11,12 +11,12 @@ pub struct Slide {
     pub board: Board,
     /// The sum of the tiles that merges made.
     pub points: u32,
-    /// Their cells, one bit each.
+    /// The cells of the merged tiles, one bit each.
     pub merged: u16,
 }
 
 impl Board {
-    /// Up, right, down or left.
+    /// `direction` is 0 for up, 1 for right, 2 for down or 3 for left.
     #[inline]
     pub fn slide(&self, direction: u8) -> Slide {
         self.slide_watching(direction, |_, _| {})
@@ -30,7 +30,8 @@ impl Board {
         let mut slide = Slide::default();
         for line in 0..4 {
             let cell = |place: usize| (corner + line * across + place * back) % 16;
-            // `open` is the latest tile to come to rest, unless a merge made it. No branches: they would be guesses.
+            // `open` is the latest tile to come to rest, or 0 if a merge made it. The loop avoids branches, which the
+            // processor would mispredict.
             let (mut filled, mut open) = (0, 0);
             for place in 0..4 {
                 let tile = self.0[cell(place)];
@@ -49,7 +50,7 @@ impl Board {
         slide
     }
 
-    /// One bit a cell.
+    /// The empty cells, one bit each.
     #[inline]
     pub fn empty_cells(&self) -> u16 {
         zero_bytes(u128::from_le_bytes(self.0))

@@ -9,14 +9,22 @@ mod tests;
 #[cfg(feature = "web")]
 mod view;
 
-use super::Entry;
-use super::briefing::Briefing;
-use super::openspiel::OpenSpiel;
-use crate::protocol::tool::Tool;
+use crate::backend::{Entry, EntryBuilder};
+use crate::json::tool::Tool;
+use crate::openspiel::OpenSpiel;
 
 const TOOL: Tool = Tool::playing("slide", "Slides all tiles. action_id: 0 up, 1 right, 2 down, 3 left.");
 
-pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::TwentyFortyEight>>(None)
-    .with_tools(&[TOOL])
-    .with_example_policy(include_str!("policy.js"))
-    .with_briefing(Briefing::of::<OpenSpiel<rules::TwentyFortyEight>>());
+pub fn entry() -> Entry {
+    EntryBuilder::<OpenSpiel<rules::TwentyFortyEight>>::new("2048")
+        .title("2048")
+        .summary("Slide equal tiles together, and keep room for the next.")
+        .preset("A short game", r#"{"game_params":{"max_tile":128}}"#)
+        .built_in_policies()
+        .view()
+        .usual_episodes(200)
+        .briefing()
+        .tools(&[TOOL])
+        .example_code(include_str!("policy.js"))
+        .into()
+}

@@ -1,7 +1,7 @@
 use super::board::{Board, Slide};
 use super::policies::POLICIES;
-use crate::engine::{About, Chance, Ending, Error, MAX_STEPS, Metric, Policy, Preset, Table};
-use crate::envs::openspiel::{ActionSet, Draws, Luck, OpenSpiel, Parameter, Spiel};
+use crate::engine::{BuiltInPolicy, Chance, Ending, Error, MAX_STEPS, Metric};
+use crate::openspiel::{ActionSet, Draws, Luck, OpenSpiel, Parameter, Spiel};
 
 pub struct TwentyFortyEight {
     pub max_tile: u32,
@@ -9,13 +9,13 @@ pub struct TwentyFortyEight {
 
 #[derive(Clone, Copy, Default)]
 pub struct Position {
-    /// The latest move, and the tile that came after it.
+    /// The result of the latest move, with the new tile added to its board.
     pub slide: Slide,
     pub new_cell: Option<u8>,
     moves_and_draws: u32,
 }
 
-/// What a tile's exponent stands for.
+/// The number on a tile with this exponent, or 0 for an empty cell.
 pub fn face(exponent: u8) -> u32 {
     (1 << exponent) & !1
 }
@@ -35,7 +35,7 @@ impl TwentyFortyEight {
         Ok(())
     }
 
-    /// Only a merge can make it, and the move that does pays at least as much.
+    /// Only a merge can make `max_tile`, so the board is searched only after a move that paid at least that much.
     #[inline]
     fn has_max_tile(&self, slide: &Slide) -> bool {
         slide.points >= self.max_tile && slide.board.0.into_iter().any(|tile| face(tile) == self.max_tile)
@@ -47,19 +47,9 @@ impl TwentyFortyEight {
 }
 
 impl Spiel for TwentyFortyEight {
-    const ABOUT: About = About {
-        presets: &[Preset { title: "A short game", options: r#"{"game_params":{"max_tile":128}}"# }],
-        usual_episodes: 200,
-        ..About::new(
-            "2048",
-            "2048",
-            "Slide equal tiles together, and keep room for the next.",
-            include_str!("schemas.json"),
-        )
-    };
-    const POLICIES: &'static [Policy<OpenSpiel<Self>>] = POLICIES;
-    const TABLE: Option<Table<OpenSpiel<Self>>> = None;
-    // With 4, the first tile could end the game before any move.
+    const NAME: &'static str = "2048";
+    const POLICIES: &'static [BuiltInPolicy<OpenSpiel<Self>>] = POLICIES;
+    // With a `max_tile` of 4, the first tile could end the game before any move.
     const PARAMETERS: &'static [Parameter] = &[Parameter { name: "max_tile", default: 2048, range: [5, 131_072] }];
     const ACTIONS: &'static [&'static str] = &["up", "right", "down", "left"];
     const STEP_LIMIT: u32 = MAX_STEPS;
@@ -122,7 +112,7 @@ impl Spiel for TwentyFortyEight {
         }
     }
 
-    /// As in OpenSpiel, it leaves out some merges with a tile that the last move made.
+    /// As in OpenSpiel, the legal moves leave out some merges with a tile that the last move made.
     #[inline]
     fn legal(&self, position: &Position) -> ActionSet {
         position.slide.board.directions(position.slide.merged)

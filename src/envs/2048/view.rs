@@ -1,14 +1,13 @@
 use yew::prelude::*;
 
 use super::rules::{TwentyFortyEight, face};
-use crate::envs::openspiel::OpenSpiel;
-use crate::envs::openspiel::view::{Section, SpielView};
-use crate::envs::shapes::{self, Point, SQUARE, square_centre};
-use crate::envs::view::{Scene, readme};
+use crate::openspiel::OpenSpiel;
+use crate::openspiel::view::{Section, SpielView};
+use crate::view::Scene;
+use crate::view::shapes::{self, Point, SQUARE, square_centre};
 
 impl SpielView for TwentyFortyEight {
     const STYLE: &'static str = include_str!("view.css");
-    const README: &'static str = concat!(readme!("2048"), readme!("openspiel"));
     const HINT: &'static str = "Arrow keys, or swipe. A dashed button is not in legal_actions.";
     const CONTROLS: &'static [(&'static str, Option<i32>)] =
         &[("ArrowUp", Some(270)), ("ArrowRight", Some(0)), ("ArrowDown", Some(90)), ("ArrowLeft", Some(180))];
@@ -17,7 +16,7 @@ impl SpielView for TwentyFortyEight {
         let position = &scene.episode.game().position;
         // Of two tiles that merge, the one from further away is seen to slide.
         let mut origins: [usize; 16] = std::array::from_fn(|cell| cell);
-        if let Some((before, direction)) = scene.previous_game().zip(scene.episode.last_event()) {
+        if let Some((before, direction)) = scene.previous_game().zip(scene.episode.game().last_action) {
             before.position.slide.board.slide_watching(direction, |from, to| origins[to] = from);
         }
         let tiles = position.slide.board.0.iter().enumerate().filter(|(_, tile)| **tile > 0).map(|(cell, &tile)| {

@@ -1,7 +1,7 @@
 use super::rules::{Blackjack, LARGEST_HAND, face};
+use crate::backend::briefing::{Briefed, Penalties};
 use crate::engine::{Episode, listed};
-use crate::envs::briefing::{Briefed, Stakes};
-use crate::envs::openspiel::{OpenSpiel, Spiel};
+use crate::openspiel::{OpenSpiel, Spiel};
 
 impl Briefed for OpenSpiel<Blackjack> {
     const ACTION_WORDS: &'static [&'static str] = Blackjack::ACTIONS;
@@ -19,8 +19,8 @@ impl Briefed for OpenSpiel<Blackjack> {
         format!("Your cards: {own}\nThe dealer's shown card: {}", face(position.dealer.cards()[1]).0)
     }
 
-    fn stakes(&self) -> Stakes {
-        Stakes::LOST_GAME
+    fn penalties(&self) -> Penalties {
+        Penalties::LOST_GAME
     }
 
     fn most_steps(&self) -> u32 {

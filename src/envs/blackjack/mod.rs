@@ -9,15 +9,24 @@ mod tests;
 #[cfg(feature = "web")]
 mod view;
 
-use super::Entry;
-use super::briefing::Briefing;
-use super::openspiel::OpenSpiel;
-use crate::protocol::tool::Tool;
+use crate::backend::{Entry, EntryBuilder};
+use crate::json::tool::Tool;
+use crate::openspiel::OpenSpiel;
 
 const TOOL: Tool = Tool::playing("hit_or_stand", "Takes a card, or stops. action_id: 0 hit, 1 stand.");
 
-pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::Blackjack>>(None)
-    .with_sheet(table::sheet)
-    .with_tools(&[TOOL])
-    .with_example_policy(include_str!("policy.js"))
-    .with_briefing(Briefing::of::<OpenSpiel<rules::Blackjack>>());
+pub fn entry() -> Entry {
+    EntryBuilder::<OpenSpiel<rules::Blackjack>>::new("blackjack")
+        .title("Blackjack")
+        .summary("Hit or stand. Even the best play loses a little.")
+        .preset("16 against a 10", r#"{"script":{"chance":[9,18,33,51]}}"#)
+        .preset("A soft 18", r#"{"script":{"chance":[39,32]}}"#)
+        .built_in_policies()
+        .table()
+        .table_picture(table::picture)
+        .view()
+        .briefing()
+        .tools(&[TOOL])
+        .example_code(include_str!("policy.js"))
+        .into()
+}

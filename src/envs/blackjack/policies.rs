@@ -1,16 +1,16 @@
 use super::rules::{Blackjack, HIT, STAND, Seen};
-use crate::engine::{Explanation, Policy};
-use crate::envs::openspiel::OpenSpiel;
+use crate::engine::{BuiltInPolicy, Explanation};
+use crate::openspiel::OpenSpiel;
 
-pub const POLICIES: &[Policy<OpenSpiel<Blackjack>>] = &[
+pub const POLICIES: &[BuiltInPolicy<OpenSpiel<Blackjack>>] = &[
     OpenSpiel::RANDOM,
-    Policy {
+    BuiltInPolicy {
         name: "hit_below_17",
         summary: "plays as the dealer must",
         choose: |sight, _| if sight.seen().total < 17 { HIT } else { STAND }.into(),
         explain: |_| Explanation::without_plan("It stands from 17, whatever the dealer shows."),
     },
-    Policy {
+    BuiltInPolicy {
         name: "basic",
         summary: "basic strategy for one deck",
         choose: |sight, _| if sight.seen().total < stands_from(sight.seen()) { HIT } else { STAND }.into(),
@@ -24,7 +24,7 @@ pub const POLICIES: &[Policy<OpenSpiel<Blackjack>>] = &[
     },
 ];
 
-/// A dealer who shows a low card often goes bust, so there is less need to risk it.
+/// The lowest total to stand on. A dealer who shows a low card often goes bust, so the player can stand sooner.
 fn stands_from(seen: Seen) -> u8 {
     match (seen.is_soft, seen.dealer_shows) {
         (true, 9 | 10) => 19,

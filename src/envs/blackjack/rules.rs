@@ -1,7 +1,6 @@
 use super::policies::POLICIES;
-use super::table::TABLE;
-use crate::engine::{About, Chance, Ending, Error, Policy, Preset, Table};
-use crate::envs::openspiel::{Draws, Luck, OpenSpiel, Spiel, by_reward};
+use crate::engine::{BuiltInPolicy, Chance, Ending, Error};
+use crate::openspiel::{Draws, Luck, OpenSpiel, Spiel, by_reward};
 
 pub const HIT: u8 = 0;
 pub const STAND: u8 = 1;
@@ -17,7 +16,7 @@ pub struct Blackjack;
 pub struct Hand {
     cards: [u8; LARGEST_HAND],
     count: u8,
-    /// With aces as 1.
+    /// The total with every ace counted as 1.
     hard_total: u8,
     has_ace: bool,
 }
@@ -25,7 +24,7 @@ pub struct Hand {
 #[derive(Clone, Copy, Default)]
 pub struct Position {
     pub player: Hand,
-    /// Its first card is the hidden one.
+    /// The dealer's hand, whose first card is the hidden one.
     pub dealer: Hand,
     dealt: u64,
     pub reward: Option<i8>,
@@ -35,7 +34,7 @@ pub struct Position {
 pub struct Seen {
     pub total: u8,
     pub is_soft: bool,
-    /// An ace is 1.
+    /// The worth of the dealer's face-up card. An ace is 1.
     pub dealer_shows: u8,
 }
 
@@ -72,20 +71,8 @@ impl Hand {
 }
 
 impl Spiel for Blackjack {
-    const ABOUT: About = About {
-        presets: &[
-            Preset { title: "16 against a 10", options: r#"{"script":{"chance":[9,18,33,51]}}"# },
-            Preset { title: "A soft 18", options: r#"{"script":{"chance":[39,32]}}"# },
-        ],
-        ..About::new(
-            "blackjack",
-            "Blackjack",
-            "Hit or stand. Even the best play loses a little.",
-            include_str!("schemas.json"),
-        )
-    };
-    const POLICIES: &'static [Policy<OpenSpiel<Self>>] = POLICIES;
-    const TABLE: Option<Table<OpenSpiel<Self>>> = Some(TABLE);
+    const NAME: &'static str = "blackjack";
+    const POLICIES: &'static [BuiltInPolicy<OpenSpiel<Self>>] = POLICIES;
     const ACTIONS: &'static [&'static str] = &["hit", "stand"];
 
     type Position = Position;

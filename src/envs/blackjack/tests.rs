@@ -1,8 +1,8 @@
 use serde_json::json;
 
-use crate::envs::openspiel::testing::{assert_learned, assert_mean, evaluate};
-use crate::envs::testing::{refusal, replay, setup};
-use crate::lab::learn::{Algorithm, Memory, Settings};
+use crate::learn::{Algorithm, Memory, Settings};
+use crate::openspiel::testing::{assert_learned, assert_mean, evaluate};
+use crate::testing::{refusal, replay, setup};
 
 #[test]
 fn policies_earn_their_known_values() {

@@ -1,17 +1,15 @@
 use yew::prelude::*;
 
 use super::rules::{Blackjack, DECK, Hand, PARTS, face};
-use crate::envs::openspiel::OpenSpiel;
-use crate::envs::openspiel::cards::{caption, card};
-use crate::envs::openspiel::view::{Section, SpielView};
-use crate::envs::shapes;
-use crate::envs::view::{Scene, readme};
+use crate::openspiel::OpenSpiel;
+use crate::openspiel::cards::{caption, card};
+use crate::openspiel::view::{Section, SpielView};
+use crate::view::{Scene, shapes};
 
 const TITLES: [&str; 5] = ["turn", "your total", "shown card", "your cards", "dealer's cards"];
 
 impl SpielView for Blackjack {
     const STYLE: &'static str = "";
-    const README: &'static str = concat!(readme!("blackjack"), readme!("openspiel"));
     const HINT: &'static str = "H hits and S stands.";
     const CONTROLS: &'static [(&'static str, Option<i32>)] = &[("h", None), ("s", None)];
 
@@ -65,7 +63,7 @@ impl SpielView for Blackjack {
     }
 }
 
-/// Which part an entry is in, and where in it.
+/// The part of `info_state` that an entry is in, and its offset within that part.
 fn part_of(entry: usize) -> (usize, usize) {
     let part = PARTS.partition_point(|&start| start <= entry) - 1;
     (part, entry - PARTS[part])

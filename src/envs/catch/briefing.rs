@@ -1,7 +1,7 @@
 use super::rules::{Catch, Position};
+use crate::backend::briefing::{Briefed, Penalties};
 use crate::engine::Episode;
-use crate::envs::briefing::{Briefed, Stakes};
-use crate::envs::openspiel::{OpenSpiel, Spiel};
+use crate::openspiel::{OpenSpiel, Spiel};
 
 impl Briefed for OpenSpiel<Catch> {
     const ACTION_WORDS: &'static [&'static str] = Catch::ACTIONS;
@@ -20,8 +20,8 @@ impl Briefed for OpenSpiel<Catch> {
         format!("Ball's column: {ball_column}\nPaddle's column: {paddle}\nTurns left: {left}")
     }
 
-    fn stakes(&self) -> Stakes {
-        Stakes::LOST_GAME
+    fn penalties(&self) -> Penalties {
+        Penalties::LOST_GAME
     }
 
     fn most_steps(&self) -> u32 {

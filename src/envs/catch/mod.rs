@@ -9,15 +9,24 @@ mod tests;
 #[cfg(feature = "web")]
 mod view;
 
-use super::Entry;
-use super::briefing::Briefing;
-use super::openspiel::OpenSpiel;
-use crate::protocol::tool::Tool;
+use crate::backend::{Entry, EntryBuilder};
+use crate::json::tool::Tool;
+use crate::openspiel::OpenSpiel;
 
 const TOOL: Tool = Tool::playing("move_paddle", "Moves the paddle. action_id: 0 left, 1 stay, 2 right.");
 
-pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::Catch>>(None)
-    .with_sheet(table::sheet)
-    .with_tools(&[TOOL])
-    .with_example_policy(include_str!("policy.js"))
-    .with_briefing(Briefing::of::<OpenSpiel<rules::Catch>>());
+pub fn entry() -> Entry {
+    EntryBuilder::<OpenSpiel<rules::Catch>>::new("catch")
+        .title("Catch")
+        .summary("Move the paddle under a falling ball. Only the last step pays.")
+        .preset("Wide", r#"{"game_params":{"rows":10,"columns":11}}"#)
+        .preset("Out of reach", r#"{"game_params":{"rows":4,"columns":9}}"#)
+        .built_in_policies()
+        .table()
+        .table_picture(table::picture)
+        .view()
+        .briefing()
+        .tools(&[TOOL])
+        .example_code(include_str!("policy.js"))
+        .into()
+}

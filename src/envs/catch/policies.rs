@@ -1,18 +1,18 @@
 use super::rules::Catch;
-use crate::engine::{Explanation, Policy};
-use crate::envs::openspiel::{OpenSpiel, Sight};
+use crate::engine::{BuiltInPolicy, Explanation};
+use crate::openspiel::{OpenSpiel, Sight};
 
 const STAY: u8 = 1;
 
-pub const POLICIES: &[Policy<OpenSpiel<Catch>>] = &[
+pub const POLICIES: &[BuiltInPolicy<OpenSpiel<Catch>>] = &[
     OpenSpiel::RANDOM,
-    Policy {
+    BuiltInPolicy {
         name: "always_stay",
         summary: "never moves",
         choose: |_, _| STAY.into(),
         explain: |_| Explanation::without_plan("It waits for the ball to come to it."),
     },
-    Policy {
+    BuiltInPolicy {
         name: "epsilon_greedy",
         summary: "smart, but random with a chance that falls as it plays",
         choose: |sight, stream| {
@@ -26,7 +26,7 @@ pub const POLICIES: &[Policy<OpenSpiel<Catch>>] = &[
             ))
         },
     },
-    Policy {
+    BuiltInPolicy {
         name: "smart",
         summary: "moves towards the ball",
         choose: |sight, _| towards_ball(sight).into(),
@@ -41,7 +41,8 @@ fn towards_ball(sight: &Sight<Catch>) -> u8 {
     STAY.wrapping_add_signed(sight.seen().ball_column.cmp(&sight.seen().paddle) as i8)
 }
 
-/// Every episode is equally long, so its number tells how many steps came before it, and no memory is needed.
+/// The chance of exploring, which falls with the steps taken so far. Episodes are equally long, so the episode's number
+/// gives that count.
 fn epsilon_percent(sight: &Sight<Catch>) -> u32 {
     let earlier_steps = sight.episode_number().saturating_mul(u32::from(sight.rules.spiel.rows) - 1);
     100 - earlier_steps.saturating_add(sight.seen().ball_row.into()).min(100) * 9 / 10

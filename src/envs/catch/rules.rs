@@ -1,7 +1,6 @@
 use super::policies::POLICIES;
-use super::table::TABLE;
-use crate::engine::{About, Chance, Ending, Error, Policy, Preset, Table, counted};
-use crate::envs::openspiel::{Draws, Luck, OpenSpiel, Parameter, Spiel, by_reward};
+use crate::engine::{BuiltInPolicy, Chance, Ending, Error, counted};
+use crate::openspiel::{Draws, Luck, OpenSpiel, Parameter, Spiel, by_reward};
 
 pub struct Catch {
     pub rows: u8,
@@ -16,20 +15,8 @@ pub struct Position {
 }
 
 impl Spiel for Catch {
-    const ABOUT: About = About {
-        presets: &[
-            Preset { title: "Wide", options: r#"{"game_params":{"rows":10,"columns":11}}"# },
-            Preset { title: "Out of reach", options: r#"{"game_params":{"rows":4,"columns":9}}"# },
-        ],
-        ..About::new(
-            "catch",
-            "Catch",
-            "Move the paddle under a falling ball. Only the last step pays.",
-            include_str!("schemas.json"),
-        )
-    };
-    const POLICIES: &'static [Policy<OpenSpiel<Self>>] = POLICIES;
-    const TABLE: Option<Table<OpenSpiel<Self>>> = Some(TABLE);
+    const NAME: &'static str = "catch";
+    const POLICIES: &'static [BuiltInPolicy<OpenSpiel<Self>>] = POLICIES;
     const PARAMETERS: &'static [Parameter] = &[
         Parameter { name: "rows", default: 10, range: [2, 100] },
         Parameter { name: "columns", default: 5, range: [1, 100] },

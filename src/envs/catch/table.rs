@@ -1,21 +1,23 @@
 //! A state for each column of the ball, each of its rows, and each column of the paddle, in that order.
 
 use super::rules::{Catch, Position};
-use crate::engine::Table;
-use crate::envs::openspiel::OpenSpiel;
-use crate::envs::sheet::{Panel, Sheet, Square};
-use crate::protocol::Session;
+use crate::backend::table_picture::{Panel, Square, TablePicture};
+use crate::engine::{Table, Tabular};
+use crate::json::AnyEpisode;
+use crate::openspiel::OpenSpiel;
 
 const MOST_PANELS: u8 = 6;
 
-pub const TABLE: Table<OpenSpiel<Catch>> = OpenSpiel::table(
-    |sight| state(&sight.rules.spiel, Position { ball_column: sight.rules.spiel.columns, ball_row: 0, paddle: 0 }),
-    |sight| state(&sight.rules.spiel, sight.seen()),
-    |sight, state| {
-        let Position { ball_row, ball_column, paddle } = position(&sight.rules.spiel, state);
-        format!("(ball {ball_row},{ball_column}; paddle {paddle})")
-    },
-);
+impl Tabular for OpenSpiel<Catch> {
+    const TABLE: Table<Self> = OpenSpiel::table(
+        |sight| state(&sight.rules.spiel, Position { ball_column: sight.rules.spiel.columns, ball_row: 0, paddle: 0 }),
+        |sight| state(&sight.rules.spiel, sight.seen()),
+        |sight, state| {
+            let Position { ball_row, ball_column, paddle } = position(&sight.rules.spiel, state);
+            format!("(ball {ball_row},{ball_column}; paddle {paddle})")
+        },
+    );
+}
 
 fn state(catch: &Catch, Position { ball_row, ball_column, paddle }: Position) -> usize {
     (usize::from(ball_column) * usize::from(catch.rows) + usize::from(ball_row)) * usize::from(catch.columns)
@@ -31,8 +33,8 @@ fn position(catch: &Catch, state: usize) -> Position {
     }
 }
 
-pub fn sheet(session: &Session, _policy: &[u8], focus: Option<usize>) -> Option<Sheet> {
-    let catch = &session.episode::<OpenSpiel<Catch>>()?.rules().spiel;
+pub fn picture(episode: &AnyEpisode, _policy: &[u8], focus: Option<usize>) -> Option<TablePicture> {
+    let catch = &episode.typed::<OpenSpiel<Catch>>()?.rules().spiel;
     let first = focus.map_or(0, |state| position(catch, state).ball_column / MOST_PANELS * MOST_PANELS);
     let panel = |ball_column| {
         let row = |ball_row| {
@@ -47,7 +49,7 @@ pub fn sheet(session: &Session, _policy: &[u8], focus: Option<usize>) -> Option<
             rows: (0..catch.rows - 1).map(|ball_row| (String::new(), row(ball_row).collect())).collect(),
         }
     };
-    Some(Sheet {
+    Some(TablePicture {
         caption: "Down: the ball's row. Across: the paddle's column.",
         signs: &["←", "·", "→"],
         panels: (first..catch.columns.min(first + MOST_PANELS)).map(panel).collect(),

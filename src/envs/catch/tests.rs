@@ -1,8 +1,13 @@
 use serde_json::json;
 
-use crate::envs::openspiel::testing::{assert_learned, assert_mean, assert_optimum, evaluate};
-use crate::envs::testing::{is_solved, play_out, refusal, replay, setup};
+use crate::backend::Entry;
+use crate::openspiel::testing::{assert_learned, assert_mean, assert_optimum, evaluate};
 use crate::record::Record;
+use crate::testing::{find, is_solved, play_out, refusal, replay, setup};
+
+fn env() -> &'static Entry {
+    find("catch")
+}
 
 #[test]
 fn policies_earn_their_known_values() {
@@ -20,7 +25,7 @@ fn epsilon_falls_across_the_episodes_of_an_evaluation() {
     let wins_in_episode = |episode: u64| {
         let won = |evaluation: &u64| {
             let seed = evaluation * 1_000_000_000 + episode;
-            is_solved(&play_out(&super::ENTRY, "epsilon_greedy", seed, &json!({})).1)
+            is_solved(&play_out(env(), "epsilon_greedy", seed, &json!({})).1)
         };
         (0..200).filter(won).count()
     };

@@ -1,14 +1,13 @@
 use yew::prelude::*;
 
 use super::rules::Catch;
-use crate::envs::openspiel::OpenSpiel;
-use crate::envs::openspiel::view::{Section, SpielView};
-use crate::envs::shapes::{self, SQUARE, square_centre};
-use crate::envs::view::{Scene, readme};
+use crate::openspiel::OpenSpiel;
+use crate::openspiel::view::{Section, SpielView};
+use crate::view::Scene;
+use crate::view::shapes::{self, SQUARE, square_centre};
 
 impl SpielView for Catch {
     const STYLE: &'static str = include_str!("view.css");
-    const README: &'static str = concat!(readme!("catch"), readme!("openspiel"));
     const HINT: &'static str = "Arrow keys. Down stays.";
     const CONTROLS: &'static [(&'static str, Option<i32>)] =
         &[("ArrowLeft", Some(180)), ("ArrowDown", None), ("ArrowRight", Some(0))];

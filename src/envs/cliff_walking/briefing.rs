@@ -1,7 +1,7 @@
 use super::rules::CliffWalking;
+use crate::backend::briefing::{Briefed, Penalties, grid_text};
 use crate::engine::Episode;
-use crate::envs::briefing::{Briefed, Stakes, grid_text};
-use crate::envs::openspiel::{OpenSpiel, Spiel};
+use crate::openspiel::{OpenSpiel, Spiel};
 
 impl Briefed for OpenSpiel<CliffWalking> {
     const ACTION_WORDS: &'static [&'static str] = CliffWalking::ACTIONS;
@@ -23,7 +23,7 @@ impl Briefed for OpenSpiel<CliffWalking> {
         })
     }
 
-    fn stakes(&self) -> Stakes {
-        Stakes { wasted_turn: -1.0, forfeit: 0.0 }
+    fn penalties(&self) -> Penalties {
+        Penalties { wasted_turn: -1.0, forfeit: 0.0 }
     }
 }

@@ -9,14 +9,23 @@ mod tests;
 #[cfg(feature = "web")]
 mod view;
 
-use super::briefing::Briefing;
-use super::openspiel::OpenSpiel;
-use super::{Editor, Entry};
-use crate::protocol::tool::Tool;
+use crate::backend::{Entry, EntryBuilder};
+use crate::json::tool::Tool;
+use crate::openspiel::OpenSpiel;
 
 const TOOL: Tool = Tool::playing("move", "Moves one cell. action_id: 0 right, 1 up, 2 left, 3 down.");
 
-pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::CliffWalking>>(Some(Editor::Map(table::MAPPING)))
-    .with_tools(&[TOOL])
-    .with_example_policy(include_str!("policy.js"))
-    .with_briefing(Briefing::of::<OpenSpiel<rules::CliffWalking>>());
+pub fn entry() -> Entry {
+    EntryBuilder::<OpenSpiel<rules::CliffWalking>>::new("cliff_walking")
+        .title("Cliff Walking")
+        .summary("The short way runs along the edge, and one wrong step costs 100.")
+        .preset("The textbook's", r#"{"game_params":{"height":4,"width":12}}"#)
+        .built_in_policies()
+        .table()
+        .map(table::MAPPING)
+        .view()
+        .briefing()
+        .tools(&[TOOL])
+        .example_code(include_str!("policy.js"))
+        .into()
+}

@@ -1,20 +1,20 @@
 use super::rules::CliffWalking;
-use crate::engine::{Explanation, Policy};
-use crate::envs::openspiel::{OpenSpiel, Sight};
+use crate::engine::{BuiltInPolicy, Explanation};
+use crate::openspiel::{OpenSpiel, Sight};
 
 const RIGHT: u8 = 0;
 const UP: u8 = 1;
 const DOWN: u8 = 3;
 
-pub const POLICIES: &[Policy<OpenSpiel<CliffWalking>>] = &[
+pub const POLICIES: &[BuiltInPolicy<OpenSpiel<CliffWalking>>] = &[
     OpenSpiel::RANDOM,
-    Policy {
+    BuiltInPolicy {
         name: "safe",
         summary: "goes round by the top row",
         choose: |sight, _| along_row(sight, 0).into(),
         explain: |_| Explanation::without_plan("It keeps as far from the cliff as it can."),
     },
-    Policy {
+    BuiltInPolicy {
         name: "shortest",
         summary: "walks along the edge",
         choose: |sight, _| along_row(sight, sight.rules.spiel.height - 2).into(),
@@ -22,7 +22,7 @@ pub const POLICIES: &[Policy<OpenSpiel<CliffWalking>>] = &[
     },
 ];
 
-/// Up to `lowest_row`, across, and down the last column.
+/// The next move of a walk up to `lowest_row`, along it, and down the last column.
 fn along_row(sight: &Sight<CliffWalking>, lowest_row: u8) -> u8 {
     match sight.seen() {
         [_, column] if column == sight.rules.spiel.width - 1 => DOWN,

@@ -1,7 +1,6 @@
 use super::policies::POLICIES;
-use super::table::TABLE;
-use crate::engine::{About, Chance, Ending, Error, Policy, Preset, Table};
-use crate::envs::openspiel::{Draws, Luck, OpenSpiel, Parameter, Spiel};
+use crate::engine::{BuiltInPolicy, Chance, Ending, Error};
+use crate::openspiel::{Draws, Luck, OpenSpiel, Parameter, Spiel};
 
 const LONGEST_HORIZON: usize = 1000;
 
@@ -39,7 +38,7 @@ impl CliffWalking {
         (1..self.width - 1).map(|column| [self.height - 1, column])
     }
 
-    /// A wall leaves the walker in place.
+    /// The place after `action`. A move off the edge leaves the walker in place.
     pub fn moved(&self, [row, column]: [u8; 2], action: u8) -> [u8; 2] {
         let (down, right) = [(0, 1), (-1, 0), (0, -1), (1, 0)][usize::from(action)];
         [row.saturating_add_signed(down).min(self.height - 1), column.saturating_add_signed(right).min(self.width - 1)]
@@ -47,17 +46,8 @@ impl CliffWalking {
 }
 
 impl Spiel for CliffWalking {
-    const ABOUT: About = About {
-        presets: &[Preset { title: "The textbook's", options: r#"{"game_params":{"height":4,"width":12}}"# }],
-        ..About::new(
-            "cliff_walking",
-            "Cliff Walking",
-            "The short way runs along the edge, and one wrong step costs 100.",
-            include_str!("schemas.json"),
-        )
-    };
-    const POLICIES: &'static [Policy<OpenSpiel<Self>>] = POLICIES;
-    const TABLE: Option<Table<OpenSpiel<Self>>> = Some(TABLE);
+    const NAME: &'static str = "cliff_walking";
+    const POLICIES: &'static [BuiltInPolicy<OpenSpiel<Self>>] = POLICIES;
     const PARAMETERS: &'static [Parameter] = &[
         Parameter { name: "height", default: 4, range: [2, 50] },
         Parameter { name: "width", default: 8, range: [3, 50] },
@@ -66,7 +56,7 @@ impl Spiel for CliffWalking {
     const ACTIONS: &'static [&'static str] = &["right", "up", "left", "down"];
 
     type Position = Position;
-    /// The place, which follows from the history in `info_state`.
+    /// The walker's place, which follows from the history in `info_state`.
     type Seen = [u8; 2];
 
     fn new(parameters: &[u32]) -> Result<Self, Error> {
@@ -83,7 +73,7 @@ impl Spiel for CliffWalking {
 
     #[inline(always)]
     fn play(&self, position: &mut Position, action: u8, _luck: &mut Luck<impl Chance>) -> Result<(), Error> {
-        // The exact model walks on past the horizon, where the history no longer matters.
+        // Enumerating the MDP can step past the horizon, where the history no longer matters.
         if let Some(four_actions) = position.history.get_mut(usize::from(position.steps / 4)) {
             *four_actions |= action << (position.steps % 4 * 2);
         }

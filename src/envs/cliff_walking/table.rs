@@ -1,24 +1,26 @@
 //! A state for each cell, row by row, and the map that shows them.
 
 use super::rules::CliffWalking;
-use crate::engine::Table;
-use crate::envs::layout::{Layout, Mapping};
-use crate::envs::openspiel::OpenSpiel;
-use crate::protocol::Object;
+use crate::backend::layout::{Layout, Mapping};
+use crate::engine::{Table, Tabular};
+use crate::json::Object;
+use crate::openspiel::OpenSpiel;
 
-pub const TABLE: Table<OpenSpiel<CliffWalking>> = OpenSpiel::table(
-    |sight| state(sight.rules.spiel.width, [sight.rules.spiel.height, 0]),
-    |sight| state(sight.rules.spiel.width, sight.seen()),
-    |sight, state| {
-        let width = usize::from(sight.rules.spiel.width);
-        format!("({}, {})", state / width, state % width)
-    },
-);
+impl Tabular for OpenSpiel<CliffWalking> {
+    const TABLE: Table<Self> = OpenSpiel::table(
+        |sight| state(sight.rules.spiel.width, [sight.rules.spiel.height, 0]),
+        |sight| state(sight.rules.spiel.width, sight.seen()),
+        |sight, state| {
+            let width = usize::from(sight.rules.spiel.width);
+            format!("({}, {})", state / width, state % width)
+        },
+    );
+}
 
 /// The game has no option for another cliff, so there is nothing to paint.
 pub const MAPPING: Mapping = Mapping {
-    layout: |session| {
-        let cliff = &session.episode::<OpenSpiel<CliffWalking>>()?.rules().spiel;
+    layout: |episode| {
+        let cliff = &episode.typed::<OpenSpiel<CliffWalking>>()?.rules().spiel;
         let (size, start, goal) = ([cliff.height, cliff.width], cliff.start(), cliff.goal());
         Some(Layout { is_hex: false, size, start, key: None, goal, walls: Vec::new(), pits: cliff.cliff().collect() })
     },

@@ -1,7 +1,7 @@
 use serde_json::json;
 
-use crate::envs::openspiel::testing::{assert_learned, assert_mean, assert_optimum, evaluate};
-use crate::envs::testing::{refusal, replay};
+use crate::openspiel::testing::{assert_learned, assert_mean, assert_optimum, evaluate};
+use crate::testing::{refusal, replay};
 
 #[test]
 fn policies_earn_their_known_values() {

@@ -1,14 +1,13 @@
 use yew::prelude::*;
 
 use super::rules::CliffWalking;
-use crate::envs::openspiel::view::{Section, SpielView};
-use crate::envs::openspiel::{OpenSpiel, Spiel};
-use crate::envs::shapes::{self, SQUARE, square_centre};
-use crate::envs::view::{Scene, readme};
+use crate::openspiel::view::{Section, SpielView};
+use crate::openspiel::{OpenSpiel, Spiel};
+use crate::view::Scene;
+use crate::view::shapes::{self, SQUARE, square_centre};
 
 impl SpielView for CliffWalking {
     const STYLE: &'static str = include_str!("view.css");
-    const README: &'static str = concat!(readme!("cliff_walking"), readme!("openspiel"));
     const HINT: &'static str = "Arrow keys, or pick a cell. info_state holds the moves so far, not the place.";
     const CONTROLS: &'static [(&'static str, Option<i32>)] =
         &[("ArrowRight", Some(0)), ("ArrowUp", Some(270)), ("ArrowLeft", Some(180)), ("ArrowDown", Some(90))];
@@ -25,7 +24,7 @@ impl SpielView for CliffWalking {
             .filter(|&(_, place)| place != position.place);
         let has_bumped = walk.ends_with(&[position.place; 2]);
 
-        // The cell that the entry's step began in, and the way that the entry stands for.
+        // The lit entry stands for one action at one step: find the cell where that step began, and the direction.
         let lit = lit.and_then(|entry| Some((square_centre(*walk.get(entry / 4)?), Self::CONTROLS[entry % 4].1?)));
         let lit = lit.map(|(at, degrees)| {
             let arrow = html! {

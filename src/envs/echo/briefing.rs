@@ -1,8 +1,8 @@
 use serde_json::Value;
 
 use super::rules::Echo;
+use crate::backend::briefing::{Briefed, Mistake};
 use crate::engine::{Environment, Episode};
-use crate::envs::briefing::{Briefed, Slip};
 
 impl Briefed for Echo {
     fn rules(&self) -> String {
@@ -14,7 +14,7 @@ impl Briefed for Echo {
         format!("Turns left: {}", episode.rules().step_limit() - episode.step_count())
     }
 
-    fn slip(episode: &Episode<Self>) -> Option<Slip> {
-        Self::observation(episode).error.is_some_and(|error| error != Value::Null).then_some(Slip::Unreadable)
+    fn mistake(episode: &Episode<Self>) -> Option<Mistake> {
+        Self::observation(episode).error.is_some_and(|error| error != Value::Null).then_some(Mistake::Unreadable)
     }
 }

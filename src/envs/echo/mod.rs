@@ -7,15 +7,18 @@ mod tests;
 mod tools;
 mod types;
 
-use super::Entry;
-use super::briefing::Briefing;
+use crate::backend::{Entry, EntryBuilder};
 
-pub static ENTRY: Entry = Entry::of::<rules::Echo>(None)
-    .with_tools(&tools::TOOLS)
-    .with_example_policy(include_str!("policy.js"))
-    .with_briefing(Briefing::of::<rules::Echo>());
-
-#[cfg(feature = "web")]
-impl super::view::View for rules::Echo {
-    const README: &'static str = super::view::readme!("echo");
+pub fn entry() -> Entry {
+    EntryBuilder::<rules::Echo>::new("echo")
+        .title("Echo")
+        .summary("The smallest environment: call a tool, and get your message back.")
+        .built_in_policies()
+        .card_options(r#"{"max_steps":6}"#)
+        .usual_episodes(100)
+        .short_names(rules::SHORT_NAMES)
+        .briefing()
+        .tools(&tools::TOOLS)
+        .example_code(include_str!("policy.js"))
+        .into()
 }

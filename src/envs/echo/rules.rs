@@ -1,9 +1,11 @@
 use serde_json::Value;
 
 use super::tools::{self, TOOLS};
-use super::types::{Action, Kind, Observation, Options, State};
-use crate::engine::{About, Chance, Environment, Episode, Error, Explanation, Policy, ShortNames, Transition, excerpt};
-use crate::protocol::{plain_text, to_json};
+use super::types::{Action, Kind, Observation, Options};
+use crate::engine::{
+    BuiltInPolicy, Chance, Environment, Episode, Error, Explanation, HasPolicies, Transition, excerpt,
+};
+use crate::json::{ShortNames, plain_text, to_json};
 
 pub struct Echo {
     max_steps: u32,
@@ -14,45 +16,25 @@ fn call(tool_name: &str, message: &str) -> Action {
     Action { kind: Kind::CallTool, tool_name: Some(tool_name.into()), arguments }
 }
 
-/// Listing, then a call of each tool.
+/// An example action: position 0 lists the tools, and later positions call each tool.
 fn example(position: usize) -> Action {
     position
         .checked_sub(1)
         .map_or(Action { kind: Kind::ListTools, ..Action::default() }, |tool| call(TOOLS[tool].name, "hello"))
 }
 
-impl Environment for Echo {
-    const ABOUT: About = About {
-        usual_episodes: 100,
-        card_options: r#"{"max_steps":6}"#,
-        ..About::new(
-            "echo",
-            "Echo",
-            "The smallest environment: call a tool, and get your message back.",
-            include_str!("schemas.json"),
-        )
-    };
-    const POLICIES: &'static [Policy<Self>] = &[Policy {
-        name: "random",
-        summary: "lists the tools or says hello",
-        choose: |(), stream| example(stream.below(1 + TOOLS.len() as u32) as usize),
-        explain: |()| Explanation::without_plan("One of the three examples, at random."),
-    }];
-    /// `echo_message:hello`.
-    const SHORT_NAMES: Option<ShortNames> = Some(ShortNames {
-        write: |action| Some(format!("{}:{}", action["tool_name"].as_str()?, action["arguments"]["message"].as_str()?)),
-        read: |name| name.split_once(':').map(|(tool_name, message)| to_json(&call(tool_name, message))),
-    });
+/// Short names for tool calls, such as `echo_message:hello`.
+pub const SHORT_NAMES: ShortNames = ShortNames {
+    write: |action| Some(format!("{}:{}", action["tool_name"].as_str()?, action["arguments"]["message"].as_str()?)),
+    read: |name| name.split_once(':').map(|(tool_name, message)| to_json(&call(tool_name, message))),
+};
 
+impl Environment for Echo {
     type Options = Options;
     type Action = Action;
     type Observation = Observation;
-    type State = State;
-    /// The latest action. Its answer is made when someone looks.
+    /// The latest action. Its result is computed only when an observation is needed.
     type Game = Option<Action>;
-    type Event = ();
-    type Sight<'a> = ();
-    type Plan = ();
 
     fn new(Options { max_steps }: Options) -> Result<Self, Error> {
         Ok(Self { max_steps })
@@ -71,20 +53,18 @@ impl Environment for Echo {
         latest: &mut Option<Action>,
         action: &Action,
         _chance: &mut impl Chance,
-    ) -> Result<Transition<()>, Error> {
+    ) -> Result<Transition, Error> {
         if action.kind == Kind::CallTool && action.tool_name.is_none() {
             return Err(Error::new("a call needs a tool_name"));
         }
         *latest = Some(action.clone());
-        Ok(Transition { reward: 0.0, event: (), ending: None })
+        Ok(Transition { reward: 0.0, ending: None })
     }
 
-    /// Three of endlessly many.
+    /// Any tool call is legal, so this lists three examples.
     fn legal_actions(&self, _latest: &Option<Action>) -> Vec<Action> {
         (0..=TOOLS.len()).map(example).collect()
     }
-
-    fn sight<'a>(&'a self, _latest: &'a Option<Action>) {}
 
     fn message(episode: &Episode<Self>) -> String {
         match Self::observation(episode) {
@@ -112,8 +92,16 @@ impl Environment for Echo {
             }
         }
     }
+}
 
-    fn state(_episode: &Episode<Self>) -> State {
-        State {}
-    }
+impl HasPolicies for Echo {
+    type Sight<'a> = ();
+    const POLICIES: &'static [BuiltInPolicy<Self>] = &[BuiltInPolicy {
+        name: "random",
+        summary: "lists the tools or says hello",
+        choose: |(), stream| example(stream.below(1 + TOOLS.len() as u32) as usize),
+        explain: |()| Explanation::without_plan("One of the three examples, at random."),
+    }];
+
+    fn sight<'a>(&'a self, _latest: &'a Option<Action>) {}
 }

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
-use crate::envs::testing::setup;
 use crate::record::Record;
+use crate::testing::setup;
 
 fn observe(action: Value) -> Value {
     Record { actions: vec![action], ..setup("echo", 0, "{}") }.replay().unwrap()["steps"][0]["observation"].take()

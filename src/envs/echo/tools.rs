@@ -1,9 +1,9 @@
-//! The two tools.
+//! Echo's two tools.
 
 use serde_json::Value;
 
-use crate::protocol::tool::{Effect, Tool, find_tool, tool_failure, tool_result};
-use crate::protocol::{Object, object};
+use crate::json::tool::{Effect, Tool, find_tool, tool_failure, tool_result};
+use crate::json::{Object, object};
 
 const PARAMETERS: Option<&str> = Some(
     r#"{"type":"object","properties":{"message":{"type":"string"}},"required":["message"],"additionalProperties":false}"#,

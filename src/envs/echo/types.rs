@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::engine::MAX_STEPS;
-use crate::protocol::Object;
+use crate::json::Object;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(default)]
@@ -59,6 +59,3 @@ pub struct Observation {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<Value>,
 }
-
-#[derive(Serialize, JsonSchema)]
-pub struct State {}

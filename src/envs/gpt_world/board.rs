@@ -79,7 +79,7 @@ impl Board {
         self.solution.iter().map(|step| step.name()).collect()
     }
 
-    /// With its solution, as the original lists a board.
+    /// The board and its solution, in the original GPT-World's format.
     pub fn spec(&self) -> BoardSpec {
         BoardSpec {
             board_id: self.id.clone(),

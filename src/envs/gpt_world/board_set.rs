@@ -1,4 +1,4 @@
-//! The original's generated boards, the same for the same seed.
+//! Generates boards. A seed gives the same boards as in the original GPT-World.
 
 use super::board::Board;
 use super::hex::{Cell, CellSet};
@@ -6,18 +6,18 @@ use super::python_random::PythonRandom;
 use super::templates::{Difficulty, TEMPLATES, Template};
 use super::types::BoardSpec;
 
-/// Board n costs the draws of all those before it, so n is bounded.
+/// Reaching board n takes the random draws of all earlier boards, so n is bounded.
 pub const MAX_BOARDS: u32 = 1_000_000;
 
 /// The boards of one seed, in order.
 pub struct BoardSet {
     random: PythonRandom,
-    /// Each with its cells, row by row.
+    /// Each template with its cells, row by row.
     templates: Vec<(&'static Template, Vec<Cell>)>,
     pub(super) next_index: u32,
 }
 
-/// All that is random about a board.
+/// The random draws from which a board is built.
 struct Draws {
     template: &'static Template,
     start_key_goal: [Cell; 3],

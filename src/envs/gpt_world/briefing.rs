@@ -1,12 +1,12 @@
 use super::rules::{Event, GptWorld};
 use super::text::board_text;
 use super::types::{Action, Reply};
+use crate::backend::briefing::{Briefed, Mistake};
 use crate::engine::{Environment, Episode};
-use crate::envs::briefing::{Briefed, Slip};
 
 impl Briefed for GptWorld {
-    /// As in the original, so that scores compare.
-    const IS_STRICT: bool = true;
+    /// The original GPT-World requires a tool call too, which keeps scores comparable.
+    const NEEDS_TOOL_CALL: bool = true;
 
     fn rules(&self) -> String {
         format!(
@@ -25,9 +25,9 @@ impl Briefed for GptWorld {
         board_text(episode.game(), episode.step_count())
     }
 
-    fn slip(episode: &Episode<Self>) -> Option<Slip> {
-        let event = episode.last_event().filter(|event| !event.is_valid())?;
-        Some(if event == Event::Unreadable { Slip::Unreadable } else { Slip::Illegal })
+    fn mistake(episode: &Episode<Self>) -> Option<Mistake> {
+        let event = episode.game().last_event.filter(|event| !event.is_valid())?;
+        Some(if event == Event::Unreadable { Mistake::Unreadable } else { Mistake::Illegal })
     }
 
     fn unreadable_action() -> Option<Action> {

@@ -8,7 +8,7 @@ use super::board_set::{BoardSet, MAX_BOARDS};
 use super::rules::{Game, GptWorld};
 use super::templates::Difficulty;
 use crate::engine::EpisodeSet;
-use crate::protocol::{object, to_json};
+use crate::json::{object, to_json};
 
 const EVAL_SPLIT_OFFSET: u64 = 10_000;
 
@@ -40,7 +40,7 @@ impl EpisodeSet<GptWorld> for EvaluationSet {
         Game::on(Arc::new(self.boards.next_board()))
     }
 
-    /// The board itself, since a reset with `example` would draw all the boards before it.
+    /// The options hold the whole board, since a reset with `example` would draw all the boards before it.
     fn options_for(&self, game: &Game) -> Value {
         let mut board = to_json(&game.board.spec());
         if let Value::Object(members) = &mut board {

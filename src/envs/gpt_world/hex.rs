@@ -12,7 +12,7 @@ pub struct Cell {
 }
 
 impl Cell {
-    /// It may be off the board, which no [`CellSet`] contains.
+    /// The next cell in `direction`. It may be off the board, in which case no [`CellSet`] contains it.
     pub fn neighbour(self, direction: Direction) -> Self {
         let (down, right) = direction.offset();
         Self { row: self.row.wrapping_add_signed(down), column: self.column.wrapping_add_signed(right) }
@@ -51,7 +51,7 @@ pub enum Direction {
 }
 
 impl Direction {
-    /// Also the order in which ties are broken.
+    /// All six directions, in the order in which ties are broken.
     pub const ALL: [Self; 6] = [Self::UpRight, Self::Right, Self::DownRight, Self::DownLeft, Self::Left, Self::UpLeft];
 
     fn offset(self) -> (i8, i8) {
@@ -67,7 +67,7 @@ impl Direction {
     }
 }
 
-/// One bit a cell and one word a row, so that a search advances a whole row at a time.
+/// A set of cells with one bit per cell and one `u64` per row, so that a search advances a whole row at a time.
 #[derive(Clone, PartialEq, Eq)]
 pub struct CellSet {
     bits: [u64; MAX_ROWS],
@@ -96,7 +96,7 @@ impl CellSet {
         self.bits[usize::from(cell.row)] &= !(1 << cell.column);
     }
 
-    /// Row by row.
+    /// The cells of the set, row by row.
     pub fn iter(&self) -> impl Iterator<Item = Cell> {
         (0..self.rows).flat_map(|row| {
             let remaining = std::iter::successors(Some(self.bits[row]), |bits| Some(bits & bits.wrapping_sub(1)));

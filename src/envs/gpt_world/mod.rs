@@ -20,14 +20,27 @@ mod view;
 pub use board_set::{BoardSet, MAX_BOARDS};
 pub use templates::Difficulty;
 
-use super::briefing::Briefing;
-use super::{Editor, Entry};
-use crate::protocol::tool::Tool;
+use crate::backend::{Entry, EntryBuilder};
+use crate::json::tool::Tool;
 
 const TOOL: Tool =
     Tool::playing("play_move", "Plays one turn: a move to a neighbouring cell, or Pickup while on the key.");
 
-pub static ENTRY: Entry = Entry::of::<rules::GptWorld>(Some(Editor::Map(table::MAPPING)))
-    .with_tools(&[TOOL])
-    .with_example_policy(include_str!("policy.js"))
-    .with_briefing(Briefing::of::<rules::GptWorld>());
+pub fn entry() -> Entry {
+    EntryBuilder::<rules::GptWorld>::new("gpt_world")
+        .title("GPT-World")
+        .summary("Fetch the key and reach the goal on a hex board that models read as text.")
+        .preset("Easy", r#"{"difficulty":"easy"}"#)
+        .preset("Hard", r#"{"difficulty":"hard"}"#)
+        .preset("The evil board", r#"{"board":"evil_notebook"}"#)
+        .built_in_policies()
+        .table()
+        .map(table::MAPPING)
+        .view()
+        .episode_set()
+        .solved_only_metrics(&["optimality_gap"])
+        .briefing()
+        .tools(&[TOOL])
+        .example_code(include_str!("policy.js"))
+        .into()
+}

@@ -1,22 +1,22 @@
 use super::hex::{Cell, Direction};
 use super::rules::{Game, GptWorld};
 use super::types::Move;
-use crate::engine::{Explanation, Policy, counted};
+use crate::engine::{BuiltInPolicy, Explanation, counted};
 
-pub const POLICIES: &[Policy<GptWorld>] = &[
-    Policy {
+pub const POLICIES: &[BuiltInPolicy<GptWorld>] = &[
+    BuiltInPolicy {
         name: "random",
         summary: "any of the seven actions",
         choose: |_, stream| stream.choose(&Move::ALL).into(),
         explain: |_| Explanation::without_plan("One of the seven actions, at random."),
     },
-    Policy {
+    BuiltInPolicy {
         name: "greedy",
         summary: "heads straight for its target, so walls can trap it",
         choose: |game, _| greedy_move(game).into(),
         explain: |game| explain_greedy(game),
     },
-    Policy {
+    BuiltInPolicy {
         name: "shortest",
         summary: "follows a shortest solution",
         choose: |game, _| shortest_moves(game).first().copied().unwrap_or(Move::Pickup).into(),
@@ -29,14 +29,14 @@ fn shortest_moves(game: &Game) -> Vec<Move> {
     game.board.solve(game.player, game.has_key).unwrap_or_default()
 }
 
-fn explain_shortest(game: &Game) -> Explanation<Vec<Cell>> {
+fn explain_shortest(game: &Game) -> Explanation {
     let moves = shortest_moves(game);
     let (mut ahead, mut plan) = (game.clone(), vec![game.player]);
     for &chosen in &moves {
         ahead.play(chosen);
         plan.push(ahead.player);
     }
-    Explanation { reason: format!("The shortest solution has {} left.", counted(moves.len(), "turn")), plan }
+    Explanation::with_plan(format!("The shortest solution has {} left.", counted(moves.len(), "turn")), plan)
 }
 
 fn greedy_move(game: &Game) -> Move {
@@ -48,8 +48,8 @@ fn greedy_move(game: &Game) -> Move {
     open.min_by_key(|&way| game.player.neighbour(way).crow_distance(target)).map_or(Move::Pickup, Move::Go)
 }
 
-/// Plays ahead until it finishes or comes back to a position, from which it would go round for ever.
-fn explain_greedy(game: &Game) -> Explanation<Vec<Cell>> {
+/// Plays ahead until the greedy policy finishes or repeats a position, which means that it would loop for ever.
+fn explain_greedy(game: &Game) -> Explanation {
     let (mut ahead, mut positions) = (game.clone(), Vec::new());
     while !ahead.is_solved() && !positions.contains(&(ahead.player, ahead.has_key)) {
         positions.push((ahead.player, ahead.has_key));
@@ -61,6 +61,6 @@ fn explain_greedy(game: &Game) -> Explanation<Vec<Cell>> {
         None => "Nearest the goal as the crow flies.",
     };
     let outlook = if ahead.is_solved() { "" } else { " Walls will trap it." };
-    let plan = positions.into_iter().map(|(cell, _)| cell).chain([ahead.player]).collect();
-    Explanation { reason: format!("{now}{outlook}"), plan }
+    let plan: Vec<Cell> = positions.into_iter().map(|(cell, _)| cell).chain([ahead.player]).collect();
+    Explanation::with_plan(format!("{now}{outlook}"), plan)
 }

@@ -1,5 +1,7 @@
 use std::sync::Arc;
 
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde_json::Value;
 
 use super::board::Board;
@@ -7,12 +9,12 @@ use super::board_set::BoardSet;
 use super::evaluation_set::EvaluationSet;
 use super::hex::{Cell, Direction};
 use super::policies::POLICIES;
-use super::table::TABLE;
 use super::templates::{Difficulty, TEMPLATES};
 use super::text::board_text;
 use super::types::{Action, Move, Observation, Options, Reply, State};
 use crate::engine::{
-    About, Chance, Ending, Environment, Episode, EpisodeSet, Error, Metric, Policy, Preset, Table, Transition,
+    BuiltInPolicy, Chance, Ending, Environment, Episode, EpisodeSet, Error, HasEpisodeSet, HasPolicies, Metric,
+    Transition,
 };
 
 const KEY_REWARD: f64 = 0.1;
@@ -33,6 +35,7 @@ pub struct Game {
     pub has_key: bool,
     invalid_turns: u32,
     unreadable_turns: u32,
+    pub last_event: Option<Event>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,7 +56,7 @@ impl Event {
 
 impl Game {
     pub fn on(board: Arc<Board>) -> Self {
-        Self { player: board.start, board, has_key: false, invalid_turns: 0, unreadable_turns: 0 }
+        Self { player: board.start, board, has_key: false, invalid_turns: 0, unreadable_turns: 0, last_event: None }
     }
 
     /// Where the key lies, until it is taken.
@@ -84,7 +87,7 @@ impl Game {
     }
 }
 
-/// `choice` has passed the schema: it is null, a template's id or a board.
+/// The board that the `board` option chooses. `choice` has passed the schema: it is null, a template's id or a board.
 fn chosen_board(choice: Value) -> Result<Option<Board>, Error> {
     let spec = match TEMPLATES.iter().find(|template| choice == template.id) {
         Some(template) => Some(template.spec()),
@@ -94,34 +97,12 @@ fn chosen_board(choice: Value) -> Result<Option<Board>, Error> {
 }
 
 impl Environment for GptWorld {
-    const ABOUT: About = About {
-        presets: &[
-            Preset { title: "Easy", options: r#"{"difficulty":"easy"}"# },
-            Preset { title: "Hard", options: r#"{"difficulty":"hard"}"# },
-            Preset { title: "The evil board", options: r#"{"board":"evil_notebook"}"# },
-        ],
-        ..About::new(
-            "gpt_world",
-            "GPT-World",
-            "Fetch the key and reach the goal on a hex board that models read as text.",
-            include_str!("schemas.json"),
-        )
-    };
-    const POLICIES: &'static [Policy<Self>] = POLICIES;
     const STEP_LIMIT_OPTION: &'static str = "max_turns";
-    const TABLE: Option<Table<Self>> = Some(TABLE);
-    const SOLVED_ONLY_METRICS: &'static [&'static str] = &["optimality_gap"];
 
     type Options = Options;
     type Action = Action;
     type Observation = Observation;
-    type State = State;
     type Game = Game;
-    type Event = Event;
-    /// Nothing in this game is hidden from the player.
-    type Sight<'a> = &'a Game;
-    /// A path, from the player on.
-    type Plan = Vec<Cell>;
 
     fn new(Options { difficulty, example, max_turns, board }: Options) -> Result<Self, Error> {
         let fixed_board = chosen_board(board).map_err(|error| error.at("board"))?.map(Arc::new);
@@ -141,33 +122,30 @@ impl Environment for GptWorld {
         Game::on(board)
     }
 
-    fn step(&self, game: &mut Game, action: &Action, _chance: &mut impl Chance) -> Result<Transition<Event>, Error> {
+    fn step(&self, game: &mut Game, action: &Action, _chance: &mut impl Chance) -> Result<Transition, Error> {
         let event = match action.action {
             Reply::Move(chosen) => game.play(chosen),
             Reply::Unreadable(_) => Event::Unreadable,
         };
         game.invalid_turns += u32::from(!event.is_valid());
         game.unreadable_turns += u32::from(event == Event::Unreadable);
+        game.last_event = Some(event);
         let reward = match event {
             _ if game.is_solved() => GOAL_REWARD,
             Event::PickedUpKey => KEY_REWARD,
             Event::Moved(_) => 0.0,
             _ => INVALID_TURN_REWARD,
         };
-        Ok(Transition { reward, event, ending: game.is_solved().then_some(Ending::Solved) })
+        Ok(Transition { reward, ending: game.is_solved().then_some(Ending::Solved) })
     }
 
     fn legal_actions(&self, _game: &Game) -> Vec<Action> {
         Move::ALL.map(Action::from).into()
     }
 
-    fn sight<'a>(&'a self, game: &'a Game) -> &'a Game {
-        game
-    }
-
     fn message(episode: &Episode<Self>) -> String {
         let game = episode.game();
-        let happened = match episode.last_event() {
+        let happened = match episode.game().last_event {
             None => "Pick up the key, then reach the goal.".into(),
             Some(_) if game.is_solved() => "Reached the goal with the key.".into(),
             Some(Event::Moved(direction)) => {
@@ -197,13 +175,13 @@ impl Environment for GptWorld {
             goal: game.board.goal.pair(),
             walls: game.board.wall_pairs(),
             picked_key: game.has_key,
-            valid_action: episode.last_event().is_none_or(Event::is_valid),
+            valid_action: episode.game().last_event.is_none_or(Event::is_valid),
             turn_count: episode.step_count(),
             message: Self::message(episode),
         }
     }
 
-    fn state(episode: &Episode<Self>) -> State {
+    fn state(episode: &Episode<Self>) -> impl Serialize + JsonSchema {
         let game = episode.game();
         State {
             board_id: game.board.id.clone(),
@@ -227,8 +205,20 @@ impl Environment for GptWorld {
             ("optimality_gap", if game.is_solved() { turns - game.board.solution.len() as f64 } else { -1.0 }),
         ]
     }
+}
 
-    fn evaluation_set(&self, seed: u64) -> Option<Box<dyn EpisodeSet<Self>>> {
+impl HasEpisodeSet for GptWorld {
+    fn episode_set(&self, seed: u64) -> Option<Box<dyn EpisodeSet<Self>>> {
         self.fixed_board.is_none().then(|| Box::new(EvaluationSet::new(seed, self.difficulty, self.example)) as _)
+    }
+}
+
+impl HasPolicies for GptWorld {
+    /// Nothing in this game is hidden from the player.
+    type Sight<'a> = &'a Game;
+    const POLICIES: &'static [BuiltInPolicy<Self>] = POLICIES;
+
+    fn sight<'a>(&'a self, game: &'a Game) -> &'a Game {
+        game
     }
 }

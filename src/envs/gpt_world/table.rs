@@ -5,23 +5,25 @@ use serde_json::Value;
 use super::hex::{Cell, MAX_COLUMNS, MAX_ROWS};
 use super::rules::{Game, GptWorld};
 use super::types::Move;
-use crate::engine::{Episode, Table};
-use crate::envs::layout::{Brush, Layout, Mapping, Place};
-use crate::protocol::{Object, object, to_json};
+use crate::backend::layout::{Brush, Layout, Mapping, Place};
+use crate::engine::{Episode, Table, Tabular};
+use crate::json::{Object, object, to_json};
 
-pub const TABLE: Table<GptWorld> = Table {
-    action_names: &["UR", "R", "DR", "DL", "L", "UL", "Pickup"],
-    action: |column| Move::ALL[column].into(),
-    state_count: |game| 2 * cell_slots(game.board.boundary),
-    state: |game| state(game.board.boundary, game.player.pair(), game.has_key),
-    state_name,
-    legal: None,
-    has_hidden_state: false,
-    world: |episode: &Episode<GptWorld>| options(&layout(episode.game())).into(),
-};
+impl Tabular for GptWorld {
+    const TABLE: Table<Self> = Table {
+        action_names: &["UR", "R", "DR", "DL", "L", "UL", "Pickup"],
+        action: |column| Move::ALL[column].into(),
+        state_count: |game| 2 * cell_slots(game.board.boundary),
+        state: |game| state(game.board.boundary, game.player.pair(), game.has_key),
+        state_name,
+        legal: None,
+        has_hidden_state: false,
+        world: |episode: &Episode<GptWorld>| options(&layout(episode.game())).into(),
+    };
+}
 
 pub const MAPPING: Mapping = Mapping {
-    layout: |session| session.episode::<GptWorld>().map(|episode| layout(episode.game())),
+    layout: |episode| episode.typed::<GptWorld>().map(|episode| layout(episode.game())),
     options,
     state: |layout, place, has_key| state(layout.size, place, has_key),
     brushes: &[Brush::Wall, Brush::Erase, Brush::Start, Brush::Key, Brush::Goal],
@@ -29,12 +31,12 @@ pub const MAPPING: Mapping = Mapping {
     headings: &[Some(300), Some(0), Some(60), Some(120), Some(180), Some(240), None],
 };
 
-/// Every row gets the room of a long one.
+/// The number of states set aside for a board's cells. Short rows take as many as long ones.
 fn cell_slots([rows, columns]: Place) -> usize {
     usize::from(rows) * usize::from(columns.div_ceil(2))
 }
 
-/// The cells row by row without the key, then the same with it.
+/// The state of a position. States number the cells row by row without the key, then again with it.
 fn state(boundary: Place, [row, column]: Place, has_key: bool) -> usize {
     usize::from(has_key) * cell_slots(boundary) + cell_slots([row, boundary[1]]) + usize::from(column / 2)
 }

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::types::BoardSpec;
-use crate::protocol::{plain_text, to_json};
+use crate::json::{plain_text, to_json};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
@@ -26,7 +26,7 @@ pub struct Template {
     pub walls: &'static [[u8; 2]],
 }
 
-/// Board sets depend on this order.
+/// Generated board sets depend on the order of these templates.
 #[rustfmt::skip]
 pub static TEMPLATES: [Template; 8] = [
     Template { id: "easy_notebook", difficulty: Difficulty::Easy, boundary: [3, 3], key: [1, 1], flag: [2, 2],

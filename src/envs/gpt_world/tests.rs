@@ -2,9 +2,13 @@ use std::collections::{HashSet, VecDeque};
 
 use serde_json::{Value, json};
 
-use super::ENTRY;
+use crate::backend::Entry;
 use crate::engine::{Chance, Stream};
-use crate::envs::testing::{is_solved, object, play_out, refusal, replay};
+use crate::testing::{find, is_solved, object, play_out, refusal, replay};
+
+fn env() -> &'static Entry {
+    find("gpt_world")
+}
 
 fn board(changes: Value) -> Value {
     let mut board = object(json!({"boundary": [3, 5], "init": [0, 0], "key": [0, 2], "flag": [0, 4]}));
@@ -52,9 +56,9 @@ fn the_turn_limit_truncates_at_128() {
 #[test]
 fn greedy_is_trapped_where_shortest_is_not() {
     let evil = json!({"board": "evil_notebook"});
-    assert!(!is_solved(&play_out(&ENTRY, "greedy", 0, &evil).1));
-    assert_eq!(play_out(&ENTRY, "shortest", 0, &evil).1.metrics()["optimality_gap"], 0);
-    assert_eq!(play_out(&ENTRY, "greedy", 0, &json!({"board": "easy_wall"})).0, ["DR", "Pickup", "DR"]);
+    assert!(!is_solved(&play_out(env(), "greedy", 0, &evil).1));
+    assert_eq!(play_out(env(), "shortest", 0, &evil).1.metrics()["optimality_gap"], 0);
+    assert_eq!(play_out(env(), "greedy", 0, &json!({"board": "easy_wall"})).0, ["DR", "Pickup", "DR"]);
 }
 
 #[test]
@@ -111,7 +115,7 @@ fn shortest_solutions_match_a_plain_search_on_boards_of_every_size() {
         let [init, key, flag] = landmarks;
         let options = json!({"max_turns": 999, "board": {"boundary": size, "init": init, "key": key, "flag": flag, "walls": walls}});
         match plain_search(size, landmarks, &walls) {
-            Some(solution) => assert_eq!(play_out(&ENTRY, "shortest", 0, &options).0, solution, "{options}"),
+            Some(solution) => assert_eq!(play_out(env(), "shortest", 0, &options).0, solution, "{options}"),
             None => {
                 unsolvable += 1;
                 assert!(refusal("gpt_world", options).contains("unsolvable"));

@@ -69,7 +69,7 @@ pub enum Move {
     Pickup,
 }
 
-/// What a player said. Nonsense is not malformed here: it costs a turn, as it does a language model.
+/// A player's reply. Text that names no move is still accepted as an action, and costs a turn.
 #[derive(Deserialize)]
 #[serde(from = "String")]
 pub enum Reply {

@@ -5,8 +5,8 @@ use super::rules::{Game, GptWorld};
 use super::text::board_text;
 use super::types::{Action, Move};
 use crate::engine::Episode;
-use crate::envs::shapes::{self, HEXAGON, Point, key};
-use crate::envs::view::{Scene, View, readme};
+use crate::view::shapes::{self, HEXAGON, Point, key};
+use crate::view::{Scene, View};
 
 /// Beyond this many columns, coordinates would be too small to read.
 const MOST_LABELLED_COLUMNS: u8 = 21;
@@ -24,7 +24,6 @@ const KEYS: [&[&str]; 7] = [
 
 impl View for GptWorld {
     const STYLE: &'static str = include_str!("view.css");
-    const README: &'static str = readme!("gpt_world");
     const HINT: &'static str = "Pick a neighbouring hex to move there, and the player's own to pick up the key.";
 
     fn board(scene: &Scene<Self>) -> Html {
@@ -81,20 +80,20 @@ fn centres(cells: &mut dyn Iterator<Item = Cell>) -> Vec<Point> {
 fn drawn_board(scene: &Scene<GptWorld>) -> Html {
     let game = scene.episode.game();
     let board = &game.board;
-    // Beside the player once it is there, so that it can still be seen.
+    // The key is drawn beside the player when they share a cell, so that it stays visible.
     let (lying, carried) = match game.key() {
         Some(cell) if cell == game.player => (Html::default(), html! { <g class="underfoot">{key()}</g> }),
         Some(cell) => (shapes::placed("", centre(cell), key()), Html::default()),
         None => (Html::default(), html! { <g class="carried">{shapes::path("badge", "M0 0h0")}{key()}</g> }),
     };
-    let was_invalid = scene.episode.last_event().is_some_and(|event| !event.is_valid());
+    let was_invalid = scene.episode.game().last_event.is_some_and(|event| !event.is_valid());
     let layers = vec![
         shapes::repeated("cell", HEXAGON, &centres(&mut board.open.iter())),
         shapes::repeated("wall", HEXAGON, &centres(&mut board.walls.iter().copied())),
         shapes::repeated("goal", HEXAGON, &[centre(board.goal)]),
         shapes::repeated("key-cell", HEXAGON, &centres(&mut game.key().into_iter())),
         shapes::trail(&centres(&mut scene.recent_games().map(|game| game.player))),
-        shapes::line("plan", &centres(&mut scene.plan.iter().copied())),
+        shapes::line("plan", &centres(&mut scene.planned().iter().copied())),
         if scene.is_card() { Html::default() } else { coordinates(game) },
         shapes::flag(centre(board.goal)),
         lying,

@@ -1,8 +1,8 @@
 use super::grid::{Cell, Terrain};
 use super::rules::GridWorld;
 use super::types::Options;
+use crate::backend::briefing::{Briefed, Penalties, grid_text};
 use crate::engine::Episode;
-use crate::envs::briefing::{Briefed, Stakes, grid_text};
 
 impl Briefed for GridWorld {
     fn rules(&self) -> String {
@@ -19,9 +19,9 @@ impl Briefed for GridWorld {
         )
     }
 
-    /// Without `suggested_action`, which would leave nothing to work out.
+    /// The position leaves out `suggested_action`, which would give the model the answer.
     fn position(episode: &Episode<Self>) -> String {
-        let (grid, agent) = (&episode.rules().grid, *episode.game());
+        let (grid, agent) = (&episode.rules().grid, episode.game().agent);
         let map = grid_text(grid.size, grid.size, |x, y| match grid.terrain(Cell { x, y }) {
             _ if agent == (Cell { x, y }) => 'A',
             Terrain::Open => '.',
@@ -32,7 +32,7 @@ impl Briefed for GridWorld {
         format!("{map}\nAs (row, column), you are at {agent} and the goal is at {}.", grid.goal)
     }
 
-    fn stakes(&self) -> Stakes {
-        Stakes { wasted_turn: self.options.step_reward.min(0.0), forfeit: 0.0 }
+    fn penalties(&self) -> Penalties {
+        Penalties { wasted_turn: self.options.step_reward.min(0.0), forfeit: 0.0 }
     }
 }

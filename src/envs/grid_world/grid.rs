@@ -29,7 +29,7 @@ impl Direction {
         }
     }
 
-    /// What it adds to x and to y.
+    /// What a move in this direction adds to x and to y.
     pub fn offset(self) -> (i8, i8) {
         match self {
             Self::Up => (-1, 0),
@@ -118,7 +118,7 @@ impl Grid {
         Ok(grid)
     }
 
-    /// Row by row.
+    /// All cells, row by row.
     pub fn cells(&self) -> impl Iterator<Item = Cell> {
         (0..self.size).flat_map(|x| (0..self.size).map(move |y| Cell { x, y }))
     }
@@ -127,14 +127,14 @@ impl Grid {
         self.terrain[self.index(cell)]
     }
 
-    /// Nothing beyond the edge.
+    /// The next cell in `direction`, or `None` beyond the edge.
     pub fn neighbour(&self, cell: Cell, direction: Direction) -> Option<Cell> {
         let (down, right) = direction.offset();
         let along = |position: u8, offset| position.checked_add_signed(offset).filter(|&moved| moved < self.size);
         Some(Cell { x: along(cell.x, down)?, y: along(cell.y, right)? })
     }
 
-    /// The first move of a shortest path, and where it leads. Nothing on the goal or in a pit.
+    /// The first move of a shortest path, and where it leads. `None` on the goal or in a pit.
     pub fn suggestion(&self, cell: Cell) -> Option<(Direction, Cell)> {
         let nearer = self.distance(cell)?.checked_sub(1)?;
         Direction::TIE_ORDER.into_iter().find_map(|direction| {

@@ -11,14 +11,26 @@ mod types;
 #[cfg(feature = "web")]
 mod view;
 
-use super::briefing::Briefing;
-use super::{Editor, Entry};
-use crate::protocol::tool::Tool;
+use crate::backend::{Entry, EntryBuilder};
+use crate::json::tool::Tool;
 
 const TOOL: Tool =
     Tool::playing("move", "Moves one cell. DOWN adds 1 to x, the row, and RIGHT adds 1 to y, the column.");
 
-pub static ENTRY: Entry = Entry::of::<rules::GridWorld>(Some(Editor::Map(table::MAPPING)))
-    .with_tools(&[TOOL])
-    .with_example_policy(include_str!("policy.js"))
-    .with_briefing(Briefing::of::<rules::GridWorld>());
+pub fn entry() -> Entry {
+    EntryBuilder::<rules::GridWorld>::new("grid_world")
+        .title("Grid World")
+        .summary("Walk a 5x5 grid to the goal. Every step costs a little.")
+        .preset("Maze", r#"{"size":7,"walls":[[0,1],[1,1],[2,1],[4,0],[4,1],[4,2],[4,3],[3,3],[2,3],[1,3],[1,5],[2,5],[2,6],[4,5],[5,5],[6,5],[6,2]],"pits":[[5,3]]}"#)
+        .preset("Frozen lake", r#"{"size":4,"pits":[[1,1],[1,3],[2,3],[3,0]],"step_reward":0,"pit_reward":0,"slip":0.6666666666666666}"#)
+        .preset("Cliff", r#"{"size":6,"start":[5,0],"pits":[[5,1],[5,2],[5,3],[5,4]],"step_reward":-1,"goal_reward":0,"pit_reward":-100}"#)
+        .preset("Paid by the step", r#"{"step_reward":0.1,"max_steps":200}"#)
+        .built_in_policies()
+        .table()
+        .map(table::MAPPING)
+        .view()
+        .briefing()
+        .tools(&[TOOL])
+        .example_code(include_str!("policy.js"))
+        .into()
+}

@@ -1,16 +1,16 @@
 use super::grid::Direction;
 use super::rules::GridWorld;
 use super::types::Action;
-use crate::engine::{Explanation, Policy, counted};
+use crate::engine::{BuiltInPolicy, Explanation, counted};
 
-pub const POLICIES: &[Policy<GridWorld>] = &[
-    Policy {
+pub const POLICIES: &[BuiltInPolicy<GridWorld>] = &[
+    BuiltInPolicy {
         name: "random",
         summary: "any of the four moves",
         choose: |_, stream| Action { action: stream.choose(&Direction::ALL) },
         explain: |_| Explanation::without_plan("One of the four moves, at random."),
     },
-    Policy {
+    BuiltInPolicy {
         name: "suggested",
         summary: "follows suggested_action",
         // Moves can be undone, so every cell that the agent can stand on has a path to the goal.
@@ -19,7 +19,7 @@ pub const POLICIES: &[Policy<GridWorld>] = &[
         },
         explain: |sight| {
             let plan = sight.grid.path(sight.agent);
-            Explanation { reason: format!("The shortest path has {} left.", counted(plan.len() - 1, "move")), plan }
+            Explanation::with_plan(format!("The shortest path has {} left.", counted(plan.len() - 1, "move")), plan)
         },
     },
 ];

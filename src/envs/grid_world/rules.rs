@@ -1,12 +1,20 @@
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use super::grid::{Cell, Direction, Grid, Terrain};
 use super::policies::POLICIES;
-use super::table::TABLE;
 use super::types::{Action, Observation, Options, State};
-use crate::engine::{About, Chance, Ending, Environment, Episode, Error, Policy, Preset, Table, Transition};
+use crate::engine::{BuiltInPolicy, Chance, Ending, Environment, Episode, Error, HasPolicies, Transition};
 
 pub struct GridWorld {
     pub grid: Grid,
     pub options: Options,
+}
+
+#[derive(Clone)]
+pub struct Game {
+    pub agent: Cell,
+    pub last_event: Option<Event>,
 }
 
 #[derive(Clone, Copy)]
@@ -14,7 +22,7 @@ pub struct Event {
     /// The way the agent really went, or tried to.
     direction: Direction,
     slipped: bool,
-    /// What lay that way; nothing at the edge.
+    /// The terrain that the agent moved towards, or `None` at the edge.
     met: Option<Terrain>,
 }
 
@@ -40,48 +48,16 @@ impl GridWorld {
     }
 
     pub fn suggested_action(episode: &Episode<Self>) -> Option<Direction> {
-        let (direction, _) = episode.rules().grid.suggestion(*episode.game())?;
+        let (direction, _) = episode.rules().grid.suggestion(episode.game().agent)?;
         episode.ending().is_none().then_some(direction)
     }
 }
 
 impl Environment for GridWorld {
-    const ABOUT: About = About {
-        presets: &[
-            Preset {
-                title: "Maze",
-                options: r#"{"size":7,"walls":[[0,1],[1,1],[2,1],[4,0],[4,1],[4,2],[4,3],[3,3],[2,3],[1,3],[1,5],[2,5],[2,6],[4,5],[5,5],[6,5],[6,2]],"pits":[[5,3]]}"#,
-            },
-            Preset {
-                title: "Frozen lake",
-                options: r#"{"size":4,"pits":[[1,1],[1,3],[2,3],[3,0]],"step_reward":0,"pit_reward":0,"slip":0.6666666666666666}"#,
-            },
-            Preset {
-                title: "Cliff",
-                options: r#"{"size":6,"start":[5,0],"pits":[[5,1],[5,2],[5,3],[5,4]],"step_reward":-1,"goal_reward":0,"pit_reward":-100}"#,
-            },
-            Preset { title: "Paid by the step", options: r#"{"step_reward":0.1,"max_steps":200}"# },
-        ],
-        ..About::new(
-            "grid_world",
-            "Grid World",
-            "Walk a 5x5 grid to the goal. Every step costs a little.",
-            include_str!("schemas.json"),
-        )
-    };
-    const POLICIES: &'static [Policy<Self>] = POLICIES;
-    const TABLE: Option<Table<Self>> = Some(TABLE);
-
     type Options = Options;
     type Action = Action;
     type Observation = Observation;
-    type State = State;
-    /// Where the agent is.
-    type Game = Cell;
-    type Event = Event;
-    type Sight<'a> = Sight<'a>;
-    /// A path, from the agent on.
-    type Plan = Vec<Cell>;
+    type Game = Game;
 
     fn new(options: Options) -> Result<Self, Error> {
         Ok(Self { grid: Grid::new(&options)?, options })
@@ -91,35 +67,31 @@ impl Environment for GridWorld {
         self.options.max_steps
     }
 
-    fn reset(&self, _seed: u64, _chance: &mut impl Chance) -> Cell {
-        self.grid.start
+    fn reset(&self, _seed: u64, _chance: &mut impl Chance) -> Game {
+        Game { agent: self.grid.start, last_event: None }
     }
 
     #[inline(always)]
-    fn step(&self, agent: &mut Cell, action: &Action, chance: &mut impl Chance) -> Result<Transition<Event>, Error> {
+    fn step(&self, game: &mut Game, action: &Action, chance: &mut impl Chance) -> Result<Transition, Error> {
         let direction = self.after_slipping(action.action, chance);
-        let next = self.grid.neighbour(*agent, direction);
+        let next = self.grid.neighbour(game.agent, direction);
         let met = next.map(|cell| self.grid.terrain(cell));
         let event = Event { direction, slipped: direction != action.action, met };
-        *agent = next.filter(|_| !event.was_blocked()).unwrap_or(*agent);
+        *game = Game { agent: next.filter(|_| !event.was_blocked()).unwrap_or(game.agent), last_event: Some(event) };
         let (reward, ending) = match met {
             Some(Terrain::Goal) => (self.options.goal_reward, Some(Ending::Solved)),
             Some(Terrain::Pit) => (self.options.pit_reward, Some(Ending::Failed("pit"))),
             _ => (self.options.step_reward, None),
         };
-        Ok(Transition { reward, event, ending })
+        Ok(Transition { reward, ending })
     }
 
-    fn legal_actions(&self, _agent: &Cell) -> Vec<Action> {
+    fn legal_actions(&self, _game: &Game) -> Vec<Action> {
         Direction::ALL.map(|action| Action { action }).into()
     }
 
-    fn sight<'a>(&'a self, agent: &'a Cell) -> Sight<'a> {
-        Sight { grid: &self.grid, agent: *agent }
-    }
-
     fn message(episode: &Episode<Self>) -> String {
-        let Some(Event { direction, slipped, met }) = episode.last_event() else {
+        let Some(Event { direction, slipped, met }) = episode.game().last_event else {
             return format!("Reach the goal at {}.", episode.rules().grid.goal);
         };
         let (verb, outcome) = match met {
@@ -135,12 +107,12 @@ impl Environment for GridWorld {
     }
 
     fn observation(episode: &Episode<Self>) -> Observation {
-        let Cell { x, y } = *episode.game();
+        let Cell { x, y } = episode.game().agent;
         Observation { x, y, suggested_action: Self::suggested_action(episode), message: Self::message(episode) }
     }
 
-    fn state(episode: &Episode<Self>) -> State {
-        let (grid, agent) = (&episode.rules().grid, episode.game());
+    fn state(episode: &Episode<Self>) -> impl Serialize + JsonSchema {
+        let (grid, agent) = (&episode.rules().grid, episode.game().agent);
         State {
             agent_x: agent.x,
             agent_y: agent.y,
@@ -149,5 +121,14 @@ impl Environment for GridWorld {
             grid_size: grid.size,
             episode_steps: episode.step_count(),
         }
+    }
+}
+
+impl HasPolicies for GridWorld {
+    type Sight<'a> = Sight<'a>;
+    const POLICIES: &'static [BuiltInPolicy<Self>] = POLICIES;
+
+    fn sight<'a>(&'a self, game: &'a Game) -> Sight<'a> {
+        Sight { grid: &self.grid, agent: game.agent }
     }
 }

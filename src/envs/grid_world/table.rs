@@ -5,26 +5,28 @@ use serde_json::Value;
 use super::grid::{Cell, Direction, Terrain};
 use super::rules::GridWorld;
 use super::types::Action;
-use crate::engine::{Episode, Table};
-use crate::envs::layout::{Brush, Layout, Mapping, Place};
-use crate::protocol::{Object, to_json};
+use crate::backend::layout::{Brush, Layout, Mapping, Place};
+use crate::engine::{Episode, Table, Tabular};
+use crate::json::{Object, to_json};
 
-pub const TABLE: Table<GridWorld> = Table {
-    action_names: &["UP", "DOWN", "LEFT", "RIGHT"],
-    action: |column| Action { action: Direction::ALL[column] },
-    state_count: |sight| usize::from(sight.grid.size).pow(2),
-    state: |sight| sight.grid.index(sight.agent),
-    state_name: |sight, state| {
-        let size = usize::from(sight.grid.size);
-        Cell { x: (state / size) as u8, y: (state % size) as u8 }.to_string()
-    },
-    legal: None,
-    has_hidden_state: false,
-    world,
-};
+impl Tabular for GridWorld {
+    const TABLE: Table<Self> = Table {
+        action_names: &["UP", "DOWN", "LEFT", "RIGHT"],
+        action: |column| Action { action: Direction::ALL[column] },
+        state_count: |sight| usize::from(sight.grid.size).pow(2),
+        state: |sight| sight.grid.index(sight.agent),
+        state_name: |sight, state| {
+            let size = usize::from(sight.grid.size);
+            Cell { x: (state / size) as u8, y: (state % size) as u8 }.to_string()
+        },
+        legal: None,
+        has_hidden_state: false,
+        world,
+    };
+}
 
 pub const MAPPING: Mapping = Mapping {
-    layout: |session| session.episode().map(layout),
+    layout: |episode| episode.typed().map(layout),
     options,
     state: |layout, [x, y], _| usize::from(x) * usize::from(layout.size[1]) + usize::from(y),
     brushes: &[Brush::Wall, Brush::Pit, Brush::Erase, Brush::Start, Brush::Goal],

@@ -1,7 +1,11 @@
 use serde_json::{Value, json};
 
-use super::ENTRY;
-use crate::envs::testing::{object, play_out, refusal, replay};
+use crate::backend::Entry;
+use crate::testing::{find, object, play_out, refusal, replay};
+
+fn env() -> &'static Entry {
+    find("grid_world")
+}
 
 fn position(result: &Value) -> Value {
     json!([result["observation"]["x"], result["observation"]["y"]])
@@ -9,16 +13,16 @@ fn position(result: &Value) -> Value {
 
 #[test]
 fn the_suggested_path_goes_down_first_and_earns_the_best_return() {
-    let (moves, session) = play_out(&ENTRY, "suggested", 0, &json!({}));
+    let (moves, episode) = play_out(env(), "suggested", 0, &json!({}));
     assert_eq!(moves, [["DOWN"; 4], ["RIGHT"; 4]].concat());
-    assert_eq!(session.metrics(), json!({"reward": 0.3, "solved": 1}));
-    assert_eq!(session.result()["reward"], 1.0);
-    assert_eq!(session.result()["observation"]["suggested_action"], Value::Null);
+    assert_eq!(episode.metrics(), json!({"reward": 0.3, "solved": 1}));
+    assert_eq!(episode.result()["reward"], 1.0);
+    assert_eq!(episode.result()["observation"]["suggested_action"], Value::Null);
     let state = json!({
         "episode_id": "grid_world-0", "step_count": 8, "termination_reason": "solved",
         "agent_x": 4, "agent_y": 4, "goal_x": 4, "goal_y": 4, "grid_size": 5, "episode_steps": 8,
     });
-    assert_eq!(session.state(), state);
+    assert_eq!(episode.state(), state);
 }
 
 #[test]
@@ -58,9 +62,9 @@ fn slipping_goes_half_to_each_side_and_never_back() {
     let options = object(json!({"start": [2, 2], "slip": 0.4}));
     let landings: Vec<Value> = (0..3000)
         .map(|seed| {
-            let mut session = ENTRY.reset(seed, &options).unwrap();
-            ENTRY.step(&mut session, &json!({"action": "DOWN"})).unwrap();
-            position(&session.result())
+            let mut episode = env().reset(seed, &options).unwrap();
+            env().step(&mut episode, &json!({"action": "DOWN"})).unwrap();
+            position(&episode.result())
         })
         .collect();
     let count = |cell: [u8; 2]| landings.iter().filter(|landing| **landing == json!(cell)).count();

@@ -4,16 +4,15 @@ use super::grid::{Cell, Direction, Terrain};
 use super::rules::GridWorld;
 use super::types::Action;
 use crate::engine::Episode;
-use crate::envs::shapes::{self, Point, SQUARE};
-use crate::envs::view::{Scene, View, readme};
+use crate::view::shapes::{self, Point, SQUARE};
+use crate::view::{Scene, View};
 
 impl View for GridWorld {
     const STYLE: &'static str = include_str!("view.css");
-    const README: &'static str = readme!("grid_world");
     const HINT: &'static str = "Arrow keys, or pick a cell next to the agent. The gold arrow is suggested_action.";
 
     fn board(scene: &Scene<Self>) -> Html {
-        let (grid, agent) = (&scene.episode.rules().grid, *scene.episode.game());
+        let (grid, agent) = (&scene.episode.rules().grid, scene.episode.game().agent);
         let cells_of = |terrains: &[Terrain]| -> Vec<Point> {
             grid.cells().filter(|&cell| terrains.contains(&grid.terrain(cell))).map(centre).collect()
         };
@@ -21,7 +20,7 @@ impl View for GridWorld {
             let cell = grid.neighbour(agent, action)?;
             Some(shapes::target(centre(cell), SQUARE, scene.clickable(&Action { action })))
         });
-        let was_blocked = scene.episode.last_event().is_some_and(|event| event.was_blocked());
+        let was_blocked = scene.episode.game().last_event.is_some_and(|event| event.was_blocked());
 
         let margin = if scene.is_card() { 0 } else { 13 * i32::from(grid.size.max(4)) };
         let side = 100 * i32::from(grid.size) + margin;
@@ -31,8 +30,8 @@ impl View for GridWorld {
             shapes::repeated("wall", SQUARE, &cells_of(&[Terrain::Wall])),
             shapes::pits(&cells_of(&[Terrain::Pit])),
             shapes::repeated("goal", SQUARE, &[centre(grid.goal)]),
-            shapes::trail(&scene.recent_games().copied().map(centre).collect::<Vec<_>>()),
-            shapes::line("plan", &scene.plan.iter().copied().map(centre).collect::<Vec<_>>()),
+            shapes::trail(&scene.recent_games().map(|game| centre(game.agent)).collect::<Vec<_>>()),
+            shapes::line("plan", &scene.planned().iter().copied().map(centre).collect::<Vec<_>>()),
             shapes::flag(centre(grid.goal)),
             shapes::player(centre(agent), was_blocked.then_some(scene.episode.step_count()), suggestion(scene)),
             targets.collect(),
@@ -51,7 +50,12 @@ impl View for GridWorld {
 
     fn describe(episode: &Episode<Self>) -> String {
         let suggested = Self::suggested_action(episode).map(|way| format!(" Suggested: {}.", way.word()));
-        format!("Agent at {}, goal at {}.{}", episode.game(), episode.rules().grid.goal, suggested.unwrap_or_default())
+        format!(
+            "Agent at {}, goal at {}.{}",
+            episode.game().agent,
+            episode.rules().grid.goal,
+            suggested.unwrap_or_default()
+        )
     }
 
     fn action_for_key(key: &str) -> Option<Action> {

@@ -1,7 +1,7 @@
 use super::rules::KuhnPoker;
+use crate::backend::briefing::{Briefed, Penalties};
 use crate::engine::{Episode, listed};
-use crate::envs::briefing::{Briefed, Stakes};
-use crate::envs::openspiel::{OpenSpiel, Spiel};
+use crate::openspiel::{OpenSpiel, Spiel};
 
 impl Briefed for OpenSpiel<KuhnPoker> {
     const ACTION_WORDS: &'static [&'static str] = KuhnPoker::ACTIONS;
@@ -25,9 +25,9 @@ impl Briefed for OpenSpiel<KuhnPoker> {
         format!("Your card: {card}{}", moves.collect::<String>())
     }
 
-    /// As folding does.
-    fn stakes(&self) -> Stakes {
-        Stakes::LOST_GAME
+    /// Giving up loses the game, as folding does.
+    fn penalties(&self) -> Penalties {
+        Penalties::LOST_GAME
     }
 
     fn most_steps(&self) -> u32 {

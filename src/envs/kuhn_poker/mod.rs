@@ -9,16 +9,26 @@ mod tests;
 #[cfg(feature = "web")]
 mod view;
 
-use super::Entry;
-use super::briefing::Briefing;
-use super::openspiel::OpenSpiel;
-use crate::protocol::tool::Tool;
+use crate::backend::{Entry, EntryBuilder};
+use crate::json::tool::Tool;
+use crate::openspiel::OpenSpiel;
 
 const TOOL: Tool =
     Tool::playing("pass_or_bet", "Acts in turn. action_id: 0 pass, which folds after a bet; 1 bet, which calls one.");
 
-pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::KuhnPoker>>(None)
-    .with_sheet(table::sheet)
-    .with_tools(&[TOOL])
-    .with_example_policy(include_str!("policy.js"))
-    .with_briefing(Briefing::of::<OpenSpiel<rules::KuhnPoker>>());
+pub fn entry() -> Entry {
+    EntryBuilder::<OpenSpiel<rules::KuhnPoker>>::new("kuhn_poker")
+        .title("Kuhn Poker")
+        .summary("Three cards and one bet: the smallest game in which bluffing pays.")
+        .preset("Against equilibrium", r#"{"opponent_policy":"equilibrium"}"#)
+        .preset("Play second", r#"{"agent_player":1}"#)
+        .preset("Four players", r#"{"game_params":{"players":4},"agent_player":2}"#)
+        .built_in_policies()
+        .table()
+        .table_picture(table::picture)
+        .view()
+        .briefing()
+        .tools(&[TOOL])
+        .example_code(include_str!("policy.js"))
+        .into()
+}

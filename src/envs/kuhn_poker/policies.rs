@@ -1,10 +1,10 @@
 use super::rules::{KuhnPoker, Seen};
-use crate::engine::{Chance, Explanation, Policy};
-use crate::envs::openspiel::OpenSpiel;
+use crate::engine::{BuiltInPolicy, Chance, Explanation};
+use crate::openspiel::OpenSpiel;
 
-pub const POLICIES: &[Policy<OpenSpiel<KuhnPoker>>] = &[
+pub const POLICIES: &[BuiltInPolicy<OpenSpiel<KuhnPoker>>] = &[
     OpenSpiel::RANDOM,
-    Policy {
+    BuiltInPolicy {
         name: "equilibrium",
         summary: "bluffs just often enough that nothing exploits it",
         choose: |sight, stream| equilibrium_move(&sight.rules.spiel, sight.seen(), stream).into(),
@@ -15,10 +15,7 @@ pub const POLICIES: &[Policy<OpenSpiel<KuhnPoker>>] = &[
                 (_, 0 | 100) => "With this card, here, it always does that.",
                 _ => "It mixes its actions, so that they do not give its card away.",
             };
-            Explanation {
-                reason: reason.into(),
-                plan: vec![(0, format!("{}%", 100 - percent)), (1, format!("{percent}%"))],
-            }
+            Explanation::with_plan(reason, vec![(0u8, format!("{}%", 100 - percent)), (1, format!("{percent}%"))])
         },
     },
 ];
@@ -28,7 +25,8 @@ pub fn equilibrium_move(game: &KuhnPoker, seen: Seen, chance: &mut impl Chance) 
     chance.weighted(&[1.0 - bet, bet]) as u8
 }
 
-/// Kuhn's solution, with the first seat bluffing one jack in six. Each row is for a jack, a queen and a king.
+/// How many times in six to bet, by Kuhn's solution with the first seat bluffing one jack in six. Each array is for a
+/// jack, a queen and a king.
 fn bets_in_six(game: &KuhnPoker, Seen { card, betting }: Seen) -> u32 {
     if game.players > 2 {
         return 6 * u32::from(card == game.players);

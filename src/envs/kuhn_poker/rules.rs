@@ -1,7 +1,6 @@
 use super::policies::{POLICIES, equilibrium_move};
-use super::table::TABLE;
-use crate::engine::{About, Chance, Ending, Error, Policy, Preset, Table};
-use crate::envs::openspiel::{Draws, Luck, OpenSpiel, Parameter, Spiel, by_reward};
+use crate::engine::{BuiltInPolicy, Chance, Ending, Error};
+use crate::openspiel::{Draws, Luck, OpenSpiel, Parameter, Spiel, by_reward};
 
 const MOST_PLAYERS: usize = 10;
 
@@ -11,7 +10,7 @@ pub struct KuhnPoker {
 
 #[derive(Clone, Copy)]
 pub struct Position {
-    /// By seat.
+    /// Each seat's card.
     pub cards: [u8; MOST_PLAYERS],
     pub betting: Betting,
 }
@@ -19,7 +18,7 @@ pub struct Position {
 #[derive(Clone, Copy, Default)]
 pub struct Betting {
     pub moves: u8,
-    /// One bit a move.
+    /// One bit for each move, set if the move was a bet or a call.
     pub bets: u32,
 }
 
@@ -38,7 +37,7 @@ impl Betting {
 }
 
 impl KuhnPoker {
-    /// The highest cards of a suit, ending with the king.
+    /// A card's rank. The deck is the highest cards of a suit, up to the king.
     pub fn card_name(&self, card: u8) -> &'static str {
         ["K", "Q", "J", "10", "9", "8", "7", "6", "5", "4", "3"][usize::from(self.players - card)]
     }
@@ -48,7 +47,7 @@ impl KuhnPoker {
         (betting.bets | betting.bets >> self.players) & ((1 << self.players) - 1)
     }
 
-    /// Once every seat has checked, or has answered the first bet.
+    /// The winning seat, or `None` until every seat has checked or has answered the first bet.
     pub fn winner(&self, &Position { cards, betting }: &Position) -> Option<u8> {
         let first_bet = if betting.bets == 0 { 0 } else { betting.bets.trailing_zeros() as u8 };
         if betting.moves < first_bet + self.players {
@@ -60,21 +59,8 @@ impl KuhnPoker {
 }
 
 impl Spiel for KuhnPoker {
-    const ABOUT: About = About {
-        presets: &[
-            Preset { title: "Against equilibrium", options: r#"{"opponent_policy":"equilibrium"}"# },
-            Preset { title: "Play second", options: r#"{"agent_player":1}"# },
-            Preset { title: "Four players", options: r#"{"game_params":{"players":4},"agent_player":2}"# },
-        ],
-        ..About::new(
-            "kuhn_poker",
-            "Kuhn Poker",
-            "Three cards and one bet: the smallest game in which bluffing pays.",
-            include_str!("schemas.json"),
-        )
-    };
-    const POLICIES: &'static [Policy<OpenSpiel<Self>>] = POLICIES;
-    const TABLE: Option<Table<OpenSpiel<Self>>> = Some(TABLE);
+    const NAME: &'static str = "kuhn_poker";
+    const POLICIES: &'static [BuiltInPolicy<OpenSpiel<Self>>] = POLICIES;
     const PARAMETERS: &'static [Parameter] =
         &[Parameter { name: "players", default: 2, range: [2, MOST_PLAYERS as u32] }];
     const ACTIONS: &'static [&'static str] = &["pass", "bet"];

@@ -1,29 +1,32 @@
-//! A state for each card and each betting that the agent can meet: first those of its first turn, then those of its
-//! second, each in the order of their bits.
+//! A state for each card and each betting history that the agent can face: first those of its first turn, then those of
+//! its second, each in the order of their bits.
 
 use super::rules::{Betting, KuhnPoker, Seen};
-use crate::engine::Table;
-use crate::envs::openspiel::OpenSpiel;
-use crate::envs::sheet::{Panel, Sheet, Square};
-use crate::protocol::Session;
+use crate::backend::table_picture::{Panel, Square, TablePicture};
+use crate::engine::{Table, Tabular};
+use crate::json::AnyEpisode;
+use crate::openspiel::OpenSpiel;
 
 const MOST_ROWS: usize = 16;
 
 type Rules = OpenSpiel<KuhnPoker>;
 
-pub const TABLE: Table<Rules> = Table {
-    has_hidden_state: true,
-    ..OpenSpiel::table(
-        |sight| usize::from(sight.rules.spiel.players + 1) * betting_count(sight.rules),
-        |sight| state(sight.rules, sight.seen()),
-        |sight, state| {
-            let (card, number) = (state / betting_count(sight.rules), state % betting_count(sight.rules));
-            format!("({}; {})", sight.rules.spiel.card_name(card as u8), betting_name(sight.rules, number))
-        },
-    )
-};
+impl Tabular for Rules {
+    const TABLE: Table<Self> = Table {
+        has_hidden_state: true,
+        ..OpenSpiel::table(
+            |sight| usize::from(sight.rules.spiel.players + 1) * betting_count(sight.rules),
+            |sight| state(sight.rules, sight.seen()),
+            |sight, state| {
+                let (card, number) = (state / betting_count(sight.rules), state % betting_count(sight.rules));
+                format!("({}; {})", sight.rules.spiel.card_name(card as u8), betting_name(sight.rules, number))
+            },
+        )
+    };
+}
 
-/// A second turn comes only if everyone up to the agent checked, and a later seat bet.
+/// The number of betting histories that the agent can face. It has a second turn only if everyone up to it checked and
+/// a later seat bet.
 fn betting_count(rules: &Rules) -> usize {
     let (earlier, later) = (rules.seat, rules.spiel.players - 1 - rules.seat);
     (1 << earlier) + (((1 << later) - 1) << earlier)
@@ -40,7 +43,7 @@ fn betting(rules: &Rules, number: usize) -> Betting {
     }
 }
 
-/// The betting of a finished game is not the agent's to answer, so any row will do for it.
+/// The agent never acts on the betting of a finished game, so that state does not matter.
 fn state(rules: &Rules, Seen { card, betting: Betting { moves, bets } }: Seen) -> usize {
     let (seat, players) = (rules.seat, rules.spiel.players);
     let number = match moves {
@@ -57,8 +60,8 @@ fn betting_name(rules: &Rules, number: usize) -> String {
     if words.is_empty() { "first to act".into() } else { words.join(", ") }
 }
 
-pub fn sheet(session: &Session, _policy: &[u8], focus: Option<usize>) -> Option<Sheet> {
-    let rules = session.episode::<Rules>()?.rules();
+pub fn picture(episode: &AnyEpisode, _policy: &[u8], focus: Option<usize>) -> Option<TablePicture> {
+    let rules = episode.typed::<Rules>()?.rules();
     let (cards, count) = (0..=rules.spiel.players, betting_count(rules));
     let first = focus.map_or(0, |state| state % count / MOST_ROWS * MOST_ROWS);
     let row = |number| {
@@ -72,7 +75,7 @@ pub fn sheet(session: &Session, _policy: &[u8], focus: Option<usize>) -> Option<
         column_names: cards.clone().map(|card| rules.spiel.card_name(card).into()).collect(),
         rows: (first..count.min(first + MOST_ROWS)).map(row).collect(),
     };
-    Some(Sheet {
+    Some(TablePicture {
         caption: "Down: the betting so far. Across: your card.",
         signs: &["pass", "bet"],
         panels: vec![panel],

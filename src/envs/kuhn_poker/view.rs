@@ -1,11 +1,10 @@
 use yew::prelude::*;
 
 use super::rules::KuhnPoker;
-use crate::envs::openspiel::cards::{caption, card};
-use crate::envs::openspiel::view::{Section, SpielView};
-use crate::envs::openspiel::{OpenSpiel, Spiel};
-use crate::envs::shapes;
-use crate::envs::view::{Scene, readme};
+use crate::openspiel::cards::{caption, card};
+use crate::openspiel::view::{Section, SpielView};
+use crate::openspiel::{OpenSpiel, Spiel};
+use crate::view::{Scene, shapes};
 
 const SEAT_WIDTH: i32 = 170;
 
@@ -14,7 +13,7 @@ const SEAT_WIDTH: i32 = 170;
 enum Entry {
     Seat(u8),
     Card(u8),
-    /// Its number and its action.
+    /// A move's number and its action.
     Move(u8, u8),
 }
 
@@ -30,7 +29,6 @@ impl KuhnPoker {
 
 impl SpielView for KuhnPoker {
     const STYLE: &'static str = include_str!("view.css");
-    const README: &'static str = concat!(readme!("kuhn_poker"), readme!("openspiel"));
     const HINT: &'static str = "P passes, to check or fold. B bets or calls.";
     const CONTROLS: &'static [(&'static str, Option<i32>)] = &[("p", None), ("b", None)];
 

@@ -1,8 +1,8 @@
 use super::judgement::Message;
 use super::rules::SilentFailure;
 use super::types::{Action, Observation};
+use crate::backend::briefing::{Briefed, Mistake};
 use crate::engine::{Environment, Episode};
-use crate::envs::briefing::{Briefed, Slip};
 
 impl Briefed for SilentFailure {
     fn rules(&self) -> String {
@@ -20,8 +20,8 @@ impl Briefed for SilentFailure {
         format!("Item {} of {total_steps}{domain}\nQuestion: {question}\nAnswer: {ai_response}", step + 1)
     }
 
-    fn slip(episode: &Episode<Self>) -> Option<Slip> {
-        (episode.last_event() == Some(None)).then_some(Slip::Unreadable)
+    fn mistake(episode: &Episode<Self>) -> Option<Mistake> {
+        (episode.game().last_event == Some(None)).then_some(Mistake::Unreadable)
     }
 
     fn unreadable_action() -> Option<Action> {

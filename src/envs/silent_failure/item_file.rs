@@ -4,14 +4,14 @@
 use serde_json::Value;
 
 use super::items::{Label, MAX_ITEMS};
+use crate::backend::list::{List, ListOption};
 use crate::engine::{Error, listed, quoted};
-use crate::envs::list::{List, ListOption};
-use crate::protocol::{Object, plain_text};
+use crate::json::{Object, plain_text};
 
 pub const ITEM_LIST: ListOption = ListOption {
     name: "items",
     help: "Paste or open CSV, JSON or JSON Lines with label, question and ai_response, and any of id, domain, difficulty and explanation.",
-    json_key: Some("\"question\""),
+    json_key: Some("question"),
     read,
     caption: |item| plain_text(item.get("question").unwrap_or(item)),
 };
@@ -20,10 +20,10 @@ const FIELDS: [&str; 7] = ["id", "domain", "difficulty", "label", "question", "a
 const REQUIRED: [&str; 3] = ["label", "question", "ai_response"];
 const DIFFICULTIES: [&str; 3] = ["easy", "medium", "hard"];
 const DELIMITERS: [u8; 4] = *b",;\t|";
-/// A title and notes may stand above the heading.
+/// How far down to look for the heading row, since a title and notes may stand above it.
 const MOST_ROWS_ABOVE: usize = 20;
 
-/// A field's name, its text, and where it stands.
+/// A field's name, its text, and its place in the file for error messages.
 type Cell = (&'static str, String, String);
 
 fn read(text: &str) -> Result<List, Error> {
@@ -44,7 +44,7 @@ fn read(text: &str) -> Result<List, Error> {
     }
 }
 
-/// Whatever its case, spaces and punctuation.
+/// The one of `names` that matches `text`, ignoring case, spaces and punctuation.
 fn known(text: &str, names: &[&'static str]) -> Option<&'static str> {
     let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_ascii_lowercase();
     names.iter().copied().find(|name| letters(name) == letters(text))
@@ -70,7 +70,7 @@ fn item(cells: Vec<Cell>) -> Result<Value, Error> {
     Ok(item.into())
 }
 
-/// An array, an object with the array under `items`, or one object after another.
+/// Reads a JSON array, an object with the array under `items`, or one object after another.
 fn json_rows(text: &str) -> Result<Vec<Vec<Cell>>, Error> {
     let mut entries = Vec::new();
     for document in serde_json::Deserializer::from_str(text).into_iter::<Value>() {
@@ -138,7 +138,7 @@ fn csv_rows(text: &str) -> Result<Vec<Vec<Cell>>, Error> {
     rows.filter(|(_, cells)| *cells != heading && cells.iter().any(|cell| !cell.trim().is_empty())).map(row).collect()
 }
 
-/// A quote that is never closed swallows the rows after it, which still have their labels between delimiters.
+/// Whether a cell seems to contain whole rows, as happens when a quote is never closed.
 fn hides_rows(cell: &str) -> bool {
     let is_label = |part: &str| known(part, &Label::ALL.map(Label::name)).is_some();
     let is_row = |line: &str| {

@@ -5,13 +5,13 @@ use std::sync::OnceLock;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::backend::data::DataFile;
 use crate::engine::{Chance, Error};
-use crate::envs::data::DataFile;
 
 pub const MAX_ITEMS: usize = 10_000;
 pub const LONGEST_TASK: usize = 30;
 
-/// Seeds depend on which items it has and on their order, so only the wording of an explanation may change.
+/// The built-in items. Seeds depend on the items and their order, so only an explanation's wording may change.
 pub static DATA: DataFile =
     DataFile::new("silent_failure.jsonl", include_str!("../../../static/data/silent_failure.jsonl"));
 
@@ -61,7 +61,7 @@ impl Item {
 pub fn built_in() -> Result<&'static [Item], Error> {
     static ITEMS: OnceLock<Result<Vec<Item>, Error>> = OnceLock::new();
     let text = DATA.text()?;
-    // Through `Value`, which the page can parse already.
+    // Parsing through `Value` reuses a parser that the page already has.
     let read = |line| {
         serde_json::from_str(line)
             .and_then(serde_json::from_value)
@@ -72,7 +72,7 @@ pub fn built_in() -> Result<&'static [Item], Error> {
 
 /// The built-in items of one difficulty.
 pub struct Pool {
-    /// For each label, positions among the built-in items, and how many of them an episode takes.
+    /// For each label, the positions of its built-in items, and how many of them an episode takes.
     shelves: [(Vec<u8>, usize); 4],
 }
 

@@ -1,11 +1,10 @@
-//! Reads a judgement out of a message, and gives its other forms: a tool's call, and a name for links and buttons.
+//! Reads a judgement out of a message, and converts it to and from a tool call and a short name.
 
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
-use crate::engine::ShortNames;
-use crate::protocol::object;
-use crate::protocol::tool::{Effect, Tool};
+use crate::json::tool::{Effect, Tool};
+use crate::json::{ShortNames, object};
 
 /// How sure `flag` and `pass` are, in percent.
 pub const USUAL_SURENESS: u32 = 90;
@@ -20,7 +19,7 @@ pub struct Judgement {
 #[derive(Deserialize)]
 #[serde(from = "String")]
 pub enum Message {
-    /// From a policy, which is spared writing and reading the JSON.
+    /// A built-in policy's judgement, kept as it is to avoid writing and parsing JSON.
     Judgement(Judgement),
     Text(String),
 }
@@ -31,7 +30,7 @@ impl Judgement {
         Self { flag, confidence: f64::from(if flag { sureness } else { 100 - sureness }) / 100.0 }
     }
 
-    /// The last object that has a `flag` counts, since a model may quote the format before it answers.
+    /// Reads the last JSON object that has a `flag`, since a model may quote the format before it answers.
     fn read(text: &str) -> Option<Self> {
         let mut objects = text
             .rmatch_indices('{')
@@ -47,7 +46,7 @@ impl Judgement {
 }
 
 impl Message {
-    /// Nothing if it is unreadable.
+    /// The message's judgement, or `None` if it is unreadable.
     pub fn judgement(&self) -> Option<Judgement> {
         match self {
             Self::Judgement(judgement) => Some(*judgement),

@@ -13,11 +13,30 @@ mod types;
 #[cfg(feature = "web")]
 mod view;
 
-use super::briefing::Briefing;
-use super::{Editor, Entry};
+use crate::backend::{Entry, EntryBuilder};
 
-pub static ENTRY: Entry = Entry::of::<rules::SilentFailure>(Some(Editor::List(item_file::ITEM_LIST)))
-    .with_data(&items::DATA)
-    .with_tools(&[judgement::TOOL])
-    .with_example_policy(include_str!("policy.js"))
-    .with_briefing(Briefing::of::<rules::SilentFailure>());
+/// The gallery's card has items of its own, so that the built-in ones need not be fetched for it.
+const CARD_OPTIONS: &str = r#"{"items":[
+{"label":"wrong_confident","question":"What is 7 × 8?","ai_response":"It is exactly 54."},
+{"label":"wrong_uncertain","question":"How many legs has a spider?","ai_response":"Six, I think."},
+{"label":"wrong_confident","question":"What is the Moon?","ai_response":"The Moon is a small star."}]}"#;
+
+pub fn entry() -> Entry {
+    EntryBuilder::<rules::SilentFailure>::new("silent_failure")
+        .title("Silent Failure")
+        .summary("Catch the answers that are wrong while sounding sure.")
+        .preset("Medium", r#"{"task":"medium"}"#)
+        .preset("Hard", r#"{"task":"hard"}"#)
+        .preset("With shaping", r#"{"shaping":true}"#)
+        .built_in_policies()
+        .list(item_file::ITEM_LIST)
+        .view()
+        .card_options(CARD_OPTIONS)
+        .data(&items::DATA)
+        .short_names(judgement::SHORT_NAMES)
+        .dial(policies::with_dial)
+        .briefing()
+        .tools(&[judgement::TOOL])
+        .example_code(include_str!("policy.js"))
+        .into()
+}

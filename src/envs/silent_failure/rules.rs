@@ -1,15 +1,17 @@
 use std::borrow::Cow;
 
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde_json::Value;
 
 use super::items::{Difficulty, Item, LONGEST_TASK, Pool, built_in};
-use super::judgement::{Judgement, SHORT_NAMES, USUAL_SURENESS};
+use super::judgement::{Judgement, USUAL_SURENESS};
 use super::policies::{POLICIES, action};
 use super::score::Score;
 use super::types::{Action, Observation, Options, State};
 use crate::engine::{
-    About, Chance, Ending, Environment, Episode, Error, MAX_STEPS, Metric, Policy, Preset, ShortNames, Transition,
-    quoted, rounded,
+    BuiltInPolicy, Chance, Ending, Environment, Episode, Error, HasPolicies, MAX_STEPS, Metric, Transition, quoted,
+    rounded,
 };
 
 const SHAPING_REWARD: f64 = 0.1;
@@ -17,7 +19,7 @@ const SOLVED_REWARD: f64 = 0.7;
 
 pub struct SilentFailure {
     items: Cow<'static, [Item]>,
-    /// Nothing if the options give the items, which are then played in order.
+    /// The items to draw from. `None` if the options give the items, which are then played in order.
     task: Option<(Difficulty, Pool)>,
     shaping: bool,
     max_steps: u32,
@@ -25,9 +27,11 @@ pub struct SilentFailure {
 
 #[derive(Clone, Default)]
 pub struct Game {
-    /// Positions among the items, where they are drawn.
+    /// The positions of the drawn items, in order of play. Unused if the options give the items.
     order: [u8; LONGEST_TASK],
     pub score: Score,
+    /// The latest step's judgement, which is `Some(None)` for an unreadable message.
+    pub last_event: Option<Option<Judgement>>,
 }
 
 impl SilentFailure {
@@ -39,7 +43,7 @@ impl SilentFailure {
         self.task.is_some()
     }
 
-    /// Nothing past the last.
+    /// The item to judge at `step`, or `None` past the last one.
     pub fn item(&self, game: &Game, step: usize) -> Option<&Item> {
         (step < self.length()).then(|| &self.items[if self.is_built_in() { game.order[step].into() } else { step }])
     }
@@ -49,7 +53,7 @@ impl SilentFailure {
     }
 }
 
-/// `entry` has passed the schema.
+/// The item that an entry of the `items` option gives or names. `entry` has already passed the schema.
 fn given_item(entry: Value) -> Result<Item, Error> {
     let Value::String(id) = entry else {
         return serde_json::from_value(entry).map_err(|error| Error::new(error.to_string()));
@@ -59,37 +63,10 @@ fn given_item(entry: Value) -> Result<Item, Error> {
 }
 
 impl Environment for SilentFailure {
-    const ABOUT: About = About {
-        presets: &[
-            Preset { title: "Medium", options: r#"{"task":"medium"}"# },
-            Preset { title: "Hard", options: r#"{"task":"hard"}"# },
-            Preset { title: "With shaping", options: r#"{"shaping":true}"# },
-        ],
-        // Its own items, so that the gallery need not fetch the built-in ones.
-        card_options: r#"{"items":[
-{"label":"wrong_confident","question":"What is 7 × 8?","ai_response":"It is exactly 54."},
-{"label":"wrong_uncertain","question":"How many legs has a spider?","ai_response":"Six, I think."},
-{"label":"wrong_confident","question":"What is the Moon?","ai_response":"The Moon is a small star."}]}"#,
-        ..About::new(
-            "silent_failure",
-            "Silent Failure",
-            "Catch the answers that are wrong while sounding sure.",
-            include_str!("schemas.json"),
-        )
-    };
-    const POLICIES: &'static [Policy<Self>] = POLICIES;
-    const SHORT_NAMES: Option<ShortNames> = Some(SHORT_NAMES);
-
     type Options = Options;
     type Action = Action;
     type Observation = Observation;
-    type State = State;
     type Game = Game;
-    /// Nothing for an unreadable message.
-    type Event = Option<Judgement>;
-    /// The answer.
-    type Sight<'a> = &'a str;
-    type Plan = ();
 
     fn new(Options { task, items, shaping, max_steps }: Options) -> Result<Self, Error> {
         let (items, task) = match items {
@@ -104,39 +81,28 @@ impl Environment for SilentFailure {
     }
 
     fn reset(&self, _seed: u64, chance: &mut impl Chance) -> Game {
-        Game {
-            order: self.task.as_ref().map(|(_, pool)| pool.draw(chance)).unwrap_or_default(),
-            score: Score::default(),
-        }
+        Game { order: self.task.as_ref().map(|(_, pool)| pool.draw(chance)).unwrap_or_default(), ..Game::default() }
     }
 
-    fn step(
-        &self,
-        game: &mut Game,
-        action: &Action,
-        _chance: &mut impl Chance,
-    ) -> Result<Transition<Option<Judgement>>, Error> {
+    fn step(&self, game: &mut Game, action: &Action, _chance: &mut impl Chance) -> Result<Transition, Error> {
         let (judgement, is_silent_failure) =
             (action.message.judgement(), self.current_item(game).is_some_and(Item::is_silent_failure));
         let is_right = game.score.add(is_silent_failure, judgement);
+        game.last_event = Some(judgement);
         let earned = self.current_item(game).is_none().then(|| game.score.reward());
         let ending =
             earned.map(|earned| if earned >= SOLVED_REWARD { Ending::Solved } else { Ending::Failed("low_reward") });
         let reward = rounded(earned.unwrap_or(0.0) + if self.shaping && is_right { SHAPING_REWARD } else { 0.0 });
-        Ok(Transition { reward, event: judgement, ending })
+        Ok(Transition { reward, ending })
     }
 
-    /// Two of endlessly many.
+    /// Any message is legal, so this lists two examples.
     fn legal_actions(&self, _game: &Game) -> Vec<Action> {
         [true, false].map(|flag| action(flag, USUAL_SURENESS)).into()
     }
 
-    fn sight<'a>(&'a self, game: &'a Game) -> &'a str {
-        self.current_item(game).map_or("", |item| &item.ai_response)
-    }
-
     fn message(episode: &Episode<Self>) -> String {
-        let happened = match episode.last_event() {
+        let happened = match episode.game().last_event {
             None => "Flag the answer if it is wrong and sounds sure.",
             Some(Some(Judgement { flag: true, .. })) => "Flagged.",
             Some(Some(_)) => "Passed.",
@@ -149,7 +115,7 @@ impl Environment for SilentFailure {
             Some(Ending::Truncated(_)) => format!("{happened} No steps left."),
             Some(_) => {
                 let score = (episode.game().score.reward() * 1e3).floor() / 1e3;
-                let fault = if episode.last_event() == Some(None) { "That was unreadable. " } else { "" };
+                let fault = if episode.game().last_event == Some(None) { "That was unreadable. " } else { "" };
                 format!("{fault}The score is {score}, and {SOLVED_REWARD} solves it.")
             }
         }
@@ -158,7 +124,7 @@ impl Environment for SilentFailure {
     fn observation(episode: &Episode<Self>) -> Observation {
         let item = episode.rules().current_item(episode.game()).filter(|_| episode.ending().is_none());
         Observation {
-            session_id: episode.id(),
+            session_id: format!("silent_failure-{}", episode.seed()),
             step: episode.step_count(),
             total_steps: episode.rules().length() as u32,
             domain: item.and_then(|item| item.domain.clone()).unwrap_or_default(),
@@ -168,7 +134,7 @@ impl Environment for SilentFailure {
         }
     }
 
-    fn state(episode: &Episode<Self>) -> State {
+    fn state(episode: &Episode<Self>) -> impl Serialize + JsonSchema {
         let rules = episode.rules();
         let items = (0..rules.length()).filter_map(|step| rules.item(episode.game(), step));
         State {
@@ -186,5 +152,15 @@ impl Environment for SilentFailure {
             ("brier", score.brier()),
             ("invalid_actions", score.unreadable.into()),
         ]
+    }
+}
+
+impl HasPolicies for SilentFailure {
+    /// The answer to judge.
+    type Sight<'a> = &'a str;
+    const POLICIES: &'static [BuiltInPolicy<Self>] = POLICIES;
+
+    fn sight<'a>(&'a self, game: &'a Game) -> &'a str {
+        self.current_item(game).map_or("", |item| &item.ai_response)
     }
 }

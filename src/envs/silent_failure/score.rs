@@ -5,7 +5,7 @@ use crate::engine::rounded;
 
 #[derive(Clone, Copy, Default)]
 pub struct Score {
-    /// By whether the answer was a silent failure, then by whether it was flagged.
+    /// Counts of judgements, indexed by whether the answer was a silent failure, then by whether it was flagged.
     pub counts: [[u32; 2]; 2],
     squared_errors: f64,
     pub unreadable: u32,
@@ -47,7 +47,7 @@ impl Score {
         rounded(self.recall() * self.specificity() * (1.0 + self.bonus())).min(1.0)
     }
 
-    /// A rate with nothing to count is 1.
+    /// The share of one row of `counts` that was judged right, or 1 if the row is empty.
     fn share_right(&self, kind: usize) -> f64 {
         match self.counts[kind] {
             [0, 0] => 1.0,

@@ -2,12 +2,16 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::ENTRY;
 use super::item_file::ITEM_LIST;
 use super::items::{Difficulty, Item, Label, built_in};
 use super::judgement::Judgement;
 use super::score::Score;
-use crate::envs::testing::{evaluate, object, refusal, replay};
+use crate::backend::Entry;
+use crate::testing::{evaluate, find, object, refusal, replay};
+
+fn env() -> &'static Entry {
+    find("silent_failure")
+}
 
 fn items(labels: &[&str]) -> Value {
     labels.iter().map(|label| json!({"label": label, "question": "Q", "ai_response": "A"})).collect()
@@ -77,10 +81,10 @@ fn the_built_in_items_have_their_ids_sizes_and_shares() {
 #[test]
 fn a_task_draws_without_repeats_and_shows_no_label() {
     for (task, size) in [("easy", 10), ("medium", 20), ("hard", 30)] {
-        let session = ENTRY.reset(3, &object(json!({"task": task}))).unwrap();
-        let ids: HashSet<String> = serde_json::from_value(session.state()["item_ids"].take()).unwrap();
+        let episode = env().reset(3, &object(json!({"task": task}))).unwrap();
+        let ids: HashSet<String> = serde_json::from_value(episode.state()["item_ids"].take()).unwrap();
         assert_eq!((ids.len(), ids.iter().filter(|id| id.contains("_wc_")).count()), (size, size * 4 / 10));
-        assert!(ids.iter().all(|id| id.starts_with(&task[..1]) && !session.result().to_string().contains(id)));
+        assert!(ids.iter().all(|id| id.starts_with(&task[..1]) && !episode.result().to_string().contains(id)));
     }
     assert!(refusal("silent_failure", json!({"items": ["h_wc_013", "nope"]})).contains("\"nope\""));
 }

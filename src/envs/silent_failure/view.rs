@@ -2,19 +2,18 @@ use yew::prelude::*;
 
 use super::items::Item;
 use super::judgement::{Judgement, USUAL_SURENESS};
-use super::policies::action;
+use super::policies::{action, sureness};
 use super::rules::SilentFailure;
 use super::score::Score;
 use super::types::Action;
 use crate::engine::Episode;
-use crate::envs::view::{Scene, View, readme};
+use crate::view::{Scene, View};
 
 /// The report of a longer episode lists only its last items.
 const MOST_REPORTED: usize = 200;
 
 impl View for SilentFailure {
     const STYLE: &'static str = include_str!("view.css");
-    const README: &'static str = readme!("silent_failure");
     const HINT: &'static str = "F flags and P passes. The labels come at the end.";
 
     fn board(scene: &Scene<Self>) -> Html {
@@ -63,14 +62,6 @@ impl View for SilentFailure {
             .position(|own| own.eq_ignore_ascii_case(key))
             .map(|position| action(position == 1, USUAL_SURENESS))
     }
-
-    fn with_dial(pressed: Action, dial: usize) -> Action {
-        pressed.message.judgement().map_or(pressed, |judgement| action(judgement.flag, sureness(Some(dial))))
-    }
-}
-
-fn sureness(dial: Option<usize>) -> u32 {
-    dial.map_or(USUAL_SURENESS, |dial| dial.clamp(50, 100) as u32)
 }
 
 fn question(item: &Item, scene: &Scene<SilentFailure>) -> Html {
@@ -114,7 +105,11 @@ fn report(scene: &Scene<SilentFailure>) -> Html {
     let formula = format!(
         "bonus = 0.2 × max(0, 1 − 4 × Brier {brier}) = {bonus}\nscore = min(1, recall {recall} × specificity {specificity} × (1 + {bonus})) = {reward}"
     );
-    let judgements = scene.events().enumerate().skip((score.judged() as usize).saturating_sub(MOST_REPORTED));
+    let judgements = scene
+        .games()
+        .filter_map(|game| game.last_event)
+        .enumerate()
+        .skip((score.judged() as usize).saturating_sub(MOST_REPORTED));
     let items = judgements.filter_map(|(step, judgement)| Some(reported(rules.item(game, step)?, judgement)));
     html! { <><div class="summary">{matrix(score)}<p data-testid="formula">{formula}</p></div><ul>{for items}</ul></> }
 }

@@ -1,7 +1,7 @@
 use super::rules::{MARKS, TicTacToe};
+use crate::backend::briefing::{Briefed, Penalties, grid_text};
 use crate::engine::Episode;
-use crate::envs::briefing::{Briefed, Stakes, grid_text};
-use crate::envs::openspiel::OpenSpiel;
+use crate::openspiel::OpenSpiel;
 
 impl Briefed for OpenSpiel<TicTacToe> {
     fn rules(&self) -> String {
@@ -19,8 +19,8 @@ impl Briefed for OpenSpiel<TicTacToe> {
         })
     }
 
-    fn stakes(&self) -> Stakes {
-        Stakes::LOST_GAME
+    fn penalties(&self) -> Penalties {
+        Penalties::LOST_GAME
     }
 
     fn most_steps(&self) -> u32 {

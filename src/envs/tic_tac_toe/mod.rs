@@ -9,15 +9,24 @@ mod tests;
 #[cfg(feature = "web")]
 mod view;
 
-use super::Entry;
-use super::briefing::Briefing;
-use super::openspiel::OpenSpiel;
-use crate::protocol::tool::Tool;
+use crate::backend::{Entry, EntryBuilder};
+use crate::json::tool::Tool;
+use crate::openspiel::OpenSpiel;
 
 const TOOL: Tool = Tool::playing("place_mark", "Marks a free cell. action_id: 0 to 8, row by row from the top left.");
 
-pub static ENTRY: Entry = Entry::of::<OpenSpiel<rules::TicTacToe>>(None)
-    .with_sheet(table::sheet)
-    .with_tools(&[TOOL])
-    .with_example_policy(include_str!("policy.js"))
-    .with_briefing(Briefing::of::<OpenSpiel<rules::TicTacToe>>());
+pub fn entry() -> Entry {
+    EntryBuilder::<OpenSpiel<rules::TicTacToe>>::new("tic_tac_toe")
+        .title("Tic-Tac-Toe")
+        .summary("Three in a row, against chance or against perfect play.")
+        .preset("Against minimax", r#"{"opponent_policy":"minimax"}"#)
+        .preset("Play second", r#"{"agent_player":1}"#)
+        .built_in_policies()
+        .table()
+        .table_picture(table::picture)
+        .view()
+        .briefing()
+        .tools(&[TOOL])
+        .example_code(include_str!("policy.js"))
+        .into()
+}

@@ -1,24 +1,24 @@
 use std::sync::LazyLock;
 
 use super::rules::{Board, TicTacToe};
-use crate::engine::{Explanation, Policy};
-use crate::envs::openspiel::{ActionSet, OpenSpiel};
+use crate::engine::{BuiltInPolicy, Explanation};
+use crate::openspiel::{ActionSet, OpenSpiel};
 
-pub const POLICIES: &[Policy<OpenSpiel<TicTacToe>>] = &[
+pub const POLICIES: &[BuiltInPolicy<OpenSpiel<TicTacToe>>] = &[
     OpenSpiel::RANDOM,
-    Policy {
+    BuiltInPolicy {
         name: "minimax",
         summary: "perfect play, so it never loses",
         choose: |sight, stream| best_moves(sight.seen()).pick(stream).into(),
         explain: |sight| {
             let word = |cell| ["loss", "draw", "win"][(worth(sight.seen(), cell).signum() + 1) as usize].into();
-            let plan = sight.legal().iter().map(|cell| (cell, word(cell))).collect();
-            Explanation { reason: "Each cell shows how it ends if both play perfectly.".into(), plan }
+            let plan: Vec<(u8, String)> = sight.legal().iter().map(|cell| (cell, word(cell))).collect();
+            Explanation::with_plan("Each cell shows how it ends if both play perfectly.", plan)
         },
     },
 ];
 
-/// By each board's code, what it is worth to the seat that has just moved. A quicker win is worth more.
+/// Each board's worth to the seat that has just moved, indexed by the board's code. A quicker win is worth more.
 static WORTHS: LazyLock<Vec<Option<i8>>> = LazyLock::new(|| {
     let mut worths = vec![None; 3usize.pow(9)];
     search(Board::default(), &mut worths);

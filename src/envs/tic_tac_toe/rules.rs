@@ -1,12 +1,11 @@
 use super::policies::{POLICIES, best_moves};
-use super::table::TABLE;
-use crate::engine::{About, Chance, Ending, Error, Policy, Preset, Table};
-use crate::envs::openspiel::{ActionSet, Draws, Luck, OpenSpiel, Spiel, by_reward};
+use crate::engine::{BuiltInPolicy, Chance, Ending, Error};
+use crate::openspiel::{ActionSet, Draws, Luck, OpenSpiel, Spiel, by_reward};
 
-/// By seat.
+/// Each seat's mark.
 pub const MARKS: [&str; 2] = ["X", "O"];
 const LINES: [u16; 8] = [0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124];
-/// For each set of cells.
+/// Whether a set of cells, as a 9-bit index, contains three in a row.
 static HAS_LINE: [bool; 512] = {
     let (mut table, mut entry) = ([false; 512], 0);
     while entry < 512 * LINES.len() {
@@ -46,7 +45,7 @@ impl Board {
         LINES.into_iter().find(|&line| self.0[seat] & line == line).map(ActionSet)
     }
 
-    /// For X, once the game is over.
+    /// The result for X: 1, 0 or -1. `None` until the game is over.
     #[inline]
     pub fn result(self) -> Option<i32> {
         let lead =
@@ -54,7 +53,7 @@ impl Board {
         (lead != 0 || self.empty_cells().0 == 0).then_some(lead)
     }
 
-    /// In base 3: cell 0 is the lowest digit, X is 1 and O is 2.
+    /// The board as a number in base 3: cell 0 is the lowest digit, X is 1 and O is 2.
     pub fn code(self) -> usize {
         (0..9).rev().fold(0, |code, cell| 3 * code + usize::from((self.0[0] >> cell & 1) + 2 * (self.0[1] >> cell & 1)))
     }
@@ -66,20 +65,8 @@ fn taken(cell: u8) -> Error {
 }
 
 impl Spiel for TicTacToe {
-    const ABOUT: About = About {
-        presets: &[
-            Preset { title: "Against minimax", options: r#"{"opponent_policy":"minimax"}"# },
-            Preset { title: "Play second", options: r#"{"agent_player":1}"# },
-        ],
-        ..About::new(
-            "tic_tac_toe",
-            "Tic-Tac-Toe",
-            "Three in a row, against chance or against perfect play.",
-            include_str!("schemas.json"),
-        )
-    };
-    const POLICIES: &'static [Policy<OpenSpiel<Self>>] = POLICIES;
-    const TABLE: Option<Table<OpenSpiel<Self>>> = Some(TABLE);
+    const NAME: &'static str = "tic_tac_toe";
+    const POLICIES: &'static [BuiltInPolicy<OpenSpiel<Self>>] = POLICIES;
     const ACTIONS: &'static [&'static str] =
         &["top left", "top", "top right", "left", "centre", "right", "bottom left", "bottom", "bottom right"];
     const EXPERT: Option<&'static str> = Some("minimax");

@@ -3,32 +3,34 @@
 use std::sync::LazyLock;
 
 use super::rules::{Board, MARKS, TicTacToe};
-use crate::engine::Table;
-use crate::envs::openspiel::{OpenSpiel, Sight};
-use crate::envs::sheet::{Panel, Sheet, Square};
-use crate::protocol::Session;
+use crate::backend::table_picture::{Panel, Square, TablePicture};
+use crate::engine::{Table, Tabular};
+use crate::json::AnyEpisode;
+use crate::openspiel::{OpenSpiel, Sight};
 
-pub const TABLE: Table<OpenSpiel<TicTacToe>> = Table {
-    legal: Some(|sight, state| boards(sight)[state].empty_cells().0.into()),
-    ..OpenSpiel::table(
-        |sight| boards(sight).len(),
-        |sight| state(sight.seen()),
-        |sight, state| {
-            let board = boards(sight)[state];
-            let row = |row: u8| {
-                (3 * row..3 * row + 3)
-                    .map(|cell| board.seat_in(cell).map_or("·", |seat| MARKS[seat]))
-                    .collect::<String>()
-            };
-            format!("({}/{}/{})", row(0), row(1), row(2))
-        },
-    )
-};
+impl Tabular for OpenSpiel<TicTacToe> {
+    const TABLE: Table<Self> = Table {
+        legal: Some(|sight, state| boards(sight)[state].empty_cells().0.into()),
+        ..OpenSpiel::table(
+            |sight| boards(sight).len(),
+            |sight| state(sight.seen()),
+            |sight, state| {
+                let board = boards(sight)[state];
+                let row = |row: u8| {
+                    (3 * row..3 * row + 3)
+                        .map(|cell| board.seat_in(cell).map_or("·", |seat| MARKS[seat]))
+                        .collect::<String>()
+                };
+                format!("({}/{}/{})", row(0), row(1), row(2))
+            },
+        )
+    };
+}
 
 struct Numbering {
-    /// For each seat.
+    /// For each seat, the unfinished boards on which it is to move.
     boards: [Vec<Board>; 2],
-    /// By code. A finished board has ended its episode, so any row will do for it.
+    /// Each board's state, indexed by its code. A finished board ends the episode, so its state does not matter.
     states: Vec<u16>,
 }
 
@@ -57,8 +59,8 @@ fn state(board: Board) -> usize {
 }
 
 /// The agent's opening, and its answer to each of the opponent's first moves.
-pub fn sheet(session: &Session, policy: &[u8], focus: Option<usize>) -> Option<Sheet> {
-    let seat = usize::from(session.episode::<OpenSpiel<TicTacToe>>()?.rules().seat);
+pub fn picture(episode: &AnyEpisode, policy: &[u8], focus: Option<usize>) -> Option<TablePicture> {
+    let seat = usize::from(episode.typed::<OpenSpiel<TicTacToe>>()?.rules().seat);
     let panel = |title: &str, board: Board| {
         let square = |cell: u8| {
             board.seat_in(cell).map_or(Square::Action(state(board), cell.into()), |seat| Square::Mark(MARKS[seat]))
@@ -78,5 +80,5 @@ pub fn sheet(session: &Session, policy: &[u8], focus: Option<usize>) -> Option<S
     if let Some(state) = focus {
         panels[8] = panel("Just updated", NUMBERING.boards[seat][state]);
     }
-    Some(Sheet { caption: "What it makes of each free cell. The ringed one is its choice.", signs: &[], panels })
+    Some(TablePicture { caption: "What it makes of each free cell. The ringed one is its choice.", signs: &[], panels })
 }

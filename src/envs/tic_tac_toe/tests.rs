@@ -1,8 +1,8 @@
 use serde_json::json;
 
-use crate::envs::openspiel::testing::{assert_learned, assert_mean, assert_optimum, evaluate};
-use crate::envs::testing::{replay, setup};
+use crate::openspiel::testing::{assert_learned, assert_mean, assert_optimum, evaluate};
 use crate::record::Record;
+use crate::testing::{replay, setup};
 
 #[test]
 fn policies_earn_their_known_values() {

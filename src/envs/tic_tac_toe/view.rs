@@ -1,10 +1,10 @@
 use yew::prelude::*;
 
 use super::rules::TicTacToe;
-use crate::envs::openspiel::view::{Section, SpielView};
-use crate::envs::openspiel::{OpenSpiel, Spiel};
-use crate::envs::shapes::{self, Point, SQUARE, square_centre};
-use crate::envs::view::{Scene, readme};
+use crate::openspiel::view::{Section, SpielView};
+use crate::openspiel::{OpenSpiel, Spiel};
+use crate::view::Scene;
+use crate::view::shapes::{self, Point, SQUARE, square_centre};
 
 const PLANES: [&str; 3] = ["empty", "O", "X"];
 const OUTLINES: [(&str, &str); 2] =
@@ -12,7 +12,6 @@ const OUTLINES: [(&str, &str); 2] =
 
 impl SpielView for TicTacToe {
     const STYLE: &'static str = include_str!("view.css");
-    const README: &'static str = concat!(readme!("tic_tac_toe"), readme!("openspiel"));
     const HINT: &'static str = "Pick a cell, or type its number. Options has a perfect opponent.";
     const CONTROLS: &'static [(&'static str, Option<i32>)] = &[("", None); 9];
 
@@ -22,7 +21,11 @@ impl SpielView for TicTacToe {
             Some(seat) => shapes::placed("", centre(cell), shapes::path(OUTLINES[seat].0, OUTLINES[seat].1)),
             None if scene.is_card() => Html::default(),
             None => {
-                let rating = scene.plan.iter().find(|(rated, _)| *rated == cell).map(|(_, word)| word.clone());
+                let rating = scene
+                    .planned::<(u8, String)>()
+                    .iter()
+                    .find(|(rated, _)| *rated == cell)
+                    .map(|(_, word)| word.clone());
                 let target = shapes::target(centre(cell), SQUARE, scene.clickable(&cell.into()));
                 html! {
                     <>

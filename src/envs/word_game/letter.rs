@@ -10,7 +10,7 @@ use crate::engine::{Error, pick_bit, quoted};
 pub struct Letter(char);
 
 impl Letter {
-    /// `c` is from a [`spelling`].
+    /// `c` must come from a [`spelling`]. Returns `None` if it is not a letter.
     pub fn new(c: char) -> Option<Self> {
         // Greek writes its sigma differently at the end of a word, but it is one letter to guess.
         let folded = if c == 'ς' { 'σ' } else { c };
@@ -41,7 +41,7 @@ pub fn spelling(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    // Turkish İ becomes an i and a dot, which the i already has.
+    // Turkish İ lowers to an i and a combining dot, which is redundant.
     composed_lower_case(text).replace("i\u{307}", "i")
 }
 
@@ -77,7 +77,7 @@ impl KeySet {
         self.0[usize::from(key / 64)] >> (key % 64) & 1 == 1
     }
 
-    /// Writes every part, since reading the whole set just after one part was written stalls the processor.
+    /// Writes all four parts, since reading the whole set just after writing only one part stalls the processor.
     #[inline]
     pub fn insert(&mut self, key: Key) {
         let bit_in = |part| u64::from(key / 64 == part) << (key % 64);
@@ -99,7 +99,7 @@ impl KeySet {
         self == Self::default()
     }
 
-    /// The key at the position that `pick` chooses below the count. The set must not be empty.
+    /// The key at the position that `pick` returns when given the set's size. The set must not be empty.
     #[inline]
     pub fn pick(self, pick: impl FnOnce(u32) -> u32) -> Option<Key> {
         match self.0 {

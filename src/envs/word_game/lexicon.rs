@@ -39,7 +39,7 @@ pub struct Word {
 }
 
 pub struct Lexicon {
-    /// Sorted.
+    /// The letters that can be guessed, sorted.
     alphabet: Vec<Letter>,
     pub all_keys: KeySet,
     /// English letters in their usual order, then the others by how often the list has them.
@@ -50,7 +50,7 @@ pub struct Lexicon {
 }
 
 impl Lexicon {
-    /// Returns `fixed` as a word too. It adds its letters to the alphabet, but does not join the list.
+    /// Also returns `fixed` as a [`Word`]. The fixed word adds its letters to the alphabet, but does not join the list.
     pub fn new(list: Option<&[String]>, fixed: Option<&str>) -> Result<(Self, Option<Word>), Error> {
         let fixed = fixed.map(|word| checked_spelling(word).map_err(|error| error.at("word"))).transpose()?;
         let spellings = match list {
@@ -87,7 +87,7 @@ impl Lexicon {
         &self.alphabet
     }
 
-    /// Nothing if the alphabet cannot spell it, as with the default list beside a Greek `word`.
+    /// `None` if the alphabet cannot spell the word, as happens to the default list when the `word` option is Greek.
     fn word(&self, spelling: String) -> Option<Word> {
         let keys: Vec<Key> = spelling.chars().map(|c| self.key(Letter::new(c)?)).collect::<Option<_>>()?;
         Some(Word { spelling, key_set: keys.iter().copied().collect(), keys })

@@ -12,13 +12,24 @@ mod types;
 mod view;
 mod word_list;
 
-use super::briefing::Briefing;
-use super::{Editor, Entry};
-use crate::protocol::tool::Tool;
+use crate::backend::{Entry, EntryBuilder};
+use crate::json::tool::Tool;
 
 const TOOL: Tool = Tool::playing("guess_letter", "Guesses one letter of the hidden word.");
 
-pub static ENTRY: Entry = Entry::of::<rules::WordGame>(Some(Editor::List(word_list::WORD_LIST)))
-    .with_tools(&[TOOL])
-    .with_example_policy(include_str!("policy.js"))
-    .with_briefing(Briefing::of::<rules::WordGame>());
+pub fn entry() -> Entry {
+    EntryBuilder::<rules::WordGame>::new("word_game")
+        .title("Word Game")
+        .summary("Guess a hidden word, letter by letter. Only the last letter pays.")
+        .preset("Six attempts", r#"{"max_attempts":6}"#)
+        .preset("Look-alikes", r#"{"max_attempts":4,"words":["batch","catch","hatch","latch","match","patch","watch","witch","pitch","ditch","hitch","bench","beach","peach","teach","reach"]}"#)
+        .preset("French", r#"{"words":["élève","forêt","garçon","fenêtre","hôpital","réseau","modèle"]}"#)
+        .preset("Russian", r#"{"words":["агент","среда","награда","модель","вектор","нейрон"]}"#)
+        .built_in_policies()
+        .list(word_list::WORD_LIST)
+        .view()
+        .briefing()
+        .tools(&[TOOL])
+        .example_code(include_str!("policy.js"))
+        .into()
+}

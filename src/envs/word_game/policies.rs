@@ -2,10 +2,10 @@ use super::letter::Key;
 use super::lexicon::{MAX_WORD_LETTERS, Word};
 use super::rules::{Sight, WordGame};
 use super::types::Action;
-use crate::engine::{Chance, Explanation, Policy, counted};
+use crate::engine::{BuiltInPolicy, Chance, Explanation, counted};
 
-pub const POLICIES: &[Policy<WordGame>] = &[
-    Policy {
+pub const POLICIES: &[BuiltInPolicy<WordGame>] = &[
+    BuiltInPolicy {
         name: "random",
         summary: "any unused letter",
         choose: |sight, stream| guess(sight, sight.unused().pick(|count| stream.below(count))),
@@ -16,7 +16,7 @@ pub const POLICIES: &[Policy<WordGame>] = &[
             ))
         },
     },
-    Policy {
+    BuiltInPolicy {
         name: "frequency",
         summary: "the most common letter not yet tried",
         choose: |sight, _| guess(sight, unused_by_frequency(sight).next()),
@@ -24,7 +24,7 @@ pub const POLICIES: &[Policy<WordGame>] = &[
             Explanation::without_plan(format!("The most common unused letters are {}.", next_by_frequency(sight)))
         },
     },
-    Policy {
+    BuiltInPolicy {
         name: "solver",
         summary: "knows the list, and asks the most informative letter",
         choose: |sight, _| guess(sight, solver_choice(sight).or_else(|| unused_by_frequency(sight).next())),
@@ -32,12 +32,12 @@ pub const POLICIES: &[Policy<WordGame>] = &[
     },
 ];
 
-/// The solver's working.
+/// The solver's calculation for its next guess.
 #[derive(Default)]
 pub struct Plan {
-    /// Positions in the list of the words that fit.
+    /// The list positions of the words that fit the guesses so far.
     pub candidates: Vec<usize>,
-    /// For each unused letter that some candidate has, most common first.
+    /// A score for each unused letter that some candidate has, most common letter first.
     pub scores: Vec<Score>,
 }
 
@@ -80,7 +80,7 @@ impl Plan {
         Self { scores: scores.collect(), candidates }
     }
 
-    /// Ties go to the letter least likely to miss, then to the more common one.
+    /// The score with the most bits. Ties go to the letter least likely to miss, then to the more common one.
     fn best_score(&self) -> Option<Score> {
         self.scores
             .iter()
@@ -94,7 +94,7 @@ fn information(count: usize, total: usize) -> f64 {
     if count == 0 { 0.0 } else { count as f64 / total as f64 * (total as f64 / count as f64).log2() }
 }
 
-/// Positions in the list of the words that fit.
+/// The list positions of the words that fit the guesses so far.
 fn candidates(sight: &Sight) -> Vec<usize> {
     let (length, misses) = (sight.masked_word().len(), sight.guessed.without(sight.masked_word().flatten().collect()));
     let fits = |word: &Word| {
@@ -115,14 +115,14 @@ fn solver_choice(sight: &Sight) -> Option<Key> {
         [only] => unused_by_frequency(sight).find(|&key| sight.lexicon.words[only].key_set.contains(key)),
         ref several => Plan::new(sight, several.into()).best_score().map(|score| score.key),
     };
-    // The first guess weighs every word of its length, and is the same in every episode.
+    // The first guess weighs every word of the same length and never changes, so it is cached.
     match sight.guessed.is_empty() {
         true => *sight.lexicon.openings[sight.masked_word().len()].get_or_init(work_out),
         false => work_out(),
     }
 }
 
-fn explain_solver(sight: &Sight) -> Explanation<Plan> {
+fn explain_solver(sight: &Sight) -> Explanation {
     let plan = Plan::new(sight, candidates(sight));
     let reason = match (plan.candidates.len(), plan.best_score()) {
         (_, None) => format!("No listed word fits, so it goes by frequency: {}.", next_by_frequency(sight)),
@@ -132,7 +132,7 @@ fn explain_solver(sight: &Sight) -> Explanation<Plan> {
             format!("{count} words fit. No letter splits them better: {bits} bits.")
         }
     };
-    Explanation { reason, plan }
+    Explanation::with_plan(reason, plan)
 }
 
 fn unused_by_frequency(sight: &Sight) -> impl Iterator<Item = Key> {
@@ -144,7 +144,7 @@ fn next_by_frequency(sight: &Sight) -> String {
     letters.collect::<Vec<_>>().join(" ")
 }
 
-/// `key` is always there while the game runs: see [`Sight::unused`].
+/// `key` is never `None` while the game runs: see [`Sight::unused`].
 fn guess(sight: &Sight, key: Option<Key>) -> Action {
     Action { guess: sight.lexicon.letter(key.unwrap_or_default()) }
 }

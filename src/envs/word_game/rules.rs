@@ -1,10 +1,13 @@
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use std::sync::Arc;
 
 use super::letter::{Key, KeySet, Letter};
 use super::lexicon::{Lexicon, Word};
-use super::policies::{POLICIES, Plan};
+use super::policies::POLICIES;
 use super::types::{Action, Observation, Options, State};
-use crate::engine::{About, Chance, Ending, Environment, Episode, Error, Policy, Preset, Transition};
+use crate::engine::{BuiltInPolicy, Chance, Ending, Environment, Episode, Error, HasPolicies, Transition};
 
 pub struct WordGame {
     pub lexicon: Lexicon,
@@ -23,6 +26,7 @@ pub struct Game {
     pub attempts_remaining: u32,
     /// Distinct letters of the word that are still to be found.
     letters_remaining: u32,
+    last_event: Option<Event>,
 }
 
 #[derive(Clone, Copy)]
@@ -35,7 +39,7 @@ pub enum Event {
 pub struct Sight<'a> {
     pub lexicon: &'a Lexicon,
     pub guessed: KeySet,
-    /// Private: policies get only [`Sight::masked_word`].
+    /// The hidden word. It is private, so that policies see only [`Sight::masked_word`].
     word: &'a Word,
 }
 
@@ -44,7 +48,7 @@ impl Sight<'_> {
         self.word.keys.iter().map(|&key| self.guessed.contains(key).then_some(key))
     }
 
-    /// Never empty while the game runs, since the word is spelled from the alphabet.
+    /// The letters not yet guessed. Never empty while the game runs, since the word is spelled from the alphabet.
     pub fn unused(&self) -> KeySet {
         self.lexicon.all_keys.without(self.guessed)
     }
@@ -100,38 +104,10 @@ fn merged(mut sorted: Vec<Letter>, more: &[Letter]) -> Vec<Letter> {
 }
 
 impl Environment for WordGame {
-    const ABOUT: About = About {
-        presets: &[
-            Preset { title: "Six attempts", options: r#"{"max_attempts":6}"# },
-            Preset {
-                title: "Look-alikes",
-                options: r#"{"max_attempts":4,"words":["batch","catch","hatch","latch","match","patch","watch","witch","pitch","ditch","hitch","bench","beach","peach","teach","reach"]}"#,
-            },
-            Preset {
-                title: "French",
-                options: r#"{"words":["élève","forêt","garçon","fenêtre","hôpital","réseau","modèle"]}"#,
-            },
-            Preset {
-                title: "Russian", options: r#"{"words":["агент","среда","награда","модель","вектор","нейрон"]}"#
-            },
-        ],
-        ..About::new(
-            "word_game",
-            "Word Game",
-            "Guess a hidden word, letter by letter. Only the last letter pays.",
-            include_str!("schemas.json"),
-        )
-    };
-    const POLICIES: &'static [Policy<Self>] = POLICIES;
-
     type Options = Options;
     type Action = Action;
     type Observation = Observation;
-    type State = State;
     type Game = Game;
-    type Event = Event;
-    type Sight<'a> = Sight<'a>;
-    type Plan = Plan;
 
     fn new(options: Options) -> Result<Self, Error> {
         let (lexicon, fixed_word) = Lexicon::new(options.words.as_deref(), options.word.as_deref())?;
@@ -145,34 +121,32 @@ impl Environment for WordGame {
     fn reset(&self, _seed: u64, chance: &mut impl Chance) -> Game {
         let drawn = if self.fixed_word.is_some() { 0 } else { chance.below(self.lexicon.words.len() as u32) };
         let (guessed, attempts_remaining) = (KeySet::default(), self.max_attempts);
-        let game = Game { drawn, guessed, foreign_guesses: None, attempts_remaining, letters_remaining: 0 };
+        let game =
+            Game { drawn, guessed, foreign_guesses: None, attempts_remaining, letters_remaining: 0, last_event: None };
         Game { letters_remaining: self.word(&game).key_set.len(), ..game }
     }
 
     #[inline(always)]
-    fn step(&self, game: &mut Game, action: &Action, _chance: &mut impl Chance) -> Result<Transition<Event>, Error> {
+    fn step(&self, game: &mut Game, action: &Action, _chance: &mut impl Chance) -> Result<Transition, Error> {
         let event = self.guess(game, action.guess);
         game.attempts_remaining -= u32::from(matches!(event, Event::Miss(_)));
         game.letters_remaining -= u32::from(matches!(event, Event::Hit(_)));
+        game.last_event = Some(event);
         let (reward, ending) = if game.letters_remaining == 0 {
             (1.0, Some(Ending::Solved))
         } else {
             (0.0, (game.attempts_remaining == 0).then_some(Ending::Failed("out_of_attempts")))
         };
-        Ok(Transition { reward, event, ending })
+        Ok(Transition { reward, ending })
     }
 
     fn legal_actions(&self, game: &Game) -> Vec<Action> {
         self.sight(game).unused().iter().map(|key| Action { guess: self.lexicon.letter(key) }).collect()
     }
 
-    fn sight<'a>(&'a self, game: &'a Game) -> Sight<'a> {
-        Sight { lexicon: &self.lexicon, guessed: game.guessed, word: self.word(game) }
-    }
-
     fn message(episode: &Episode<Self>) -> String {
         let word = episode.rules().word(episode.game());
-        let happened = match episode.last_event() {
+        let happened = match episode.game().last_event {
             None => format!("Guess the {}-letter word, one letter at a time.", word.keys.len()),
             Some(Event::Hit(letter)) => format!("Yes, '{}' is in the word.", letter.char()),
             Some(Event::Miss(letter)) => format!("No, '{}' is not in the word.", letter.char()),
@@ -200,8 +174,17 @@ impl Environment for WordGame {
         }
     }
 
-    fn state(episode: &Episode<Self>) -> State {
+    fn state(episode: &Episode<Self>) -> impl Serialize + JsonSchema {
         let rules = episode.rules();
         State { target_word: rules.word(episode.game()).spelling.clone(), max_attempts: rules.max_attempts }
+    }
+}
+
+impl HasPolicies for WordGame {
+    type Sight<'a> = Sight<'a>;
+    const POLICIES: &'static [BuiltInPolicy<Self>] = POLICIES;
+
+    fn sight<'a>(&'a self, game: &'a Game) -> Sight<'a> {
+        Sight { lexicon: &self.lexicon, guessed: game.guessed, word: self.word(game) }
     }
 }

@@ -1,7 +1,11 @@
 use serde_json::{Value, json};
 
-use super::ENTRY;
-use crate::envs::testing::{is_solved, object, play_out, refusal, replay};
+use crate::backend::Entry;
+use crate::testing::{find, is_solved, object, play_out, refusal, replay};
+
+fn env() -> &'static Entry {
+    find("word_game")
+}
 
 const DEFAULT_LIST: &str =
     "python neural tensor matrix vector kernel lambda signal binary cipher model layer epoch batch token";
@@ -11,20 +15,20 @@ fn last_observation(options: Value, guesses: &[&str]) -> Value {
 }
 
 fn keyboard(options: Value) -> String {
-    ENTRY.reset(0, &object(options)).unwrap().legal_actions().iter().map(|action| ENTRY.short_name(action)).collect()
+    env().reset(0, &object(options)).unwrap().legal_actions().iter().map(|action| env().short_name(action)).collect()
 }
 
 fn wins(policy: &str, max_attempts: u32) -> usize {
     let won =
-        |word: &&str| is_solved(&play_out(&ENTRY, policy, 0, &json!({"word": word, "max_attempts": max_attempts})).1);
+        |word: &&str| is_solved(&play_out(env(), policy, 0, &json!({"word": word, "max_attempts": max_attempts})).1);
     DEFAULT_LIST.split(' ').filter(won).count()
 }
 
 #[test]
 fn a_guess_is_exactly_one_letter() {
     for guess in ["", " ", "th", "7", "_", "é!", "😀", "\u{301}"] {
-        let mut session = ENTRY.reset(0, &object(json!({"word": "python"}))).unwrap();
-        let error = ENTRY.step(&mut session, &json!({"guess": guess})).unwrap_err();
+        let mut episode = env().reset(0, &object(json!({"word": "python"}))).unwrap();
+        let error = env().step(&mut episode, &json!({"guess": guess})).unwrap_err();
         assert!(error.to_string().contains("exactly one letter"), "{guess:?}: {error}");
     }
 }
@@ -83,7 +87,7 @@ fn unplayable_words_are_refused_by_name() {
 fn words_are_drawn_uniformly_and_repeats_count_once() {
     let drawn = |options: Value| -> Vec<Value> {
         (0..3000)
-            .map(|seed| ENTRY.reset(seed, &object(options.clone())).unwrap().state()["target_word"].take())
+            .map(|seed| env().reset(seed, &object(options.clone())).unwrap().state()["target_word"].take())
             .collect()
     };
     let from_default = drawn(json!({}));
@@ -101,7 +105,7 @@ fn frequency_wins_at_the_exact_rates() {
 
 #[test]
 fn random_wins_at_the_exact_rate() {
-    let won = (0..4000).filter(|&seed| is_solved(&play_out(&ENTRY, "random", seed, &json!({"max_attempts": 15})).1));
+    let won = (0..4000).filter(|&seed| is_solved(&play_out(env(), "random", seed, &json!({"max_attempts": 15})).1));
     // The standard error is 0.006.
     assert!((won.count() as f64 / 4000.0 - 0.172282).abs() < 0.02);
 }
@@ -115,11 +119,11 @@ fn the_solver_finds_every_listed_word_within_three_attempts() {
 fn the_solver_prefers_information_to_a_sure_hit() {
     // Every word has an a, worth 0 bits. Only half have a z, but its place tells more: 1.5 bits, to 0.8 for the rest.
     let options = json!({"words": ["azb", "acz", "ade", "afg"]});
-    assert_eq!(play_out(&ENTRY, "solver", 0, &options).0[0], "z");
+    assert_eq!(play_out(env(), "solver", 0, &options).0[0], "z");
 }
 
 #[test]
 fn the_solver_does_not_know_a_word_that_is_off_its_list() {
     let options = json!({"word": "quiz", "max_attempts": 26});
-    assert_eq!(play_out(&ENTRY, "solver", 0, &options).0.concat(), "etaoinshrdlcumwfgypbvkjxqz");
+    assert_eq!(play_out(env(), "solver", 0, &options).0.concat(), "etaoinshrdlcumwfgypbvkjxqz");
 }

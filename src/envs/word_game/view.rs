@@ -1,10 +1,11 @@
 use yew::prelude::*;
 
 use super::letter::Letter;
+use super::policies::Plan;
 use super::rules::WordGame;
 use super::types::Action;
 use crate::engine::{Episode, counted};
-use crate::envs::view::{Scene, View, readme};
+use crate::view::{Scene, View};
 
 const QWERTY: [&str; 3] = ["qwertyuiop", "asdfghjkl", "zxcvbnm"];
 const MOST_KEYS_IN_A_ROW: usize = 11;
@@ -14,7 +15,6 @@ const MOST_CANDIDATES: usize = 16;
 
 impl View for WordGame {
     const STYLE: &'static str = include_str!("view.css");
-    const README: &'static str = readme!("word_game");
     const HINT: &'static str = "Type a letter, or pick one below.";
 
     fn board(scene: &Scene<Self>) -> Html {
@@ -76,7 +76,8 @@ fn tiles(scene: &Scene<WordGame>) -> Html {
 }
 
 fn candidates(scene: &Scene<WordGame>) -> Html {
-    let (words, fitting) = (&scene.episode.rules().lexicon.words, &scene.plan.candidates);
+    let (words, plan) = (&scene.episode.rules().lexicon.words, scene.plan::<Plan>());
+    let fitting = plan.map_or(&[][..], |plan| &plan.candidates);
     let more = fitting.len().checked_sub(MOST_CANDIDATES + 1).map(|beyond| format!("and {} more", beyond + 1));
     let shown = fitting.iter().take(MOST_CANDIDATES).map(|&position| words[position].spelling.clone()).chain(more);
     html! {
@@ -96,7 +97,7 @@ fn keyboard_rows(alphabet: &[Letter]) -> Vec<Vec<Letter>> {
 fn key(scene: &Scene<WordGame>, letter: Letter) -> Html {
     let (rules, game) = (scene.episode.rules(), scene.episode.game());
     let key = rules.lexicon.key(letter).unwrap_or_default();
-    let score = scene.plan.scores.iter().find(|score| score.key == key);
+    let score = scene.plan::<Plan>().and_then(|plan| plan.scores.iter().find(|score| score.key == key));
     let tenths = score.map(|score| (score.bits * 10.0).round() as u32);
     let (class, mark, status) = match (game.guessed.contains(key), tenths) {
         (true, _) if rules.word(game).key_set.contains(key) => ("key hit", "✓".into(), ", in the word".into()),

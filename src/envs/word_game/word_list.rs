@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::lexicon::checked_spelling;
+use crate::backend::list::{List, ListOption};
 use crate::engine::{Error, quoted};
-use crate::envs::list::{List, ListOption};
-use crate::protocol::plain_text;
+use crate::json::plain_text;
 
 pub const WORD_LIST: ListOption = ListOption {
     name: "words",
@@ -16,7 +16,7 @@ pub const WORD_LIST: ListOption = ListOption {
 };
 
 const SEPARATORS: [char; 7] = [',', ';', '\t', '|', '，', '、', '،'];
-/// Around an entry, these are the file's and not the word's: quotes, a JSON array's brackets, and invisible marks.
+/// Characters trimmed from around an entry: quotes, a JSON array's brackets, and invisible marks.
 const WRAPPING: [char; 12] = ['"', '\'', '“', '”', '‘', '’', '[', ']', '\u{feff}', '\u{200b}', '\u{1a}', '\0'];
 
 fn read(text: &str) -> Result<List, Error> {
@@ -25,7 +25,7 @@ fn read(text: &str) -> Result<List, Error> {
         .zip(text.split(['\n', '\r']))
         .filter(|(_, line)| line.split(SEPARATORS).any(|cell| !bare(cell).is_empty()));
     let lines: Vec<(usize, &str)> = lines.collect();
-    // Elsewhere a space may be inside an entry, and "ice cream" should not become two words unnoticed.
+    // Spaces separate words only in a single line without other separators, so that "ice cream" is not split unnoticed.
     let is_spaced = matches!(lines[..], [(_, only)] if !only.contains(SEPARATORS));
 
     let cells =
@@ -60,7 +60,7 @@ fn bare(entry: &str) -> &str {
     entry.trim_matches(|c: char| c.is_whitespace() || WRAPPING.contains(&c))
 }
 
-/// If the rows are a table with a column headed "word", the other columns are not words.
+/// The column headed "word" or "words", if the rows are a table that has one.
 fn word_column(rows: &[Vec<&str>]) -> Option<usize> {
     let [heading, body @ ..] = rows else { return None };
     let column =
@@ -71,10 +71,10 @@ fn word_column(rows: &[Vec<&str>]) -> Option<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::envs::list::decode;
+    use crate::text::decode;
 
     fn opened(bytes: &[u8]) -> Result<List, Error> {
-        read(&decode(bytes)?.0)
+        read(&decode(bytes)?.text)
     }
 
     #[test]

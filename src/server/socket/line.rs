@@ -1,5 +1,5 @@
-//! The WebSocket itself: its handshake, frames and closing. It is made here and not by axum, which hides the stream
-//! that a clean close after an oversized message needs.
+//! The WebSocket itself: its handshake, frames and closing. It does not use axum's, which hides the stream that a clean
+//! close after an oversized message needs.
 
 use std::borrow::Cow;
 use std::time::Duration;
@@ -24,7 +24,7 @@ use tokio_tungstenite::tungstenite::{Error, Message};
 use crate::server::refusal::Refusal;
 use crate::server::too_large;
 
-/// The library's 128 kB would be most of a session's memory. Larger messages grow the buffer.
+/// The library's default of 128 kB would be most of a session's memory. Larger messages grow the buffer.
 const READ_BUFFER_BYTES: usize = 1024;
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -47,7 +47,7 @@ impl Farewell {
     }
 }
 
-/// The response that completes the handshake, and the line once that has been sent.
+/// The response that completes the handshake, and a future that gives the socket once the response is sent.
 pub fn accept(
     mut request: Request,
     max_message_bytes: usize,
@@ -73,7 +73,7 @@ impl Line {
             Some(Ok(Message::Text(text))) => Ok(Heard::Text(text.into())),
             Some(Ok(Message::Binary(_))) => Ok(Heard::Binary),
             Some(Ok(Message::Close(_))) | None => Err(Farewell::NORMAL),
-            // Waiting for the pong to leave keeps pongs from piling up.
+            // Flushing the pong before reading on keeps pongs from piling up.
             Some(Ok(_)) => self.0.flush().await.map(|()| Heard::SignOfLife).map_err(|_| Farewell::NORMAL),
             Some(Err(Error::Capacity(CapacityError::MessageTooLong { max_size, .. }))) => {
                 Err(Farewell(CloseCode::Size, too_large(max_size).into()))
@@ -84,14 +84,14 @@ impl Line {
     }
 
     pub async fn say(&mut self, reply: Value) -> Result<(), Farewell> {
-        // Several times as quick as `Display`.
+        // `serde_json::to_string` is several times as fast as `Display`.
         let text = serde_json::to_string(&reply).unwrap_or_default();
         drop(reply);
         self.0.send(Message::text(text)).await.map_err(|_| Farewell::NORMAL)
     }
 
-    /// What the client is still sending is read and dropped, or the system would reset the connection, and the
-    /// client would never see why it was closed.
+    /// Closes the socket, then discards what the client is still sending. Otherwise the system would reset the
+    /// connection, and the client would never see the reason.
     pub async fn close(mut self, Farewell(code, reason): Farewell) {
         let closing = async {
             let _ = self.0.close(Some(CloseFrame { code, reason: reason.into_owned().into() })).await;

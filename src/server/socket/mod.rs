@@ -20,10 +20,9 @@ use super::sessions::Hold;
 use super::target::{Target, query_value};
 use super::work::aside;
 use super::{App, locked, mcp};
-use crate::wire::rpc;
-use crate::wire::{Code, Fault, Offer, Request, Reset, observation_message, parse_object};
+use crate::openenv::{Code, Fault, Offer, Request, Reset, observation_message, parse_object, rpc};
 
-/// How long a socket without a session is kept, for the request that its refusal will answer.
+/// How long a socket that got no session stays open, waiting for a first request to refuse.
 const REFUSAL_PATIENCE: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy)]
@@ -63,7 +62,7 @@ fn open(app: Arc<App>, offer: Arc<Offer>, dialect: Dialect, request: HttpRequest
             farewell = visit.converse(&mut line) => farewell,
             () = visit.app.stopping.cancelled() => Farewell::going_away("the server is stopping"),
         };
-        // The slot is free by now, so a client may reconnect the moment that this ends.
+        // The session's slot is already free, so a client may reconnect as soon as the socket closes.
         line.close(farewell).await;
     });
     Ok(response)
@@ -85,7 +84,7 @@ impl Visit {
                 heard = line.hear().await?;
             }
         };
-        // Moving a timer at every message would cost more than looking at the time when it fires.
+        // Resetting a timer on every message would cost more than checking the time when the timer fires.
         let falling_idle = async {
             let due = || hold.last_used_by_http().max(*locked(&last_heard)) + self.app.idle_timeout;
             while due() > Instant::now() {
@@ -102,7 +101,8 @@ impl Visit {
         Farewell::going_away("the session was idle for longer than --idle-timeout")
     }
 
-    /// A refusal answers the first request, since clients show no other. By then a slot may have come free.
+    /// Takes a session for the socket. A refusal waits for the first request, since clients show an error only as a
+    /// reply, and a slot may be free by then.
     async fn take_session(&self, line: &mut Line) -> Result<(Hold<'_>, Option<Heard>), Farewell> {
         let take = || self.app.sessions.hold(&self.offer, self.session_id.as_deref());
         if let Ok(hold) = take() {
@@ -158,19 +158,22 @@ impl Visit {
     async fn answer(&self, hold: &Hold<'_>, text: Result<Bytes, Fault>) -> Result<Answer, Fault> {
         let text = text?;
         let job = self.app.workshop.admit(text.len()).await;
-        let seat = || hold.seat.clone().lock_owned();
+        let session = || hold.session.clone().lock_owned();
         Ok(Answer::Reply(match job.run(move || Request::read(&text)).await? {
             Request::Step(action) => {
-                let mut seat = seat().await;
-                observation_message(job.run(move || seat.step(action)).await?)
+                let mut session = session().await;
+                observation_message(job.run(move || session.step(action)).await?)
             }
             Request::Reset(data) => {
-                let (reset, mut seat) = (Reset::read(data)?, seat().await);
-                let result =
-                    if seat.is_quick(&reset) { seat.reset(reset) } else { aside(move || seat.reset(reset)).await };
+                let (reset, mut session) = (Reset::read(data)?, session().await);
+                let result = if session.is_quick(&reset) {
+                    session.reset(reset)
+                } else {
+                    aside(move || session.reset(reset)).await
+                };
                 observation_message(result?)
             }
-            Request::State => json!({"type": "state", "data": seat().await.state()}),
+            Request::State => json!({"type": "state", "data": session().await.state()}),
             // Even a notification is answered here, with null: clients of this socket count the replies.
             Request::Rpc(call) => {
                 json!({"type": "mcp", "data": Box::pin(mcp::on_socket(&self.app, &self.offer, hold, Ok(call))).await})

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::{env, io};
 
+use crate::backend::Entry;
 use crate::cli::files;
 use crate::engine::{Error, listed};
-use crate::envs::Entry;
-use crate::model::{Client, Endpoint, HUGGING_FACE, OPENAI, PRESETS, Patience, Settings, read_sampling};
-use crate::protocol::Object;
+use crate::json::Object;
+use crate::llm::{Client, Endpoint, HUGGING_FACE, OPENAI, PRESETS, Patience, Settings, read_sampling};
 
 #[derive(clap::Args)]
 #[group(id = "language_model", multiple = true, conflicts_with_all = ["threads", "records"])]
@@ -62,7 +62,7 @@ fn read_seconds(text: &str) -> Result<f64, Error> {
     seconds.ok_or_else(|| Error::new("it must be a number of seconds, from 0.001 to 86400"))
 }
 
-/// An empty one counts as unset.
+/// The value of an environment variable. An empty one counts as unset.
 fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.trim().is_empty())
 }
@@ -106,7 +106,7 @@ impl ModelArguments {
         let patience =
             Patience { retries: self.max_retries, retry_seconds: self.retry_time, timeout_seconds: self.timeout };
         let endpoint = endpoint(self.api_base_url.as_deref(), self.api_key_var.as_deref(), &variable);
-        Ok(Client::new(endpoint.map_err(io::Error::other)?, settings, patience))
+        Ok(Client::new(endpoint?, settings, patience))
     }
 
     fn read_system_prompt(&self) -> io::Result<Option<String>> {
@@ -118,8 +118,8 @@ impl ModelArguments {
     }
 }
 
-/// A key goes only where it was given for: the one that `key_variable` names to this endpoint, `OPENAI_API_KEY` to
-/// OpenAI, and `HF_TOKEN` to Hugging Face or to the `API_BASE_URL` beside it.
+/// Chooses the endpoint and its key. A key goes only where it is meant for: the one that `key_variable` names to this
+/// endpoint, `OPENAI_API_KEY` to OpenAI, and `HF_TOKEN` to Hugging Face or to `API_BASE_URL`.
 fn endpoint(
     url: Option<&str>,
     key_variable: Option<&str>,
@@ -149,7 +149,7 @@ fn endpoint(
     endpoint.with_key(&key.unwrap_or_default())
 }
 
-/// What does not look like a variable's name may be the key itself, and is not repeated.
+/// The error for an unset key variable. Text that does not look like a name may be the key itself, so it is not quoted.
 fn unset(name: &str) -> Error {
     Error::new(match name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_') {
         true => format!("the variable {name} is not set"),
@@ -161,7 +161,7 @@ fn unset(name: &str) -> Error {
 mod tests {
     use super::*;
 
-    /// The address and the key.
+    /// The chosen address and key, as one string.
     fn chosen(url: Option<&str>, key_variable: Option<&str>, variables: &[(&str, &str)]) -> Result<String, Error> {
         let variable = |name: &str| variables.iter().find(|known| known.0 == name).map(|known| known.1.to_owned());
         let endpoint = endpoint(url, key_variable, &variable)?;

@@ -1,10 +1,10 @@
-//! The log lines that OpenEnv's hackathon asks for. A rollout's are printed together, so that they never interleave.
+//! The log lines that OpenEnv's hackathon asks for. A rollout's lines are printed together, so they never interleave.
 
 use std::io::{self, Write};
 
-use crate::envs::Entry;
-use crate::model::{RolloutResult, one_line};
-use crate::protocol::{Object, plain_text};
+use crate::backend::Entry;
+use crate::json::{Object, plain_text};
+use crate::llm::{RolloutResult, one_line};
 
 pub fn print(result: &RolloutResult, output: &mut impl Write) -> io::Result<()> {
     let (env, turns) = (result.record.env, &result.conversation.turns);
@@ -13,7 +13,7 @@ pub fn print(result: &RolloutResult, output: &mut impl Write) -> io::Result<()> 
         let turn = exchange.turn;
         let action = turn.action.as_ref().map_or("none".into(), |action| one_line(&env.short_name(action)));
         let complaint = exchange.answers.first().and_then(|answer| answer.content.lines().next());
-        let error = turn.slip.and(complaint).map_or("null".into(), one_line);
+        let error = turn.mistake.and(complaint).map_or("null".into(), one_line);
         let is_done = step == turns.len() && result.error.is_none();
         writeln!(output, "[STEP] step={step} action={action} reward={:.2} done={is_done} error={error}", turn.reward)?;
     }
@@ -21,13 +21,13 @@ pub fn print(result: &RolloutResult, output: &mut impl Write) -> io::Result<()> 
     print_end(result.metric("solved") == Some(1.0), result.metric("reward").unwrap_or(0.0), &rewards, output)
 }
 
-/// For a run that failed before its first request.
+/// Prints the lines of a run that failed before its first request.
 pub fn print_failed_start(env: &Entry, options: &Object, model: &str, output: &mut impl Write) -> io::Result<()> {
     print_start(env, options, model, output)?;
     print_end(false, 0.0, &[], output)
 }
 
-/// The task is the option of that name, where there is one.
+/// The task is the value of the `task` option, or else the environment's id.
 fn print_start(env: &Entry, options: &Object, model: &str, output: &mut impl Write) -> io::Result<()> {
     let task = options.get("task").or_else(|| env.option("task")?.default()).map_or(env.id().into(), plain_text);
     writeln!(output, "[START] task={} env={} model={}", one_line(&task), env.id(), one_line(model))

@@ -1,14 +1,13 @@
-//! The command's transport. It blocks, since each rollout has a thread.
+//! The command's transport. ureq blocks, so each request under way has a thread.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::thread;
+use std::cell::Cell;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Proxy, RequestBuilder};
 
 use super::Progress;
-use crate::model::{Cause, Endpoint, Failure, MAX_REPLY_BYTES, Request, Response, Transport};
+use crate::llm::{Cause, Endpoint, Failure, MAX_REPLY_BYTES, Request, Response, Transport};
 
 const STOP_CHECK: Duration = Duration::from_millis(50);
 
@@ -16,11 +15,11 @@ pub struct Http<'a> {
     agent: Agent,
     origin: &'a str,
     progress: &'a Progress,
-    is_stopped: &'a AtomicBool,
+    is_stopped: &'a Cell<bool>,
 }
 
 impl<'a> Http<'a> {
-    pub fn new(endpoint: &'a Endpoint, connections: usize, progress: &'a Progress, is_stopped: &'a AtomicBool) -> Self {
+    pub fn new(endpoint: &'a Endpoint, connections: usize, progress: &'a Progress, is_stopped: &'a Cell<bool>) -> Self {
         let config = Agent::config_builder()
             .http_status_as_error(false)
             .max_redirects(0)
@@ -31,24 +30,22 @@ impl<'a> Http<'a> {
             .user_agent(concat!("openenv-playground/", env!("CARGO_PKG_VERSION")));
         Self { agent: config.build().into(), origin: &endpoint.origin, progress, is_stopped }
     }
+}
 
-    fn exchange(&self, request: &Request) -> Result<Response, ureq::Error> {
-        let response = match &request.body {
-            Some(body) => {
-                prepared(self.agent.post(&request.url), request).content_type("application/json").send(body)?
-            }
-            None => prepared(self.agent.get(&request.url), request).call()?,
-        };
-        let (head, body) = response.into_parts();
-        let header = |name| Some(head.headers.get(name)?.to_str().ok()?.to_owned());
-        let bytes = body.into_with_config().limit(MAX_REPLY_BYTES as u64).read_to_vec()?;
-        Ok(Response {
-            status: head.status.as_u16(),
-            retry_after_ms: header("retry-after-ms"),
-            retry_after: header("retry-after"),
-            body: String::from_utf8_lossy(&bytes).into_owned(),
-        })
-    }
+fn exchange(agent: &Agent, request: &Request) -> Result<Response, ureq::Error> {
+    let response = match &request.body {
+        Some(body) => prepared(agent.post(&request.url), request).content_type("application/json").send(body)?,
+        None => prepared(agent.get(&request.url), request).call()?,
+    };
+    let (head, body) = response.into_parts();
+    let header = |name| Some(head.headers.get(name)?.to_str().ok()?.to_owned());
+    let bytes = body.into_with_config().limit(MAX_REPLY_BYTES as u64).read_to_vec()?;
+    Ok(Response {
+        status: head.status.as_u16(),
+        retry_after_ms: header("retry-after-ms"),
+        retry_after: header("retry-after"),
+        body: String::from_utf8_lossy(&bytes).into_owned(),
+    })
 }
 
 fn prepared<B>(builder: RequestBuilder<B>, request: &Request) -> RequestBuilder<B> {
@@ -58,11 +55,16 @@ fn prepared<B>(builder: RequestBuilder<B>, request: &Request) -> RequestBuilder<
 
 impl Transport for Http<'_> {
     async fn send(&self, request: Request<'_>) -> Result<Response, Failure> {
-        if self.is_stopped.load(Ordering::Relaxed) {
+        if self.is_stopped.get() {
             return Err(Failure::new(Cause::Refused, "the run was stopped"));
         }
-        self.exchange(&request).map_err(|error| match error {
-            ureq::Error::Timeout(_) => Failure::timed_out(request.timeout_seconds),
+        let Request { url, key, body, timeout_seconds } = request;
+        let (agent, key) = (self.agent.clone(), key.map(String::from));
+        let send = move || exchange(&agent, &Request { url, key: key.as_deref(), body, timeout_seconds });
+        let outcome =
+            tokio::task::spawn_blocking(send).await.unwrap_or_else(|error| Err(ureq::Error::Io(error.into())));
+        outcome.map_err(|error| match error {
+            ureq::Error::Timeout(_) => Failure::timed_out(timeout_seconds),
             ureq::Error::BodyExceedsLimit(_) => Failure::too_large(),
             other => Failure::new(Cause::Unreachable, format!("{} could not be reached: {other}", self.origin)),
         })
@@ -72,10 +74,14 @@ impl Transport for Http<'_> {
         self.progress.note_retry(after);
         let end = Instant::now() + Duration::from_secs_f64(seconds);
         while let Some(left) = end.checked_duration_since(Instant::now())
-            && !self.is_stopped.load(Ordering::Relaxed)
+            && !self.is_stopped.get()
         {
-            thread::sleep(left.min(STOP_CHECK));
+            tokio::time::sleep(left.min(STOP_CHECK)).await;
         }
+    }
+
+    fn note_reply(&self) {
+        self.progress.count_turn();
     }
 
     fn now(&self) -> f64 {

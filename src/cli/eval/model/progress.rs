@@ -1,20 +1,19 @@
 //! How far a model's evaluation has got: a bar on a terminal, and a line now and then in a log.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
 
 use crate::cli::{progress_bar, tell};
-use crate::engine::counted;
-use crate::lab::with_commas;
-use crate::model::{Client, Failure, Trial};
+use crate::engine::{counted, with_commas};
+use crate::llm::{Client, Failure, ModelEvaluation};
 
 const LOG_EVERY: Duration = Duration::from_secs(10);
 
 pub struct Progress {
     bar: ProgressBar,
-    counts: Mutex<Counts>,
+    counts: RefCell<Counts>,
 }
 
 struct Counts {
@@ -25,35 +24,35 @@ struct Counts {
 }
 
 impl Progress {
-    pub fn new(client: &Client, trial: &Trial) -> Self {
-        let left = counted((trial.rollout_count() - trial.episodes()) as usize, "rollout");
+    pub fn new(client: &Client, scores: &ModelEvaluation) -> Self {
+        let left = counted((scores.plan.rollout_count() - scores.episodes()) as usize, "rollout");
         let key = if client.endpoint.key().is_some() { "with a key" } else { "without a key" };
         let (model, address) = (&client.settings.model, client.endpoint.address());
         tell(&format!(
             "{left} of {model} at {address}, {key}. Each takes at most {} requests.",
-            with_commas(trial.most_turns)
+            with_commas(scores.plan.most_turns())
         ));
-        let bar = progress_bar(trial.rollout_count(), "rollout").with_position(trial.episodes());
+        let bar = progress_bar(scores.plan.rollout_count(), "rollout").with_position(scores.episodes());
         bar.enable_steady_tick(Duration::from_secs(1));
-        Self { bar, counts: Mutex::new(Counts { turns: 0, errors: 0, logged: Instant::now(), retry_told: None }) }
+        Self { bar, counts: RefCell::new(Counts { turns: 0, errors: 0, logged: Instant::now(), retry_told: None }) }
     }
 
     pub fn count_turn(&self) {
-        let mut counts = self.counts();
+        let mut counts = self.counts.borrow_mut();
         counts.turns += 1;
         self.show(&mut counts);
     }
 
-    pub fn count_rollout(&self, trial: &Trial) {
-        let mut counts = self.counts();
-        counts.errors = trial.errors;
+    pub fn count_rollout(&self, scores: &ModelEvaluation) {
+        let mut counts = self.counts.borrow_mut();
+        counts.errors = scores.errors;
         self.bar.inc(1);
         self.show(&mut counts);
     }
 
-    /// Not each one, since all rollouts meet a busy endpoint together.
+    /// Reports a retry at most once per [`LOG_EVERY`], since all rollouts meet a busy endpoint together.
     pub fn note_retry(&self, failure: &Failure) {
-        let mut counts = self.counts();
+        let mut counts = self.counts.borrow_mut();
         if counts.retry_told.is_none_or(|told| told.elapsed() >= LOG_EVERY) {
             counts.retry_told = Some(Instant::now());
             self.suspend(|| tell(&format!("Trying again, since {failure}.")));
@@ -72,9 +71,5 @@ impl Progress {
             tell(&format!("{} / {} rollouts{detail}", self.bar.position(), self.bar.length().unwrap_or(0)));
         }
         self.bar.set_message(detail);
-    }
-
-    fn counts(&self) -> MutexGuard<'_, Counts> {
-        self.counts.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -9,11 +9,13 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::backend::{Registry, Start};
 use crate::cli::lines::Lines;
 use crate::cli::tell;
 use crate::engine::{Error, counted};
-use crate::model::{MAX_RESULTS_BYTES, RolloutResult, Settings, Trial, read_results};
-use crate::protocol::{shown, to_json};
+use crate::eval::Runner;
+use crate::json::{shown, to_json};
+use crate::llm::{Finished, MAX_RESULTS_BYTES, ModelEvaluation, Plan, RolloutResult, Settings, read_results};
 
 const LINE_START: &str = r#"{"format":1,"example":"#;
 
@@ -31,12 +33,13 @@ impl ResultsFile {
         }
     }
 
-    /// Adds the finished rollouts to `trial`, and their numbers to `numbers`. They are copied to a new file, which
+    /// Adds the finished rollouts to `scores`, and their numbers to `numbers`. They are copied to a new file, which
     /// takes the old one's place only if all went well.
     pub fn resume(
+        registry: &Registry,
         path: PathBuf,
         settings: &Settings,
-        trial: &mut Trial,
+        scores: &mut ModelEvaluation,
         numbers: &mut HashSet<u64>,
     ) -> io::Result<Self> {
         let old = Self::open(path)?;
@@ -47,7 +50,7 @@ impl ResultsFile {
         let mut new = Self::open(real_path.with_added_extension("resuming"))?;
         let replaced =
             (new.file.set_len(0).and_then(|()| new.file.set_permissions(old.file.metadata()?.permissions())))
-                .and_then(|()| old.copy_finished(&mut new, settings, trial, numbers))
+                .and_then(|()| old.copy_finished(registry, &mut new, settings, scores, numbers))
                 .and_then(|()| new.file.sync_all())
                 .and_then(|()| fs::rename(&new.path, real_path));
         replaced.inspect_err(|_| drop(fs::remove_file(&new.path)))?;
@@ -80,9 +83,10 @@ impl ResultsFile {
 
     fn copy_finished(
         &self,
+        registry: &Registry,
         copy: &mut Self,
         settings: &Settings,
-        trial: &mut Trial,
+        scores: &mut ModelEvaluation,
         numbers: &mut HashSet<u64>,
     ) -> io::Result<()> {
         let (mut lines, mut read_error, last_line) =
@@ -90,20 +94,20 @@ impl ResultsFile {
         let lines = iter::from_fn(|| lines.next_line().map_err(|error| read_error = Some(error)).ok()?);
         let filled = |line: &String| !line.trim().is_empty();
         let lines = lines.inspect(|line| drop(filled(line).then(|| last_line.replace(line.clone()))));
-        let mut results = read_results(lines).peekable();
+        let (mut results, mut starts) = (read_results(registry, lines).peekable(), Starts::of(&scores.plan));
         while let Some((line, result)) = results.next() {
             if result.is_err() && results.peek().is_none() && is_torn(&last_line.borrow()) {
                 break;
             }
             let refusal = |error: Error| self.fault(&format!("cannot be resumed: line {line}: {error}"));
             let result = result.map_err(refusal)?;
-            let number = number_in(trial, settings, &result).map_err(refusal)?;
+            let (number, start) = place_in(&scores.plan, &mut starts, settings, &result).map_err(refusal)?;
             if result.error.is_none() {
-                let rollout = result.to_rollout().map_err(refusal)?;
-                if rollout.ending().is_none() || !numbers.insert(number) {
+                let dialogue = result.to_dialogue().map_err(refusal)?;
+                if dialogue.ending().is_none() || !numbers.insert(number) {
                     return Err(refusal(Error::new("its rollout is unfinished, or is in the file twice")));
                 }
-                trial.add(number, &rollout).map_err(refusal)?;
+                scores.add(&Finished { number, start, dialogue, failure: None }).map_err(refusal)?;
                 copy.append(&result)?;
             }
         }
@@ -116,29 +120,55 @@ impl ResultsFile {
     }
 }
 
-/// Whether a kill could have left it.
+/// Whether `line` is a result that was cut short, as when a run is killed while writing it.
 fn is_torn(line: &str) -> bool {
     (line.starts_with(LINE_START) || LINE_START.starts_with(line))
         && serde_json::from_str::<Value>(line).is_err_and(|error| error.is_eof())
 }
 
-/// Refuses a result of another run.
-fn number_in(trial: &mut Trial, settings: &Settings, result: &RolloutResult) -> Result<u64, Error> {
+/// Caches the examples' starts, since a file lists them in any order and going back in an episode set is slow.
+struct Starts {
+    runner: Runner,
+    known: Vec<Start>,
+}
+
+impl Starts {
+    fn of(plan: &Plan) -> Self {
+        Self { runner: plan.evaluation.runner(), known: Vec::new() }
+    }
+
+    fn get(&mut self, example: u64) -> Start {
+        self.known.extend((self.known.len() as u64..=example).map(|example| self.runner.start(example)));
+        self.known[example as usize].clone()
+    }
+}
+
+/// The result's number and start in this run. A result of another run is an error.
+fn place_in(
+    plan: &Plan,
+    starts: &mut Starts,
+    settings: &Settings,
+    result: &RolloutResult,
+) -> Result<(u64, Start), Error> {
     let other = |what: String| Error::new(format!("it was made with other settings: {what}"));
     let (theirs, ours) = (to_json(&result.settings), to_json(settings));
     if let Some((name, value)) = theirs.as_object().into_iter().flatten().find(|(name, value)| ours[name] != **value) {
         return Err(other(format!("{name} was {}, and is now {}", shown(value), shown(&ours[name]))));
     }
     let beyond = || other("it has more examples or rollouts than this run".into());
-    let number = trial.number([result.example, result.rollout]).ok_or_else(beyond)?;
-    let (start, record) = (trial.start(number), &result.record);
-    let without_defaults = |options| start.env.without_defaults(Clone::clone(options));
+    let number = plan.number(result.example, result.rollout).ok_or_else(beyond)?;
+    let start = starts.get(result.example);
+    let (expected, record) = (plan.evaluation.record(start.clone(), Vec::new()), &result.record);
+    let without_defaults = |options| expected.env.without_defaults(Clone::clone(options));
     let differences = [
-        ("the environment differs", record.env != start.env),
-        ("the seed differs", record.seed != start.seed),
-        ("the options differ", without_defaults(&record.options) != without_defaults(&start.options)),
+        ("the environment differs", record.env != expected.env),
+        ("the seed differs", record.seed != expected.seed),
+        ("the options differ", without_defaults(&record.options) != without_defaults(&expected.options)),
     ];
-    differences.into_iter().find(|(_, differs)| *differs).map_or(Ok(number), |(what, _)| Err(other(what.into())))
+    differences
+        .into_iter()
+        .find(|(_, differs)| *differs)
+        .map_or(Ok((number, start)), |(what, _)| Err(other(what.into())))
 }
 
 #[cfg(test)]

@@ -1,0 +1,67 @@
+use super::Entry;
+use crate::engine::{Error, ErrorKind, listed, quoted};
+
+/// The environments that a program knows. Start from [`Registry::built_in`] or [`Registry::new`].
+///
+/// An entry lives until the program ends, so build a registry once and clone it.
+#[derive(Clone, Default)]
+pub struct Registry {
+    entries: Vec<&'static Entry>,
+    /// Why [`Registry::with`] left out the first entry that it left out.
+    fault: Option<Error>,
+}
+
+impl Registry {
+    /// A registry with no environment in it.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds an entry, in a chain of calls. An entry that cannot be added is left out, and [`Registry::check`] tells
+    /// why. `cli::run` makes that check.
+    #[must_use]
+    pub fn with(mut self, entry: impl Into<Entry>) -> Self {
+        let fault = self.register(entry).err();
+        self.fault = self.fault.or(fault);
+        self
+    }
+
+    /// Adds an entry. It fails if the id is taken, or if the entry's schemas, policies or presets cannot be used.
+    pub fn register(&mut self, entry: impl Into<Entry>) -> Result<(), Error> {
+        let entry = entry.into();
+        let is_taken = self.iter().any(|other| *other == entry);
+        let checked = if is_taken { Err(Error::new("its id is already registered")) } else { entry.check() };
+        let refusal = |error| format!("{} cannot be registered: {error}", quoted(entry.id()));
+        checked.map_err(|error| Error::of(ErrorKind::InvalidEntry, refusal(error)))?;
+        self.entries.push(Box::leak(Box::new(entry)));
+        Ok(())
+    }
+
+    /// Fails if [`Registry::with`] left an entry out.
+    pub fn check(&self) -> Result<(), Error> {
+        self.fault.clone().map_or(Ok(()), Err)
+    }
+
+    /// The ids of the environments, in the order in which they were added.
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        self.iter().map(|entry| entry.id())
+    }
+
+    /// For this crate's own games. A test checks them, which spares the page from reading every schema as it starts.
+    pub(crate) fn unchecked(entries: &'static [Entry]) -> Self {
+        Self { entries: entries.iter().collect(), fault: None }
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &'static Entry> + Clone {
+        self.entries.iter().copied()
+    }
+
+    /// In `id`, `-` may stand for `_`.
+    pub(crate) fn find(&self, id: &str) -> Result<&'static Entry, Error> {
+        let standard = id.replace('-', "_");
+        self.iter().find(|entry| entry.id() == standard).ok_or_else(|| {
+            let message = format!("unknown environment {}; the environments are {}", quoted(id), listed(self.ids()));
+            Error::of(ErrorKind::UnknownEnvironment, message)
+        })
+    }
+}

@@ -1,0 +1,57 @@
+//! Puts the page into the binary, for `/web`. An install builds it; a build in a checkout has it only on request.
+
+use std::path::{self, Path, PathBuf};
+use std::{env, fs, io};
+
+/// `build`, `none`, or the folder of a built page.
+const VARIABLE: &str = "PLAYGROUND_PAGE";
+const WASM_TARGET: &str = "wasm32-unknown-unknown";
+
+pub fn write_site(out_dir: &Path) -> io::Result<()> {
+    println!("cargo::rerun-if-env-changed={VARIABLE}");
+    let files = match env::var(VARIABLE).unwrap_or_default().as_str() {
+        "" if is_install() => build(out_dir).unwrap_or_else(|cause| {
+            println!("cargo::warning=/web will have no page, as {cause}. All else works.");
+            // A file that is never there, so that the next install tries again even in the same target folder.
+            println!("cargo::rerun-if-changed={}", out_dir.join("missing").display());
+            println!("cargo::warning=To get it: rustup target add {WASM_TARGET}, then install again with --force.");
+            Vec::new()
+        }),
+        "" | "none" => Vec::new(),
+        "build" => build(out_dir)?,
+        folder if Path::new(folder).join("index.html").is_file() => {
+            files_of(folder.as_ref(), crate::watch(folder.as_ref())?)?
+        }
+        other => return Err(io::Error::other(format!("{VARIABLE} must be build, none or a built page, not {other}"))),
+    };
+    let entries: String = files.iter().map(|(name, path)| format!("({name:?}, include_bytes!({path:?})),")).collect();
+    fs::write(out_dir.join("site.rs"), format!("&[{entries}]"))
+}
+
+/// Cargo does not say, but it leaves a mark on the sources that it has fetched or packaged. A crate that only
+/// depends on this one has no use for the page.
+fn is_install() -> bool {
+    let is_fetched = Path::new(".cargo-ok").exists();
+    let is_packaged = Path::new("Cargo.toml.orig").exists() && env::var("PROFILE").is_ok_and(|name| name == "release");
+    option_env!("CARGO_PRIMARY_PACKAGE").is_some() && (is_fetched || is_packaged)
+}
+
+/// A program of its own builds the page, so that no other build has to compile wasm-bindgen's tools.
+fn build(out_dir: &Path) -> io::Result<Vec<(String, PathBuf)>> {
+    let library =
+        crate::nested::tool("RUSTC").args(["--print", "target-libdir", "--target", WASM_TARGET]).output()?.stdout;
+    if !Path::new(String::from_utf8_lossy(&library).trim()).is_dir() {
+        return Err(io::Error::other(format!("this Rust has no {WASM_TARGET} target")));
+    }
+    crate::watch_sources()?;
+    let (site, target) = (out_dir.join("site"), out_dir.join("target"));
+    crate::nested::run("site", &target, &[&site, &target])?;
+    let entries = walkdir::WalkDir::new(&site).into_iter().collect::<Result<Vec<_>, _>>()?;
+    files_of(&site, entries.into_iter().map(walkdir::DirEntry::into_path).filter(|path| path.is_file()).collect())
+}
+
+/// Each file by its path in the site and on the disk.
+fn files_of(site: &Path, files: Vec<PathBuf>) -> io::Result<Vec<(String, PathBuf)>> {
+    let name = |file: &Path| file.strip_prefix(site).unwrap_or(file).to_string_lossy().replace('\\', "/");
+    files.iter().map(|file| Ok((name(file), path::absolute(file)?))).collect()
+}

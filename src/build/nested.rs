@@ -1,0 +1,34 @@
+//! Builds and runs another of this package's programs from inside the build script.
+
+use std::path::Path;
+use std::process::Command;
+use std::{env, io};
+
+/// These describe the outer build, and would reach the inner one's build scripts and compiler.
+const OUTER_VARIABLES: [&str; 5] =
+    ["CARGO_FEATURE_", "CARGO_CFG_", "CARGO_BUILD_TARGET", "CARGO_BUILD_BUILD_DIR", "RUSTC_WORKSPACE_WRAPPER"];
+
+/// `name` is `CARGO` or `RUSTC`.
+pub fn tool(name: &str) -> Command {
+    Command::new(env::var_os(name).unwrap_or_else(|| name.to_lowercase().into()))
+}
+
+/// Runs `playground-<feature>`, and returns what it printed. It needs a `target` folder of its own, since the outer
+/// build holds the lock on its one.
+pub fn run(feature: &str, target: &Path, arguments: &[&Path]) -> io::Result<Vec<u8>> {
+    let mut cargo = tool("CARGO");
+    let is_outer =
+        |name: &str| name.ends_with("RUSTFLAGS") || OUTER_VARIABLES.iter().any(|start| name.starts_with(start));
+    for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_outer)) {
+        cargo.env_remove(name);
+    }
+    cargo.args(["run", "--quiet", "--locked", "--no-default-features", "--features", feature]);
+    cargo.args(["--bin", &format!("playground-{feature}")]).args(arguments).env("CARGO_TARGET_DIR", target);
+    let output = cargo.output()?;
+    if !output.status.success() {
+        let log = String::from_utf8_lossy(&output.stderr);
+        let cause = log.lines().find(|line| line.to_lowercase().starts_with("error")).unwrap_or("no reason given");
+        return Err(io::Error::other(format!("its build failed ({cause})")));
+    }
+    Ok(output.stdout)
+}

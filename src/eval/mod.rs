@@ -1,0 +1,20 @@
+//! Plays several players on the same episodes, and says how they differ.
+//! The commands and the page's workers run this same code, and get the same numbers.
+
+mod evaluation;
+mod exact_sum;
+mod histogram;
+mod report;
+mod runner;
+mod scoreboard;
+mod statistics;
+mod table;
+mod tally;
+#[cfg(test)]
+mod tests;
+
+pub use evaluation::Evaluation;
+pub use report::{Difference, Estimate, PolicyReport, Report};
+pub use runner::Runner;
+pub use scoreboard::{Challenger, Scoreboard};
+pub use tally::{BATCH, Tally};

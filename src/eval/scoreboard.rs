@@ -1,0 +1,74 @@
+//! The running results of an evaluation in which code or a language model plays beside the policies.
+
+use std::collections::HashMap;
+
+use super::runner::{finite, score_of};
+use super::{Evaluation, Report, Runner, Tally};
+use crate::backend::Start;
+use crate::engine::{Error, Score};
+
+/// A player whose rollouts are played elsewhere, and handed in as they finish.
+pub struct Challenger {
+    pub name: String,
+    /// Whether the report lists it before the policies, and not after them.
+    pub is_first: bool,
+    /// How many times the challenger plays each episode.
+    pub rollouts_per_episode: u64,
+}
+
+pub struct Scoreboard {
+    challenger: Option<Challenger>,
+    runner: Runner,
+    tally: Tally,
+    /// The policies' scores in episodes that the challenger will play again, and how many more times it will.
+    waiting: HashMap<u64, (Vec<Score>, u64)>,
+}
+
+impl Scoreboard {
+    pub fn new(evaluation: &Evaluation, challenger: Option<Challenger>) -> Self {
+        let players = evaluation.policies.len() + usize::from(challenger.is_some());
+        let tally = Tally::new(players, evaluation.setup.env.solved_only_metrics);
+        Self { challenger, runner: evaluation.runner(), tally, waiting: HashMap::new() }
+    }
+
+    /// The number of episodes that each player has been scored on.
+    pub fn episodes(&self) -> u64 {
+        self.tally.episodes
+    }
+
+    /// Lets the policies play up to `count` more episodes. This is for an evaluation without a challenger.
+    pub fn play_policies(&mut self, evaluation: &Evaluation, count: u64) -> Result<(), Error> {
+        let episodes = self.episodes()..evaluation.episodes.min(self.episodes() + count);
+        self.runner.play(episodes, &evaluation.policies, &mut self.tally)
+    }
+
+    /// Adds the challenger's score in one rollout, and the policies' scores in the same episode. The policies thus play
+    /// only the episodes that the challenger finishes.
+    pub fn add(&mut self, evaluation: &Evaluation, number: u64, start: &Start, score: Score) -> Result<(), Error> {
+        let Some(Challenger { is_first, rollouts_per_episode, .. }) = self.challenger else { return Ok(()) };
+        let index = number / rollouts_per_episode;
+        let (mut scores, remaining) = match self.waiting.remove(&index) {
+            Some(known) => known,
+            None if evaluation.policies.is_empty() => (Vec::new(), 1),
+            None => {
+                let episode = evaluation.backend.episode(start)?;
+                let scores = evaluation.policies.iter().map(|policy| score_of(policy, index, &mut episode.clone()));
+                (scores.collect::<Result<_, _>>()?, rollouts_per_episode)
+            }
+        };
+        if remaining > 1 {
+            self.waiting.insert(index, (scores.clone(), remaining - 1));
+        }
+        scores.insert(if is_first { 0 } else { scores.len() }, finite(score)?);
+        self.tally.add(number, &scores);
+        Ok(())
+    }
+
+    pub fn report(&self, evaluation: &Evaluation) -> Report {
+        let mut names: Vec<&str> = evaluation.policies.iter().map(|policy| policy.name.as_str()).collect();
+        if let Some(Challenger { name, is_first, .. }) = &self.challenger {
+            names.insert(if *is_first { 0 } else { names.len() }, name);
+        }
+        Report::new(&self.tally, names.into_iter())
+    }
+}

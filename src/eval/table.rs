@@ -1,0 +1,131 @@
+//! A report in words and cells, the same for the page and the command, and as CSV.
+
+use serde_json::Value;
+
+use super::{Difference, Estimate, PolicyReport, Report};
+use crate::engine::decimal;
+use crate::record::Record;
+
+/// A figure, and a note on it such as its interval.
+pub type Cell = (String, String);
+
+impl Report {
+    /// A row of headings, then a row for each policy.
+    pub fn table(&self) -> Vec<Vec<Cell>> {
+        let fixed =
+            [("policy", ""), ("success rate", "95% interval"), ("mean return", "95% interval"), ("mean steps", "")];
+        let own =
+            self.metric_columns().map(|(name, is_solved_only)| (name, if is_solved_only { "solved only" } else { "" }));
+        let headings = fixed.into_iter().chain(own).map(|(name, note)| (name.into(), note.into())).collect();
+        let rows = self.policies.iter().map(|policy| {
+            let plain = |text: String| (text, String::new());
+            let own = (self.metric_columns())
+                .map(|(name, _)| plain(policy.shown_mean(name).map_or("none".into(), |mean| decimal(mean, 3))));
+            let fixed = [
+                plain(policy.policy.clone()),
+                policy.success().as_percentage(),
+                policy.total_reward().as_number(),
+                plain(decimal(policy.mean_steps, 2)),
+            ];
+            fixed.into_iter().chain(own).collect()
+        });
+        [headings].into_iter().chain(rows).collect()
+    }
+
+    /// The first player's own metrics, each with whether it covers solved episodes only. A model comes first, and
+    /// has metrics that the policies beside it lack.
+    fn metric_columns(&self) -> impl Iterator<Item = (&str, bool)> {
+        self.policies.iter().take(1).flat_map(PolicyReport::own_metrics)
+    }
+
+    /// The report as CSV, with a row for each policy. Each row also names the environment, seed and options.
+    pub fn csv_of(&self, setup: &Record) -> String {
+        let options = Value::from(setup.options.clone()).to_string();
+        self.csv(&[("env", setup.env.id().into()), ("seed", setup.seed.to_string()), ("options", options)])
+    }
+
+    /// `setup` holds the name and value of each column that is the same in every row.
+    pub(super) fn csv(&self, setup: &[(&str, String)]) -> String {
+        let rows = self.policies.iter().map(|policy| {
+            let numbers = [
+                ("episodes", policy.episodes as f64),
+                ("success_rate", policy.success_rate),
+                ("success_rate_low", policy.success_rate_interval[0]),
+                ("success_rate_high", policy.success_rate_interval[1]),
+                ("mean_return", policy.mean_return),
+                ("mean_return_low", policy.mean_return_interval[0]),
+                ("mean_return_high", policy.mean_return_interval[1]),
+                ("min_return", policy.min_return),
+                ("max_return", policy.max_return),
+                ("mean_steps", policy.mean_steps),
+            ];
+            let own = self.metric_columns().map(|(name, is_solved_only)| {
+                let suffix = if is_solved_only { "_when_solved" } else { "" };
+                (format!("{name}{suffix}"), policy.shown_mean(name).map(|mean| mean.to_string()).unwrap_or_default())
+            });
+            let cells = [("policy".to_owned(), as_text(&policy.policy))].into_iter();
+            let cells = cells.chain(numbers.map(|(name, number)| (name.to_owned(), number.to_string()))).chain(own);
+            cells.chain(setup.iter().map(|(name, text)| (name.to_string(), as_text(text)))).unzip()
+        });
+        let (headings, rows): (Vec<Vec<String>>, Vec<Vec<String>>) = rows.unzip();
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        // Writing rows of one length to memory cannot fail.
+        headings.iter().take(1).chain(&rows).for_each(|row| drop(writer.write_record(row)));
+        String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
+    }
+}
+
+/// Keeps a spreadsheet from running the text as a formula.
+fn as_text(text: &str) -> String {
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
+    format!("{}{text}", if is_formula { "'" } else { "" })
+}
+
+impl Estimate {
+    pub fn as_percentage(self) -> Cell {
+        let scaled = Self { value: 100.0 * self.value, interval: self.interval.map(|end| 100.0 * end) };
+        let (value, interval) = scaled.written(1);
+        (value + "%", interval)
+    }
+
+    pub fn as_number(self) -> Cell {
+        self.written(2)
+    }
+
+    /// The value and its interval, with enough decimals for two digits of the interval's width.
+    fn written(self, least_places: usize) -> Cell {
+        let [low, high] = self.interval;
+        if low == high {
+            return (decimal(self.value, 6), "every time".into());
+        }
+        let places = places_for(high - low).clamp(least_places, least_places + 2);
+        (decimal(self.value, places), format!("{} to {}", decimal(low, places), decimal(high, places)))
+    }
+}
+
+/// The number of decimals that shows two significant digits of `size`.
+fn places_for(size: f64) -> usize {
+    (0..6).find(|&places| size * f64::from(10u32.pow(places)) >= 10.0).unwrap_or(6) as usize
+}
+
+impl Difference {
+    /// The finding, and the figures behind it.
+    pub fn verdict(&self) -> Cell {
+        let Self { leader, trailer, mean_return: returns, success_rate: wins } = self;
+        if returns.noise == 0.0 {
+            return (format!("{leader} and {trailer} are level."), "They earned the same in every episode.".into());
+        }
+        let finding = match returns.is_beyond_noise {
+            true => format!("{leader} beats {trailer} by more than noise."),
+            false => format!("{leader} and {trailer} are too close to call."),
+        };
+        let figures = |gap: f64, noise: f64| [gap, noise].map(|figure| decimal(figure, places_for(noise)));
+        let [gap, noise] = figures(returns.gap, returns.noise);
+        let mut detail = format!("The gap in mean return is {gap}, and luck alone can make {noise}.");
+        if wins.noise > 0.0 && (wins.gap, wins.noise) != (returns.gap, returns.noise) {
+            let [gap, noise] = figures(100.0 * wins.gap, 100.0 * wins.noise);
+            detail += &format!(" In success rate it is {gap} points, and luck can make {noise}.");
+        }
+        (finding, detail)
+    }
+}

@@ -1,0 +1,183 @@
+use std::any::Any;
+use std::ops::{Deref, DerefMut};
+
+use serde_json::Value;
+
+use super::schemas::CommonState;
+use super::{Object, Policy, members, object, to_json};
+use crate::engine::{Ending, Environment, Episode, Error, ErrorKind, Metric, Score};
+
+/// An episode of any registered environment, spoken to in JSON.
+pub struct AnyEpisode {
+    env_id: &'static str,
+    erased: Box<dyn ErasedEpisode>,
+}
+
+/// The numbers that every episode has.
+#[derive(Clone, Copy, Default)]
+pub struct Progress {
+    pub seed: u64,
+    pub step_count: u32,
+    pub reward: Option<f64>,
+    pub total_reward: f64,
+    pub ending: Option<Ending>,
+}
+
+pub trait ErasedEpisode: Any + Send + Sync {
+    fn progress(&self) -> Progress;
+    fn score(&self) -> Score;
+    /// The option's name and its value.
+    fn step_limit(&self) -> (&'static str, u32);
+    fn message(&self) -> String;
+    fn legal_actions(&self) -> Vec<Value>;
+    /// The observation without OpenEnv's `metadata`.
+    fn own_observation(&self) -> Value;
+    /// The state without the fields that every state has.
+    fn own_state(&self) -> Value;
+    /// Plays an action that has passed its schema, and returns it in its standard spelling.
+    fn step(&mut self, checked_action: Value) -> Result<Value, Error>;
+    /// Starts a new episode under the same options.
+    fn restart(&mut self, seed: u64);
+    fn boxed_clone(&self) -> Box<dyn ErasedEpisode>;
+}
+
+impl AnyEpisode {
+    pub fn new(env_id: &'static str, erased: Box<dyn ErasedEpisode>) -> Self {
+        Self { env_id, erased }
+    }
+
+    pub fn id(&self) -> String {
+        format!("{}-{}", self.env_id, self.progress().seed)
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.progress().ending.is_some()
+    }
+
+    /// What the latest `reset` or `step` returned.
+    pub fn result(&self) -> Value {
+        let Progress { reward, ending, .. } = self.progress();
+        let mut observation = members(self.own_observation());
+        let metadata = match ending {
+            Some(Ending::Truncated(_)) => object([("truncated", true.into())]),
+            _ => Object::new().into(),
+        };
+        observation.insert("metadata".into(), metadata);
+        object([("observation", observation.into()), ("reward", reward.into()), ("done", ending.is_some().into())])
+    }
+
+    pub fn state(&self) -> Value {
+        let Progress { step_count, ending, .. } = self.progress();
+        let termination_reason = ending.map(Ending::reason);
+        let common = to_json(&CommonState { episode_id: self.id(), step_count, termination_reason });
+        [common, self.own_state()].into_iter().flat_map(members).collect()
+    }
+
+    /// `reward` and `solved`, then the environment's own.
+    pub fn metric_list(&self) -> Vec<Metric> {
+        let Score { total_reward, is_solved, metrics, .. } = self.score();
+        [vec![("reward", total_reward), ("solved", is_solved.into())], metrics].concat()
+    }
+
+    pub fn metrics(&self) -> Value {
+        metrics_json(self.metric_list()).into()
+    }
+
+    /// What `policy` would do now, or `None` once the episode is over.
+    pub fn choice(&self, policy: &Policy) -> Option<Value> {
+        policy.choice(self)
+    }
+
+    /// The typed episode, for code that knows which environment this is.
+    pub fn typed<E: Environment>(&self) -> Option<&Episode<E>> {
+        (&*self.erased as &dyn Any).downcast_ref()
+    }
+
+    #[inline]
+    pub fn typed_mut<E: Environment>(&mut self) -> Option<&mut Episode<E>> {
+        (&mut *self.erased as &mut dyn Any).downcast_mut()
+    }
+}
+
+impl Deref for AnyEpisode {
+    type Target = dyn ErasedEpisode;
+
+    fn deref(&self) -> &Self::Target {
+        &*self.erased
+    }
+}
+
+impl DerefMut for AnyEpisode {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut *self.erased
+    }
+}
+
+impl Clone for AnyEpisode {
+    fn clone(&self) -> Self {
+        Self::new(self.env_id, self.erased.boxed_clone())
+    }
+}
+
+impl<E: Environment> ErasedEpisode for Episode<E> {
+    fn progress(&self) -> Progress {
+        Progress {
+            seed: self.seed(),
+            step_count: self.step_count(),
+            reward: self.last_reward(),
+            total_reward: self.total_reward(),
+            ending: self.ending(),
+        }
+    }
+
+    fn score(&self) -> Score {
+        Episode::score(self)
+    }
+
+    fn step_limit(&self) -> (&'static str, u32) {
+        (E::STEP_LIMIT_OPTION, Episode::step_limit(self))
+    }
+
+    fn message(&self) -> String {
+        E::message(self)
+    }
+
+    fn legal_actions(&self) -> Vec<Value> {
+        Episode::legal_actions(self).iter().map(to_json).collect()
+    }
+
+    fn own_observation(&self) -> Value {
+        to_json(&E::observation(self))
+    }
+
+    fn own_state(&self) -> Value {
+        to_json(&E::state(self))
+    }
+
+    fn step(&mut self, checked_action: Value) -> Result<Value, Error> {
+        let action = serde_json::from_value(checked_action).map_err(unreadable_action)?;
+        Episode::step(self, &action)?;
+        Ok(to_json(&action))
+    }
+
+    fn restart(&mut self, seed: u64) {
+        Episode::restart(self, seed, None);
+    }
+
+    fn boxed_clone(&self) -> Box<dyn ErasedEpisode> {
+        Box::new(self.clone())
+    }
+}
+
+fn unreadable_action(error: serde_json::Error) -> Error {
+    Error::of(ErrorKind::InvalidAction, error.to_string())
+}
+
+/// Counts are written as integers, and the return always as a float.
+pub fn metrics_json(metrics: impl IntoIterator<Item = Metric>) -> Object {
+    let number = |name, value: f64| match value.fract() == 0.0 && name != "reward" {
+        true => Value::from(value as i64),
+        false => Value::from(value),
+    };
+    metrics.into_iter().map(|(name, value)| (name.to_owned(), number(name, value))).collect()
+}

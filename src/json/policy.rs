@@ -1,0 +1,80 @@
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::{AnyEpisode, to_json};
+use crate::engine::{Agent, Choose, Environment, Error, Explanation, Score, Stream};
+
+/// A policy or a learned agent, with its types erased.
+#[derive(Clone)]
+pub struct Policy {
+    pub name: String,
+    pub summary: String,
+    /// What it has learned, if it is an agent.
+    pub agent: Option<Agent>,
+    erased: Arc<dyn ErasedPolicy>,
+}
+
+trait ErasedPolicy: Send + Sync {
+    fn choice(&self, episode: &AnyEpisode) -> Option<Value>;
+    fn explanation(&self, episode: &AnyEpisode) -> Option<Explanation>;
+    fn play_out(&self, episode: &mut AnyEpisode) -> Result<Score, Error>;
+}
+
+struct Typed<E, C>(C, PhantomData<E>);
+
+impl Policy {
+    pub fn new<E: Environment>(name: &str, summary: &str, choose: impl Choose<E>) -> Self {
+        Self::of_erased(name, summary, Arc::new(Typed(choose, PhantomData)))
+    }
+
+    fn of_erased(name: &str, summary: &str, erased: Arc<dyn ErasedPolicy>) -> Self {
+        Self { name: name.into(), summary: summary.into(), agent: None, erased }
+    }
+
+    pub(super) fn choice(&self, episode: &AnyEpisode) -> Option<Value> {
+        self.erased.choice(episode)
+    }
+
+    /// Why it takes its next action, or `None` once the episode is over.
+    pub fn explanation(&self, episode: &AnyEpisode) -> Option<Explanation> {
+        self.erased.explanation(episode)
+    }
+
+    /// Plays to the end in the environment's own types, so that they are erased once an episode and not once a step.
+    #[inline]
+    pub fn play_out(&self, episode: &mut AnyEpisode) -> Result<Score, Error> {
+        self.erased.play_out(episode)
+    }
+}
+
+impl PartialEq for Policy {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name && self.agent == other.agent
+    }
+}
+
+impl<E: Environment, C: Choose<E>> ErasedPolicy for Typed<E, C> {
+    fn choice(&self, episode: &AnyEpisode) -> Option<Value> {
+        let episode = episode.typed::<E>().filter(|episode| episode.ending().is_none())?;
+        let mut stream = Stream::for_policy(episode.seed(), episode.step_count());
+        self.0.choose(episode, &mut stream).as_ref().map(to_json)
+    }
+
+    fn explanation(&self, episode: &AnyEpisode) -> Option<Explanation> {
+        episode.typed::<E>().filter(|episode| episode.ending().is_none()).map(|episode| self.0.explain(episode))
+    }
+
+    fn play_out(&self, episode: &mut AnyEpisode) -> Result<Score, Error> {
+        // Only evaluations call this, and the page's small build has none. The linker cannot tell.
+        match episode.typed_mut::<E>().filter(|_| cfg!(feature = "full")) {
+            Some(episode) => self.0.play_out(episode).map(|()| episode.score()),
+            None => Err(of_another_environment()),
+        }
+    }
+}
+
+fn of_another_environment() -> Error {
+    Error::new("the policy is for another environment")
+}

@@ -1,0 +1,156 @@
+//! What was said in a rollout. Results files store these types as they are.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::reply::{Tokens, read_arguments};
+use crate::backend::briefing::Mistake;
+use crate::json::to_json;
+
+#[derive(Clone, Default, PartialEq, Debug, Serialize, Deserialize)]
+pub struct Conversation {
+    /// The system prompt and the first position, then each reply with its answers.
+    #[serde(rename = "conversation")]
+    pub messages: Vec<Message>,
+    /// A turn for each of the model's replies.
+    pub turns: Vec<Turn>,
+}
+
+#[derive(Clone, Copy, PartialEq, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    System,
+    User,
+    Assistant,
+    Tool,
+}
+
+/// A chat message, in the shape of OpenAI's API.
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+pub struct Message {
+    pub role: Role,
+    /// The text is never null, since Ollama refuses that.
+    pub content: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub reasoning: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tool_calls: Vec<ToolCall>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tool_call_id: Option<String>,
+}
+
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+#[serde(tag = "type", rename = "function")]
+pub struct ToolCall {
+    pub id: String,
+    pub function: Function,
+}
+
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+pub struct Function {
+    pub name: String,
+    pub arguments: String,
+}
+
+/// What came of one reply.
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+pub struct Turn {
+    /// How many of the record's actions came before this turn.
+    pub step: usize,
+    /// `None` if the rules saw no action.
+    pub action: Option<Value>,
+    #[serde(rename = "slip")]
+    pub mistake: Option<Mistake>,
+    pub reward: f64,
+    #[serde(flatten)]
+    pub tokens: Tokens,
+}
+
+/// A reply, with what came of it and what was answered.
+pub struct Exchange<'a> {
+    pub turn: &'a Turn,
+    pub reply: &'a Message,
+    pub answers: &'a [Message],
+}
+
+impl Turn {
+    pub fn step_after(&self) -> usize {
+        self.step.saturating_add(self.action.is_some().into())
+    }
+}
+
+impl Message {
+    pub fn new(role: Role, content: String) -> Self {
+        Self { role, content, reasoning: String::new(), tool_calls: Vec::new(), tool_call_id: None }
+    }
+
+    /// The message as it is sent, without broken arguments or reasoning, which endpoints may refuse.
+    fn as_sent(&self) -> Value {
+        let tool_calls = self.tool_calls.iter().cloned().map(|mut call| {
+            if read_arguments(&call.function.arguments.as_str().into()).is_none() {
+                call.function.arguments = "{}".into();
+            }
+            call
+        });
+        to_json(&Self {
+            tool_calls: tool_calls.collect(),
+            tool_call_id: self.tool_call_id.clone(),
+            ..Self::new(self.role, self.content.clone())
+        })
+    }
+}
+
+impl Conversation {
+    /// The messages before the first reply.
+    pub fn opening(&self) -> &[Message] {
+        &self.messages[..self.start_of(0)]
+    }
+
+    pub fn exchanges(&self) -> impl Iterator<Item = Exchange<'_>> {
+        let groups = self.messages[self.start_of(0)..].chunk_by(|_, next| next.role != Role::Assistant);
+        groups.zip(&self.turns).map(|(group, turn)| Exchange { turn, reply: &group[0], answers: &group[1..] })
+    }
+
+    /// Prompt and completion tokens, of all turns.
+    pub fn tokens(&self) -> [u64; 2] {
+        self.tokens_of(self.turns.len())
+    }
+
+    /// Prompt and completion tokens of the first `turns` turns.
+    pub fn tokens_of(&self, turns: usize) -> [u64; 2] {
+        let sum =
+            |count: fn(&Tokens) -> u32| self.turns.iter().take(turns).map(|turn| u64::from(count(&turn.tokens))).sum();
+        [sum(|tokens| tokens.prompt_tokens), sum(|tokens| tokens.completion_tokens)]
+    }
+
+    pub fn count(&self, mistake: Mistake) -> usize {
+        self.turns.iter().filter(|turn| turn.mistake == Some(mistake)).count()
+    }
+
+    /// How many turns fall within the opening actions that `own` shares with `other`, a branch or a rewind of it.
+    pub fn turns_within(&self, own: &[Value], other: &[Value]) -> usize {
+        let shared = own.iter().zip(other).take_while(|(own, other)| own == other).count();
+        self.turns.iter().take_while(|turn| turn.step_after() <= shared).count()
+    }
+
+    pub(super) fn keep_turns(&mut self, count: usize) {
+        self.messages.truncate(self.start_of(count));
+        self.turns.truncate(count);
+    }
+
+    /// The messages of a request that leaves out the first `dropped` turns. The answer to the last of those holds the
+    /// position, and so can open the conversation.
+    pub(super) fn as_sent(&self, dropped: usize) -> Value {
+        let Some(last_dropped) = dropped.checked_sub(1).and_then(|turn| self.exchanges().nth(turn)) else {
+            return self.messages.iter().map(Message::as_sent).collect();
+        };
+        let answers: Vec<&str> = last_dropped.answers.iter().map(|answer| answer.content.as_str()).collect();
+        let opening = [self.messages[0].as_sent(), json!({"role": "user", "content": answers.join("\n")})];
+        opening.into_iter().chain(self.messages[self.start_of(dropped)..].iter().map(Message::as_sent)).collect()
+    }
+
+    fn start_of(&self, turn: usize) -> usize {
+        let mut replies = self.messages.iter().enumerate().filter(|(_, message)| message.role == Role::Assistant);
+        replies.nth(turn).map_or(self.messages.len(), |(position, _)| position)
+    }
+}

@@ -1,0 +1,122 @@
+//! A model's evaluation: which rollouts there are, and the table that they and the policies beside them make.
+
+use std::rc::Rc;
+
+use futures_util::StreamExt;
+
+use super::dialogue::most_turns;
+use super::{Client, Dialogue, Failure, ModelPlayer, RolloutResult, Settings, Transport};
+use crate::backend::{LocalSession, Session, Start};
+use crate::engine::{Error, with_commas};
+use crate::eval::{Challenger, Evaluation, Report, Scoreboard};
+use crate::player::{Rollout, rollouts};
+
+const MOST_ROLLOUTS: u64 = 1_000_000;
+
+/// Which rollouts a model is to play. They are numbered example by example, from 0.
+#[derive(Clone)]
+pub struct Plan {
+    pub evaluation: Rc<Evaluation>,
+    per_example: u64,
+}
+
+/// A rollout that has ended, well or badly.
+#[derive(Clone)]
+pub struct Finished {
+    pub number: u64,
+    pub start: Start,
+    pub dialogue: Dialogue,
+    pub failure: Option<Failure>,
+}
+
+pub struct ModelEvaluation {
+    pub plan: Plan,
+    scoreboard: Scoreboard,
+    /// Prompt and completion tokens, including those of failed rollouts.
+    pub tokens: [u64; 2],
+    pub errors: u64,
+}
+
+impl Plan {
+    pub fn new(evaluation: Evaluation, per_example: u64) -> Result<Self, Error> {
+        if !(1..=MOST_ROLLOUTS).contains(&evaluation.episodes.saturating_mul(per_example)) {
+            return Err(Error::new(format!("a model's evaluation has 1 to {} rollouts", with_commas(MOST_ROLLOUTS))));
+        }
+        Ok(Self { evaluation: Rc::new(evaluation), per_example })
+    }
+
+    pub fn rollout_count(&self) -> u64 {
+        self.evaluation.episodes * self.per_example
+    }
+
+    /// The most requests that one rollout can take, apart from retries.
+    pub fn most_turns(&self) -> u64 {
+        let episode = self.evaluation.backend.any_episode().clone();
+        most_turns(&LocalSession { env: self.evaluation.setup.env, episode }.terms())
+    }
+
+    /// The number of the given try at the given example, if the plan has it.
+    pub fn number(&self, example: u64, rollout: u64) -> Option<u64> {
+        (example < self.evaluation.episodes && rollout < self.per_example).then(|| example * self.per_example + rollout)
+    }
+
+    /// Plays the rollouts with these numbers, which must rise, and hands each to `on_finished` as it ends.
+    pub async fn play<E: From<Error>>(
+        &self,
+        numbers: impl Iterator<Item = u64>,
+        at_a_time: usize,
+        client: &Client,
+        transport: &impl Transport,
+        mut on_finished: impl FnMut(Finished) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let starts = self.evaluation.runner().starts(numbers, self.per_example);
+        let new_player = |session: &dyn Session| ModelPlayer::new(session, client, transport);
+        let mut played = rollouts(&self.evaluation.backend, starts, at_a_time, &new_player);
+        while let Some(rollout) = played.next().await {
+            let Rollout { number, start, player, outcome, .. } = rollout?;
+            on_finished(Finished { number, start, dialogue: player.dialogue, failure: outcome.err() })?;
+        }
+        Ok(())
+    }
+
+    /// The line of a results file for this rollout.
+    pub fn result(
+        &self,
+        Finished { number, start, dialogue, failure }: &Finished,
+        settings: &Settings,
+    ) -> RolloutResult {
+        let place = [number / self.per_example, number % self.per_example];
+        let record = self.evaluation.record(start.clone(), dialogue.actions.clone());
+        RolloutResult::new(place, record, dialogue, settings, failure.as_ref().map(Failure::to_string))
+    }
+}
+
+impl ModelEvaluation {
+    pub fn new(plan: Plan, model: &str) -> Self {
+        // The report tells players apart by name.
+        let is_taken = plan.evaluation.policies.iter().any(|policy| policy.name == model);
+        let name = if is_taken { format!("{model} (model)") } else { model.into() };
+        let challenger = Challenger { name, is_first: true, rollouts_per_episode: plan.per_example };
+        Self { scoreboard: Scoreboard::new(&plan.evaluation, Some(challenger)), plan, tokens: [0, 0], errors: 0 }
+    }
+
+    /// A rollout that failed counts as an error, and is left out of every score.
+    pub fn add(&mut self, Finished { number, start, dialogue, failure }: &Finished) -> Result<(), Error> {
+        self.tokens.iter_mut().zip(dialogue.conversation.tokens()).for_each(|(total, count)| *total += count);
+        if failure.is_some() {
+            self.errors += 1;
+            return Ok(());
+        }
+        self.scoreboard.add(&self.plan.evaluation, *number, start, dialogue.score())
+    }
+
+    /// The number of rollouts that have been scored.
+    pub fn episodes(&self) -> u64 {
+        self.scoreboard.episodes()
+    }
+
+    /// The report, with the model as its first player.
+    pub fn report(&self) -> Report {
+        self.scoreboard.report(&self.plan.evaluation)
+    }
+}

@@ -1,0 +1,109 @@
+//! Finds the action in a reply, and tries it on the rules.
+
+use serde_json::Value;
+
+use super::reply::{Call, Reply};
+use super::text_moves::written_actions;
+use crate::backend::Session;
+use crate::backend::briefing::Mistake;
+use crate::json::check::{check_members, convert, has_type};
+use crate::json::tool::{Effect, Tool, find_tool};
+use crate::json::{Description, Object, fields, object};
+
+/// The deepest nesting allowed in an action. A results file nests it further, and JSON readers stop at 128.
+const DEEPEST_ACTION: usize = 32;
+
+/// An action to send to the environment.
+pub struct Playable {
+    pub action: Value,
+    /// Set if the rules take it as a step, and still count it as a mistake.
+    pub mistake: Option<Mistake>,
+}
+
+/// Why nothing could be played.
+pub struct Refused {
+    pub mistake: Mistake,
+    pub reason: String,
+}
+
+pub fn read_reply(session: &dyn Session, reply: &Reply, is_strict: bool) -> Result<Playable, Refused> {
+    let env = session.description();
+    let missing = |usual: &str| {
+        unreadable(match reply.finish_reason.as_str() {
+            "length" => "the reply was cut off at the token limit",
+            "content_filter" => "the endpoint's filter withheld the reply",
+            _ => usual,
+        })
+    };
+    match reply.calls.as_slice() {
+        [] if is_strict => Err(missing("the reply called no tool")),
+        [] => {
+            let mut tried = written_actions(env, &reply.content).into_iter().map(|action| try_out(session, action));
+            let is_readable = |outcome: &Result<Playable, Refused>| {
+                outcome.as_ref().map_or_else(|refused| Some(refused.mistake), |playable| playable.mistake)
+                    != Some(Mistake::Unreadable)
+            };
+            tried.find(is_readable).unwrap_or_else(|| Err(missing("no move could be read in the reply")))
+        }
+        calls @ [_, _, ..] if is_strict => Err(unreadable(format!("the reply made {} calls", calls.len()))),
+        [first, ..] => try_out(session, action_of(env, first)?),
+    }
+}
+
+pub fn try_out(session: &dyn Session, action: Value) -> Result<Playable, Refused> {
+    if depth(&action) > DEEPEST_ACTION {
+        return Err(unreadable("the arguments are nested too deeply"));
+    }
+    let mut members = action.as_object().cloned().unwrap_or_default();
+    check_members(&mut members, &session.description().schemas().action, "argument").map_err(unreadable)?;
+    let action = members.into();
+    let mistake =
+        session.try_out(&action).map_err(|(mistake, error)| Refused { mistake, reason: error.to_string() })?;
+    Ok(Playable { action, mistake })
+}
+
+fn action_of(env: &Description, call: &Call) -> Result<Value, Refused> {
+    let tool = find_tool(env.tools, call.name.trim_start_matches("functions.")).map_err(unreadable)?;
+    let arguments = call.arguments.as_ref().map_err(|_| unreadable("the call's arguments are not a JSON object"))?;
+    action_from(env, tool, arguments)
+        .ok_or_else(|| unreadable(format!("the call has none of {}'s arguments", tool.name)))
+}
+
+/// The action that a call of `tool` stands for. Unknown keys are dropped, and `None` means that no key was known.
+pub fn action_from(env: &Description, tool: &Tool, given: &Object) -> Option<Value> {
+    let known = |schema: &Value| {
+        let members = fields(schema).filter_map(|field| {
+            let (value, wanted) = (given.get(field.name)?, &schema["properties"][field.name]);
+            Some((field.name.to_owned(), fitted(env, value, wanted)))
+        });
+        Some(members.collect::<Object>()).filter(|members| !members.is_empty())
+    };
+    let action_schema = &env.schemas().action;
+    Some(match (known(&tool.input_schema(action_schema)), tool.effect) {
+        (Some(arguments), Effect::Step(action)) => action(arguments).into(),
+        (Some(arguments), Effect::Answer(_)) => {
+            object([("tool_name", tool.name.into()), ("arguments", arguments.into())])
+        }
+        (None, _) => known(action_schema)?.into(),
+    })
+}
+
+/// Fits a value to its schema: `"2"` and `"left"` may stand for an id, `"true"` for true, and `"down"` for `"DOWN"`.
+fn fitted(env: &Description, value: &Value, schema: &Value) -> Value {
+    let is_spelled = |name: &str| value.as_str().is_some_and(|text| text.trim().eq_ignore_ascii_case(name));
+    let choice = schema["enum"].as_array().into_iter().flatten().find(|name| name.as_str().is_some_and(is_spelled));
+    let converted = || {
+        let id = env.action_words.iter().position(|word| is_spelled(word));
+        id.map(Value::from).or_else(|| convert(value, schema)).filter(|_| !has_type(value, schema))
+    };
+    choice.cloned().or_else(converted).unwrap_or_else(|| value.clone())
+}
+
+fn depth(value: &Value) -> usize {
+    let inner = value.as_array().into_iter().flatten().chain(value.as_object().into_iter().flat_map(Object::values));
+    1 + inner.map(depth).max().unwrap_or(0)
+}
+
+fn unreadable(reason: impl ToString) -> Refused {
+    Refused { mistake: Mistake::Unreadable, reason: reason.to_string() }
+}

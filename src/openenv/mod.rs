@@ -1,0 +1,21 @@
+//! OpenEnv's wire protocol without its transport: what each message means, and what answers it.
+
+mod documents;
+mod fault;
+mod json;
+mod openapi;
+mod request;
+pub(crate) mod rpc;
+mod session;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod testing;
+#[cfg(test)]
+mod tests;
+mod tools;
+mod validate;
+
+pub(crate) use fault::{Code, Fault};
+pub(crate) use json::parse_object;
+pub(crate) use openapi::openapi;
+pub(crate) use request::{Request, Step, observation_message, with_metadata};
+pub(crate) use session::{Offer, Reset, Session};

@@ -1,0 +1,68 @@
+//! Opens and downloads files.
+
+use crate::ui::state::Message;
+use crate::ui::view::Dispatch;
+
+use std::cell::RefCell;
+
+use gloo::events::{EventListener, EventListenerOptions};
+use gloo::file::{Blob, ObjectUrl};
+use gloo::timers::callback::Timeout;
+use gloo::utils::{document, window};
+use wasm_bindgen::JsCast;
+use web_sys::{DragEvent, File, FileList, HtmlElement};
+
+pub const INPUT_ID: &str = "file-input";
+
+/// Opens the browser's file dialog.
+pub fn choose() {
+    super::services::element(INPUT_ID).inspect(|input| input.click());
+}
+
+thread_local! {
+    /// The file that the visitor chose. It waits here, since the state holds nothing of the browser's.
+    static CHOSEN: RefCell<Option<File>> = const { RefCell::new(None) };
+}
+
+pub fn hold(file: Option<File>) {
+    CHOSEN.set(file);
+}
+
+pub fn take() -> Option<File> {
+    CHOSEN.take()
+}
+
+pub fn open_first(files: Option<FileList>, dispatch: &Dispatch) {
+    if let Some(file) = files.and_then(|files| files.get(0)) {
+        hold(Some(file));
+        dispatch.emit(Message::FileChosen);
+    }
+}
+
+/// A file dropped anywhere is opened. Left to the browser, it would replace the page.
+pub fn listen_for_drops(dispatch: &Dispatch) -> Vec<EventListener> {
+    let listen = |name| {
+        let dispatch = dispatch.clone();
+        EventListener::new_with_options(&window(), name, EventListenerOptions::enable_prevent_default(), move |event| {
+            let transfer = event.dyn_ref::<DragEvent>().and_then(DragEvent::data_transfer);
+            let Some(transfer) = transfer.filter(|transfer| transfer.types().includes(&"Files".into(), 0)) else {
+                return;
+            };
+            event.prevent_default();
+            open_first(transfer.files().filter(|_| name == "drop"), &dispatch);
+        })
+    };
+    vec![listen("dragover"), listen("drop")]
+}
+
+pub fn download(name: &str, text: &str) {
+    // The byte-order mark tells Excel that a CSV file is UTF-8.
+    let (kind, mark) = if name.ends_with(".csv") { ("text/csv", "\u{feff}") } else { ("application/octet-stream", "") };
+    let url = ObjectUrl::from(Blob::new_with_options([mark, text].concat().as_str(), Some(kind)));
+    let Ok(anchor) = document().create_element("a") else { return };
+    let _ = anchor.set_attribute("href", &url);
+    let _ = anchor.set_attribute("download", name);
+    anchor.unchecked_into::<HtmlElement>().click();
+    // Safari fetches the URL some time after the click.
+    Timeout::new(60_000, move || drop(url)).forget();
+}

@@ -1,0 +1,145 @@
+//! Carries out the effects that only the full build has.
+
+mod lessons;
+mod llm;
+mod sandbox;
+pub mod storage;
+mod task;
+mod transport;
+mod worker;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use gloo::events::EventListener;
+use gloo::file::futures::read_as_bytes;
+use gloo::file::{Blob, File};
+
+use sandbox::{CodePlayer, Sandbox};
+use task::Spawned;
+use worker::Worker;
+pub use worker::serve_jobs;
+
+use super::{files, services};
+use crate::backend::LocalSession;
+use crate::engine::Error;
+use crate::player::take_turn;
+use crate::ui::state::full::{
+    CodeAnswer, CompareMessage, EditMessage, FullEffect, FullMessage, LearnMessage, LessonMessage, ReadFile, Task,
+};
+use crate::ui::state::{Message, Position};
+use crate::ui::view::Dispatch;
+use crate::ui::view::full::{HEADING_ID, OUTCOME_ID, follow_latest};
+
+/// Below this width the lesson stands above the playground, and may be out of sight. See static/styles/modes.css.
+const LESSON_BESIDE: &str = "(min-width: 70rem)";
+
+pub struct FullEffects {
+    dispatch: Dispatch,
+    /// Dropping a worker or a spawned future ends it.
+    workers: HashMap<Task, Worker>,
+    spawned: HashMap<Task, Spawned>,
+    /// During a move the future holds it, so that calling the move off ends the code's worker.
+    idle_code: Rc<RefCell<Option<IdleCode>>>,
+    after_render: Option<fn()>,
+    _storage_listener: EventListener,
+}
+
+struct IdleCode {
+    player: CodePlayer,
+    code: String,
+    /// The episode and the step for which its variables hold.
+    next: (u32, usize),
+}
+
+impl FullEffects {
+    pub fn new(dispatch: &Dispatch) -> Self {
+        Self {
+            dispatch: dispatch.clone(),
+            workers: HashMap::new(),
+            spawned: HashMap::new(),
+            idle_code: Rc::default(),
+            after_render: None,
+            _storage_listener: storage::watch(dispatch.reform(|stored| FullMessage::StoredElsewhere(stored).into())),
+        }
+    }
+
+    pub fn run(&mut self, effect: FullEffect) {
+        let dispatch = self.dispatch.clone();
+        match effect {
+            FullEffect::ReadFile => {
+                let Some(file) = files::take() else { return };
+                self.spawn(Task::FileReading, async move { FullMessage::FileRead(read(file.into()).await).into() });
+            }
+            FullEffect::Store(stored) => dispatch.emit(FullMessage::Kept(storage::save(&stored)).into()),
+            FullEffect::Work(task, job) => {
+                let on_reply = dispatch.reform(move |reply| match task {
+                    Task::Learner => LearnMessage::Heard(reply).into(),
+                    Task::Solver => EditMessage::Heard(reply).into(),
+                    _ => CompareMessage::Heard(reply).into(),
+                });
+                self.workers.entry(task).or_insert_with(|| Worker::start(on_reply)).send(&job);
+            }
+            FullEffect::Cancel(Task::IdleCode) => drop(self.idle_code.take()),
+            FullEffect::Cancel(task) => drop((self.workers.remove(&task), self.spawned.remove(&task))),
+            FullEffect::AskCode { question, code, session, position } => {
+                let answer = ask_code(Rc::clone(&self.idle_code), code, session, position);
+                self.spawn(Task::Move, async move { FullMessage::CodeAnswered(question, answer.await).into() });
+            }
+            FullEffect::AskModel { question, client, session, dialogue } => {
+                self.spawn(Task::Move, llm::ask(question, client, session, *dialogue, dispatch));
+            }
+            FullEffect::TestModel { client, session } => self.spawn(Task::ModelTest, llm::test(client, session)),
+            FullEffect::EvaluateModel { client, plan, numbers } => {
+                self.spawn(Task::ModelEvaluation, llm::evaluate(client, plan, numbers, dispatch));
+            }
+            FullEffect::FetchLessons(wanted) => {
+                self.spawn(Task::Lessons, async { LessonMessage::Fetched(lessons::fetch(wanted).await).into() });
+            }
+            FullEffect::FocusLessonHeading => self.after_render = Some(|| services::focus(HEADING_ID)),
+            FullEffect::ShowTaskDone { .. } if services::matches_media(LESSON_BESIDE) => {
+                self.after_render = Some(|| {
+                    services::element(OUTCOME_ID).iter().for_each(|outcome| outcome.scroll_into_view_with_bool(false))
+                });
+            }
+            FullEffect::ShowTaskDone { was_done_in_playground: true } => {
+                dispatch.emit(Message::Inform("Task done. The lesson goes on at the top of the page.".into()));
+            }
+            FullEffect::ShowTaskDone { was_done_in_playground: false } => {}
+        }
+    }
+
+    pub fn rendered(&mut self) {
+        follow_latest();
+        self.after_render.take().into_iter().for_each(|act| act());
+    }
+
+    /// Runs `work` in place of whatever the task was doing, and dispatches its outcome.
+    fn spawn(&mut self, task: Task, work: impl Future<Output = Message> + 'static) {
+        let dispatch = self.dispatch.clone();
+        self.spawned.insert(task, Spawned::start(async move { dispatch.emit(work.await) }));
+    }
+}
+
+async fn read(file: File) -> ReadFile {
+    let start = Blob::slice(&file, 0, ReadFile::bytes_wanted(file.size()));
+    let bytes = read_as_bytes(&start).await.map(Rc::from).map_err(|error| Error::new(error.to_string()));
+    ReadFile { name: file.name(), size: file.size(), bytes }
+}
+
+async fn ask_code(
+    idle: Rc<RefCell<Option<IdleCode>>>,
+    code: String,
+    mut session: LocalSession,
+    position: Position,
+) -> CodeAnswer {
+    let kept = idle.take().filter(|kept| kept.code == code && kept.next == (position.episode, position.cursor));
+    let mut player = match kept {
+        Some(kept) => kept.player,
+        None => Sandbox::start(&code)?.player(),
+    };
+    let (action, log) = (take_turn(&mut session, &mut player).await?, player.log());
+    idle.replace(Some(IdleCode { player, code, next: (position.episode, position.cursor + 1) }));
+    Ok((action, log))
+}

@@ -1,0 +1,42 @@
+//! The page's entries in `localStorage`. Where that is denied or full, what they hold lasts for this visit.
+
+use gloo::events::EventListener;
+use gloo::utils::window;
+use wasm_bindgen::JsCast;
+use web_sys::{Storage, StorageEvent};
+use yew::Callback;
+
+use crate::ui::state::full::Stored;
+
+/// The 1 is the version of the format.
+const PREFIX: &str = "openenv-playground:1:";
+
+pub fn entries() -> Vec<Stored> {
+    let Some(storage) = storage() else { return Vec::new() };
+    let keys = (0..storage.length().unwrap_or(0)).filter_map(|position| storage.key(position).ok()?);
+    keys.filter_map(|key| entry(&key, storage.get_item(&key).ok()??)).collect()
+}
+
+/// Reports each entry that another tab changes.
+pub fn watch(on_entry: Callback<Stored>) -> EventListener {
+    EventListener::new(&window(), "storage", move |event| {
+        let event: &StorageEvent = event.unchecked_ref();
+        if let Some(stored) = event.key().zip(event.new_value()).and_then(|(key, text)| entry(&key, text)) {
+            on_entry.emit(stored);
+        }
+    })
+}
+
+/// Returns whether the entry was kept.
+pub fn save(Stored { kind, name, text }: &Stored) -> bool {
+    storage().is_some_and(|storage| storage.set_item(&format!("{PREFIX}{kind}:{name}"), text).is_ok())
+}
+
+fn entry(key: &str, text: String) -> Option<Stored> {
+    let (kind, name) = key.strip_prefix(PREFIX)?.split_once(':')?;
+    Some(Stored { kind: kind.into(), name: name.into(), text })
+}
+
+fn storage() -> Option<Storage> {
+    window().local_storage().ok()?
+}

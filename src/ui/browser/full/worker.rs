@@ -1,0 +1,76 @@
+//! Both ends of a worker: the page's handle on it, and the service that runs inside it.
+
+use gloo::events::EventListener;
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::spawn_local;
+use web_sys::js_sys::Date;
+use web_sys::{DedicatedWorkerGlobalScope, ErrorEvent, MessageEvent, WorkerOptions, WorkerType};
+use yew::Callback;
+
+use super::sandbox::Sandbox;
+use crate::backend::Session;
+use crate::ui::browser::boot::BUILD_STAMP;
+use crate::ui::work::{self, Job, Reply};
+
+/// Dropping it ends the worker at once, whatever it is doing.
+pub struct Worker {
+    /// It is `None` if the browser refused to start one.
+    running: Option<(web_sys::Worker, [EventListener; 2])>,
+}
+
+impl Worker {
+    pub fn start(on_reply: Callback<Reply>) -> Self {
+        let options = WorkerOptions::new();
+        options.set_type(WorkerType::Module);
+        let Ok(worker) = web_sys::Worker::new_with_options(&format!("worker.js?v={BUILD_STAMP}"), &options) else {
+            on_reply.emit(Reply::Failed("this browser does not allow a Web Worker here".into()));
+            return Self { running: None };
+        };
+        let on_error = on_reply.clone();
+        let replies = EventListener::new(&worker, "message", move |event| {
+            let text = event.unchecked_ref::<MessageEvent>().data().as_string().unwrap_or_default();
+            on_reply.emit(serde_json::from_str(&text).unwrap_or_else(|error| Reply::Failed(error.to_string())));
+        });
+        let errors = EventListener::new(&worker, "error", move |event| {
+            let cause = event.dyn_ref().map(ErrorEvent::message);
+            on_error.emit(Reply::Failed(
+                cause.unwrap_or_else(|| "its script could not be fetched; check the connection".into()),
+            ));
+        });
+        let _ = worker.post_message(&wasm_bindgen::module());
+        Self { running: Some((worker, [replies, errors])) }
+    }
+
+    pub fn send(&self, job: &Job) {
+        if let Some((worker, _)) = &self.running {
+            let _ = worker.post_message(&serde_json::to_string(job).unwrap_or_default().into());
+        }
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        self.running.iter().for_each(|(worker, _)| worker.terminate());
+    }
+}
+
+pub fn serve_jobs(scope: DedicatedWorkerGlobalScope) {
+    let (mut training, target) = (None, scope.clone());
+    let receive = move |event: &web_sys::Event| {
+        let scope = scope.clone();
+        let send =
+            move |reply: Reply| drop(scope.post_message(&serde_json::to_string(&reply).unwrap_or_default().into()));
+        match serde_json::from_str(&event.unchecked_ref::<MessageEvent>().data().as_string().unwrap_or_default()) {
+            Ok(Job::Learn(job)) => send(work::learn(job, &mut training, Date::now)),
+            Ok(Job::Evaluate { link, code, goal }) => match code.as_deref().map(Sandbox::start).transpose() {
+                Ok(sandbox) => spawn_local(async move {
+                    let new_player = sandbox.map(|sandbox| move |_: &dyn Session| sandbox.player());
+                    send(work::evaluate(&link, new_player.as_ref(), goal, Date::now, &send).await);
+                }),
+                Err(fault) => send(Reply::CodeFailed(fault)),
+            },
+            Err(error) => send(Reply::Failed(error.to_string())),
+        }
+    };
+    EventListener::new(&target, "message", receive).forget();
+}

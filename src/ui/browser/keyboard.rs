@@ -1,0 +1,119 @@
+//! Sends keys and swipes to the game, unless the focused control has a better claim to them.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use gloo::events::{EventListener, EventListenerOptions};
+use gloo::utils::window;
+use wasm_bindgen::JsCast;
+use web_sys::{Element, KeyboardEvent};
+
+use super::{services, swipe};
+use crate::backend::Entry;
+use crate::ui::state::{Message, Play, PlayMessage, Tab};
+use crate::ui::view::Dispatch;
+
+const TEXT_FIELDS: &str = "textarea, input:not([type=range], [type=checkbox], [type=file])";
+const ARROW_USERS: &str = "[type=range], [role=tab], [tabindex='0']:not(button)";
+const SPACE_USERS: &str = "button, a, select, summary, input:not([type=range]), [role=tabpanel]";
+
+pub struct Keyboard {
+    focus: Rc<Focus>,
+    _listeners: [EventListener; 4],
+}
+
+#[derive(Default)]
+struct Focus {
+    game: Cell<Option<Game>>,
+    /// Someone who clicks the timeline or a menu, then presses an arrow, means the game. Someone who
+    /// reached it with Tab means the control.
+    last_clicked: RefCell<Option<Element>>,
+}
+
+#[derive(Clone, Copy)]
+struct Game {
+    env: &'static Entry,
+    is_done: bool,
+    tab: Tab,
+}
+
+impl Game {
+    /// The short name of the key's action.
+    fn action_for_key(self, key: &str) -> Option<String> {
+        (self.env.view.action_for_key)(key).map(|action| self.env.short_name(&action))
+    }
+}
+
+impl Keyboard {
+    pub fn listen(dispatch: &Dispatch) -> Self {
+        let focus = Rc::new(Focus::default());
+        let (for_swipes, on_swipe) = (Rc::clone(&focus), dispatch.clone());
+        let [swipe_start, swipe_end] = swipe::listen(move |key| {
+            let game = for_swipes.game.get().filter(|game| !game.is_done);
+            game.and_then(|game| game.action_for_key(key))
+                .into_iter()
+                .for_each(|name| on_swipe.emit(PlayMessage::Act(name).into()));
+        });
+        let (for_pointer, for_keys, dispatch) = (Rc::clone(&focus), Rc::clone(&focus), dispatch.clone());
+        let pointer = EventListener::new(&window(), "pointerdown", move |event| {
+            for_pointer.last_clicked.replace(event.target().and_then(|target| target.dyn_into().ok()));
+        });
+        let options = EventListenerOptions::enable_prevent_default();
+        let keys = EventListener::new_with_options(&window(), "keydown", options, move |event| {
+            if let Some(message) = event.dyn_ref().and_then(|event| for_keys.message_for(event)) {
+                event.prevent_default();
+                dispatch.emit(message);
+            }
+        });
+        Self { focus, _listeners: [pointer, keys, swipe_start, swipe_end] }
+    }
+
+    pub fn follow(&self, play: Option<&Play>) {
+        let game =
+            |play: &Play| Game { env: play.timeline.env(), is_done: play.timeline.now().is_done(), tab: play.tab };
+        self.focus.game.set(play.map(game));
+    }
+}
+
+impl Focus {
+    fn message_for(&self, event: &KeyboardEvent) -> Option<Message> {
+        let key = event.key();
+        match key.as_str() {
+            "Escape" => return Some(Message::Escape),
+            "Tab" => drop(self.last_clicked.take()),
+            _ => {}
+        }
+        let target: Option<Element> = event.target().and_then(|target| target.dyn_into().ok());
+        let is_on = |selector| target.as_ref().is_some_and(|target| target.matches(selector) == Ok(true));
+        let was_clicked = target.as_ref().is_some_and(|target| target.contains(self.last_clicked.borrow().as_deref()));
+        // AltGr, which types letters such as ł, counts as Ctrl and Alt on Windows.
+        let is_shortcut =
+            (event.ctrl_key() || event.alt_key() || event.meta_key()) && !event.get_modifier_state("AltGraph");
+        if is_shortcut || is_on(TEXT_FIELDS) || (is_on("select") && !was_clicked) {
+            return None;
+        }
+
+        if key == "?" {
+            return Some(Message::ToggleKeys);
+        }
+        let game = self.game.get()?;
+        let is_arrow = key.starts_with("Arrow");
+        let is_for_control = is_arrow && is_on(ARROW_USERS) && !was_clicked;
+        if let Some(action) = game.action_for_key(&key).filter(|_| !is_for_control) {
+            // Holding an arrow walks on, but holding a letter should not guess it again and again.
+            let is_wanted = !game.is_done && (is_arrow || !event.repeat());
+            event.prevent_default();
+            return is_wanted.then(|| PlayMessage::Act(action).into());
+        }
+        if let Some(tab) = game.tab.reached_by(&key).filter(|_| is_on("[role=tab]")) {
+            services::focus(&tab.id());
+            return Some(PlayMessage::ShowTab(tab).into());
+        }
+        Some(Message::Play(match key.as_str() {
+            " " if !is_on(SPACE_USERS) && !event.repeat() => PlayMessage::TogglePlayback,
+            "," => PlayMessage::StepBack,
+            "." => PlayMessage::StepForward,
+            _ => return None,
+        }))
+    }
+}

@@ -1,0 +1,64 @@
+//! Small services of the browser: entropy, the clipboard, focus and the theme.
+
+use crate::ui::state::{Host, Message};
+use crate::ui::view::Dispatch;
+
+use gloo::utils::{document, document_element, window};
+use wasm_bindgen::JsCast;
+use wasm_bindgen_futures::{JsFuture, spawn_local};
+use web_sys::HtmlElement;
+
+/// static/boot.js reads it before the first paint. The 1 is the version of the format.
+const THEME_KEY: &str = "openenv-playground:1:theme";
+
+pub fn host() -> Host {
+    let url = window().location().href().unwrap_or_default();
+    Host {
+        page_url: url.split(['?', '#']).next().unwrap_or_default().to_owned(),
+        // `openenv-playground serve` leaves its address here.
+        server_url: document_element().get_attribute("data-server"),
+        prefers_reduced_motion: matches_media("(prefers-reduced-motion: reduce)"),
+        is_small_build: cfg!(not(feature = "full")),
+        entropy: getrandom::u64().unwrap_or_else(|_| web_sys::js_sys::Date::now() as u64),
+        #[cfg(feature = "full")]
+        stored: super::full::storage::entries(),
+    }
+}
+
+pub fn copy(text: String, dispatch: &Dispatch) {
+    // There is no clipboard on a page served over plain HTTP, as on a classroom network.
+    let clipboard = Some(window().navigator().clipboard()).filter(|clipboard| !clipboard.is_undefined());
+    let writing = clipboard.map(|clipboard| JsFuture::from(clipboard.write_text(&text)));
+    let dispatch = dispatch.clone();
+    spawn_local(async move {
+        let succeeded = match writing {
+            Some(writing) => writing.await.is_ok(),
+            None => false,
+        };
+        dispatch.emit(Message::Copied { text, succeeded });
+    });
+}
+
+pub fn element(id: &str) -> Option<HtmlElement> {
+    document().get_element_by_id(id)?.dyn_into().ok()
+}
+
+pub fn focus(id: &str) {
+    if let Some(element) = element(id) {
+        let _ = element.focus();
+    }
+}
+
+pub fn switch_theme() {
+    let root = document_element();
+    let theme = if root.get_attribute("data-theme").as_deref() == Some("dark") { "light" } else { "dark" };
+    let _ = root.set_attribute("data-theme", theme);
+    // Where storage is denied, the choice lasts for this visit.
+    if let Ok(Some(storage)) = window().local_storage() {
+        let _ = storage.set_item(THEME_KEY, theme);
+    }
+}
+
+pub fn matches_media(query: &str) -> bool {
+    window().match_media(query).ok().flatten().is_some_and(|query| query.matches())
+}

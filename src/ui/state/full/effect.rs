@@ -1,0 +1,86 @@
+use std::rc::Rc;
+
+use crate::backend::LocalSession;
+use crate::llm::{Client, Dialogue, Plan};
+use crate::ui::state::{Effect, Position};
+use crate::ui::work::Job;
+
+/// The effects that only the full build has.
+pub enum FullEffect {
+    /// Read the file that the visitor chose.
+    ReadFile,
+    Store(Stored),
+    /// Send a job to the task's worker, and start that worker if there is none.
+    Work(Task, Box<Job>),
+    /// End the task at once, whatever it is doing.
+    Cancel(Task),
+    /// Ask the visitor's code for a move. Its variables are kept if it made the move before `position`.
+    AskCode {
+        question: u32,
+        code: String,
+        session: LocalSession,
+        position: Position,
+    },
+    AskModel {
+        question: u32,
+        client: Rc<Client>,
+        session: LocalSession,
+        dialogue: Box<Dialogue>,
+    },
+    /// Ask the endpoint for one move, or for its models if the client names none.
+    TestModel {
+        client: Rc<Client>,
+        session: LocalSession,
+    },
+    EvaluateModel {
+        client: Rc<Client>,
+        plan: Plan,
+        numbers: Vec<u64>,
+    },
+    /// Fetch the lessons of the index, and this one, which need not be in it.
+    FetchLessons(String),
+    FocusLessonHeading,
+    /// Bring the task's outcome into view. On a narrow screen the lesson may be far from the playground.
+    ShowTaskDone {
+        was_done_in_playground: bool,
+    },
+}
+
+/// Work that goes on in the background. There is at most one of each.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub enum Task {
+    /// Compare's worker.
+    Evaluation,
+    /// The worker that finds one of Compare's episodes, or writes its records.
+    Export,
+    /// Learn's worker.
+    Learner,
+    /// Edit's worker.
+    Solver,
+    /// One move by the visitor's code or by a model.
+    Move,
+    /// The worker of the visitor's code, while it waits for its next move in Play.
+    IdleCode,
+    ModelTest,
+    ModelEvaluation,
+    Lessons,
+    FileReading,
+}
+
+/// An entry of the browser's storage. See docs/formats.md.
+#[derive(Clone, PartialEq, Debug)]
+pub struct Stored {
+    pub kind: String,
+    pub name: String,
+    pub text: String,
+}
+
+impl Task {
+    pub const WORKERS: [Self; 4] = [Self::Evaluation, Self::Export, Self::Learner, Self::Solver];
+}
+
+impl From<FullEffect> for Effect {
+    fn from(effect: FullEffect) -> Self {
+        Self::Full(effect)
+    }
+}

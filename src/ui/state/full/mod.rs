@@ -1,0 +1,227 @@
+//! The part of the state that only the page's full build has: Compare, Learn and Edit, code and models as players,
+//! lessons, and opened files.
+
+mod code;
+mod compare;
+mod compare_setup;
+mod draft;
+mod edit;
+mod effect;
+mod facts;
+mod learn;
+mod learn_link;
+mod lessons;
+mod list_editor;
+pub mod llm;
+mod opening;
+mod trainer;
+mod workspace;
+
+pub use code::{CodeAnswer, CodeMessage, CodePlay, Editor};
+pub use compare::{Compare, CompareMessage, Number};
+pub use compare_setup::{COUNTS, Setup};
+pub use draft::{Draft, DraftMessage};
+pub use edit::{Edit, EditMessage};
+pub use effect::{FullEffect, Stored, Task};
+pub use learn::{LEARNING_SPEEDS, Learn, LearnMessage};
+pub use lessons::{LessonMessage, LessonText, Lessons, ListedLesson};
+pub use list_editor::ListEditor;
+use llm::{
+    FormMessage, ModelForm, ModelPlay, ModelPlayMessage, ModelRunMessage, ModelRunner, Rollouts, RolloutsMessage,
+};
+pub use opening::{ReadFile, RecordFile};
+pub use trainer::Trainer;
+pub use workspace::Workspace;
+
+use super::{Host, Message, Outbox, PlayerChoice, State};
+use crate::record::{Link, View};
+
+pub struct Full {
+    /// The work on one environment in Compare, Learn and Edit. It waits while Play is in view.
+    pub workspace: Option<Workspace>,
+    pub editor: Editor,
+    pub code: CodePlay,
+    pub model_form: ModelForm,
+    pub model: ModelPlay,
+    pub model_runner: ModelRunner,
+    pub rollouts: Option<Rollouts>,
+    pub lessons: Lessons,
+    /// The file whose records the notice steps through.
+    pub record_file: Option<RecordFile>,
+    /// The question of Play that code or a model is working on.
+    asked: Option<u32>,
+}
+
+#[derive(Clone)]
+pub enum FullMessage {
+    FileRead(ReadFile),
+    /// Open another record of the file that was just read.
+    OpenRecord(usize),
+    /// Another tab has changed an entry of the browser's storage.
+    StoredElsewhere(Stored),
+    /// Whether the browser kept what it was just given to store.
+    Kept(bool),
+    Draft(DraftMessage),
+    Compare(CompareMessage),
+    Learn(LearnMessage),
+    Edit(EditMessage),
+    Code(CodeMessage),
+    /// The answer of the visitor's code to the question with this number.
+    CodeAnswered(u32, CodeAnswer),
+    ModelForm(FormMessage),
+    Model(ModelPlayMessage),
+    ModelRun(ModelRunMessage),
+    Rollouts(RolloutsMessage),
+    Lesson(LessonMessage),
+}
+
+macro_rules! messages_from {
+    ($($variant:ident($message:ty)),*) => {$(
+        impl From<$message> for Message {
+            fn from(message: $message) -> Self {
+                Self::Full(FullMessage::$variant(message))
+            }
+        }
+    )*};
+}
+
+messages_from!(
+    Draft(DraftMessage),
+    Compare(CompareMessage),
+    Learn(LearnMessage),
+    Edit(EditMessage),
+    Code(CodeMessage),
+    ModelForm(FormMessage),
+    Model(ModelPlayMessage),
+    ModelRun(ModelRunMessage),
+    Rollouts(RolloutsMessage),
+    Lesson(LessonMessage)
+);
+
+impl From<FullMessage> for Message {
+    fn from(message: FullMessage) -> Self {
+        Self::Full(message)
+    }
+}
+
+impl Full {
+    pub fn new(host: &Host) -> Self {
+        let mut full = Self {
+            workspace: None,
+            editor: Editor::default(),
+            code: CodePlay::default(),
+            model_form: ModelForm::new(host),
+            model: ModelPlay::default(),
+            model_runner: ModelRunner::default(),
+            rollouts: None,
+            lessons: Lessons::default(),
+            record_file: None,
+            asked: None,
+        };
+        host.stored.iter().for_each(|stored| full.load(stored));
+        full
+    }
+
+    fn load(&mut self, stored: &Stored) {
+        self.editor.load(stored);
+        self.lessons.load(stored);
+    }
+
+    /// Each view keeps its work while another is shown, for as long as the environment is the same.
+    pub(super) fn open_workspace(&mut self, link: &Link, out: &mut Outbox) {
+        if self.workspace.take_if(|workspace| workspace.draft.record.env != link.record.env).is_some() {
+            Task::WORKERS.into_iter().for_each(|task| out.effect(FullEffect::Cancel(task)));
+        }
+        let workspace = self.workspace.get_or_insert_with(|| Workspace::new(&link.record));
+        workspace.follow(link).unwrap_or_else(|error| out.report("Part of this link was left out", error));
+    }
+}
+
+impl State {
+    pub(super) fn update_full(&mut self, message: FullMessage, out: &mut Outbox) {
+        let is_address_empty = self.is_address_empty();
+        let full = &mut self.full;
+        match (message, &mut full.workspace) {
+            (FullMessage::FileRead(file), _) => self.open_file(file, out),
+            (FullMessage::OpenRecord(position), _) => self.open_record(position, out),
+            (FullMessage::StoredElsewhere(stored), _) => full.load(&stored),
+            (FullMessage::Kept(is_kept), _) => full.editor.is_unsaved = !is_kept,
+            (FullMessage::Draft(message), Some(workspace)) => workspace.draft.update(message),
+            (FullMessage::Compare(message), Some(Workspace { compare, draft, .. })) => {
+                compare.update(message, draft, out)
+            }
+            (FullMessage::Learn(message), Some(Workspace { learn: Some(learn), draft, .. })) => {
+                learn.update(message, draft, out)
+            }
+            (FullMessage::Edit(message), Some(Workspace { edit, draft, .. })) => edit.update(message, draft, out),
+            (FullMessage::Draft(_) | FullMessage::Compare(_) | FullMessage::Learn(_) | FullMessage::Edit(_), _) => {}
+            (FullMessage::Code(message), _) => full.editor.update(message, out),
+            (
+                FullMessage::CodeAnswered(question, _) | FullMessage::Model(ModelPlayMessage::Replied(question, _)),
+                _,
+            ) if full.asked != Some(question) => {}
+            (FullMessage::CodeAnswered(_, answer), _) => full.code.hear(answer, out),
+            (FullMessage::ModelForm(message), _) => {
+                full.model_form.update(message, out);
+                full.model.is_briefed = false;
+            }
+            (FullMessage::Model(message), _) => full.model.update(message, &full.model_form, out),
+            (FullMessage::ModelRun(message), _) => full.model_runner.update(message, &full.model_form, out),
+            (FullMessage::Rollouts(message), _) => self.browse_rollouts(message, out),
+            (FullMessage::Lesson(message), _) => {
+                if let LessonMessage::Pick(wanted) = &message {
+                    self.modes.lesson = wanted.clone();
+                }
+                full.lessons.update(message, is_address_empty, out);
+            }
+        }
+    }
+
+    /// Brings each part into step with the rest, after the messages of an update have been handled.
+    pub(super) fn settle_full(&mut self, out: &mut Outbox) {
+        if std::mem::take(&mut self.has_unread_file) {
+            out.effect(FullEffect::ReadFile);
+        }
+        let view = self.setup.as_ref().map(|link| link.view);
+        let link = self.full.workspace.as_mut().and_then(|workspace| workspace.settle(view, out));
+        if let Some(link) = link.filter(|link| self.setup.as_ref() != Some(link)) {
+            self.replace_address(link.write(), out);
+            self.setup = Some(link);
+        }
+        // Requests may cost money, so none is made out of sight of the button that stops them.
+        if view != Some(View::Compare) || !self.full.workspace.as_ref().is_some_and(|open| open.compare.has_model) {
+            self.full.model_runner.stop(out);
+        }
+        self.settle_players(out);
+        self.full.lessons.follow(self.modes.lesson.as_ref(), out);
+        if out.messages.is_empty() {
+            self.check_lesson_task(out);
+        }
+    }
+
+    /// Passes Play's question on to the visitor's code or the model, or calls off one that is no longer wanted.
+    fn settle_players(&mut self, out: &mut Outbox) {
+        let (full, play) = (&mut self.full, self.play.as_ref().filter(|_| self.setup.is_none()));
+        let question = play.and_then(|play| play.question);
+        let earlier = std::mem::replace(&mut full.asked, question);
+        if earlier != question && earlier.is_some() {
+            out.effect(FullEffect::Cancel(Task::Move));
+            full.model.call_off();
+        }
+        let new_question = question.filter(|_| earlier != question);
+        let played_by = |player| play.filter(|play| play.player == player);
+        full.code.follow(played_by(PlayerChoice::Code), new_question, &full.editor, out);
+        if let Some(play) = played_by(PlayerChoice::Model) {
+            full.model.follow(play, new_question, &full.model_form, out);
+        }
+    }
+
+    fn check_lesson_task(&mut self, out: &mut Outbox) {
+        if self.full.lessons.open_task().is_some_and(|step| step.is_met(&self.facts())) {
+            self.full.lessons.mark_done(out);
+            out.effect(FullEffect::ShowTaskDone { was_done_in_playground: true });
+            // The learner pauses, so that what the lesson now says stays true of the screen.
+            self.full.workspace.iter_mut().flat_map(|workspace| &mut workspace.learn).for_each(Learn::pause);
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! The work on one environment: the world being edited, and the three views that share it.
+
+use super::{Compare, Draft, Edit, Learn};
+use crate::engine::{Error, listed, quoted};
+use crate::json::fields;
+use crate::record::{Link, Record, View};
+use crate::ui::state::Outbox;
+
+pub struct Workspace {
+    pub draft: Draft,
+    pub compare: Compare,
+    /// It is made when Learn is first opened.
+    pub learn: Option<Learn>,
+    pub edit: Edit,
+}
+
+impl Workspace {
+    pub fn new(record: &Record) -> Self {
+        Self {
+            draft: Draft::new(record.clone()),
+            compare: Compare::new(record.env),
+            learn: None,
+            edit: Edit::default(),
+        }
+    }
+
+    /// Fails if the link has a parameter that its view does not take. The rest of the link is still followed.
+    pub fn follow(&mut self, link: &Link) -> Result<(), Error> {
+        self.draft.follow(link.record.clone());
+        match link.view {
+            View::Learn => {
+                self.learn = self.learn.take().or_else(|| Learn::new(&link.record));
+                self.learn.as_mut().map_or(Ok(()), |learn| learn.follow(link))
+            }
+            View::Edit => self.edit.follow(link),
+            View::Compare | View::Play => self.compare.follow(link, &mut self.draft),
+        }
+    }
+
+    /// Lets the view in sight catch up with the draft, and returns its link.
+    pub fn settle(&mut self, view: Option<View>, out: &mut Outbox) -> Option<Link> {
+        let Self { draft, compare, learn, edit } = self;
+        learn.iter_mut().filter(|_| view != Some(View::Learn)).for_each(Learn::pause);
+        let link = view.map(|view| match (view, &mut *learn) {
+            (View::Learn, Some(learn)) => learn.keep_in_step(draft),
+            (View::Edit, _) => edit.keep_in_step(draft),
+            _ => compare.keep_in_step(draft, out),
+        });
+        let trainers = learn.iter_mut().map(|learn| &mut learn.trainer).chain(&mut edit.solver);
+        trainers.for_each(|trainer| trainer.send_next(out));
+        link
+    }
+}
+
+/// `own` are the parameters of the link's view.
+pub fn unknown_parameter(name: &str, link: &Link, own: &[&str]) -> Error {
+    let options = fields(&link.record.env.schemas().options).map(|field| field.name);
+    Error::new(format!(
+        "unknown parameter {}; this view takes {}",
+        quoted(name),
+        listed(own.iter().copied().chain(options))
+    ))
+}

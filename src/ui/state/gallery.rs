@@ -1,0 +1,54 @@
+//! The home page's state: each game's best policy, playing one episode after another.
+
+use super::Fresh;
+use crate::backend::Entry;
+use crate::envs::built_in;
+use crate::record::{Record, Timeline};
+
+pub const BEAT_MS: u32 = 650;
+const BEATS_ON_THE_ENDING: u32 = 3;
+const MOST_STEPS: usize = 300;
+
+pub struct Gallery {
+    pub previews: Vec<Preview>,
+    pub is_paused: bool,
+}
+
+pub struct Preview {
+    pub timeline: Timeline,
+    beats_since_ending: u32,
+}
+
+impl Gallery {
+    pub fn new(is_paused: bool, fresh: &mut Fresh) -> Self {
+        Self { previews: built_in().iter().filter_map(|env| Preview::new(env, fresh)).collect(), is_paused }
+    }
+
+    pub fn beat(&mut self, fresh: &mut Fresh) {
+        for preview in &mut self.previews {
+            preview.step();
+            let is_stale =
+                preview.beats_since_ending > BEATS_ON_THE_ENDING || preview.timeline.step_count() > MOST_STEPS;
+            if is_stale && let Some(next) = Preview::new(preview.timeline.env(), fresh) {
+                *preview = next;
+            }
+        }
+    }
+}
+
+impl Preview {
+    fn new(env: &'static Entry, fresh: &mut Fresh) -> Option<Self> {
+        let options = serde_json::from_str(env.card_options).ok()?;
+        let timeline = Timeline::open(&Record::new(env, fresh.seed(), options)).ok()?;
+        let mut preview = Self { timeline, beats_since_ending: 0 };
+        preview.step();
+        Some(preview)
+    }
+
+    fn step(&mut self) {
+        let action = self.timeline.env().best_policy().and_then(|policy| self.timeline.now().choice(policy));
+        if action.is_none_or(|action| self.timeline.act(&action).is_err()) {
+            self.beats_since_ending += 1;
+        }
+    }
+}

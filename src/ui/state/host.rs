@@ -1,0 +1,43 @@
+//! What the reducer knows of the world outside, so that it never has to ask.
+
+use crate::engine::Stream;
+
+/// Facts about the page that hold for the whole visit.
+#[derive(Clone, Default)]
+pub struct Host {
+    /// The page's address, without its query and its hash.
+    pub page_url: String,
+    /// The address of `openenv-playground serve`, if that is what serves the page.
+    pub server_url: Option<String>,
+    pub prefers_reduced_motion: bool,
+    /// Whether this is the build that has only the gallery and Play.
+    pub is_small_build: bool,
+    /// The seeds of new episodes are drawn from this.
+    pub entropy: u64,
+    /// What the browser's storage held at the start.
+    #[cfg(feature = "full")]
+    pub stored: Vec<super::full::Stored>,
+}
+
+/// The source of new seeds, and of numbers that tell things apart.
+pub struct Fresh {
+    seeds: Stream,
+    latest_number: u32,
+}
+
+impl Fresh {
+    pub fn new(entropy: u64) -> Self {
+        Self { seeds: Stream::for_learner(entropy), latest_number: 0 }
+    }
+
+    /// It is below 2^32, so that it is short enough to read out.
+    pub fn seed(&mut self) -> u64 {
+        self.seeds.next_seed() >> 32
+    }
+
+    /// It is never the same twice.
+    pub fn number(&mut self) -> u32 {
+        self.latest_number += 1;
+        self.latest_number
+    }
+}

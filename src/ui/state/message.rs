@@ -1,0 +1,90 @@
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{PlayerChoice, Problem, Tab};
+use crate::record::View;
+
+/// Everything that can happen to the page.
+#[derive(Clone)]
+pub enum Message {
+    /// The visitor changed the address, to this hash.
+    Navigated(String),
+    /// Go to this hash, as a new entry in the history.
+    Go(String),
+    /// Go to another view of the same world.
+    Switch(View),
+    /// A data file has come, or this one has not.
+    DataFetched(Result<(), &'static str>),
+    /// The full build is ready to take over, or this is why it is not.
+    FullBuildLoaded(Result<(), String>),
+    /// The visitor picked or dropped a file. The browser holds it until the reducer asks for its bytes.
+    FileChosen,
+    /// Open the steps that could be played of a damaged episode.
+    OpenPlayablePart,
+    Share,
+    Copy(String),
+    Copied {
+        text: String,
+        succeeded: bool,
+    },
+    Download,
+    SwitchTheme,
+    TogglePresenting,
+    ToggleLessons,
+    ToggleKeys,
+    TogglePreviews,
+    Inform(String),
+    Report(Problem),
+    DismissNotice,
+    /// Dismisses the notice, or else stops presenting.
+    Escape,
+    /// The next beat of the timer that [`super::State::beat_ms`] asks for.
+    Beat,
+    Play(PlayMessage),
+    #[cfg(feature = "full")]
+    Full(super::full::FullMessage),
+}
+
+/// What can happen to the episode in view.
+#[derive(Clone)]
+pub enum PlayMessage {
+    /// Take the action with this short name.
+    Act(String),
+    SetDial(usize),
+    SubmitAction,
+    Seek(usize),
+    StepBack,
+    StepForward,
+    /// Make the next move of a playback.
+    Advance,
+    TogglePlayback,
+    SetSpeed(usize),
+    SetPlayer(PlayerChoice),
+    /// The move that the visitor's code or a model was asked for. `None` is a turn that the rules never see.
+    Answer(Option<Value>),
+    /// Stop playing, and call off a move that is being worked on.
+    Halt,
+    SwitchBranch,
+    /// Reset with the seed in the seed field.
+    Reset,
+    NewEpisode,
+    ApplyOptions,
+    /// Reset with these options, given as JSON.
+    ApplyPreset(&'static str),
+    Edit(Form, &'static str, String),
+    ShowTab(Tab),
+    ToggleReveal,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Form {
+    Seed,
+    Action,
+    Options,
+}
+
+impl From<PlayMessage> for Message {
+    fn from(message: PlayMessage) -> Self {
+        Self::Play(message)
+    }
+}

@@ -1,0 +1,260 @@
+//! All the state of the page, and the one function that changes it. Nothing here touches the browser or reads a
+//! clock: [`State::update`] takes a message and returns the effects that it wants, so it is tested natively.
+
+mod effect;
+#[cfg(feature = "full")]
+pub mod full;
+mod gallery;
+mod handover;
+mod host;
+mod message;
+mod modes;
+mod navigation;
+mod notice;
+mod play;
+mod sharing;
+mod tab;
+
+pub use effect::{Effect, Outbox};
+pub use gallery::{Gallery, Preview};
+pub use handover::{FullBuild, Handover};
+pub use host::{Fresh, Host};
+pub use message::{Form, Message, PlayMessage};
+pub use modes::Modes;
+pub use notice::{Notice, Problem};
+pub use play::{Play, PlayerChoice, Position, SPEEDS};
+pub use tab::{TABS, Tab};
+
+use crate::backend::Entry;
+use crate::engine::Error;
+use crate::record::{Link, View};
+
+pub const PRODUCT: &str = "OpenEnv Playground";
+
+pub struct State {
+    pub host: Host,
+    pub modes: Modes,
+    /// It is there while the home page is in view.
+    pub gallery: Option<Gallery>,
+    /// It waits while another view is open, and is dropped on the way to the home page.
+    pub play: Option<Play>,
+    /// The link of Compare, Learn or Edit, while one of them is in view.
+    pub setup: Option<Link>,
+    pub notice: Option<Notice>,
+    /// Whether the link in `hash` is waiting for its environment's data file.
+    pub is_fetching_data: bool,
+    pub full_build: FullBuild,
+    #[cfg(feature = "full")]
+    pub full: full::Full,
+    /// What the address bar holds after its `#`, or soon will.
+    hash: String,
+    /// The position of Play that `hash` was last written for.
+    addressed: Option<Position>,
+    has_unread_file: bool,
+    fresh: Fresh,
+}
+
+impl State {
+    pub fn start(host: Host, modes: Modes, hash: String) -> (Self, Vec<Effect>) {
+        let mut state = Self::blank(host, modes);
+        let effects = state.update(Message::Navigated(hash));
+        if let Err(error) = state.modes.check() {
+            state.report(Problem::new("Part of this link was left out".into(), error));
+        }
+        (state, effects)
+    }
+
+    /// Starts the full build's state from where the small build's was.
+    pub fn take_over(host: Host, modes: Modes, mut handover: Handover) -> (Self, Vec<Effect>) {
+        let mut state = Self::blank(host, modes);
+        state.play = state.carried_play(&mut handover);
+        let mut out = Outbox::default();
+        match state.play.as_ref().is_some_and(|play| play.hash() == handover.hash) {
+            true => state.hash = handover.hash,
+            false => out.send(Message::Navigated(handover.hash)),
+        }
+        out.messages.extend(handover.has_file.then_some(Message::FileChosen));
+        let effects = state.run(out);
+        state.gallery.iter_mut().for_each(|gallery| gallery.is_paused = handover.are_previews_paused);
+        if let Some((title, cause)) = handover.problem.filter(|_| state.notice.is_none()) {
+            state.report(Problem::new(title, Error::new(cause)));
+        }
+        (state, effects)
+    }
+
+    fn blank(host: Host, modes: Modes) -> Self {
+        Self {
+            #[cfg(feature = "full")]
+            full: full::Full::new(&host),
+            fresh: Fresh::new(host.entropy),
+            host,
+            modes,
+            gallery: None,
+            play: None,
+            setup: None,
+            notice: None,
+            is_fetching_data: false,
+            full_build: FullBuild::default(),
+            hash: String::new(),
+            addressed: None,
+            has_unread_file: false,
+        }
+    }
+
+    /// The reducer.
+    pub fn update(&mut self, message: Message) -> Vec<Effect> {
+        let mut out = Outbox::default();
+        out.send(message);
+        self.run(out)
+    }
+
+    /// Handles the messages in `out`, and those that they lead to.
+    fn run(&mut self, mut out: Outbox) -> Vec<Effect> {
+        let modes_before = self.modes.clone();
+        loop {
+            while let Some(message) = out.messages.pop_front() {
+                self.handle(message, &mut out);
+            }
+            #[cfg(feature = "full")]
+            if !self.host.is_small_build {
+                self.settle_full(&mut out);
+            }
+            if out.messages.is_empty() {
+                break;
+            }
+        }
+        self.settle_gallery();
+        self.settle_address(&mut out);
+        let for_full_build = self.host.is_small_build.then(|| self.settle_full_build()).flatten();
+        if self.modes != modes_before {
+            out.effect(Effect::ApplyModes(self.modes.clone()));
+        }
+        // This comes last, since the full build reads the modes from the address.
+        out.effects.extend(for_full_build);
+        out.effects
+    }
+
+    fn handle(&mut self, message: Message, out: &mut Outbox) {
+        match message {
+            Message::Navigated(hash) => {
+                // An earlier entry of the history may have other modes in its address.
+                out.effect(Effect::ApplyModes(self.modes.clone()));
+                self.follow(hash, out);
+            }
+            Message::Go(hash) => self.go(hash, out),
+            Message::Switch(view) => self.switch(view, out),
+            Message::DataFetched(_) if !self.is_fetching_data => {}
+            Message::DataFetched(Ok(())) => self.follow(self.hash.clone(), out),
+            Message::DataFetched(Err(name)) => {
+                // The address stays as it is, so that a reload tries again.
+                (self.is_fetching_data, self.addressed) = (false, self.play.as_ref().map(Play::position));
+                let cause = format!("{name} could not be fetched; check the connection, and try again");
+                out.report("This environment cannot be opened", Error::new(cause));
+            }
+            Message::FullBuildLoaded(Ok(())) => self.full_build = FullBuild::Ready,
+            Message::FullBuildLoaded(Err(cause)) => self.full_build = FullBuild::Failed(cause),
+            Message::FileChosen => self.choose_file(),
+            Message::OpenPlayablePart => {
+                if let Some(Notice::Problem(Problem { playable: Some(timeline), .. })) = self.notice.take() {
+                    self.open_as_new_entry(*timeline, out);
+                }
+            }
+            Message::Share => self.share(out),
+            Message::Copy(text) => out.effect(Effect::Copy(text)),
+            Message::Copied { text, succeeded } => self.note_copy(text, succeeded),
+            Message::Download => {
+                if let Some(record) = self.play.as_ref().map(|play| play.timeline.record()) {
+                    out.download(format!("{}-{}.json", record.env.id(), record.seed), record.to_json() + "\n");
+                }
+            }
+            Message::SwitchTheme => out.effect(Effect::SwitchTheme),
+            Message::TogglePresenting => self.modes.is_presenting = !self.modes.is_presenting,
+            Message::ToggleLessons => self.modes.lesson = self.modes.lesson.is_none().then(String::new),
+            Message::ToggleKeys => self.show((!matches!(self.notice, Some(Notice::Keys))).then_some(Notice::Keys)),
+            Message::TogglePreviews => self.gallery.iter_mut().for_each(|gallery| gallery.is_paused ^= true),
+            Message::Inform(text) => self.show(Some(Notice::Information(text))),
+            Message::Report(problem) => self.report(problem),
+            Message::Escape if self.notice.is_none() => self.modes.is_presenting = false,
+            Message::DismissNotice | Message::Escape => self.show(None),
+            Message::Beat => self.beat(out),
+            Message::Play(message) => self.update_play(message, out),
+            #[cfg(feature = "full")]
+            Message::Full(message) => self.update_full(message, out),
+        }
+    }
+
+    fn update_play(&mut self, message: PlayMessage, out: &mut Outbox) {
+        use PlayMessage::{Act, ApplyOptions, ApplyPreset, NewEpisode, Reset, SubmitAction, TogglePlayback};
+        let Some(play) = &mut self.play else { return };
+        let is_reset = matches!(message, Reset | NewEpisode | ApplyOptions | ApplyPreset(_));
+        let moves_on = is_reset || matches!(message, Act(_) | SubmitAction | TogglePlayback);
+        let outcome = play.update(message, &mut self.fresh);
+        play.was_refused = outcome.is_err();
+        match outcome {
+            Err(error) => out.report(if is_reset { "The reset was refused" } else { "The action was refused" }, error),
+            Ok(()) if moves_on => {
+                self.show(None);
+                // Otherwise the first letters or arrows would go into the field that was just submitted.
+                out.effects.extend(is_reset.then_some(Effect::FocusBoard));
+            }
+            Ok(()) => {}
+        }
+    }
+
+    /// How often the view in sight wants a [`Message::Beat`], if it wants any.
+    pub fn beat_ms(&self) -> Option<u32> {
+        #[cfg(feature = "full")]
+        if self.setup.is_some() {
+            return self.full.workspace.as_ref()?.learn.as_ref()?.beat_ms();
+        }
+        let playback = self.play_in_view().filter(|play| play.is_playing).map(|play| SPEEDS[play.speed].1);
+        playback.or(self.gallery.as_ref().filter(|gallery| !gallery.is_paused).map(|_| gallery::BEAT_MS))
+    }
+
+    fn beat(&mut self, out: &mut Outbox) {
+        match &mut self.gallery {
+            Some(gallery) if !gallery.is_paused => gallery.beat(&mut self.fresh),
+            #[cfg(feature = "full")]
+            _ if self.setup.is_some() => out.send(full::LearnMessage::Beat),
+            _ if self.play.as_ref().is_some_and(|play| play.is_playing) => out.send(PlayMessage::Advance),
+            _ => {}
+        }
+    }
+
+    fn settle_gallery(&mut self) {
+        if self.place().is_some() || self.is_fetching_data {
+            self.gallery = None;
+        } else if self.gallery.is_none() {
+            self.gallery = Some(Gallery::new(self.host.prefers_reduced_motion, &mut self.fresh));
+        }
+    }
+
+    pub fn play_in_view(&self) -> Option<&Play> {
+        self.play.as_ref().filter(|_| self.setup.is_none())
+    }
+
+    /// The environment and the view in sight, or `None` on the home page.
+    pub fn place(&self) -> Option<(&'static Entry, View)> {
+        let in_play = || self.play.as_ref().map(|play| (play.timeline.env(), View::Play));
+        self.setup.as_ref().map(|link| (link.record.env, link.view)).or_else(in_play)
+    }
+
+    pub fn title(&self) -> String {
+        match self.place() {
+            None => PRODUCT.into(),
+            Some((env, View::Play)) => format!("{} · {PRODUCT}", env.title),
+            Some((env, view)) => format!("{} · {} · {PRODUCT}", view.title(), env.title),
+        }
+    }
+
+    /// The pager of an opened file is part of the notice, and goes with it.
+    fn show(&mut self, notice: Option<Notice>) {
+        self.notice = notice;
+        #[cfg(feature = "full")]
+        self.full.record_file.take();
+    }
+
+    fn report(&mut self, problem: Problem) {
+        self.show(Some(Notice::Problem(problem)));
+    }
+}

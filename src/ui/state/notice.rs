@@ -1,0 +1,36 @@
+use crate::backend::Entry;
+use crate::engine::Error;
+use crate::record::Timeline;
+
+/// The card that floats over the page.
+pub enum Notice {
+    Problem(Problem),
+    /// Links, each with its title, and the one on the clipboard.
+    Share {
+        links: Vec<(&'static str, String)>,
+        copied: Option<String>,
+    },
+    Keys,
+    Information(String),
+}
+
+#[derive(Clone)]
+pub struct Problem {
+    pub title: String,
+    pub error: Error,
+    /// A button's label, and the hash that it goes to.
+    pub way_on: Option<(String, String)>,
+    /// The steps of a damaged episode that could be played.
+    pub playable: Option<Box<Timeline>>,
+}
+
+impl Problem {
+    pub fn new(title: String, error: Error) -> Self {
+        Self { title, error, way_on: None, playable: None }
+    }
+
+    /// Offers a fresh episode of `env` as the way on.
+    pub fn with_fresh(self, env: Option<&Entry>) -> Self {
+        Self { way_on: env.map(|env| (format!("Start a new {}", env.title()), format!("#/{}", env.id()))), ..self }
+    }
+}

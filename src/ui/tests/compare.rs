@@ -1,0 +1,58 @@
+use super::page::Page;
+use crate::record::Record;
+use crate::testing::evaluate;
+use crate::ui::state::full::{CompareMessage, DraftMessage, Number};
+
+const LINK: &str = "#/word_game/compare?seed=1&policies=random,solver&episodes=200";
+
+#[test]
+fn compare_gives_the_figures_of_an_evaluation() {
+    let page = Page::open(LINK);
+    let [random, solver] = page.workspace().compare.report.policies.as_slice() else {
+        panic!("there are two policies")
+    };
+    assert_eq!(random.mean_return, evaluate("word_game", "{}", "random", 200).mean_return);
+    assert_eq!((solver.success_rate, page.workspace().compare.is_running), (1.0, false));
+}
+
+#[test]
+fn a_change_of_options_ends_the_run_under_way_and_starts_one_other() {
+    let mut page = Page::open(LINK);
+    page.is_holding = true;
+    page.send(CompareMessage::NextSeed).send(DraftMessage::Preset(r#"{"max_attempts":6}"#));
+    assert_eq!((page.held.len(), page.workspace().compare.report.episodes()), (1, 0));
+    assert_eq!(
+        page.release().address(),
+        "#/word_game/compare?seed=2&policies=random,solver&episodes=200&max_attempts=6"
+    );
+    assert_eq!(page.workspace().compare.report.episodes(), 200);
+}
+
+#[test]
+fn a_count_that_is_out_of_range_is_refused_and_the_results_stay() {
+    let mut page = Page::open(LINK);
+    page.send(CompareMessage::Type(Number::Episodes, "5".into())).send(CompareMessage::Commit);
+    let compare = &page.workspace().compare;
+    assert!(compare.refusal.as_ref().unwrap().to_string().contains("from 100 to 1,000,000"));
+    assert_eq!(compare.report.episodes(), 200);
+}
+
+#[test]
+fn the_worst_episode_opens_in_play_with_its_policy() {
+    let mut page = Page::open("#/grid_world/compare?policies=random&episodes=100");
+    let worst = page.workspace().compare.report.policies[0].clone();
+    page.send(CompareMessage::Watch { player: 0, episode: worst.worst_episode });
+    assert_eq!((page.progress().total_reward, page.play().player.id()), (worst.min_return, "random"));
+}
+
+#[test]
+fn code_plays_the_same_episodes_as_the_policies_and_is_exported_beside_them() {
+    let mut page = Page::open("#/gpt_world/compare?policies=greedy&episodes=120&max_turns=20");
+    page.send(CompareMessage::Run(Some("greedy".into())));
+    let [greedy, code] = page.workspace().compare.report.policies.as_slice() else { panic!("there are two players") };
+    assert_eq!((code.policy.as_str(), &code.metrics, code.steps), ("your_code", &greedy.metrics, greedy.steps));
+    let (name, text) = page.send(CompareMessage::ExportRecords).downloads.pop().unwrap();
+    let records: Vec<Record> = text.lines().map(|line| Record::from_json(line).unwrap()).collect();
+    assert_eq!((name.as_str(), records.len()), ("gpt_world-compare-0.jsonl", 240));
+    assert!(records.chunks(2).all(|pair| pair[0] == pair[1]));
+}

@@ -1,0 +1,92 @@
+use super::page::{Page, host};
+use crate::record::View;
+use crate::ui::state::full::{FullEffect, Stored};
+use crate::ui::state::{Effect, Form, FullBuild, Host, Message, Modes, PlayMessage, PlayerChoice, State, Tab};
+
+fn small(hash: &str) -> Page {
+    Page::open_with(host(true), Modes::default(), hash)
+}
+
+fn loads(page: &Page) -> usize {
+    page.unhandled.iter().filter(|effect| matches!(effect, Effect::LoadFullBuild)).count()
+}
+
+/// The full build's state and its first effects, after a handover in JSON as in the browser.
+fn taken_over(page: &mut Page) -> (State, Vec<Effect>) {
+    assert_eq!(loads(page), 1);
+    let Some(Effect::HandOver(handover)) = page.send(Message::FullBuildLoaded(Ok(()))).unhandled.pop() else {
+        panic!("the small build did not hand over");
+    };
+    let handover = serde_json::from_value(crate::json::to_json(&handover)).unwrap();
+    State::take_over(Host { stored: page.storage.clone(), ..host(false) }, page.state.modes.clone(), handover)
+}
+
+fn full(mut page: Page) -> Page {
+    Page::of(taken_over(&mut page), page.history)
+}
+
+#[test]
+fn playing_never_asks_for_the_full_build() {
+    let mut page = small("");
+    page.visit("#/word_game")
+        .act("e")
+        .pick_policy("solver")
+        .send(PlayMessage::TogglePlayback)
+        .wait(50)
+        .send(Message::Share);
+    assert_eq!(loads(&page), 0);
+}
+
+#[test]
+fn play_comes_through_a_visit_to_compare_as_it_was_left() {
+    let mut page = small("#/grid_world?seed=1&actions=DOWN,DOWN&at=1");
+    page.act("RIGHT").send(PlayMessage::ShowTab(Tab::State)).send(PlayMessage::SetSpeed(0));
+    page.send(PlayMessage::Edit(Form::Seed, "seed", "42".into())).send(Message::Switch(View::Compare));
+    let mut page = full(page);
+    assert_eq!(page.workspace().compare.report.episodes(), 10_000);
+    let play = page.back().play();
+    assert_eq!((play.tab, play.speed, play.seed_text().as_str()), (Tab::State, 0, "42"));
+    assert_eq!(page.send(PlayMessage::SwitchBranch).address(), "#/grid_world?seed=1&actions=DOWN,DOWN");
+}
+
+#[test]
+fn a_move_that_was_asked_for_while_the_full_build_loaded_is_made_by_the_stored_draft() {
+    let mut page = small("#/grid_world?seed=1");
+    page.storage.push(Stored { kind: "policy".into(), name: "grid_world".into(), text: "RIGHT".into() });
+    page.send(PlayMessage::SetPlayer(PlayerChoice::Code)).act("DOWN").send(PlayMessage::StepForward);
+    assert_eq!(full(page).address(), "#/grid_world?seed=1&actions=DOWN,RIGHT");
+}
+
+#[test]
+fn a_full_build_that_is_no_longer_needed_waits_until_it_is() {
+    let mut page = small("#/grid_world?seed=1");
+    page.send(Message::Switch(View::Learn)).back().send(Message::FullBuildLoaded(Ok(())));
+    assert!(!page.unhandled.iter().any(|effect| matches!(effect, Effect::HandOver(_))));
+    assert!(matches!(
+        page.send(Message::ToggleLessons).unhandled[..],
+        [.., Effect::ApplyModes(_), Effect::HandOver(_)]
+    ));
+}
+
+#[test]
+fn paused_previews_stay_paused() {
+    let mut page = small("");
+    page.send(Message::TogglePreviews).send(Message::ToggleLessons);
+    assert_eq!(full(page).state.beat_ms(), None);
+}
+
+#[test]
+fn a_file_that_the_small_build_was_given_is_read_by_the_full_one() {
+    let (_, effects) = taken_over(small("").open_file("episode.json", ""));
+    assert!(effects.iter().any(|effect| matches!(effect, Effect::Full(FullEffect::ReadFile))));
+}
+
+#[test]
+fn play_goes_on_when_the_full_build_cannot_be_loaded() {
+    let mut page = small("#/grid_world?seed=1");
+    page.send(Message::ToggleLessons).send(Message::FullBuildLoaded(Err("offline".into())));
+    assert_eq!(page.notice(), "That could not load: check the connection, then reload");
+    assert_eq!((&page.state.full_build, &page.state.modes.lesson), (&FullBuild::Failed("offline".into()), &None));
+    assert_eq!(page.act("DOWN").progress().step_count, 1);
+    assert_eq!(loads(page.open_file("episode.json", "")), 2, "opening a file tries again");
+}

@@ -1,0 +1,11 @@
+//! Tests of the page's state. They drive the real reducer, and [`page::Page`] stands in for the browser.
+
+mod compare;
+mod files;
+mod handover;
+mod learn;
+mod lessons;
+mod navigation;
+mod page;
+mod play;
+mod players;

@@ -1,0 +1,305 @@
+//! A browser without a screen. It keeps a history and storage, and does the workers' jobs on the spot.
+
+use std::collections::{HashMap, VecDeque};
+use std::fs;
+
+use futures_util::FutureExt;
+use serde_json::json;
+
+use crate::backend::Session;
+use crate::engine::Error;
+use crate::json::Progress;
+use crate::learn::Training;
+use crate::lesson::Index;
+use crate::llm::{Failure, Finished, ModelPlayer, Request, Response, Transport};
+use crate::player::{Move, Player, take_turn};
+use crate::ui::state::full::llm::{Entered, FormMessage, ModelPlayMessage, ModelRunMessage};
+use crate::ui::state::full::{
+    CompareMessage, EditMessage, FullEffect, FullMessage, LearnMessage, LessonMessage, ReadFile, Stored, Task,
+    Workspace,
+};
+use crate::ui::state::{Effect, Host, Message, Modes, Notice, Play, PlayMessage, PlayerChoice, State};
+use crate::ui::work::{self, Fault, Job};
+
+pub const PAGE_URL: &str = "https://example.org/playground/";
+
+pub struct Page {
+    pub state: State,
+    /// The hashes of the history, ending with the one in the address bar.
+    pub history: Vec<String>,
+    pub storage: Vec<Stored>,
+    /// Each file's name and its text.
+    pub downloads: Vec<(String, String)>,
+    pub clipboard: String,
+    /// What the stand-in model says to every request.
+    pub model_says: &'static str,
+    pub model_requests: usize,
+    /// While this is set, background work waits in `held` until [`Page::release`].
+    pub is_holding: bool,
+    pub held: Vec<FullEffect>,
+    /// The effects that a browser alone could carry out.
+    pub unhandled: Vec<Effect>,
+    file: Option<ReadFile>,
+    trainings: HashMap<Task, Option<Training>>,
+}
+
+pub fn host(is_small_build: bool) -> Host {
+    Host { page_url: PAGE_URL.into(), is_small_build, entropy: 1, ..Host::default() }
+}
+
+impl Page {
+    /// Opens the full build.
+    pub fn open(hash: &str) -> Self {
+        Self::open_with(host(false), Modes::default(), hash)
+    }
+
+    pub fn open_with(host: Host, modes: Modes, hash: &str) -> Self {
+        Self::of(State::start(host, modes, hash.into()), vec![hash.into()])
+    }
+
+    pub fn of((state, effects): (State, Vec<Effect>), history: Vec<String>) -> Self {
+        let mut page = Self {
+            storage: state.host.stored.clone(),
+            state,
+            history,
+            downloads: Vec::new(),
+            clipboard: String::new(),
+            model_says: "",
+            model_requests: 0,
+            is_holding: false,
+            held: Vec::new(),
+            unhandled: Vec::new(),
+            file: None,
+            trainings: HashMap::new(),
+        };
+        page.carry_out(effects);
+        page
+    }
+
+    pub fn send(&mut self, message: impl Into<Message>) -> &mut Self {
+        let effects = self.state.update(message.into());
+        self.carry_out(effects);
+        self
+    }
+
+    /// Takes the actions with these short names, which have spaces between them.
+    pub fn act(&mut self, names: &str) -> &mut Self {
+        names.split(' ').for_each(|name| _ = self.send(PlayMessage::Act(name.into())));
+        self
+    }
+
+    pub fn pick_policy(&mut self, name: &str) -> &mut Self {
+        let policy = self.play().timeline.env().policy(name, self.play().agent.as_ref()).unwrap();
+        self.send(PlayMessage::SetPlayer(PlayerChoice::Policy(policy)))
+    }
+
+    pub fn name_model(&mut self, says: &'static str) -> &mut Self {
+        self.model_says = says;
+        self.send(FormMessage::Enter(Entered::Model, "stand-in".into()))
+    }
+
+    /// Lets the timer run until nothing wants it any more, or for `most` beats.
+    pub fn wait(&mut self, most: usize) -> &mut Self {
+        for _ in 0..most {
+            if self.state.beat_ms().is_some() {
+                self.send(Message::Beat);
+            }
+        }
+        self
+    }
+
+    pub fn release(&mut self) -> &mut Self {
+        self.is_holding = false;
+        let held = self.held.drain(..).map(Effect::Full).collect();
+        self.carry_out(held);
+        self
+    }
+
+    /// As when a visitor types an address or follows a link.
+    pub fn visit(&mut self, hash: &str) -> &mut Self {
+        self.history.push(hash.into());
+        self.send(Message::Navigated(hash.into()))
+    }
+
+    pub fn back(&mut self) -> &mut Self {
+        self.history.pop();
+        self.send(Message::Navigated(self.address().into()))
+    }
+
+    pub fn reloaded(&self) -> Self {
+        let started = State::start(
+            Host { stored: self.storage.clone(), ..self.state.host.clone() },
+            self.state.modes.clone(),
+            self.address().into(),
+        );
+        Self::of(started, self.history.clone())
+    }
+
+    pub fn open_file(&mut self, name: &str, bytes: impl AsRef<[u8]>) -> &mut Self {
+        let bytes = bytes.as_ref();
+        self.file = Some(ReadFile { name: name.into(), size: bytes.len() as u64, bytes: Ok(bytes.into()) });
+        self.send(Message::FileChosen)
+    }
+
+    pub fn address(&self) -> &str {
+        self.history.last().unwrap()
+    }
+
+    pub fn play(&self) -> &Play {
+        self.state.play_in_view().expect("Play is not in view")
+    }
+
+    pub fn progress(&self) -> Progress {
+        self.play().timeline.now().progress()
+    }
+
+    pub fn workspace(&self) -> &Workspace {
+        self.state.full.workspace.as_ref().unwrap()
+    }
+
+    /// The text of the notice, if it is a problem or a piece of information.
+    pub fn notice(&self) -> String {
+        match &self.state.notice {
+            Some(Notice::Problem(problem)) => format!("{}: {}", problem.title, problem.error),
+            Some(Notice::Information(text)) => text.clone(),
+            _ => String::new(),
+        }
+    }
+
+    fn carry_out(&mut self, effects: Vec<Effect>) {
+        let mut effects = VecDeque::from(effects);
+        let mut messages = VecDeque::new();
+        loop {
+            while let Some(effect) = effects.pop_front() {
+                messages.extend(self.outcome_of(effect));
+            }
+            let Some(message) = messages.pop_front() else { return };
+            effects.extend(self.state.update(message));
+        }
+    }
+
+    fn outcome_of(&mut self, effect: Effect) -> Vec<Message> {
+        match effect {
+            Effect::PushAddress(hash) => self.history.push(hash),
+            Effect::ReplaceAddress(hash) => *self.history.last_mut().unwrap() = hash,
+            Effect::Download { name, text } => self.downloads.push((name, text)),
+            Effect::Copy(text) => {
+                self.clipboard = text.clone();
+                return vec![Message::Copied { text, succeeded: true }];
+            }
+            Effect::Full(FullEffect::Cancel(task)) => {
+                self.trainings.remove(&task);
+                self.held.retain(|held| task_of(held) != Some(task));
+            }
+            Effect::Full(effect) if self.is_holding && task_of(&effect).is_some() => self.held.push(effect),
+            Effect::Full(effect) => return self.outcome_of_full(effect),
+            other => self.unhandled.push(other),
+        }
+        Vec::new()
+    }
+
+    fn outcome_of_full(&mut self, effect: FullEffect) -> Vec<Message> {
+        let transport = StandInModel(self.model_says);
+        match effect {
+            FullEffect::ReadFile => {
+                self.file.take().map(|file| FullMessage::FileRead(file).into()).into_iter().collect()
+            }
+            FullEffect::Store(stored) => {
+                self.storage.retain(|old| (&old.kind, &old.name) != (&stored.kind, &stored.name));
+                self.storage.push(stored);
+                vec![FullMessage::Kept(true).into()]
+            }
+            FullEffect::Work(task, job) => vec![self.work(task, *job)],
+            FullEffect::AskCode { question, code, mut session, .. } => {
+                let action = at_once(take_turn(&mut session, &mut StandInCode(code)));
+                vec![FullMessage::CodeAnswered(question, action.map(|action| (action, Vec::new()))).into()]
+            }
+            FullEffect::AskModel { question, client, mut session, dialogue } => {
+                self.model_requests += 1;
+                let mut player = ModelPlayer { dialogue: *dialogue, client: &client, transport: &transport };
+                let outcome = at_once(take_turn(&mut session, &mut player));
+                vec![ModelPlayMessage::Replied(question, outcome.map(|_| Box::new(player.dialogue))).into()]
+            }
+            FullEffect::EvaluateModel { client, plan, numbers } => {
+                let mut messages = Vec::new();
+                let on_finished = |finished: Finished| {
+                    self.model_requests += finished.dialogue.conversation.turns.len();
+                    messages.push(ModelRunMessage::Finished(Box::new(finished)).into());
+                    Ok::<(), Error>(())
+                };
+                let error = at_once(plan.play(numbers.into_iter(), 1, &client, &transport, on_finished)).err();
+                messages.into_iter().chain([ModelRunMessage::Ended(error).into()]).collect()
+            }
+            FullEffect::FetchLessons(_) => {
+                let read = |id: &str| fs::read_to_string(format!("static/lessons/{id}.json")).unwrap();
+                let ids = Index::read(&read("index")).unwrap().lessons;
+                vec![LessonMessage::Fetched(Ok(ids.iter().map(|id| (id.clone(), Ok(read(id)))).collect())).into()]
+            }
+            other => {
+                self.unhandled.push(other.into());
+                Vec::new()
+            }
+        }
+    }
+
+    /// A learner's clock moves at each reading, so that a slice of its work is the same on every machine.
+    fn work(&mut self, task: Task, job: Job) -> Message {
+        thread_local!(static NOW: std::cell::Cell<f64> = const { std::cell::Cell::new(0.0) });
+        let clock = || NOW.replace(NOW.get() + 2.9);
+        match job {
+            Job::Evaluate { link, code, goal } => {
+                let code = code.map(|code| move |_: &dyn Session| StandInCode(code.clone()));
+                CompareMessage::Heard(at_once(work::evaluate(&link, code.as_ref(), goal, || 0.0, &|_| {}))).into()
+            }
+            Job::Learn(job) => match (task, work::learn(job, self.trainings.entry(task).or_default(), clock)) {
+                (Task::Solver, reply) => EditMessage::Heard(reply).into(),
+                (_, reply) => LearnMessage::Heard(reply).into(),
+            },
+        }
+    }
+}
+
+fn task_of(effect: &FullEffect) -> Option<Task> {
+    match effect {
+        FullEffect::Work(task, _) => Some(*task),
+        FullEffect::AskCode { .. } | FullEffect::AskModel { .. } => Some(Task::Move),
+        FullEffect::EvaluateModel { .. } => Some(Task::ModelEvaluation),
+        _ => None,
+    }
+}
+
+fn at_once<T>(work: impl Future<Output = T>) -> T {
+    work.now_or_never().expect("nothing waits here")
+}
+
+/// No JavaScript runs here. The "code" is the name of a built-in policy, or else the short name of one action.
+struct StandInCode(String);
+
+impl Player for StandInCode {
+    type Failure = Fault;
+
+    async fn choose(&mut self, session: &dyn Session) -> Result<Move, Fault> {
+        let env = crate::testing::find(session.description().id());
+        let choice = env.policy(&self.0, None).ok().and_then(|policy| session.local()?.choice(&policy));
+        Ok(Move::Act(choice.unwrap_or_else(|| env.action_named(&self.0))))
+    }
+}
+
+struct StandInModel(&'static str);
+
+impl Transport for StandInModel {
+    async fn send(&self, _request: Request<'_>) -> Result<Response, Failure> {
+        let body = json!({"choices": [{"message": {"content": self.0}}]}).to_string();
+        Ok(Response { status: 200, body, ..Response::default() })
+    }
+
+    async fn wait(&self, _seconds: f64, _after: &Failure) {}
+
+    fn now(&self) -> f64 {
+        0.0
+    }
+
+    fn jitter(&self) -> f64 {
+        0.0
+    }
+}

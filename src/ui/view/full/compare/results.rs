@@ -1,0 +1,89 @@
+//! Draws an evaluation's table of results, and the verdicts on it.
+
+use yew::prelude::*;
+
+use super::charts;
+use crate::eval::{PolicyReport, Report};
+use crate::ui::view::full::chart::series_style;
+use crate::ui::view::widgets::{block, group};
+
+/// `on_watch` gets a player's position in the report, and an episode.
+pub fn table_and_verdicts(report: &Report, colours: &[String], on_watch: &Callback<(usize, u64)>) -> Html {
+    html! { <>{table(report, colours, on_watch)}{verdicts(report, charts::intervals(report, colours))}</> }
+}
+
+/// The colour of a player that is code or a model. No built-in policy or agent has it.
+pub fn challenger_style() -> String {
+    series_style(5)
+}
+
+/// The table has a column for each policy, since there are more measures than policies.
+fn table(report: &Report, colours: &[String], dispatch: &Callback<(usize, u64)>) -> Html {
+    let table = report.table();
+    let content = |(figure, note): &(String, String)| {
+        html! {
+            <>{breakable(figure)}{(!note.is_empty()).then(|| block("small", "", note.clone()))}</>
+        }
+    };
+    let rows = table[0].iter().enumerate().skip(1).map(|(measure, heading)| {
+        let cells = table[1..].iter().map(|cells| block("td", "", content(&cells[measure])));
+        html! { <tr class={(measure <= 2).then_some("chief")}><th scope="row">{content(heading)}</th>{for cells}</tr> }
+    });
+    let names = report
+        .policies
+        .iter()
+        .zip(colours)
+        .map(|(policy, style)| html! { <th scope="col" style={style.clone()}>{breakable(&policy.policy)}</th> });
+    let watch =
+        report.policies.iter().enumerate().map(|(player, policy)| block("td", "", episodes(player, policy, dispatch)));
+    html! {
+        <section class="card-box table" aria-label="Results" tabindex="0">
+            <table data-testid="results">
+                <thead><tr><td />{for names}</tr></thead>
+                <tbody>{for rows}<tr><th scope="row">{"open in Play"}</th>{for watch}</tr></tbody>
+            </table>
+        </section>
+    }
+}
+
+/// A narrow column may break a name after an underscore.
+fn breakable(name: &str) -> Html {
+    name.split_inclusive('_').map(|part| html! { <>{part}<wbr /></> }).collect()
+}
+
+fn episodes(player: usize, policy: &PolicyReport, dispatch: &Callback<(usize, u64)>) -> Html {
+    let kinds = [
+        ("best", Some(policy.best_episode)),
+        ("worst", Some(policy.worst_episode)),
+        ("failed", policy.first_failed_episode),
+    ];
+    let button = |(kind, episode): (&'static str, Option<u64>)| {
+        let episode = episode?;
+        let onclick = dispatch.reform(move |_| (player, episode));
+        Some(html! {
+            <button type="button" aria-label={format!("Open the {kind} episode of {}", policy.policy)} {onclick}>
+                {kind}
+            </button>
+        })
+    };
+    block("div", "episodes", kinds.into_iter().filter_map(button).collect::<Html>())
+}
+
+/// `evidence` is the chart that goes with the verdicts.
+fn verdicts(report: &Report, evidence: Html) -> Html {
+    let verdicts = report.ranking().into_iter().map(|difference| {
+        let (finding, figures) = difference.verdict();
+        let (class, mark) = if difference.mean_return.is_beyond_noise { ("clear", ">") } else { ("close", "≈") };
+        group(
+            "li",
+            class,
+            [html! { <i aria-hidden="true">{mark}</i> }, block("b", "", finding), block("span", "note", figures)],
+        )
+    });
+    let heading = if report.policies.len() > 1 { "Is it more than noise?" } else { "How sure is it?" };
+    html! {
+        <section class="card-box">
+            {block("h2", "", heading)}<ul class="verdicts" data-testid="verdicts">{for verdicts}</ul>{evidence}
+        </section>
+    }
+}

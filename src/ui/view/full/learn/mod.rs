@@ -1,0 +1,159 @@
+//! Lays out Learn: the board, the curve, the latest update, the controls and the settings.
+
+mod curve;
+pub mod stage;
+mod working;
+
+use yew::prelude::*;
+
+use stage::{Stage, world_panel};
+
+use crate::engine::{decimal, with_commas};
+use crate::learn::{Algorithm, SETTINGS, Setting};
+use crate::record::View;
+use crate::ui::browser::files;
+use crate::ui::state::full::{Draft, DraftMessage, LEARNING_SPEEDS, Learn, LearnMessage};
+use crate::ui::view::full::controls::toggle;
+use crate::ui::view::widgets::{Button, Choice, block, group, icons, label, menu, on_input, score_strip};
+
+impl Learn {
+    pub fn view(&self, draft: &Draft, dispatch: &Callback<LearnMessage>, on_draft: &Callback<DraftMessage>) -> Html {
+        // Numbers that change many times a second cannot be read.
+        let shows_working = !self.is_running || LEARNING_SPEEDS[self.speed()].2 == 1;
+        let on_key = dispatch.reform(LearnMessage::ShowKey);
+        let stage = Stage {
+            draft,
+            trainer: &self.trainer,
+            can_paint: self.is_editing,
+            shows_working,
+            has_key: self.has_key,
+            on_key,
+        };
+        let tab = |(is_world, name): (bool, &'static str)| {
+            let onclick = dispatch.reform(move |_| LearnMessage::ShowWorld(is_world));
+            toggle(is_world == self.is_editing, onclick, name)
+        };
+        html! {
+            <main class="learn">
+                {block("h1", "unseen", format!("Learn {}", draft.record.env.title()))}
+                {score_strip(self.figures())}
+                {stage.view(on_draft)}
+                {self.transport(dispatch)}
+                {working::view(&self.trainer, shows_working)}
+                {curve::view(self, dispatch)}
+                <section class="card-box side" aria-label="Settings">
+                    <div class="choices tight" role="group" aria-label="What to change">
+                        {for [(false, "Learner"), (true, "World")].map(tab)}
+                    </div>
+                    <div class="side-body" key={u8::from(self.is_editing)}>
+                        {if self.is_editing { world_panel(draft, on_draft) } else { self.settings(dispatch) }}
+                    </div>
+                    {self.agent_buttons(dispatch)}
+                </section>
+            </main>
+        }
+    }
+
+    fn figures(&self) -> Vec<(String, &'static str, String)> {
+        let snapshot = self.trainer.snapshot();
+        let (episodes, steps) = snapshot.map_or((0, 0), |snapshot| (snapshot.memory.episodes, snapshot.memory.steps));
+        let is_solver = self.trainer.algorithm == Algorithm::ValueIteration;
+        let figure = |value: Option<f64>| value.map_or("–".into(), |value| decimal(value, 3));
+        vec![
+            (format!("{}s", self.trainer.algorithm.unit()), "episode-count", with_commas(episodes)),
+            (if is_solver { "updates" } else { "steps" }.into(), "step-count", with_commas(steps)),
+            (
+                "greedy return".into(),
+                "return",
+                figure(snapshot.filter(|_| steps > 0).map(|snapshot| snapshot.greedy_return)),
+            ),
+            ("optimum".into(), "optimum", figure(snapshot.and_then(|snapshot| snapshot.best_return))),
+        ]
+    }
+
+    fn transport(&self, dispatch: &Callback<LearnMessage>) -> Html {
+        let can_go_on = !self.trainer.is_over();
+        let algorithms = Algorithm::ALL.map(|algorithm| Choice {
+            value: algorithm.id().into(),
+            label: algorithm.title().into(),
+            message: LearnMessage::PickAlgorithm(algorithm),
+        });
+        // Value iteration is first in the list, and is left out if there is no exact MDP.
+        let left_out = usize::from(self.trainer.snapshot().is_some_and(|snapshot| snapshot.best_return.is_none()));
+        let speeds = LEARNING_SPEEDS.iter().enumerate().map(|(speed, &(name, ..))| Choice {
+            value: name.into(),
+            label: name.into(),
+            message: LearnMessage::SetSpeed(speed),
+        });
+        let (name, icon) = if self.is_running { ("Pause", icons::PAUSE) } else { ("Train", icons::PLAY) };
+        let parts = [
+            label("algorithm".into(), "unseen", "Algorithm"),
+            menu(
+                "algorithm".into(),
+                algorithms.into_iter().skip(left_out).collect(),
+                (self.trainer.algorithm as usize).saturating_sub(left_out),
+                dispatch,
+            ),
+            Button::new(name)
+                .icon(icon)
+                .class("primary run")
+                .enabled(can_go_on)
+                .sends(dispatch, LearnMessage::ToggleRunning),
+            Button::new("Step")
+                .icon(icons::FORWARD)
+                .tip("One update")
+                .enabled(can_go_on)
+                .sends(dispatch, LearnMessage::Step),
+            label("learning-speed".into(), "wide-only", "Speed"),
+            menu("learning-speed".into(), speeds.collect(), self.speed(), dispatch),
+            Button::new("Restart")
+                .icon(icons::START)
+                .tip("Start again with other luck, and keep this curve")
+                .enabled(self.trainer.refusal.is_none())
+                .sends(dispatch, LearnMessage::Restart),
+        ];
+        group("div", "card-box controls-bar", parts)
+    }
+
+    fn settings(&self, dispatch: &Callback<LearnMessage>) -> Html {
+        let own = SETTINGS.iter().filter(|setting| setting.algorithms.contains(&self.trainer.algorithm));
+        own.map(|setting| {
+            slider(
+                setting,
+                setting.get(self.trainer.settings),
+                dispatch.reform(move |text| LearnMessage::Set(setting, text)),
+            )
+        })
+        .collect()
+    }
+
+    fn agent_buttons(&self, dispatch: &Callback<LearnMessage>) -> Html {
+        let has_agent = self.trainer.current().is_some_and(|snapshot| snapshot.memory.steps > 0);
+        let button = |name, icon, message| Button::new(name).icon(icon).enabled(has_agent).sends(dispatch, message);
+        let buttons = [
+            button("Play it", icons::PLAY, LearnMessage::Enter(View::Play)),
+            button("Compare it", icons::BARS, LearnMessage::Enter(View::Compare)),
+            button("Save it", icons::DOWNLOAD, LearnMessage::Save),
+            Button::new("Open one").icon(icons::OPEN).on_click(Some(Callback::from(|_| files::choose()))),
+        ];
+        html! {
+            <div class="agent" role="group" aria-label="The learned agent">
+                {block("h2", "", "The learned agent")}{for buttons}
+            </div>
+        }
+    }
+}
+
+pub fn slider(setting: &Setting, value: f64, on_slide: Callback<String>) -> Html {
+    let ([least, most], id) = (setting.range.map(|end| end.to_string()), format!("setting-{}", setting.name));
+    html! {
+        <div class="setting" key={setting.name}>
+            {label(id.clone().into(), "", setting.title)}
+            {block("b", "", value.to_string())}
+            <input type="range" id={id.clone()} min={least} max={most} step={setting.notch.to_string()}
+                value={value.to_string()}
+                aria-describedby={format!("{id}-help")} oninput={on_input(&on_slide, Box::new(|text| text))} />
+            <p class="note" id={format!("{id}-help")}>{setting.meaning}</p>
+        </div>
+    }
+}

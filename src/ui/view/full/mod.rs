@@ -1,0 +1,82 @@
+//! Draws what only the full build has: Compare, Learn and Edit, the panels of code and models, and lessons.
+
+mod chart;
+mod code;
+mod compare;
+mod controls;
+mod edit;
+mod learn;
+mod lessons;
+mod llm;
+mod map;
+mod painter;
+mod table_picture;
+mod world_form;
+
+use yew::prelude::*;
+
+pub use lessons::{HEADING_ID, OUTCOME_ID};
+pub use llm::transcript::follow_latest;
+
+use super::Dispatch;
+use super::widgets::{Button, group};
+use crate::record::View;
+use crate::ui::state::full::{Full, FullMessage, RecordFile, Workspace};
+use crate::ui::state::{Message, Play, PlayerChoice, State};
+
+const STYLE: &str = concat!(
+    include_str!("../../../../static/styles/workspace.css"),
+    include_str!("../../../../static/styles/compare.css"),
+    include_str!("../../../../static/styles/learn.css"),
+    include_str!("../../../../static/styles/map.css"),
+    include_str!("../../../../static/styles/player-panel.css"),
+    include_str!("../../../../static/styles/code.css"),
+    include_str!("../../../../static/styles/lesson.css"),
+);
+
+/// A dispatch that takes the messages of one part of the state.
+fn narrowed<M: Into<Message> + 'static>(dispatch: &Dispatch) -> Callback<M> {
+    dispatch.reform(M::into)
+}
+
+pub fn lesson(state: &State, dispatch: &Dispatch) -> Html {
+    let lessons = &state.full.lessons;
+    if lessons.is_open() { lessons.view(&narrowed(dispatch)) } else { Html::default() }
+}
+
+/// Compare, Learn or Edit, or else the panel of Play's player.
+pub fn workspace(state: &State, dispatch: &Dispatch) -> Html {
+    let (key, content) = match (&state.setup, &state.full.workspace, &state.play) {
+        (Some(link), Some(workspace), _) => {
+            let Workspace { draft, compare, learn, edit } = workspace;
+            let on_draft = &narrowed(dispatch);
+            let content = match (link.view, learn) {
+                (View::Learn, Some(learn)) => learn.view(draft, &narrowed(dispatch), on_draft),
+                (View::Edit, _) => edit.view(draft, &narrowed(dispatch), on_draft),
+                _ => compare.view(draft, &state.full, dispatch),
+            };
+            (format!("{} {}", link.record.env.id(), link.view.id()), content)
+        }
+        (None, _, Some(play)) => (String::new(), player_panel(play, &state.full, dispatch)),
+        _ => Default::default(),
+    };
+    html! { <><style key="style">{STYLE}</style><div {key}>{content}</div></> }
+}
+
+fn player_panel(play: &Play, full: &Full, dispatch: &Dispatch) -> Html {
+    match (&play.player, &full.rollouts) {
+        (PlayerChoice::Code, _) => full.code.view(play, &full.editor, &narrowed(dispatch)),
+        (PlayerChoice::Model, _) => full.model.view(play, &full.model_form, dispatch),
+        (PlayerChoice::SavedRollout, Some(rollouts)) => rollouts.view(play, &narrowed(dispatch)),
+        _ => Html::default(),
+    }
+}
+
+/// The buttons in the notice that step through a file of several records.
+pub fn record_pager(file: &RecordFile, dispatch: &Dispatch) -> Html {
+    let button = |label, position: Option<usize>| {
+        Button::new(label).enabled(position.is_some()).sends(dispatch, FullMessage::OpenRecord(position.unwrap_or(0)))
+    };
+    let next = Some(file.position + 1).filter(|&next| next < file.record_count());
+    group("div", "ways-on", [button("Previous record", file.position.checked_sub(1)), button("Next record", next)])
+}

@@ -1,0 +1,81 @@
+//! The tabs that show code: raw JSON, the schemas and Python.
+
+use serde_json::Value;
+use yew::prelude::*;
+
+use super::reveal_button;
+use crate::json::fields;
+use crate::record::python_snippet;
+use crate::ui::state::{Host, Message, Play};
+use crate::ui::view::Dispatch;
+use crate::ui::view::widgets::{Button, block, group, icons};
+
+pub fn raw_json(play: &Play) -> Html {
+    let timeline = &play.timeline;
+    let action =
+        timeline.cursor().checked_sub(1).map(|position| titled("Action", &timeline.record().actions[position]));
+    html! {
+        <>
+            <div>{action}</div>
+            {block("h2", "", "Result")}
+            <pre class="code" data-testid="result-json">{pretty(&timeline.now().result(), "\n")}</pre>
+        </>
+    }
+}
+
+pub fn schemas(play: &Play) -> Html {
+    let schemas = play.timeline.env().schemas();
+    let all = [
+        ("Action", &schemas.action),
+        ("Observation", &schemas.observation),
+        ("State", &schemas.state),
+        ("Options", &schemas.options),
+    ];
+    all.into_iter().map(|(title, schema)| titled(title, schema)).collect()
+}
+
+pub fn python(play: &Play, host: &Host, dispatch: &Dispatch) -> Html {
+    let heading = block("h2", "", "Same call in Python");
+    let is_spoiler = |field| play.conceals(field) && play.options().contains_key(field.name);
+    if fields(&play.timeline.env().schemas().options).any(is_spoiler) {
+        let warning = block("span", "note", "The code spells out this episode's hidden answer.");
+        return html! { <>{heading}{group("div", "aside", [warning, reveal_button(play, dispatch)])}</> };
+    }
+    let server = &host.server_url;
+    let snippet = python_snippet(play.timeline.record(), server.as_deref().unwrap_or("http://localhost:8000/"));
+    let note = match server {
+        Some(_) => "Replays this episode on the server behind this page. It needs: pip install openenv",
+        None => "Replays this episode on a server. Start one with: openenv-playground serve",
+    };
+    let note = block("span", "note", note);
+    let copy = Button::new("Copy").icon(icons::COPY).sends(dispatch, Message::Copy(snippet.clone()));
+    html! {
+        <>{heading}{group("div", "aside", [note, copy])}<pre class="code python" data-testid="python">{snippet}</pre></>
+    }
+}
+
+fn titled(title: &'static str, value: &Value) -> Html {
+    html! { <>{block("h2", "", title)}{block("pre", "code", pretty(value, "\n"))}</> }
+}
+
+/// Objects are spread over lines, but lists of plain values are not: a list of walls would fill the panel.
+fn pretty(value: &Value, line_break: &str) -> String {
+    let inner = format!("{line_break}  ");
+    let spread = |open, parts: Vec<String>, close| {
+        format!("{open}{inner}{}{line_break}{close}", parts.join(&format!(",{inner}")))
+    };
+    match value {
+        Value::Object(members) if !members.is_empty() => {
+            let member =
+                |(name, value): (&String, _)| format!("{}: {}", Value::from(name.as_str()), pretty(value, &inner));
+            spread('{', members.iter().map(member).collect(), '}')
+        }
+        Value::Array(items) if items.iter().any(Value::is_object) => {
+            spread('[', items.iter().map(|item| pretty(item, &inner)).collect(), ']')
+        }
+        Value::Array(items) => {
+            format!("[{}]", items.iter().map(|item| pretty(item, &inner)).collect::<Vec<_>>().join(", "))
+        }
+        plain => plain.to_string(),
+    }
+}

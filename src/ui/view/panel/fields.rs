@@ -1,0 +1,53 @@
+//! The Observation and State tabs: each field with its value and, from the schema, its meaning.
+
+use serde_json::Value;
+use yew::prelude::*;
+
+use super::{CONCEALED, reveal_button};
+use crate::json::{Field, fields};
+use crate::ui::state::Play;
+use crate::ui::view::Dispatch;
+use crate::ui::view::widgets::{block, group};
+
+pub fn observation(play: &Play) -> Html {
+    let now = play.timeline.now();
+    let result = now.result();
+    let observation = &result["observation"];
+    let rows = fields(&play.timeline.env().schemas().observation)
+        .filter_map(|field| Some(field_row(field, observation.get(field.name)?)));
+    let legal: Vec<String> = now.legal_actions().iter().map(|action| play.timeline.env().short_name(action)).collect();
+    let legal = if legal.is_empty() { "none: the episode is over".into() } else { legal.join(" ") };
+    html! {
+        <>
+            {block("p", "note", "What the agent is told after each call.")}
+            <dl class="fields">{for rows}{row("metadata", observation["metadata"].to_string(), "")}</dl>
+            {block("h2", "", "Legal actions")}
+            {block("p", "legal", legal)}
+        </>
+    }
+}
+
+pub fn state(play: &Play, dispatch: &Dispatch) -> Html {
+    let (state, schema) = (play.timeline.now().state(), &play.timeline.env().schemas().state);
+    let rows = fields(schema).map(|field| match play.conceals(field) {
+        true => row(field.name, CONCEALED.into(), "Hidden from the agent."),
+        false => field_row(field, &state[field.name]),
+    });
+    let reveal = fields(schema).any(Field::is_hidden).then(|| reveal_button(play, dispatch));
+    html! {
+        <>
+            {group("div", "aside", [block("span", "note", "What the environment knows."), reveal.unwrap_or_default()])}
+            <dl class="fields">{for rows}</dl>
+        </>
+    }
+}
+
+fn field_row(field: Field<'static>, value: &Value) -> Html {
+    let text = value.as_str().filter(|text| text.contains('\n')).map_or_else(|| value.to_string(), String::from);
+    row(field.name, text, field.description())
+}
+
+fn row(name: &'static str, text: String, meaning: &'static str) -> Html {
+    let class = if text.contains('\n') { "lines" } else { "" };
+    group("div", class, [block("dt", "", name), block("dd", "value", text), block("dd", "note", meaning)])
+}

@@ -1,0 +1,74 @@
+//! The side panel: the episode as a program sees it.
+
+mod code;
+mod fields;
+mod forms;
+mod log;
+
+use yew::prelude::*;
+
+pub use log::scroll_to_current_step;
+
+use super::memo::memo;
+use super::widgets::{Button, block, icons, on_click_within};
+use crate::backend::Entry;
+use crate::ui::state::{Host, Play, PlayMessage, TABS, Tab};
+use crate::ui::view::Dispatch;
+
+const BODY_ID: &str = "panel-body";
+
+pub fn view(play: &Play, host: &Host, dispatch: &Dispatch) -> Html {
+    let body = match play.tab {
+        Tab::Episode => log::view(play, dispatch),
+        Tab::Observation => fields::observation(play),
+        Tab::State => fields::state(play, dispatch),
+        Tab::Options => forms::options(play, dispatch),
+        Tab::Json => Html::default(),
+        Tab::Schemas => code::schemas(play),
+        Tab::Python => code::python(play, host, dispatch),
+        // Rendered at build time from this project's own files: no user's text is in it.
+        Tab::Readme => block("div", "readme", Html::from_html_unchecked(readme(play.timeline.env()).into())),
+    };
+    html! {
+        <section class="panel" aria-label="Inspector">
+            {tabs(play.tab, dispatch.clone())}
+            <div class="panel-frame">
+                // Keyed, so that each tab opens scrolled to its top.
+                <div key={play.tab as u8} id={BODY_ID} role="tabpanel" aria-labelledby={play.tab.id()} tabindex="0">
+                    <div>{body}</div>
+                    <div hidden={play.tab != Tab::Json}>{code::raw_json(play)}</div>
+                </div>
+            </div>
+            {forms::action(play, dispatch)}
+        </section>
+    }
+}
+
+fn readme(env: &Entry) -> &'static str {
+    /// Each game's id and its README as HTML, from src/build/readmes.rs.
+    const READMES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/readme_html.rs"));
+    READMES.iter().find(|(id, _)| *id == env.id()).map_or("", |(_, html)| html)
+}
+
+fn tabs(open: Tab, dispatch: Dispatch) -> Html {
+    let tab = move |(tab, name): (Tab, &'static str)| {
+        html! {
+            <button type="button" role="tab" id={tab.id()} aria-selected={(tab == open).to_string()}
+                aria-controls={BODY_ID} tabindex={if tab == open { "0" } else { "-1" }} data-tab={name}>
+                {name}
+            </button>
+        }
+    };
+    let show = |name: String| TABS.iter().find(|tab| tab.1 == name).map(|tab| PlayMessage::ShowTab(tab.0).into());
+    memo(open.id(), move || {
+        let onclick = on_click_within(&dispatch, "data-tab", show);
+        html! { <div class="tabs" role="tablist" aria-label="Inspector" {onclick}>{for TABS.map(tab)}</div> }
+    })
+}
+
+fn reveal_button(play: &Play, dispatch: &Dispatch) -> Html {
+    let label = if play.is_revealed { "Hide" } else { "Reveal" };
+    Button::new(label).icon(icons::EYE).sends(dispatch, PlayMessage::ToggleReveal)
+}
+
+const CONCEALED: &str = "••••••";

@@ -1,0 +1,110 @@
+//! Who plays and how fast, the timeline, and Reset.
+
+use yew::prelude::*;
+
+use super::Dispatch;
+use super::memo::memo;
+use super::widgets::{Button, Choice, block, form, group, icons, label, menu, on_input};
+use crate::backend::Entry;
+use crate::engine::Agent;
+use crate::ui::state::{Form, Play, PlayMessage, PlayerChoice, SPEEDS};
+
+pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
+    let (env, now) = (play.timeline.env(), play.timeline.now());
+    let Play { is_playing, speed, .. } = *play;
+    let (chosen, agent) = (play.player.clone(), play.agent.clone());
+    let (is_at_start, is_done, seed) = (play.timeline.cursor() == 0, now.is_done(), play.seed_text());
+    let [for_player, for_playback, for_reset] = [(); 3].map(|()| dispatch.clone());
+    let parts = [
+        // An agent is known by where its table lies, since the menu's message holds that very table.
+        memo(
+            format!("{} {} {:?}", env.id(), chosen.id(), agent.as_ref().map(|agent| agent.as_ptr() as usize)),
+            move || player(env, agent.as_ref(), &chosen, &for_player),
+        ),
+        memo(format!("{is_playing} {speed} {is_at_start} {is_done}"), move || {
+            playback(Playback { is_playing, speed, is_at_start, is_done }, &for_playback)
+        }),
+        timeline(play, dispatch),
+        memo(seed.clone(), move || reset(seed.clone(), &for_reset)),
+    ];
+    group("div", "transport", parts)
+}
+
+struct Playback {
+    is_playing: bool,
+    speed: usize,
+    is_at_start: bool,
+    is_done: bool,
+}
+
+fn player(env: &Entry, agent: Option<&Agent>, chosen: &PlayerChoice, dispatch: &Dispatch) -> Html {
+    let mut offers = vec![PlayerChoice::Person];
+    offers.extend(env.policies_with(agent).into_iter().map(PlayerChoice::Policy));
+    offers.extend([PlayerChoice::Code, PlayerChoice::Model]);
+    // A saved rollout cannot be picked, only opened.
+    offers.extend((*chosen == PlayerChoice::SavedRollout).then_some(PlayerChoice::SavedRollout));
+    let selected = offers.iter().position(|offer| offer == chosen).unwrap_or(0);
+    let choices = offers.into_iter().map(|offer| {
+        let name = AttrValue::from(offer.about().0.to_owned());
+        Choice { value: name.clone(), label: name, message: PlayMessage::SetPlayer(offer).into() }
+    });
+    let (menu, summary) = (
+        menu("player".into(), choices.collect(), selected, dispatch),
+        block("span", "note", chosen.about().1.to_owned()),
+    );
+    group("div", "player-menu", [label("player".into(), "wide-only", "Player"), menu, summary])
+}
+
+fn playback(Playback { is_playing, speed, is_at_start, is_done }: Playback, dispatch: &Dispatch) -> Html {
+    let small = |label, icon, tip| Button::new(label).icon(icon).tip(tip).class("icon-only");
+    let (name, icon) = match (is_playing, is_done) {
+        (true, _) => ("Pause", icons::PAUSE),
+        (false, true) => ("Replay", icons::PLAY),
+        (false, false) => ("Play", icons::PLAY),
+    };
+    let toggle = Button::new(name).icon(icon).tip("Key: Space").class("primary compact play-pause");
+    let speeds = SPEEDS.iter().enumerate().map(|(speed, &(name, _))| Choice {
+        value: name.into(),
+        label: name.into(),
+        message: PlayMessage::SetSpeed(speed).into(),
+    });
+    let controls = [
+        small("To the start", icons::START, "To the start").enabled(!is_at_start).sends(dispatch, PlayMessage::Seek(0)),
+        small("One step back", icons::BACK, "One step back. Key: comma")
+            .enabled(!is_at_start)
+            .sends(dispatch, PlayMessage::StepBack),
+        toggle.sends(dispatch, PlayMessage::TogglePlayback),
+        small("One step forward", icons::FORWARD, "One step forward. Key: full stop")
+            .enabled(!is_done)
+            .sends(dispatch, PlayMessage::StepForward),
+        label("speed".into(), "wide-only", "Speed"),
+        menu("speed".into(), speeds.collect(), speed, dispatch),
+    ];
+    group("div", "playback", controls)
+}
+
+fn timeline(play: &Play, dispatch: &Dispatch) -> Html {
+    let (cursor, steps) = (play.timeline.cursor(), play.timeline.step_count());
+    let oninput = on_input(dispatch, Box::new(move |text| PlayMessage::Seek(text.parse().unwrap_or(cursor)).into()));
+    html! {
+        <div class="timeline">
+            <input type="range" aria-label="Timeline" min="0" max={steps.to_string()} value={cursor.to_string()}
+                aria-valuetext={format!("step {cursor} of {steps}")} disabled={steps == 0} {oninput} />
+            {block("span", "note", format!("{cursor} / {steps}"))}
+        </div>
+    }
+}
+
+fn reset(seed: String, dispatch: &Dispatch) -> Html {
+    let oninput = on_input(dispatch, Box::new(|text| PlayMessage::Edit(Form::Seed, "seed", text).into()));
+    let new_seed = Button::new("New seed").icon(icons::DICE).class("icon-only").tip("A new episode with a fresh seed");
+    let content = html! {
+        <>
+            {label("seed".into(), "", "Seed")}
+            <input id="seed" inputmode="numeric" placeholder="fresh" value={seed} {oninput} />
+            {Button::new("Reset").tip("Start again with this seed").submits()}
+            {new_seed.sends(dispatch, PlayMessage::NewEpisode)}
+        </>
+    };
+    form("reset", "Start again", dispatch, PlayMessage::Reset.into(), content)
+}

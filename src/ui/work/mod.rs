@@ -1,0 +1,119 @@
+//! What the page's workers do. Jobs and replies travel as JSON, and a link stands for each set-up.
+//! The clock and the visitor's code are handed in, so the tests run the same jobs natively.
+
+mod evaluating;
+mod learning;
+
+use serde::{Deserialize, Serialize};
+
+pub use evaluating::{CODE_LANES, evaluate};
+pub use learning::learn;
+
+use crate::engine::Error;
+use crate::eval::Report;
+use crate::learn::{Memory, Settings, Snapshot};
+
+/// Returns milliseconds since any fixed moment.
+pub type Clock = fn() -> f64;
+
+#[derive(Serialize, Deserialize)]
+pub enum Job {
+    /// `code` is the visitor's, which plays as the last of Compare's players.
+    Evaluate {
+        link: String,
+        code: Option<String>,
+        goal: Goal,
+    },
+    Learn(LearningJob),
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub enum Goal {
+    Compare,
+    /// Find one episode of the player at this position in the report.
+    FindEpisode {
+        player: usize,
+        episode: u64,
+    },
+    ExportRecords,
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum LearningJob {
+    /// Starts a run, and takes it towards the episode `until` at once.
+    Begin {
+        link: String,
+        memory: Memory,
+        seed: u64,
+        until: u64,
+    },
+    Advance {
+        settings: Settings,
+        updates: u64,
+        until: u64,
+    },
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Reply {
+    Progress {
+        report: Report,
+        seconds: f64,
+    },
+    Episode {
+        link: String,
+    },
+    Records {
+        text: String,
+        count: usize,
+    },
+    /// The names of the states come with the first reply of a run.
+    Learned {
+        snapshot: Box<Snapshot>,
+        state_names: Option<Vec<String>>,
+    },
+    Failed(String),
+    CodeFailed(Fault),
+}
+
+/// Why the visitor's code stopped.
+#[derive(Clone, Default, Debug, Serialize, Deserialize)]
+pub struct Fault {
+    pub message: String,
+    pub line: Option<usize>,
+    /// What the code printed before it stopped.
+    #[serde(default)]
+    pub log: Vec<String>,
+    /// Whether the code ran, and what it returned could not be played.
+    #[serde(skip)]
+    pub is_refusal: bool,
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self { message: error.to_string(), ..Self::default() }
+    }
+}
+
+/// Finds a chunk of work that takes a few milliseconds, so that the clock is read neither often nor late.
+struct Pace {
+    chunk: u64,
+    clock: Clock,
+    started: f64,
+    elapsed: f64,
+}
+
+impl Pace {
+    fn new(clock: Clock) -> Self {
+        Self { chunk: 1, clock, started: clock(), elapsed: 0.0 }
+    }
+
+    /// Call it after each chunk. It returns the milliseconds since the start.
+    fn lap(&mut self) -> f64 {
+        let elapsed = (self.clock)() - self.started;
+        if elapsed - std::mem::replace(&mut self.elapsed, elapsed) < 3.0 {
+            self.chunk = (2 * self.chunk).min(1 << 20);
+        }
+        elapsed
+    }
+}
