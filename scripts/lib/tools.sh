@@ -97,7 +97,8 @@ need_wasm_bindgen() {
   printf '%s\n' "[package]" 'name = "wasm-bindgen"' "version = \"$version\"" 'edition = "2024"' "[workspace]" \
     "[dependencies]" "wasm-bindgen-cli-support = \"=$version\"" \
     "[profile.dev]" "debug = false" "debug-assertions = false" "incremental = false" >"$folder/source/Cargo.toml"
-  cargo build --quiet --manifest-path "$folder/source/Cargo.toml" --target-dir "$folder/source/target" ||
+  # At a low priority, so that it fills the core which the page's build leaves idle towards its end.
+  nice -n 19 cargo build --quiet --manifest-path "$folder/source/Cargo.toml" --target-dir "$folder/source/target" ||
     fail "cannot compile wasm-bindgen"
   mkdir -p "$folder/bin"
   mv "$folder/source/target/debug/wasm-bindgen" "$folder/bin"

@@ -14,6 +14,10 @@ fn main() -> io::Result<()> {
     let out_dir = PathBuf::from(env::var_os("OUT_DIR").ok_or(io::ErrorKind::NotFound)?);
     if env::var_os("CARGO_FEATURE_WEB").is_some() {
         stamp_sources()?;
+        if env::var("CARGO_CFG_TARGET_ARCH").is_ok_and(|arch| arch == "wasm32") {
+            // wasm-bindgen and wasm-opt read this section, which `strip = true` would remove.
+            println!("cargo::rustc-link-arg-bins=--keep-section=target_features");
+        }
         readmes::write_html(&out_dir)?;
         schemas::write_if_wanted(&out_dir)?;
     }
