@@ -96,9 +96,10 @@ need_wasm_bindgen() {
   cp Cargo.lock "$folder/source"
   printf '%s\n' "[package]" 'name = "wasm-bindgen"' "version = \"$version\"" 'edition = "2024"' "[workspace]" \
     "[dependencies]" "wasm-bindgen-cli-support = \"=$version\"" \
-    "[profile.dev]" "debug = false" "debug-assertions = false" "incremental = false" >"$folder/source/Cargo.toml"
+    "[profile.dev]" "debug = false" "debug-assertions = false" "overflow-checks = false" "incremental = false" \
+    'panic = "abort"' "codegen-units = 4" >"$folder/source/Cargo.toml"
   # At a low priority, so that it fills the core which the page's build leaves idle towards its end.
-  nice -n 19 cargo build --quiet --manifest-path "$folder/source/Cargo.toml" --target-dir "$folder/source/target" ||
+  nice -n 4 cargo build --quiet --manifest-path "$folder/source/Cargo.toml" --target-dir "$folder/source/target" ||
     fail "cannot compile wasm-bindgen"
   mkdir -p "$folder/bin"
   mv "$folder/source/target/debug/wasm-bindgen" "$folder/bin"

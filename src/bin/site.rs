@@ -61,7 +61,7 @@ impl Link<'_> {
         let (name, profile) = (self.get("data-bin")?, self.get("data-cargo-profile-release")?);
         let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
         cargo.args(["build", "--quiet", "--locked", "--no-default-features", "--target", WASM_TARGET, "--bin", name]);
-        cargo.args(["--profile", profile, "--features", self.get("data-cargo-features")?]);
+        cargo.args(["--profile", profile, "--features", self.get("data-cargo-features").unwrap_or("web")]);
         if !cargo.arg("--target-dir").arg(target).status()?.success() {
             return Err(format!("{name} did not compile").into());
         }
