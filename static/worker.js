@@ -8,7 +8,9 @@ addEventListener(
     addEventListener("message", hold);
     try {
       const { default: start } = await import(`./playground-full.js${location.search}`);
-      await start({ module_or_path: module });
+      // Under scripts/serve the page's module has the same code, but it is tied to another script.
+      const fits = WebAssembly.Module.imports(module).some((needed) => needed.module.includes("playground-full"));
+      await start({ module_or_path: fits ? module : `./playground-full_bg.wasm${location.search}` });
       removeEventListener("message", hold);
       jobs.forEach((data) => dispatchEvent(new MessageEvent("message", { data })));
     } catch (error) {
