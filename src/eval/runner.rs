@@ -44,11 +44,15 @@ impl Runner {
         let mut scores = vec![Score::default(); policies.len()];
         for index in episodes {
             for (policy, score) in policies.iter().zip(&mut scores) {
-                match &mut self.set {
-                    Some(set) => set.restart(index, self.first_seed + index, &mut self.episode),
-                    None => self.episode.restart(self.first_seed + index),
+                let mut seed = Some(self.first_seed + index);
+                if let Some(set) = &mut self.set {
+                    set.restart(index, self.first_seed + index, &mut self.episode);
+                    seed = None;
                 }
-                *score = score_of(policy, index, &mut self.episode)?;
+                policy
+                    .play_out(&mut self.episode, seed, score)
+                    .and_then(|()| check_finite(score))
+                    .map_err(in_episode(index, policy))?;
             }
             tally.add(index, &scores);
         }
@@ -57,13 +61,21 @@ impl Runner {
 }
 
 /// Lets `policy` play `episode`, which is the evaluation's episode `index`.
-#[inline]
 pub(super) fn score_of(policy: &Policy, index: u64, episode: &mut AnyEpisode) -> Result<Score, Error> {
-    policy.play_out(episode).and_then(finite).map_err(|error| error.at(&format!("episode {index} of {}", policy.name)))
+    let mut score = Score::default();
+    policy
+        .play_out(episode, None, &mut score)
+        .and_then(|()| check_finite(&score))
+        .map_err(in_episode(index, policy))?;
+    Ok(score)
+}
+
+fn in_episode(index: u64, policy: &Policy) -> impl FnOnce(Error) -> Error {
+    move |error| error.at(&format!("episode {index} of {}", policy.name))
 }
 
 /// Refuses a return that is not finite. A game from another crate may pay anything, and one NaN spoils every figure.
 #[inline]
-pub(super) fn finite(score: Score) -> Result<Score, Error> {
-    if score.total_reward.is_finite() { Ok(score) } else { Err(Error::new("its return is not a finite number")) }
+pub(super) fn check_finite(score: &Score) -> Result<(), Error> {
+    if score.total_reward.is_finite() { Ok(()) } else { Err(Error::new("its return is not a finite number")) }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::runner::{finite, score_of};
+use super::runner::{check_finite, score_of};
 use super::{Evaluation, Report, Runner, Tally};
 use crate::backend::Start;
 use crate::engine::{Error, Score};
@@ -59,7 +59,8 @@ impl Scoreboard {
         if remaining > 1 {
             self.waiting.insert(index, (scores.clone(), remaining - 1));
         }
-        scores.insert(if is_first { 0 } else { scores.len() }, finite(score)?);
+        check_finite(&score)?;
+        scores.insert(if is_first { 0 } else { scores.len() }, score);
         self.tally.add(number, &scores);
         Ok(())
     }

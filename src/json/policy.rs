@@ -19,7 +19,7 @@ pub struct Policy {
 trait ErasedPolicy: Send + Sync {
     fn choice(&self, episode: &AnyEpisode) -> Option<Value>;
     fn explanation(&self, episode: &AnyEpisode) -> Option<Explanation>;
-    fn play_out(&self, episode: &mut AnyEpisode) -> Result<Score, Error>;
+    fn play_out(&self, episode: &mut AnyEpisode, seed: Option<u64>, score: &mut Score) -> Result<(), Error>;
 }
 
 struct Typed<E, C>(C, PhantomData<E>);
@@ -44,8 +44,11 @@ impl Policy {
 
     /// Plays to the end in the environment's own types, so that they are erased once an episode and not once a step.
     #[inline]
-    pub fn play_out(&self, episode: &mut AnyEpisode) -> Result<Score, Error> {
-        self.erased.play_out(episode)
+    ///
+    /// With a `seed` it restarts the episode first. Restarting, playing and scoring are one call, and the score is
+    /// written in place, since a short episode costs little more than the calls and copies would.
+    pub fn play_out(&self, episode: &mut AnyEpisode, seed: Option<u64>, score: &mut Score) -> Result<(), Error> {
+        self.erased.play_out(episode, seed, score)
     }
 }
 
@@ -66,12 +69,15 @@ impl<E: Environment, C: Choose<E>> ErasedPolicy for Typed<E, C> {
         episode.typed::<E>().filter(|episode| episode.ending().is_none()).map(|episode| self.0.explain(episode))
     }
 
-    fn play_out(&self, episode: &mut AnyEpisode) -> Result<Score, Error> {
+    fn play_out(&self, episode: &mut AnyEpisode, seed: Option<u64>, score: &mut Score) -> Result<(), Error> {
         // Only evaluations call this, and the page's small build has none. The linker cannot tell.
-        match episode.typed_mut::<E>().filter(|_| cfg!(feature = "full")) {
-            Some(episode) => self.0.play_out(episode).map(|()| episode.score()),
-            None => Err(of_another_environment()),
+        let episode = episode.typed_mut::<E>().filter(|_| cfg!(feature = "full")).ok_or_else(of_another_environment)?;
+        if let Some(seed) = seed {
+            episode.restart(seed, None);
         }
+        self.0.play_out(episode)?;
+        *score = episode.score();
+        Ok(())
     }
 }
 

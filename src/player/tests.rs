@@ -161,7 +161,8 @@ fn every_policy_scores_the_same_in_the_loop_as_on_its_fast_path() {
     for env in built_in().iter() {
         let backend = LocalBackend::new(env, serde_json::from_str(env.card_options).unwrap()).unwrap();
         for rollout in env.policies.iter().flat_map(|policy| played(&backend, &[5], move |_| policy)) {
-            let fast = rollout.player.play_out(&mut backend.episode(&rollout.start).unwrap()).unwrap();
+            let mut fast = crate::engine::Score::default();
+            rollout.player.play_out(&mut backend.episode(&rollout.start).unwrap(), None, &mut fast).unwrap();
             let slow = rollout.outcome.unwrap();
             assert_eq!((slow.total_reward, slow.steps, slow.metrics), (fast.total_reward, fast.steps, fast.metrics));
         }
