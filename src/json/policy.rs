@@ -71,7 +71,10 @@ impl<E: Environment, C: Choose<E>> ErasedPolicy for Typed<E, C> {
 
     fn play_out(&self, episode: &mut AnyEpisode, seed: Option<u64>, score: &mut Score) -> Result<(), Error> {
         // Only evaluations call this, and the page's small build has none. The linker cannot tell.
-        let episode = episode.typed_mut::<E>().filter(|_| cfg!(feature = "full")).ok_or_else(of_another_environment)?;
+        if !cfg!(feature = "full") {
+            return Err(of_another_environment());
+        }
+        let episode = episode.typed_mut::<E>().ok_or_else(of_another_environment)?;
         if let Some(seed) = seed {
             episode.restart(seed, None);
         }
