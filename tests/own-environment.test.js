@@ -8,7 +8,7 @@ import test from "node:test";
 import { said } from "./models/stand-in.js";
 import { bench, ROOT } from "./models/support.js";
 
-const EXAMPLE = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/own-environment");
+const EXAMPLE = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/examples/own-environment");
 const json = (args, input) => JSON.parse(execFileSync(EXAMPLE, args, { input }));
 
 test("it is at most 120 lines", () => {

@@ -1,8 +1,8 @@
 //! Nim: you and a random opponent take 1 to 3 sticks in turn, and whoever takes the last one wins.
 //!
 //! ```sh
-//! cargo run -p own-environment -- eval nim
-//! cargo run -p own-environment -- serve --env nim
+//! cargo run -p own-environment --example own-environment -- eval nim
+//! cargo run -p own-environment --example own-environment -- serve --env nim
 //! ```
 
 use std::process::ExitCode;
