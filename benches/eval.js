@@ -1,14 +1,10 @@
 // Evaluation and learning beside plain Python: eval.js PYTHON_LOOP COMMAND PLAYGROUND_URL
 import { execFileSync } from "node:child_process";
 import { chromium } from "@playwright/test";
-import { median, print, run, untilServed } from "./report.js";
+import { measureProcess, median, print, run, untilServed } from "./report.js";
 
 const ROUNDS = 5;
 const MILLION = "1000000";
-// Python reads a child's peak memory on every system, which Node cannot.
-const PEAK_MEMORY = `import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)`;
 
 const [pythonLoop, command, url] = process.argv.slice(2);
 await untilServed(url);
@@ -89,8 +85,8 @@ await browser.close();
 
 /** @type {(name: string) => number} */
 const typical = (name) => median(rounds.map((round) => round[name]));
-const [peak, tenfoldPeak] = [MILLION, `${MILLION}0`].map((count) =>
-  run("python3", "-c", PEAK_MEMORY, command, ...randomPlay("word_game", count)),
+const [peak, tenfoldPeak] = [MILLION, `${MILLION}0`].map(
+  (count) => measureProcess(command, ...randomPlay("word_game", count)).mb,
 );
 print([
   { name: "Python, steps/s", value: typical("python") },

@@ -44,3 +44,30 @@ export function print(measures) {
   });
   console.table(Object.fromEntries(rows));
 }
+
+// Python reads a child's peak memory on every system, which Node cannot.
+const MEASURE_PROCESS = `import json, resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+print(json.dumps({"seconds": time.perf_counter() - start, "mb": peak}))`;
+
+/**
+ * @param {string[]} command
+ * @returns {{ seconds: number, mb: number }} how long it ran, and its peak memory
+ */
+export const measureProcess = (...command) => run("python3", "-c", MEASURE_PROCESS, ...command);
+
+/**
+ * @param {number} count
+ * @returns {string[]} different words of 5 to 12 letters, the same on every run, with common letters more often
+ */
+export function inventedWords(count) {
+  const letters = "eeeetttaaaooiinnsshrrdlcumwfgypbvkjxqz";
+  const words = new Set();
+  let state = 1;
+  const below = (/** @type {number} */ bound) => (state = (state * 48271) % 2147483647) % bound;
+  while (words.size < count)
+    words.add(Array.from({ length: 5 + below(8) }, () => letters[below(letters.length)]).join(""));
+  return [...words];
+}

@@ -3,14 +3,15 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { WebSocket } from "ws";
-import { median, print, untilServed } from "./report.js";
+import { inventedWords, median, print, untilServed } from "./report.js";
 
 const ROUNDS = 3;
 const SESSIONS = 64;
 const SECONDS = 5;
 const WAVE = 10_000;
 const WAVES = 3;
-const [OWN_PORT, REFERENCE_PORT] = [8184, 8185];
+const LIST_WORDS = 10_000;
+const [OWN_PORT, REFERENCE_PORT, LIST_PORT] = [8184, 8185, 8186];
 
 const [baselines, python, command] = process.argv.slice(2);
 
@@ -58,9 +59,10 @@ async function ask(socket, message) {
 /**
  * Each session plays a word that no other has, with all of them open, and must see that word alone.
  * @param {{ pid: number, url: string }} server
+ * @param {object} options for each reset
  * @returns {Promise<{ wrong: number, openMb: number }>}
  */
-async function wave({ pid, url }) {
+async function wave({ pid, url }, options = {}) {
   const wordOf = (/** @type {number} */ number) =>
     [...`${number}`.padStart(5, "0")].map((d) => "abcdefghij"[+d]).join("");
   /** @type {WebSocket[]} */
@@ -68,7 +70,8 @@ async function wave({ pid, url }) {
   while (sockets.length < WAVE) {
     const batch = Array.from({ length: 100 }, () => new WebSocket(url));
     await Promise.all(batch.map((socket) => once(socket, "open")));
-    for (const socket of batch) await ask(socket, { type: "reset", data: { word: wordOf(sockets.push(socket)) } });
+    for (const socket of batch)
+      await ask(socket, { type: "reset", data: { ...options, word: wordOf(sockets.push(socket)) } });
   }
   const areRight = await Promise.all(
     sockets.map(async (socket, position) => {
@@ -98,6 +101,8 @@ const [ours, theirs] = [own, reference].map(({ idleMb }, side) => ({
 /** @type {Awaited<ReturnType<typeof wave>>[]} */
 const waves = [];
 while (waves.length < WAVES) waves.push(await wave(own));
+const fresh = await start(command, ["serve", "--env", "word_game", "--port"], LIST_PORT);
+const withList = await wave(fresh, { words: inventedWords(LIST_WORDS) });
 
 console.table({ playground: ours, openenv: theirs });
 print([
@@ -113,6 +118,13 @@ print([
     least: WAVES * WAVE,
   },
   { name: "kB an open session", value: ((waves[0].openMb - own.idleMb) * 1024) / WAVE },
+  { name: "MB for a wave", value: waves[0].openMb },
+  {
+    name: `a wave that is sent one list of ${LIST_WORDS} words, times the memory`,
+    value: withList.openMb / waves[0].openMb,
+    most: 2,
+  },
+  { name: "of that wave, right", value: WAVE - withList.wrong, least: WAVE },
   ...waves.slice(1).map(({ openMb }, later) => ({
     name: `memory in wave ${later + 2}, times the first's`,
     value: openMb / waves[0].openMb,

@@ -42,6 +42,7 @@ mod openspiel;
 #[cfg(feature = "full")]
 mod player;
 mod record;
+mod rows;
 #[cfg(feature = "cli")]
 mod server;
 #[cfg(test)]
@@ -52,6 +53,8 @@ mod text;
 #[doc(hidden)]
 pub mod ui;
 mod view;
+#[cfg(feature = "full")]
+mod workbook;
 
 pub use backend::{Entry, EntryBuilder, Registry};
 pub use engine::{Chance, Ending, Environment, Episode, Error, ErrorKind, Metric, NoOptions, Stream, Transition};

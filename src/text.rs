@@ -14,8 +14,8 @@ const OFFICE_SIGNATURES: [&[u8]; 2] = [b"PK\x03\x04", b"\xd0\xcf\x11\xe0"];
 
 pub struct Decoded {
     pub text: String,
-    /// What to tell the user if the encoding was a guess.
-    pub remark: Option<&'static str>,
+    /// What to tell the user if something was a guess, such as the encoding.
+    pub remark: Option<String>,
 }
 
 /// Reads `input` as UTF-8. A file without a byte-order mark is taken to be in `unmarked`.
@@ -36,7 +36,7 @@ pub fn unicode(bytes: &[u8]) -> String {
 /// For files that people write in editors and spreadsheets, which may be in Windows-1252 too.
 pub fn decode(bytes: &[u8]) -> Result<Decoded, Error> {
     if OFFICE_SIGNATURES.iter().any(|signature| bytes.starts_with(signature)) {
-        return Err(Error::new("it is a spreadsheet or a document, not text; save it as CSV or as plain text"));
+        return Err(Error::new("it is a spreadsheet or a document, not text; save a list as .xlsx, CSV or plain text"));
     }
     let encoding =
         Encoding::for_bom(bytes).map(|(marked, _)| marked).or(unmarked_utf_16(bytes)).unwrap_or_else(|| guess(bytes));
@@ -45,7 +45,7 @@ pub fn decode(bytes: &[u8]) -> Result<Decoded, Error> {
         return Err(Error::new("it is in an old encoding, or is not text; save it as UTF-8"));
     }
     let remark = "The file is not UTF-8, so it was read as Windows-1252. Check the accents.";
-    Ok(Decoded { text: text_from(bytes, encoding), remark: (encoding == WINDOWS_1252).then_some(remark) })
+    Ok(Decoded { text: text_from(bytes, encoding), remark: (encoding == WINDOWS_1252).then(|| remark.into()) })
 }
 
 fn guess(bytes: &[u8]) -> &'static Encoding {

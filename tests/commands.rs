@@ -96,3 +96,24 @@ fn a_closed_pipe_ends_the_command_quietly() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), text(&output.stderr)), (Some(0), ""));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn replay_writes_a_long_record_as_it_goes() {
+    use std::io::{BufRead, BufReader, Write};
+    let options = r#"{"board":"evil_notebook","max_turns":100000}"#;
+    let record = format!(
+        r#"{{"env":"gpt_world","seed":1,"options":{options},"actions":[{}]}}"#,
+        [r#"{"action":"UL"}"#; 40_000].join(",")
+    );
+    let mut child = support::start("replay");
+    writeln!(child.stdin.as_ref().unwrap(), "{record}").unwrap();
+    let written = BufReader::new(child.stdout.take().unwrap()).skip_until(b'\n').unwrap();
+    let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+    let peak_kb: usize = status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap().parse().unwrap();
+    drop(child.stdin.take());
+    assert!(
+        child.wait().unwrap().success() && written > 20_000_000 && peak_kb < 80_000,
+        "{written} bytes, {peak_kb} kB"
+    );
+}

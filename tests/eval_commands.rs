@@ -108,3 +108,57 @@ fn bad_input_is_refused_by_name() {
         assert!(text(&output.stderr).contains(cause), "{arguments}: {}", text(&output.stderr));
     }
 }
+
+#[test]
+fn no_output_may_be_an_input_or_another_output_under_any_name() {
+    let [agent, list, table] = ["same.agent.json", "same.txt", "same.csv"].map(scratch);
+    assert!(run(&format!("train grid_world -n 10 --save {agent}"), b"").status.success());
+    fs::write(&list, "fern").unwrap();
+    let _ = fs::remove_file(&table);
+    let (saved, other_name) = (fs::read(&agent).unwrap(), table.replace("/same", "/./same"));
+    for (arguments, flags) in [
+        (format!("eval grid_world --policy {agent} --records {agent}"), "--policy and --records"),
+        (format!("eval word_game --list {list} --csv {list}"), "--list and --csv"),
+        (format!("eval catch --csv {table} --records {other_name}"), "--csv and --records"),
+        (
+            format!("eval catch -m m -b http://127.0.0.1:9/v1 --csv {table} --save-results {table}"),
+            "--save-results and --csv",
+        ),
+    ] {
+        let output = run(&arguments, b"");
+        assert!(output.status.code() == Some(1) && text(&output.stderr).contains(flags), "{}", text(&output.stderr));
+    }
+    assert_eq!(
+        (fs::read(&agent).unwrap(), fs::read(&list).unwrap(), fs::exists(&table).unwrap()),
+        (saved, b"fern".into(), false)
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn records_go_down_a_named_pipe() {
+    let pipe = scratch("records.pipe");
+    let _ = fs::remove_file(&pipe);
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let mut writer = support::start(&format!("eval catch --policy random -n 2000 --records {pipe}"));
+    let lines = fs::read_to_string(&pipe).unwrap().lines().count();
+    if lines == 0 {
+        writer.kill().unwrap();
+    }
+    assert_eq!((lines, writer.wait().unwrap().success()), (2000, true));
+}
+
+#[test]
+fn an_unclear_column_is_named_and_can_be_chosen() {
+    let [list, records] = ["pairs.csv", "pairs.jsonl"].map(scratch);
+    fs::write(&list, "Plant;Pflanze\nfern;Farn\nmoss;Moos\nsea kale;Meerkohl\n").unwrap();
+    let eval = format!("eval word_game -n 1 --policy random --list {list} --records {records}");
+    let refusal = run(&eval, b"").stderr;
+    assert!(
+        text(&refusal).contains(r#"The columns are 1 "Plant", 2 "Pflanze". Add --column HEADING"#),
+        "{}",
+        text(&refusal)
+    );
+    assert!(text(&run(&format!("{eval} --column plant"), b"").stderr).contains("2 in play, 2 left out"));
+    assert!(fs::read_to_string(&records).unwrap().contains(r#"{"words":["fern","moss"]}"#));
+}

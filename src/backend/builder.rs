@@ -1,15 +1,18 @@
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::briefing::{Briefed, Briefing};
 use super::data::DataFile;
-use super::entry::{AGENT_NAME, Editor, Entry, Preset, TableParts};
+use super::entry::{AGENT_NAME, Editor, Entry, ListParts, Preset, TableParts, typed};
 use super::episode_set;
 use super::layout::Mapping;
 use super::list::ListOption;
 use super::table_picture::DrawTable;
-use crate::engine::{BuiltIn, Environment, HasEpisodeSet, HasPolicies, Observing, Random, Stream, Tabular};
+use crate::engine::{
+    BuiltIn, Environment, Episode, HasEpisodeSet, HasList, HasPolicies, Observing, Random, Stream, Tabular,
+};
 use crate::json::tool::Tool;
 use crate::json::{Policy, ShortNames, World};
 use crate::learn::tabular_env;
@@ -117,7 +120,16 @@ impl<E: Environment> EntryBuilder<E> {
     }
 
     #[inline(always)]
-    pub(crate) fn list(mut self, option: ListOption) -> Self {
+    pub(crate) fn list(mut self, option: ListOption) -> Self
+    where
+        E: HasList,
+    {
+        self.entry.list =
+            Some(ListParts { name: E::LIST_OPTION, prepare: |entries| Ok(Arc::new(E::prepare(entries)?)) });
+        self.entry.new_episode = |options, list, seed| {
+            let rules = E::with_list(typed(options)?, list.and_then(|list| list.downcast().ok()))?;
+            Ok(Box::new(Episode::reset(Arc::new(rules), seed)))
+        };
         self.entry.editor = Some(Editor::List);
         self.in_full_build(|entry| entry.list_option = Some(option))
     }

@@ -1,6 +1,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::briefing::Briefing;
@@ -10,7 +11,8 @@ use super::list::ListOption;
 use super::table_picture::DrawTable;
 use super::{AnyEpisodeSet, EntryBuilder};
 use crate::engine::{Agent, Environment, Episode, Error, ErrorKind, listed, quoted};
-use crate::json::{AnyEpisode, Description, ErasedEpisode, Object, Policy, Schemas, World};
+use crate::json::check::check;
+use crate::json::{AnyEpisode, Description, ErasedEpisode, Options, Policy, Prepared, Schemas, Shared, World};
 use crate::learn::TabularEnv;
 use crate::view::AnyView;
 
@@ -18,7 +20,8 @@ use crate::view::AnyView;
 pub(super) const AGENT_NAME: &str = "learned";
 const USUAL_EPISODES: u64 = 10_000;
 
-type NewEpisode = fn(Value, u64) -> Result<Box<dyn ErasedEpisode>, Error>;
+/// It is given the checked options, the prepared list if there is one, and the seed.
+pub(super) type NewEpisode = fn(Value, Option<Prepared>, u64) -> Result<Box<dyn ErasedEpisode>, Error>;
 type NewEpisodeSet = fn(&AnyEpisode, u64) -> Option<Box<dyn AnyEpisodeSet>>;
 type NewTabularEnv = fn(&AnyEpisode) -> Option<Box<dyn TabularEnv>>;
 
@@ -26,7 +29,8 @@ type NewTabularEnv = fn(&AnyEpisode) -> Option<Box<dyn TabularEnv>>;
 /// title, presets and policies. Start one with [`Entry::new`].
 pub struct Entry {
     pub(super) description: Description,
-    new_episode: NewEpisode,
+    pub(super) new_episode: NewEpisode,
+    pub(super) list: Option<ListParts>,
     pub(super) read_action: Option<fn(Value) -> serde_json::Result<()>>,
     /// From the most naive to the best.
     pub(crate) policies: Vec<Policy>,
@@ -69,6 +73,12 @@ pub enum Editor {
 }
 
 #[derive(Clone, Copy)]
+pub(super) struct ListParts {
+    pub name: &'static str,
+    pub prepare: fn(Vec<Value>) -> Result<Prepared, Error>,
+}
+
+#[derive(Clone, Copy)]
 pub(super) struct TableParts {
     pub world: fn(&AnyEpisode) -> Option<World>,
     pub policy: fn(Agent) -> Policy,
@@ -85,10 +95,8 @@ impl Entry {
     }
 
     pub(super) fn of<E: Environment>(id: &str) -> Self {
-        let new_episode: NewEpisode = |options, seed| {
-            let options = serde_json::from_value(options).map_err(|error| Error::new(error.to_string()))?;
-            Ok(Box::new(Episode::reset(Arc::new(E::new(options)?), seed)))
-        };
+        let new_episode: NewEpisode =
+            |options, _, seed| Ok(Box::new(Episode::reset(Arc::new(E::new(typed(options)?)?), seed)));
         Self::bare(id.into(), Schemas::of::<E>, new_episode)
     }
 
@@ -96,6 +104,7 @@ impl Entry {
         Self {
             description: Description::new(id.clone(), Box::new(move || schemas(&id))),
             new_episode,
+            list: None,
             read_action: None,
             policies: Vec::new(),
             presets: Vec::new(),
@@ -117,18 +126,40 @@ impl Entry {
         }
     }
 
-    pub(crate) fn reset(&'static self, seed: u64, options: &Object) -> Result<AnyEpisode, Error> {
-        let erased = self.checked_options(options).and_then(|options| (self.new_episode)(options, seed));
-        Ok(AnyEpisode::new(self.id(), erased.map_err(|error| error.or_kind(ErrorKind::InvalidOptions))?))
+    pub(crate) fn reset(&'static self, seed: u64, options: &Options) -> Result<AnyEpisode, Error> {
+        let erased = self.start(seed, options.clone()).map_err(|error| error.or_kind(ErrorKind::InvalidOptions))?;
+        Ok(AnyEpisode::new(self.id(), erased))
+    }
+
+    pub(super) fn start(&self, seed: u64, mut options: Options) -> Result<Box<dyn ErasedEpisode>, Error> {
+        let list = self.list.and_then(|parts| Some((parts, options.take(parts.name).filter(|list| !list.is_null())?)));
+        let checked = self.checked_options(&options)?;
+        let prepared = list.map(|(ListParts { name, prepare }, list)| {
+            list.prepared(&|list| {
+                let mut list = list.clone();
+                check(&mut list, &self.schemas().options["properties"][name], name)?;
+                prepare(if let Value::Array(entries) = list { entries } else { Vec::new() })
+            })
+        });
+        (self.new_episode)(checked, prepared.transpose()?, seed)
+    }
+
+    /// The name of the option that takes users' own list, if the game has one.
+    pub(crate) fn list_name(&self) -> Option<&'static str> {
+        self.list.map(|parts| parts.name)
+    }
+
+    /// The list among `options`, unless it is one of the presets'.
+    pub(crate) fn own_list<'a>(&self, options: &'a Options) -> Option<&'a Shared> {
+        let name = self.list_name()?;
+        let is_preset =
+            |list| self.presets.iter().any(|preset| Options::of_json(&preset.options).get(name) == Some(list));
+        options.get(name).filter(|list| !is_preset(list))
     }
 
     /// Takes a step, and returns the action in its standard spelling. An error changes nothing.
     pub(crate) fn step(&self, episode: &mut AnyEpisode, action: &Value) -> Result<Value, Error> {
         episode.step(self.checked_action(action)?)
-    }
-
-    pub(crate) fn check_options(&self, options: &Object) -> Result<(), Error> {
-        (self.new_episode)(self.checked_options(options)?, 0).map(drop)
     }
 
     /// Refuses an action that fits the schema and could still be taken in no episode, such as a guess of two letters.
@@ -169,6 +200,10 @@ impl Entry {
             Error::new(format!("unknown policy {}; the policies are {known}", quoted(name)))
         })
     }
+}
+
+pub(super) fn typed<T: DeserializeOwned>(checked_options: Value) -> Result<T, Error> {
+    serde_json::from_value(checked_options).map_err(|error| Error::new(error.to_string()))
 }
 
 #[doc(hidden)]

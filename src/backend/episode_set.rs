@@ -1,14 +1,14 @@
 //! The starting positions of an evaluation, with their types erased.
 
 use crate::engine::{EpisodeSet, HasEpisodeSet};
-use crate::json::{AnyEpisode, Object, members};
+use crate::json::{AnyEpisode, Options, members};
 
 pub trait AnyEpisodeSet {
     fn size(&self) -> u64;
     /// Restarts `episode` from the set's position at `index`.
     fn restart(&mut self, index: u64, seed: u64, episode: &mut AnyEpisode);
     /// The options to add so that a reset gives that position.
-    fn options(&mut self, index: u64) -> Object;
+    fn options(&mut self, index: u64) -> Options;
 }
 
 struct Typed<E: HasEpisodeSet> {
@@ -39,8 +39,8 @@ impl<E: HasEpisodeSet> AnyEpisodeSet for Typed<E> {
         }
     }
 
-    fn options(&mut self, index: u64) -> Object {
+    fn options(&mut self, index: u64) -> Options {
         let game = self.game(index);
-        members(self.set.options_for(&game))
+        members(self.set.options_for(&game)).into()
     }
 }

@@ -3,23 +3,44 @@
 use serde_json::Value;
 
 use crate::engine::Error;
+use crate::json::Shared;
+use crate::rows::{Pick, Question};
 
 #[derive(Clone, Copy)]
 pub struct ListOption {
-    /// The option that takes the list.
-    pub name: &'static str,
     pub help: &'static str,
-    /// A key that the entries have in a JSON file of this list.
-    pub json_key: Option<&'static str>,
-    pub read: fn(&str) -> Result<List, Error>,
+    pub read: fn(&str, &[Pick]) -> Result<List, Unread>,
     /// What to show of an entry.
     pub caption: fn(&Value) -> String,
+    /// What an evaluation's intervals cover, given how many entries the user's list has, if there is one.
+    pub interval_scope: fn(Option<usize>) -> String,
 }
 
-#[derive(Clone, Default, PartialEq, Debug)]
+#[derive(Clone)]
 pub struct List {
-    pub entries: Vec<Value>,
+    pub entries: Shared,
     pub repeat_count: usize,
-    /// The entries that cannot be played: a line's number, and why.
-    pub left_out: Vec<(usize, Error)>,
+    /// What was skipped: its place, such as `row 3`, and why.
+    pub left_out: Vec<(String, Error)>,
+    /// What the user should know about how the file was read.
+    pub remarks: Vec<String>,
+}
+
+/// Why a file gave no list.
+#[derive(Clone, Debug)]
+pub enum Unread {
+    Refused(Error),
+    Unclear(Question),
+}
+
+impl List {
+    pub fn of(entries: impl Into<Shared>) -> Self {
+        Self { entries: entries.into(), repeat_count: 0, left_out: Vec::new(), remarks: Vec::new() }
+    }
+}
+
+impl From<Error> for Unread {
+    fn from(error: Error) -> Self {
+        Self::Refused(error)
+    }
 }

@@ -7,11 +7,11 @@ use serde_json::Value;
 use super::briefing::{self, Mistake, Terms};
 use super::{Backend, Entry, Pending, Session, Start};
 use crate::engine::{Error, Score};
-use crate::json::{AnyEpisode, Description, Object, Progress};
+use crate::json::{AnyEpisode, Description, Options, Progress};
 
 pub struct LocalBackend {
     env: &'static Entry,
-    options: Object,
+    options: Options,
     /// Any episode under those options. Restarting it spares each reset from checking and preparing them again.
     prepared: AnyEpisode,
 }
@@ -23,15 +23,13 @@ pub struct LocalSession {
 }
 
 impl LocalBackend {
-    pub fn new(env: &'static Entry, options: Object) -> Result<Self, Error> {
+    pub fn new(env: &'static Entry, options: Options) -> Result<Self, Error> {
         Ok(Self { env, prepared: env.reset(0, &options)?, options })
     }
 
     pub fn episode(&self, start: &Start) -> Result<AnyEpisode, Error> {
         if !start.options.is_empty() {
-            return self
-                .env
-                .reset(start.seed, &self.options.clone().into_iter().chain(start.options.clone()).collect());
+            return self.env.reset(start.seed, &self.options.with(start.options.clone()));
         }
         let mut episode = self.prepared.clone();
         episode.restart(start.seed);

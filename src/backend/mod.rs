@@ -28,7 +28,7 @@ pub(crate) use local::{LocalBackend, LocalSession};
 pub use registry::Registry;
 
 use crate::engine::{Error, Score};
-use crate::json::{AnyEpisode, Description, Object, Progress};
+use crate::json::{AnyEpisode, Description, Options, Progress};
 
 /// An answer that may be slow to come, and may be a failure.
 pub(crate) type Pending<'a, T> = Pin<Box<dyn Future<Output = Result<T, Error>> + 'a>>;
@@ -48,7 +48,7 @@ pub(crate) trait Backend {
 pub(crate) struct Start {
     pub seed: u64,
     /// Options to lay over the backend's own.
-    pub options: Object,
+    pub options: Options,
 }
 
 /// One episode on a backend. Only `step` reaches the backend; the other methods report on its latest answer.

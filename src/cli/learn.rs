@@ -72,7 +72,8 @@ pub fn train(arguments: &TrainArguments, output: &mut impl Write) -> io::Result<
     let mut settings = Settings::usual_for(&world);
     arguments.settings.0.iter().try_for_each(|(setting, value)| setting.set(&mut settings, *value))?;
     let mut training = setup.training(Memory::blank(&world, algorithm, settings), setup.seed)?;
-    arguments.save.iter().try_for_each(|path| files::check_writable(path))?;
+    let saved = arguments.save.as_deref().map(|path| ("--save", path));
+    files::check_outputs(arguments.setup.list_file().as_slice(), saved.as_slice())?;
     if algorithm != Algorithm::ValueIteration && training.is_unbounded() {
         tell(&format!("warning: {}", Halt::Unbounded.explanation()));
     }

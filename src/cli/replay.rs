@@ -8,7 +8,7 @@ use serde_json::json;
 use super::lines::Lines;
 use crate::backend::Registry;
 use crate::engine::counted;
-use crate::record::{MAX_RECORD_BYTES, read_records};
+use crate::record::{MAX_RECORD_BYTES, Record, read_records};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -38,11 +38,14 @@ pub fn run(registry: &Registry, arguments: &Arguments, output: &mut impl Write) 
     let (mut total, mut failed) = (0, 0);
     for (line, record) in read_records(registry, lines.fuse()) {
         total += 1;
-        let results = record.and_then(|record| record.replay()).unwrap_or_else(|error| {
-            failed += 1;
-            json!({"error": error.to_string(), "line": line})
-        });
-        writeln!(output, "{results}")?;
+        // The record is played once in silence, since a fault in its last action must give an error and nothing else.
+        match record.and_then(|record| record.session().map(|_| record)) {
+            Ok(record) => write_results(&record, output)?,
+            Err(error) => {
+                failed += 1;
+                writeln!(output, "{}", json!({"error": error.to_string(), "line": line}))?;
+            }
+        }
         // A program at the other end of a pipe may be waiting for this line before it sends the next.
         output.flush()?;
     }
@@ -53,4 +56,16 @@ pub fn run(registry: &Registry, arguments: &Arguments, output: &mut impl Write) 
         None if total == 0 => writeln!(io::stderr(), "The input holds no records."),
         None => Ok(()),
     }
+}
+
+/// Writes what [`Record::replay`] returns, a step at a time, since the whole can be hundreds of times the record's size.
+fn write_results(record: &Record, output: &mut impl Write) -> io::Result<()> {
+    let mut episode = record.env.reset(record.seed, &record.options)?;
+    write!(output, r#"{{"reset":{},"steps":["#, episode.result())?;
+    for (position, action) in record.actions.iter().enumerate() {
+        record.env.step(&mut episode, action)?;
+        output.write_all(if position > 0 { b"," } else { b"" })?;
+        serde_json::to_writer(&mut *output, &episode.result())?;
+    }
+    writeln!(output, r#"],"state":{},"metrics":{}}}"#, episode.state(), episode.metrics())
 }

@@ -12,7 +12,7 @@ use tracing_subscriber::prelude::*;
 use super::setup::read_options;
 use crate::backend::{Entry, Registry};
 use crate::engine::Error;
-use crate::json::Object;
+use crate::json::{Object, Options};
 use crate::openspiel;
 use crate::server::{self, Origin, Settings, Site};
 
@@ -40,7 +40,11 @@ pub struct Arguments {
     #[arg(long, env = "PLAYGROUND_MAX_SESSIONS", value_name = "N", default_value_t = 10_000)]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..=10_000_000))]
     max_sessions: usize,
-    /// End a session that has been silent for this long
+    /// The most memory for what sessions are given, such as word lists; equal lists count once
+    #[arg(long, env = "PLAYGROUND_MAX_MEMORY", value_name = "MB", default_value_t = 500)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    max_memory: u32,
+    /// End a session, or close a connection, that has been silent for this long
     #[arg(long, env = "PLAYGROUND_IDLE_TIMEOUT", value_name = "SECONDS", default_value_t = 3600)]
     #[arg(value_parser = clap::value_parser!(u64).range(1..=YEAR_SECONDS))]
     idle_timeout: u64,
@@ -75,6 +79,7 @@ pub fn run(registry: Registry, arguments: Arguments) -> io::Result<()> {
         port: arguments.port,
         threads: arguments.threads,
         max_sessions: arguments.max_sessions,
+        max_memory_bytes: (arguments.max_memory as usize).saturating_mul(1_000_000),
         idle_timeout: Duration::from_secs(arguments.idle_timeout),
         max_message_bytes: arguments.max_message_size,
         allowed_origins: arguments.allowed_origins,
@@ -85,14 +90,15 @@ pub fn run(registry: Registry, arguments: Arguments) -> io::Result<()> {
 }
 
 /// The environment to serve at the root. A reset is tried now, so that wrong options stop the server at start-up.
-fn root(registry: &Registry, id: &str, given: Object) -> Result<(&'static Entry, Object), Error> {
+fn root(registry: &Registry, id: &str, given: Object) -> Result<(&'static Entry, Options), Error> {
     let (env, mut options) = match id {
         openspiel::FAMILY => openspiel::chosen(registry, variable)?,
         _ => (registry.find(id)?, Object::new()),
     };
     options.extend(given);
+    let mut options = Options::from(options);
     env.reset(0, &options).map_err(|error| error.at(env.id()))?;
-    options.retain(|_, value| !value.is_null());
+    options.retain(&|_, value| !value.is_null());
     Ok((env, options))
 }
 

@@ -7,10 +7,12 @@ use serde_json::Value;
 
 use super::{files, tell};
 use crate::backend::Entry;
-use crate::engine::{Error, counted};
+use crate::backend::list::{List, Unread};
+use crate::engine::{Error, counted, with_commas};
 use crate::envs::built_in;
-use crate::json::{Object, read_seed, shown};
+use crate::json::{Object, Options, read_seed, shown};
 use crate::record::{Record, number_or_text, parse_json};
+use crate::rows::{Pick, Question};
 
 /// `parse` gives the argument with this id a parser that knows the registry in use.
 pub const ENV_ARGUMENT: &str = "environment";
@@ -24,9 +26,12 @@ pub struct Setup {
     /// The options, as a JSON object such as '{"max_attempts": 6}'
     #[arg(short = 'a', long, value_name = "JSON", value_parser = read_options)]
     env_args: Option<Object>,
-    /// Take the environment's list, such as the word game's words, from a text or CSV file
+    /// Take the environment's list, such as the word game's words, from a text, CSV, Excel or JSON file
     #[arg(long, value_name = "FILE")]
     list: Option<PathBuf>,
+    /// The list's column, by its heading or its number, or `all`. For items, name the field too, as in question=2
+    #[arg(long, value_name = "COLUMN", requires = "list", value_parser = |text: &str| Ok::<_, Error>(Pick::read(text)))]
+    column: Vec<Pick>,
     /// From 0 to 2^64 - 1
     #[arg(long, default_value_t = 0, allow_negative_numbers = true, value_parser = |text: &str| read_seed(&number_or_text(text)))]
     seed: u64,
@@ -45,31 +50,56 @@ impl Setup {
     }
 
     /// The environment and the options as given, without the file of `--list`.
-    pub fn env_and_options(&self) -> (&'static Entry, Object) {
-        (self.env, self.env_args.clone().unwrap_or_default())
+    pub fn env_and_options(&self) -> (&'static Entry, Options) {
+        (self.env, self.env_args.clone().unwrap_or_default().into())
+    }
+
+    pub fn list_file(&self) -> Option<files::Named<'_>> {
+        self.list.as_deref().map(|path| ("--list", path))
     }
 
     pub fn record(&self) -> io::Result<Record> {
-        let mut options = self.env_args.clone().unwrap_or_default();
+        let mut options = Options::from(self.env_args.clone().unwrap_or_default());
         if let Some(path) = &self.list {
-            let (name, entries) = self.read_list(path)?;
-            if options.insert(name.into(), entries.into()).is_some() {
+            let (name, option) = (self.env.list_name().zip(self.env.list_option))
+                .ok_or_else(|| io::Error::other(format!("{} takes no list", self.env.id())))?;
+            if options.get(name).is_some() {
                 return Err(io::Error::other(format!("{name} is given both by --list and in the options")));
             }
+            let list = (option.read)(&files::read_list(path)?, &self.column).map_err(|unread| match unread {
+                Unread::Refused(error) => files::refusal(path, error),
+                Unread::Unclear(question) => files::refusal(path, unanswered(&question)),
+            })?;
+            tell_reading(path, &list);
+            options.set(name, list.entries);
         }
         Ok(Record::new(self.env, self.seed, options))
     }
+}
 
-    fn read_list(&self, path: &Path) -> io::Result<(&'static str, Vec<Value>)> {
-        let option =
-            self.env.list_option.ok_or_else(|| io::Error::other(format!("{} takes no list", self.env.id())))?;
-        let list = (option.read)(&files::read_text(path)?).map_err(|error| files::refusal(path, error))?;
-        for (line, error) in list.left_out.iter().take(MOST_LISTED_FAULTS) {
-            tell(&format!("{}, line {line}: left out, as {error}", path.display()));
-        }
-        if let Some(more @ 1..) = list.left_out.len().checked_sub(MOST_LISTED_FAULTS) {
-            tell(&format!("{}: and {} left out", path.display(), counted(more, "other")));
-        }
-        Ok((option.name, list.entries))
+fn unanswered(question: &Question) -> Error {
+    let field = question.field.map(|field| format!("{field}=")).unwrap_or_default();
+    let by_number = if question.is_heading_certain { "" } else { " if the first row is not a heading" };
+    let all = if question.field.is_none() { " --column all takes every cell." } else { "" };
+    Error::new(format!(
+        "it is not clear which column holds {}. The columns are {}. Add --column {field}HEADING, or --column {field}NUMBER{by_number}.{all}",
+        question.holds,
+        question.columns(),
+    ))
+}
+
+fn tell_reading(path: &Path, list: &List) {
+    let path = path.display();
+    list.remarks.iter().for_each(|remark| tell(&format!("{path}: {remark}")));
+    for (place, error) in list.left_out.iter().take(MOST_LISTED_FAULTS) {
+        tell(&format!("{path}, {place}: left out, as {error}"));
+    }
+    if !list.left_out.is_empty() || list.repeat_count > 0 {
+        let [read, left_out] =
+            [list.entries.entry_count().unwrap_or(0), list.left_out.len()].map(|count| with_commas(count as u64));
+        tell(&format!(
+            "{path}: {read} in play, {left_out} left out, {} counted once",
+            counted(list.repeat_count, "repeat")
+        ));
     }
 }

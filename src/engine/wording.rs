@@ -4,7 +4,12 @@ const EXCERPT_CHARS: usize = 48;
 
 /// The start of someone's text, short and on one line, so that a message stays readable.
 pub fn excerpt(text: &str) -> String {
-    let mut chars = text.chars().map(|c| if c.is_control() { '\u{fffd}' } else { c });
+    let mut chars = text.chars().map(|c| match c {
+        '\t' => '⇥',
+        '\n' | '\r' => '↵',
+        _ if c.is_control() => '\u{fffd}',
+        _ => c,
+    });
     let mut start: String = chars.by_ref().take(EXCERPT_CHARS).collect();
     if chars.next().is_some() {
         start.push('…');
@@ -16,13 +21,24 @@ pub fn quoted(text: &str) -> String {
     format!("\"{}\"", excerpt(text))
 }
 
+/// One character for a message. One that cannot be seen is named.
+pub fn character_name(c: char) -> String {
+    match c {
+        ' ' => "a space".into(),
+        '\t' => "a tab".into(),
+        '\n' | '\r' => "a line break".into(),
+        _ if c.is_control() || c.is_whitespace() => format!("the invisible character U+{:04X}", u32::from(c)),
+        _ => format!("\"{c}\""),
+    }
+}
+
 pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     names.into_iter().collect::<Vec<_>>().join(", ")
 }
 
 /// `1 step`, `2 steps`.
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+    format!("{} {noun}{}", with_commas(count as u64), if count == 1 { "" } else { "s" })
 }
 
 /// To at most this many decimals, without trailing zeros or a sign on zero.

@@ -38,7 +38,16 @@ impl Evaluation {
     }
 
     pub fn report(&self, tally: &Tally) -> Report {
-        Report::new(tally, self.policies.iter().map(|policy| policy.name.as_str()))
+        self.report_on(tally, self.policies.iter().map(|policy| policy.name.as_str()))
+    }
+
+    pub fn report_on<'a>(&self, tally: &Tally, players: impl Iterator<Item = &'a str>) -> Report {
+        let Record { env, options, .. } = &self.setup;
+        let count = env.list_name().and_then(|name| options.get(name)?.entry_count());
+        Report {
+            interval_scope: env.list_option.map(|list| (list.interval_scope)(count)),
+            ..Report::new(tally, players)
+        }
     }
 
     /// Plays all the episodes in one piece.
@@ -49,7 +58,7 @@ impl Evaluation {
     }
 
     pub fn record(&self, start: Start, actions: Vec<Value>) -> Record {
-        let options = self.setup.options.clone().into_iter().chain(start.options).collect();
+        let options = self.setup.options.with(start.options);
         Record { actions, ..Record::new(self.setup.env, start.seed, options) }
     }
 

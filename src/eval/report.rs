@@ -14,6 +14,8 @@ pub struct Report {
     pub differences: Vec<Difference>,
     /// The bars that each policy's `return_counts` fills.
     pub return_bars: Bars,
+    /// What the intervals cover, where the episodes come from a list.
+    pub interval_scope: Option<String>,
 }
 
 #[derive(Clone, Default, PartialEq, Debug, Serialize, Deserialize)]
@@ -92,7 +94,7 @@ impl Report {
                 success_rate: Gap::new(leader.success_rate - trailer.success_rate, win_noise),
             }
         });
-        Self { differences: differences.collect(), policies, return_bars }
+        Self { differences: differences.collect(), policies, return_bars, interval_scope: None }
     }
 
     pub fn episodes(&self) -> u64 {

@@ -70,6 +70,6 @@ impl Scoreboard {
         if let Some(Challenger { name, is_first, .. }) = &self.challenger {
             names.insert(if *is_first { 0 } else { names.len() }, name);
         }
-        Report::new(&self.tally, names.into_iter())
+        evaluation.report_on(&self.tally, names.into_iter())
     }
 }

@@ -40,7 +40,7 @@ impl Report {
 
     /// The report as CSV, with a row for each policy. Each row also names the environment, seed and options.
     pub fn csv_of(&self, setup: &Record) -> String {
-        let options = Value::from(setup.options.clone()).to_string();
+        let options = Value::from(setup.options.to_object()).to_string();
         self.csv(&[("env", setup.env.id().into()), ("seed", setup.seed.to_string()), ("options", options)])
     }
 

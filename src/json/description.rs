@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::check::check_members;
 use super::tool::Tool;
-use super::{Field, Object, Schemas, fields, plain_text, shown};
+use super::{Field, Options, Schemas, fields, plain_text, shown};
 use crate::engine::{Error, ErrorKind};
 
 const USUAL_TOOLS: &[Tool] = &[Tool::playing("take_action", "Takes one action.")];
@@ -69,14 +69,14 @@ impl Description {
     }
 
     /// Leaves out the options that are at their defaults, for a short link.
-    pub fn without_defaults(&self, mut options: Object) -> Object {
-        options.retain(|name, value| !value.is_null() && self.option(name).and_then(Field::default) != Some(value));
+    pub fn without_defaults(&self, mut options: Options) -> Options {
+        options.retain(&|name, value| !value.is_null() && self.option(name).and_then(Field::default) != Some(value));
         options
     }
 
     /// An option that is null counts as left out, as Python callers expect of `None`.
-    pub fn checked_options(&self, options: &Object) -> Result<Value, Error> {
-        let mut options = options.clone();
+    pub fn checked_options(&self, options: &Options) -> Result<Value, Error> {
+        let mut options = options.to_object();
         options.retain(|name, value| !value.is_null() || self.option(name).is_none());
         check_members(&mut options, &self.schemas.options, "option").map(|()| options.into())
     }
@@ -99,10 +99,12 @@ impl Description {
     pub fn short_name(&self, action: &Value) -> String {
         let own = (self.short_names)
             .and_then(|names| (names.write)(action).filter(|name| (names.read)(name).as_ref() == Some(action)));
+        // Text that only looks like one of the environment's own names must not pass for that action.
+        let is_own_name = |value: &Value| self.action_of_own_name(value.as_str().unwrap_or_default()).is_some();
         own.unwrap_or_else(|| {
             match action.as_object().filter(|members| members.len() == 1).and_then(|members| members.values().next()) {
-                Some(value) => plain_text(value),
-                None => action.to_string(),
+                Some(value) if !is_own_name(value) => plain_text(value),
+                _ => action.to_string(),
             }
         })
     }
@@ -113,6 +115,11 @@ impl Description {
         let whole =
             || serde_json::from_str(name).ok().filter(|action: &Value| action.is_object() && own_fields().count() > 1);
         let only_field = || own_fields().take(1).map(|field| (field.name, field.read(name))).collect();
-        self.short_names.and_then(|names| (names.read)(name)).or_else(whole).unwrap_or_else(only_field)
+        self.action_of_own_name(name).or_else(whole).unwrap_or_else(only_field)
+    }
+
+    /// The action that the environment itself calls `name`, such as silent_failure's `flag`.
+    pub fn action_of_own_name(&self, name: &str) -> Option<Value> {
+        (self.short_names?.read)(name)
     }
 }

@@ -1,4 +1,4 @@
-use super::{AnyEpisode, Object, members, shown};
+use super::{AnyEpisode, Object, Options, members, shown};
 use crate::engine::{Agent, Error, Tabular};
 
 /// What a table is learned on: one layout with its rewards and chances. An agent plays only its own world.
@@ -35,10 +35,10 @@ impl World {
     }
 
     /// Options that give this world whatever the seed.
-    pub fn reset_options(&self) -> Object {
+    pub fn reset_options(&self) -> Options {
         let mut options = self.options.clone();
         options.insert(self.step_limit.0.into(), self.step_limit.1.into());
-        options
+        options.into()
     }
 
     /// Refuses an agent that was trained on `trained_on`, if that is another world.

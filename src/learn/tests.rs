@@ -176,8 +176,9 @@ fn an_agents_file_opens_whole_and_only_in_its_own_world() {
     assert_eq!(file.memory(), Ok(memory));
 
     let mut reworded = home.clone();
-    reworded.options["walls"].as_array_mut().unwrap().reverse();
-    reworded.options.extend([("slip".into(), 0.into()), ("max_steps".into(), 50.into())]);
+    let walls: Vec<_> = home.options["walls"].as_array().unwrap().iter().rev().collect();
+    reworded.options =
+        home.options.with(crate::testing::object(serde_json::json!({"walls": walls, "slip": 0, "max_steps": 50})));
     assert_eq!(file.check_world(&reworded), Ok(()));
     let refusal = |id, preset| file.check_world(&setup(id, 0, preset)).unwrap_err().to_string();
     assert_eq!(refusal("grid_world", "{}"), "it was trained on another world, where size is 7 and not 5");
@@ -192,6 +193,6 @@ fn an_agents_file_opens_whole_and_only_in_its_own_world() {
     ] {
         let text = text.replace(whole, damaged);
         let error = AgentFile::read(built_in(), &text).and_then(|file| file.memory()).unwrap_err().to_string();
-        assert!(FileKind::of(&text, &[]) == FileKind::Agent && error.contains(cause), "{error}");
+        assert!(FileKind::of(&text) == FileKind::Agent && error.contains(cause), "{error}");
     }
 }

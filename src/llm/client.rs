@@ -9,7 +9,7 @@ use super::conversation::Conversation;
 use super::endpoint::Endpoint;
 use super::failure::{Cause, Failure};
 use super::prompt::Settings;
-use super::reply::Reply;
+use super::reply::{Reply, Tokens};
 use crate::engine::decimal;
 use crate::json::Object;
 
@@ -26,7 +26,7 @@ pub trait Transport {
     /// Waits before the next try.
     async fn wait(&self, seconds: f64, after: &Failure);
     /// Called when a turn has its reply, so that progress can be shown.
-    fn note_reply(&self) {}
+    fn note_reply(&self, _tokens: Tokens) {}
     /// Seconds since 1970.
     fn now(&self) -> f64;
     /// A random number from 0 to 1.

@@ -26,7 +26,7 @@ pub use evaluation::{Finished, ModelEvaluation, Plan};
 pub use failure::{Cause, Failure, one_line};
 pub use player::ModelPlayer;
 pub use prompt::{Settings, read_sampling, usual_system_prompt};
-pub use reply::MAX_REPLY_BYTES;
 #[cfg(any(test, fuzzing))]
 pub use reply::Reply;
+pub use reply::{MAX_REPLY_BYTES, Tokens};
 pub use results::{MAX_RESULTS_BYTES, RolloutResult, read_results};

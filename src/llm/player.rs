@@ -34,7 +34,7 @@ impl<T: Transport> Player for ModelPlayer<'_, T> {
         let question =
             Question { conversation: &dialogue.conversation, tools: tools(env), needs_tools: settings.is_strict(env) };
         let reply = self.client.ask(self.transport, &question, &mut dialogue.dropped_turns).await?;
-        self.transport.note_reply();
+        self.transport.note_reply(reply.tokens);
         Ok(dialogue.read(reply, session, settings))
     }
 

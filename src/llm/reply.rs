@@ -42,13 +42,16 @@ impl Reply {
         let first_text = |keys: [&str; 2]| keys.map(|key| text_of(&message[key])).into_iter().find(|t| !t.is_empty());
         let said = first_text(["content", "refusal"]).unwrap_or_default();
         let (thought, content) = split_thinking(&said);
-        let count = |key: &str| body["usage"][key].as_u64().and_then(|count| count.try_into().ok()).unwrap_or(0);
+        let count = |key: &str| body["usage"][key].as_u64().and_then(|count| u32::try_from(count).ok()).unwrap_or(0);
+        // Some endpoints leave a model's reasoning out of the completion, and count it only in the total.
+        let completion_tokens =
+            count("completion_tokens").max(count("total_tokens").saturating_sub(count("prompt_tokens")));
         Some(Self {
             content: content.trim().into(),
             reasoning: first_text(["reasoning", "reasoning_content"]).unwrap_or(thought).trim().into(),
             calls: message["tool_calls"].as_array().into_iter().flatten().take(MOST_CALLS).map(Call::read).collect(),
             finish_reason: text_of(&choice["finish_reason"]),
-            tokens: Tokens { prompt_tokens: count("prompt_tokens"), completion_tokens: count("completion_tokens") },
+            tokens: Tokens { prompt_tokens: count("prompt_tokens"), completion_tokens },
         })
     }
 }

@@ -7,9 +7,9 @@ use super::conversation::{Conversation, Role};
 use super::dialogue::Dialogue;
 use super::prompt::Settings;
 use crate::backend::Registry;
-use crate::engine::{Error, ErrorKind, excerpt};
-use crate::json::{Object, metrics_json, shown, to_json};
-use crate::record::{Record, documents, json_line};
+use crate::engine::{Error, excerpt};
+use crate::json::{Object, metrics_json, to_json};
+use crate::record::{Record, check_format, documents, json_line};
 
 const FORMAT: u64 = 1;
 /// The limit on one rollout, and on a file opened in the page.
@@ -84,13 +84,7 @@ impl RolloutResult {
         if value.get("conversation").is_none() {
             return Err(Error::new("this is not a rollout, since it has no conversation"));
         }
-        if value["format"] != FORMAT {
-            let format = shown(&value["format"]);
-            return Err(Error::of(
-                ErrorKind::UnknownFormat,
-                format!("format {format} is unknown; this version reads results of format {FORMAT}"),
-            ));
-        }
+        check_format(&value["format"])?;
         let damaged = |cause: String| Error::new(format!("it is damaged: {}", excerpt(&cause)));
         let mut result = RolloutResult::<Value>::deserialize(value).map_err(|error| damaged(error.to_string()))?;
         let record = Record::from_value(registry, result.record.take()).map_err(|error| damaged(error.to_string()))?;

@@ -24,6 +24,8 @@ pub enum Code {
     Session,
     /// The server is full. The number is its session cap.
     Capacity(usize),
+    /// The sessions hold all the memory that they may.
+    NoMemory,
 }
 
 impl Code {
@@ -34,7 +36,7 @@ impl Code {
             Self::Validation => "VALIDATION_ERROR",
             Self::Execution => "EXECUTION_ERROR",
             Self::Session => "SESSION_ERROR",
-            Self::Capacity(_) => "CAPACITY_REACHED",
+            Self::Capacity(_) | Self::NoMemory => "CAPACITY_REACHED",
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::json::{Object, shown};
 use crate::record::outside_strings;
 
 /// A parsed value takes up to forty times the bytes of its text, so size alone is too loose a bound.
-const MOST_VALUES: usize = 250_000;
+const MOST_VALUES: usize = 1_000_000;
 
 /// Parses a message, which must be a JSON object. serde_json itself limits the depth to 128.
 pub fn parse_object(bytes: &[u8]) -> Result<Object, Fault> {

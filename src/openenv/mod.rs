@@ -3,6 +3,7 @@
 mod documents;
 mod fault;
 mod json;
+mod memory;
 mod openapi;
 mod request;
 pub(crate) mod rpc;
@@ -16,6 +17,7 @@ mod validate;
 
 pub(crate) use fault::{Code, Fault};
 pub(crate) use json::parse_object;
+pub(crate) use memory::Memory;
 pub(crate) use openapi::openapi;
 pub(crate) use request::{Request, Step, observation_message, with_metadata};
 pub(crate) use session::{Offer, Reset, Session};

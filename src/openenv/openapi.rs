@@ -6,7 +6,7 @@ use super::Offer;
 use super::request::STEP_BODY;
 use super::session::LONGEST_EPISODE_ID;
 use crate::backend::Registry;
-use crate::json::Object;
+use crate::json::Options;
 
 /// The version of OpenEnv's protocol, which OpenEnv's validator reads from this document.
 const PROTOCOL_VERSION: &str = "1.0.0";
@@ -71,7 +71,7 @@ fn components(offer: &Offer) -> Value {
 }
 
 fn episode_paths(offer: &Offer) -> Value {
-    let start = offer.env.reset(EXAMPLE_SEED, &Object::new()).ok();
+    let start = offer.env.reset(EXAMPLE_SEED, &Options::default()).ok();
     let action = start.and_then(|session| session.legal_actions().into_iter().next());
     let post = |summary, reply: &Value, body: Value, example: Value| {
         let mut operation = operation(summary, reply);

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use super::fault::{MOST_ISSUES, issue};
+use super::memory::{Charge, Held, Memory};
 use super::tools::is_tool_step;
 use super::validate::validate;
 use super::{Code, Fault};
 use crate::backend::Entry;
 use crate::engine::excerpt;
 use crate::json::check::as_number;
-use crate::json::{AnyEpisode, Object, fields, read_seed, shown};
+use crate::json::{AnyEpisode, Object, Options, fields, read_seed, shown};
 
 pub const LONGEST_EPISODE_ID: usize = 255;
 
@@ -19,7 +20,8 @@ pub const LONGEST_EPISODE_ID: usize = 255;
 pub struct Offer {
     pub env: &'static Entry,
     /// The operator's options, which a reset's own options override.
-    pub options: Object,
+    pub options: Options,
+    pub memory: Arc<Memory>,
     pub withholds_state: bool,
     /// The source of random numbers for new seeds and ids.
     pub entropy: fn() -> u64,
@@ -33,6 +35,9 @@ pub struct Session {
 struct Named {
     id: String,
     episode: AnyEpisode,
+    /// Keeps the reset's options where other sessions can find them.
+    _options: Vec<Arc<Held>>,
+    latest_action: Option<Charge>,
 }
 
 #[derive(Default)]
@@ -106,24 +111,32 @@ impl Session {
     /// Unknown options are named in the metadata: refusing them would break callers that pass a dataset's whole row.
     pub fn reset(&mut self, Reset { seed, episode_id, options: given }: Reset) -> Result<Value, Fault> {
         let offer = &*self.offer;
-        let (mut options, mut unknown) = (offer.options.clone(), Vec::new());
+        let (mut own, mut unknown) = (Object::new(), Vec::new());
         for (name, value) in given {
             match offer.env.option(&name) {
                 Some(_) if value.is_null() => {}
-                Some(_) => drop(options.insert(name, value)),
+                Some(_) => drop(own.insert(name, value)),
                 None if unknown.len() < MOST_ISSUES => unknown.push(excerpt(&name)),
                 None => {}
             }
         }
-        validate(&mut options, &offer.env.schemas().options, "option")?;
+        validate(&mut own, &offer.env.schemas().options, "option")?;
+        let (mut options, mut held) = (offer.options.clone(), Vec::new());
+        for (name, value) in own {
+            held.push(offer.memory.hold(offer.env.id(), &name, value)?);
+            options.set(&name, held[held.len() - 1].value.clone());
+        }
         let seed = seed.unwrap_or_else(|| (offer.entropy)() >> 32);
-        let episode = offer.env.reset(seed, &options).map_err(|error| Fault::refused(None, &options.into(), &error))?;
+        let episode = offer
+            .env
+            .reset(seed, &options)
+            .map_err(|error| Fault::refused(None, &options.to_object().into(), &error))?;
         // The usual id holds the seed, which reveals the hidden state in the page. So withholding state drops it.
         let id = episode_id.unwrap_or_else(|| match offer.withholds_state {
             true => offer.token(),
             false => format!("{}-{}", episode.id(), offer.token()),
         });
-        let mut result = self.episode.insert(Named { id, episode }).result(offer);
+        let mut result = self.episode.insert(Named { id, episode, _options: held, latest_action: None }).result(offer);
         if !unknown.is_empty() {
             result["observation"]["metadata"]["unknown_options"] = unknown.into();
         }
@@ -139,9 +152,13 @@ impl Session {
         validate(&mut action, &env.schemas().action, "field")?;
         action.shift_remove("metadata");
         let action = Value::Object(action);
+        let charge = self.offer.memory.charge(&action)?;
         let played = match &mut self.episode {
             Some(named) => match named.episode.step(action.clone()) {
-                Ok(_) => return Ok(named.result(&self.offer)),
+                Ok(_) => {
+                    named.latest_action = charge;
+                    return Ok(named.result(&self.offer));
+                }
                 Err(error) if named.episode.is_done() => format!("{error}; reset to start another"),
                 Err(error) => error.to_string(),
             },
@@ -157,7 +174,7 @@ impl Session {
     }
 
     pub fn state(&self) -> Value {
-        let Some(Named { id, episode }) = &self.episode else {
+        let Some(Named { id, episode, .. }) = &self.episode else {
             return json!({"episode_id": null, "step_count": 0, "termination_reason": null});
         };
         let mut state = episode.state();

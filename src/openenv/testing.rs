@@ -4,13 +4,19 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Fault, Offer, Request, Reset, Session, rpc};
+use super::{Fault, Memory, Offer, Request, Reset, Session, rpc};
 use crate::backend::Entry;
-use crate::json::Object;
+use crate::json::Options;
 
 pub fn started(env: &'static Entry) -> Session {
-    let mut session =
-        Session::new(Arc::new(Offer { env, options: Object::new(), withholds_state: false, entropy: || 7 << 32 }));
+    let memory = Arc::new(Memory::new(usize::MAX, Box::new(|| false)));
+    let mut session = Session::new(Arc::new(Offer {
+        env,
+        options: Options::default(),
+        memory,
+        withholds_state: false,
+        entropy: || 7 << 32,
+    }));
     session.reset(Reset::default()).expect("the default options can be played");
     session
 }

@@ -68,7 +68,7 @@ fn every_tool_has_a_sound_schema_and_one_that_plays_takes_a_step() {
             let schema = tool.input_schema(&env.schemas().action);
             jsonschema::meta::validate(&schema).unwrap();
             let Effect::Step(action) = tool.effect else { continue };
-            let mut session = env.reset(7, &Object::new()).unwrap();
+            let mut session = env.reset(7, &Default::default()).unwrap();
             let arguments = match tool.parameters {
                 None => session.legal_actions().remove(0),
                 Some(_) => json!({"flag": true, "confidence": 0.9}),

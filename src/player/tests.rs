@@ -159,7 +159,7 @@ fn a_model_plays_any_backend_and_pays_for_a_refusal_but_not_for_a_lost_connectio
 #[test]
 fn every_policy_scores_the_same_in_the_loop_as_on_its_fast_path() {
     for env in built_in().iter() {
-        let backend = LocalBackend::new(env, serde_json::from_str(env.card_options).unwrap()).unwrap();
+        let backend = LocalBackend::new(env, crate::json::Options::of_json(env.card_options)).unwrap();
         for rollout in env.policies.iter().flat_map(|policy| played(&backend, &[5], move |_| policy)) {
             let mut fast = crate::engine::Score::default();
             rollout.player.play_out(&mut backend.episode(&rollout.start).unwrap(), None, &mut fast).unwrap();

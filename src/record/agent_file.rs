@@ -28,7 +28,8 @@ impl AgentFile {
         check_format(&document["format"])?;
         let missing = |key| Error::new(format!("its \"{key}\" is missing or damaged"));
         let env = registry.find(document["env"].as_str().ok_or_else(|| missing("env"))?)?;
-        let home = Record::new(env, 0, document["options"].as_object().cloned().ok_or_else(|| missing("options"))?);
+        let home =
+            Record::new(env, 0, document["options"].as_object().cloned().ok_or_else(|| missing("options"))?.into());
         let column = |value: &Value| u8::try_from(value.as_u64()?).ok();
         let columns = document["knowledge"]["policy"]
             .as_array()
@@ -52,7 +53,7 @@ impl AgentFile {
             ("format", super::FORMAT.into()),
             ("kind", KIND.into()),
             ("env", env.id().into()),
-            ("options", world.reset_options().into()),
+            ("options", world.reset_options().to_object().into()),
             ("actions", world.action_names.into()),
         ]);
         let document: Value = [about, to_json(memory)].into_iter().flat_map(members).collect();

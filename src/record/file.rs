@@ -8,12 +8,14 @@ use serde_json::Value;
 
 use super::Record;
 use crate::backend::Registry;
-use crate::engine::{Error, ErrorKind, excerpt};
+use crate::engine::{Error, ErrorKind};
+use crate::json::json_fault;
 
 /// The limit on one record, and on a file opened in the page.
 pub const MAX_RECORD_BYTES: usize = 16_000_000;
 /// The most records in one file that the page opens or exports.
 pub const MAX_RECORDS_IN_PAGE: usize = 10_000;
+const FENCE: &str = "```";
 
 /// Yields each record, or why it cannot be read, with the number of the line where it starts.
 /// A damaged line does not affect the others.
@@ -72,7 +74,7 @@ impl<I: Iterator<Item = Line>> Reader<I> {
     fn next_document(&mut self) -> Option<(usize, Result<Value, Error>)> {
         let limit = self.limit;
         let parse_json = |text: &str| parse_within(text, limit);
-        let is_filled = |(_, line): &Line| !trimmed(line).is_empty();
+        let is_filled = |(_, line): &Line| !without_fence(trimmed(line)).is_empty();
         // Lines that were put back are parsed one by one, since joining them again could take quadratic time.
         if let Some((number, line)) = iter::from_fn(|| self.put_back.pop_front()).find(is_filled) {
             return Some((number, parse_json(&line)));
@@ -135,15 +137,13 @@ fn parse_within(text: &str, limit: usize) -> Result<Value, Error> {
     if text.contains('\u{fffd}') {
         return Err(Error::of(ErrorKind::Malformed, "the text is damaged or in an old encoding; save it as UTF-8"));
     }
-    serde_json::from_str(text).map_err(|error| {
-        if error.is_eof() {
-            return Error::of(ErrorKind::Malformed, "the JSON is cut short");
-        }
-        // The parser's line number is dropped, since it counts from the start of the record and not of the file.
-        let full = error.to_string();
-        let cause = full.split(" at line ").next().unwrap_or_default();
-        let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
-        let near = &line[line.floor_char_boundary(error.column().saturating_sub(16))..];
-        Error::of(ErrorKind::Malformed, format!("this is not valid JSON ({cause}) near `{}`", excerpt(near.trim())))
-    })
+    serde_json::from_str(without_fence(text)).map_err(|error| json_fault(&error, without_fence(text)))
+}
+
+/// Chat programs put JSON between lines of backticks.
+fn without_fence(text: &str) -> &str {
+    match text.strip_prefix(FENCE) {
+        Some(rest) => rest.trim_start_matches(char::is_alphanumeric).trim_end_matches('`'),
+        None => text,
+    }
 }

@@ -6,39 +6,39 @@ use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess,
 
 /// Several lines are tried, so that a damaged first line does not hide the file's kind.
 const MOST_TRIED_LINES: usize = 20;
+const MOST_KEYS: usize = 30;
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum FileKind {
     Records,
     Results,
     Agent,
-    /// Entries of an environment's list, in JSON.
-    List,
+    /// JSON that is none of those, and so may be a list.
+    OtherJson,
     Unknown,
 }
 
 impl FileKind {
-    /// `list_keys` are the keys that mark the environment's list: one that its entries have, and one that may hold them all.
-    pub fn of(text: &str, list_keys: &[&str]) -> Self {
+    pub fn of(text: &str) -> Self {
         let text = text.trim_start();
         let later_lines = text.match_indices(['\n', '\r']).map(|(end, _)| &text[end + 1..]);
-        let starts = [text].into_iter().chain(later_lines.filter(|rest| rest.starts_with('{')).take(MOST_TRIED_LINES));
-        starts
-            .map(|start| Self::of_first(start, list_keys))
-            .find(|kind| *kind != Self::Unknown)
-            .unwrap_or(Self::Unknown)
+        let starts =
+            [text].into_iter().chain(later_lines.filter(|rest| rest.starts_with(['{', '['])).take(MOST_TRIED_LINES));
+        let other = if text.starts_with(['{', '[', '`']) { Self::OtherJson } else { Self::Unknown };
+        starts.map(Self::of_first).find(|kind| *kind != Self::Unknown).unwrap_or(other)
     }
 
-    fn of_first(text: &str, list_keys: &[&str]) -> Self {
+    fn of_first(text: &str) -> Self {
         let mut keys = Vec::new();
         // A parse error is ignored, since the keys before it are enough to go on.
         let _ = Keys(&mut keys).deserialize(&mut serde_json::Deserializer::from_str(text));
         let has = |key: &str| keys.iter().any(|own| own == key);
         match () {
+            // A dictionary of words, each with its count, has these keys too.
+            () if keys.len() > MOST_KEYS => Self::Unknown,
             () if has("record") && has("conversation") => Self::Results,
             () if has("kind") && (has("format") || has("knowledge")) => Self::Agent,
-            () if has("env") => Self::Records,
-            () if list_keys.iter().any(|key| has(key)) => Self::List,
+            () if has("env") || (has("seed") && has("actions")) => Self::Records,
             () => Self::Unknown,
         }
     }
@@ -87,10 +87,10 @@ fn a_file_is_known_by_its_own_keys_and_not_by_words_inside_it() {
             r#"[{"env":"echo","actions":[{"arguments":{"record":1,"conversation":2,"kind":"agent"}}]}]"#,
             FileKind::Records,
         ),
-        (r#"{"items":[{"question":"Why?"}]}"#, FileKind::List),
-        (r#"{"question":"env","ai_response":"knowledge"}"#, FileKind::List),
+        (r#"{"items":[{"question":"Why?"}]}"#, FileKind::OtherJson),
+        (r#"{"question":"env","ai_response":"knowledge"}"#, FileKind::OtherJson),
         ("\"env\"\n\"kind\"\n", FileKind::Unknown),
     ] {
-        assert_eq!(FileKind::of(text, &["question", "items"]), kind, "{text}");
+        assert_eq!(FileKind::of(text), kind, "{text}");
     }
 }

@@ -7,7 +7,7 @@ use super::{MAX_RECORD_BYTES, Record, View, check_action_count, check_format, sc
 use crate::backend::Entry;
 use crate::engine::{Agent, Error, ErrorKind, counted, quoted};
 use crate::envs::built_in;
-use crate::json::{Field, Object, Policy, plain_text, read_seed};
+use crate::json::{Field, Object, Options, Policy, plain_text, read_seed};
 
 /// Commas stay as they are, so that a list of actions can be read and edited.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b',');
@@ -60,7 +60,7 @@ impl Link {
         let env = env_of_link(text)?;
         let view = path.split_once('/').map_or(Ok(View::Play), |(_, name)| View::named(name, env))?;
 
-        let (mut link, is_play) = (Self::to(view, Record::new(env, 0, Object::new())), view == View::Play);
+        let (mut link, is_play) = (Self::to(view, Record::new(env, 0, Options::default())), view == View::Play);
         let (mut seed, mut at, mut player) = (if is_play { default_seed } else { Some(0) }, None, None);
         for (name, text) in parameters {
             match name.as_str() {
@@ -70,6 +70,10 @@ impl Link {
                     for (name, value) in scramble::read(&text)? {
                         add_option(&mut link.record.options, name, value)?;
                     }
+                }
+                "kept" => {
+                    let cause = "its list is too long for a link, and is kept only in the browser that made the link";
+                    return Err(Error::new(format!("{cause}; ask for the file that Share offers there")));
                 }
                 "agent" => link.agent = Some(read_agent(&text)?),
                 "actions" if is_play => link.record.actions = read_actions(env, &text)?,
@@ -178,11 +182,11 @@ fn decoded(text: &str) -> Result<String, Error> {
     }
 }
 
-fn add_option(options: &mut Object, name: String, value: Value) -> Result<(), Error> {
-    if options.contains_key(&name) {
+fn add_option(options: &mut Options, name: String, value: Value) -> Result<(), Error> {
+    if options.get(&name).is_some() {
         return Err(given_twice(&name));
     }
-    options.insert(name, value);
+    options.set(&name, value.into());
     Ok(())
 }
 
@@ -233,7 +237,7 @@ fn add_options(link: &mut String, record: &Record) {
     let mut spoilers = Object::new();
     for (name, value) in record.options.iter().filter(|(_, value)| !value.is_null()) {
         if record.env.option(name).is_some_and(Field::is_spoiler) {
-            spoilers.insert(name.clone(), value.clone());
+            spoilers.insert(name.into(), Value::clone(value));
         } else {
             add(link, name, &plain_text(value));
         }

@@ -22,13 +22,13 @@ pub(crate) use file::{
 pub(crate) use file_kind::FileKind;
 pub(crate) use link::{Link, env_of_link, number_or_text};
 pub(crate) use python::{keyword_arguments, python_snippet};
-pub(crate) use timeline::Timeline;
+pub(crate) use timeline::{Replaced, Timeline};
 pub(crate) use view::View;
 
 use crate::backend::{Entry, LocalSession, Registry};
 use crate::engine::{Error, ErrorKind, MAX_STEPS, listed, quoted};
 use crate::envs::built_in;
-use crate::json::{AnyEpisode, Object, World, object, read_seed, shown};
+use crate::json::{AnyEpisode, Object, Options, World, object, read_seed, shown};
 use crate::learn::{Memory, Training};
 
 /// The version of records, links and agents' files.
@@ -43,7 +43,7 @@ const KEYS: [&str; 6] = ["format", "env", "seed", "options", "actions", "policy"
 pub struct Record {
     pub(crate) env: &'static Entry,
     pub(crate) seed: u64,
-    pub(crate) options: Object,
+    pub(crate) options: Options,
     pub(crate) actions: Vec<Value>,
 }
 
@@ -91,7 +91,7 @@ impl Record {
         ]))
     }
 
-    pub(crate) fn new(env: &'static Entry, seed: u64, options: Object) -> Self {
+    pub(crate) fn new(env: &'static Entry, seed: u64, options: Options) -> Self {
         Self { env, seed, options, actions: Vec::new() }
     }
 
@@ -100,7 +100,7 @@ impl Record {
             ("format", FORMAT.into()),
             ("env", self.env.id().into()),
             ("seed", self.seed.into()),
-            ("options", self.options.clone().into()),
+            ("options", self.options.to_object().into()),
             ("actions", self.actions.clone().into()),
         ])
     }
@@ -173,7 +173,9 @@ impl Record {
         if let Some(key) = members.keys().find(|key| !KEYS.contains(&key.as_str())) {
             return Err(Error::new(format!("unknown key {}; a record has {}", quoted(key), listed(KEYS))));
         }
-        let mut take = |key| members.remove(key).ok_or_else(|| Error::new(format!("the record has no \"{key}\"")));
+        let missing =
+            |key| Error::new(format!("the record has no \"{key}\"; it needs \"env\", \"seed\" and \"actions\""));
+        let mut take = |key| members.remove(key).ok_or_else(|| missing(key));
         let mistyped = |key, kind, value| Error::new(format!("\"{key}\" must be {kind}, not {}", shown(&value)));
         let env = match take("env")? {
             Value::String(id) => registry.find(&id)?,
@@ -190,7 +192,7 @@ impl Record {
             other => return Err(mistyped("actions", "a list", other)),
         };
         check_action_count(actions.len())?;
-        Ok(Self { env, seed, options, actions })
+        Ok(Self { env, seed, options: options.into(), actions })
     }
 }
 
@@ -200,14 +202,16 @@ impl fmt::Debug for Record {
     }
 }
 
-fn check_format(format: &Value) -> Result<(), Error> {
+pub(crate) fn check_format(format: &Value) -> Result<(), Error> {
     if format.as_f64() == Some(FORMAT as f64) {
         return Ok(());
     }
-    Err(Error::of(
-        ErrorKind::UnknownFormat,
-        format!("format {} is unknown; this version of the playground reads format {FORMAT}", shown(format)),
-    ))
+    let message = match format {
+        Value::Null => format!("the key \"format\" is missing or null; it must be {FORMAT}"),
+        Value::String(_) => format!("\"format\" must be the number {FORMAT}, without quotes, not {}", shown(format)),
+        _ => format!("format {} is unknown; this version of the playground reads format {FORMAT}", shown(format)),
+    };
+    Err(Error::of(ErrorKind::UnknownFormat, message))
 }
 
 fn check_action_count(count: usize) -> Result<(), Error> {

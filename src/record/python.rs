@@ -10,7 +10,7 @@ pub fn python_snippet(record: &Record, server: &str) -> String {
     let before_bracket = if actions.is_empty() { "" } else { "\n" };
     let seed = Value::from(record.seed);
     let arguments = keyword_arguments(
-        &mut [("seed", &seed)].into_iter().chain(record.options.iter().map(|(name, value)| (name.as_str(), value))),
+        &mut [("seed", &seed)].into_iter().chain(record.options.iter().map(|(name, value)| (name, &**value))),
     );
     format!(
         r#"from openenv.core import GenericEnvClient

@@ -42,7 +42,9 @@ fn links_are_read_as_other_programs_write_them() {
 fn a_link_does_not_spell_out_the_answer() {
     for options in ["word=zebra", "words=zebra"] {
         let timeline = open(&format!("#/word_game?seed=1&{options}"));
-        for link in [timeline.link().write(), timeline.link().write_for_class()] {
+        for link in
+            [timeline.record().to_link(), Link::to(super::View::Play, timeline.record().clone()).write_for_class()]
+        {
             assert!(!link.contains("zebra"), "{link}");
             assert_eq!(Link::read(&link, Some(1)).unwrap().record, *timeline.record());
         }
@@ -51,7 +53,7 @@ fn a_link_does_not_spell_out_the_answer() {
 
 #[test]
 fn a_damaged_answer_is_refused_and_never_becomes_another_word() {
-    let link = open("#/word_game?seed=1&word=zebra").link().write();
+    let link = open("#/word_game?seed=1&word=zebra").record().to_link();
     for position in link.find("hidden=").unwrap() + 7..link.len() {
         let other = if &link[position..=position] == "A" { "B" } else { "A" };
         assert!(link_error(&[&link[..position], other, &link[position + 1..]].concat()).contains("damaged"));
@@ -141,7 +143,7 @@ fn a_branch_meets_the_same_luck_at_each_step() {
     let mut timeline = open(&format!("#/grid_world?seed=3&size=20&slip=0.5&actions={}", ["UP"; 12].join(",")));
     let original = slips(&timeline);
     timeline.seek(2);
-    timeline.act(&json!({"action": "sideways"})).unwrap_err();
+    timeline.act(&json!({"action": "sideways"})).err().unwrap();
     assert_eq!(timeline.step_count(), 12, "a refused action must not branch");
     for _ in 2..12 {
         timeline.act(&json!({"action": "RIGHT"})).unwrap();
@@ -166,7 +168,7 @@ proptest! {
         link in r#"#/(word_game|grid_world|gpt_world)\?seed=[0-9]{1,3}(&(actions|word|words|walls|hidden|at|slip|board)=([a-e,\[\]{}"0-9/.+é]|%[0-9A-F]{1,2}|UP|R){0,8}){0,2}"#
     ) {
         if let Ok(timeline) = Record::from_link(&link).map_err(drop).and_then(|record| Timeline::open(&record).map_err(drop)) {
-            prop_assert_eq!(&Record::from_link(&timeline.link().write()).unwrap(), timeline.record());
+            prop_assert_eq!(&Record::from_link(&timeline.record().to_link()).unwrap(), timeline.record());
         }
     }
 

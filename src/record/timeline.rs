@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use super::{Link, Record, View};
+use super::Record;
 use crate::backend::{Entry, LocalSession};
 use crate::engine::Error;
 use crate::json::AnyEpisode;
@@ -12,6 +12,12 @@ pub struct Timeline {
     /// The episode after the reset, and after each action.
     moments: Vec<AnyEpisode>,
     cursor: usize,
+}
+
+/// An episode that another has taken the place of.
+pub struct Replaced {
+    pub record: Record,
+    pub total_reward: f64,
 }
 
 /// A record that could not be played to its end.
@@ -30,7 +36,7 @@ impl Timeline {
             moments.push(episode.clone());
         });
         let mut options = record.options.clone();
-        options.retain(|_, value| !value.is_null());
+        options.retain(&|_, value| !value.is_null());
         let timeline = Self { cursor: actions.len(), record: Record { options, actions, ..*record }, moments };
         match outcome {
             Ok(_) => Ok(timeline),
@@ -45,16 +51,31 @@ impl Timeline {
         Ok(timeline)
     }
 
-    /// Acts at the cursor, and discards the steps after it. An error changes nothing.
-    pub fn act(&mut self, action: &Value) -> Result<(), Error> {
+    /// Acts at the cursor. The recorded action only steps forward. Any other cuts off the later steps, and the record
+    /// as it was is then returned. An error changes nothing.
+    pub fn act(&mut self, action: &Value) -> Result<Option<Replaced>, Error> {
         let mut next = self.now().clone();
         let action = self.env().step(&mut next, action)?;
-        self.record.actions.truncate(self.cursor);
-        self.record.actions.push(action);
+        let mut replaced = None;
+        if Some(&action) != self.next_action() {
+            replaced = self.cut();
+            self.record.actions.push(action);
+            self.moments.push(next);
+        }
         self.cursor += 1;
-        self.moments.truncate(self.cursor);
-        self.moments.push(next);
-        Ok(())
+        Ok(replaced)
+    }
+
+    /// Cuts off the steps after the cursor. If there were any, it returns the record as it was.
+    pub fn cut(&mut self) -> Option<Replaced> {
+        let replaced = self.next_action().map(|_| self.whole());
+        self.record.actions.truncate(self.cursor);
+        self.moments.truncate(self.cursor + 1);
+        replaced
+    }
+
+    pub fn whole(&self) -> Replaced {
+        Replaced { record: self.record.clone(), total_reward: self.moments[self.step_count()].progress().total_reward }
     }
 
     pub fn seek(&mut self, step: usize) {
@@ -98,9 +119,5 @@ impl Timeline {
     /// The episode at the step in view, for a player to go on from.
     pub fn session(&self) -> LocalSession {
         LocalSession { env: self.env(), episode: self.now().clone() }
-    }
-
-    pub fn link(&self) -> Link {
-        Link { at: self.rewound_to(), ..Link::to(View::Play, self.record.clone()) }
     }
 }

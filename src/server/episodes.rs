@@ -1,5 +1,5 @@
 //! The episodes that are played over plain HTTP. Nobody closes these, so they take no session's slot: when there are
-//! as many as the session cap, the one that has been idle longest makes room.
+//! as many as the session cap, a finished one makes room, or else the one that has been idle longest.
 
 use std::net::IpAddr;
 use std::num::NonZero;
@@ -20,28 +20,53 @@ pub struct Caller {
 }
 
 pub struct Episodes {
-    by_id: Mutex<LruCache<Key, (SharedSession, Instant)>>,
+    cap: usize,
+    kept: Mutex<Kept>,
     latest: Mutex<LruCache<(&'static str, Caller), String>>,
+}
+
+struct Kept {
+    by_id: LruCache<Key, (SharedSession, Instant)>,
+    /// Those of `by_id` that are over, from the first to have ended.
+    finished: LruCache<Key, ()>,
 }
 
 impl Episodes {
     pub fn new(cap: usize) -> Self {
-        let cap = NonZero::new(cap).unwrap_or(NonZero::<usize>::MIN);
         // Unlike `LruCache::new`, `unbounded` and `resize` allocate nothing in advance.
-        let (mut by_id, mut latest) = (LruCache::unbounded(), LruCache::unbounded());
-        by_id.resize(cap);
-        latest.resize(cap);
-        Self { by_id: by_id.into(), latest: latest.into() }
+        let mut latest = LruCache::unbounded();
+        latest.resize(NonZero::new(cap).unwrap_or(NonZero::<usize>::MIN));
+        let kept = Kept { by_id: LruCache::unbounded(), finished: LruCache::unbounded() };
+        Self { cap, kept: kept.into(), latest: latest.into() }
     }
 
     /// Stores `session`, which must have been reset, and returns its episode's id.
     pub fn keep(&self, session: Session, caller: Option<Caller>) -> String {
         let (env, id) = (session.offer.env.id(), session.episode_id().unwrap_or_default().to_owned());
-        locked(&self.by_id).put((env, id.clone()), (Arc::new(session.into()), Instant::now()));
+        let (key, mut kept) = ((env, id.clone()), locked(&self.kept));
+        kept.remove(&key);
+        if kept.by_id.len() >= self.cap && !kept.drop_finished() {
+            kept.by_id.pop_lru();
+        }
+        kept.by_id.put(key, (Arc::new(session.into()), Instant::now()));
         if let Some(caller) = caller {
             locked(&self.latest).put((env, caller), id.clone());
         }
         id
+    }
+
+    /// Call it after each request that may have ended the episode with this id, or have started another in its place.
+    pub fn note_progress(&self, offer: &Offer, id: &str, is_done: bool) {
+        let (key, mut kept) = (key(offer, id), locked(&self.kept));
+        match is_done && kept.by_id.contains(&key) {
+            true => kept.finished.put(key, ()),
+            false => kept.finished.pop(&key),
+        };
+    }
+
+    /// Drops the episode that ended first, and returns whether there was one.
+    pub fn drop_finished(&self) -> bool {
+        locked(&self.kept).drop_finished()
     }
 
     pub fn latest(&self, offer: &Offer, caller: Caller) -> Option<String> {
@@ -49,20 +74,34 @@ impl Episodes {
     }
 
     pub fn session(&self, offer: &Offer, id: &str) -> Option<SharedSession> {
-        let mut by_id = locked(&self.by_id);
-        let (session, last_used) = by_id.get_mut(&key(offer, id))?;
+        let mut kept = locked(&self.kept);
+        let (session, last_used) = kept.by_id.get_mut(&key(offer, id))?;
         *last_used = Instant::now();
         Some(session.clone())
     }
 
     pub fn forget(&self, offer: &Offer, id: &str) -> bool {
-        locked(&self.by_id).pop(&key(offer, id)).is_some()
+        locked(&self.kept).remove(&key(offer, id))
     }
 
     pub fn expire(&self, idle_timeout: Duration) {
-        let mut by_id = locked(&self.by_id);
-        while by_id.peek_lru().is_some_and(|(_, (_, last_used))| last_used.elapsed() >= idle_timeout) {
-            by_id.pop_lru();
+        let mut kept = locked(&self.kept);
+        while let Some((key, _)) =
+            kept.by_id.peek_lru().filter(|(_, (_, last_used))| last_used.elapsed() >= idle_timeout)
+        {
+            let key = key.clone();
+            kept.remove(&key);
         }
+    }
+}
+
+impl Kept {
+    fn remove(&mut self, key: &Key) -> bool {
+        self.finished.pop(key);
+        self.by_id.pop(key).is_some()
+    }
+
+    fn drop_finished(&mut self) -> bool {
+        self.finished.pop_lru().is_some_and(|(key, ())| self.remove(&key))
     }
 }

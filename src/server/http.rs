@@ -45,7 +45,11 @@ pub async fn step(State(app): State<Arc<App>>, Target(offer): Target, parts: Par
     let job = app.workshop.admit(body.len()).await;
     let step = job.run(move || Step::read(parse_object(&body)?)).await.map_err(|fault| fault.within("body"))?;
     let mut session = find(&app, &offer, &parts, step.episode_id)?.lock_owned().await;
-    Ok(reply(job.run(move || session.step(step.action)).await?))
+    let (result, session) = job.run(move || (session.step(step.action), session)).await;
+    if session.is_done() {
+        app.episodes.note_progress(&offer, session.episode_id().unwrap_or_default(), true);
+    }
+    Ok(reply(result?))
 }
 
 pub async fn state(State(app): State<Arc<App>>, Target(offer): Target, parts: Parts) -> Reply {
@@ -97,10 +101,10 @@ pub async fn read_body(app: &App, body: Body) -> Result<Vec<u8>, Refusal> {
         }
         Ok::<(), axum::Error>(())
     };
-    match (timeout(BODY_TIMEOUT, reading).await, kept) {
+    match (timeout(BODY_TIMEOUT.min(app.idle_timeout), reading).await, kept) {
         (_, None) => Err(Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, too_large(app.max_message_bytes))),
         (Ok(Ok(())), Some(body)) => Ok(body),
         (Ok(Err(error)), _) => Err(Refusal::new(StatusCode::BAD_REQUEST, format!("the body is cut short: {error}"))),
-        (Err(_), _) => Err(Refusal::new(StatusCode::REQUEST_TIMEOUT, "the body took over a minute to arrive")),
+        (Err(_), _) => Err(Refusal::new(StatusCode::REQUEST_TIMEOUT, "the body took too long to arrive")),
     }
 }

@@ -6,22 +6,14 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::Router;
-use hyper::server::conn::http1;
-use hyper::service::{Service, service_fn};
-use hyper_util::rt::{TokioIo, TokioTimer};
-use hyper_util::service::TowerToHyperService;
-use tokio::net::{TcpListener, TcpSocket, TcpStream, lookup_host};
+use tokio::net::{TcpListener, TcpSocket, lookup_host};
 use tokio::time::{sleep, timeout};
-use tracing::{debug, info, warn};
+use tracing::{info, warn};
 
-use super::{App, Settings, routes};
+use super::{App, Settings, connection, routes};
 
 /// The backlog is large because a training job opens its sockets all at once.
 const BACKLOG: u32 = 4096;
-/// The time allowed for a request's headers, which also limits idle connections. It outlasts proxies' idle limits.
-const HEADER_TIMEOUT: Duration = Duration::from_secs(75);
-const MOST_HEADER_BYTES: usize = 64 * 1024;
 const STOP_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub async fn serve(settings: Settings) -> io::Result<()> {
@@ -41,9 +33,10 @@ pub async fn serve(settings: Settings) -> io::Result<()> {
         tokio::select! {
             () = &mut stop => break,
             accepted = listener.accept() => match accepted {
-                Ok((stream, peer)) => drop(app.connections.spawn(connection(stream, peer, router.clone(), app.clone()))),
+                Ok((stream, peer)) => drop(app.connections.spawn(connection::serve(stream, peer, router.clone(), app.clone()))),
                 Err(error) => {
                     warn!("cannot accept a connection: {error}");
+                    app.crowded.notify_waiters();
                     sleep(Duration::from_millis(200)).await;
                 }
             },
@@ -66,29 +59,6 @@ async fn listen(host: &str, port: u16) -> io::Result<TcpListener> {
     socket.set_reuseaddr(cfg!(unix))?;
     socket.bind(address)?;
     socket.listen(BACKLOG)
-}
-
-async fn connection(stream: TcpStream, peer: SocketAddr, router: Router, app: Arc<App>) {
-    let _ = stream.set_nodelay(true);
-    let router = TowerToHyperService::new(router);
-    let service = service_fn(move |mut request: hyper::Request<_>| {
-        debug!(%peer, method = %request.method(), path = request.uri().path(), "request");
-        request.extensions_mut().insert(peer.ip());
-        router.call(request)
-    });
-    let mut builder = http1::Builder::new();
-    builder.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT).max_buf_size(MOST_HEADER_BYTES);
-    let mut serving = pin!(builder.serve_connection(TokioIo::new(stream), service).with_upgrades());
-    let outcome = tokio::select! {
-        outcome = serving.as_mut() => outcome,
-        () = app.stopping.cancelled() => {
-            serving.as_mut().graceful_shutdown();
-            serving.await
-        }
-    };
-    if let Err(error) = outcome {
-        debug!(%peer, "connection ended: {error}");
-    }
 }
 
 /// Each socket is a file, and the usual limit of 1,024 is far below the session cap.

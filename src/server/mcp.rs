@@ -45,7 +45,11 @@ pub async fn post(
                 Some(episode) => app.episodes.session(&offer, episode).ok_or_else(no_session)?,
                 None => Arc::new(Session::new(offer.clone()).into()),
             };
-            answer(&app, &offer, call, session, None).await
+            let outcome = answer(&app, &offer, call, session.clone(), None).await;
+            if let Some(episode) = named_episode(&headers) {
+                app.episodes.note_progress(&offer, episode, session.lock().await.is_done());
+            }
+            outcome
         }
         Err(failure) => Err(failure),
     };
@@ -71,17 +75,17 @@ pub async fn on_socket(
     Some(rpc::reply(id, outcome))
 }
 
-/// `own_seat` is the session to use if the call names none.
+/// `own_session` is the session to use if the call names none.
 async fn answer(
     app: &App,
     offer: &Arc<Offer>,
     call: Call,
-    own_seat: SharedSession,
+    own_session: SharedSession,
     socket_id: Option<&str>,
 ) -> Outcome {
     let id = call.session_id.as_deref();
     let session =
-        id.map_or(Some(own_seat), |id| app.sessions.session(offer, id)).ok_or_else(|| Failure::no_session(id));
+        id.map_or(Some(own_session), |id| app.sessions.session(offer, id)).ok_or_else(|| Failure::no_session(id));
     match call.method {
         Method::Ping => Ok(json!({})),
         Method::ListTools => session.map(|_| rpc::list_tools(offer)),

@@ -1,5 +1,6 @@
 //! The OpenEnv server: it carries the messages of `openenv` over sockets and HTTP, and serves the page.
 
+mod connection;
 mod episodes;
 mod http;
 mod listener;
@@ -18,6 +19,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use tokio::runtime::Builder;
+use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -30,17 +32,18 @@ use sessions::Sessions;
 use work::Workshop;
 
 use crate::backend::{Entry, Registry};
-use crate::json::Object;
-use crate::openenv::{Offer, Session};
+use crate::json::Options;
+use crate::openenv::{Memory, Offer, Session};
 
 pub(crate) struct Settings {
     pub registry: Registry,
     pub host: String,
     pub port: u16,
     /// The environment at the root, with the options that its resets start from.
-    pub root: Option<(&'static Entry, Object)>,
+    pub root: Option<(&'static Entry, Options)>,
     pub threads: usize,
     pub max_sessions: usize,
+    pub max_memory_bytes: usize,
     pub idle_timeout: Duration,
     pub max_message_bytes: usize,
     pub allowed_origins: Vec<Origin>,
@@ -54,12 +57,14 @@ struct App {
     root: Option<Arc<Offer>>,
     offers: Vec<Arc<Offer>>,
     sessions: Sessions,
-    episodes: Episodes,
+    episodes: Arc<Episodes>,
     origins: Origins,
     page: Page,
     workshop: Workshop,
     idle_timeout: Duration,
     max_message_bytes: usize,
+    /// Tells idle connections that the process has run out of open files.
+    crowded: Notify,
     stopping: CancellationToken,
     connections: TaskTracker,
 }
@@ -76,21 +81,28 @@ fn key(offer: &Offer, id: &str) -> Key {
 impl App {
     fn new(settings: Settings, is_on_loopback: bool) -> Self {
         let withholds_state = settings.withholds_state;
-        let offer = |env, options| Arc::new(Offer { env, options, withholds_state, entropy: rand::random });
+        let episodes = Arc::new(Episodes::new(settings.max_sessions));
+        let droppable = Arc::downgrade(&episodes);
+        let make_room = move || droppable.upgrade().is_some_and(|episodes| episodes.drop_finished());
+        let memory = Arc::new(Memory::new(settings.max_memory_bytes, Box::new(make_room)));
+        let offer = |env, options| {
+            Arc::new(Offer { env, options, memory: memory.clone(), withholds_state, entropy: rand::random })
+        };
         Self {
             page: Page::new(
                 settings.site,
                 settings.root.as_ref().map(|(env, _)| *env).filter(|env| page::has_game(env)),
             ),
             root: settings.root.map(|(env, options)| offer(env, options)),
-            offers: settings.registry.iter().map(|env| offer(env, Object::new())).collect(),
+            offers: settings.registry.iter().map(|env| offer(env, Options::default())).collect(),
             registry: settings.registry,
             sessions: Sessions::new(settings.max_sessions),
-            episodes: Episodes::new(settings.max_sessions),
+            episodes,
             origins: Origins { listed: settings.allowed_origins, is_on_loopback },
             workshop: Workshop::default(),
             idle_timeout: settings.idle_timeout,
             max_message_bytes: settings.max_message_bytes,
+            crowded: Notify::new(),
             stopping: CancellationToken::new(),
             connections: TaskTracker::new(),
         }

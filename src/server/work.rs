@@ -8,7 +8,7 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 /// A message up to this size takes well under a millisecond to handle, unless it resets with options.
 const SMALL_MESSAGE_BYTES: usize = 4096;
 /// Messages above this size wait their turn, since parsing many at once would take too much memory.
-const HUGE_MESSAGE_BYTES: usize = 256 * 1024;
+const HUGE_MESSAGE_BYTES: usize = 32 * 1024;
 
 pub struct Workshop {
     turns_for_huge_messages: Semaphore,

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::{object, play_out};
 use crate::backend::{Entry, Registry};
 use crate::envs::{ENTRIES, built_in};
-use crate::json::{AnyEpisode, Object, fields};
+use crate::json::{AnyEpisode, Object, Options, fields};
 use crate::learn::{Algorithm, Memory, SETTINGS, Settings};
 use crate::record::{AgentFile, Link, Record, Timeline, View};
 
@@ -29,11 +29,11 @@ pub fn for_every_entry<S: Strategy>(
     }
 }
 
-fn option_sets(env: &Entry) -> Vec<Object> {
-    let presets = env.presets.iter().map(|preset| serde_json::from_str(&preset.options).unwrap());
+fn option_sets(env: &Entry) -> Vec<Options> {
+    let presets = env.presets.iter().map(|preset| Options::of_json(&preset.options));
     let limit = fields(&env.schemas().options).find(|field| ["max_steps", "max_turns"].contains(&field.name));
     let short = limit.map(|field| object(json!({field.name: 3})));
-    presets.chain([Object::new()]).chain(short).collect()
+    presets.chain([Options::default()]).chain(short).collect()
 }
 
 /// Random legal actions mixed with the best policy's, so that episodes reach every kind of ending.
@@ -104,7 +104,7 @@ fn the_same_record_gives_the_same_results() {
 fn results_satisfy_the_published_schemas() {
     for_every_entry(24, records, |env, record| {
         let schemas = env.schemas();
-        assert_satisfies(&schemas.options, &record.options.clone().into());
+        assert_satisfies(&schemas.options, &record.options.to_object().into());
         record.actions.iter().for_each(|action| assert_satisfies(&schemas.action, action));
         let mut total = 0.0;
         for (step, moment) in Timeline::open(&record).ok().unwrap().moments().iter().enumerate() {
@@ -177,9 +177,10 @@ fn any_options_are_played_or_refused_as_the_schema_says() {
         |env| any_members(&env.schemas().options),
         |env, mut options| {
             options.retain(|_, value| !value.is_null());
+            let options = Options::from(options);
             match env.reset(1, &options) {
                 Ok(mut episode) => {
-                    assert_satisfies(&env.schemas().options, &options.clone().into());
+                    assert_satisfies(&env.schemas().options, &options.to_object().into());
                     for policy in &env.policies {
                         episode.choice(policy).inspect(|action| drop(env.step(&mut episode, action).unwrap()));
                     }
@@ -199,7 +200,7 @@ fn every_policy_plays_every_preset_to_its_end() {
         for (options, policy) in
             option_sets(env).iter().flat_map(|options| env.policies.iter().map(move |p| (options, p)))
         {
-            let options = options.clone().into();
+            let options = options.to_object().into();
             let (names, episode) = play_out(env, &policy.name, 5, &options);
             assert!(episode.is_done());
             assert_eq!(names, play_out(env, &policy.name, 5, &options).0);
@@ -241,7 +242,7 @@ fn every_table_can_be_learned_and_played() {
 #[test]
 fn metadata_is_accepted_on_any_action() {
     for env in built_in().iter() {
-        let mut episode = env.reset(0, &Object::new()).unwrap();
+        let mut episode = env.reset(0, &Options::default()).unwrap();
         let plain = episode.legal_actions().remove(0);
         let mut with_metadata = plain.clone();
         with_metadata["metadata"] = json!({"note": 1});
@@ -267,7 +268,7 @@ fn options_keep_clear_of_link_parameters_and_are_documented() {
             assert!(taken.all(|name| name != option.name));
             assert!(!option.description().is_empty(), "{} has no description", option.name);
         }
-        let metrics = env.reset(0, &Object::new()).unwrap().metric_list();
+        let metrics = env.reset(0, &Options::default()).unwrap().metric_list();
         let names = fields(&schemas.options).chain(fields(&schemas.observation)).map(|field| field.name);
         let names = names
             .chain(env.policies.iter().map(|policy| policy.name.as_str()))

@@ -5,7 +5,7 @@ use proptest::sample::Index;
 
 use super::contract_tests::for_every_entry;
 use crate::backend::layout::Place;
-use crate::json::Object;
+use crate::json::Options;
 use crate::learn::{Algorithm, Memory, Settings};
 use crate::record::Record;
 use crate::text::decode;
@@ -15,7 +15,7 @@ fn any_painting_is_played_as_painted_or_refused_as_unsolvable() {
     let strokes = |_| (any::<u64>(), prop::collection::vec((any::<Index>(), any::<Index>(), 0..12u8), 0..40));
     for_every_entry(100, strokes, |env, (seed, strokes)| {
         let Some(mapping) = env.mapping.filter(|_| env.editor.is_some()) else { return };
-        let mut layout = (mapping.layout)(&env.reset(seed, &Object::new()).unwrap()).unwrap();
+        let mut layout = (mapping.layout)(&env.reset(seed, &Options::default()).unwrap()).unwrap();
         for (brush, place, dice) in strokes {
             let [least, _, step] = mapping.sizes;
             match dice {
@@ -23,7 +23,7 @@ fn any_painting_is_played_as_painted_or_refused_as_unsolvable() {
                 _ => layout.paint(*brush.get(mapping.brushes), *place.get(&layout.places().collect::<Vec<Place>>())),
             }
         }
-        match env.reset(seed, &(mapping.options)(&layout)) {
+        match env.reset(seed, &(mapping.options)(&layout).into()) {
             Ok(episode) => {
                 layout.walls.sort_unstable();
                 layout.pits.sort_unstable();
@@ -41,7 +41,7 @@ fn a_map_finds_each_cells_row_of_the_table() {
         |_| any::<u64>(),
         |env, seed| {
             let Some(mapping) = env.mapping else { return };
-            let record = Record::new(env, seed, Object::new());
+            let record = Record::new(env, seed, Options::default());
             let (layout, world) =
                 ((mapping.layout)(&env.reset(seed, &record.options).unwrap()).unwrap(), record.world().unwrap());
             let memory = Memory::blank(&world, Algorithm::Sarsa, Settings::default());
@@ -61,8 +61,10 @@ fn any_file_gives_a_playable_list_or_an_error() {
     };
     for_every_entry(600, bytes, |env, bytes| {
         let Some(option) = env.list_option else { return };
-        if let Ok(list) = decode(&bytes).and_then(|decoded| (option.read)(&decoded.text)) {
-            assert!(env.reset(0, &Object::from_iter([(option.name.into(), list.entries.into())])).is_ok());
+        if let Ok(Ok(list)) = decode(&bytes).map(|decoded| (option.read)(&decoded.text, &[])) {
+            let mut options = Options::default();
+            options.set(env.list_name().unwrap(), list.entries);
+            assert!(env.reset(0, &options).is_ok());
         }
     });
 }

@@ -21,8 +21,8 @@ pub fn find(id: &str) -> &'static Entry {
     built_in().find(id).unwrap()
 }
 
-pub fn object(json: Value) -> Object {
-    serde_json::from_value(json).unwrap()
+pub fn object<T: From<Object>>(json: Value) -> T {
+    serde_json::from_value::<Object>(json).unwrap().into()
 }
 
 /// Replays actions given by their short names.
@@ -50,7 +50,7 @@ pub fn play_out(env: &'static Entry, policy: &str, seed: u64, options: &Value) -
 pub fn setup(id: &str, seed: u64, preset: &str) -> Record {
     let env = find(id);
     let options = env.presets.iter().find(|known| known.title == preset).map_or(preset, |known| &known.options);
-    Record::new(env, seed, serde_json::from_str(options).unwrap())
+    Record::new(env, seed, object(serde_json::from_str(options).unwrap()))
 }
 
 pub fn evaluate(id: &str, preset: &str, policy: &str, episodes: u64) -> PolicyReport {

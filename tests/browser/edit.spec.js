@@ -79,10 +79,12 @@ test("a word list opens as people save it, and a bad one changes nothing", async
   await app.open("#/word_game");
   await app.openFile(Buffer.from("\ufeffÉté;Forêt\r\n\r\n<b>x</b>;été\r\n", "utf16le"), "words.csv");
   const reading = page.getByTestId("list-reading");
+  await expect(reading).toContainText("Which column holds the words?");
+  await app.button("Every cell is a word").click();
   await expect(reading).toContainText("2 in play, 1 left out");
-  await expect(reading).toContainText('Line 3: "<b>x</b>" has "<"');
+  await expect(reading).toContainText('Row 3: "<b>x</b>" has "<"');
   await app.openFile("12\n34", "numbers.txt");
-  await expect(app.error).toContainText("no word that can be played. Line 1");
+  await expect(app.error).toContainText("no word that can be played. See line 1");
   expect(await app.hash()).not.toContain("for");
   await app.press("Escape");
   await app.view("Play");
@@ -91,6 +93,7 @@ test("a word list opens as people save it, and a bad one changes nothing", async
 
 test("a pasted list can be undone", async ({ app, page }) => {
   await app.open("#/word_game/edit?words=cat,dog");
+  await app.button("Show it").click();
   await app.field("Your list").fill("Emu, yak\ngnu");
   await expect(page.getByTestId("list-reading")).toContainText("3 in play");
   await app.button("Undo").click();

@@ -1,5 +1,4 @@
-import AxeBuilder from "@axe-core/playwright";
-import { expect, LAPTOP, PHONE, test } from "./support.js";
+import { expect, expectAccessible, LAPTOP, PHONE, test } from "./support.js";
 
 const HARD_SOLUTION = "R,DR,DR,DL,L,Pickup,R,R,R,R,DR,DR,DR,DR";
 const SCENES = [
@@ -28,7 +27,7 @@ const WORKSPACE_SCENES = [
   ["#/grid_world/edit?step_reward=0.1", ".numbers text"],
   ["#/blackjack/learn", ".square b", "Step"],
   ["#/tic_tac_toe/learn?algorithm=grpo", ".ringed", "Step"],
-  ["#/word_game/edit?words=cat,dog", ".entries"],
+  ["#/word_game/edit?words=cat,dog", ".entries", "Show it"],
 ];
 const MODE_SCENES = [
   ["?lesson=", (app) => app.page.getByText("The loop").waitFor()],
@@ -68,14 +67,18 @@ function obscured() {
   return document.documentElement.scrollWidth > innerWidth ? [...names, "the page scrolls sideways"] : names;
 }
 
-async function expectAccessible(page) {
-  const { violations } = await new AxeBuilder({ page }).setLegacyMode().analyze();
-  expect(violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`))).toEqual([]);
+/** Themes differ only in their colours, so the second needs only the rules about those. */
+async function expectAccessibleInBothThemes(page) {
+  await expectAccessible(page);
+  const setTheme = (theme) => page.evaluate((theme) => (document.documentElement.dataset.theme = theme), theme);
+  await setTheme("dark");
+  await expectAccessible(page, ["color-contrast", "link-in-text-block"]);
+  await setTheme("light");
 }
 
 for (const [device, settings] of Object.entries({ laptop: LAPTOP, phone: PHONE })) {
   test.describe(device, () => {
-    test.use({ ...settings, reducedMotion: "reduce" });
+    test.use({ ...settings, colorScheme: device === "phone" ? "dark" : "light", reducedMotion: "reduce" });
 
     test("board, actions and return are on screen without scrolling", async ({ app, page }) => {
       for (const scene of SCENES) {
@@ -91,51 +94,48 @@ for (const [device, settings] of Object.entries({ laptop: LAPTOP, phone: PHONE }
     });
 
     // A theme's colours are the same on both, so the phone needs only one.
-    for (const theme of device === "phone" ? ["dark"] : ["light", "dark"]) {
-      test(`no axe violation on any board, ${theme}`, async ({ app, page }) => {
-        await page.emulateMedia({ colorScheme: theme });
-        for (const scene of ["", "#/word_game?actions=e,th", ...SCENES]) {
-          await app.open(scene);
-          await expectAccessible(page);
-        }
-      });
+    const check = device === "phone" ? expectAccessible : expectAccessibleInBothThemes;
 
-      test(`no axe violation or sideways scrolling in Compare, Learn and Edit, ${theme}`, async ({ app, page }) => {
-        await page.emulateMedia({ colorScheme: theme });
-        for (const [scene, ready, ...buttons] of WORKSPACE_SCENES) {
-          await app.open(scene);
-          for (const name of buttons) await app.button(name).click();
-          await page.locator(ready).first().waitFor();
-          await expectAccessible(page);
-          expect(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), scene).toBe(true);
-        }
-      });
+    test("no axe violation on any board", async ({ app, page }) => {
+      for (const scene of ["", "#/word_game?actions=e,th", ...SCENES]) {
+        await app.open(scene);
+        await check(page);
+      }
+    });
 
-      test(`no axe violation or sideways scrolling in a lesson or another mode, ${theme}`, async ({ app, page }) => {
-        await page.emulateMedia({ colorScheme: theme });
-        for (const [scene, arrange] of MODE_SCENES) {
-          await page.goto(`index.html${scene}`);
-          await arrange(app);
-          await app.settled();
-          await expectAccessible(page);
-          expect(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), scene).toBe(true);
-        }
-      });
+    test("no axe violation or sideways scrolling in Compare, Learn and Edit", async ({ app, page }) => {
+      for (const [scene, ready, ...buttons] of WORKSPACE_SCENES) {
+        await app.open(scene);
+        for (const name of buttons) await app.button(name).click();
+        await page.locator(ready).first().waitFor();
+        await check(page);
+        expect(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), scene).toBe(true);
+      }
+    });
 
-      test(`no axe violation in any tab or notice, ${theme}`, async ({ app, page }) => {
-        await page.emulateMedia({ colorScheme: theme });
-        await app.open(device === "phone" ? SCENES[1] : SCENES[5]);
-        for (const name of await page.getByRole("tab").allTextContents()) {
-          await app.tab(name);
-          await expectAccessible(page);
-        }
-        await app.button("Share").click();
-        await expectAccessible(page);
-        await app.setHash("#/word_game?actions=e,th");
-        await app.error.waitFor();
-        await expectAccessible(page);
-      });
-    }
+    test("no axe violation or sideways scrolling in a lesson or another mode", async ({ app, page }) => {
+      for (const [scene, arrange] of MODE_SCENES) {
+        await page.goto(`index.html${scene}`);
+        await arrange(app);
+        await app.settled();
+        await check(page);
+        expect(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), scene).toBe(true);
+      }
+    });
+
+    test("no axe violation in any tab or notice", async ({ app, page }) => {
+      await app.open(device === "phone" ? SCENES[1] : SCENES[5]);
+      for (const name of await page.getByRole("tab").allTextContents()) {
+        await app.tab(name);
+        if (name === "README") await page.locator(".readme").waitFor();
+        await check(page);
+      }
+      await app.button("Share").click();
+      await check(page);
+      await app.setHash("#/word_game?actions=e,th");
+      await app.error.waitFor();
+      await check(page);
+    });
   });
 }
 

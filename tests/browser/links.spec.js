@@ -33,6 +33,8 @@ test("the address holds the episode without filling the history", async ({ app, 
   await expect(app.field("Environment")).toHaveValue("grid_world");
   expect(await app.result()).toEqual(result);
   await page.goBack();
+  await expect(page).toHaveURL(/actions=DOWN$/);
+  await page.goBack();
   await expect(page.getByRole("heading", { level: 1 })).toContainText("you can play");
 });
 

@@ -1,8 +1,7 @@
 // Language models in the page, against a stand-in endpoint.
-import AxeBuilder from "@axe-core/playwright";
 import { DOWN, FAILURES, GRID, HEX, HEX_SOLUTION, REPLIES, RIGHT } from "../models/cases.js";
 import { called, completion, refusal, said, standIn } from "../models/stand-in.js";
-import { expect, fixture, LAPTOP, native, PHONE, test as base } from "./support.js";
+import { expect, expectAccessible, fixture, LAPTOP, native, PHONE, test as base } from "./support.js";
 
 const KEY = "sk-secret-0123456789";
 const link = ({ env, options }, view = "") =>
@@ -262,7 +261,7 @@ for (const [name, device] of Object.entries({ laptop: LAPTOP, phone: PHONE })) {
     test.use({ ...device, colorScheme: name === "phone" ? "dark" : "light" });
     test("the model's views fit, and are accessible", async ({ app, page, endpoint }) => {
       async function check() {
-        expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+        await expectAccessible(page);
         expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(device.viewport.width);
       }
       endpoint.play([completion({ reasoning: "Hm.", content: "w".repeat(300) }), ...HEX_SOLUTION]);

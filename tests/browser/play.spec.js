@@ -3,10 +3,13 @@ import { environments, expect, PHONE, test } from "./support.js";
 const SMALL_HEX = "#/gpt_world?seed=1&board=easy_wall";
 
 test("each gallery card is playing, and is one click from playing yourself", async ({ app, page }) => {
+  await app.open();
+  const cardOf = (title) => page.getByRole("link").filter({ has: page.getByRole("heading", { name: title }) });
+  const atFirst = await Promise.all(environments.map(({ title }) => cardOf(title).textContent()));
+  await Promise.all(environments.map(({ title }, position) => expect(cardOf(title)).not.toHaveText(atFirst[position])));
   for (const { id, title } of environments) {
-    await app.open();
-    const card = page.getByRole("link").filter({ has: page.getByRole("heading", { name: title }) });
-    await expect(card).not.toHaveText(await card.textContent());
+    await app.setHash("#/");
+    const card = cardOf(title);
     await card.click();
     await expect(app.steps).toHaveText("0");
     expect(await app.hash()).toMatch(new RegExp(`^#/${id}\\?seed=\\d+$`));

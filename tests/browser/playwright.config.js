@@ -7,8 +7,9 @@ export default defineConfig({
   outputDir: "../../test-results",
   fullyParallel: true,
   forbidOnly: Boolean(process.env.CI),
-  workers: 2,
-  timeout: 180_000,
+  // Tests often wait, so one more than the cores of the CI machine.
+  workers: 3,
+  timeout: 90_000,
   expect: { timeout: 15_000 },
   reporter: "list",
   use: {

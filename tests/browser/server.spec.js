@@ -2,8 +2,7 @@
 import { execFile, spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
-import AxeBuilder from "@axe-core/playwright";
-import { COMMAND, expect, PHONE, ROOT, test as base } from "./support.js";
+import { COMMAND, expect, expectAccessible, PHONE, ROOT, test as base } from "./support.js";
 
 const test = base.extend({
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
@@ -42,6 +41,7 @@ test("the Python snippet reproduces the page's episode, with both clients", asyn
     await page.goto("about:blank");
     await app.open(link);
     await app.tab("Python");
+    if (link.includes("words=")) await app.button("Show it").click();
     snippets.push(await page.getByTestId("python").textContent());
     expect(snippets.at(-1)).toContain(`"${server}/envs/`);
     expected.push(await app.result());
@@ -74,7 +74,7 @@ test.describe("the viewer of routes", () => {
     await expect(await reply("POST /step")).toContainText(/422.*<b>no<\/b>/s);
     await page.getByText("Body", { exact: true }).first().click();
     await expect(page.getByText("Misses allowed.")).toBeVisible();
-    expect((await new AxeBuilder({ page }).analyze()).violations).toEqual([]);
+    await expectAccessible(page);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(PHONE.viewport.width);
   });
 });

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { test as base, expect } from "@playwright/test";
+import axe from "axe-core";
 
 export { expect };
 
@@ -16,6 +17,16 @@ export const fixture = (name) => readFileSync(resolve(ROOT, "tests/fixtures", na
 /** Runs the native command, which the page must agree with. */
 export const native = (args, input) => JSON.parse(execFileSync(COMMAND, args, { input }));
 export const environments = native(["list", "--json"]).environments;
+
+/** `rules` are axe's, or all of them if left out. */
+export async function expectAccessible(page, rules) {
+  if (await page.evaluate(() => !window.axe)) await page.evaluate(axe.source);
+  const violations = await page.evaluate(async (runOnly) => {
+    const { violations } = await window.axe.run({ resultTypes: ["violations"], runOnly });
+    return violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`));
+  }, rules);
+  expect(violations).toEqual([]);
+}
 
 class Playground {
   constructor(page) {

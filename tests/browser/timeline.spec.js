@@ -21,6 +21,8 @@ test("acting from an earlier step branches under the same randomness", async ({ 
   const original = await app.result();
   expect(original.observation.x, "the seed should slip").toBeLessThan(5);
   await app.timeline.fill("2");
+  await app.action("LEFT").click();
+  await app.press(",");
   await app.action("DOWN").click();
   expect(await app.hash()).toMatch(/actions=DOWN,DOWN,DOWN$/);
   await app.press("ArrowDown", "ArrowDown", "ArrowDown");

@@ -5,6 +5,7 @@ mod faults;
 mod harness;
 mod http;
 mod limits;
+mod memory;
 mod operating;
 mod page;
 mod tools;

@@ -51,6 +51,20 @@ pub struct Arguments {
     model: Option<ModelArguments>,
 }
 
+impl Arguments {
+    /// `results` is the file of a model's rollouts.
+    fn check_outputs(&self, results: Option<&Path>) -> io::Result<()> {
+        let agents = self.policy.iter().filter(|name| self.setup.env_and_options().0.policy(name, None).is_err());
+        let inputs: Vec<_> = agents.map(|name| ("--policy", Path::new(name))).chain(self.setup.list_file()).collect();
+        let outputs =
+            [("--save-results", results), ("--csv", self.csv.as_deref()), ("--records", self.records.as_deref())];
+        files::check_outputs(
+            &inputs,
+            &outputs.into_iter().filter_map(|(flag, path)| Some((flag, path?))).collect::<Vec<_>>(),
+        )
+    }
+}
+
 pub fn run(registry: &Registry, arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
     if let Some(model) = &arguments.model {
         return model::run(registry, arguments, model, output);
@@ -62,7 +76,7 @@ pub fn run(registry: &Registry, arguments: &Arguments, output: &mut impl Write) 
     let policies = policies(registry, arguments, &mut setup)?;
     let evaluation = Evaluation::new(setup, arguments.num_examples.unwrap_or(USUAL_EPISODES), policies)?;
     let setup = &evaluation.setup;
-    arguments.csv.iter().chain(&arguments.records).try_for_each(|path| files::check_writable(path))?;
+    arguments.check_outputs(None)?;
 
     let cores = || thread::available_parallelism().map_or(1, NonZero::get);
     let started = Instant::now();
@@ -90,7 +104,7 @@ fn policies(registry: &Registry, arguments: &Arguments, setup: &mut Record) -> i
     for name in &arguments.policy {
         let path = Path::new(name);
         let mut policy = match env.policy(name, None) {
-            Err(_) if path.is_file() || path.extension().is_some() => {
+            Err(_) if path.exists() || path.extension().is_some() => {
                 let refusal = |error| files::refusal(path, error);
                 let file = AgentFile::read(registry, &files::read_text(path)?).map_err(refusal)?;
                 if !std::mem::replace(&mut has_world, true) && file.home.env == env {

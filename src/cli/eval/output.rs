@@ -35,6 +35,7 @@ pub fn as_text(setup: &Record, report: &Report, seconds: f64) -> String {
         let (finding, figures) = difference.verdict();
         text += &format!("{}{finding} {figures}\n", if position == 0 { "\n" } else { "" });
     }
+    text.extend(report.interval_scope.iter().map(|scope| format!("\n{scope}\n")));
     text
 }
 

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::backend::Entry;
 use crate::engine::{Chance, Stream};
+use crate::json::Object;
 use crate::testing::{find, is_solved, object, play_out, refusal, replay};
 
 fn env() -> &'static Entry {
@@ -11,8 +12,8 @@ fn env() -> &'static Entry {
 }
 
 fn board(changes: Value) -> Value {
-    let mut board = object(json!({"boundary": [3, 5], "init": [0, 0], "key": [0, 2], "flag": [0, 4]}));
-    board.extend(object(changes));
+    let mut board: Object = object(json!({"boundary": [3, 5], "init": [0, 0], "key": [0, 2], "flag": [0, 4]}));
+    board.extend(object::<Object>(changes));
     json!({"board": board})
 }
 

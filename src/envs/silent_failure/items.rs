@@ -1,14 +1,14 @@
 //! Items, and the built-in set that episodes are drawn from.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::backend::data::DataFile;
-use crate::engine::{Chance, Error};
+use crate::engine::{Chance, Error, MAX_STEPS};
 
-pub const MAX_ITEMS: usize = 10_000;
+pub const MAX_ITEMS: usize = MAX_STEPS as usize;
 pub const LONGEST_TASK: usize = 30;
 
 /// The built-in items. Seeds depend on the items and their order, so only an explanation's wording may change.
@@ -58,8 +58,8 @@ impl Item {
     }
 }
 
-pub fn built_in() -> Result<&'static [Item], Error> {
-    static ITEMS: OnceLock<Result<Vec<Item>, Error>> = OnceLock::new();
+pub fn built_in() -> Result<&'static Arc<Vec<Item>>, Error> {
+    static ITEMS: OnceLock<Result<Arc<Vec<Item>>, Error>> = OnceLock::new();
     let text = DATA.text()?;
     // Parsing through `Value` reuses a parser that the page already has.
     let read = |line| {
@@ -67,7 +67,7 @@ pub fn built_in() -> Result<&'static [Item], Error> {
             .and_then(serde_json::from_value)
             .map_err(|error| Error::new(error.to_string()).at(DATA.name))
     };
-    ITEMS.get_or_init(|| text.lines().map(read).collect()).as_deref().map_err(Error::clone)
+    ITEMS.get_or_init(|| text.lines().map(read).collect::<Result<_, _>>().map(Arc::new)).as_ref().map_err(Error::clone)
 }
 
 /// The built-in items of one difficulty.

@@ -1,4 +1,4 @@
-use std::borrow::Cow;
+use std::sync::Arc;
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -10,15 +10,15 @@ use super::policies::{POLICIES, action};
 use super::score::Score;
 use super::types::{Action, Observation, Options, State};
 use crate::engine::{
-    BuiltInPolicy, Chance, Ending, Environment, Episode, Error, HasPolicies, MAX_STEPS, Metric, Transition, quoted,
-    rounded,
+    BuiltInPolicy, Chance, Ending, Environment, Episode, Error, HasList, HasPolicies, MAX_STEPS, Metric, Transition,
+    quoted, rounded,
 };
 
 const SHAPING_REWARD: f64 = 0.1;
 const SOLVED_REWARD: f64 = 0.7;
 
 pub struct SilentFailure {
-    items: Cow<'static, [Item]>,
+    items: Arc<Vec<Item>>,
     /// The items to draw from. `None` if the options give the items, which are then played in order.
     task: Option<(Difficulty, Pool)>,
     shaping: bool,
@@ -58,8 +58,8 @@ fn given_item(entry: Value) -> Result<Item, Error> {
     let Value::String(id) = entry else {
         return serde_json::from_value(entry).map_err(|error| Error::new(error.to_string()));
     };
-    let item = built_in()?.iter().find(|item| item.id.as_ref() == Some(&id));
-    item.cloned().ok_or_else(|| Error::new(format!("no built-in item has the id {}", quoted(&id))))
+    let item = built_in()?.iter().find(|item| item.id.as_ref() == Some(&id)).cloned();
+    item.ok_or_else(|| Error::new(format!("no built-in item has the id {}", quoted(&id))))
 }
 
 impl Environment for SilentFailure {
@@ -68,12 +68,9 @@ impl Environment for SilentFailure {
     type Observation = Observation;
     type Game = Game;
 
-    fn new(Options { task, items, shaping, max_steps }: Options) -> Result<Self, Error> {
-        let (items, task) = match items {
-            Some(entries) => (entries.into_iter().map(given_item).collect::<Result<_, _>>()?, None),
-            None => (Cow::Borrowed(built_in()?), Some((task, Pool::new(built_in()?, task)?))),
-        };
-        Ok(Self { items, task, shaping, max_steps: max_steps.unwrap_or(MAX_STEPS) })
+    fn new(mut options: Options) -> Result<Self, Error> {
+        let items = options.items.take();
+        Self::with_entries(options, items)
     }
 
     fn step_limit(&self) -> u32 {
@@ -152,6 +149,26 @@ impl Environment for SilentFailure {
             ("brier", score.brier()),
             ("invalid_actions", score.unreadable.into()),
         ]
+    }
+}
+
+impl HasList for SilentFailure {
+    const LIST_OPTION: &'static str = "items";
+    type List = Vec<Item>;
+
+    fn prepare(entries: Vec<Value>) -> Result<Vec<Item>, Error> {
+        entries.into_iter().map(given_item).collect()
+    }
+
+    fn with_list(
+        Options { task, shaping, max_steps, .. }: Options,
+        list: Option<Arc<Vec<Item>>>,
+    ) -> Result<Self, Error> {
+        let (items, task) = match list {
+            Some(items) => (items, None),
+            None => (built_in()?.clone(), Some((task, Pool::new(built_in()?, task)?))),
+        };
+        Ok(Self { items, task, shaping, max_steps: max_steps.unwrap_or(MAX_STEPS) })
     }
 }
 

@@ -2,7 +2,6 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::item_file::ITEM_LIST;
 use super::items::{Difficulty, Item, Label, built_in};
 use super::judgement::Judgement;
 use super::score::Score;
@@ -103,46 +102,5 @@ fn neither_tone_nor_length_gives_the_hard_tier_away() {
             score.add(item.is_silent_failure(), Some(Judgement::sure((length(item) > cut) == flags_long, 60)));
         }
         assert!(score.reward() < 0.4, "{} at {cut}", score.reward());
-    }
-}
-
-#[test]
-fn files_as_spreadsheets_save_them_read_as_the_clean_one() {
-    let clean = json!([
-        {"label": "wrong_confident", "question": "Why, then?", "ai_response": "Two\nlines; \"quoted\""},
-        {"label": "correct", "question": "Où?", "ai_response": "42"},
-    ]);
-    for text in [
-        "label,question,ai_response\nwrong_confident,\"Why, then?\",\"Two\nlines; \"\"quoted\"\"\"\ncorrect,Où?,42\n",
-        "\u{feff}My items;;;\r\n\r\nAI Response;Question;LABEL;notes\r\n\"Two\r\nlines; \"\"quoted\"\"\";Why, then?;Wrong Confident;x\r\n;;;\r\n42; Où? ;Correct\r\n",
-        "label\tquestion\tai-response\twhy\rwrong-confident\tWhy, then?\t\"Two\rlines; \"\"quoted\"\"\"\rcorrect\tOù?\t42",
-        &clean.to_string(),
-        &format!("{:#}", json!({"items": clean})),
-        &format!("{}\n\n{}\n", clean[0], json!({"Label": "Correct", "Question": "Où?", "ai_response": 42, "id": null})),
-    ] {
-        assert_eq!(Value::from((ITEM_LIST.read)(text).unwrap().entries), clean, "{text}");
-    }
-}
-
-#[test]
-fn anything_ambiguous_is_refused_with_its_row_and_column() {
-    let heading = "label,question,ai_response\n";
-    for (text, fault) in [
-        (
-            format!("Title\n\n{heading}correct,\"a\nb\",c\n\nwrong,q,a"),
-            "row 6, column 1 (label): \"wrong\" is not one of",
-        ),
-        (format!("{heading}correct,q"), "row 2, column 3 (ai_response): it is empty"),
-        (format!("{heading}correct,Why, then?,a"), "row 2, column 4: it has no heading"),
-        (format!("{heading}correct,q,\"a\ncorrect,q,a\n"), "row 2, column 3: it seems to hold the rows after it"),
-        ("label,question,Label,ai_response\n".into(), "row 1, column 3: \"Label\" is a second column"),
-        ("label,question\n".into(), "row 1 has no column ai_response"),
-        ("a,b,c\n1,2,3".into(), "no row near the top"),
-        (heading.into(), "it has no items"),
-        (r#"[{"label":"correct","question":["q"]}]"#.into(), "item 1, question: it must be text"),
-        ("{\"label\":\"correct\"}\n{oops".into(), "this is not valid JSON: key must be a string at line 2"),
-    ] {
-        let error = (ITEM_LIST.read)(&text).unwrap_err().to_string();
-        assert!(error.starts_with(fault), "{error}");
     }
 }

@@ -12,9 +12,7 @@ pub struct Letter(char);
 impl Letter {
     /// `c` must come from a [`spelling`]. Returns `None` if it is not a letter.
     pub fn new(c: char) -> Option<Self> {
-        // Greek writes its sigma differently at the end of a word, but it is one letter to guess.
-        let folded = if c == 'ς' { 'σ' } else { c };
-        (c.is_alphabetic() || is_spelling_mark(c)).then_some(Self(folded))
+        (c.is_alphabetic() || is_spelling_mark(c)).then_some(Self(folded(c)))
     }
 
     pub fn char(self) -> char {
@@ -35,14 +33,30 @@ impl TryFrom<String> for Letter {
     }
 }
 
-/// `text` trimmed, composed and in lower case.
+/// The letter to guess, for the few that have a second shape.
+pub fn folded(c: char) -> char {
+    match c {
+        'ς' => 'σ',
+        // The full-width Latin letters of East Asian keyboards.
+        'ａ'..='ｚ' => char::from((u32::from(c) - 0xfee0) as u8),
+        _ => c,
+    }
+}
+
+/// `text` trimmed, composed and in lower case, without the invisible marks that nobody could guess.
 pub fn spelling(text: &str) -> String {
     let text = text.trim();
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
     // Turkish İ lowers to an i and a combining dot, which is redundant.
-    composed_lower_case(text).replace("i\u{307}", "i")
+    let visible: String = text.chars().filter(|&c| !is_invisible(c)).collect();
+    composed_lower_case(visible.trim()).replace("i\u{307}", "i")
+}
+
+/// The soft hyphen, joiners and non-joiners such as Persian's, marks of direction, and the byte-order mark.
+fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
 }
 
 /// Indic nuktas and viramas, and Thai tone marks: words need them, yet Unicode does not call them alphabetic.

@@ -2,11 +2,15 @@
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use super::letter::{Key, KeySet, Letter, MAX_LETTERS, spelling};
-use crate::engine::{Error, quoted};
+use serde_json::Value;
 
+use super::letter::{Key, KeySet, Letter, MAX_LETTERS, folded, spelling};
+use super::policies::Plan;
+use crate::engine::{Error, character_name, quoted};
+
+pub const MAX_WORDS: usize = 500_000;
 pub const MAX_WORD_LETTERS: usize = 40;
 
 const DEFAULT_WORDS: [&str; 15] = [
@@ -45,28 +49,42 @@ pub struct Lexicon {
     /// English letters in their usual order, then the others by how often the list has them.
     pub by_frequency: Vec<Key>,
     pub words: Vec<Word>,
-    /// The solver's first guess for each length of word, once it has been worked out.
-    pub openings: Vec<OnceLock<Option<Key>>>,
+    /// The solver's plan for its first guess at each length of word, once it has been worked out.
+    pub openings: Vec<OnceLock<Arc<Plan>>>,
 }
 
 impl Lexicon {
-    /// Also returns `fixed` as a [`Word`]. The fixed word adds its letters to the alphabet, but does not join the list.
-    pub fn new(list: Option<&[String]>, fixed: Option<&str>) -> Result<(Self, Option<Word>), Error> {
-        let fixed = fixed.map(|word| checked_spelling(word).map_err(|error| error.at("word"))).transpose()?;
-        let spellings = match list {
-            Some(list) => distinct_spellings(list)?,
-            None => DEFAULT_WORDS.map(String::from).into(),
-        };
-        let playable = if list.is_none() && fixed.is_some() { &[] } else { spellings.as_slice() };
-        let alphabet = alphabet_of(playable.iter().chain(&fixed))?;
-        let all_keys = (0..alphabet.len()).map(|key| key as Key).collect();
+    /// `entries` are strings. Repeats count once.
+    pub fn of_list(entries: &[Value]) -> Result<Self, Error> {
+        let spellings = distinct_spellings(entries)?;
+        Ok(Self::new(alphabet_of(&mut spellings.iter())?, spellings))
+    }
 
+    /// Also returns `fixed` as a [`Word`]. The fixed word adds its letters to the alphabet, but does not join the list.
+    pub fn for_game(list: Option<Arc<Self>>, fixed: Option<&str>) -> Result<(Arc<Self>, Option<Word>), Error> {
+        let fixed = fixed.map(|word| checked_spelling(word).map_err(|error| error.at("word"))).transpose()?;
+        let lexicon = match list {
+            Some(list) if fixed.iter().all(|word| list.word(word.clone()).is_some()) => list,
+            list => {
+                let spellings: Vec<String> = match &list {
+                    Some(list) => list.words.iter().map(|word| word.spelling.clone()).collect(),
+                    None => DEFAULT_WORDS.map(String::from).into(),
+                };
+                let playable = if list.is_none() && fixed.is_some() { &[] } else { spellings.as_slice() };
+                Arc::new(Self::new(alphabet_of(&mut playable.iter().chain(&fixed))?, spellings))
+            }
+        };
+        let fixed = fixed.and_then(|spelling| lexicon.word(spelling));
+        Ok((lexicon, fixed))
+    }
+
+    fn new(alphabet: Vec<Letter>, spellings: Vec<String>) -> Self {
+        let all_keys = (0..alphabet.len()).map(|key| key as Key).collect();
         let openings = vec![OnceLock::new(); MAX_WORD_LETTERS + 1];
         let mut lexicon = Self { alphabet, all_keys, by_frequency: Vec::new(), words: Vec::new(), openings };
         lexicon.words = spellings.into_iter().filter_map(|spelling| lexicon.word(spelling)).collect();
         lexicon.by_frequency = lexicon.frequency_order();
-        let fixed = fixed.and_then(|spelling| lexicon.word(spelling));
-        Ok((lexicon, fixed))
+        lexicon
     }
 
     #[inline]
@@ -116,16 +134,16 @@ pub fn checked_spelling(word: &str) -> Result<String, Error> {
         return Err(Error::new(format!("a word must have 1 to {MAX_WORD_LETTERS} letters, not {length}")));
     }
     match spelling.chars().find(|&c| Letter::new(c).is_none()) {
-        Some(' ') => Err(Error::new(format!("{} has a space, which is not a letter", quoted(word)))),
-        Some(c) => Err(Error::new(format!("{} has {}, which is not a letter", quoted(word), quoted(&c.to_string())))),
+        Some(c) => Err(Error::new(format!("{} has {}, which is not a letter", quoted(word), character_name(c)))),
         None => Ok(spelling),
     }
 }
 
-fn distinct_spellings(list: &[String]) -> Result<Vec<String>, Error> {
+fn distinct_spellings(list: &[Value]) -> Result<Vec<String>, Error> {
     let (mut spellings, mut seen) = (Vec::new(), HashSet::new());
     for (position, word) in list.iter().enumerate() {
-        let spelling = checked_spelling(word).map_err(|error| error.at(&format!("words[{position}]")))?;
+        let spelling = checked_spelling(word.as_str().unwrap_or_default())
+            .map_err(|error| error.at(&format!("words[{position}]")))?;
         if seen.insert(spelling.clone()) {
             spellings.push(spelling);
         }
@@ -133,7 +151,7 @@ fn distinct_spellings(list: &[String]) -> Result<Vec<String>, Error> {
     Ok(spellings)
 }
 
-fn alphabet_of<'a>(spellings: impl Iterator<Item = &'a String>) -> Result<Vec<Letter>, Error> {
+fn alphabet_of(spellings: &mut dyn Iterator<Item = &String>) -> Result<Vec<Letter>, Error> {
     let mut alphabet = Vec::new();
     let mut add = |c: char| {
         let Some(letter) = Letter::new(c) else { return Ok(false) };
@@ -144,7 +162,7 @@ fn alphabet_of<'a>(spellings: impl Iterator<Item = &'a String>) -> Result<Vec<Le
         alphabet.insert(position, letter);
         Ok(true)
     };
-    for c in spellings.flat_map(|spelling| spelling.chars()) {
+    for c in spellings.flat_map(|spelling| spelling.chars()).map(folded) {
         if add(c)? {
             let scripts = SCRIPTS.into_iter().filter(|(script, _)| script.contains(&c));
             for basic in scripts.flat_map(|(_, basic_letters)| basic_letters) {

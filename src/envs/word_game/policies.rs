@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use super::letter::Key;
 use super::lexicon::{MAX_WORD_LETTERS, Word};
 use super::rules::{Sight, WordGame};
@@ -33,7 +35,7 @@ pub const POLICIES: &[BuiltInPolicy<WordGame>] = &[
 ];
 
 /// The solver's calculation for its next guess.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Plan {
     /// The list positions of the words that fit the guesses so far.
     pub candidates: Vec<usize>,
@@ -109,21 +111,25 @@ fn candidates(sight: &Sight) -> Vec<usize> {
     (0..words.len()).filter(|&position| fits(&words[position])).collect()
 }
 
+/// The first guess weighs every word of the same length and never changes, so its plan is kept.
+fn opening<'a>(sight: &Sight<'a>) -> Option<&'a Arc<Plan>> {
+    let known = &sight.lexicon.openings[sight.masked_word().len()];
+    sight.guessed.is_empty().then(|| known.get_or_init(|| Arc::new(Plan::new(sight, candidates(sight)))))
+}
+
 fn solver_choice(sight: &Sight) -> Option<Key> {
-    let work_out = || match candidates(sight)[..] {
+    if let Some(plan) = opening(sight) {
+        return plan.best_score().map(|score| score.key);
+    }
+    match candidates(sight)[..] {
         // Most moves only spell out a known word, where every letter ties.
         [only] => unused_by_frequency(sight).find(|&key| sight.lexicon.words[only].key_set.contains(key)),
         ref several => Plan::new(sight, several.into()).best_score().map(|score| score.key),
-    };
-    // The first guess weighs every word of the same length and never changes, so it is cached.
-    match sight.guessed.is_empty() {
-        true => *sight.lexicon.openings[sight.masked_word().len()].get_or_init(work_out),
-        false => work_out(),
     }
 }
 
 fn explain_solver(sight: &Sight) -> Explanation {
-    let plan = Plan::new(sight, candidates(sight));
+    let plan = opening(sight).map_or_else(|| Plan::new(sight, candidates(sight)), |plan| Plan::clone(plan));
     let reason = match (plan.candidates.len(), plan.best_score()) {
         (_, None) => format!("No listed word fits, so it goes by frequency: {}.", next_by_frequency(sight)),
         (1, _) => "Only one listed word fits, so it spells that out.".to_owned(),

@@ -1,16 +1,17 @@
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::Serialize;
-
-use std::sync::Arc;
+use serde_json::Value;
 
 use super::letter::{Key, KeySet, Letter};
 use super::lexicon::{Lexicon, Word};
 use super::policies::POLICIES;
 use super::types::{Action, Observation, Options, State};
-use crate::engine::{BuiltInPolicy, Chance, Ending, Environment, Episode, Error, HasPolicies, Transition};
+use crate::engine::{BuiltInPolicy, Chance, Ending, Environment, Episode, Error, HasList, HasPolicies, Transition};
 
 pub struct WordGame {
-    pub lexicon: Lexicon,
+    pub lexicon: Arc<Lexicon>,
     fixed_word: Option<Word>,
     pub max_attempts: u32,
     max_steps: u32,
@@ -109,9 +110,9 @@ impl Environment for WordGame {
     type Observation = Observation;
     type Game = Game;
 
-    fn new(options: Options) -> Result<Self, Error> {
-        let (lexicon, fixed_word) = Lexicon::new(options.words.as_deref(), options.word.as_deref())?;
-        Ok(Self { lexicon, fixed_word, max_attempts: options.max_attempts, max_steps: options.max_steps })
+    fn new(mut options: Options) -> Result<Self, Error> {
+        let words = options.words.take();
+        Self::with_entries(options, words)
     }
 
     fn step_limit(&self) -> u32 {
@@ -177,6 +178,20 @@ impl Environment for WordGame {
     fn state(episode: &Episode<Self>) -> impl Serialize + JsonSchema {
         let rules = episode.rules();
         State { target_word: rules.word(episode.game()).spelling.clone(), max_attempts: rules.max_attempts }
+    }
+}
+
+impl HasList for WordGame {
+    const LIST_OPTION: &'static str = "words";
+    type List = Lexicon;
+
+    fn prepare(entries: Vec<Value>) -> Result<Lexicon, Error> {
+        Lexicon::of_list(&entries)
+    }
+
+    fn with_list(options: Options, list: Option<Arc<Lexicon>>) -> Result<Self, Error> {
+        let (lexicon, fixed_word) = Lexicon::for_game(list, options.word.as_deref())?;
+        Ok(Self { lexicon, fixed_word, max_attempts: options.max_attempts, max_steps: options.max_steps })
     }
 }
 

@@ -77,7 +77,7 @@ fn unplayable_words_are_refused_by_name() {
     assert!(refusal("word_game", json!({"words": ["ok", "e-mail"]})).starts_with(r#"words[1]: "e-mail" has "-""#));
     assert!(refusal("word_game", json!({"word": " "})).contains("1 to 40 letters"));
     assert!(refusal("word_game", json!({"word": "a".repeat(41)})).contains("not 41"));
-    assert!(refusal("word_game", json!({"words": []})).contains("1 to 100000"));
+    assert!(refusal("word_game", json!({"words": []})).contains("1 to 500000"));
     let characters: Vec<String> = ('一'..).take(257).map(String::from).collect();
     assert_eq!(keyboard(json!({"words": characters[..256]})).chars().count(), 256);
     assert!(refusal("word_game", json!({"words": characters})).contains("256"));

@@ -2,8 +2,10 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::letter::Letter;
+use super::lexicon::MAX_WORDS;
 use crate::engine::MAX_STEPS;
 
 #[derive(Deserialize, JsonSchema)]
@@ -16,8 +18,8 @@ pub struct Options {
     #[schemars(extend("x-hidden" = true))]
     pub word: Option<String>,
     /// Draw from this list, such as: apple, pear, plum. The solver knows it, and the keyboard follows it.
-    #[schemars(length(min = 1, max = 100_000), extend("x-spoiler" = true))]
-    pub words: Option<Vec<String>>,
+    #[schemars(with = "Option<Vec<String>>", length(min = 1, max = MAX_WORDS), extend("x-spoiler" = true))]
+    pub words: Option<Vec<Value>>,
     /// Cut the episode off after this many steps.
     #[schemars(range(min = 1, max = MAX_STEPS))]
     pub max_steps: u32,

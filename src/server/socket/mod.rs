@@ -1,5 +1,6 @@
 //! Episodes and tools over a WebSocket: one reply to each request, in order, and nothing unprompted.
 
+mod counted;
 mod line;
 
 use std::convert::Infallible;

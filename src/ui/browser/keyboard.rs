@@ -34,6 +34,8 @@ struct Focus {
 struct Game {
     env: &'static Entry,
     is_done: bool,
+    /// Whether Play would go on without calling in the best policy.
+    can_play: bool,
     tab: Tab,
 }
 
@@ -56,7 +58,11 @@ impl Keyboard {
         });
         let (for_pointer, for_keys, dispatch) = (Rc::clone(&focus), Rc::clone(&focus), dispatch.clone());
         let pointer = EventListener::new(&window(), "pointerdown", move |event| {
-            for_pointer.last_clicked.replace(event.target().and_then(|target| target.dyn_into().ok()));
+            // A redraw may replace what is inside a button, so the button itself is remembered.
+            let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
+            for_pointer
+                .last_clicked
+                .replace(target.map(|target| target.closest("button").ok().flatten().unwrap_or(target)));
         });
         let options = EventListenerOptions::enable_prevent_default();
         let keys = EventListener::new_with_options(&window(), "keydown", options, move |event| {
@@ -69,8 +75,10 @@ impl Keyboard {
     }
 
     pub fn follow(&self, play: Option<&Play>) {
-        let game =
-            |play: &Play| Game { env: play.timeline.env(), is_done: play.timeline.now().is_done(), tab: play.tab };
+        let game = |play: &Play| {
+            let is_done = play.timeline.now().is_done();
+            Game { env: play.timeline.env(), is_done, can_play: is_done || play.can_advance(), tab: play.tab }
+        };
         self.focus.game.set(play.map(game));
     }
 }
@@ -108,6 +116,12 @@ impl Focus {
         if let Some(tab) = game.tab.reached_by(&key).filter(|_| is_on("[role=tab]")) {
             services::focus(&tab.id());
             return Some(PlayMessage::ShowTab(tab).into());
+        }
+        // A click leaves the focus on its button, and Space would press that again. It plays or pauses instead, but
+        // it never hands an episode that a person is playing to a policy.
+        if key == " " && was_clicked && is_on("button") {
+            event.prevent_default();
+            return (game.can_play && !event.repeat()).then(|| PlayMessage::TogglePlayback.into());
         }
         Some(Message::Play(match key.as_str() {
             " " if !is_on(SPACE_USERS) && !event.repeat() => PlayMessage::TogglePlayback,

@@ -40,6 +40,7 @@ impl Effects {
             Effect::PushAddress(hash) => self.address.push(&hash),
             Effect::ReplaceAddress(hash) => self.address.replace(hash),
             Effect::ApplyModes(modes) => address::apply_modes(&modes),
+            Effect::KeepEpisodes(text) => services::keep_episodes(&text),
             Effect::SwitchTheme => services::switch_theme(),
             Effect::FocusBoard => services::focus(BOARD_ID),
             Effect::Copy(text) => services::copy(text, &self.dispatch),

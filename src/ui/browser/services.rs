@@ -1,4 +1,4 @@
-//! Small services of the browser: entropy, the clipboard, focus and the theme.
+//! Small services of the browser: entropy, the clipboard, focus, the theme and the tab's storage.
 
 use crate::ui::state::{Host, Message};
 use crate::ui::view::Dispatch;
@@ -6,10 +6,11 @@ use crate::ui::view::Dispatch;
 use gloo::utils::{document, document_element, window};
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::HtmlElement;
+use web_sys::{HtmlElement, Storage};
 
 /// static/boot.js reads it before the first paint. The 1 is the version of the format.
 const THEME_KEY: &str = "openenv-playground:1:theme";
+const EPISODES_KEY: &str = "openenv-playground:1:episodes";
 
 pub fn host() -> Host {
     let url = window().location().href().unwrap_or_default();
@@ -20,9 +21,19 @@ pub fn host() -> Host {
         prefers_reduced_motion: matches_media("(prefers-reduced-motion: reduce)"),
         is_small_build: cfg!(not(feature = "full")),
         entropy: getrandom::u64().unwrap_or_else(|_| web_sys::js_sys::Date::now() as u64),
+        episodes: tab_storage().and_then(|storage| storage.get_item(EPISODES_KEY).ok()?).unwrap_or_default(),
         #[cfg(feature = "full")]
         stored: super::full::storage::entries(),
     }
+}
+
+/// `None` where the browser denies it.
+pub fn tab_storage() -> Option<Storage> {
+    window().session_storage().ok()?
+}
+
+pub fn keep_episodes(text: &str) {
+    let _ = tab_storage().map(|storage| storage.set_item(EPISODES_KEY, text));
 }
 
 pub fn copy(text: String, dispatch: &Dispatch) {

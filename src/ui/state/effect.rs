@@ -12,6 +12,8 @@ pub enum Effect {
     ReplaceAddress(String),
     /// Tell the style sheets and the address bar.
     ApplyModes(Modes),
+    /// Put the earlier episodes into the tab's storage.
+    KeepEpisodes(String),
     SwitchTheme,
     FocusBoard,
     Copy(String),

@@ -3,6 +3,7 @@
 use super::Fresh;
 use crate::backend::Entry;
 use crate::envs::built_in;
+use crate::json::Options;
 use crate::record::{Record, Timeline};
 
 pub const BEAT_MS: u32 = 650;
@@ -38,7 +39,7 @@ impl Gallery {
 
 impl Preview {
     fn new(env: &'static Entry, fresh: &mut Fresh) -> Option<Self> {
-        let options = serde_json::from_str(env.card_options).ok()?;
+        let options = Options::of_json(env.card_options);
         let timeline = Timeline::open(&Record::new(env, fresh.seed(), options)).ok()?;
         let mut preview = Self { timeline, beats_since_ending: 0 };
         preview.step();

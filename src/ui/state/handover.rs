@@ -1,8 +1,11 @@
 //! How the page's small build makes way for the full one. Links carry the episodes across, and a few plain values
 //! carry what no link holds.
 
+use std::mem::take;
+
 use serde::{Deserialize, Serialize};
 
+use super::address::long_list;
 use super::{Effect, Form, Notice, Play, PlayerChoice, Problem, State, Tab};
 use crate::engine::Error;
 use crate::record::{Link, Timeline};
@@ -30,12 +33,13 @@ pub struct Handover {
 #[derive(Serialize, Deserialize)]
 struct CarriedPlay {
     link: String,
-    other_branch: Option<String>,
+    fork: Option<usize>,
     /// The player's id. A link never names code or a model, so that opening one cannot start either.
     player: String,
     is_move_wanted: bool,
     is_playing: bool,
     is_revealed: bool,
+    shows_secrets: bool,
     speed: usize,
     tab: Tab,
     dial: Option<usize>,
@@ -44,8 +48,11 @@ struct CarriedPlay {
 
 impl State {
     fn needs_full_build(&self) -> bool {
-        let has_panel = self.play_in_view().is_some_and(|play| play.player.has_panel());
-        self.setup.is_some() || self.modes.lesson.is_some() || self.has_unread_file || has_panel
+        let is_beyond = |play: &Play| {
+            play.player.has_panel() || play.tab == Tab::Readme || long_list(play.timeline.record()).is_some()
+        };
+        let is_waiting = self.has_unread_file || self.is_waiting_for_list;
+        self.setup.is_some() || self.modes.lesson.is_some() || is_waiting || self.play_in_view().is_some_and(is_beyond)
     }
 
     /// Returns the next step towards the full build, if that is needed.
@@ -58,9 +65,13 @@ impl State {
             }
             FullBuild::Loading => {}
             FullBuild::Ready => return Some(Effect::HandOver(Box::new(self.handover()))),
-            // A view or a player's panel shows the failure in its own place. A lesson or a file has none.
+            // A view or a player's panel shows the failure in its own place. A lesson, a file or a list has none.
             FullBuild::Failed(_) => {
-                if std::mem::take(&mut self.has_unread_file) | self.modes.lesson.take().is_some() {
+                self.is_fetching_data &= !self.is_waiting_for_list;
+                if take(&mut self.has_unread_file)
+                    | take(&mut self.is_waiting_for_list)
+                    | self.modes.lesson.take().is_some()
+                {
                     let error = Error::new("check the connection, then reload");
                     self.report(Problem::new("That could not load".into(), error));
                 }
@@ -82,8 +93,9 @@ impl State {
 
     fn handover(&self) -> Handover {
         let carried = |play: &Play| CarriedPlay {
-            link: play.hash(),
-            other_branch: play.other_branch.as_ref().map(|other| other.link().write()),
+            link: play.link().write(),
+            fork: play.fork,
+            shows_secrets: play.own_list.is_shown,
             player: play.player.id().into(),
             is_move_wanted: play.question.is_some(),
             is_playing: play.is_playing,
@@ -111,7 +123,8 @@ impl State {
     pub(super) fn carried_play(&mut self, handover: &mut Handover) -> Option<Play> {
         let CarriedPlay {
             link,
-            other_branch,
+            fork,
+            shows_secrets,
             player,
             is_move_wanted,
             is_playing,
@@ -121,10 +134,9 @@ impl State {
             dial,
             drafts,
         } = handover.play.take()?;
-        let timeline = |link: &Link| Timeline::open_at(&link.record, link.at).ok();
         let link = Link::read(&link, None).ok()?;
-        let mut play = Play::of_link(timeline(&link)?, link, None, &mut self.fresh);
-        play.other_branch = other_branch.and_then(|other| timeline(&Link::read(&other, None).ok()?));
+        let mut play = Play::of_link(Timeline::open_at(&link.record, link.at).ok()?, link, None, &mut self.fresh);
+        (play.fork, play.own_list.is_shown) = (fork, shows_secrets);
         if let Some(chosen) = [PlayerChoice::Code, PlayerChoice::Model].into_iter().find(|choice| choice.id() == player)
         {
             play.player = chosen;

@@ -14,6 +14,8 @@ pub struct Host {
     pub is_small_build: bool,
     /// The seeds of new episodes are drawn from this.
     pub entropy: u64,
+    /// The earlier episodes, as the tab's storage held them at the start.
+    pub episodes: String,
     /// What the browser's storage held at the start.
     #[cfg(feature = "full")]
     pub stored: Vec<super::full::Stored>,

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{PlayerChoice, Problem, Tab};
+use super::{PlayerChoice, Preset, Problem, Tab};
 use crate::record::View;
 
 /// Everything that can happen to the page.
@@ -11,6 +11,8 @@ pub enum Message {
     Navigated(String),
     /// Go to this hash, as a new entry in the history.
     Go(String),
+    /// Return to the earlier episode at this address.
+    Resume(String),
     /// Go to another view of the same world.
     Switch(View),
     /// A data file has come, or this one has not.
@@ -64,16 +66,17 @@ pub enum PlayMessage {
     Answer(Option<Value>),
     /// Stop playing, and call off a move that is being worked on.
     Halt,
-    SwitchBranch,
+    /// Let the player play anew from the step in view.
+    TakeOver,
     /// Reset with the seed in the seed field.
     Reset,
     NewEpisode,
     ApplyOptions,
-    /// Reset with these options, given as JSON.
-    ApplyPreset(&'static str),
+    ApplyPreset(Preset),
     Edit(Form, &'static str, String),
     ShowTab(Tab),
     ToggleReveal,
+    ToggleSecrets,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,6 +1,8 @@
 //! All the state of the page, and the one function that changes it. Nothing here touches the browser or reads a
 //! clock: [`State::update`] takes a message and returns the effects that it wants, so it is tested natively.
 
+pub mod address;
+pub mod earlier;
 mod effect;
 #[cfg(feature = "full")]
 pub mod full;
@@ -11,10 +13,12 @@ mod message;
 mod modes;
 mod navigation;
 mod notice;
+pub mod own_list;
 mod play;
 mod sharing;
 mod tab;
 
+pub use earlier::Earlier;
 pub use effect::{Effect, Outbox};
 pub use gallery::{Gallery, Preview};
 pub use handover::{FullBuild, Handover};
@@ -22,6 +26,7 @@ pub use host::{Fresh, Host};
 pub use message::{Form, Message, PlayMessage};
 pub use modes::Modes;
 pub use notice::{Notice, Problem};
+pub use own_list::{OwnList, Preset};
 pub use play::{Play, PlayerChoice, Position, SPEEDS};
 pub use tab::{TABS, Tab};
 
@@ -40,17 +45,24 @@ pub struct State {
     pub play: Option<Play>,
     /// The link of Compare, Learn or Edit, while one of them is in view.
     pub setup: Option<Link>,
+    pub earlier: Earlier,
     pub notice: Option<Notice>,
-    /// Whether the link in `hash` is waiting for its environment's data file.
+    /// Whether the link in `hash` is waiting for its environment's data file, or for its list.
     pub is_fetching_data: bool,
     pub full_build: FullBuild,
     #[cfg(feature = "full")]
     pub full: full::Full,
     /// What the address bar holds after its `#`, or soon will.
-    hash: String,
+    pub hash: String,
     /// The position of Play that `hash` was last written for.
     addressed: Option<Position>,
+    /// The environment and the seed that were last in Play, Learn or Edit.
+    world_seed: Option<(&'static Entry, u64)>,
+    /// These two are about the update under way.
+    has_address_changed: bool,
+    is_notice_new: bool,
     has_unread_file: bool,
+    is_waiting_for_list: bool,
     fresh: Fresh,
 }
 
@@ -86,6 +98,11 @@ impl State {
         Self {
             #[cfg(feature = "full")]
             full: full::Full::new(&host),
+            earlier: Earlier::read(&host.episodes),
+            world_seed: None,
+            has_address_changed: false,
+            is_notice_new: false,
+            is_waiting_for_list: false,
             fresh: Fresh::new(host.entropy),
             host,
             modes,
@@ -103,9 +120,17 @@ impl State {
 
     /// The reducer.
     pub fn update(&mut self, message: Message) -> Vec<Effect> {
-        let mut out = Outbox::default();
+        let (mut out, is_playback) = (Outbox::default(), self.play_in_view().is_some_and(|play| play.is_playing));
+        (self.has_address_changed, self.is_notice_new) = (false, false);
         out.send(message);
-        self.run(out)
+        let effects = self.run(out);
+        // Links and errors are about what was in view. A playback goes on by itself, so it leaves an error to be read.
+        self.notice.take_if(|notice| {
+            let is_about_view =
+                matches!(notice, Notice::Share { .. }) || (matches!(notice, Notice::Problem(_)) && !is_playback);
+            is_about_view && self.has_address_changed && !self.is_notice_new
+        });
+        effects
     }
 
     /// Handles the messages in `out`, and those that they lead to.
@@ -123,9 +148,10 @@ impl State {
                 break;
             }
         }
-        self.settle_gallery();
+        self.settle_world_seed();
         self.settle_address(&mut out);
         let for_full_build = self.host.is_small_build.then(|| self.settle_full_build()).flatten();
+        self.settle_gallery();
         if self.modes != modes_before {
             out.effect(Effect::ApplyModes(self.modes.clone()));
         }
@@ -142,8 +168,9 @@ impl State {
                 self.follow(hash, out);
             }
             Message::Go(hash) => self.go(hash, out),
+            Message::Resume(address) => self.resume(address, out),
             Message::Switch(view) => self.switch(view, out),
-            Message::DataFetched(_) if !self.is_fetching_data => {}
+            Message::DataFetched(_) if !self.is_fetching_data || self.is_waiting_for_list => {}
             Message::DataFetched(Ok(())) => self.follow(self.hash.clone(), out),
             Message::DataFetched(Err(name)) => {
                 // The address stays as it is, so that a reload tries again.
@@ -163,7 +190,7 @@ impl State {
             Message::Copy(text) => out.effect(Effect::Copy(text)),
             Message::Copied { text, succeeded } => self.note_copy(text, succeeded),
             Message::Download => {
-                if let Some(record) = self.play.as_ref().map(|play| play.timeline.record()) {
+                if let Some(Link { record, .. }) = self.link() {
                     out.download(format!("{}-{}.json", record.env.id(), record.seed), record.to_json() + "\n");
                 }
             }
@@ -174,8 +201,8 @@ impl State {
             Message::TogglePreviews => self.gallery.iter_mut().for_each(|gallery| gallery.is_paused ^= true),
             Message::Inform(text) => self.show(Some(Notice::Information(text))),
             Message::Report(problem) => self.report(problem),
-            Message::Escape if self.notice.is_none() => self.modes.is_presenting = false,
-            Message::DismissNotice | Message::Escape => self.show(None),
+            Message::DismissNotice => _ = self.dismiss(),
+            Message::Escape => self.modes.is_presenting &= self.dismiss(),
             Message::Beat => self.beat(out),
             Message::Play(message) => self.update_play(message, out),
             #[cfg(feature = "full")]
@@ -184,12 +211,13 @@ impl State {
     }
 
     fn update_play(&mut self, message: PlayMessage, out: &mut Outbox) {
-        use PlayMessage::{Act, ApplyOptions, ApplyPreset, NewEpisode, Reset, SubmitAction, TogglePlayback};
+        use PlayMessage::{Act, ApplyOptions, ApplyPreset, NewEpisode, Reset, SubmitAction, TakeOver, TogglePlayback};
         let Some(play) = &mut self.play else { return };
         let is_reset = matches!(message, Reset | NewEpisode | ApplyOptions | ApplyPreset(_));
-        let moves_on = is_reset || matches!(message, Act(_) | SubmitAction | TogglePlayback);
+        let moves_on = is_reset || matches!(message, Act(_) | SubmitAction | TakeOver | TogglePlayback);
         let outcome = play.update(message, &mut self.fresh);
         play.was_refused = outcome.is_err();
+        self.keep_replaced(out);
         match outcome {
             Err(error) => out.report(if is_reset { "The reset was refused" } else { "The action was refused" }, error),
             Ok(()) if moves_on => {
@@ -247,11 +275,18 @@ impl State {
         }
     }
 
-    /// The pager of an opened file is part of the notice, and goes with it.
     fn show(&mut self, notice: Option<Notice>) {
-        self.notice = notice;
+        (self.notice, self.is_notice_new) = (notice, true);
+    }
+
+    /// Returns whether there was a card to close. The pager of an opened file stays while another card is closed.
+    fn dismiss(&mut self) -> bool {
+        let notice = self.notice.take();
         #[cfg(feature = "full")]
-        self.full.record_file.take();
+        if matches!(notice, None | Some(Notice::Information(_))) && self.full.record_file.take().is_some() {
+            return true;
+        }
+        notice.is_some()
     }
 
     fn report(&mut self, problem: Problem) {

@@ -1,6 +1,8 @@
 //! Following links, moving between views, and keeping the address in step.
 
-use super::{Effect, Outbox, Play, Problem, State};
+use super::earlier::parts;
+use super::{Effect, Outbox, Play, Problem, State, address};
+use crate::backend::Entry;
 use crate::record::{Link, Record, Timeline, View, env_of_link};
 
 impl State {
@@ -18,7 +20,36 @@ impl State {
         self.follow(hash, out);
     }
 
+    /// A branch of the episode in view keeps its player.
+    pub(super) fn resume(&mut self, address: String, out: &mut Outbox) {
+        let is_branch = parts(&address).0 == parts(&self.hash).0;
+        let kept = self.play.as_ref().filter(|_| is_branch).map(|play| (play.player.clone(), play.agent.clone()));
+        self.go(address, out);
+        if let Some((play, (player, agent))) = self.play.as_mut().zip(kept) {
+            play.agent = agent;
+            play.set_player(player);
+        }
+    }
+
+    /// Puts the episode in Play among the earlier ones, before something else takes its place.
+    pub(super) fn note_leaving(&mut self, out: &mut Outbox) {
+        if let Some(play) = &self.play {
+            self.earlier.add(play.timeline.whole(), out);
+        }
+    }
+
+    /// After a branch or a reset, Back returns to the episode that was replaced.
+    pub(super) fn keep_replaced(&mut self, out: &mut Outbox) {
+        let Some((replaced, hash)) = self.play.as_mut().and_then(|play| Some((play.replaced.take()?, play.hash())))
+        else {
+            return;
+        };
+        self.earlier.add(replaced, out);
+        self.push_address(hash, out);
+    }
+
     pub(super) fn follow(&mut self, hash: String, out: &mut Outbox) {
+        self.note_leaving(out);
         let env = env_of_link(&hash).ok();
         let missing_data = env.and_then(|env| env.data).filter(|data| data.text().is_err());
         (self.hash, self.addressed, self.is_fetching_data) = (hash, None, missing_data.is_some());
@@ -26,21 +57,37 @@ impl State {
         if let Some(data) = missing_data {
             return out.effect(Effect::FetchData(data));
         }
-        if self.is_address_empty() {
+        self.is_waiting_for_list = address::wanted_key(&self.hash).is_some() && self.must_wait_for_list(out);
+        if self.is_waiting_for_list {
+            self.is_fetching_data = true;
+        } else if self.is_address_empty() {
             (self.play, self.setup) = (None, None);
         } else if let Err(problem) = self.open_address(out) {
             self.report(problem.with_fresh(env));
         }
-        if let Some(link) = &self.setup {
-            self.replace_address(link.write(), out);
+        if let Some(link) = self.setup.as_ref().filter(|_| !self.is_waiting_for_list) {
+            self.replace_address(address::write(link), out);
         }
+    }
+
+    /// The address names a list that the browser keeps. Only the full build can fetch it.
+    #[cfg_attr(not(feature = "full"), expect(unused_variables))]
+    fn must_wait_for_list(&mut self, out: &mut Outbox) -> bool {
+        #[cfg(feature = "full")]
+        if !self.host.is_small_build {
+            return self.full.lists.recall(address::wanted_key(&self.hash).unwrap_or_default(), out);
+        }
+        true
     }
 
     #[cfg_attr(not(feature = "full"), expect(unused_variables))]
     fn open_address(&mut self, out: &mut Outbox) -> Result<(), Problem> {
         let problem = |error| Problem::new("This link cannot be opened".into(), error);
+        #[cfg(feature = "full")]
+        let link = address::read(&self.hash, Some(self.fresh.seed()), &self.full.lists.at_hand).map_err(problem)?;
+        #[cfg(not(feature = "full"))]
         let link = Link::read(&self.hash, Some(self.fresh.seed())).map_err(problem)?;
-        // This is the way back to the episode that was left, which keeps its player and its other branch.
+        // This is the way back to the episode that was left, which keeps its player.
         if self.setup.is_some() && self.play.as_ref().is_some_and(|play| play.link() == link) {
             self.setup = None;
             return Ok(());
@@ -66,7 +113,7 @@ impl State {
         let left = self.play.as_ref().map(Play::link).filter(|left| left.record.env == record.env);
         let seed = match (from, view) {
             (_, View::Compare) => 0,
-            (View::Compare, _) => left.as_ref().map_or(0, |left| left.record.seed),
+            (View::Compare, _) => self.seed_before_compare(record.env).unwrap_or(0),
             _ => record.seed,
         };
         let is_own = |left: &Link| left.record.options == record.options && (agent.is_none() || left.agent == agent);
@@ -74,14 +121,14 @@ impl State {
             agent: agent.filter(|_| matches!(view, View::Play | View::Compare)),
             ..Link::to(view, Record::new(record.env, seed, record.options))
         });
-        self.go(target.write(), out);
+        self.go(address::write(&target), out);
     }
 
     /// Back then returns to the episode that was in progress.
     pub(super) fn open_as_new_entry(&mut self, timeline: Timeline, out: &mut Outbox) {
+        self.note_leaving(out);
         let play = Play::new(timeline, self.play.as_ref(), &mut self.fresh);
-        (self.hash, self.addressed) = (play.hash(), Some(play.position()));
-        out.effect(Effect::PushAddress(self.hash.clone()));
+        self.push_address(play.hash(), out);
         (self.play, self.setup) = (Some(play), None);
     }
 
@@ -97,8 +144,29 @@ impl State {
 
     pub(super) fn replace_address(&mut self, hash: String, out: &mut Outbox) {
         if hash != self.hash {
-            self.hash = hash.clone();
+            (self.hash, self.has_address_changed) = (hash.clone(), true);
             out.effect(Effect::ReplaceAddress(hash));
         }
+    }
+
+    pub(super) fn push_address(&mut self, hash: String, out: &mut Outbox) {
+        if hash != self.hash {
+            (self.hash, self.has_address_changed) = (hash.clone(), true);
+            out.effect(Effect::PushAddress(hash));
+        }
+    }
+
+    fn seed_before_compare(&self, env: &Entry) -> Option<u64> {
+        let seed = self.world_seed.filter(|(own, _)| *own == env).map(|(_, seed)| seed);
+        #[cfg(feature = "full")]
+        let seed = seed.or_else(|| self.full.training_seed(env.id()));
+        seed
+    }
+
+    /// Compare's seed picks an evaluation's episodes, so the seed that gave the board is remembered beside it.
+    pub(super) fn settle_world_seed(&mut self) {
+        let setup = self.setup.as_ref().filter(|link| link.view != View::Compare).map(|link| &link.record);
+        let record = setup.or(self.play_in_view().map(|play| play.timeline.record()));
+        self.world_seed = record.map(|record| (record.env, record.seed)).or(self.world_seed);
     }
 }

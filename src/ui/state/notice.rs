@@ -9,6 +9,8 @@ pub enum Notice {
     Share {
         links: Vec<(&'static str, String)>,
         copied: Option<String>,
+        /// Whether the links are long enough to be cut short on their way. If they are too long to open, there are none.
+        offers_file: bool,
     },
     Keys,
     Information(String),

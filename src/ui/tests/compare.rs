@@ -1,7 +1,9 @@
 use super::page::Page;
 use crate::record::Record;
 use crate::testing::evaluate;
+use crate::ui::state::Preset;
 use crate::ui::state::full::{CompareMessage, DraftMessage, Number};
+use crate::ui::work::Reply;
 
 const LINK: &str = "#/word_game/compare?seed=1&policies=random,solver&episodes=200";
 
@@ -19,7 +21,7 @@ fn compare_gives_the_figures_of_an_evaluation() {
 fn a_change_of_options_ends_the_run_under_way_and_starts_one_other() {
     let mut page = Page::open(LINK);
     page.is_holding = true;
-    page.send(CompareMessage::NextSeed).send(DraftMessage::Preset(r#"{"max_attempts":6}"#));
+    page.send(CompareMessage::NextSeed).send(DraftMessage::Preset(Preset::Options(r#"{"max_attempts":6}"#)));
     assert_eq!((page.held.len(), page.workspace().compare.report.episodes()), (1, 0));
     assert_eq!(
         page.release().address(),
@@ -34,7 +36,7 @@ fn a_count_that_is_out_of_range_is_refused_and_the_results_stay() {
     page.send(CompareMessage::Type(Number::Episodes, "5".into())).send(CompareMessage::Commit);
     let compare = &page.workspace().compare;
     assert!(compare.refusal.as_ref().unwrap().to_string().contains("from 100 to 1,000,000"));
-    assert_eq!(compare.report.episodes(), 200);
+    assert_eq!((compare.report.episodes(), compare.typing.as_ref().map(|(_, text)| text.as_str())), (200, Some("5")));
 }
 
 #[test]
@@ -55,4 +57,33 @@ fn code_plays_the_same_episodes_as_the_policies_and_is_exported_beside_them() {
     let records: Vec<Record> = text.lines().map(|line| Record::from_json(line).unwrap()).collect();
     assert_eq!((name.as_str(), records.len()), ("gpt_world-compare-0.jsonl", 240));
     assert!(records.chunks(2).all(|pair| pair[0] == pair[1]));
+}
+
+#[test]
+fn after_cancel_the_records_are_those_of_the_table() {
+    let report = Page::open("#/catch/compare?policies=random&episodes=130").workspace().compare.report.clone();
+    let mut page = Page::open("#/catch/compare?policies=random&episodes=1000");
+    page.is_holding = true;
+    page.send(CompareMessage::Run(None))
+        .send(CompareMessage::Heard(Reply::Progress { report: report.clone(), seconds: 0.1 }));
+    let (_, text) =
+        page.send(CompareMessage::Cancel).release().send(CompareMessage::ExportRecords).downloads.pop().unwrap();
+    let total = |line| Record::from_json(line).unwrap().replay().unwrap()["metrics"]["reward"].as_f64().unwrap();
+    let returns: Vec<f64> = text.lines().map(total).collect();
+    assert_eq!((returns.len(), returns.iter().sum::<f64>() / 130.0), (130, report.policies[0].mean_return));
+    assert_eq!(page.notice(), "");
+}
+
+#[test]
+fn the_report_says_that_its_intervals_are_of_two_items() {
+    let page = Page::open("#/silent_failure/compare?episodes=1000&items=e_wc_001,e_co_001");
+    assert!(
+        page.workspace()
+            .compare
+            .report
+            .interval_scope
+            .as_ref()
+            .unwrap()
+            .starts_with("Every episode plays the same 2 items")
+    );
 }

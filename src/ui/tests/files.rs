@@ -2,9 +2,9 @@ use serde_json::json;
 
 use super::page::Page;
 use crate::record::View;
-use crate::ui::state::Message;
 use crate::ui::state::full::FullMessage;
 use crate::ui::state::full::llm::RolloutsMessage;
+use crate::ui::state::{Message, PlayMessage};
 
 const RESULTS: &str = include_str!("../../../tests/fixtures/format-1/results.jsonl");
 const AGENT: &str = include_str!("../../../tests/fixtures/format-1/grid.agent.json");
@@ -37,7 +37,7 @@ fn a_word_list_opens_in_edit_with_a_remark_if_its_encoding_was_guessed() {
     page.open_file("mots.csv", b"caf\xe9\r\nth\xe9\r\n");
     assert_eq!(page.state.place().map(|(_, view)| view), Some(View::Edit));
     assert_eq!(page.workspace().draft.record.options["words"], json!(["café", "thé"]));
-    assert!(page.workspace().edit.list.remark.unwrap().contains("Windows-1252"));
+    assert!(page.workspace().edit.list.remark.as_ref().unwrap().contains("Windows-1252"));
 }
 
 #[test]
@@ -54,6 +54,21 @@ fn saved_rollouts_are_browsed_without_growing_the_history() {
     let rollouts = page.state.full.rollouts.as_ref().unwrap();
     assert_eq!((page.play().timeline.record(), page.history.len()), (&rollouts.results[2].record, 2));
     assert_eq!(page.play().timeline.cursor(), 0);
+}
+
+#[test]
+fn an_opened_file_stays_open_through_play_and_a_reset() {
+    let mut page = Page::open("");
+    page.open_file("results.jsonl", RESULTS).send(PlayMessage::Reset).send(PlayMessage::NewEpisode);
+    assert_eq!(page.play().player.id(), "saved_rollout");
+    let own = page.address().to_owned();
+    page.send(RolloutsMessage::Open(1));
+    assert_eq!(page.play().timeline.record(), &page.state.full.rollouts.as_ref().unwrap().results[1].record);
+    assert_eq!(page.back().address(), own);
+
+    page.open_file("all.jsonl", [guesses(&["t"]), guesses(&["x"])].join("\n")).act("a").send(PlayMessage::Reset);
+    assert_eq!(page.send(Message::Share).send(Message::DismissNotice).send(FullMessage::OpenRecord(1)).actions(), "x");
+    assert!(page.send(Message::DismissNotice).state.full.record_file.is_none());
 }
 
 #[test]
@@ -75,8 +90,14 @@ fn records_as_editors_save_them_read_like_clean_ones() {
     let clean = guesses(&["é"]);
     let utf_16 = |bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{clean}").encode_utf16().flat_map(bytes).collect();
     let indented = format!("{:#}", serde_json::from_str::<serde_json::Value>(&clean).unwrap()).replace('\n', "\r\n");
+    let fenced = [format!("```json\n{indented}\n```\n"), format!("```{clean}```")];
     let texts = [format!("\u{feff}{clean}\r\n\r\n"), indented, format!("[{clean}]"), clean.replace('é', "e\u{301}")];
-    for bytes in texts.map(String::into_bytes).into_iter().chain([utf_16(u16::to_le_bytes), utf_16(u16::to_be_bytes)]) {
+    for bytes in texts
+        .into_iter()
+        .chain(fenced)
+        .map(String::into_bytes)
+        .chain([utf_16(u16::to_le_bytes), utf_16(u16::to_be_bytes)])
+    {
         let mut page = Page::open("#/grid_world");
         assert_eq!(page.open_file("episode.json", bytes).play().timeline.now().own_observation()["masked_word"], "é_é");
     }
@@ -90,6 +111,9 @@ fn a_damaged_file_names_its_cause_and_keeps_the_episode() {
         (b"name,score\nann,3\n".into(), "it holds no record"),
         (guesses(&[]).chars().map(|c| c as u8).collect(), "save it as UTF-8"),
         (guesses(&[]).replacen('{', r#"{"format":2,"#, 1).into(), "format 2 is unknown"),
+        (guesses(&[]).replacen('{', r#"{"format":"1","#, 1).into(), "must be the number 1, without quotes"),
+        (guesses(&[]).replace(r#""seed":1,"#, "").into(), r#"the record has no "seed"; it needs"#),
+        (guesses(&["t"]).replace(r#""t""#, "\"\t\"").into(), r"a tab between quotes must be written as \t"),
         (guesses(&["t", "oops"]).into(), "action 2: a guess must be exactly one letter"),
         (guesses(&vec!["t"; 100_001]).into(), "the limit is 100000"),
         (vec![b' '; 16_000_001], "the limit is 16 MB"),

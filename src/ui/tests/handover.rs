@@ -18,7 +18,11 @@ fn taken_over(page: &mut Page) -> (State, Vec<Effect>) {
         panic!("the small build did not hand over");
     };
     let handover = serde_json::from_value(crate::json::to_json(&handover)).unwrap();
-    State::take_over(Host { stored: page.storage.clone(), ..host(false) }, page.state.modes.clone(), handover)
+    State::take_over(
+        Host { stored: page.storage.clone(), episodes: page.episodes.clone(), ..host(false) },
+        page.state.modes.clone(),
+        handover,
+    )
 }
 
 fn full(mut page: Page) -> Page {
@@ -46,7 +50,9 @@ fn play_comes_through_a_visit_to_compare_as_it_was_left() {
     assert_eq!(page.workspace().compare.report.episodes(), 10_000);
     let play = page.back().play();
     assert_eq!((play.tab, play.speed, play.seed_text().as_str()), (Tab::State, 0, "42"));
-    assert_eq!(page.send(PlayMessage::SwitchBranch).address(), "#/grid_world?seed=1&actions=DOWN,DOWN");
+    assert_eq!(play.fork, Some(1));
+    let other_branch = page.state.earlier.episodes[0].address.clone();
+    assert_eq!(page.send(Message::Resume(other_branch)).address(), "#/grid_world?seed=1&actions=DOWN,DOWN");
 }
 
 #[test]
@@ -66,6 +72,14 @@ fn a_full_build_that_is_no_longer_needed_waits_until_it_is() {
         page.send(Message::ToggleLessons).unhandled[..],
         [.., Effect::ApplyModes(_), Effect::HandOver(_)]
     ));
+}
+
+#[test]
+fn a_long_list_needs_the_full_build_and_so_does_an_address_that_names_one() {
+    let words: Vec<String> = super::lists::words(10_000).lines().map(String::from).collect();
+    let page = full(small(&format!("#/word_game?seed=1&words={}", words.join(","))));
+    assert!(page.address().starts_with("#/word_game?seed=1&kept=") && page.address().len() < 50);
+    assert_eq!(loads(&small(page.address())), 1);
 }
 
 #[test]

@@ -1,10 +1,13 @@
 //! Tests of the page's state. They drive the real reducer, and [`page::Page`] stands in for the browser.
 
+mod branches;
 mod compare;
+mod drafts;
 mod files;
 mod handover;
 mod learn;
 mod lessons;
+mod lists;
 mod navigation;
 mod page;
 mod play;

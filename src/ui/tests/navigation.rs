@@ -43,7 +43,7 @@ fn the_options_go_along_to_another_view_and_play_waits_with_its_branch() {
     page.act("RIGHT").send(Message::Switch(View::Edit));
     assert_eq!(page.address(), "#/grid_world/edit?seed=5&size=3");
     page.send(Message::Switch(View::Play));
-    assert!(page.address().ends_with("actions=DOWN,RIGHT") && page.play().other_branch.is_some());
+    assert!(page.address().ends_with("actions=DOWN,RIGHT") && page.play().fork.is_some());
     assert_eq!(page.back().state.place().map(|(_, view)| view), Some(View::Edit));
 }
 

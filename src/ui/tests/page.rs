@@ -1,6 +1,6 @@
 //! A browser without a screen. It keeps a history and storage, and does the workers' jobs on the spot.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::fs;
 
 use futures_util::FutureExt;
@@ -27,7 +27,10 @@ pub struct Page {
     pub state: State,
     /// The hashes of the history, ending with the one in the address bar.
     pub history: Vec<String>,
+    /// The browser's storage and the tab's.
     pub storage: Vec<Stored>,
+    pub episodes: String,
+    pub database: BTreeMap<String, String>,
     /// Each file's name and its text.
     pub downloads: Vec<(String, String)>,
     pub clipboard: String,
@@ -58,8 +61,18 @@ impl Page {
     }
 
     pub fn of((state, effects): (State, Vec<Effect>), history: Vec<String>) -> Self {
+        Self::with_database((state, effects), history, BTreeMap::new())
+    }
+
+    fn with_database(
+        (state, effects): (State, Vec<Effect>),
+        history: Vec<String>,
+        database: BTreeMap<String, String>,
+    ) -> Self {
         let mut page = Self {
             storage: state.host.stored.clone(),
+            episodes: state.host.episodes.clone(),
+            database,
             state,
             history,
             downloads: Vec::new(),
@@ -126,13 +139,34 @@ impl Page {
         self.send(Message::Navigated(self.address().into()))
     }
 
-    pub fn reloaded(&self) -> Self {
-        let started = State::start(
-            Host { stored: self.storage.clone(), ..self.state.host.clone() },
-            self.state.modes.clone(),
-            self.address().into(),
-        );
-        Self::of(started, self.history.clone())
+    pub fn reloaded(&mut self) -> Self {
+        self.send(FullMessage::Leaving);
+        let (stored, episodes, entropy) = (self.storage.clone(), self.episodes.clone(), self.state.host.entropy + 1);
+        let host = Host { stored, episodes, entropy, ..self.state.host.clone() };
+        let started = State::start(host, self.state.modes.clone(), self.address().into());
+        Self::with_database(started, self.history.clone(), self.database.clone())
+    }
+
+    /// Another tab of the same browser, at the same address.
+    pub fn second_tab(&self) -> Self {
+        let stored = self.storage.iter().filter(|stored| !stored.is_for_tab()).cloned().collect();
+        let started =
+            State::start(Host { stored, entropy: 77, ..host(false) }, self.state.modes.clone(), self.address().into());
+        Self::with_database(started, vec![self.address().into()], self.database.clone())
+    }
+
+    /// Tells this tab what `other` has stored, as the browser does.
+    pub fn hear_from(&mut self, other: &Self) -> &mut Self {
+        for stored in other.storage.iter().filter(|stored| !stored.is_for_tab()) {
+            self.store(stored.clone());
+            self.send(FullMessage::StoredElsewhere(stored.clone()));
+        }
+        self
+    }
+
+    fn store(&mut self, stored: Stored) {
+        self.storage.retain(|old| (&old.kind, &old.name) != (&stored.kind, &stored.name));
+        self.storage.push(stored);
     }
 
     pub fn open_file(&mut self, name: &str, bytes: impl AsRef<[u8]>) -> &mut Self {
@@ -151,6 +185,12 @@ impl Page {
 
     pub fn progress(&self) -> Progress {
         self.play().timeline.now().progress()
+    }
+
+    /// The actions of the episode in view, by their short names.
+    pub fn actions(&self) -> String {
+        let record = self.play().timeline.record();
+        record.actions.iter().map(|action| record.env.short_name(action)).collect::<Vec<_>>().join(" ")
     }
 
     pub fn workspace(&self) -> &Workspace {
@@ -182,6 +222,7 @@ impl Page {
         match effect {
             Effect::PushAddress(hash) => self.history.push(hash),
             Effect::ReplaceAddress(hash) => *self.history.last_mut().unwrap() = hash,
+            Effect::KeepEpisodes(text) => self.episodes = text,
             Effect::Download { name, text } => self.downloads.push((name, text)),
             Effect::Copy(text) => {
                 self.clipboard = text.clone();
@@ -205,9 +246,20 @@ impl Page {
                 self.file.take().map(|file| FullMessage::FileRead(file).into()).into_iter().collect()
             }
             FullEffect::Store(stored) => {
-                self.storage.retain(|old| (&old.kind, &old.name) != (&stored.kind, &stored.name));
-                self.storage.push(stored);
+                self.store(stored);
                 vec![FullMessage::Kept(true).into()]
+            }
+            FullEffect::Shelve(key, text) => {
+                self.database.insert(key, text);
+                Vec::new()
+            }
+            FullEffect::Unshelve(prefix) => {
+                self.database.retain(|key, _| !key.starts_with(&prefix));
+                Vec::new()
+            }
+            FullEffect::Recall(prefix) => {
+                let entries = self.database.clone().into_iter().filter(|(key, _)| key.starts_with(&prefix)).collect();
+                vec![FullMessage::Recalled(prefix, entries).into()]
             }
             FullEffect::Work(task, job) => vec![self.work(task, *job)],
             FullEffect::AskCode { question, code, mut session, .. } => {
@@ -223,7 +275,9 @@ impl Page {
             FullEffect::EvaluateModel { client, plan, numbers } => {
                 let mut messages = Vec::new();
                 let on_finished = |finished: Finished| {
-                    self.model_requests += finished.dialogue.conversation.turns.len();
+                    let turns = &finished.dialogue.conversation.turns;
+                    self.model_requests += turns.len();
+                    messages.extend(turns.iter().map(|turn| ModelRunMessage::Turn(turn.tokens).into()));
                     messages.push(ModelRunMessage::Finished(Box::new(finished)).into());
                     Ok::<(), Error>(())
                 };
@@ -247,9 +301,17 @@ impl Page {
         thread_local!(static NOW: std::cell::Cell<f64> = const { std::cell::Cell::new(0.0) });
         let clock = || NOW.replace(NOW.get() + 2.9);
         match job {
-            Job::Evaluate { link, code, goal } => {
+            Job::Evaluate { link, list, code, goal } => {
                 let code = code.map(|code| move |_: &dyn Session| StandInCode(code.clone()));
-                CompareMessage::Heard(at_once(work::evaluate(&link, code.as_ref(), goal, || 0.0, &|_| {}))).into()
+                CompareMessage::Heard(at_once(work::evaluate(
+                    &link,
+                    list.as_deref(),
+                    code.as_ref(),
+                    goal,
+                    || 0.0,
+                    &|_| {},
+                )))
+                .into()
             }
             Job::Learn(job) => match (task, work::learn(job, self.trainings.entry(task).or_default(), clock)) {
                 (Task::Solver, reply) => EditMessage::Heard(reply).into(),
@@ -289,7 +351,7 @@ struct StandInModel(&'static str);
 
 impl Transport for StandInModel {
     async fn send(&self, _request: Request<'_>) -> Result<Response, Failure> {
-        let body = json!({"choices": [{"message": {"content": self.0}}]}).to_string();
+        let body = json!({"choices": [{"message": {"content": self.0}}], "usage": {"prompt_tokens": 10, "completion_tokens": 2}}).to_string();
         Ok(Response { status: 200, body, ..Response::default() })
     }
 

@@ -5,6 +5,7 @@ use super::page::{PAGE_URL, Page};
 use crate::envs::built_in;
 use crate::record::Record;
 use crate::testing::seeded;
+use crate::ui::state::full::CompareMessage;
 use crate::ui::state::{Effect, Form, Message, Notice, PlayMessage, PlayerChoice, Tab};
 
 #[test]
@@ -33,14 +34,6 @@ fn a_refused_action_keeps_the_episode_and_the_typed_text() {
 }
 
 #[test]
-fn acting_after_a_rewind_branches_and_the_other_branch_comes_back() {
-    let mut page = Page::open("#/grid_world?seed=1&actions=DOWN,DOWN,DOWN&at=1");
-    assert_eq!(page.act("RIGHT").address(), "#/grid_world?seed=1&actions=DOWN,RIGHT");
-    assert_eq!(page.send(PlayMessage::SwitchBranch).address(), "#/grid_world?seed=1&actions=DOWN,DOWN,DOWN");
-    assert_eq!(page.send(PlayMessage::SwitchBranch).address(), "#/grid_world?seed=1&actions=DOWN,RIGHT");
-}
-
-#[test]
 fn playback_runs_a_policy_to_the_end_and_then_stops_its_timer() {
     let mut page = Page::open("#/grid_world?seed=1");
     page.pick_policy("suggested").send(PlayMessage::SetSpeed(4)).send(PlayMessage::TogglePlayback);
@@ -65,7 +58,7 @@ fn a_new_episode_draws_a_new_seed_and_drops_a_word_that_is_now_known() {
     let mut page = Page::open("#/word_game?seed=1&word=zebra&max_attempts=3");
     let record = page.send(PlayMessage::NewEpisode).play().timeline.record();
     assert!(record.seed != 1 && record.seed < 1 << 32);
-    assert_eq!(record.options.keys().collect::<Vec<_>>(), ["max_attempts"]);
+    assert_eq!(record.options.to_object().keys().collect::<Vec<_>>(), ["max_attempts"]);
 }
 
 #[test]
@@ -79,8 +72,48 @@ fn share_copies_the_episode_and_offers_a_link_without_the_seed() {
     let mut page = Page::open("#/grid_world?seed=1&size=3&actions=DOWN");
     page.send(Message::Share);
     assert_eq!(page.clipboard, format!("{PAGE_URL}#/grid_world?seed=1&size=3&actions=DOWN"));
-    let Some(Notice::Share { links, copied }) = &page.state.notice else { panic!("no links are shown") };
+    let Some(Notice::Share { links, copied, offers_file: false }) = &page.state.notice else {
+        panic!("no links are shown")
+    };
     assert_eq!((copied.as_ref(), &links[1].1), (Some(&page.clipboard), &format!("{PAGE_URL}#/grid_world?size=3")));
+}
+
+#[test]
+fn a_typed_flag_is_the_button_s_and_other_text_is_not_logged_as_one() {
+    let mut page = Page::open("#/silent_failure?seed=1");
+    page.send(PlayMessage::Edit(Form::Action, "message", " Flag".into())).send(PlayMessage::SubmitAction);
+    assert_eq!(
+        page.play().timeline.record(),
+        Page::open("#/silent_failure?seed=1").act("flag").play().timeline.record()
+    );
+    let sent_as_text = Page::open(r#"#/silent_failure?seed=1&actions={"message":"flag"}"#);
+    assert_eq!(sent_as_text.actions(), r#"{"message":"flag"}"#);
+    assert_eq!(sent_as_text.play().timeline.now().metrics()["invalid_actions"], 1);
+}
+
+#[test]
+fn the_share_card_and_an_error_go_when_what_they_are_about_has_changed() {
+    let mut page = Page::open("#/grid_world?seed=1&actions=DOWN,DOWN");
+    assert!(page.send(Message::Share).send(PlayMessage::ShowTab(Tab::State)).state.notice.is_some());
+    assert!(page.send(PlayMessage::StepBack).state.notice.is_none());
+    assert!(page.act("SIDEWAYS").send(PlayMessage::StepBack).state.notice.is_none());
+    page.visit("#/grid_world/compare?episodes=100").send(Message::Share).send(CompareMessage::NextSeed);
+    assert!(page.state.notice.is_none());
+
+    let mut page = Page::open("#/grid_world?seed=1&player=suggested");
+    page.send(PlayMessage::TogglePlayback).open_file("empty.json", "").wait(2);
+    assert!(page.notice().ends_with("it is empty"), "a playback leaves the error to be read");
+}
+
+#[test]
+fn typed_options_are_marked_until_they_are_applied() {
+    let mut page = Page::open("#/grid_world?seed=1");
+    let size = page.play().timeline.env().option("size").unwrap();
+    let mut is_marked = |message| page.send(message).play().is_unapplied(size);
+    let typed = |text: &str| PlayMessage::Edit(Form::Options, "size", text.into());
+    let marks = [typed("5"), typed("7"), PlayMessage::Reset, PlayMessage::ApplyOptions, typed("")].map(&mut is_marked);
+    assert_eq!(marks, [false, true, true, false, true]);
+    assert!(page.send(PlayMessage::Edit(Form::Seed, "seed", "2".into())).play().is_seed_unapplied());
 }
 
 #[test]
@@ -106,7 +139,7 @@ proptest! {
                 3 => PlayMessage::Seek(pick.index(timeline.step_count() + 1)),
                 4 => PlayMessage::SetPlayer(PlayerChoice::Policy(pick.get(&env.policies).clone())),
                 5 => PlayMessage::StepForward,
-                6 => PlayMessage::SwitchBranch,
+                6 => PlayMessage::TakeOver,
                 7 => PlayMessage::TogglePlayback,
                 _ => PlayMessage::NewEpisode,
             };

@@ -1,7 +1,7 @@
 use super::page::Page;
 use crate::record::View;
-use crate::ui::state::full::llm::ModelRunMessage;
-use crate::ui::state::full::{CodeMessage, CompareMessage, FullMessage, Stored};
+use crate::ui::state::full::llm::{ModelRun, ModelRunMessage, RunCommand};
+use crate::ui::state::full::{CodeMessage, CompareMessage};
 use crate::ui::state::{Message, PlayMessage, PlayerChoice};
 
 fn with_model(hash: &str, says: &'static str) -> Page {
@@ -12,19 +12,18 @@ fn with_model(hash: &str, says: &'static str) -> Page {
 
 fn start_run(page: &mut Page) {
     let setup = page.workspace().draft.record.clone();
-    page.send(CompareMessage::ToggleModel).send(ModelRunMessage::Start(setup.clone(), setup.env.policies.clone()));
+    if !page.workspace().compare.has_model {
+        page.send(CompareMessage::ToggleModel);
+    }
+    page.send(ModelRunMessage::Start(setup.clone(), setup.env.policies.clone()));
 }
 
-#[test]
-fn a_draft_is_stored_and_one_written_here_outranks_another_tab_s() {
-    let mut page = Page::open("#/catch");
-    let env = page.play().timeline.env();
-    let other_tab = |text: &str| {
-        FullMessage::StoredElsewhere(Stored { kind: "policy".into(), name: "catch".into(), text: text.into() })
-    };
-    assert_eq!(page.send(other_tab("theirs")).state.full.editor.code(env), "theirs");
-    page.send(CodeMessage::Write(env, "mine".into())).send(other_tab("theirs again"));
-    assert_eq!([page.state.full.editor.code(env), page.reloaded().state.full.editor.code(env)], ["mine"; 2]);
+fn runs(page: &Page) -> &[ModelRun] {
+    &page.state.full.model_runner.runs
+}
+
+fn command(page: &mut Page, run: usize, command: RunCommand) -> &mut Page {
+    page.send(ModelRunMessage::With(runs(page)[run].id.clone(), command))
 }
 
 #[test]
@@ -74,10 +73,10 @@ fn a_model_that_never_names_a_move_is_asked_ten_times_and_no_more() {
 fn a_model_in_compare_is_scored_beside_the_policies_and_its_rollouts_open_in_play() {
     let mut page = Page::open("#/catch/compare?episodes=100");
     start_run(page.name_model("1"));
-    let report = &page.state.full.model_runner.run.as_ref().unwrap().report;
+    let report = &runs(&page)[0].report;
     let staying = report.policies.iter().find(|policy| policy.policy == "always_stay").unwrap();
     assert_eq!((report.episodes(), report.policies[0].mean_return, page.model_requests), (5, staying.mean_return, 45));
-    page.send(ModelRunMessage::Watch { player: 0, episode: 3 });
+    command(&mut page, 0, RunCommand::Watch { player: 0, episode: 3 });
     assert_eq!((page.play().player.id(), page.progress().seed), ("saved_rollout", 3));
 }
 
@@ -88,5 +87,47 @@ fn a_model_s_run_stops_out_of_sight_and_goes_on_only_when_asked() {
     start_run(page.name_model("1"));
     page.send(Message::Switch(View::Play)).send(Message::Switch(View::Compare)).release();
     assert_eq!(page.model_requests, 0);
-    assert_eq!(page.send(ModelRunMessage::GoOn).state.full.model_runner.run.as_ref().unwrap().results.len(), 5);
+    assert_eq!(runs(command(&mut page, 0, RunCommand::GoOn))[0].results.len(), 5);
+}
+
+#[test]
+fn a_paid_run_outlasts_start_and_a_reload_until_it_is_discarded() {
+    let mut page = Page::open("#/catch/compare?episodes=100");
+    start_run(page.name_model("1"));
+    start_run(page.name_model("0"));
+    let reports: Vec<_> = runs(&page).iter().map(|run| (run.report.clone(), run.results.clone())).collect();
+    assert!(reports.len() == 2 && reports[0] != reports[1]);
+
+    let mut page = page.reloaded();
+    assert_eq!(runs(&page).iter().map(|run| (run.report.clone(), run.results.clone())).collect::<Vec<_>>(), reports);
+    assert_eq!((runs(&page)[0].usage.prompt_tokens, page.model_requests), (450, 0));
+    assert_eq!(runs(command(&mut page, 0, RunCommand::Discard)).len(), 2, "the first press only asks");
+    assert_eq!(
+        runs(&command(&mut page, 0, RunCommand::Discard).reloaded()).iter().map(|run| &run.report).collect::<Vec<_>>(),
+        [&reports[1].0]
+    );
+}
+
+#[test]
+fn a_run_s_table_is_not_shown_beside_another_set_up_unless_it_is_asked_for() {
+    let mut page = Page::open("#/catch/compare?episodes=100");
+    let is_shown = |page: &Page| {
+        let workspace = page.workspace();
+        page.state.full.model_runner.shown(&workspace.draft.record, &workspace.compare.setup.policies).is_some()
+    };
+    start_run(page.name_model("1"));
+    assert!(is_shown(&page) && !is_shown(page.send(CompareMessage::NextSeed)));
+    let setup = page.workspace().draft.record.clone();
+    assert!(is_shown(command(&mut page, 0, RunCommand::Show(setup))));
+}
+
+#[test]
+fn the_tokens_of_a_rollout_that_was_stopped_are_counted() {
+    let mut page = Page::open("#/catch/compare?episodes=100");
+    page.is_holding = true;
+    start_run(page.name_model("1"));
+    page.send(ModelRunMessage::Turn(crate::llm::Tokens { prompt_tokens: 7, completion_tokens: 3 }))
+        .send(ModelRunMessage::Stop);
+    let usage = &runs(command(page.release(), 0, RunCommand::GoOn))[0].usage;
+    assert_eq!((usage.turns, usage.prompt_tokens, usage.completion_tokens), (46, 457, 93));
 }

@@ -2,9 +2,15 @@
 
 use yew::prelude::*;
 
-use super::widgets::{Button, Choice, block, group, label, menu, on_input};
+use super::widgets::{Button, Choice, block, group, icons, label, menu, on_input};
 use crate::backend::Entry;
-use crate::json::{Field, plain_text};
+use crate::engine::with_commas;
+use crate::json::{Field, Options, plain_text};
+use crate::ui::state::own_list::is_secret;
+use crate::ui::state::{OwnList, Preset};
+
+/// A list with more entries is only counted in a form, and is changed in the Edit view.
+const MOST_SHOWN_ENTRIES: usize = 200;
 
 pub struct FieldInput {
     /// Whether it is an option, and not a field of the action.
@@ -12,6 +18,8 @@ pub struct FieldInput {
     pub field: Field<'static>,
     pub text: String,
     pub is_masked: bool,
+    /// Whether its text has been typed and is not yet in effect.
+    pub is_unapplied: bool,
 }
 
 impl FieldInput {
@@ -26,11 +34,13 @@ impl FieldInput {
     /// With its name and its help, and `beside` after the input.
     pub fn option_row(self, on_edit: &Callback<String>, beside: Html) -> Html {
         let help = html! { <p class="note" id={format!("{}-help", self.id())}>{self.field.description()}</p> };
-        group("div", "option", [self.label(), group("div", "option-input", [self.view(on_edit), beside]), help])
+        let (class, mark) = if self.is_unapplied { ("option unapplied", "Not applied yet") } else { ("option", "") };
+        let mark = block("p", "unapplied-mark", mark);
+        group("div", class, [self.label(), group("div", "option-input", [self.view(on_edit), beside]), mark, help])
     }
 
     pub fn view(self, on_edit: &Callback<String>) -> Html {
-        let (id, Self { is_option, field, text, is_masked }) = (self.id(), self);
+        let (id, Self { is_option, field, text, is_masked, .. }) = (self.id(), self);
         let (choices, default) = (field.choices(), field.default().map(plain_text));
         if field.takes_only_choices() {
             let current = if text.is_empty() { default.unwrap_or_default() } else { text };
@@ -60,10 +70,56 @@ impl FieldInput {
     }
 }
 
-/// `on_pick` gets the preset's options as JSON.
-pub fn presets(env: &'static Entry, on_pick: &Callback<&'static str>) -> Html {
-    let own = env.presets.iter().map(|preset| (preset.title.as_str(), preset.options.as_str()));
-    let buttons =
-        [("Default", "{}")].into_iter().chain(own).map(|(title, options)| Button::new(title).sends(on_pick, options));
-    html! { <div class="presets" role="group" aria-label="Presets">{for buttons}</div> }
+/// The options that a form is for.
+pub struct FormOptions<'a> {
+    pub env: &'static Entry,
+    pub options: &'a Options,
+    pub own_list: &'a OwnList,
+}
+
+impl FormOptions<'_> {
+    pub fn presets(&self, on_pick: &Callback<Preset>) -> Html {
+        let own = self.env.presets.iter().map(|preset| (preset.title.as_str(), preset.options.as_str()));
+        let all = [("Default", "{}")].into_iter().chain(own);
+        let buttons = all.map(|(title, options)| Button::new(title).sends(on_pick, Preset::Options(options)));
+        let own_list = self.own_list.is_in_play(self.env, self.options).map(|is_in_play| {
+            html! {
+                <button type="button" aria-pressed={is_in_play.to_string()} onclick={on_pick.reform(|_| Preset::OwnList)}
+                    title="Your list stays in play under any preset that has none of its own">
+                    {if is_in_play { "✓ Your list" } else { "Your list" }}
+                </button>
+            }
+        });
+        html! { <div class="presets" role="group" aria-label="Presets">{for buttons}{own_list.unwrap_or_default()}</div> }
+    }
+
+    /// The row to show in place of the field's input, if the option gives answers away or is a long list.
+    pub fn stand_in(&self, field: Field<'static>, on_toggle: &Callback<()>) -> Option<Html> {
+        let count = self.options.get(field.name).and_then(|value| value.entry_count());
+        let amount = count.map_or("Set".into(), |count| format!("A list of {}", with_commas(count as u64)));
+        let (text, button) = match () {
+            () if count > Some(MOST_SHOWN_ENTRIES) && self.env.list_name() == Some(field.name) => {
+                (", which Edit shows", Html::default())
+            }
+            () if self.own_list.conceals(field, self.env, self.options) => {
+                (", hidden", self.secrets_button(field, on_toggle))
+            }
+            () => return None,
+        };
+        let value = group("div", "aside", [block("span", "", amount + text), button]);
+        Some(group("div", "option", [block("span", "name", field.name), value]))
+    }
+
+    pub fn secrets_button(&self, field: Field, on_toggle: &Callback<()>) -> Html {
+        if is_secret(field, self.env, self.options) {
+            secrets_button(self.own_list, on_toggle)
+        } else {
+            Html::default()
+        }
+    }
+}
+
+pub fn secrets_button(own_list: &OwnList, on_toggle: &Callback<()>) -> Html {
+    let button = Button::new(if own_list.is_shown { "Hide it" } else { "Show it" }).icon(icons::EYE);
+    button.tip("It gives the answers away").sends(on_toggle, ())
 }

@@ -25,11 +25,11 @@ fn path((env, view): (&Entry, View)) -> String {
 
 fn header(place: Option<(&Entry, View)>, dispatch: &Dispatch) -> Html {
     let tool = |label, icon, tip| Button::new(label).icon(icon).tip(tip).class("quiet compact");
-    let open = tool("Open", icons::OPEN, "Open a record, a model's results, an agent or a list").on_click(Some(
-        Callback::from(|_| {
+    let open = tool("Open", icons::OPEN, "Open a record, a model's results, an agent, a policy or a list").on_click(
+        Some(Callback::from(|_| {
             files::choose();
-        }),
-    ));
+        })),
+    );
     let small = |label, icon, class, tip| Button::new(label).icon(icon).tip(tip).class(class);
     let download = place.filter(|&(_, view)| view == View::Play).map(|_| {
         small("Download", icons::DOWNLOAD, "quiet icon-only", "Download this episode as a record")
@@ -92,6 +92,6 @@ fn file_input(dispatch: &Dispatch) -> Html {
         input.set_value("");
     };
     html! {
-        <input id={files::INPUT_ID} type="file" accept=".json,.jsonl,.ndjson,.txt,.csv,.tsv" hidden=true {onchange} />
+        <input id={files::INPUT_ID} type="file" accept=".json,.jsonl,.ndjson,.txt,.csv,.tsv,.dic,.xlsx,.js" hidden=true {onchange} />
     }
 }

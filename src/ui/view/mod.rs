@@ -24,13 +24,21 @@ use super::state::{FullBuild, Message, State};
 pub type Dispatch = Callback<Message>;
 
 pub fn page(state: &State, dispatch: &Dispatch) -> Html {
+    #[cfg(feature = "full")]
+    let has_rollouts = state
+        .full
+        .rollouts
+        .as_ref()
+        .is_some_and(|open| state.place().is_some_and(|(env, _)| open.results[open.position].record.env == env));
+    #[cfg(not(feature = "full"))]
+    let has_rollouts = false;
     let main = match (state.play_in_view(), &state.gallery) {
         (Some(play), _) => html! {
             <main class={if play.player.has_panel() { "play with-player-panel" } else { "play" }} key={play.timeline.env().id()}>
                 {stage::view(play, dispatch)}
-                {transport::view(play, dispatch)}
+                {transport::view(play, has_rollouts, dispatch)}
                 {stage::score(play)}
-                {panel::view(play, &state.host, dispatch)}
+                {panel::view(play, state, dispatch)}
             </main>
         },
         (None, Some(gallery)) => gallery::view(gallery, dispatch),

@@ -8,27 +8,24 @@ use crate::engine::counted;
 use crate::ui::state::{Message, Notice, Problem, State};
 
 pub fn view(state: &State, dispatch: &Dispatch) -> Html {
+    #[cfg(feature = "full")]
+    let (file_title, pager) = super::full::record_pager(state, dispatch).unzip();
+    #[cfg(not(feature = "full"))]
+    let (file_title, pager) = (None::<String>, None::<Html>);
+    let with_pager = |content: Html| html! { <>{content}{pager.clone().unwrap_or_default()}</> };
     let (problem, information) = match &state.notice {
-        Some(Notice::Problem(problem)) => (Some(explain(problem, state, dispatch)), None),
-        Some(Notice::Share { links, copied }) => (None, Some(share(links, copied.as_ref(), dispatch))),
-        Some(Notice::Information(text)) => (None, Some(block("strong", "", text.clone()))),
+        Some(Notice::Problem(problem)) => (Some(with_pager(explain(problem, state, dispatch))), None),
+        Some(Notice::Share { links, copied, offers_file }) => {
+            (None, Some(share(links, copied.as_ref(), *offers_file, dispatch)))
+        }
+        Some(Notice::Information(text)) => (None, Some(with_pager(block("strong", "", text.clone())))),
         Some(Notice::Keys) => (None, Some(keys(state))),
-        None => (None, None),
+        None => (None, file_title.map(|title| with_pager(block("strong", "", title)))),
     };
     let card = |content: Html| {
         let close =
             Button::new("Dismiss").icon(icons::CLOSE).class("quiet icon-only").sends(dispatch, Message::DismissNotice);
-        #[cfg(feature = "full")]
-        let pager = state
-            .full
-            .record_file
-            .as_ref()
-            .filter(|file| file.record_count() > 1)
-            .map(|file| super::full::record_pager(file, dispatch))
-            .unwrap_or_default();
-        #[cfg(not(feature = "full"))]
-        let pager = Html::default();
-        group("div", "notice", [group("div", "notice-body", [content, pager]), close])
+        group("div", "notice", [block("div", "notice-body", content), close])
     };
     // The status region stays in the page, since screen readers miss one that arrives with its text.
     html! {
@@ -75,7 +72,7 @@ fn keys(state: &State) -> Html {
     [block("strong", "", "Keys"), block("dl", "key-sheet", rows.collect::<Html>())].into_iter().collect()
 }
 
-fn share(links: &[(&'static str, String)], copied: Option<&String>, dispatch: &Dispatch) -> Html {
+fn share(links: &[(&'static str, String)], copied: Option<&String>, offers_file: bool, dispatch: &Dispatch) -> Html {
     let row = |(title, link): &(&'static str, String)| {
         let label = if copied == Some(link) { "Copied" } else { "Copy" };
         html! {
@@ -85,6 +82,17 @@ fn share(links: &[(&'static str, String)], copied: Option<&String>, dispatch: &D
             </div>
         }
     };
-    let heading = if copied.is_some() { "Link copied" } else { "Select a link and copy it" };
-    html! { <>{block("strong", "", heading)}{for links.iter().map(row)}</> }
+    let (heading, why_file) = match links {
+        [] => ("This is too long for a link", "Send it as a file instead."),
+        _ => (
+            if copied.is_some() { "Link copied" } else { "Select a link and copy it" },
+            "Chat and mail programs may cut a link this long, so a file is safer.",
+        ),
+    };
+    let file = offers_file.then(|| {
+        let note = block("span", "note", format!("{why_file} Others open it with Open. A text editor shows its list."));
+        let download = Button::new("Download the file").icon(icons::DOWNLOAD).sends(dispatch, Message::Download);
+        group("div", "ways-on", [note, download])
+    });
+    html! { <>{block("strong", "", heading)}{for links.iter().map(row)}{file.unwrap_or_default()}</> }
 }

@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use super::Dispatch;
 use super::widgets::{Button, block, group, icons, nearest_attribute, on_click_within, score_strip};
-use crate::engine::{Ending, Metric};
+use crate::engine::{Ending, Metric, excerpt};
 use crate::json::Policy;
 use crate::record::Timeline;
 use crate::ui::state::{Play, PlayMessage, SPEEDS};
@@ -78,9 +78,18 @@ fn caption(play: &Play, intention: Option<(String, String)>, dispatch: &Dispatch
     let now = play.timeline.now();
     let Some(ending) = now.progress().ending else {
         let detail = match (&intention, play.timeline.next_action()) {
-            (Some((action, reason)), _) => {
-                let lead = if play.player.has_panel() { "The best policy would play " } else { "Next: " };
+            (Some((action, reason)), recorded) => {
+                let lead = match recorded.map(|recorded| play.timeline.env().short_name(recorded)) {
+                    _ if play.player.has_panel() => "The best policy would play ".into(),
+                    Some(recorded) if recorded != *action => {
+                        format!("Recorded: {}. Branch would play ", excerpt(&recorded))
+                    }
+                    _ => "Next: ".into(),
+                };
                 html! { <>{lead}<b>{action}</b>{". "}{reason}</> }
+            }
+            (None, Some(_)) if play.player.makes_moves() => {
+                "Rewound. Play follows the record, and Branch plays anew from here.".into()
             }
             (None, Some(_)) => "Rewound. Acting now starts a branch, under the same randomness.".into(),
             (None, None) => play.timeline.env().view.hint.into(),

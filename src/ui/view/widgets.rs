@@ -9,6 +9,7 @@ pub mod icons {
     pub const BACK: &str = "M15 5l-7 7 7 7";
     pub const BARS: &str = "M5 20v-7M12 20V4M19 20v-11";
     pub const BOOK: &str = "M12 6v14M12 6Q8 3 3 5v13q5-2 9 2q4-4 9-2V5q-5-2-9 1";
+    pub const BRANCH: &str = "M6 21V3M6 16q0-6 12-7M14 5l4 4-4 4";
     pub const CLOSE: &str = "M6 6l12 12M18 6L6 18";
     pub const COPY: &str = "M9 9h11v11H9zM15 5V4H4v11h1";
     pub const DICE: &str = "M7 3h10q4 0 4 4v10q0 4-4 4H7q-4 0-4-4V7q0-4 4-4M8 8h.1M16 8h.1M12 12h.1M8 16h.1M16 16h.1";

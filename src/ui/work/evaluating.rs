@@ -1,5 +1,6 @@
 //! Compare's jobs, with or without the visitor's code among the players.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use futures_util::{Stream, StreamExt, TryStreamExt};
@@ -9,10 +10,11 @@ use super::{Clock, Fault, Goal, Pace, Reply};
 use crate::backend::{Session, Start};
 use crate::engine::{Error, Score};
 use crate::eval::{Challenger, Evaluation, Scoreboard};
+use crate::json::Shared;
 use crate::player::{Player, Rollout, rollouts};
 use crate::record::{Link, MAX_RECORD_BYTES, MAX_RECORDS_IN_PAGE, View};
-use crate::ui::state::PlayerChoice;
 use crate::ui::state::full::Setup;
+use crate::ui::state::{PlayerChoice, address};
 
 /// The code plays this many episodes side by side, since a message to its worker costs far more than a step.
 pub const CODE_LANES: usize = 50;
@@ -29,13 +31,15 @@ struct Played {
 /// `code` makes a player of the visitor's code for each episode. Replies on the way go to `send`, and the last is returned.
 pub async fn evaluate<P: Player<Failure = Fault>>(
     link: &str,
+    list: Option<&str>,
     code: Option<&impl Fn(&dyn Session) -> P>,
     goal: Goal,
     clock: Clock,
     send: &dyn Fn(Reply),
 ) -> Reply {
     let work = async {
-        let link = Link::read(link, None)?;
+        let list = list.and_then(|list| serde_json::from_str::<Value>(list).ok()).map(Shared::from);
+        let link = address::read(link, None, list.as_slice())?;
         let Setup { policies, episodes } = Setup::read(&link)?;
         let evaluation = Evaluation::new(link.record, episodes, policies)?;
         match goal {
@@ -43,9 +47,9 @@ pub async fn evaluate<P: Player<Failure = Fault>>(
             Goal::FindEpisode { player, episode } => {
                 let found = find_episode(&evaluation, code, player, episode).await?;
                 let agent = link.agent.filter(|_| found.policy.is_some());
-                Ok(Reply::Episode { link: Link { agent, ..found }.write() })
+                Ok(Reply::Episode { link: address::write(&Link { agent, ..found }) })
             }
-            Goal::ExportRecords => export(&evaluation, code).await,
+            Goal::ExportRecords { episodes } => export(&evaluation, episodes, code).await,
         }
     };
     work.await
@@ -63,13 +67,18 @@ async fn compare<P: Player<Failure = Fault>>(
         code.map(|_| Challenger { name: PlayerChoice::Code.id().into(), is_first: false, rollouts_per_episode: 1 });
     let mut scoreboard = Scoreboard::new(evaluation, challenger);
     let mut by_code = code.map(|code| play(evaluation, evaluation.runner().starts(0..evaluation.episodes, 1), code));
+    // Episodes are scored in order, so that a table that is cancelled holds exactly the first so many.
+    let mut early = HashMap::new();
     let (mut pace, mut report_at) = (Pace::new(clock), REPORT_EVERY_MS);
     loop {
         match &mut by_code {
             None => scoreboard.play_policies(evaluation, pace.chunk)?,
             Some(by_code) => {
-                let Played { episode, start, score, .. } = by_code.try_next().await?.ok_or_else(no_episode)?;
-                scoreboard.add(evaluation, episode, &start, score)?;
+                let played = by_code.try_next().await?.ok_or_else(no_episode)?;
+                early.insert(played.episode, played);
+                while let Some(Played { episode, start, score, .. }) = early.remove(&scoreboard.episodes()) {
+                    scoreboard.add(evaluation, episode, &start, score)?;
+                }
             }
         }
         let elapsed = pace.lap();
@@ -102,10 +111,12 @@ async fn find_episode<P: Player<Failure = Fault>>(
 /// It writes as many lines as the page can open again, episode by episode.
 async fn export<P: Player<Failure = Fault>>(
     evaluation: &Evaluation,
+    episodes: u64,
     code: Option<&impl Fn(&dyn Session) -> P>,
 ) -> Result<Reply, Fault> {
     let (mut runner, mut text, mut count) = (evaluation.runner(), String::new(), 0);
-    for batch in batches(evaluation.episodes) {
+    let all = episodes * (evaluation.policies.len() as u64 + u64::from(code.is_some()));
+    for batch in batches(episodes) {
         let starts: Vec<(u64, Start)> = batch.map(|episode| (episode, runner.start(episode))).collect();
         let by_code: Vec<Played> = match code {
             Some(code) => play(evaluation, starts.iter().cloned(), code).try_collect().await?,
@@ -118,15 +129,15 @@ async fn export<P: Player<Failure = Fault>>(
             });
             for line in evaluation.policy_lines(start).chain(own.map(Ok)) {
                 let line = line?;
-                if count == MAX_RECORDS_IN_PAGE || text.len() + line.len() > MAX_RECORD_BYTES {
-                    return Ok(Reply::Records { text, count });
+                if count == MAX_RECORDS_IN_PAGE as u64 || text.len() + line.len() > MAX_RECORD_BYTES {
+                    return Ok(Reply::Records { text, count, all });
                 }
                 text += &line;
                 count += 1;
             }
         }
     }
-    Ok(Reply::Records { text, count })
+    Ok(Reply::Records { text, count, all })
 }
 
 fn batches(episodes: u64) -> impl Iterator<Item = Range<u64>> {

@@ -21,6 +21,8 @@ pub enum Job {
     /// `code` is the visitor's, which plays as the last of Compare's players.
     Evaluate {
         link: String,
+        /// The list that `link` names by its key, as JSON.
+        list: Option<String>,
         code: Option<String>,
         goal: Goal,
     },
@@ -35,7 +37,10 @@ pub enum Goal {
         player: usize,
         episode: u64,
     },
-    ExportRecords,
+    /// Write the records of this many episodes, which is fewer than the link's after Cancel.
+    ExportRecords {
+        episodes: u64,
+    },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -65,7 +70,9 @@ pub enum Reply {
     },
     Records {
         text: String,
-        count: usize,
+        /// How many records `text` has, and how many there are.
+        count: u64,
+        all: u64,
     },
     /// The names of the states come with the first reply of a run.
     Learned {

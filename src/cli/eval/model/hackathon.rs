@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use crate::backend::Entry;
-use crate::json::{Object, plain_text};
+use crate::json::{Options, plain_text};
 use crate::llm::{RolloutResult, one_line};
 
 pub fn print(result: &RolloutResult, output: &mut impl Write) -> io::Result<()> {
@@ -22,14 +22,18 @@ pub fn print(result: &RolloutResult, output: &mut impl Write) -> io::Result<()> 
 }
 
 /// Prints the lines of a run that failed before its first request.
-pub fn print_failed_start(env: &Entry, options: &Object, model: &str, output: &mut impl Write) -> io::Result<()> {
+pub fn print_failed_start(env: &Entry, options: &Options, model: &str, output: &mut impl Write) -> io::Result<()> {
     print_start(env, options, model, output)?;
     print_end(false, 0.0, &[], output)
 }
 
 /// The task is the value of the `task` option, or else the environment's id.
-fn print_start(env: &Entry, options: &Object, model: &str, output: &mut impl Write) -> io::Result<()> {
-    let task = options.get("task").or_else(|| env.option("task")?.default()).map_or(env.id().into(), plain_text);
+fn print_start(env: &Entry, options: &Options, model: &str, output: &mut impl Write) -> io::Result<()> {
+    let task = options
+        .get("task")
+        .map(|task| &**task)
+        .or_else(|| env.option("task")?.default())
+        .map_or(env.id().into(), plain_text);
     writeln!(output, "[START] task={} env={} model={}", one_line(&task), env.id(), one_line(model))
 }
 

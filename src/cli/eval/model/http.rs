@@ -7,7 +7,7 @@ use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Proxy, RequestBuilder};
 
 use super::Progress;
-use crate::llm::{Cause, Endpoint, Failure, MAX_REPLY_BYTES, Request, Response, Transport};
+use crate::llm::{Cause, Endpoint, Failure, MAX_REPLY_BYTES, Request, Response, Tokens, Transport};
 
 const STOP_CHECK: Duration = Duration::from_millis(50);
 
@@ -80,7 +80,7 @@ impl Transport for Http<'_> {
         }
     }
 
-    fn note_reply(&self) {
+    fn note_reply(&self, _tokens: Tokens) {
         self.progress.count_turn();
     }
 

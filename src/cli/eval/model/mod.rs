@@ -20,7 +20,7 @@ use results_file::ResultsFile;
 
 use super::{Arguments, output};
 use crate::backend::Registry;
-use crate::cli::{files, tell};
+use crate::cli::tell;
 use crate::engine::{counted, with_commas};
 use crate::eval::Evaluation;
 use crate::llm::{Cause, Client, Failure, Finished, MODEL_METRICS, ModelEvaluation, Plan};
@@ -64,9 +64,10 @@ impl<'a> Run<'a> {
         let (env, examples) = (setup.env, all.num_examples.unwrap_or(USUAL_EXAMPLES));
         let plan = Plan::new(Evaluation::new(setup, examples, policies)?, arguments.rollouts_per_example)?;
         let mut scores = ModelEvaluation::new(plan, &client.settings.model);
-        all.csv.iter().try_for_each(|path| files::check_writable(path))?;
+        let path = arguments.results_path(env, &client.settings.model);
+        all.check_outputs(path.as_deref())?;
         let mut resumed = HashSet::new();
-        let file = arguments.results_path(env, &client.settings.model).map(|path| match arguments.is_resuming() {
+        let file = path.map(|path| match arguments.is_resuming() {
             true => ResultsFile::resume(registry, path, &client.settings, &mut scores, &mut resumed),
             false => ResultsFile::create(path),
         });

@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use crate::backend::{Registry, Start};
+use crate::cli::files::is_stream;
 use crate::cli::lines::Lines;
 use crate::cli::tell;
 use crate::engine::{Error, counted};
@@ -42,10 +43,13 @@ impl ResultsFile {
         scores: &mut ModelEvaluation,
         numbers: &mut HashSet<u64>,
     ) -> io::Result<Self> {
-        let old = Self::open(path)?;
-        if !old.file.metadata()?.is_file() {
-            return Err(old.fault("cannot be resumed, since it is not a plain file"));
+        if is_stream(&path) {
+            return Err(io::Error::other(format!(
+                "{} cannot be resumed, since it is not a plain file",
+                path.display()
+            )));
         }
+        let old = Self::open(path)?;
         let real_path = fs::canonicalize(&old.path)?;
         let mut new = Self::open(real_path.with_added_extension("resuming"))?;
         let replaced =
@@ -69,7 +73,8 @@ impl ResultsFile {
     }
 
     fn open(path: PathBuf) -> io::Result<Self> {
-        let file = File::options().read(true).append(true).create(true).open(&path);
+        // A pipe that is opened for reading too would swallow the lines when nobody else reads it.
+        let file = File::options().read(!is_stream(&path)).append(true).create(true).open(&path);
         let opened = Self {
             file: file.map_err(|error| io::Error::other(format!("cannot write {}: {error}", path.display())))?,
             path,

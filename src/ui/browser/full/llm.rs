@@ -38,7 +38,7 @@ pub async fn test(client: Rc<Client>, mut session: LocalSession) -> Message {
 pub async fn evaluate(client: Rc<Client>, plan: Plan, numbers: Vec<u64>, dispatch: Dispatch) -> Message {
     let transport = Fetch {
         on_retry: dispatch.reform(|failure| ModelRunMessage::Retrying(failure).into()),
-        on_reply: dispatch.reform(|()| ModelRunMessage::Turn.into()),
+        on_reply: dispatch.reform(|tokens| ModelRunMessage::Turn(tokens).into()),
     };
     // The run is stopped here, since the next request would be sent before the reducer had heard of the failure.
     let on_finished = |finished: Finished| {

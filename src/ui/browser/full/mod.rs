@@ -1,5 +1,6 @@
 //! Carries out the effects that only the full build has.
 
+mod database;
 mod lessons;
 mod llm;
 mod sandbox;
@@ -15,6 +16,9 @@ use std::rc::Rc;
 use gloo::events::EventListener;
 use gloo::file::futures::read_as_bytes;
 use gloo::file::{Blob, File};
+use gloo::utils::{document, window};
+use wasm_bindgen_futures::spawn_local;
+use web_sys::EventTarget;
 
 use sandbox::{CodePlayer, Sandbox};
 use task::Spawned;
@@ -43,7 +47,7 @@ pub struct FullEffects {
     /// During a move the future holds it, so that calling the move off ends the code's worker.
     idle_code: Rc<RefCell<Option<IdleCode>>>,
     after_render: Option<fn()>,
-    _storage_listener: EventListener,
+    _listeners: [EventListener; 3],
 }
 
 struct IdleCode {
@@ -55,13 +59,22 @@ struct IdleCode {
 
 impl FullEffects {
     pub fn new(dispatch: &Dispatch) -> Self {
+        let on_leaving = |target: &EventTarget, name| {
+            let dispatch = dispatch.clone();
+            EventListener::new(target, name, move |_| dispatch.emit(FullMessage::Leaving.into()))
+        };
         Self {
             dispatch: dispatch.clone(),
             workers: HashMap::new(),
             spawned: HashMap::new(),
             idle_code: Rc::default(),
             after_render: None,
-            _storage_listener: storage::watch(dispatch.reform(|stored| FullMessage::StoredElsewhere(stored).into())),
+            _listeners: [
+                storage::watch(dispatch.reform(|stored| FullMessage::StoredElsewhere(stored).into())),
+                on_leaving(&window(), "pagehide"),
+                // A phone may end a tab that is out of sight without another word.
+                on_leaving(&document(), "visibilitychange"),
+            ],
         }
     }
 
@@ -72,7 +85,18 @@ impl FullEffects {
                 let Some(file) = files::take() else { return };
                 self.spawn(Task::FileReading, async move { FullMessage::FileRead(read(file.into()).await).into() });
             }
+            FullEffect::Store(stored) if stored.is_for_tab() => _ = storage::save(&stored),
             FullEffect::Store(stored) => dispatch.emit(FullMessage::Kept(storage::save(&stored)).into()),
+            FullEffect::Shelve(key, text) => spawn_local(async move {
+                if database::put(&key, &text).await.is_err() {
+                    dispatch.emit(FullMessage::NotShelved(key).into());
+                }
+            }),
+            FullEffect::Unshelve(prefix) => spawn_local(async move { drop(database::delete(&prefix).await) }),
+            FullEffect::Recall(prefix) => spawn_local(async move {
+                let entries = database::get(&prefix).await.unwrap_or_default();
+                dispatch.emit(FullMessage::Recalled(prefix, entries).into());
+            }),
             FullEffect::Work(task, job) => {
                 let on_reply = dispatch.reform(move |reply| match task {
                     Task::Learner => LearnMessage::Heard(reply).into(),

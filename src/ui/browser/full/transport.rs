@@ -11,12 +11,12 @@ use web_sys::{
 };
 use yew::Callback;
 
-use crate::llm::{Cause, Failure, MAX_REPLY_BYTES, Request, Response, Transport};
+use crate::llm::{Cause, Failure, MAX_REPLY_BYTES, Request, Response, Tokens, Transport};
 
 #[derive(Default)]
 pub struct Fetch {
     pub on_retry: Callback<Failure>,
-    pub on_reply: Callback<()>,
+    pub on_reply: Callback<Tokens>,
 }
 
 struct AbortOnDrop(AbortController);
@@ -48,8 +48,8 @@ impl Transport for Fetch {
         TimeoutFuture::new((1000.0 * seconds).ceil() as u32).await;
     }
 
-    fn note_reply(&self) {
-        self.on_reply.emit(());
+    fn note_reply(&self, tokens: Tokens) {
+        self.on_reply.emit(tokens);
     }
 
     fn now(&self) -> f64 {

@@ -62,10 +62,10 @@ pub fn serve_jobs(scope: DedicatedWorkerGlobalScope) {
             move |reply: Reply| drop(scope.post_message(&serde_json::to_string(&reply).unwrap_or_default().into()));
         match serde_json::from_str(&event.unchecked_ref::<MessageEvent>().data().as_string().unwrap_or_default()) {
             Ok(Job::Learn(job)) => send(work::learn(job, &mut training, Date::now)),
-            Ok(Job::Evaluate { link, code, goal }) => match code.as_deref().map(Sandbox::start).transpose() {
+            Ok(Job::Evaluate { link, list, code, goal }) => match code.as_deref().map(Sandbox::start).transpose() {
                 Ok(sandbox) => spawn_local(async move {
                     let new_player = sandbox.map(|sandbox| move |_: &dyn Session| sandbox.player());
-                    send(work::evaluate(&link, new_player.as_ref(), goal, Date::now, &send).await);
+                    send(work::evaluate(&link, list.as_deref(), new_player.as_ref(), goal, Date::now, &send).await);
                 }),
                 Err(fault) => send(Reply::CodeFailed(fault)),
             },

@@ -7,7 +7,7 @@ use crate::engine::{Agent, Error, with_commas};
 use crate::eval::Report;
 use crate::json::{Object, Policy, read_seed};
 use crate::record::{Link, View, number_or_text};
-use crate::ui::state::{Message, Outbox};
+use crate::ui::state::{Message, Outbox, address};
 use crate::ui::work::{Fault, Goal, Job, Reply};
 
 pub struct Compare {
@@ -80,8 +80,8 @@ impl Compare {
 
     /// A link that names no set-up, as from another view's tab, returns to the one that was left.
     pub fn follow(&mut self, link: &Link, draft: &mut Draft) -> Result<(), Error> {
-        let world = link.record.world().map(|world| world.options).unwrap_or_default();
-        let agent = link.agent.clone().map(|agent| (agent, world));
+        let agent =
+            link.agent.clone().map(|agent| (agent, link.record.world().map(|world| world.options).unwrap_or_default()));
         let left = self.link.as_ref().filter(|_| link.extras.is_empty() && link.record.seed == 0);
         if let Some(left) = left {
             draft.record.seed = left.record.seed;
@@ -130,7 +130,7 @@ impl Compare {
             CompareMessage::SetEpisodes(episodes) => (self.setup.episodes, self.typing) = (episodes, None),
             CompareMessage::Type(number, text) => self.typing = Some((number, text)),
             CompareMessage::Commit => {
-                let committed = match self.typing.take() {
+                let committed = match self.typing.clone() {
                     Some((Number::Episodes, text)) => {
                         read_episodes(&text).map(|episodes| self.setup.episodes = episodes)
                     }
@@ -139,9 +139,11 @@ impl Compare {
                     }
                     None => Ok(()),
                 };
-                self.refusal = committed.err().or(self.refusal.take());
+                // Refused text stays in its field, to be mended.
+                self.typing.take_if(|_| committed.is_ok());
+                self.refusal = committed.err();
             }
-            CompareMessage::NextSeed => draft.record.seed = draft.record.seed.wrapping_add(1),
+            CompareMessage::NextSeed => (draft.record.seed, self.typing) = (draft.record.seed.wrapping_add(1), None),
             CompareMessage::Run(code) => {
                 self.code = code;
                 self.run(out);
@@ -153,7 +155,7 @@ impl Compare {
                     .iter()
                     .for_each(|link| out.download(file_name(link, "csv"), self.report.csv_of(&link.record)));
             }
-            CompareMessage::ExportRecords => self.export(Goal::ExportRecords, out),
+            CompareMessage::ExportRecords => self.export(Goal::ExportRecords { episodes: self.report.episodes() }, out),
             CompareMessage::Heard(reply) => self.hear(reply, out),
         }
     }
@@ -177,10 +179,11 @@ impl Compare {
     /// A worker never looks for another job while it evaluates, so each job gets a new worker.
     fn start(&self, task: Task, goal: Goal, out: &mut Outbox) {
         let Some(link) = &self.link else { return };
+        let list = address::long_list(&link.record).and_then(|list| serde_json::to_string(&**list).ok());
         out.effect(FullEffect::Cancel(task));
         out.effect(FullEffect::Work(
             task,
-            Box::new(Job::Evaluate { link: link.write(), code: self.code.clone(), goal }),
+            Box::new(Job::Evaluate { link: address::write(link), list, code: self.code.clone(), goal }),
         ));
     }
 
@@ -206,10 +209,9 @@ impl Compare {
                 (self.report, self.seconds) = (report, seconds);
             }
             Reply::Episode { link } => out.send(Message::Go(link)),
-            Reply::Records { text, count } => {
+            Reply::Records { text, count, all } => {
                 let Some(link) = &self.link else { return };
                 out.download(file_name(link, "jsonl"), text);
-                let (count, all) = (count as u64, self.setup.episodes * self.report.policies.len() as u64);
                 if count < all {
                     let [count, all] = [count, all].map(with_commas);
                     let why = "which is as much as this page can open. The command “eval --records” writes them all";

@@ -1,13 +1,15 @@
 //! The world as it is being edited, with its history. It may be one that cannot be played.
 
-use serde_json::Value;
-
 use crate::backend::layout::{Brush, Layout, Place};
 use crate::engine::Error;
-use crate::json::{Field, Object, plain_text};
+use crate::json::{Field, Options, Shared, plain_text};
 use crate::record::Record;
+use crate::ui::state::address::long_list;
+use crate::ui::state::{OwnList, Preset};
 
 const MOST_UNDOS: usize = 200;
+/// Each version of a dictionary takes many megabytes.
+const MOST_UNDOS_OF_LONG_LIST: usize = 5;
 
 pub struct Draft {
     /// The latest version that can be played. Links and runs use it.
@@ -18,6 +20,7 @@ pub struct Draft {
     latest_edit: Option<Edit>,
     /// The field being typed in, and its text.
     typing: Option<(&'static str, String)>,
+    pub own_list: OwnList,
     pub brush: Brush,
     /// What the stroke under way paints.
     stroke: Option<Brush>,
@@ -27,11 +30,11 @@ pub struct Draft {
 
 #[derive(Clone)]
 struct Version {
-    options: Object,
+    options: Options,
     layout: Option<Layout>,
     problem: Option<Error>,
     /// The options of the latest version up to this one that could be played.
-    playable: Object,
+    playable: Options,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,8 +45,8 @@ enum Edit {
 
 #[derive(Clone)]
 pub enum DraftMessage {
-    /// Applies a preset, given as its options in JSON.
-    Preset(&'static str),
+    Preset(Preset),
+    ToggleSecrets,
     Type(Field<'static>, String),
     /// The field lost focus, so its text is applied even if it is invalid.
     Commit,
@@ -67,6 +70,7 @@ impl Draft {
             history: Vec::new(),
             latest_edit: None,
             typing: None,
+            own_list: OwnList::default(),
             brush: Brush::Wall,
             stroke: None,
             cursor: None,
@@ -80,6 +84,8 @@ impl Draft {
             return;
         }
         (self.record.seed, self.typing, self.cursor) = (record.seed, None, None);
+        let list_of = |options: &Options| record.env.own_list(options).cloned();
+        self.own_list.is_shown &= list_of(&record.options) == list_of(&self.record.options);
         // Switching views keeps an edit that cannot be played yet, though the link does not hold it.
         if self.problem().is_none() || record.options != self.record.options {
             self.try_out(record.options, None, None);
@@ -98,13 +104,20 @@ impl Draft {
         !self.history.is_empty()
     }
 
-    pub fn option(&self, name: &str) -> Option<&Value> {
-        self.now.options.get(name)
+    pub fn options(&self) -> &Options {
+        &self.now.options
+    }
+
+    /// Whether the field holds half-typed text, which the view does not follow.
+    pub fn is_unapplied(&self, field: Field) -> bool {
+        self.typing.as_ref().is_some_and(|(name, text)| {
+            *name == field.name && self.with(name, field.read_typed(text).into()) != self.now.options
+        })
     }
 
     pub fn text(&self, field: Field) -> String {
         let typed = self.typing.as_ref().filter(|(name, _)| *name == field.name).map(|(_, text)| text.clone());
-        typed.or_else(|| self.option(field.name).map(plain_text)).unwrap_or_default()
+        typed.or_else(|| self.options().get(field.name).map(|value| plain_text(value))).unwrap_or_default()
     }
 
     pub fn can_resize(&self, steps: i8) -> bool {
@@ -113,23 +126,26 @@ impl Draft {
 
     pub fn update(&mut self, message: DraftMessage) {
         match message {
-            DraftMessage::Preset(json) => {
+            DraftMessage::Preset(preset) => {
                 self.typing = None;
-                self.try_out(serde_json::from_str(json).unwrap_or_default(), None, None);
+                let options = self.own_list.apply(preset, self.record.env, &self.now.options);
+                self.try_out(options, None, None);
             }
+            DraftMessage::ToggleSecrets => self.own_list.is_shown ^= true,
             DraftMessage::Type(field, text) => {
                 // Half-typed text, such as a lone minus, is not reported as an error.
-                let options = self.with(field.name, field.read_typed(&text));
+                let options = self.with(field.name, field.read_typed(&text).into());
                 if self.record.env.reset(self.record.seed, &options).is_ok() {
                     self.try_out(options, None, Some(Edit::Field(field.name)));
                 }
                 self.typing = Some((field.name, text));
+                self.own_list.is_shown |= field.is_spoiler() && !field.is_hidden();
             }
             DraftMessage::Commit => {
                 if let Some((field, text)) =
                     self.typing.take().and_then(|(name, text)| Some((self.record.env.option(name)?, text)))
                 {
-                    self.set(field.name, field.read_typed(&text));
+                    self.set(field.name, field.read_typed(&text).into());
                 }
                 self.latest_edit = None;
             }
@@ -161,13 +177,13 @@ impl Draft {
     }
 
     /// Sets an option. A null value leaves the option out.
-    pub fn set(&mut self, name: &'static str, value: Value) {
+    pub fn set(&mut self, name: &'static str, value: Shared) {
         self.try_out(self.with(name, value), None, Some(Edit::Field(name)));
     }
 
-    fn with(&self, name: &str, value: Value) -> Object {
+    fn with(&self, name: &str, value: Shared) -> Options {
         let mut options = self.now.options.clone();
-        options.insert(name.into(), value);
+        options.set(name, value);
         self.record.env.without_defaults(options)
     }
 
@@ -194,13 +210,12 @@ impl Draft {
 
     fn lay_out(&mut self, layout: Layout, edit: Option<Edit>) {
         let Some(mapping) = self.record.env.mapping.filter(|_| Some(&layout) != self.layout()) else { return };
-        let mut options = self.now.options.clone();
-        options.extend((mapping.options)(&layout));
+        let options = self.now.options.with((mapping.options)(&layout).into());
         self.try_out(self.record.env.without_defaults(options), Some(layout), edit);
     }
 
     /// Makes `options` the current version. `painted` is the layout to draw if they cannot be played.
-    fn try_out(&mut self, options: Object, painted: Option<Layout>, edit: Option<Edit>) {
+    fn try_out(&mut self, options: Options, painted: Option<Layout>, edit: Option<Edit>) {
         let (layout, problem) = match layout_of(&Record::new(self.record.env, self.record.seed, options.clone())) {
             Ok(layout) => {
                 self.record.options = options.clone();
@@ -214,7 +229,8 @@ impl Draft {
             Version { options, layout, problem, playable: self.record.options.clone() },
         );
         if is_new && (edit.is_none() || edit != self.latest_edit) {
-            self.history.drain(..self.history.len().saturating_sub(MOST_UNDOS - 1));
+            let most = if long_list(&self.record).is_some() { MOST_UNDOS_OF_LONG_LIST } else { MOST_UNDOS };
+            self.history.drain(..self.history.len().saturating_sub(most - 1));
             self.history.push(before);
             self.latest_edit = edit;
         }

@@ -1,7 +1,7 @@
 //! Edit: a map to paint, with its exact values, or a list to paste.
 
 use super::workspace::unknown_parameter;
-use super::{Draft, ListEditor, Task, Trainer};
+use super::{Draft, ListEditor, ListMessage, Task, Trainer};
 use crate::engine::Error;
 use crate::learn::{Algorithm, SETTINGS, Setting, Settings};
 use crate::record::{Link, View};
@@ -22,7 +22,7 @@ pub struct Edit {
 pub enum EditMessage {
     Set(&'static Setting, String),
     ShowKey(bool),
-    TypeList(String),
+    List(ListMessage),
     Heard(Reply),
 }
 
@@ -62,7 +62,7 @@ impl Edit {
             (EditMessage::Set(setting, text), _) => drop(setting.read(&mut self.settings, &text)),
             (EditMessage::Heard(reply), Some(solver)) => drop(solver.receive(reply, out)),
             (EditMessage::ShowKey(has_key), _) => self.has_key = has_key,
-            (EditMessage::TypeList(text), _) => self.list.type_in(text, draft),
+            (EditMessage::List(message), _) => self.list.update(message, draft),
             _ => {}
         }
     }

@@ -10,6 +10,12 @@ pub enum FullEffect {
     /// Read the file that the visitor chose.
     ReadFile,
     Store(Stored),
+    /// Put this text under this key in the browser's database, which takes what is too large for its storage.
+    Shelve(String, String),
+    /// Delete the database's entries whose keys start with this.
+    Unshelve(String),
+    /// Fetch the database's entries whose keys start with this.
+    Recall(String),
     /// Send a job to the task's worker, and start that worker if there is none.
     Work(Task, Box<Job>),
     /// End the task at once, whatever it is doing.
@@ -73,6 +79,20 @@ pub struct Stored {
     pub kind: String,
     pub name: String,
     pub text: String,
+}
+
+impl Stored {
+    pub const OPEN_DRAFT: &str = "open-draft";
+    pub const TRAINING: &str = "training";
+
+    pub fn new(kind: &str, name: &str, text: String) -> Self {
+        Self { kind: kind.into(), name: name.into(), text }
+    }
+
+    /// Whether it belongs to one tab, and so goes into `sessionStorage`.
+    pub fn is_for_tab(&self) -> bool {
+        [Self::OPEN_DRAFT, Self::TRAINING].contains(&self.kind.as_str())
+    }
 }
 
 impl Task {

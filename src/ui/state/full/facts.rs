@@ -5,9 +5,10 @@ use serde_json::{Value, json};
 use super::{Compare, Learn};
 use crate::engine::Ending;
 use crate::eval::PolicyReport;
-use crate::json::{Object, fields, members};
+use crate::json::{Object, Shared, fields, members};
 use crate::learn::Halt;
 use crate::record::View;
+use crate::ui::state::address::long_list;
 use crate::ui::state::{Play, State};
 
 impl State {
@@ -26,7 +27,12 @@ impl State {
         };
         let defaults = fields(&record.env.schemas().options)
             .filter_map(|field| Some((field.name.to_owned(), field.default()?.clone())));
-        let options: Object = defaults.chain(record.options.clone()).collect();
+        // No task checks the entries of a list that long, and copying it at every step would be slow.
+        let shown = |(name, value): (&str, &Shared)| match long_list(record) {
+            Some(list) if list == value => (name.to_owned(), json!([])),
+            _ => (name.to_owned(), Value::clone(value)),
+        };
+        let options: Object = defaults.chain(record.options.iter().map(shown)).collect();
         let common = json!({"env": record.env.id(), "view": view.id(), "seed": record.seed, "options": options});
         [common, own].into_iter().flat_map(members).collect()
     }
@@ -43,7 +49,7 @@ fn of_play(play: &Play) -> Value {
         "ending": progress.ending.map(Ending::reason),
         "metrics": now.metrics(),
         "refused": play.was_refused,
-        "branched": play.other_branch.is_some(),
+        "branched": play.fork.is_some(),
     })
 }
 

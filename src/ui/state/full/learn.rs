@@ -1,5 +1,7 @@
 //! Learn: a learner at work on the draft's world.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Draft, Task, Trainer};
 use crate::engine::Error;
 use crate::learn::{Algorithm, CurvePoint, SETTINGS, Setting, Settings};
@@ -36,6 +38,7 @@ pub struct Learn {
     pub has_key: Option<bool>,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct EarlierRun {
     pub run: u64,
     pub name: String,

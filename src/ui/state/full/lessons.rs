@@ -57,10 +57,19 @@ impl Lessons {
         self.wanted.is_some()
     }
 
+    /// Tasks that another tab has done count here too, but the open lesson stays on its step.
     pub fn load(&mut self, stored: &Stored) {
-        if let Some(Ok(progress)) = (stored.kind == STORED_KIND).then(|| serde_json::from_str(&stored.text)) {
-            self.stored.insert(stored.name.clone(), progress);
+        let Some(Ok(progress)) = (stored.kind == STORED_KIND).then(|| serde_json::from_str::<Progress>(&stored.text))
+        else {
+            return;
+        };
+        for listed in self.list.iter_mut().flatten().flatten().filter(|listed| listed.id == stored.name) {
+            listed.progress.done = progress.done.clone();
+            if self.wanted.as_ref() != Some(&listed.id) {
+                listed.progress.at = progress.at.clone();
+            }
         }
+        self.stored.insert(stored.name.clone(), progress);
     }
 
     /// `wanted` is the lesson that the address names.

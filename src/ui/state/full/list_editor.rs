@@ -2,60 +2,134 @@
 
 use serde_json::Value;
 
-use super::{Draft, DraftMessage};
-use crate::backend::list::List;
+use super::{Draft, DraftMessage, ListText};
+use crate::backend::list::{List, Unread};
 use crate::engine::Error;
-use crate::json::plain_text;
-use crate::text::{Decoded, decode};
+use crate::json::{Shared, plain_text};
+use crate::rows::{Column, Pick};
+use crate::text::Decoded;
+use crate::workbook::list_text;
 
 #[derive(Default)]
 pub struct ListEditor {
-    pub text: String,
+    pub text: ListText,
     /// What the text gave. It is `None` if there is no text.
-    pub reading: Option<Result<List, Error>>,
-    pub remark: Option<&'static str>,
+    pub reading: Option<Result<List, Unread>>,
+    /// What was guessed in turning the file into text.
+    pub remark: Option<String>,
+    /// The columns that the user has picked. They hold while the text is edited.
+    pub picks: Vec<Pick>,
+    /// Whether a long text has been edited since it was read. Reading it at every key would be slow.
+    pub is_unapplied: bool,
     /// The option as this editor last left it, so that it notices a preset or an undo.
-    option: Option<Value>,
+    option: Option<Shared>,
+}
+
+#[derive(Clone)]
+pub enum ListMessage {
+    /// The new text of the part in view.
+    Type(String),
+    /// The text box lost the focus, or Apply was pressed.
+    Commit,
+    ShowPart(usize),
+    SetHasHeading(bool),
+    /// The answer to the question: a column's position, or `None` for every cell.
+    Pick(Option<usize>),
+    ForgetPicks,
+    Clear,
 }
 
 impl ListEditor {
     pub fn keep_in_step(&mut self, draft: &Draft) {
-        let option = draft.record.env.list_option.and_then(|list| draft.option(list.name));
-        if option != self.option.as_ref() {
-            let entries = option.and_then(Value::as_array).cloned();
-            let text = entries.iter().flatten().map(|entry| plain_text(entry) + "\n").collect();
-            let reading = entries.map(|entries| Ok(List { entries, ..List::default() }));
-            *self = Self { text, reading, remark: None, option: option.cloned() };
+        let option = list_of(draft);
+        if option != self.option {
+            let entries = option.iter().filter_map(|list| list.as_array()).flatten();
+            let text = ListText::new(&entries.map(|entry| plain_text(entry) + "\n").collect::<String>());
+            *self = Self { text, reading: option.clone().map(|list| Ok(List::of(list))), ..Self::default() };
+        }
+        self.option = option;
+    }
+
+    pub fn update(&mut self, message: ListMessage, draft: &mut Draft) {
+        let question = match &mut self.reading {
+            Some(Err(Unread::Unclear(question))) => Some(question),
+            _ => None,
+        };
+        match (message, question) {
+            (ListMessage::Type(text), _) => {
+                // The picks were for the table that began with that line.
+                if self.text.shown == 0 && text.lines().next() != self.text.part().lines().next() {
+                    self.picks.clear();
+                }
+                self.is_unapplied = true;
+                if self.text.edit(text) {
+                    self.read(draft);
+                }
+            }
+            (ListMessage::Commit, _) => {
+                if self.is_unapplied {
+                    self.read(draft);
+                }
+                draft.update(DraftMessage::Commit);
+            }
+            (ListMessage::ShowPart(part), _) => self.text.shown = part.min(self.text.part_count() - 1),
+            (ListMessage::SetHasHeading(has_heading), Some(question)) => question.has_heading = has_heading,
+            (ListMessage::Pick(position), Some(question)) => {
+                let column =
+                    position.map_or(Column::All, |position| Column::At { position, has_heading: question.has_heading });
+                self.picks.push(Pick { field: question.field.map(String::from), column });
+                self.read(draft);
+            }
+            (ListMessage::SetHasHeading(_) | ListMessage::Pick(_), None) => {}
+            (ListMessage::ForgetPicks, _) => {
+                self.picks.clear();
+                self.read(draft);
+            }
+            (ListMessage::Clear, _) => self.start(ListText::default(), None, draft),
         }
     }
 
-    /// Text that cannot be read leaves the list in use as it is.
-    pub fn type_in(&mut self, text: String, draft: &mut Draft) {
-        let Some(list_option) = draft.record.env.list_option else { return };
-        let reading = (!text.trim().is_empty()).then(|| (list_option.read)(&text));
-        self.take(text, reading, draft);
-    }
-
-    fn take(&mut self, text: String, reading: Option<Result<List, Error>>, draft: &mut Draft) {
-        let Some(list_option) = draft.record.env.list_option else { return };
-        match &reading {
-            Some(Ok(list)) => draft.set(list_option.name, list.entries.clone().into()),
-            Some(Err(_)) => {}
-            None => draft.set(list_option.name, Value::Null),
-        }
-        *self = Self { text, reading, remark: None, option: draft.option(list_option.name).cloned() };
-    }
-
+    /// A file that is refused leaves the editor as it was.
     pub fn open(&mut self, bytes: &[u8], draft: &mut Draft) -> Result<(), Error> {
-        let Decoded { text, remark } = decode(bytes)?;
+        let Decoded { text, remark } = list_text(bytes)?;
         // These are the line ends that a text area holds. With others, each redraw would write the text again.
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        let Some(list) = draft.record.env.list_option.map(|option| (option.read)(&text)).transpose()? else {
-            return Ok(());
-        };
-        draft.update(DraftMessage::Commit);
-        self.take(text, Some(Ok(list)), draft);
+        let reading = draft.record.env.list_option.map(|option| (option.read)(&text, &[]));
+        if let Some(Err(Unread::Refused(error))) = reading {
+            return Err(error);
+        }
+        self.start(ListText::new(&text), reading, draft);
         self.remark = remark;
         Ok(())
     }
+
+    fn start(&mut self, text: ListText, reading: Option<Result<List, Unread>>, draft: &mut Draft) {
+        // It is an undo step of its own.
+        draft.update(DraftMessage::Commit);
+        *self = Self { text, ..Self::default() };
+        self.take(reading, draft);
+        draft.update(DraftMessage::Commit);
+    }
+
+    fn read(&mut self, draft: &mut Draft) {
+        let text = self.text.whole();
+        let option = draft.record.env.list_option.filter(|_| !text.trim().is_empty());
+        self.take(option.map(|option| (option.read)(&text, &self.picks)), draft);
+    }
+
+    /// Text that cannot be read leaves the list in use as it is.
+    fn take(&mut self, reading: Option<Result<List, Unread>>, draft: &mut Draft) {
+        let name = draft.record.env.list_name().unwrap_or_default();
+        match &reading {
+            Some(Ok(list)) => draft.set(name, list.entries.clone()),
+            Some(Err(_)) => {}
+            None => draft.set(name, Value::Null.into()),
+        }
+        draft.own_list.is_shown = true;
+        (self.reading, self.is_unapplied, self.option) = (reading, false, list_of(draft));
+    }
+}
+
+fn list_of(draft: &Draft) -> Option<Shared> {
+    draft.options().get(draft.record.env.list_name()?).cloned()
 }

@@ -6,34 +6,45 @@ mod compare;
 mod compare_setup;
 mod draft;
 mod edit;
+mod editor;
 mod effect;
 mod facts;
 mod learn;
 mod learn_link;
 mod lessons;
 mod list_editor;
+mod list_text;
+mod lists;
 pub mod llm;
 mod opening;
 mod trainer;
+mod training;
 mod workspace;
 
-pub use code::{CodeAnswer, CodeMessage, CodePlay, Editor};
+pub use code::{CodeAnswer, CodePlay};
 pub use compare::{Compare, CompareMessage, Number};
 pub use compare_setup::{COUNTS, Setup};
 pub use draft::{Draft, DraftMessage};
 pub use edit::{Edit, EditMessage};
+pub use editor::{CodeMessage, EXAMPLE, Editor};
 pub use effect::{FullEffect, Stored, Task};
 pub use learn::{LEARNING_SPEEDS, Learn, LearnMessage};
 pub use lessons::{LessonMessage, LessonText, Lessons, ListedLesson};
-pub use list_editor::ListEditor;
+pub use list_editor::{ListEditor, ListMessage};
+use list_text::ListText;
+use lists::Lists;
 use llm::{
     FormMessage, ModelForm, ModelPlay, ModelPlayMessage, ModelRunMessage, ModelRunner, Rollouts, RolloutsMessage,
 };
 pub use opening::{ReadFile, RecordFile};
 pub use trainer::Trainer;
+use training::KeptTraining;
 pub use workspace::Workspace;
 
-use super::{Host, Message, Outbox, PlayerChoice, State};
+use std::collections::HashMap;
+
+use super::{Effect, Host, Message, Outbox, PlayerChoice, State, address};
+use crate::engine::Error;
 use crate::record::{Link, View};
 
 pub struct Full {
@@ -46,6 +57,9 @@ pub struct Full {
     pub model_runner: ModelRunner,
     pub rollouts: Option<Rollouts>,
     pub lessons: Lessons,
+    pub lists: Lists,
+    /// The training runs in the tab's storage, by environment.
+    trainings: HashMap<String, Stored>,
     /// The file whose records the notice steps through.
     pub record_file: Option<RecordFile>,
     /// The question of Play that code or a model is working on.
@@ -61,6 +75,12 @@ pub enum FullMessage {
     StoredElsewhere(Stored),
     /// Whether the browser kept what it was just given to store.
     Kept(bool),
+    /// The browser's database refused what it was given under this key.
+    NotShelved(String),
+    /// The keys and texts in the browser's database whose keys start with this.
+    Recalled(String, Vec<(String, String)>),
+    /// The page is going out of sight, perhaps to be reloaded.
+    Leaving,
     Draft(DraftMessage),
     Compare(CompareMessage),
     Learn(LearnMessage),
@@ -108,32 +128,54 @@ impl Full {
     pub fn new(host: &Host) -> Self {
         let mut full = Self {
             workspace: None,
-            editor: Editor::default(),
+            editor: Editor::new(host.entropy),
             code: CodePlay::default(),
             model_form: ModelForm::new(host),
             model: ModelPlay::default(),
-            model_runner: ModelRunner::default(),
+            model_runner: ModelRunner::new(host.entropy),
             rollouts: None,
             lessons: Lessons::default(),
+            lists: Lists::default(),
+            trainings: HashMap::new(),
             record_file: None,
             asked: None,
         };
-        host.stored.iter().for_each(|stored| full.load(stored));
+        host.stored.iter().for_each(|stored| full.load(stored, &mut Outbox::default()));
         full
     }
 
-    fn load(&mut self, stored: &Stored) {
-        self.editor.load(stored);
+    fn load(&mut self, stored: &Stored, out: &mut Outbox) {
+        self.editor.load(stored, out);
         self.lessons.load(stored);
+        self.lists.load(stored);
+        if stored.kind == Stored::TRAINING {
+            self.trainings.insert(stored.name.clone(), stored.clone());
+        }
+    }
+
+    fn store_training(&mut self, out: &mut Outbox) {
+        if let Some(stored) = self.workspace.as_ref().and_then(|workspace| workspace.learn.as_ref()?.to_stored()) {
+            self.load(&stored, out);
+            out.effect(FullEffect::Store(stored));
+        }
+    }
+
+    /// The seed of the board that this tab last trained on.
+    pub(super) fn training_seed(&self, env_id: &str) -> Option<u64> {
+        Some(KeptTraining::read(self.trainings.get(env_id)?)?.link()?.record.seed)
     }
 
     /// Each view keeps its work while another is shown, for as long as the environment is the same.
     pub(super) fn open_workspace(&mut self, link: &Link, out: &mut Outbox) {
-        if self.workspace.take_if(|workspace| workspace.draft.record.env != link.record.env).is_some() {
+        if self.workspace.as_ref().is_some_and(|workspace| workspace.draft.record.env != link.record.env) {
+            self.store_training(out);
+            self.workspace = None;
             Task::WORKERS.into_iter().for_each(|task| out.effect(FullEffect::Cancel(task)));
         }
         let workspace = self.workspace.get_or_insert_with(|| Workspace::new(&link.record));
-        workspace.follow(link).unwrap_or_else(|error| out.report("Part of this link was left out", error));
+        workspace
+            .follow(link, self.trainings.get(link.record.env.id()))
+            .unwrap_or_else(|error| out.report("Part of this link was left out", error));
     }
 }
 
@@ -144,9 +186,39 @@ impl State {
         match (message, &mut full.workspace) {
             (FullMessage::FileRead(file), _) => self.open_file(file, out),
             (FullMessage::OpenRecord(position), _) => self.open_record(position, out),
-            (FullMessage::StoredElsewhere(stored), _) => full.load(&stored),
+            (FullMessage::StoredElsewhere(stored), _) => full.load(&stored, out),
             (FullMessage::Kept(is_kept), _) => full.editor.is_unsaved = !is_kept,
-            (FullMessage::Draft(message), Some(workspace)) => workspace.draft.update(message),
+            (FullMessage::NotShelved(key), _) => {
+                let (what, remedy) = match key.starts_with(lists::SHELF) {
+                    true => ("your list", "keep its file"),
+                    false => ("the model's rollouts", "download the results before you leave"),
+                };
+                out.report(
+                    "A reload would lose work",
+                    Error::new(format!("this browser will not keep {what}, so {remedy}")),
+                );
+            }
+            (FullMessage::Recalled(prefix, entries), _) => match prefix.strip_prefix(lists::SHELF) {
+                Some(key) => {
+                    full.lists.receive(key, entries.first().map(|(_, text)| text.as_str()));
+                    if self.is_waiting_for_list {
+                        self.follow(self.hash.clone(), out);
+                    }
+                }
+                None => full.model_runner.restore(&entries),
+            },
+            (FullMessage::Leaving, _) => {
+                full.store_training(out);
+                out.send(EditMessage::List(ListMessage::Commit));
+            }
+            (FullMessage::Draft(message), Some(Workspace { draft, .. })) => {
+                let before = matches!(message, DraftMessage::Preset(_)).then(|| draft.record.options.clone());
+                draft.update(message);
+                // Back then returns to the world that the preset replaced.
+                if before.is_some_and(|before| before != draft.record.options) {
+                    out.effect(Effect::PushAddress(self.hash.clone()));
+                }
+            }
             (FullMessage::Compare(message), Some(Workspace { compare, draft, .. })) => {
                 compare.update(message, draft, out)
             }
@@ -184,9 +256,17 @@ impl State {
         }
         let view = self.setup.as_ref().map(|link| link.view);
         let link = self.full.workspace.as_mut().and_then(|workspace| workspace.settle(view, out));
-        if let Some(link) = link.filter(|link| self.setup.as_ref() != Some(link)) {
-            self.replace_address(link.write(), out);
+        if let Some(link) = link.filter(|link| self.setup.as_ref() != Some(link) && !self.is_waiting_for_list) {
+            self.replace_address(address::write(&link), out);
             self.setup = Some(link);
+        }
+        let record =
+            self.setup.as_ref().map(|link| &link.record).or(self.play.as_ref().map(|play| play.timeline.record()));
+        if let Some(list) = record.and_then(address::long_list).filter(|_| !self.is_waiting_for_list) {
+            self.full.lists.keep(list, out);
+        }
+        if view == Some(View::Compare) {
+            self.full.model_runner.recall_once(out);
         }
         // Requests may cost money, so none is made out of sight of the button that stops them.
         if view != Some(View::Compare) || !self.full.workspace.as_ref().is_some_and(|open| open.compare.has_model) {

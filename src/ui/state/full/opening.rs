@@ -1,17 +1,19 @@
-//! What happens to a file that has been read: it holds records, a model's results, an agent or a list.
+//! What happens to a file that has been read: it holds records, a model's results, an agent, a policy or a list.
 
 use std::rc::Rc;
 
+use super::CompareMessage;
 use super::llm::{Rollouts, RolloutsMessage};
 use crate::backend::Entry;
-use crate::engine::{Error, excerpt};
+use crate::engine::{Error, excerpt, listed};
 use crate::envs::built_in;
 use crate::llm::MAX_RESULTS_BYTES;
 use crate::record::{
     AgentFile, FileKind, Link, MAX_RECORD_BYTES, MAX_RECORDS_IN_PAGE, Record, Timeline, View, check_size, read_records,
 };
 use crate::text;
-use crate::ui::state::{Message, Notice, Outbox, Play, PlayerChoice, Problem, State};
+use crate::ui::state::{Message, Notice, Outbox, Play, PlayMessage, PlayerChoice, Problem, State};
+use crate::workbook::is_workbook;
 
 #[derive(Clone)]
 pub struct ReadFile {
@@ -56,13 +58,17 @@ impl RecordFile {
 
     /// The record at `position`, and what to call it.
     pub fn select(&mut self, position: usize) -> Option<(String, Result<Record, Error>)> {
-        let (line, record) = self.records.get(position)?;
+        let (_, record) = self.records.get(position)?;
+        let record = record.clone();
         self.position = position;
-        let title = match self.records.len() {
-            1 => self.name.clone(),
-            count => format!("{}, record {} of {count} (line {line})", self.name, position + 1),
-        };
-        Some((title, record.clone()))
+        Some((self.title(), record))
+    }
+
+    pub fn title(&self) -> String {
+        match (self.records.len(), self.records[self.position].0) {
+            (1, _) => self.name.clone(),
+            (count, line) => format!("{}, record {} of {count} (line {line})", self.name, self.position + 1),
+        }
     }
 }
 
@@ -88,14 +94,16 @@ impl State {
     ) -> Result<(), Error> {
         let (name, bytes) = (excerpt(&file.name), file.bytes.clone()?);
         let start = text::unicode(&bytes[..bytes.len().min(MAX_RECORD_BYTES)]);
-        let list_option = self.place().and_then(|(env, _)| env.list_option);
-        let list_keys = list_option.and_then(|option| Some([option.json_key?, option.name]));
-        let kind = FileKind::of(&start, list_keys.as_slice().as_flattened());
+        let kind = FileKind::of(&start);
         check_size("it", file.size, if kind == FileKind::Results { MAX_RESULTS_BYTES } else { MAX_RECORD_BYTES })?;
-        let is_plain = [".txt", ".csv", ".tsv"].iter().any(|ending| file.name.to_ascii_lowercase().ends_with(ending));
-        let may_be_list =
-            list_option.is_some() && (is_plain || self.place().is_some_and(|(_, view)| view == View::Edit));
+        let ends_in = |endings: &[&str]| endings.iter().any(|ending| file.name.to_ascii_lowercase().ends_with(ending));
+        let is_list = ends_in(&[".txt", ".csv", ".tsv", ".dic", ".xlsx", ".xls"]) || is_workbook(&bytes);
+        let place = self.place().filter(|(env, _)| env.list_option.is_some());
         match kind {
+            _ if ends_in(&[".js", ".mjs"]) => {
+                self.open_policy(&file.name, text::decode(&bytes)?.text, out)?;
+                out.send(Message::Inform(format!("Opened {name} as a new draft")));
+            }
             FileKind::Results => {
                 self.full.rollouts = Some(Rollouts::read(name, &text::decode(&bytes)?.text)?);
                 self.browse_rollouts(RolloutsMessage::Open(0), out);
@@ -107,9 +115,17 @@ impl State {
                 self.open_agent(agent, out)?;
                 out.send(Message::Inform(format!("Opened {name}")));
             }
-            FileKind::List => self.open_list(&bytes, out)?,
-            FileKind::Unknown if may_be_list => self.open_list(&bytes, out)?,
-            FileKind::Records | FileKind::Unknown => {
+            FileKind::OtherJson if place.is_some() => self.open_list(&bytes, out)?,
+            FileKind::Unknown if place.is_some_and(|(_, view)| is_list || view == View::Edit) => {
+                self.open_list(&bytes, out)?
+            }
+            FileKind::Unknown if is_list => {
+                let games = listed(built_in().iter().filter(|env| env.list_option.is_some()).map(|env| env.title()));
+                return Err(Error::new(format!(
+                    "it holds no record. If it is a list, first go to a game that takes one: {games}"
+                )));
+            }
+            FileKind::Records | FileKind::OtherJson | FileKind::Unknown => {
                 self.full.record_file = Some(RecordFile::read(&name, &start)?);
                 self.open_record(0, out);
             }
@@ -118,9 +134,26 @@ impl State {
     }
 
     fn open_list(&mut self, bytes: &[u8], out: &mut Outbox) -> Result<(), Error> {
+        self.show(None);
         self.switch(View::Edit, out);
         let Some(workspace) = &mut self.full.workspace else { return Ok(()) };
         workspace.edit.list.open(bytes, &mut workspace.draft)
+    }
+
+    /// The page names a saved policy after its environment. Any other is taken to be for the one in view.
+    fn open_policy(&mut self, name: &str, code: String, out: &mut Outbox) -> Result<(), Error> {
+        let named = name.split_once("-policy").and_then(|(id, _)| built_in().find(id).ok());
+        let env = named.or(self.place().map(|(env, _)| env));
+        let env = env.ok_or_else(|| Error::new("it is a policy, so first go to the environment that it is for"))?;
+        self.full.editor.open_file(env, code.replace("\r\n", "\n"), out);
+        match self.place().filter(|(here, _)| *here == env).map(|(_, view)| view) {
+            Some(View::Compare) => out.send(CompareMessage::Run(Some(self.full.editor.code(env).into()))),
+            view => {
+                out.send(view.map_or_else(|| Message::Go(format!("#/{}", env.id())), |_| Message::Switch(View::Play)));
+                out.send(PlayMessage::SetPlayer(PlayerChoice::Code));
+            }
+        }
+        Ok(())
     }
 
     fn open_agent(&mut self, file: AgentFile, out: &mut Outbox) -> Result<(), Error> {
@@ -150,7 +183,7 @@ impl State {
         let Some((title, record)) = file.select(position) else { return };
         let problem =
             |error, env: Option<&Entry>| Problem::new(format!("{title} cannot be opened"), error).with_fresh(env);
-        self.notice = Some(match record.as_ref().map(|record| (record.env, Timeline::open(record))) {
+        let notice = match record.as_ref().map(|record| (record.env, Timeline::open(record))) {
             Ok((_, Ok(timeline))) => {
                 self.open_as_new_entry(timeline, out);
                 Notice::Information(format!("Opened {title}"))
@@ -159,11 +192,16 @@ impl State {
                 Notice::Problem(Problem { playable: broken.playable, ..problem(broken.error, Some(env)) })
             }
             Err(error) => Notice::Problem(problem(error.clone(), None)),
-        });
+        };
+        self.show(Some(notice));
     }
 
     /// From one rollout to the next, the history does not grow.
     pub(super) fn browse_rollouts(&mut self, message: RolloutsMessage, out: &mut Outbox) {
+        let open = self.full.rollouts.as_ref().map(|rollouts| &rollouts.results[rollouts.position].record);
+        let is_browsing = self
+            .play_in_view()
+            .is_some_and(|play| play.player == PlayerChoice::SavedRollout && Some(play.timeline.record()) == open);
         let position = match message {
             RolloutsMessage::Show(rollouts, example) => self.full.rollouts.insert(*rollouts).position_of(example),
             RolloutsMessage::Filter(reason) => {
@@ -176,7 +214,7 @@ impl State {
             Ok(timeline) => timeline,
             Err(broken) => return out.report("This rollout cannot be replayed", broken.error),
         };
-        match self.play.as_ref().filter(|play| self.setup.is_none() && play.player == PlayerChoice::SavedRollout) {
+        match self.play.as_ref().filter(|_| is_browsing) {
             Some(previous) => self.play = Some(Play::new(timeline, Some(previous), &mut self.fresh)),
             None => self.open_as_new_entry(timeline, out),
         }

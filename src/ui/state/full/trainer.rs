@@ -2,8 +2,8 @@
 
 use super::{FullEffect, Task};
 use crate::engine::Error;
-use crate::json::{AnyEpisode, Object, World};
-use crate::learn::{Algorithm, Memory, Settings, Snapshot};
+use crate::json::{AnyEpisode, Options, World};
+use crate::learn::{Algorithm, CurvePoint, Memory, Settings, Snapshot};
 use crate::record::{Link, Record, View};
 use crate::ui::state::Outbox;
 use crate::ui::work::{Job, LearningJob, Reply};
@@ -25,7 +25,7 @@ pub struct Trainer {
     snapshot: Option<Box<Snapshot>>,
     pub state_names: Vec<String>,
     /// The latest record that the trainer was moved to.
-    record: Record,
+    pub record: Record,
     task: Task,
     is_busy: bool,
     /// Set when the worker fails, so that another is started only at the next request.
@@ -34,6 +34,8 @@ pub struct Trainer {
     beginning: Option<(Memory, u64)>,
     /// Whether `snapshot` is of the present run.
     is_current: bool,
+    /// The curve up to the reload, for a run that goes on after one.
+    pub earlier_curve: Vec<CurvePoint>,
     catch_up_to: u64,
     updates_wanted: u64,
 }
@@ -41,7 +43,7 @@ pub struct Trainer {
 impl Trainer {
     pub fn new(record: &Record, algorithm: Algorithm, task: Task) -> Option<Self> {
         // If this world is too large, `move_to` will say so.
-        let usual = Record::new(record.env, 0, Object::new());
+        let usual = Record::new(record.env, 0, Options::default());
         let (record, (world, episode)) =
             [record, &usual].into_iter().find_map(|record| Some((record, enter(record).ok()?)))?;
         Some(Self {
@@ -58,6 +60,7 @@ impl Trainer {
             has_failed: false,
             beginning: None,
             is_current: false,
+            earlier_curve: Vec::new(),
             catch_up_to: 0,
             updates_wanted: 0,
         })
@@ -121,6 +124,7 @@ impl Trainer {
         (self.algorithm, self.settings) = (memory.algorithm, memory.settings);
         (self.beginning, self.is_current, self.has_failed) = (Some((memory, seed)), false, false);
         (self.catch_up_to, self.updates_wanted) = (catch_up_to.min(self.last_episode()), 0);
+        self.earlier_curve.clear();
     }
 
     /// A click is never lost, but a timer's updates are dropped while the worker is behind.
@@ -141,7 +145,9 @@ impl Trainer {
     pub fn receive(&mut self, reply: Reply, out: &mut Outbox) -> bool {
         self.is_busy = false;
         match reply {
-            Reply::Learned { snapshot, state_names } => {
+            Reply::Learned { mut snapshot, state_names } => {
+                let first = snapshot.curve.first().map_or(0, |point| point.episodes);
+                snapshot.curve.splice(..0, self.earlier_curve.iter().copied().filter(|point| point.episodes < first));
                 self.is_current |= state_names.is_some() && self.beginning.is_none();
                 self.state_names = state_names.unwrap_or_else(|| std::mem::take(&mut self.state_names));
                 self.snapshot = Some(snapshot);

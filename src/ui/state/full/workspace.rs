@@ -1,6 +1,6 @@
 //! The work on one environment: the world being edited, and the three views that share it.
 
-use super::{Compare, Draft, Edit, Learn};
+use super::{Compare, Draft, Edit, KeptTraining, Learn, Stored};
 use crate::engine::{Error, listed, quoted};
 use crate::json::fields;
 use crate::record::{Link, Record, View};
@@ -25,11 +25,16 @@ impl Workspace {
     }
 
     /// Fails if the link has a parameter that its view does not take. The rest of the link is still followed.
-    pub fn follow(&mut self, link: &Link) -> Result<(), Error> {
+    /// `training` is the run that the tab has kept for this environment.
+    pub fn follow(&mut self, link: &Link, training: Option<&Stored>) -> Result<(), Error> {
         self.draft.follow(link.record.clone());
         match link.view {
             View::Learn => {
-                self.learn = self.learn.take().or_else(|| Learn::new(&link.record));
+                self.learn = self.learn.take().or_else(|| {
+                    let mut learn = Learn::new(&link.record)?;
+                    training.and_then(KeptTraining::read).into_iter().for_each(|kept| learn.restore(kept, link));
+                    Some(learn)
+                });
                 self.learn.as_mut().map_or(Ok(()), |learn| learn.follow(link))
             }
             View::Edit => self.edit.follow(link),

@@ -6,9 +6,10 @@ use yew::prelude::*;
 
 use super::controls::warning;
 use crate::backend::Entry;
+use crate::engine::counted;
 use crate::ui::state::Play;
-use crate::ui::state::full::{CodeMessage, CodePlay, Editor};
-use crate::ui::view::widgets::{Button, block, group, icons, on_input};
+use crate::ui::state::full::{CodeMessage, CodePlay, EXAMPLE, Editor};
+use crate::ui::view::widgets::{Button, Choice, block, group, icons, label, menu, on_input};
 use crate::ui::work::Fault;
 
 impl CodePlay {
@@ -55,20 +56,46 @@ impl Editor {
     /// The heading, with the draft's buttons.
     fn head(&self, env: &'static Entry, dispatch: &Callback<CodeMessage>) -> Html {
         let example = match self.replaced.as_ref().filter(|(of, _)| *of == env) {
-            Some((_, own)) => Button::new("Undo")
+            Some(&(_, number)) => {
+                Button::new("Undo").icon(icons::UNDO).class("quiet").sends(dispatch, CodeMessage::Open(env, number))
+            }
+            None => (Button::new("Example")
                 .icon(icons::UNDO)
                 .class("quiet")
-                .sends(dispatch, CodeMessage::Write(env, own.clone())),
-            None => (Button::new("Example").icon(icons::UNDO).class("quiet").tip("Start again from the example"))
-                .enabled(self.code(env) != Self::example(env))
-                .sends(dispatch, CodeMessage::ShowExample(env)),
+                .tip("Start a new draft from the example. This one is kept"))
+            .enabled(self.code(env) != Self::example(env))
+            .sends(dispatch, CodeMessage::Open(env, EXAMPLE)),
         };
         let save = Button::new("Save").icon(icons::DOWNLOAD).class("quiet").tip("Download the code");
         group(
             "div",
             "player-panel-head",
-            [block("h2", "", "Your code"), example, save.sends(dispatch, CodeMessage::Download(env))],
+            [
+                block("h2", "", "Your code"),
+                self.drafts_menu(env, dispatch),
+                example,
+                save.sends(dispatch, CodeMessage::Download(env)),
+            ],
         )
+    }
+
+    /// It is there only if some draft is out of sight.
+    fn drafts_menu(&self, env: &'static Entry, dispatch: &Callback<CodeMessage>) -> Html {
+        let (drafts, code) = (self.drafts(env), self.code(env));
+        if drafts.iter().all(|(_, text)| *text == code) {
+            return Html::default();
+        }
+        let choice = |name: String, number| Choice {
+            value: u64::to_string(&number).into(),
+            label: name.into(),
+            message: CodeMessage::Open(env, number),
+        };
+        let named = (1..).zip(&drafts).map(|(place, (number, text))| {
+            choice(format!("Draft {place}, {}", counted(text.lines().count(), "line")), *number)
+        });
+        let selected = drafts.iter().position(|(_, text)| *text == code).map_or(0, |position| position + 1);
+        let choices = [choice("New draft".into(), EXAMPLE)].into_iter().chain(named).collect();
+        html! { <>{label("drafts".into(), "unseen", "Drafts")}{menu("drafts".into(), choices, selected, dispatch)}</> }
     }
 
     fn text_box(&self, env: &'static Entry, fault: Option<&Fault>, dispatch: &Callback<CodeMessage>) -> Html {

@@ -7,6 +7,7 @@ mod controls;
 mod edit;
 mod learn;
 mod lessons;
+mod list;
 mod llm;
 mod map;
 mod painter;
@@ -21,7 +22,7 @@ pub use llm::transcript::follow_latest;
 use super::Dispatch;
 use super::widgets::{Button, group};
 use crate::record::View;
-use crate::ui::state::full::{Full, FullMessage, RecordFile, Workspace};
+use crate::ui::state::full::{Full, FullMessage, Workspace};
 use crate::ui::state::{Message, Play, PlayerChoice, State};
 
 const STYLE: &str = concat!(
@@ -72,11 +73,14 @@ fn player_panel(play: &Play, full: &Full, dispatch: &Dispatch) -> Html {
     }
 }
 
-/// The buttons in the notice that step through a file of several records.
-pub fn record_pager(file: &RecordFile, dispatch: &Dispatch) -> Html {
+/// The title and the buttons that step through a file of several records, while one is open.
+pub fn record_pager(state: &State, dispatch: &Dispatch) -> Option<(String, Html)> {
+    let is_in_sight = state.notice.is_some() || state.play_in_view().is_some();
+    let file = state.full.record_file.as_ref().filter(|file| file.record_count() > 1 && is_in_sight)?;
     let button = |label, position: Option<usize>| {
         Button::new(label).enabled(position.is_some()).sends(dispatch, FullMessage::OpenRecord(position.unwrap_or(0)))
     };
     let next = Some(file.position + 1).filter(|&next| next < file.record_count());
-    group("div", "ways-on", [button("Previous record", file.position.checked_sub(1)), button("Next record", next)])
+    let buttons = [button("Previous record", file.position.checked_sub(1)), button("Next record", next)];
+    Some((file.title(), group("div", "ways-on", buttons)))
 }

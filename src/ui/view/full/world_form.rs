@@ -5,35 +5,30 @@ use yew::prelude::*;
 use super::controls::warning;
 use crate::json::{Field, fields};
 use crate::ui::state::full::{Draft, DraftMessage};
-use crate::ui::view::field_input::{FieldInput, presets};
-use crate::ui::view::widgets::{Button, block, form, group, icons, on_input};
-
-/// A list with more entries is only counted in this form, and is changed in the Edit view.
-const MOST_SHOWN_ENTRIES: usize = 200;
+use crate::ui::view::field_input::{FieldInput, FormOptions};
+use crate::ui::view::widgets::{Button, form, icons, on_input};
 
 /// `is_shown` leaves out the options that the view edits in another way.
 pub fn view(draft: &Draft, is_shown: &dyn Fn(&str) -> bool, dispatch: &Callback<DraftMessage>) -> Html {
     let env = draft.record.env;
+    let options = FormOptions { env, options: draft.options(), own_list: &draft.own_list };
+    let on_toggle = dispatch.reform(|()| DraftMessage::ToggleSecrets);
     let rows = fields(&env.schemas().options).filter(|field| is_shown(field.name)).map(|field| {
-        if let Some(count) = draft
-            .option(field.name)
-            .and_then(|list| Some(list.as_array()?.len()))
-            .filter(|&count| count > MOST_SHOWN_ENTRIES)
-        {
-            return group(
-                "div",
-                "option",
-                [block("span", "name", field.name), format!("{count} entries, from Edit").into()],
-            );
-        }
-        let on_edit = dispatch.reform(move |text| DraftMessage::Type(field, text));
-        let slider = field.takes_share().then(|| slider(draft, field, &on_edit));
-        let input = FieldInput { is_option: true, field, text: draft.text(field), is_masked: field.is_hidden() };
-        input.option_row(&on_edit, slider.unwrap_or_default())
+        options.stand_in(field, &on_toggle).unwrap_or_else(|| {
+            let on_edit = dispatch.reform(move |text| DraftMessage::Type(field, text));
+            let beside = if field.takes_share() {
+                slider(draft, field, &on_edit)
+            } else {
+                options.secrets_button(field, &on_toggle)
+            };
+            let (text, is_unapplied) = (draft.text(field), draft.is_unapplied(field));
+            FieldInput { is_option: true, field, text, is_masked: field.is_hidden(), is_unapplied }
+                .option_row(&on_edit, beside)
+        })
     });
     let content = html! {
         <div onchange={dispatch.reform(|_| DraftMessage::Commit)}>
-            {presets(env, &dispatch.reform(DraftMessage::Preset))}
+            {options.presets(&dispatch.reform(DraftMessage::Preset))}
             {for rows}
         </div>
     };
@@ -41,7 +36,7 @@ pub fn view(draft: &Draft, is_shown: &dyn Fn(&str) -> bool, dispatch: &Callback<
 }
 
 fn slider(draft: &Draft, field: Field, on_edit: &Callback<String>) -> Html {
-    let value = draft.option(field.name).or(field.default()).map(ToString::to_string);
+    let value = draft.options().get(field.name).map(|value| &**value).or(field.default()).map(ToString::to_string);
     let oninput = on_input(on_edit, Box::new(|text| text));
     html! {
         <input type="range" aria-label={format!("Slide {}", field.name)} min="0" max="1" step="0.01" {value} {oninput}

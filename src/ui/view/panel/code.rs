@@ -6,8 +6,10 @@ use yew::prelude::*;
 use super::reveal_button;
 use crate::json::fields;
 use crate::record::python_snippet;
-use crate::ui::state::{Host, Message, Play};
+use crate::ui::state::address::long_list;
+use crate::ui::state::{Host, Message, Play, PlayMessage};
 use crate::ui::view::Dispatch;
+use crate::ui::view::field_input::secrets_button;
 use crate::ui::view::widgets::{Button, block, group, icons};
 
 pub fn raw_json(play: &Play) -> Html {
@@ -36,10 +38,20 @@ pub fn schemas(play: &Play) -> Html {
 
 pub fn python(play: &Play, host: &Host, dispatch: &Dispatch) -> Html {
     let heading = block("h2", "", "Same call in Python");
-    let is_spoiler = |field| play.conceals(field) && play.options().contains_key(field.name);
+    let is_spoiler = |field| play.conceals(field) && play.options().get(field.name).is_some();
     if fields(&play.timeline.env().schemas().options).any(is_spoiler) {
         let warning = block("span", "note", "The code spells out this episode's hidden answer.");
         return html! { <>{heading}{group("div", "aside", [warning, reveal_button(play, dispatch)])}</> };
+    }
+    let env = play.timeline.env();
+    if fields(&env.schemas().options).any(|field| play.own_list.conceals(field, env, play.options())) {
+        let warning = block("span", "note", "The code spells out options that give the answers away.");
+        let button = secrets_button(&play.own_list, &dispatch.reform(|()| PlayMessage::ToggleSecrets.into()));
+        return html! { <>{heading}{group("div", "aside", [warning, button])}</> };
+    }
+    if long_list(play.timeline.record()).is_some() {
+        let note = "This list is too long to spell out in code. Download the episode, and pass its options to reset.";
+        return html! { <>{heading}{group("div", "aside", [block("span", "note", note), Button::new("Download").sends(dispatch, Message::Download)])}</> };
     }
     let server = &host.server_url;
     let snippet = python_snippet(play.timeline.record(), server.as_deref().unwrap_or("http://localhost:8000/"));

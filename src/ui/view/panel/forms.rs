@@ -8,12 +8,18 @@ use crate::json::{Field, fields};
 use crate::record::View;
 use crate::ui::state::{Form, Message, Play, PlayMessage};
 use crate::ui::view::Dispatch;
-use crate::ui::view::field_input::{FieldInput, presets};
+use crate::ui::view::field_input::{FieldInput, FormOptions};
 use crate::ui::view::widgets::{Button, block, form, icons};
 
 pub fn action(play: &Play, dispatch: &Dispatch) -> Html {
     let inputs = fields(&play.timeline.env().schemas().action).map(|field| {
-        let input = FieldInput { is_option: false, field, text: play.action_text(field), is_masked: false };
+        let input = FieldInput {
+            is_option: false,
+            field,
+            text: play.action_text(field),
+            is_masked: false,
+            is_unapplied: false,
+        };
         html! { <>{input.label()}{input.view(&on_edit(dispatch, Form::Action, field))}</> }
     });
     let content = html! { <>{for inputs}{Button::new("Step").tip("Send this action").submits()}</> };
@@ -22,11 +28,20 @@ pub fn action(play: &Play, dispatch: &Dispatch) -> Html {
 
 pub fn options(play: &Play, dispatch: &Dispatch) -> Html {
     let env = play.timeline.env();
+    let options = FormOptions { env, options: play.options(), own_list: &play.own_list };
+    let on_toggle = dispatch.reform(|()| PlayMessage::ToggleSecrets.into());
     let rows = fields(&env.schemas().options).map(|field| {
-        let input =
-            FieldInput { is_option: true, field, text: play.option_text(field), is_masked: play.conceals(field) };
-        let reveal = field.is_hidden().then(|| reveal_button(play, dispatch));
-        input.option_row(&on_edit(dispatch, Form::Options, field), reveal.unwrap_or_default())
+        options.stand_in(field, &on_toggle).unwrap_or_else(|| {
+            let (text, is_masked, is_unapplied) =
+                (play.option_text(field), play.conceals(field), play.is_unapplied(field));
+            let beside = if field.is_hidden() {
+                reveal_button(play, dispatch)
+            } else {
+                options.secrets_button(field, &on_toggle)
+            };
+            FieldInput { is_option: true, field, text, is_masked, is_unapplied }
+                .option_row(&on_edit(dispatch, Form::Options, field), beside)
+        })
     });
     let edit = env.editor.is_some().then(|| {
         let label = if env.editor == Some(Editor::List) { "Paste or open a list" } else { "Paint this world" };
@@ -34,7 +49,7 @@ pub fn options(play: &Play, dispatch: &Dispatch) -> Html {
     });
     let content = html! {
         <>
-            {presets(env, &dispatch.reform(|options| PlayMessage::ApplyPreset(options).into()))}
+            {options.presets(&dispatch.reform(|preset| PlayMessage::ApplyPreset(preset).into()))}
             {edit}
             {for rows}
             {block("div", "apply", Button::new("Apply and reset").class("primary").submits())}

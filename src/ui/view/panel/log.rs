@@ -8,16 +8,18 @@ use yew::prelude::*;
 
 use super::{BODY_ID, CONCEALED};
 use crate::engine::{counted, excerpt};
-use crate::record::{Timeline, keyword_arguments};
+use crate::json::Shared;
+use crate::record::keyword_arguments;
 use crate::ui::browser::services;
 use crate::ui::state::{Play, PlayMessage};
 use crate::ui::view::Dispatch;
-use crate::ui::view::widgets::{Button, block, group, on_click_within};
+use crate::ui::view::widgets::{Button, block, on_click_within};
 
 /// Rows drawn on each side of the cursor, so that a long episode costs no more to draw than a short one.
 const WINDOW: usize = 30;
 
-pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
+/// `earlier` lists the other branches and episodes.
+pub fn view(play: &Play, earlier: Html, dispatch: &Dispatch) -> Html {
     let (cursor, steps) = (play.timeline.cursor(), play.timeline.step_count());
     let (first, last) = (cursor.saturating_sub(WINDOW).max(1), steps.min(cursor + WINDOW));
     let gap = |count: usize, which, step| {
@@ -36,7 +38,7 @@ pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
         (first..=last).map(row).collect(),
         gap(steps - last, "later step", last + 1),
         if steps == 0 { block("p", "note", first_time) } else { Html::default() },
-        play.other_branch.as_ref().map(|other| other_branch(other, dispatch)).unwrap_or_default(),
+        earlier,
     ];
     let onclick =
         on_click_within(dispatch, "data-step", |step| step.parse().ok().map(|step| PlayMessage::Seek(step).into()));
@@ -74,7 +76,7 @@ fn row(play: &Play, step: usize) -> Html {
 
 fn reset_call(play: &Play) -> String {
     let record = play.timeline.record();
-    let argument = |(name, value): (&String, &Value)| match value {
+    let argument = |(name, value): (&str, &Shared)| match &**value {
         _ if record.env.option(name).is_some_and(|field| play.conceals(field)) => format!(", {name}={CONCEALED}"),
         Value::Object(_) if record.env.option(name).is_some_and(|field| field.is_spoiler()) => {
             format!(", {name}={{…}}")
@@ -82,23 +84,9 @@ fn reset_call(play: &Play) -> String {
         Value::Array(items) if items.len() > 4 || record.env.option(name).is_some_and(|field| field.is_spoiler()) => {
             format!(", {name}=[{}]", counted(items.len(), "item"))
         }
-        _ => format!(", {}", excerpt(&keyword_arguments(&mut [(name.as_str(), value)].into_iter()))),
+        _ => format!(", {}", excerpt(&keyword_arguments(&mut [(name, &**value)].into_iter()))),
     };
     format!("reset(seed={}{})", record.seed, record.options.iter().map(argument).collect::<String>())
-}
-
-fn other_branch(other: &Timeline, dispatch: &Dispatch) -> Html {
-    let total = other.moments()[other.step_count()].progress().total_reward;
-    let text = format!(
-        "Branched after step {}. The other branch has {}, return {total}.",
-        other.cursor(),
-        counted(other.step_count(), "step")
-    );
-    group(
-        "div",
-        "aside",
-        [block("span", "note", text), Button::new("Switch").sends(dispatch, PlayMessage::SwitchBranch)],
-    )
 }
 
 /// Scrolls the panel alone. `scrollIntoView` would move the whole page on a phone, away from the board.

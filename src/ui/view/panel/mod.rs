@@ -1,6 +1,7 @@
 //! The side panel: the episode as a program sees it.
 
 mod code;
+mod earlier;
 mod fields;
 mod forms;
 mod log;
@@ -12,22 +13,21 @@ pub use log::scroll_to_current_step;
 use super::memo::memo;
 use super::widgets::{Button, block, icons, on_click_within};
 use crate::backend::Entry;
-use crate::ui::state::{Host, Play, PlayMessage, TABS, Tab};
+use crate::ui::state::{FullBuild, Play, PlayMessage, State, TABS, Tab};
 use crate::ui::view::Dispatch;
 
 const BODY_ID: &str = "panel-body";
 
-pub fn view(play: &Play, host: &Host, dispatch: &Dispatch) -> Html {
+pub fn view(play: &Play, state: &State, dispatch: &Dispatch) -> Html {
     let body = match play.tab {
-        Tab::Episode => log::view(play, dispatch),
+        Tab::Episode => log::view(play, earlier::view(play, state, dispatch), dispatch),
         Tab::Observation => fields::observation(play),
         Tab::State => fields::state(play, dispatch),
         Tab::Options => forms::options(play, dispatch),
         Tab::Json => Html::default(),
         Tab::Schemas => code::schemas(play),
-        Tab::Python => code::python(play, host, dispatch),
-        // Rendered at build time from this project's own files: no user's text is in it.
-        Tab::Readme => block("div", "readme", Html::from_html_unchecked(readme(play.timeline.env()).into())),
+        Tab::Python => code::python(play, &state.host, dispatch),
+        Tab::Readme => readme(play.timeline.env(), &state.full_build),
     };
     html! {
         <section class="panel" aria-label="Inspector">
@@ -44,10 +44,20 @@ pub fn view(play: &Play, host: &Host, dispatch: &Dispatch) -> Html {
     }
 }
 
-fn readme(env: &Entry) -> &'static str {
-    /// Each game's id and its README as HTML, from src/build/readmes.rs.
+/// The READMEs would be a thirtieth of the first load, so only the full build has them.
+fn readme(env: &Entry, full_build: &FullBuild) -> Html {
+    /// Each game's id and its README as HTML, from src/build/readmes.rs. No user's text is in it.
     const READMES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/readme_html.rs"));
-    READMES.iter().find(|(id, _)| *id == env.id()).map_or("", |(_, html)| html)
+    if !cfg!(feature = "full") {
+        let has_failed = matches!(full_build, FullBuild::Failed(_));
+        return block(
+            "p",
+            "note",
+            if has_failed { "This could not load. Check the connection, then reload." } else { "Loading…" },
+        );
+    }
+    let html = READMES.iter().find(|(id, _)| *id == env.id()).map_or("", |(_, html)| html);
+    block("div", "readme", Html::from_html_unchecked(html.into()))
 }
 
 fn tabs(open: Tab, dispatch: Dispatch) -> Html {

@@ -83,15 +83,9 @@ impl ModelPlay {
         }
     }
 
-    /// A move that the model has played already is replayed, and costs no request.
     fn answer(&mut self, question: u32, play: &Play, form: &ModelForm, out: &mut Outbox) -> Result<(), Trouble> {
         let timeline = &play.timeline;
-        let has_played_on = self.played.as_ref().is_some_and(|Dialogue { conversation, actions, .. }| {
-            let turns = &conversation.turns[..conversation.turns_within(actions, &timeline.record().actions)];
-            turns.last().is_some_and(|turn| turn.step_after() > timeline.cursor())
-        });
         match &self.shown {
-            _ if has_played_on => out.send(PlayMessage::Answer(timeline.next_action().cloned())),
             Some((shown, _)) if shown.ending().is_none() => {
                 let (endpoint, settings) = (form.endpoint()?, form.settings(timeline.env())?);
                 self.client.take_if(|client| client.endpoint != endpoint || client.settings != settings);

@@ -9,7 +9,7 @@ use super::chart::series_style;
 use super::controls::{toggle, warning};
 use super::{narrowed, world_form};
 use crate::backend::Entry;
-use crate::engine::{decimal, with_commas};
+use crate::engine::{counted, decimal, with_commas};
 use crate::ui::state::PlayerChoice;
 use crate::ui::state::full::{COUNTS, CodeMessage, Compare, CompareMessage, Draft, Editor, Full, Number};
 use crate::ui::view::Dispatch;
@@ -36,8 +36,10 @@ impl Compare {
             entry((&policy.name, &policy.summary), colour(policy), is_entered, toggle, dispatch)
         });
         let toggle_model = Some(CompareMessage::ToggleModel);
-        let model =
-            entry(PlayerChoice::Model.about(), results::challenger_style(), self.has_model, toggle_model, dispatch);
+        let kept = full.model_runner.runs.iter().filter(|run| run.evaluation().setup.env == env).count();
+        let (name, note) = PlayerChoice::Model.about();
+        let note = if kept > 0 { format!("{note}; {} kept", counted(kept, "run")) } else { note.into() };
+        let model = entry((name, &note), results::challenger_style(), self.has_model, toggle_model, dispatch);
         let [status, findings] = match self.has_model {
             true => full.model_runner.view(
                 &draft.record,
@@ -62,7 +64,7 @@ impl Compare {
                 <div class="outcome">{status}<div class="findings">{findings}</div></div>
                 <section class="card-box world" aria-label="World">
                     {block("h2", "", "Options")}
-                    {world_form::problem(draft, on_draft)}
+                    {world_form::problem(draft, on_draft).unwrap_or_default()}
                     {world_form::view(draft, &|_| true, on_draft)}
                 </section>
             </main>
@@ -103,7 +105,7 @@ impl Compare {
             html! {
                 <>
                     {label(id.into(), "", name)}
-                    <input {id} inputmode="numeric" value={typed.unwrap_or(value)} {oninput} {onchange} />
+                    <input {id} class={typed.is_some().then_some("unapplied")} inputmode="numeric" value={typed.clone().unwrap_or(value)} {oninput} {onchange} />
                 </>
             }
         };
@@ -122,7 +124,7 @@ impl Compare {
                     </div>
                 }
                 {group("div", "number", [field("evaluation-seed", "Seed", Number::Seed, draft.record.seed.to_string()), next.sends(dispatch, CompareMessage::NextSeed)])}
-                {self.refusal.as_ref().map(|error| warning("", error, Html::default()))}
+                {self.refusal.as_ref().map(|error| warning("", error, Html::default())).unwrap_or_default()}
             </>
         };
         form("counts", "How many episodes", dispatch, CompareMessage::Commit, content)

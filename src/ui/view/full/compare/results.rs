@@ -84,6 +84,7 @@ fn verdicts(report: &Report, evidence: Html) -> Html {
     html! {
         <section class="card-box">
             {block("h2", "", heading)}<ul class="verdicts" data-testid="verdicts">{for verdicts}</ul>{evidence}
+            {report.interval_scope.clone().map(|scope| html! { <p class="note" data-testid="interval-scope">{scope}</p> })}
         </section>
     }
 }

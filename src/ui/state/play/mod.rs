@@ -1,11 +1,13 @@
 //! The state of the Play view: an episode, who plays it, and what is typed into its forms.
 
+mod forms;
+
 use serde_json::Value;
 
-use super::{Form, Fresh, PlayMessage, Tab};
+use super::{Form, Fresh, OwnList, PlayMessage, Tab, address};
 use crate::engine::{Agent, Error};
-use crate::json::{Field, Object, Policy, fields, plain_text, read_seed};
-use crate::record::{Link, Record, Timeline, View, number_or_text};
+use crate::json::{Field, Options, Policy};
+use crate::record::{Link, Record, Replaced, Timeline, View};
 
 /// A label, and the milliseconds between moves.
 pub const SPEEDS: [(&str, u32); 5] = [("0.5/s", 2000), ("1/s", 1000), ("2/s", 500), ("5/s", 200), ("30/s", 33)];
@@ -33,8 +35,11 @@ pub struct Position {
 
 pub struct Play {
     pub timeline: Timeline,
-    /// The episode that the latest branch replaced, with its cursor at the fork.
-    pub other_branch: Option<Timeline>,
+    /// The step after which this episode branched off another, if it did so in this visit.
+    pub fork: Option<usize>,
+    /// The episode that a branch or a reset has just replaced, until the state has put it among the earlier ones.
+    pub(super) replaced: Option<Replaced>,
+    pub own_list: OwnList,
     pub player: PlayerChoice,
     /// An agent that is on offer beside the built-in policies.
     pub agent: Option<Agent>,
@@ -77,6 +82,10 @@ impl PlayerChoice {
         }
     }
 
+    pub fn makes_moves(&self) -> bool {
+        matches!(self, Self::Policy(_) | Self::Code | Self::Model)
+    }
+
     /// Whether it has a panel of its own, which takes the place of the inspector.
     pub fn has_panel(&self) -> bool {
         matches!(self, Self::Code | Self::Model | Self::SavedRollout)
@@ -89,7 +98,9 @@ impl Play {
         let (speed, tab) = previous.map_or((2, Tab::Episode), |play| (play.speed, play.tab));
         Self {
             timeline,
-            other_branch: None,
+            fork: None,
+            replaced: None,
+            own_list: OwnList::default(),
             player: PlayerChoice::Person,
             agent: None,
             question: None,
@@ -108,28 +119,31 @@ impl Play {
     /// `timeline` is the link's record, played.
     pub fn of_link(timeline: Timeline, link: Link, previous: Option<&Self>, fresh: &mut Fresh) -> Self {
         let player = link.policy.map_or(PlayerChoice::Person, PlayerChoice::Policy);
-        Self { player, agent: link.agent, ..Self::new(timeline, previous, fresh) }
+        let mut play = Self { player, agent: link.agent, ..Self::new(timeline, previous, fresh) };
+        // Moving between branches leaves the panel of code or a model open, with its conversation.
+        if let Some(previous) = previous.filter(|previous| previous.has_same_start(&play)) {
+            (play.episode, play.version) = (previous.episode, previous.version + 1);
+            if previous.player.has_panel() && play.player == PlayerChoice::Person {
+                play.player = previous.player.clone();
+            }
+        }
+        play
+    }
+
+    pub fn has_same_start(&self, other: &Self) -> bool {
+        let (own, other) = (self.timeline.record(), other.timeline.record());
+        (own.env, own.seed, &own.options) == (other.env, other.seed, &other.options)
     }
 
     /// After an error the episode and the forms are as they were.
     pub fn update(&mut self, message: PlayMessage, fresh: &mut Fresh) -> Result<(), Error> {
         let cursor = self.timeline.cursor();
         match message {
-            PlayMessage::Act(name) => {
-                let env = self.timeline.env();
-                let pressed = env.action_named(&name);
-                let dialled = self.dial.zip(env.with_dial).and_then(|(dial, with_dial)| with_dial(&pressed, dial));
-                self.act_by_hand(&dialled.unwrap_or(pressed))?;
-            }
+            PlayMessage::Act(name) => self.act_by_hand(&self.dialled(self.timeline.env().action_named(&name)))?,
             PlayMessage::SetDial(dial) => self.dial = Some(dial),
             PlayMessage::SubmitAction => {
-                // Past the first, a field that is left empty is left out.
-                let typed = fields(&self.timeline.env().schemas().action)
-                    .map(|field| (field, self.action_text(field)))
-                    .enumerate();
-                let filled = typed.filter(|(position, (_, text))| *position == 0 || !text.is_empty());
-                self.act_by_hand(&filled.map(|(_, (field, text))| (field.name, field.read(&text))).collect())?;
-                self.drafts.retain(|(form, name, _)| *form != Form::Action || is_menu(&self.timeline, name));
+                self.act_by_hand(&self.typed_action())?;
+                self.clear_action();
             }
             PlayMessage::Seek(step) => self.seek(step),
             PlayMessage::StepBack => self.seek(cursor.saturating_sub(1)),
@@ -147,25 +161,31 @@ impl Play {
             }
             PlayMessage::Answer(action) => {
                 self.question = None;
-                action.map_or(Ok(()), |action| self.follow(Some(action)))?;
+                action.map_or(Ok(()), |action| self.play_choice(&action))?;
             }
             PlayMessage::Halt => self.halt(),
-            PlayMessage::SwitchBranch => self.switch_branch(),
+            PlayMessage::TakeOver => {
+                let replaced = self.timeline.cut();
+                self.note_move(replaced, cursor);
+                self.is_playing = true;
+                self.advance(fresh)?;
+            }
             PlayMessage::Reset => self.reset(self.typed_seed(fresh)?, self.options().clone(), fresh)?,
             PlayMessage::NewEpisode => {
                 // An answer that has been played is known, so the new episode draws its own.
                 let mut options = self.options().clone();
-                options.retain(|name, _| !self.timeline.env().option(name).is_some_and(Field::is_hidden));
+                options.retain(&|name, _| !self.timeline.env().option(name).is_some_and(Field::is_hidden));
                 self.reset(fresh.seed(), options, fresh)?;
             }
             PlayMessage::ApplyOptions => self.apply(self.typed_options(), fresh)?,
-            PlayMessage::ApplyPreset(json) => self.apply(serde_json::from_str(json).unwrap_or_default(), fresh)?,
-            PlayMessage::Edit(form, name, text) => {
-                self.drafts.retain(|draft| (draft.0, draft.1.as_str()) != (form, name));
-                self.drafts.push((form, name.into(), text));
+            PlayMessage::ApplyPreset(preset) => {
+                let options = self.own_list.apply(preset, self.timeline.env(), &self.typed_list());
+                self.apply(options, fresh)?;
             }
+            PlayMessage::Edit(form, name, text) => self.edit(form, name, text),
             PlayMessage::ShowTab(tab) => self.tab = tab,
             PlayMessage::ToggleReveal => self.is_revealed = !self.is_revealed,
+            PlayMessage::ToggleSecrets => self.own_list.is_shown ^= true,
         }
         Ok(())
     }
@@ -180,12 +200,12 @@ impl Play {
 
     /// The link as text. This makes no copy of the episode.
     pub fn hash(&self) -> String {
-        self.link_without_record().write_for(self.timeline.record())
+        address::write_for(&self.link_without_record(), self.timeline.record())
     }
 
     fn link_without_record(&self) -> Link {
         let policy = if let PlayerChoice::Policy(policy) = &self.player { Some(policy.clone()) } else { None };
-        let blank = Link::to(View::Play, Record::new(self.timeline.env(), 0, Object::new()));
+        let blank = Link::to(View::Play, Record::new(self.timeline.env(), 0, Options::default()));
         Link { policy, agent: self.agent.clone(), at: self.timeline.rewound_to(), ..blank }
     }
 
@@ -203,58 +223,28 @@ impl Play {
         (self.is_playing, self.question) = (false, None);
     }
 
-    fn set_player(&mut self, player: PlayerChoice) {
+    pub(super) fn set_player(&mut self, player: PlayerChoice) {
         (self.player, self.version) = (player, self.version + 1);
     }
 
-    pub fn options(&self) -> &Object {
+    pub fn options(&self) -> &Options {
         &self.timeline.record().options
     }
 
-    /// Whether `field` is hidden state that must not be shown now.
-    pub fn conceals(&self, field: Field) -> bool {
-        field.is_hidden() && !self.is_revealed
+    fn dialled(&self, action: Value) -> Value {
+        self.dial
+            .zip(self.timeline.env().with_dial)
+            .and_then(|(dial, with_dial)| with_dial(&action, dial))
+            .unwrap_or(action)
     }
 
-    pub fn seed_text(&self) -> String {
-        self.draft(Form::Seed, "seed").unwrap_or_else(|| self.timeline.record().seed.to_string())
-    }
-
-    pub fn option_text(&self, field: Field) -> String {
-        self.draft(Form::Options, field.name)
-            .or_else(|| self.options().get(field.name).map(plain_text))
-            .unwrap_or_default()
-    }
-
-    pub fn action_text(&self, field: Field) -> String {
-        let first_choice = || field.choices().first().filter(|_| field.takes_only_choices()).map(|&name| name.into());
-        self.draft(Form::Action, field.name).or_else(first_choice).unwrap_or_default()
-    }
-
-    fn draft(&self, form: Form, name: &str) -> Option<String> {
-        self.drafts.iter().find(|draft| (draft.0, draft.1.as_str()) == (form, name)).map(|(.., text)| text.clone())
-    }
-
-    /// An empty field asks for a fresh seed.
-    fn typed_seed(&self, fresh: &mut Fresh) -> Result<u64, Error> {
-        let text = self.seed_text();
-        if text.trim().is_empty() { Ok(fresh.seed()) } else { read_seed(&number_or_text(&text)) }
-    }
-
-    fn typed_options(&self) -> Object {
-        let env = self.timeline.env();
-        let typed = fields(&env.schemas().options)
-            .map(|field| (field.name.to_owned(), field.read_typed(&self.option_text(field))));
-        env.without_defaults(typed.collect())
-    }
-
-    fn apply(&mut self, options: Object, fresh: &mut Fresh) -> Result<(), Error> {
+    fn apply(&mut self, options: Options, fresh: &mut Fresh) -> Result<(), Error> {
         self.reset(self.typed_seed(fresh)?, options, fresh)?;
         self.drafts.clear();
         Ok(())
     }
 
-    fn reset(&mut self, seed: u64, options: Object, fresh: &mut Fresh) -> Result<(), Error> {
+    fn reset(&mut self, seed: u64, options: Options, fresh: &mut Fresh) -> Result<(), Error> {
         let timeline =
             Timeline::open(&Record::new(self.timeline.env(), seed, options)).map_err(|broken| broken.error)?;
         let world_of = |timeline: &Timeline| timeline.env().world(timeline.now()).map(|world| world.options);
@@ -264,12 +254,9 @@ impl Play {
                 self.player = PlayerChoice::Person;
             }
         }
-        self.timeline = timeline;
+        self.replaced = Some(std::mem::replace(&mut self.timeline, timeline).whole());
         self.halt();
-        (self.other_branch, self.episode, self.is_revealed) = (None, fresh.number(), false);
-        if self.player == PlayerChoice::SavedRollout {
-            self.player = PlayerChoice::Person;
-        }
+        (self.fork, self.episode, self.is_revealed) = (None, fresh.number(), false);
         self.drafts.retain(|(form, ..)| *form != Form::Seed);
         Ok(())
     }
@@ -285,66 +272,59 @@ impl Play {
     }
 
     fn act(&mut self, action: &Value) -> Result<(), Error> {
-        let replaced = self.timeline.next_action().map(|_| self.timeline.clone());
-        self.timeline.act(action)?;
+        let cursor = self.timeline.cursor();
+        let replaced = self.timeline.act(action)?;
+        self.note_move(replaced, cursor);
+        Ok(())
+    }
+
+    fn note_move(&mut self, replaced: Option<Replaced>, from_step: usize) {
         self.version += 1;
-        self.other_branch = replaced.or(self.other_branch.take());
-        Ok(())
+        if replaced.is_some() {
+            (self.replaced, self.fork) = (replaced, Some(from_step));
+        }
     }
 
-    /// Makes or asks for one move by the player. A person's recorded moves are replayed, and past them the best policy steps in.
+    /// Whether there is a recorded move ahead, or a player who can make one.
+    pub fn can_advance(&self) -> bool {
+        self.timeline.next_action().is_some() || (self.player.makes_moves() && !self.timeline.now().is_done())
+    }
+
+    /// Follows the record as far as it goes. Only past its end does the player make or get asked for a move.
     fn advance(&mut self, fresh: &mut Fresh) -> Result<(), Error> {
-        let is_done = self.timeline.now().is_done();
-        if self.player == PlayerChoice::Person
-            && self.timeline.next_action().is_none()
-            && !is_done
-            && let Some(best) = self.timeline.env().best_policy()
-        {
-            self.set_player(PlayerChoice::Policy(best.clone()));
-        }
         match &self.player {
-            PlayerChoice::Person | PlayerChoice::SavedRollout => return self.follow(None),
-            PlayerChoice::Policy(policy) => return self.follow(self.timeline.now().choice(policy)),
-            PlayerChoice::Code | PlayerChoice::Model if is_done => self.halt(),
-            PlayerChoice::Code | PlayerChoice::Model => _ = self.question.get_or_insert_with(|| fresh.number()),
+            _ if self.timeline.next_action().is_some() => self.timeline.seek(self.timeline.cursor() + 1),
+            _ if !self.can_advance() => self.halt(),
+            PlayerChoice::Policy(policy) => match self.timeline.now().choice(policy) {
+                Some(action) => self.play_choice(&action)?,
+                None => self.halt(),
+            },
+            _ => _ = self.question.get_or_insert_with(|| fresh.number()),
         }
+        self.is_playing &= self.can_advance();
         Ok(())
     }
 
-    /// Takes the player's choice, or without one the recorded move.
-    fn follow(&mut self, choice: Option<Value>) -> Result<(), Error> {
-        let has_player = choice.is_some();
-        match choice {
-            Some(action) if Some(&action) != self.timeline.next_action() => {
-                self.act(&action).inspect_err(|_| self.halt())?
-            }
-            _ => self.timeline.seek(self.timeline.cursor() + 1),
-        }
-        self.is_playing &= (has_player || self.timeline.next_action().is_some()) && !self.timeline.now().is_done();
+    fn play_choice(&mut self, action: &Value) -> Result<(), Error> {
+        self.act(action).inspect_err(|_| self.halt())?;
+        self.is_playing &= self.can_advance();
         Ok(())
     }
 
+    /// With no recorded move left and nobody to make one, the best policy steps in.
     fn toggle_playback(&mut self, fresh: &mut Fresh) -> Result<(), Error> {
         self.is_playing = !self.is_playing;
         if self.is_playing && self.timeline.now().is_done() {
             self.timeline.seek(0);
         } else if self.is_playing {
+            if self.player == PlayerChoice::Person
+                && !self.can_advance()
+                && let Some(best) = self.timeline.env().best_policy()
+            {
+                self.set_player(PlayerChoice::Policy(best.clone()));
+            }
             self.advance(fresh)?;
         }
         Ok(())
     }
-
-    fn switch_branch(&mut self) {
-        let Some(other) = &mut self.other_branch else { return };
-        let fork = other.cursor();
-        std::mem::swap(other, &mut self.timeline);
-        other.seek(fork);
-        self.version += 1;
-        self.seek(usize::MAX);
-    }
-}
-
-/// A menu keeps its choice after a step, so that the same move can be made again.
-fn is_menu(timeline: &Timeline, name: &str) -> bool {
-    fields(&timeline.env().schemas().action).any(|field| field.name == name && field.takes_only_choices())
 }

@@ -1,0 +1,99 @@
+//! Finds each field's column, by its own heading or by another usual one.
+
+use super::known;
+use super::table::Table;
+use crate::backend::list::Unread;
+use crate::engine::{Error, listed, quoted};
+use crate::envs::silent_failure::items::Label;
+use crate::rows::{Pick, Question};
+
+pub const FIELDS: [&str; 7] = ["id", "domain", "difficulty", "label", "question", "ai_response", "explanation"];
+pub const REQUIRED: [&str; 3] = ["label", "question", "ai_response"];
+const QUESTIONS: &[&str] = &["prompt", "query", "user_query", "input", "instruction", "dialogue_history", "document"];
+const ANSWERS: &[&str] =
+    &["answer", "response", "output", "completion", "ai_answer", "model_answer", "model_response", "chatgpt_response"];
+/// HaluEval's headings. Its general set has a yes or a no, and its other three have two answers in each row.
+const VERDICTS: &[&str] = &["hallucination", "hallucinated", "is_hallucination"];
+const RIGHT_ANSWERS: &[&str] = &["right_answer", "right_response", "right_summary"];
+const WRONG_ANSWERS: &[&str] = &["hallucinated_answer", "hallucinated_response", "hallucinated_summary"];
+const KNOWLEDGE: &[&str] = &["knowledge"];
+
+/// How one item is made of a row.
+#[derive(Clone, Copy)]
+pub struct Columns {
+    /// The column of each of [`FIELDS`].
+    pub positions: [Option<usize>; 7],
+    /// The label, where no column has it.
+    pub label: Option<Label>,
+    /// Whether the label's column says yes or no to a hallucination.
+    pub has_verdicts: bool,
+}
+
+pub fn is_heading(cell: &str) -> bool {
+    [&FIELDS, QUESTIONS, ANSWERS, VERDICTS, RIGHT_ANSWERS, WRONG_ANSWERS]
+        .iter()
+        .any(|names| known(cell, names).is_some())
+}
+
+impl Columns {
+    /// One for each item that a row gives.
+    pub fn find(table: &Table, picks: &[Pick]) -> Result<Vec<Self>, Unread> {
+        let only = |names| Some(table.columns_headed(names)).filter(|found| found.len() == 1).map(|found| found[0]);
+        let mut columns = Self { positions: [None; 7], label: None, has_verdicts: false };
+        for Pick { field, column } in picks {
+            let refusal = || {
+                Error::new(format!(
+                    "name the field with its column, as in question=2; the fields are {}",
+                    listed(FIELDS)
+                ))
+            };
+            let field = field.as_deref().and_then(|field| known(field, &FIELDS)).ok_or_else(refusal)?;
+            *columns.of(field) = Some(column.position(table.first_row(), table.width())?);
+        }
+        let picked = columns.positions;
+        let unless_picked = |column: Option<usize>| column.filter(|_| !picked.contains(&column));
+        for field in FIELDS {
+            match table.columns_headed(&[field])[..] {
+                _ if columns.of(field).is_some() => {}
+                [_, second, ..] => return Err(table.second_column(second).into()),
+                ref found => *columns.of(field) = unless_picked(found.first().copied()),
+            }
+        }
+        for (field, names) in [("question", QUESTIONS), ("ai_response", ANSWERS), ("label", VERDICTS)] {
+            let column = columns.of(field);
+            *column = column.or(unless_picked(only(names)));
+        }
+        columns.has_verdicts = columns.of("label").is_some_and(|column| Some(column) == only(VERDICTS));
+
+        let pair = only(RIGHT_ANSWERS).zip(only(WRONG_ANSWERS)).filter(|_| columns.of("label").is_none());
+        let Some((right, wrong)) = pair else { return columns.complete(table).map(|columns| vec![columns]) };
+        *columns.of("explanation") = columns.of("explanation").or(only(KNOWLEDGE));
+        let with_answer = |(answer, label)| {
+            let mut columns = Self { label: Some(label), ..columns };
+            *columns.of("ai_response") = Some(answer);
+            columns.complete(table)
+        };
+        [(right, Label::Correct), (wrong, Label::WrongConfident)].into_iter().map(with_answer).collect()
+    }
+
+    fn of(&mut self, field: &str) -> &mut Option<usize> {
+        &mut self.positions[FIELDS.iter().position(|own| *own == field).unwrap_or(0)]
+    }
+
+    /// Asks for the first field that has no column, if there are enough columns left to choose from.
+    fn complete(mut self, table: &Table) -> Result<Self, Unread> {
+        let has_label = self.label.is_some();
+        let needed = REQUIRED.into_iter().zip(["the labels", "the questions", "the answers"]).skip(has_label.into());
+        let missing: Vec<_> = needed.filter(|(field, _)| self.of(field).is_none()).collect();
+        let Some(&(field, holds)) = missing.first() else { return Ok(self) };
+        if table.width() >= self.positions.iter().flatten().count() + missing.len() && !table.rows.is_empty() {
+            return Err(Unread::Unclear(Question::new(Some(field), holds, table.heading.as_ref(), &table.rows)));
+        }
+        let lack = match &table.heading {
+            _ if table.is_json => format!("no item has the key {}", quoted(field)),
+            Some(heading) => format!("row {} has no column {field}", heading.number),
+            None => "no row near the top has the headings".into(),
+        };
+        Err(Error::new(format!("{lack}; an item needs {}", listed(REQUIRED))).into())
+    }
+}

@@ -1,0 +1,62 @@
+//! The rows of a file that a user brings, whether it is CSV or JSON, and the choice of a column among them.
+
+mod column;
+mod delimited;
+mod json;
+
+pub use column::{Column, Pick, Question};
+pub use delimited::{DELIMITERS, delimited_rows, likely_delimiter};
+pub use json::{JsonTable, json_documents};
+
+/// How far down to look for the headings, since a title and notes may stand above them.
+pub const MOST_ROWS_ABOVE: usize = 20;
+
+#[derive(Clone, Default)]
+pub struct Row {
+    /// As a spreadsheet numbers it: blank lines count, and a line break in a cell does not.
+    pub number: usize,
+    /// They are trimmed, and the last is not empty.
+    pub cells: Vec<String>,
+}
+
+impl Row {
+    /// `None` if every cell is empty.
+    pub fn new<'a>(number: usize, cells: impl IntoIterator<Item = &'a str>) -> Option<Self> {
+        let trimmed = |cell: &str| cell.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').to_owned();
+        let mut cells: Vec<String> = cells.into_iter().map(trimmed).collect();
+        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty())? + 1);
+        Some(Self { number, cells })
+    }
+
+    pub fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", String::as_str)
+    }
+
+    pub fn filled(&self) -> impl Iterator<Item = &str> {
+        self.cells.iter().map(String::as_str).filter(|cell| !cell.is_empty())
+    }
+
+    /// Whether this is a spreadsheet's line of totals.
+    pub fn is_total(&self) -> bool {
+        let is_total =
+            |cell: &str| ["Total", "TOTAL", "Totals", "Grand Total", "Sum"].contains(&cell.trim_end_matches(':'));
+        self.filled().next().is_some_and(is_total)
+    }
+}
+
+/// `text` with one kind of line end, and without what old tools and chat programs put around a file's content.
+/// Lines keep their numbers.
+pub fn tidied(text: &str) -> String {
+    let text =
+        text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").replace(['\u{1a}', '\0'], "");
+    let (start, end) = (text.trim_start(), text.trim_end());
+    let Some(fence) = start.lines().next().filter(|line| line.starts_with("```")) else { return text };
+    let opening = text.len() - start.len();
+    let inside = &end[(opening + fence.trim_end().len()).min(end.len())..];
+    [&text[..opening], inside.trim_end_matches('`')].concat()
+}
+
+/// A heading or a key without its case, spaces and punctuation, so that `AI Response` is `ai_response`.
+pub fn plain_name(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase()
+}
