@@ -113,6 +113,8 @@ async function inPage(count) {
   return { opening, "a key in the list": list, "a key in an option": option, "a click under the solver": click };
 }
 
+// The first page is slow whatever it holds, since the browser is still starting.
+await inPage(15);
 const [few, many, dictionary] = [await inPage(15), await inPage(100_000), await inPage(DICTIONARY)];
 await browser.close();
 console.table({ 15: few, 100_000: many, [DICTIONARY]: dictionary }, Object.keys(few));

@@ -35,7 +35,7 @@ pub fn run(registry: &Registry, arguments: &Arguments, output: &mut impl Write) 
     let mut lines = Lines::new(input, MAX_RECORD_BYTES);
     let mut read_error = None;
     let lines = iter::from_fn(|| lines.next_line().map_err(|error| read_error = Some(error)).ok().flatten());
-    let (mut total, mut failed) = (0, 0);
+    let (mut total, mut failed, mut first_fault) = (0, 0, None);
     for (line, record) in read_records(registry, lines.fuse()) {
         total += 1;
         // The record is played once in silence, since a fault in its last action must give an error and nothing else.
@@ -43,6 +43,7 @@ pub fn run(registry: &Registry, arguments: &Arguments, output: &mut impl Write) 
             Ok(record) => write_results(&record, output)?,
             Err(error) => {
                 failed += 1;
+                first_fault.get_or_insert_with(|| format!("line {line}: {error}"));
                 writeln!(output, "{}", json!({"error": error.to_string(), "line": line}))?;
             }
         }
@@ -50,11 +51,13 @@ pub fn run(registry: &Registry, arguments: &Arguments, output: &mut impl Write) 
         output.flush()?;
     }
 
-    match read_error {
-        Some(error) => Err(unreadable(error)),
-        None if failed > 0 => Err(io::Error::other(format!("{failed} of {} failed", counted(total, "record")))),
-        None if total == 0 => writeln!(io::stderr(), "The input holds no records."),
-        None => Ok(()),
+    match (read_error, first_fault) {
+        (Some(error), _) => Err(unreadable(error)),
+        (None, Some(fault)) => {
+            Err(io::Error::other(format!("{failed} of {} failed. The first is at {fault}", counted(total, "record"))))
+        }
+        _ if total == 0 => writeln!(io::stderr(), "The input holds no records."),
+        _ => Ok(()),
     }
 }
 

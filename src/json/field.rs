@@ -69,7 +69,12 @@ impl<'a> Field<'a> {
 
     /// Whether the field could give the answer away, so that links must scramble it.
     pub fn is_spoiler(self) -> bool {
-        self.is_hidden() || self.schema["x-spoiler"] == true
+        self.is_hidden() || self.is_secret()
+    }
+
+    /// Whether it gives answers away without being the answer itself, as a word list does.
+    pub fn is_secret(self) -> bool {
+        self.schema["x-spoiler"] == true
     }
 
     /// The inverse of [`plain_text`]. It also reads what people type: a list without its brackets or

@@ -20,10 +20,13 @@ const ALLOCATION_OVERHEAD: usize = 16;
 /// Drops one episode that nobody needs any more, and returns whether there was one.
 pub type MakeRoom = Box<dyn Fn() -> bool + Send + Sync>;
 
+/// An environment's id, the name of one of its options, and a value's fingerprint.
+type Key = (&'static str, String, Fingerprint);
+
 pub struct Memory {
     limit: usize,
     used: Arc<AtomicUsize>,
-    held: Mutex<HashMap<(&'static str, String, Fingerprint), Weak<Held>>>,
+    held: Mutex<HashMap<Key, Weak<Held>>>,
     make_room: MakeRoom,
 }
 

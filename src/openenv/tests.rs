@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use super::testing::{answer, started};
 use super::{Code, Fault, parse_object};
 use crate::envs::built_in;
+use crate::json::fields;
 use crate::json::tool::Effect;
-use crate::json::{Object, fields};
 use crate::testing::{find, seeded};
 
 /// Objects made of the protocol's own words, so that many get past the first check.

@@ -44,16 +44,17 @@ impl Row {
     }
 }
 
-/// `text` with one kind of line end, and without what old tools and chat programs put around a file's content.
+/// `text` with one kind of line end, and without the marks, comments and code fences that tools put around a file's content.
 /// Lines keep their numbers.
 pub fn tidied(text: &str) -> String {
     let text =
         text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").replace(['\u{1a}', '\0'], "");
-    let (start, end) = (text.trim_start(), text.trim_end());
-    let Some(fence) = start.lines().next().filter(|line| line.starts_with("```")) else { return text };
-    let opening = text.len() - start.len();
-    let inside = &end[(opening + fence.trim_end().len()).min(end.len())..];
-    [&text[..opening], inside.trim_end_matches('`')].concat()
+    let is_wrapping =
+        |line: &&str| line.trim().is_empty() || ["```", "//"].iter().any(|mark| line.trim_start().starts_with(mark));
+    let above: Vec<&str> = text.split_inclusive('\n').take_while(is_wrapping).collect();
+    let content = &text[above.iter().map(|line| line.len()).sum()..];
+    let is_fenced = above.iter().any(|line| line.contains("```"));
+    "\n".repeat(above.len()) + if is_fenced { content.trim_end().trim_end_matches('`') } else { content }
 }
 
 /// A heading or a key without its case, spaces and punctuation, so that `AI Response` is `ai_response`.

@@ -91,12 +91,9 @@ impl KeySet {
         self.0[usize::from(key / 64)] >> (key % 64) & 1 == 1
     }
 
-    /// Writes all four parts, since reading the whole set just after writing only one part stalls the processor.
     #[inline]
     pub fn insert(&mut self, key: Key) {
-        let bit_in = |part| u64::from(key / 64 == part) << (key % 64);
-        let [a, b, c, d] = self.0;
-        self.0 = [a | bit_in(0), b | bit_in(1), c | bit_in(2), d | bit_in(3)];
+        self.0[usize::from(key / 64)] |= 1 << (key % 64);
     }
 
     #[inline]
@@ -113,13 +110,16 @@ impl KeySet {
         self == Self::default()
     }
 
-    /// The key at the position that `pick` returns when given the set's size. The set must not be empty.
+    /// Picks one of the keys that are not in `used`: the one at the position that `pick` returns when given their count.
+    /// There must be one. A small alphabet reads only the first part of `used`, since reading the whole set just after
+    /// one part was written stalls the processor.
     #[inline]
-    pub fn pick(self, pick: impl FnOnce(u32) -> u32) -> Option<Key> {
-        match self.0 {
-            [bits, 0, 0, 0] => Some(pick_bit(bits, pick)),
-            _ => self.iter().nth(pick(self.len()) as usize),
+    pub fn pick_unused(&self, used: &Self, pick: impl FnOnce(u32) -> u32) -> Option<Key> {
+        if let [bits, 0, 0, 0] = self.0 {
+            return Some(pick_bit(bits & !used.0[0], pick));
         }
+        let unused = self.without(*used);
+        unused.iter().nth(pick(unused.len()) as usize)
     }
 
     pub fn iter(mut self) -> impl Iterator<Item = Key> {
@@ -147,7 +147,7 @@ fn picking_a_key_agrees_with_walking_to_it() {
     let random = (0..300).map(|round| [stream.next_seed() >> (round % 64) | 1 << (round % 61), 0, round / 290, 0]);
     for set in random.chain([[u64::MAX, 0, 0, 0], [1 << 63, 0, 0, 0]]).map(KeySet) {
         for (position, key) in (0..).zip(set.iter()) {
-            assert_eq!(set.pick(|count| position + (count - set.len())), Some(key));
+            assert_eq!(set.pick_unused(&KeySet::default(), |count| position + (count - set.len())), Some(key));
         }
     }
 }

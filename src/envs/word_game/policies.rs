@@ -10,7 +10,9 @@ pub const POLICIES: &[BuiltInPolicy<WordGame>] = &[
     BuiltInPolicy {
         name: "random",
         summary: "any unused letter",
-        choose: |sight, stream| guess(sight, sight.unused().pick(|count| stream.below(count))),
+        choose: |sight, stream| {
+            guess(sight, sight.lexicon.all_keys.pick_unused(sight.guessed, |count| stream.below(count)))
+        },
         explain: |sight| {
             Explanation::without_plan(format!(
                 "One of {}, at random.",
@@ -59,7 +61,7 @@ impl Plan {
         // A letter and the places where a word has it, as one number, so that sorting groups equal answers.
         let mut answers: Vec<u64> = Vec::new();
         for word in candidates.iter().map(|&position| &words[position]) {
-            for key in word.key_set.without(sight.guessed).iter() {
+            for key in word.key_set.without(*sight.guessed).iter() {
                 let places = word.keys.iter().fold(0, |places, &other| places << 1 | u64::from(other == key));
                 answers.push(u64::from(key) << MAX_WORD_LETTERS | places);
             }

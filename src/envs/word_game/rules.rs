@@ -39,7 +39,7 @@ pub enum Event {
 
 pub struct Sight<'a> {
     pub lexicon: &'a Lexicon,
-    pub guessed: KeySet,
+    pub guessed: &'a KeySet,
     /// The hidden word. It is private, so that policies see only [`Sight::masked_word`].
     word: &'a Word,
 }
@@ -51,7 +51,7 @@ impl Sight<'_> {
 
     /// The letters not yet guessed. Never empty while the game runs, since the word is spelled from the alphabet.
     pub fn unused(&self) -> KeySet {
-        self.lexicon.all_keys.without(self.guessed)
+        self.lexicon.all_keys.without(*self.guessed)
     }
 }
 
@@ -200,6 +200,6 @@ impl HasPolicies for WordGame {
     const POLICIES: &'static [BuiltInPolicy<Self>] = POLICIES;
 
     fn sight<'a>(&'a self, game: &'a Game) -> Sight<'a> {
-        Sight { lexicon: &self.lexicon, guessed: game.guessed, word: self.word(game) }
+        Sight { lexicon: &self.lexicon, guessed: &game.guessed, word: self.word(game) }
     }
 }

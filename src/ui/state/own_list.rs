@@ -50,9 +50,9 @@ impl OwnList {
     }
 }
 
-/// Whether the option gives answers away. A hidden answer, such as the word, is masked in another way.
+/// Whether the option is set to something that gives answers away.
 pub fn is_secret(field: Field, env: &Entry, options: &Options) -> bool {
     let is_list = env.list_name() == Some(field.name);
     let value = if is_list { env.own_list(options) } else { options.get(field.name) };
-    field.is_spoiler() && !field.is_hidden() && value.is_some()
+    field.is_secret() && value.is_some()
 }

@@ -90,7 +90,8 @@ fn share(links: &[(&'static str, String)], copied: Option<&String>, offers_file:
         ),
     };
     let file = offers_file.then(|| {
-        let note = block("span", "note", format!("{why_file} Others open it with Open. A text editor shows its list."));
+        let note =
+            block("span", "note", format!("{why_file} The Open button reads it. Its options are not scrambled."));
         let download = Button::new("Download the file").icon(icons::DOWNLOAD).sends(dispatch, Message::Download);
         group("div", "ways-on", [note, download])
     });

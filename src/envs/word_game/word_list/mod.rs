@@ -43,6 +43,8 @@ const HEADINGS: [&str; 14] = [
     "parola",
     "слово",
 ];
+/// With "word" beside one of these, a single line is an empty table and not a list.
+const OTHER_HEADINGS: [&str; 6] = ["meaning", "definition", "translation", "count", "frequency", "rank"];
 /// Characters trimmed from around an entry: quotes, a list's brackets, and invisible marks.
 const WRAPPING: [char; 10] = ['"', '\'', '“', '”', '‘', '’', '[', ']', '\u{feff}', '\u{200b}'];
 
@@ -60,6 +62,12 @@ fn read(text: &str, picks: &[Pick]) -> Result<List, Unread> {
 /// Takes the title and the headings off the listing. `None` means that every cell is a word.
 fn word_column(listing: &mut Listing, pick: Option<&Column>) -> Result<Option<usize>, Unread> {
     let width = listing.rows.iter().chain(&listing.heading).map(|row| row.cells.len()).max().unwrap_or(0);
+    if let ([only], None) = (listing.rows.as_slice(), &listing.heading)
+        && only.filled().any(|cell| plain_name(cell) == HEADINGS[0])
+        && only.filled().any(|cell| OTHER_HEADINGS.contains(&plain_name(cell).as_str()))
+    {
+        return Err(Error::new("it has headings, and no words below them").into());
+    }
     if listing.heading.is_none() {
         let is_heading = |cell: &String| match pick {
             Some(Column::Headed(name)) => plain_name(cell) == plain_name(name),

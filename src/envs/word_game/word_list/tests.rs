@@ -38,6 +38,7 @@ fn lists_as_people_save_them_read_as_the_clean_one() {
         "apple été  œuf\n\n",
         "apple\0\nété\nœuf\n",
         "[\n  \"apple\",\n  \"été\",\n  \"œuf\"\n]",
+        "// exported\n[\"apple\", \"été\", \"œuf\"]",
         "['apple', 'été',\n 'œuf']",
         "```json\n[\"apple\", \"\\u00e9t\\u00e9\", \"œuf\"]\n```\n",
     ];
@@ -132,6 +133,7 @@ fn what_is_left_out_is_listed_with_its_place_and_its_cause() {
 #[test]
 fn what_is_no_list_is_refused() {
     assert_eq!(refusal(b" ,\n", &[]), "it has no words");
+    assert_eq!(refusal(b"word,meaning\n", &[]), "it has headings, and no words below them");
     assert!(refusal(b"\n12\n34", &[]).contains("line 2"));
     assert!(refusal(b"PK\x03\x04word", &[]).contains("cannot be read as an .xlsx workbook"));
     assert!(refusal(b"\xd0\xcf\x11\xe0word", &[]).contains("spreadsheet"));

@@ -139,7 +139,7 @@ impl Draft {
                     self.try_out(options, None, Some(Edit::Field(field.name)));
                 }
                 self.typing = Some((field.name, text));
-                self.own_list.is_shown |= field.is_spoiler() && !field.is_hidden();
+                self.own_list.is_shown |= field.is_secret();
             }
             DraftMessage::Commit => {
                 if let Some((field, text)) =

@@ -12,8 +12,8 @@ impl Play {
     pub(super) fn edit(&mut self, form: Form, name: &str, text: String) {
         self.drafts.retain(|draft| (draft.0, draft.1.as_str()) != (form, name));
         self.drafts.push((form, name.into(), text));
-        let is_secret = |field: Field| field.is_spoiler() && !field.is_hidden();
-        self.own_list.is_shown |= form == Form::Options && self.timeline.env().option(name).is_some_and(is_secret);
+        self.own_list.is_shown |=
+            form == Form::Options && self.timeline.env().option(name).is_some_and(Field::is_secret);
     }
 
     pub(super) fn typed_action(&self) -> Value {
