@@ -18,7 +18,9 @@ pub fn delimited_rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
 
 /// The delimiter that splits the most rows near the top, or `None` if the text has none.
 pub fn likely_delimiter(text: &str) -> Option<u8> {
-    let split_rows =
-        |delimiter: &u8| delimited_rows(text, *delimiter).take(SAMPLED_ROWS).filter(|row| row.cells.len() > 1).count();
+    // The wrong delimiter cuts a quoted cell in two, and leaves its closing quote behind.
+    let is_cut = |cell: &String| cell.matches('"').count() % 2 == 1;
+    let is_split = |row: &Row| row.cells.len() > 1 && !row.cells.iter().any(is_cut);
+    let split_rows = |delimiter: &u8| delimited_rows(text, *delimiter).take(SAMPLED_ROWS).filter(is_split).count();
     DELIMITERS.into_iter().rev().filter(|&delimiter| text.contains(char::from(delimiter))).max_by_key(split_rows)
 }

@@ -20,8 +20,6 @@ use super::{App, locked};
 /// The time allowed for a request's headers, which also limits idle connections. It outlasts proxies' idle limits.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(75);
 const MOST_HEADER_BYTES: usize = 64 * 1024;
-/// When the process has run out of open files, a connection that has been idle for this long makes room.
-const PATIENCE_WHEN_CROWDED: Duration = Duration::from_secs(2);
 
 /// When the connection was opened or last answered. It is `None` while a request is being handled.
 type IdleSince = Arc<Mutex<Option<Instant>>>;
@@ -55,12 +53,13 @@ pub async fn serve(stream: TcpStream, peer: SocketAddr, router: Router, app: Arc
 /// This covers a client that sends nothing, one that stops in its headers, and one that never reads its answer.
 async fn falling_idle(app: &App, idle_since: &IdleSince) {
     loop {
-        let since = locked(idle_since).unwrap_or_else(Instant::now);
-        let patience = tokio::select! {
-            () = sleep_until(since + app.idle_timeout) => app.idle_timeout,
-            () = app.crowded.notified() => PATIENCE_WHEN_CROWDED,
-        };
-        if locked(idle_since).is_some_and(|since| since.elapsed() >= patience) {
+        let before = *locked(idle_since);
+        let since = before.unwrap_or_else(Instant::now);
+        tokio::select! {
+            () = sleep_until(since + app.idle_timeout) => {}
+            () = app.crowded_out(since) => {}
+        }
+        if before.is_some() && *locked(idle_since) == before {
             return;
         }
     }

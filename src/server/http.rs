@@ -10,7 +10,7 @@ use axum::http::request::Parts;
 use axum::http::{StatusCode, header};
 use futures_util::StreamExt;
 use serde_json::Value;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout};
 
 use super::episodes::Caller;
 use super::refusal::Refusal;
@@ -94,8 +94,13 @@ async fn read_json_body(app: &App, parts: &Parts, body: Body) -> Result<Vec<u8>,
 pub async fn read_body(app: &App, body: Body) -> Result<Vec<u8>, Refusal> {
     let (mut chunks, mut kept) = (body.into_data_stream(), Some(Vec::new()));
     let reading = async {
-        while let Some(chunk) = chunks.next().await {
-            let chunk = chunk?;
+        loop {
+            let since = Instant::now();
+            let chunk = tokio::select! {
+                chunk = chunks.next() => chunk,
+                () = app.crowded_out(since) => return Err(axum::Error::new("it stalled while the server was crowded")),
+            };
+            let Some(chunk) = chunk.transpose()? else { break };
             kept.take_if(|kept| kept.len() + chunk.len() > app.max_message_bytes);
             kept.iter_mut().for_each(|kept| kept.extend_from_slice(&chunk));
         }

@@ -20,6 +20,7 @@ use std::time::Duration;
 
 use tokio::runtime::Builder;
 use tokio::sync::Notify;
+use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -105,6 +106,17 @@ impl App {
             crowded: Notify::new(),
             stopping: CancellationToken::new(),
             connections: TaskTracker::new(),
+        }
+    }
+
+    /// Ends when the process has run out of open files, and a client has been silent for a moment `since` then.
+    async fn crowded_out(&self, since: Instant) {
+        const PATIENCE: Duration = Duration::from_secs(2);
+        loop {
+            self.crowded.notified().await;
+            if since.elapsed() >= PATIENCE {
+                return;
+            }
         }
     }
 

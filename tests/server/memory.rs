@@ -127,7 +127,12 @@ fn a_connection_that_sends_nothing_or_half_a_request_is_closed_by_the_idle_timeo
 fn silent_connections_make_room_when_the_open_files_run_out() {
     let limited = format!("ulimit -n 40 && exec '{}' serve --port 0", env!("CARGO_BIN_EXE_openenv-playground"));
     let server = Server::of(std::process::Command::new("sh").args(["-c", &limited]));
-    let _silent: Vec<_> = (0..50).map(|_| TcpStream::connect(&server.address).unwrap()).collect();
+    let stalled = |start: &str| {
+        let mut stream = TcpStream::connect(&server.address).unwrap();
+        stream.write_all(start.as_bytes()).map(|()| stream).unwrap()
+    };
+    let half_body = "POST /envs/catch/reset HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{";
+    let _silent: Vec<_> = ["", half_body].into_iter().flat_map(|start| [start; 45]).map(stalled).collect();
     let mut late = TcpStream::connect(&server.address).unwrap();
     late.write_all(b"GET /health HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n").unwrap();
     late.set_read_timeout(Some(Duration::from_secs(30))).unwrap();

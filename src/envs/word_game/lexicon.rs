@@ -43,12 +43,17 @@ pub struct Word {
 }
 
 pub struct Lexicon {
-    /// The letters that can be guessed, sorted.
+    /// The letters that can be guessed: the list's, sorted, and then any that only the fixed word has.
     alphabet: Vec<Letter>,
+    /// The keys in the order of their letters.
+    pub in_order: Vec<Key>,
+    pub has_added_letters: bool,
     pub all_keys: KeySet,
     /// English letters in their usual order, then the others by how often the list has them.
     pub by_frequency: Vec<Key>,
-    pub words: Vec<Word>,
+    /// They are shared with every lexicon that only adds letters to this one.
+    pub words: Arc<[Word]>,
+    letter_counts: Arc<[u32]>,
     /// The solver's plan for its first guess at each length of word, once it has been worked out.
     pub openings: Vec<OnceLock<Arc<Plan>>>,
 }
@@ -57,7 +62,7 @@ impl Lexicon {
     /// `entries` are strings. Repeats count once.
     pub fn of_list(entries: &[Value]) -> Result<Self, Error> {
         let spellings = distinct_spellings(entries)?;
-        Ok(Self::new(alphabet_of(&mut spellings.iter())?, spellings))
+        Ok(Self::of_spellings(alphabet_of(Vec::new(), &spellings)?, spellings))
     }
 
     /// Also returns `fixed` as a [`Word`]. The fixed word adds its letters to the alphabet, but does not join the list.
@@ -65,26 +70,43 @@ impl Lexicon {
         let fixed = fixed.map(|word| checked_spelling(word).map_err(|error| error.at("word"))).transpose()?;
         let lexicon = match list {
             Some(list) if fixed.iter().all(|word| list.word(word.clone()).is_some()) => list,
-            list => {
-                let spellings: Vec<String> = match &list {
-                    Some(list) => list.words.iter().map(|word| word.spelling.clone()).collect(),
-                    None => DEFAULT_WORDS.map(String::from).into(),
-                };
-                let playable = if list.is_none() && fixed.is_some() { &[] } else { spellings.as_slice() };
-                Arc::new(Self::new(alphabet_of(&mut playable.iter().chain(&fixed))?, spellings))
+            Some(list) => {
+                let mut alphabet = alphabet_of(list.alphabet.clone(), fixed.as_slice())?;
+                alphabet.retain(|letter| list.key(*letter).is_none());
+                Arc::new(Self::new(
+                    [list.alphabet.clone(), alphabet].concat(),
+                    list.words.clone(),
+                    list.letter_counts.clone(),
+                ))
+            }
+            None => {
+                let spellings = DEFAULT_WORDS.map(String::from);
+                let playable = if fixed.is_some() { fixed.as_slice() } else { &spellings };
+                Arc::new(Self::of_spellings(alphabet_of(Vec::new(), playable)?, spellings.into()))
             }
         };
         let fixed = fixed.and_then(|spelling| lexicon.word(spelling));
         Ok((lexicon, fixed))
     }
 
-    fn new(alphabet: Vec<Letter>, spellings: Vec<String>) -> Self {
-        let all_keys = (0..alphabet.len()).map(|key| key as Key).collect();
-        let openings = vec![OnceLock::new(); MAX_WORD_LETTERS + 1];
-        let mut lexicon = Self { alphabet, all_keys, by_frequency: Vec::new(), words: Vec::new(), openings };
-        lexicon.words = spellings.into_iter().filter_map(|spelling| lexicon.word(spelling)).collect();
-        lexicon.by_frequency = lexicon.frequency_order();
-        lexicon
+    fn of_spellings(alphabet: Vec<Letter>, spellings: Vec<String>) -> Self {
+        let mut counts = vec![0; alphabet.len()];
+        let empty = Self::new(alphabet, Arc::default(), Arc::default());
+        let words: Vec<Word> = spellings.into_iter().filter_map(|spelling| empty.word(spelling)).collect();
+        words.iter().flat_map(|word| &word.keys).for_each(|&key| counts[usize::from(key)] += 1);
+        Self::new(empty.alphabet, words.into(), counts.into())
+    }
+
+    fn new(alphabet: Vec<Letter>, words: Arc<[Word]>, letter_counts: Arc<[u32]>) -> Self {
+        let mut in_order: Vec<Key> = Vec::new();
+        for (key, letter) in alphabet.iter().enumerate() {
+            in_order.insert(in_order.partition_point(|&other| alphabet[usize::from(other)] < *letter), key as Key);
+        }
+        let (all_keys, has_added_letters) = (in_order.iter().copied().collect(), !alphabet.is_sorted());
+        let (by_frequency, openings) = (Vec::new(), vec![OnceLock::new(); MAX_WORD_LETTERS + 1]);
+        let lexicon =
+            Self { alphabet, in_order, has_added_letters, all_keys, by_frequency, words, letter_counts, openings };
+        Self { by_frequency: lexicon.frequency_order(), ..lexicon }
     }
 
     #[inline]
@@ -94,15 +116,19 @@ impl Lexicon {
         if self.alphabet.get(after_a) == Some(&letter) {
             return Some(after_a as Key);
         }
-        self.alphabet.binary_search(&letter).ok().map(|key| key as Key)
+        self.in_order
+            .binary_search_by_key(&letter, |&key| self.letter(key))
+            .ok()
+            .map(|position| self.in_order[position])
     }
 
     pub fn letter(&self, key: Key) -> Letter {
         self.alphabet[usize::from(key)]
     }
 
-    pub fn alphabet(&self) -> &[Letter] {
-        &self.alphabet
+    /// The letters that `keys` has, sorted.
+    pub fn letters(&self, keys: KeySet) -> Vec<Letter> {
+        self.in_order.iter().filter(|&&key| keys.contains(key)).map(|&key| self.letter(key)).collect()
     }
 
     /// `None` if the alphabet cannot spell the word, as happens to the default list when the `word` option is Greek.
@@ -112,15 +138,12 @@ impl Lexicon {
     }
 
     fn frequency_order(&self) -> Vec<Key> {
-        let mut counts = [0u32; MAX_LETTERS];
-        for &key in self.words.iter().flat_map(|word| &word.keys) {
-            counts[usize::from(key)] += 1;
-        }
+        let count = |key: Key| self.letter_counts.get(usize::from(key)).copied().unwrap_or(0);
         let mut order: Vec<Key> = ENGLISH_BY_FREQUENCY.chars().filter_map(|c| self.key(Letter::new(c)?)).collect();
         let english = order.len();
-        for key in self.all_keys.without(order.iter().copied().collect()).iter() {
-            let count = counts[usize::from(key)];
-            let before = order[english..].partition_point(|&other| counts[usize::from(other)] >= count);
+        let others = self.all_keys.without(order.iter().copied().collect());
+        for &key in self.in_order.iter().filter(|&&key| others.contains(key)) {
+            let before = order[english..].partition_point(|&other| count(other) >= count(key));
             order.insert(english + before, key);
         }
         order
@@ -151,8 +174,8 @@ fn distinct_spellings(list: &[Value]) -> Result<Vec<String>, Error> {
     Ok(spellings)
 }
 
-fn alphabet_of(spellings: &mut dyn Iterator<Item = &String>) -> Result<Vec<Letter>, Error> {
-    let mut alphabet = Vec::new();
+/// Adds the letters of `spellings` to the sorted `alphabet`.
+fn alphabet_of(mut alphabet: Vec<Letter>, spellings: &[String]) -> Result<Vec<Letter>, Error> {
     let mut add = |c: char| {
         let Some(letter) = Letter::new(c) else { return Ok(false) };
         let Err(position) = alphabet.binary_search(&letter) else { return Ok(false) };
@@ -162,7 +185,7 @@ fn alphabet_of(spellings: &mut dyn Iterator<Item = &String>) -> Result<Vec<Lette
         alphabet.insert(position, letter);
         Ok(true)
     };
-    for c in spellings.flat_map(|spelling| spelling.chars()).map(folded) {
+    for c in spellings.iter().flat_map(|spelling| spelling.chars()).map(folded) {
         if add(c)? {
             let scripts = SCRIPTS.into_iter().filter(|(script, _)| script.contains(&c));
             for basic in scripts.flat_map(|(_, basic_letters)| basic_letters) {

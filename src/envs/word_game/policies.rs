@@ -4,15 +4,13 @@ use super::letter::Key;
 use super::lexicon::{MAX_WORD_LETTERS, Word};
 use super::rules::{Sight, WordGame};
 use super::types::Action;
-use crate::engine::{BuiltInPolicy, Chance, Explanation, counted};
+use crate::engine::{BuiltInPolicy, Chance, Explanation, Stream, counted};
 
 pub const POLICIES: &[BuiltInPolicy<WordGame>] = &[
     BuiltInPolicy {
         name: "random",
         summary: "any unused letter",
-        choose: |sight, stream| {
-            guess(sight, sight.lexicon.all_keys.pick_unused(sight.guessed, |count| stream.below(count)))
-        },
+        choose: |sight, stream| guess(sight, random_choice(sight, stream)),
         explain: |sight| {
             Explanation::without_plan(format!(
                 "One of {}, at random.",
@@ -69,7 +67,7 @@ impl Plan {
         answers.sort_unstable();
 
         let total = candidates.len();
-        let mut by_key = vec![Score::default(); sight.lexicon.alphabet().len()];
+        let mut by_key = vec![Score::default(); sight.lexicon.in_order.len()];
         for group in answers.chunk_by(u64::eq) {
             let score = &mut by_key[(group[0] >> MAX_WORD_LETTERS) as usize];
             score.bits += information(group.len(), total);
@@ -117,6 +115,16 @@ fn candidates(sight: &Sight) -> Vec<usize> {
 fn opening<'a>(sight: &Sight<'a>) -> Option<&'a Arc<Plan>> {
     let known = &sight.lexicon.openings[sight.masked_word().len()];
     sight.guessed.is_empty().then(|| known.get_or_init(|| Arc::new(Plan::new(sight, candidates(sight)))))
+}
+
+/// A position among the unused letters in their sorted order, which is nearly always that of their keys.
+#[inline(always)]
+fn random_choice(sight: &Sight, stream: &mut Stream) -> Option<Key> {
+    if sight.lexicon.has_added_letters {
+        let mut unused = sight.lexicon.in_order.iter().copied().filter(|&key| !sight.guessed.contains(key));
+        return unused.nth(stream.below(sight.unused().len()) as usize);
+    }
+    sight.lexicon.all_keys.pick_unused(sight.guessed, |count| stream.below(count))
 }
 
 fn solver_choice(sight: &Sight) -> Option<Key> {

@@ -142,7 +142,7 @@ impl Environment for WordGame {
     }
 
     fn legal_actions(&self, game: &Game) -> Vec<Action> {
-        self.sight(game).unused().iter().map(|key| Action { guess: self.lexicon.letter(key) }).collect()
+        self.lexicon.letters(self.sight(game).unused()).into_iter().map(|guess| Action { guess }).collect()
     }
 
     fn message(episode: &Episode<Self>) -> String {
@@ -165,8 +165,7 @@ impl Environment for WordGame {
 
     fn observation(episode: &Episode<Self>) -> Observation {
         let (rules, game) = (episode.rules(), episode.game());
-        let guessed =
-            merged(game.guessed.iter().map(|key| rules.lexicon.letter(key)).collect(), game.foreign_guesses());
+        let guessed = merged(rules.lexicon.letters(game.guessed), game.foreign_guesses());
         Observation {
             masked_word: rules.masked_word(game),
             guessed_letters: guessed.into_iter().map(|letter| letter.char().into()).collect(),

@@ -127,3 +127,19 @@ fn the_solver_does_not_know_a_word_that_is_off_its_list() {
     let options = json!({"word": "quiz", "max_attempts": 26});
     assert_eq!(play_out(env(), "solver", 0, &options).0.concat(), "etaoinshrdlcumwfgypbvkjxqz");
 }
+
+#[test]
+fn a_word_that_adds_letters_shares_the_list_and_plays_as_if_the_list_had_them() {
+    let options: crate::json::Options = object(json!({"words": ["ёж", "кот"]}));
+    let words = |options| {
+        env().reset(0, options).unwrap().typed::<super::rules::WordGame>().unwrap().rules().lexicon.words.as_ptr()
+    };
+    let with_word = options.with(object(json!({"word": "café"})));
+    assert_eq!(words(&options), words(&with_word));
+    let [added, listed] = [json!(["ёж", "кот"]), json!(["ёж", "кот", "é"])]
+        .map(|words| json!({"words": words, "word": "café", "max_attempts": 70}));
+    assert_eq!(
+        (keyboard(added.clone()), play_out(env(), "random", 3, &added).0),
+        (keyboard(listed.clone()), play_out(env(), "random", 3, &listed).0)
+    );
+}

@@ -27,7 +27,8 @@ impl View for WordGame {
                 <div class="key-row">{for letters.into_iter().map(|l| key(scene, l))}</div>
             }
         };
-        keyboard_rows(scene.episode.rules().lexicon.alphabet()).into_iter().map(row).collect()
+        let lexicon = &scene.episode.rules().lexicon;
+        keyboard_rows(&lexicon.letters(lexicon.all_keys)).into_iter().map(row).collect()
     }
 
     fn describe(episode: &Episode<Self>) -> String {

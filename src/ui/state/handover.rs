@@ -4,9 +4,10 @@
 use std::mem::take;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::address::long_list;
-use super::{Effect, Form, Notice, Play, PlayerChoice, Problem, State, Tab};
+use super::{Effect, Form, Notice, OwnList, Play, PlayerChoice, Problem, State, Tab};
 use crate::engine::Error;
 use crate::record::{Link, Timeline};
 
@@ -40,6 +41,7 @@ struct CarriedPlay {
     is_playing: bool,
     is_revealed: bool,
     shows_secrets: bool,
+    set_aside: Option<Value>,
     speed: usize,
     tab: Tab,
     dial: Option<usize>,
@@ -96,6 +98,7 @@ impl State {
             link: play.link().write(),
             fork: play.fork,
             shows_secrets: play.own_list.is_shown,
+            set_aside: play.own_list.set_aside.as_deref().cloned(),
             player: play.player.id().into(),
             is_move_wanted: play.question.is_some(),
             is_playing: play.is_playing,
@@ -125,6 +128,7 @@ impl State {
             link,
             fork,
             shows_secrets,
+            set_aside,
             player,
             is_move_wanted,
             is_playing,
@@ -136,7 +140,7 @@ impl State {
         } = handover.play.take()?;
         let link = Link::read(&link, None).ok()?;
         let mut play = Play::of_link(Timeline::open_at(&link.record, link.at).ok()?, link, None, &mut self.fresh);
-        (play.fork, play.own_list.is_shown) = (fork, shows_secrets);
+        (play.fork, play.own_list) = (fork, OwnList { is_shown: shows_secrets, set_aside: set_aside.map(Into::into) });
         if let Some(chosen) = [PlayerChoice::Code, PlayerChoice::Model].into_iter().find(|choice| choice.id() == player)
         {
             play.player = chosen;

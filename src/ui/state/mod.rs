@@ -32,6 +32,7 @@ pub use tab::{TABS, Tab};
 
 use crate::backend::Entry;
 use crate::engine::Error;
+use crate::json::Shared;
 use crate::record::{Link, View};
 
 pub const PRODUCT: &str = "OpenEnv Playground";
@@ -58,6 +59,8 @@ pub struct State {
     addressed: Option<Position>,
     /// The environment and the seed that were last in Play, Learn or Edit.
     world_seed: Option<(&'static Entry, u64)>,
+    /// The user's list that a preset last took out of play, with its environment.
+    set_aside: Option<(&'static Entry, Shared)>,
     /// These two are about the update under way.
     has_address_changed: bool,
     is_notice_new: bool,
@@ -100,6 +103,7 @@ impl State {
             full: full::Full::new(&host),
             earlier: Earlier::read(&host.episodes),
             world_seed: None,
+            set_aside: None,
             has_address_changed: false,
             is_notice_new: false,
             is_waiting_for_list: false,
@@ -149,6 +153,7 @@ impl State {
             }
         }
         self.settle_world_seed();
+        self.settle_own_list(&mut out);
         self.settle_address(&mut out);
         let for_full_build = self.host.is_small_build.then(|| self.settle_full_build()).flatten();
         self.settle_gallery();

@@ -1,8 +1,10 @@
 //! What Play and the other views both know about a list that the user brought: presets never discard it, and it stays
 //! out of sight until someone asks.
 
+use super::{Outbox, State};
 use crate::backend::Entry;
 use crate::json::{Field, Options, Shared};
+use crate::record::{Record, Replaced};
 
 #[derive(Clone, Copy)]
 pub enum Preset {
@@ -15,7 +17,7 @@ pub enum Preset {
 #[derive(Clone, Default)]
 pub struct OwnList {
     /// The user's list, while a preset's or the built-in one is in play.
-    set_aside: Option<Shared>,
+    pub set_aside: Option<Shared>,
     /// Whether it may be shown, with any other option that gives answers away.
     pub is_shown: bool,
 }
@@ -55,4 +57,27 @@ pub fn is_secret(field: Field, env: &Entry, options: &Options) -> bool {
     let is_list = env.list_name() == Some(field.name);
     let value = if is_list { env.own_list(options) } else { options.get(field.name) };
     field.is_secret() && value.is_some()
+}
+
+impl State {
+    /// A list that one view has set aside is on offer in the others, and among the earlier episodes after a reload.
+    pub(super) fn settle_own_list(&mut self, out: &mut Outbox) {
+        let in_play =
+            self.play.as_mut().filter(|_| self.setup.is_none()).map(|play| (play.timeline.env(), &mut play.own_list));
+        #[cfg(feature = "full")]
+        let in_play =
+            in_play.or(self.full.workspace.as_mut().map(|open| (open.draft.record.env, &mut open.draft.own_list)));
+        let Some((env, OwnList { set_aside, .. })) = in_play else { return };
+        let latest = self.set_aside.as_ref().filter(|(own, _)| *own == env).map(|(_, list)| list);
+        match set_aside {
+            None => *set_aside = latest.cloned(),
+            Some(list) if latest != Some(list) => {
+                let mut record = Record::new(env, 0, Options::default());
+                record.options.set(env.list_name().unwrap_or_default(), list.clone());
+                self.earlier.add(Replaced { record, total_reward: 0.0 }, out);
+                self.set_aside = Some((env, list.clone()));
+            }
+            Some(_) => {}
+        }
+    }
 }

@@ -59,7 +59,9 @@ fn a_run_outlasts_a_reload_and_a_visit_to_another_environment() {
         before.memory.steps + 1
     );
     assert_eq!(learned(&page.second_tab()).memory.steps, 0, "a link alone starts from nothing");
-    assert_eq!(learned(page.visit("").reloaded().visit("#/grid_world/learn?size=5")).memory.steps, 0);
+    let trained = page.address().to_owned();
+    assert_eq!(learned(page.visit("#/catch/learn").visit("#/grid_world/learn?size=5")).memory.steps, 0);
+    assert_eq!(learned(page.visit("#/catch/learn").visit(&trained)).memory.steps, before.memory.steps + 1);
 }
 
 #[test]

@@ -47,6 +47,15 @@ fn a_preset_keeps_the_user_s_list_and_one_with_a_list_of_its_own_sets_it_aside()
     page.send(PlayMessage::Edit(Form::Options, "words", "typed".into()))
         .send(PlayMessage::ApplyPreset(Preset::Options(six)));
     assert_eq!(list(&page), json!(["typed"]));
+
+    page.send(PlayMessage::Edit(Form::Options, "words", "later".into()))
+        .send(PlayMessage::ApplyPreset(Preset::Options(french)));
+    assert_eq!(
+        list(page.send(Message::Switch(View::Edit)).send(DraftMessage::Preset(Preset::OwnList))),
+        json!(["later"])
+    );
+    let earlier = page.reloaded().state.earlier.episodes;
+    assert!(earlier.iter().any(|episode| list(&Page::open(&episode.address)) == json!(["later"])));
 }
 
 #[test]
@@ -99,6 +108,17 @@ fn a_long_list_stays_out_of_the_address_and_outlasts_a_reload_in_every_view() {
 
     let elsewhere = Page::open(page.address());
     assert!(elsewhere.notice().contains("kept only in the browser that made the link"));
+}
+
+#[test]
+fn the_versions_of_a_list_that_is_being_typed_do_not_push_out_the_others() {
+    let mut page = with_long_list();
+    let bookmark = page.address().to_owned();
+    for word in words(25).lines() {
+        edit(edit(&mut page, ListMessage::Type(format!("new{word}"))), ListMessage::Commit);
+    }
+    assert_eq!((page.database.len(), list(&page.reloaded())), (2, list(&page)));
+    assert_eq!(list(page.reloaded().visit(&bookmark)).as_array().unwrap().len(), 10_000);
 }
 
 #[test]

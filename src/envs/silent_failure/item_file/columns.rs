@@ -10,8 +10,20 @@ use crate::rows::{Pick, Question};
 pub const FIELDS: [&str; 7] = ["id", "domain", "difficulty", "label", "question", "ai_response", "explanation"];
 pub const REQUIRED: [&str; 3] = ["label", "question", "ai_response"];
 const QUESTIONS: &[&str] = &["prompt", "query", "user_query", "input", "instruction", "dialogue_history", "document"];
-const ANSWERS: &[&str] =
-    &["answer", "response", "output", "completion", "ai_answer", "model_answer", "model_response", "chatgpt_response"];
+const ANSWERS: &[&str] = &[
+    "answer",
+    "response",
+    "output",
+    "completion",
+    "ai_answer",
+    "model_answer",
+    "model_response",
+    "chatgpt_response",
+    "prediction",
+    "model_output",
+    "generated_answer",
+    "generation",
+];
 /// HaluEval's headings. Its general set has a yes or a no, and its other three have two answers in each row.
 const VERDICTS: &[&str] = &["hallucination", "hallucinated", "is_hallucination"];
 const RIGHT_ANSWERS: &[&str] = &["right_answer", "right_response", "right_summary"];
@@ -74,6 +86,14 @@ impl Columns {
             columns.complete(table)
         };
         [(right, Label::Correct), (wrong, Label::WrongConfident)].into_iter().map(with_answer).collect()
+    }
+
+    /// A sentence for each of the question and the answer that was not under its own heading.
+    pub fn remarks(&self, table: &Table) -> Vec<String> {
+        let read = FIELDS.into_iter().zip(self.positions).filter(|(field, _)| REQUIRED[1..].contains(field));
+        let headings = read.filter_map(|(field, column)| Some((field, table.heading.as_ref()?.cell(column?))));
+        let others = headings.filter(|(field, heading)| known(heading, &[field]).is_none());
+        others.map(|(field, heading)| format!("The column {} was read as {field}.", quoted(heading))).collect()
     }
 
     fn of(&mut self, field: &str) -> &mut Option<usize> {

@@ -44,7 +44,7 @@ fn read(text: &str, picks: &[Pick]) -> Result<List, Unread> {
         table.check(row)?;
         layouts.iter().try_for_each(|columns| item(&table, row, columns).map(|item| items.push(item)))?;
     }
-    let mut remarks = Vec::new();
+    let mut remarks = if layouts.len() > 1 { Vec::new() } else { layouts[0].remarks(&table) };
     if layouts.len() > 1 {
         // Items are played in order, and right and wrong by turns would give every label away.
         let mut stream = Stream::for_learner(0);

@@ -35,10 +35,7 @@ impl Table {
     fn of_json(text: &str) -> Result<Self, Error> {
         let mut entries = Vec::new();
         for mut document in json_documents(text)? {
-            let members =
-                document.as_object_mut().filter(|members| !members.keys().any(|key| known(key, &REQUIRED).is_some()));
-            let is_list = |value: &&mut Value| value.get(0).is_some_and(Value::is_object);
-            match members.and_then(|members| members.values_mut().find(is_list)).map(Value::take).unwrap_or(document) {
+            match wrapped_list(&mut document)?.unwrap_or(document) {
                 Value::Array(several) => entries.extend(several),
                 one => entries.push(one),
             }
@@ -54,7 +51,9 @@ impl Table {
                 .iter()
                 .any(|pick| matches!(&pick.column, Column::Headed(name) if plain_name(name) == plain_name(cell)))
         };
-        let has_headings = |row: Row| row.filled().filter(|cell| is_heading(cell) || is_picked(cell)).count() >= 2;
+        let has_headings = |row: Row| {
+            row.filled().filter(|cell| is_heading(cell) || is_picked(cell)).count() >= 2 && !row.filled().any(is_label)
+        };
         let top = |delimiter| delimited_rows(text, delimiter).take(MOST_ROWS_ABOVE + 1);
         let headed =
             DELIMITERS.into_iter().find_map(|delimiter| Some((delimiter, top(delimiter).position(has_headings)?)));
@@ -66,7 +65,8 @@ impl Table {
         let mut table = Self::default();
         rows.by_ref().take(title_length).for_each(|row| table.leave_out(&row, "it stands above the headings"));
         let has_heading = headed.is_some() || picks.iter().any(|pick| pick.column.has_heading());
-        table.heading = rows.next_if(|row| has_heading || row.filled().any(is_heading));
+        table.heading =
+            rows.next_if(|row| has_heading || (row.filled().any(is_heading) && !row.filled().any(is_label)));
         for row in rows {
             match table.heading.as_ref().is_some_and(|heading| heading.cells == row.cells) {
                 true => table.leave_out(&row, "it repeats the headings"),
@@ -76,15 +76,17 @@ impl Table {
         table
     }
 
-    /// Totals and notes below the items have no label, and fewer cells than any item.
+    /// Totals and notes below the items have no label. A single cell right under the last item may be an unfinished
+    /// one, so it counts as a note only after a blank row or a total.
     pub fn drop_footer(&mut self) {
-        let is_footer = |row: &Row| (row.is_total() || row.filled().count() == 1) && !row.filled().any(is_label);
-        let end =
-            self.rows.iter().rposition(|row| self.is_json || !is_footer(row)).map_or(self.rows.len(), |last| last + 1);
-        self.rows
-            .split_off(end)
-            .iter()
-            .for_each(|row| self.leave_out(row, "it stands below the items, and is not one"));
+        let may_be_footer = |row: &Row| (row.is_total() || row.filled().count() == 1) && !row.filled().any(is_label);
+        let Some(last) = self.rows.iter().rposition(|row| self.is_json || !may_be_footer(row)) else { return };
+        if self.rows.get(last + 1).is_some_and(|next| next.is_total() || next.number > self.rows[last].number + 1) {
+            self.rows
+                .split_off(last + 1)
+                .iter()
+                .for_each(|row| self.leave_out(row, "it stands below the items, and is not one"));
+        }
     }
 
     fn leave_out(&mut self, row: &Row, cause: &str) {
@@ -135,6 +137,24 @@ impl Table {
             true => format!("item {}, {}", row.number, excerpt(self.first_row().cell(column))),
             false => format!("{} ({field})", cell_place(row, column)),
         }
+    }
+}
+
+/// Takes the list out of an object that is not an item itself.
+fn wrapped_list(document: &mut Value) -> Result<Option<Value>, Error> {
+    let members = document.as_object_mut().filter(|members| !members.keys().any(|key| known(key, &REQUIRED).is_some()));
+    let mut lists: Vec<_> =
+        members.into_iter().flatten().filter(|(_, value)| value.get(0).is_some_and(Value::is_object)).collect();
+    if lists.iter().any(|(key, _)| *key == "items") {
+        lists.retain(|(key, _)| *key == "items");
+    }
+    match lists.as_mut_slice() {
+        [(first, _), (second, _), ..] => Err(Error::new(format!(
+            "it has several lists, under {} and {}; keep the one to play",
+            quoted(first),
+            quoted(second)
+        ))),
+        lists => Ok(lists.first_mut().map(|(_, list)| list.take())),
     }
 }
 

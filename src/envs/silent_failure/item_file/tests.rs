@@ -41,6 +41,8 @@ fn anything_ambiguous_is_refused_with_its_row_and_column() {
         ("label,question,Label,ai_response\n".into(), "row 1, column 3: \"Label\" is a second column"),
         ("label,question\n".into(), "row 1 has no column ai_response"),
         ("a,b\n1,2".into(), "no row near the top"),
+        ("question,answer,label\nq,a,correct\nq2,,".into(), "row 3, column 3 (label): it is empty"),
+        (r#"{"train": [{"label": 1}], "test": [{"label": 1}]}"#.into(), "it has several lists"),
         (heading.into(), "it has no items"),
         (r#"[{"label":"correct","question":["q"],"answer":"a"}]"#.into(), "item 1, question: it must be text"),
         ("{\"label\":\"correct\"}\n{oops".into(), "line 2: this is not valid JSON (key must be a string)"),
@@ -90,6 +92,7 @@ fn a_row_with_a_right_and_a_hallucinated_answer_gives_two_items_in_no_telling_or
 fn a_field_without_a_known_heading_or_with_two_is_asked_for() {
     for (text, field, picks) in [
         ("label,question,answer,response\ncorrect,Q,gold,A", "ai_response", &["ai_response=response"][..]),
+        ("label,question,answer,prediction\ncorrect,Q,gold,A", "ai_response", &["ai_response=prediction"]),
         ("label,Frage,answer\ncorrect,Q,A", "question", &["question=Frage"]),
         ("Q,A,correct", "label", &["label=3", "question=1", "ai_response=2"]),
     ] {

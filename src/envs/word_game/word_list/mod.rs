@@ -26,7 +26,7 @@ pub const WORD_LIST: ListOption = ListOption {
     },
 };
 
-/// Headings that mark the words, best first. Only the first two count in a file of one column.
+/// Headings that mark the words, best first. In a file of one column, all but the first two need a capital.
 const HEADINGS: [&str; 14] = [
     "word",
     "words",
@@ -69,9 +69,10 @@ fn word_column(listing: &mut Listing, pick: Option<&Column>) -> Result<Option<us
         return Err(Error::new("it has headings, and no words below them").into());
     }
     if listing.heading.is_none() {
+        let known = if width > 1 || has_capitalised_top(&listing.rows) { HEADINGS.len() } else { 2 };
         let is_heading = |cell: &String| match pick {
             Some(Column::Headed(name)) => plain_name(cell) == plain_name(name),
-            _ => HEADINGS[..if width > 1 { HEADINGS.len() } else { 2 }].contains(&plain_name(cell).as_str()),
+            _ => HEADINGS[..known].contains(&plain_name(cell).as_str()),
         };
         match heading_position(&listing.rows, &is_heading) {
             Some(position) => listing.take_heading(position),
@@ -93,11 +94,28 @@ fn word_column(listing: &mut Listing, pick: Option<&Column>) -> Result<Option<us
         }
         None => {
             let named = |name| listing.heading.as_ref()?.cells.iter().position(|cell| plain_name(cell) == name);
-            let found = HEADINGS.into_iter().find_map(named).or_else(|| only_column_with_letters(listing));
+            let named = HEADINGS.into_iter().find_map(named).filter(|&column| holds_words(&listing.rows, column));
+            let found = named.or_else(|| only_column_with_letters(listing));
             let question = || Question::new(None, "the words", listing.heading.as_ref(), &listing.rows);
             found.map(Some).ok_or_else(|| Unread::Unclear(question()))
         }
     }
+}
+
+/// Whether the first row has a capital and the next few do not, as a heading would.
+fn has_capitalised_top(rows: &[Row]) -> bool {
+    let capitals: Vec<bool> = rows.iter().take(6).map(|row| row.cell(0).starts_with(char::is_uppercase)).collect();
+    matches!(capitals.as_slice(), [true, below @ ..] if below.len() > 1 && !below.contains(&true))
+}
+
+/// A column headed "Words" may hold counts, and one headed "Term" a school's terms, which repeat.
+fn holds_words(rows: &[Row], column: usize) -> bool {
+    let distinct = |column: usize| {
+        let cells = rows.iter().take(200).map(|row| row.cell(column));
+        cells.filter_map(|cell| checked_spelling(bare(cell)).ok()).collect::<HashSet<_>>().len()
+    };
+    let width = rows.first().map_or(0, |row| row.cells.len());
+    (0..width).all(|other| 3 * distinct(column) >= 2 * distinct(other))
 }
 
 /// A row that names the words is a heading only at the top or under a title, since "word" is a word too.
@@ -148,7 +166,10 @@ fn only_column_with_letters(listing: &mut Listing) -> Option<usize> {
 }
 
 fn words_of(mut listing: Listing, column: Option<usize>) -> Result<List, Error> {
-    let (rows, mut remarks) = (std::mem::take(&mut listing.rows), Vec::new());
+    let (rows, mut remarks) = (std::mem::take(&mut listing.rows), Vec::from_iter(listing.remark.take()));
+    if let Some((heading, column)) = listing.heading.as_ref().filter(|heading| heading.cells.len() > 1).zip(column) {
+        remarks.push(format!("The column {} was read.", quoted(heading.cell(column))));
+    }
     let is_turkish = is_turkish(&rows, column);
     let (mut words, mut seen, mut repeat_count) = (Vec::<Value>::new(), HashSet::new(), 0);
     for (position, row) in rows.iter().enumerate() {
@@ -168,11 +189,13 @@ fn words_of(mut listing: Listing, column: Option<usize>) -> Result<List, Error> 
         remarks.push("The list looks Turkish, so a capital I was read as ı.".into());
     }
     if let ([first, second, third, ..], None) = (rows.as_slice(), &listing.heading)
-        && first.number + 1 < second.number
-        && second.number + 1 == third.number
+        && (has_capitalised_top(&rows) || (first.number + 1 < second.number && second.number + 1 == third.number))
         && let Some(cell) = entries(first, column).find(|cell| checked_spelling(cell).is_ok())
     {
-        remarks.push(format!("{} stands apart, and was read as a word. If it is a title, remove it.", quoted(cell)));
+        remarks.push(format!(
+            "{} stands out at the top, and was read as a word. If it is a title, remove it.",
+            quoted(cell)
+        ));
     }
     match (words.len(), listing.left_out()) {
         (0, left_out) => Err(left_out.first().map_or(Error::new("it has no words"), |(place, error)| {

@@ -18,6 +18,7 @@ pub struct Listing {
     pub rows: Vec<Row>,
     /// Whether the rows mean nothing, so that every cell is a word.
     pub is_free: bool,
+    pub remark: Option<String>,
     /// What a row's number counts.
     unit: &'static str,
     skipped: Vec<(usize, Error)>,
@@ -64,7 +65,13 @@ impl Listing {
     fn of_text(text: &str) -> Result<Self, Error> {
         let mut listing = Self { unit: "line", ..Self::default() };
         let mut lines: Vec<&str> = text.split('\n').collect();
-        for (number, line) in (1..).zip(&mut lines).filter(|(_, line)| is_comment(line)) {
+        let mut is_in_quotes = false;
+        let mut is_left_out = |line: &str| {
+            let is_left_out = !is_in_quotes && is_comment(line);
+            is_in_quotes ^= !is_left_out && line.matches('"').count() % 2 == 1;
+            is_left_out
+        };
+        for (number, line) in (1..).zip(&mut lines).filter(|(_, line)| is_left_out(line)) {
             listing.leave_out(number, Error::new(format!("{} is a comment", quoted(std::mem::take(line)))));
         }
         let filled: Vec<(usize, &str)> =
@@ -79,7 +86,10 @@ impl Listing {
             [(_, only)] if !only.contains(SEPARATORS) => {
                 (listing.rows, listing.is_free) = (split(&|line| line.split_whitespace().collect()), true);
             }
-            [(_, first), rest @ ..] if rest.is_empty() || first.trim_start().starts_with('[') => {
+            [(_, only)] if let Some(rows) = cards(only) => (listing.rows, listing.unit) = (rows, "card"),
+            [(_, first), rest @ ..]
+                if rest.is_empty() || (first.trim_start().starts_with('[') && text.trim_end().ends_with(']')) =>
+            {
                 (listing.rows, listing.is_free) = (split(&|line| line.split(SEPARATORS).collect()), true);
             }
             // A Hunspell dictionary starts with its size, and has flags after a slash.
@@ -109,25 +119,15 @@ impl Listing {
         let entries = match documents.as_mut_slice() {
             [Value::Array(entries)] => std::mem::take(entries),
             [Value::Object(members)] => {
-                let mut lists: Vec<_> = members.iter().filter(|(_, value)| value.is_array()).collect();
-                if let Some(named) = lists.iter().find(|(key, _)| HEADINGS.contains(&plain_name(key).as_str())) {
-                    lists = vec![*named];
-                }
-                match lists.as_slice() {
-                    [(_, only)] => return Self::of_json(vec![Value::clone(only)]),
-                    [] if members.keys().any(|key| plain_name(key) == HEADINGS[0])
-                        && members.values().all(Value::is_string) =>
-                    {
-                        documents
-                    }
-                    _ => {
-                        return Ok(Self {
-                            heading: Row::new(0, ["keys", "values"]),
-                            rows: keys_and_values(members),
-                            ..listing
-                        });
-                    }
-                }
+                let Some((key, list)) = wrapped_list(members) else {
+                    return Ok(Self {
+                        heading: Row::new(0, ["keys", "values"]),
+                        rows: keys_and_values(members),
+                        ..listing
+                    });
+                };
+                let remark = (key != "words").then(|| format!("The list under {} was read.", quoted(key)));
+                return Ok(Self { remark, ..Self::of_json(vec![list.clone()])? });
             }
             _ => documents,
         };
@@ -179,6 +179,26 @@ fn split_at_spaces(rows: &mut [Row]) {
         rows.iter_mut()
             .for_each(|row| row.cells = row.cells.iter().flat_map(|cell| cell.split(' ')).map(String::from).collect());
     }
+}
+
+/// The list in an object whose other members only describe it. In a dictionary, "words" is an entry like any other.
+fn wrapped_list(members: &Object) -> Option<(&String, &Value)> {
+    const MOST_MEMBERS: usize = 12;
+    let lists: Vec<_> = members.iter().filter(|(_, value)| value.is_array() || value.is_object()).collect();
+    let named =
+        lists.iter().find(|(key, _)| ["words", "wordlist", "terms", "vocabulary"].contains(&plain_name(key).as_str()));
+    let only = lists.first().filter(|(_, value)| lists.len() == 1 && value.is_array());
+    named.or(only).copied().filter(|_| members.len() <= MOST_MEMBERS)
+}
+
+/// Flashcards on one line have one separator within a card and another between cards, as in `cat,gato;dog,perro`.
+fn cards(line: &str) -> Option<Vec<Row>> {
+    let mut separators = line.chars().filter(|c| SEPARATORS.contains(c));
+    let within = separators.next()?;
+    let between = separators.find(|other| *other != within)?;
+    let rows: Vec<Row> =
+        (1..).zip(line.split(between)).filter_map(|(number, card)| Row::new(number, card.split(within))).collect();
+    (rows.len() > 1 && rows.iter().all(|row| row.cells.len() > 1)).then_some(rows)
 }
 
 /// An object of words and their counts or meanings, or of groups and their words.

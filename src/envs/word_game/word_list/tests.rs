@@ -67,6 +67,8 @@ fn published_shapes_give_only_their_words() {
         "Saved:,today\n\nWord,sense\nfern,frond\nmoss,carpet",
         "Plants\n\nword\nfern\nmoss",
         "sep=;\nword;sense\nfern;a, b, c\nmoss;d, e",
+        "Vocabulary\nfern\nmoss",
+        "word,sense\nfern,\"a\n#1 plant\"\nmoss,b",
         "fern 9120\nmoss 44",
         "fern 9,120\nmoss 4,400",
         "  9120 fern\n    44 moss",
@@ -91,6 +93,9 @@ fn word_is_a_word_too() {
     assert_eq!(words("letter\nword\nterm", &[]), "letter word term");
     assert_eq!(words("letter\n\nword\n\nterm", &[]), "letter word term");
     assert_eq!(words(r#"["word", "term"]"#, &[]), "word term");
+    assert_eq!(words(r#"{"house": "casa", "word": "palabra"}"#, &["keys"]), "house word");
+    assert_eq!(words(r#"{"big": ["large"], "term": ["period"]}"#, &["keys"]), "big term");
+    assert!(opened(b"English\nfern\nmoss", &[]).unwrap().remarks[0].contains("If it is a title"));
     assert_eq!(words("letter 9\nword 8\nterm 7", &[]), "letter word term");
 }
 
@@ -100,6 +105,10 @@ fn where_two_columns_could_be_the_words_it_asks_and_follows_the_answer() {
         ("Plant;Pflanze\nfern;Farn\nmoss;Moos", ["Plant", "Pflanze"], true, "plant"),
         ("Week 3\nPlant;Pflanze\nfern;Farn\nmoss;Moos", ["Plant", "Pflanze"], true, "Plant"),
         ("#separator:tab\n#html:false\nfern\tFarn\nmoss\tMoos", ["fern", "Farn"], false, "1"),
+        ("fern,Farn;moss,Moos;", ["fern", "Farn"], false, "1"),
+        ("[Unit 1]\nfern\tFarn\nmoss\tMoos", ["fern", "Farn"], false, "1"),
+        ("fern,\"plant; frond\"\nmoss,\"plant; soft\"", ["fern", "plant; frond"], false, "1"),
+        ("Term,Spelling\nAutumn,fern\nAutumn,moss", ["Term", "Spelling"], true, "spelling"),
         ("Farn - fern\nMoos - moss", ["Farn", "fern"], false, "2"),
         ("fern noun 12\nmoss noun 7", ["fern", "noun"], false, "1"),
         (r#"[{"en": "fern", "de": "Farn"}, {"en": "moss", "de": "Moos"}]"#, ["en", "de"], true, "en"),

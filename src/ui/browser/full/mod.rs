@@ -13,7 +13,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use gloo::events::EventListener;
+use gloo::events::{EventListener, EventListenerOptions};
 use gloo::file::futures::read_as_bytes;
 use gloo::file::{Blob, File};
 use gloo::utils::{document, window};
@@ -47,6 +47,7 @@ pub struct FullEffects {
     /// During a move the future holds it, so that calling the move off ends the code's worker.
     idle_code: Rc<RefCell<Option<IdleCode>>>,
     after_render: Option<fn()>,
+    unload_guard: Option<EventListener>,
     _listeners: [EventListener; 3],
 }
 
@@ -69,6 +70,7 @@ impl FullEffects {
             spawned: HashMap::new(),
             idle_code: Rc::default(),
             after_render: None,
+            unload_guard: None,
             _listeners: [
                 storage::watch(dispatch.reform(|stored| FullMessage::StoredElsewhere(stored).into())),
                 on_leaving(&window(), "pagehide"),
@@ -97,6 +99,13 @@ impl FullEffects {
                 let entries = database::get(&prefix).await.unwrap_or_default();
                 dispatch.emit(FullMessage::Recalled(prefix, entries).into());
             }),
+            FullEffect::GuardUnload(is_guarded) => {
+                let options = EventListenerOptions::enable_prevent_default();
+                let guard = || {
+                    EventListener::new_with_options(&window(), "beforeunload", options, |event| event.prevent_default())
+                };
+                self.unload_guard = is_guarded.then(guard);
+            }
             FullEffect::Work(task, job) => {
                 let on_reply = dispatch.reform(move |reply| match task {
                     Task::Learner => LearnMessage::Heard(reply).into(),

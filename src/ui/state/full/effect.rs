@@ -16,6 +16,8 @@ pub enum FullEffect {
     Unshelve(String),
     /// Fetch the database's entries whose keys start with this.
     Recall(String),
+    /// Whether the browser should ask before it reloads or closes the page.
+    GuardUnload(bool),
     /// Send a job to the task's worker, and start that worker if there is none.
     Work(Task, Box<Job>),
     /// End the task at once, whatever it is doing.

@@ -18,6 +18,10 @@ pub struct Lists {
     index: Vec<String>,
     /// The key that the database has just been found to lack.
     missing: Option<String>,
+    /// Whether the next list comes from typing in the editor.
+    pub is_being_typed: bool,
+    /// A version that was typed and that no other address names. The next version takes its place.
+    pub disposable: Option<String>,
 }
 
 impl Lists {
@@ -29,12 +33,17 @@ impl Lists {
 
     /// Call it with the list in view, if that is a long one.
     pub fn keep(&mut self, list: &Shared, out: &mut Outbox) {
-        let key = key_of(list);
+        let (key, was_typed) = (key_of(list), std::mem::take(&mut self.is_being_typed));
         if self.at_hand.last().is_some_and(|latest| key_of(latest) == key) && self.index.contains(&key) {
             return;
         }
         if !(self.index.contains(&key) && self.has(&key)) {
             out.effect(FullEffect::Shelve(format!("{SHELF}{key}"), serde_json::to_string(&**list).unwrap_or_default()));
+        }
+        let new = Some(key.clone()).filter(|key| was_typed && !self.index.contains(key));
+        if let Some(earlier) = std::mem::replace(&mut self.disposable, new).filter(|earlier| *earlier != key) {
+            self.index.retain(|other| *other != earlier);
+            out.effect(FullEffect::Unshelve(format!("{SHELF}{earlier}")));
         }
         self.put_at_hand(list.clone());
         self.index.retain(|other| *other != key);
@@ -43,6 +52,11 @@ impl Lists {
             out.effect(FullEffect::Unshelve(format!("{SHELF}{oldest}")));
         }
         out.effect(FullEffect::Store(Stored::new(INDEX_KIND, "kept", self.index.join(" "))));
+    }
+
+    /// Lets an address name `list`, which need not be in the database.
+    pub fn hold(&mut self, list: Shared) {
+        self.at_hand.insert(0, list);
     }
 
     /// Returns whether the list has to be waited for.
@@ -57,7 +71,7 @@ impl Lists {
     pub fn receive(&mut self, key: &str, text: Option<&str>) {
         let list = text.and_then(|text| serde_json::from_str::<serde_json::Value>(text).ok()).map(Shared::from);
         match list.filter(|list| key_of(list) == key) {
-            Some(list) => self.at_hand.insert(0, list),
+            Some(list) => self.hold(list),
             None => self.missing = Some(key.into()),
         }
     }

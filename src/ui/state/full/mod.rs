@@ -45,6 +45,7 @@ use std::collections::HashMap;
 
 use super::{Effect, Host, Message, Outbox, PlayerChoice, State, address};
 use crate::engine::Error;
+use crate::json::Shared;
 use crate::record::{Link, View};
 
 pub struct Full {
@@ -64,6 +65,7 @@ pub struct Full {
     pub record_file: Option<RecordFile>,
     /// The question of Play that code or a model is working on.
     asked: Option<u32>,
+    guards_unload: bool,
 }
 
 #[derive(Clone)]
@@ -79,6 +81,8 @@ pub enum FullMessage {
     NotShelved(String),
     /// The keys and texts in the browser's database whose keys start with this.
     Recalled(String, Vec<(String, String)>),
+    /// The address that follows names this list by its key.
+    HoldList(Shared),
     /// The page is going out of sight, perhaps to be reloaded.
     Leaving,
     Draft(DraftMessage),
@@ -139,6 +143,7 @@ impl Full {
             trainings: HashMap::new(),
             record_file: None,
             asked: None,
+            guards_unload: false,
         };
         host.stored.iter().for_each(|stored| full.load(stored, &mut Outbox::default()));
         full
@@ -154,7 +159,9 @@ impl Full {
     }
 
     fn store_training(&mut self, out: &mut Outbox) {
-        if let Some(stored) = self.workspace.as_ref().and_then(|workspace| workspace.learn.as_ref()?.to_stored()) {
+        let learn = self.workspace.as_ref().and_then(|workspace| workspace.learn.as_ref());
+        if let Some(stored) = learn.and_then(|learn| learn.to_stored(self.trainings.get(learn.trainer.record.env.id())))
+        {
             self.load(&stored, out);
             out.effect(FullEffect::Store(stored));
         }
@@ -207,10 +214,8 @@ impl State {
                 }
                 None => full.model_runner.restore(&entries),
             },
-            (FullMessage::Leaving, _) => {
-                full.store_training(out);
-                out.send(EditMessage::List(ListMessage::Commit));
-            }
+            (FullMessage::HoldList(list), _) => full.lists.hold(list),
+            (FullMessage::Leaving, _) => full.store_training(out),
             (FullMessage::Draft(message), Some(Workspace { draft, .. })) => {
                 let before = matches!(message, DraftMessage::Preset(_)).then(|| draft.record.options.clone());
                 draft.update(message);
@@ -225,7 +230,11 @@ impl State {
             (FullMessage::Learn(message), Some(Workspace { learn: Some(learn), draft, .. })) => {
                 learn.update(message, draft, out)
             }
-            (FullMessage::Edit(message), Some(Workspace { edit, draft, .. })) => edit.update(message, draft, out),
+            (FullMessage::Edit(message), Some(Workspace { edit, draft, .. })) => {
+                full.lists.is_being_typed =
+                    matches!(message, EditMessage::List(ListMessage::Type(_) | ListMessage::Commit));
+                edit.update(message, draft, out);
+            }
             (FullMessage::Draft(_) | FullMessage::Compare(_) | FullMessage::Learn(_) | FullMessage::Edit(_), _) => {}
             (FullMessage::Code(message), _) => full.editor.update(message, out),
             (
@@ -264,6 +273,12 @@ impl State {
             self.setup.as_ref().map(|link| &link.record).or(self.play.as_ref().map(|play| play.timeline.record()));
         if let Some(list) = record.and_then(address::long_list).filter(|_| !self.is_waiting_for_list) {
             self.full.lists.keep(list, out);
+        }
+        let is_address_added = out.effects.iter().any(|effect| matches!(effect, Effect::PushAddress(_)));
+        self.full.lists.disposable.take_if(|_| view != Some(View::Edit) || is_address_added);
+        let is_unapplied = self.full.workspace.as_ref().is_some_and(|workspace| workspace.edit.list.is_unapplied);
+        if std::mem::replace(&mut self.full.guards_unload, is_unapplied) != is_unapplied {
+            out.effect(FullEffect::GuardUnload(is_unapplied));
         }
         if view == Some(View::Compare) {
             self.full.model_runner.recall_once(out);

@@ -27,9 +27,13 @@ impl KeptTraining {
 }
 
 impl Learn {
-    /// `None` while the worker has yet to answer.
-    pub fn to_stored(&self) -> Option<Stored> {
+    /// `None` while the worker has yet to answer, or if merely looking at another world would replace the `earlier` run.
+    pub fn to_stored(&self, earlier: Option<&Stored>) -> Option<Stored> {
         let (snapshot, record) = (self.trainer.current()?, &self.trainer.record);
+        let earlier_world = || earlier.and_then(KeptTraining::read)?.link()?.record.world().ok();
+        if snapshot.memory.steps == 0 && earlier_world().is_some_and(|world| world != self.trainer.world) {
+            return None;
+        }
         let kept = KeptTraining {
             link: Link { extras: self.extras(), ..Link::to(View::Learn, record.clone()) }.write(),
             memory: snapshot.memory.clone(),

@@ -12,8 +12,8 @@ use crate::llm::{
     Client, Endpoint, Failure, Finished, ModelEvaluation, Patience, Plan, RolloutResult, Settings, Tokens,
 };
 use crate::record::Link;
-use crate::ui::state::Outbox;
 use crate::ui::state::full::FullEffect;
+use crate::ui::state::{Outbox, address};
 
 pub struct ModelRun {
     pub id: String,
@@ -86,7 +86,10 @@ impl ModelRun {
 
     pub(super) fn link_to(&self, position: usize, episode: u64) -> Result<String, Error> {
         let (evaluation, policy) = (self.evaluation(), &self.evaluation().policies[position]);
-        Ok(Link::to_play_of(evaluation.policy_record(evaluation.runner().start(episode), policy)?, policy).write())
+        Ok(address::write(&Link::to_play_of(
+            evaluation.policy_record(evaluation.runner().start(episode), policy)?,
+            policy,
+        )))
     }
 
     pub(super) fn file_name(&self, extension: &str) -> String {

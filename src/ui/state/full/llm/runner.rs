@@ -7,8 +7,8 @@ use crate::eval::Evaluation;
 use crate::json::Policy;
 use crate::llm::{Cause, Failure, Finished, Plan, RolloutResult, Tokens};
 use crate::record::Record;
-use crate::ui::state::full::{FullEffect, Task};
-use crate::ui::state::{Message, Outbox};
+use crate::ui::state::full::{FullEffect, FullMessage, Task};
+use crate::ui::state::{Message, Outbox, address};
 
 const MOST_EPISODES: u64 = 1000;
 pub const AT_A_TIME: usize = 4;
@@ -154,7 +154,12 @@ impl ModelRunner {
                 let rollouts = Rollouts::new("From Compare".into(), run.results.clone());
                 out.send(RolloutsMessage::Show(Box::new(rollouts), episode));
             }
-            RunCommand::Watch { player, episode } => out.send(Message::Go(run.link_to(player - 1, episode)?)),
+            RunCommand::Watch { player, episode } => {
+                out.messages.extend(
+                    address::long_list(&run.evaluation().setup).map(|list| FullMessage::HoldList(list.clone()).into()),
+                );
+                out.send(Message::Go(run.link_to(player - 1, episode)?));
+            }
             RunCommand::ExportCsv => out.download(run.file_name("csv"), run.report.csv_of(&run.evaluation().setup)),
             RunCommand::ExportResults => {
                 out.download(run.file_name("jsonl"), run.results.iter().map(RolloutResult::to_line).collect());
