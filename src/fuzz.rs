@@ -9,7 +9,7 @@ use crate::lesson::Lesson;
 use crate::llm::testing::ScriptedRollout;
 use crate::llm::{Endpoint, Reply, read_results};
 use crate::openenv;
-use crate::record::{AgentFile, Link, Record, View, read_records};
+use crate::record::{AgentFile, Link, Record, View, outside, read_records};
 use crate::text::{Decoded, decode};
 
 /// Larger worlds and longer episodes only slow the search.
@@ -23,6 +23,8 @@ pub const SAMPLES: &[&str] = &[
     r#"10{"env":"tic_tac_toe","seed":1,"options":{"script":{"chance":[],"opponent":[0]}},"actions":[{"action_id":4}]}"#,
     r#"10{"env":"gpt_world","seed":1,"options":{"board":{"boundary":[3,5],"init":[0,0],"key":[2,2],"flag":[0,4]}},"actions":[{"action":"DR"}]}"#,
     r#"10{"env":"kuhn_poker","seed":1,"options":{"game_params":{"players":3},"agent_player":2},"actions":[{"action_id":1}]}"#,
+    r#"00#/remote?url=localhost:8000&seed=5&options={"size":3}&actions={"a":1},{"a":2}&at=1"#,
+    concat!("10", include_str!("../tests/fixtures/format-1/server.json")),
     "20word,hint\r\n\"Été\",x\r\nnaïve;b\n",
     "20label,question,ai_response\nwrong_confident,\"What, now?\",Yes\n",
     r#"20[{"label":"correct","question":"q","ai_response":"a","id":"1"}]"#,
@@ -44,6 +46,11 @@ pub fn feed(input: &[u8]) {
     let Ok(Decoded { text, .. }) = decode(bytes) else { return };
     let lines = || text.lines().map(String::from);
     match reader.wrapping_sub(b'0') % 9 {
+        0 if outside::is_link(&text) => {
+            for link in outside::read_link(&text, 0).into_iter().filter(|link| link.view == View::Play) {
+                assert!(outside::read_link(&link.write(), 0).is_ok_and(|again| again == link), "{text}");
+            }
+        }
         0 => Link::read(&text, Some(0))
             .iter()
             .filter(|link| link.view == View::Play)
@@ -72,7 +79,9 @@ fn check(record: &Record) {
         return;
     }
     let Ok(results) = record.replay() else { return };
-    for again in [Record::from_json(&record.to_json()), Record::from_link(&record.to_link())] {
+    // A server's link has no results, so only the server could replay it.
+    let linked = (!record.env.is_outside()).then(|| Record::from_link(&record.to_link()));
+    for again in [Record::from_json(&record.to_json())].into_iter().chain(linked) {
         assert_eq!(again.and_then(|again| again.replay()).as_ref(), Ok(&results), "{record:?}");
     }
 }

@@ -13,7 +13,7 @@
 //! ```
 //!
 //! To add a game, implement [`Environment`], make an [`Entry`] of it, and add that to a [`Registry`]. Passing the
-//! registry to `cli::run` gives the game the commands `list`, `replay`, `eval` and `serve`. The repository has a whole
+//! registry to `cli::run` gives the game the commands `list`, `replay`, `eval`, `check` and `serve`. The repository has a whole
 //! crate that does this, in `examples/own-environment`.
 
 // Part of the core serves only the page and part only the commands, so dead code shows with both features on.
@@ -21,6 +21,8 @@
 #![cfg_attr(not(test), warn(clippy::unwrap_used))]
 
 mod backend;
+#[cfg(feature = "full")]
+mod check;
 #[cfg(feature = "cli")]
 pub mod cli;
 mod engine;
@@ -42,9 +44,13 @@ mod openspiel;
 #[cfg(feature = "full")]
 mod player;
 mod record;
+#[cfg(feature = "full")]
+mod remote;
 mod rows;
 #[cfg(feature = "cli")]
 mod server;
+#[cfg(feature = "cli")]
+mod socket_client;
 #[cfg(test)]
 mod testing;
 #[cfg(feature = "full")]

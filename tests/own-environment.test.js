@@ -33,6 +33,11 @@ test("replay plays a record, and names what the schema or the rules refuse", () 
   assert.equal(refusal(4), "action 1: take must be a whole number from 1 to 3, not 4");
 });
 
+test("check finds no fault in it", () => {
+  const { findings, passed } = json(["check", "nim", "--json"]);
+  assert.deepEqual([findings, passed.length], [[], 11]);
+});
+
 test("eval finds that perfect play always wins, and that random play wins half the games of two sticks", () => {
   assert.equal(json(["eval", "nim", "--policy", "perfect", "--json"]).success_rate, 1);
   const { success_rate } = json(["eval", "nim", "--policy", "random", "-a", '{"sticks": 2}', "--json"]);

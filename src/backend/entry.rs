@@ -4,7 +4,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::briefing::Briefing;
+use super::briefing::{Briefing, USUAL_STEP_LIMIT};
 use super::data::DataFile;
 use super::layout::Mapping;
 use super::list::ListOption;
@@ -12,7 +12,9 @@ use super::table_picture::DrawTable;
 use super::{AnyEpisodeSet, EntryBuilder};
 use crate::engine::{Agent, Environment, Episode, Error, ErrorKind, listed, quoted};
 use crate::json::check::check;
-use crate::json::{AnyEpisode, Description, ErasedEpisode, Options, Policy, Prepared, Schemas, Shared, World};
+use crate::json::{
+    AnyEpisode, Description, ErasedEpisode, Observed, Options, Policy, Prepared, Schemas, Shared, World,
+};
 use crate::learn::TabularEnv;
 use crate::view::AnyView;
 
@@ -97,12 +99,36 @@ impl Entry {
     pub(super) fn of<E: Environment>(id: &str) -> Self {
         let new_episode: NewEpisode =
             |options, _, seed| Ok(Box::new(Episode::reset(Arc::new(E::new(typed(options)?)?), seed)));
-        Self::bare(id.into(), Schemas::of::<E>, new_episode)
+        Self::bare(described(id.into(), Schemas::of::<E>), new_episode)
     }
 
-    fn bare(id: String, schemas: fn(&str) -> Schemas, new_episode: NewEpisode) -> Self {
+    /// An environment that runs elsewhere. Its id is its address, and a reset here gives an episode with no result.
+    pub(crate) fn outside(mut description: Description) -> Self {
+        if let Some((_, shorter)) = description.title.split_once("://") {
+            description.title = shorter.into();
+        }
+        Self::bare(description, |_, _, seed| {
+            Ok(Box::new(Observed::new(&Value::Null, seed, Default::default(), USUAL_STEP_LIMIT.1)))
+        })
+    }
+
+    /// The page's small build meets no such environment, and so leaves out all that this guards.
+    #[inline(always)]
+    pub(crate) fn is_outside(&self) -> bool {
+        cfg!(feature = "full") && self.id().contains("://")
+    }
+
+    /// The id, or as much of an address as a file's name can hold.
+    pub(crate) fn file_name(&self) -> String {
+        match self.is_outside() {
+            true => self.id().split_once("://").unwrap_or_default().1.replace(['/', ':', '%'], "_"),
+            false => self.id().into(),
+        }
+    }
+
+    fn bare(description: Description, new_episode: NewEpisode) -> Self {
         Self {
-            description: Description::new(id.clone(), Box::new(move || schemas(&id))),
+            description,
             new_episode,
             list: None,
             read_action: None,
@@ -133,7 +159,7 @@ impl Entry {
 
     pub(super) fn start(&self, seed: u64, mut options: Options) -> Result<Box<dyn ErasedEpisode>, Error> {
         let list = self.list.and_then(|parts| Some((parts, options.take(parts.name).filter(|list| !list.is_null())?)));
-        let checked = self.checked_options(&options)?;
+        let checked = if self.is_outside() { Value::Null } else { self.checked_options(&options)? };
         let prepared = list.map(|(ListParts { name, prepare }, list)| {
             list.prepared(&|list| {
                 let mut list = list.clone();
@@ -200,6 +226,10 @@ impl Entry {
             Error::new(format!("unknown policy {}; the policies are {known}", quoted(name)))
         })
     }
+}
+
+fn described(id: String, schemas: fn(&str) -> Schemas) -> Description {
+    Description::new(id.clone(), Box::new(move || schemas(&id)))
 }
 
 pub(super) fn typed<T: DeserializeOwned>(checked_options: Value) -> Result<T, Error> {

@@ -28,7 +28,7 @@ pub(crate) use local::{LocalBackend, LocalSession};
 pub use registry::Registry;
 
 use crate::engine::{Error, Score};
-use crate::json::{AnyEpisode, Description, Options, Progress};
+use crate::json::{AnyEpisode, Description, Options, Outcome, Progress};
 
 /// An answer that may be slow to come, and may be a failure.
 pub(crate) type Pending<'a, T> = Pin<Box<dyn Future<Output = Result<T, Error>> + 'a>>;
@@ -87,6 +87,11 @@ pub(crate) trait Session {
     /// they refuse. A backend that cannot try an action out reports no mistake.
     fn try_out(&self, _action: &Value) -> Result<Option<Mistake>, (Mistake, Error)> {
         Ok(None)
+    }
+
+    /// The results so far, from the reset's on, if the episode could not be played again without them.
+    fn results(&self) -> Option<Vec<Outcome>> {
+        None
     }
 
     /// The episode itself, if it runs in this process. Policies that are written in Rust need it.

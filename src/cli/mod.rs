@@ -1,11 +1,13 @@
 //! The commands. Results go to standard output and messages to standard error.
 
 mod boards;
+mod check;
 mod eval;
 mod files;
 mod learn;
 mod lines;
 mod list;
+mod remote;
 mod replay;
 mod serve;
 mod setup;
@@ -37,6 +39,8 @@ enum Command {
     Boards(boards::Arguments),
     /// Evaluate policies, or a language model, on the same episodes
     Eval(Box<eval::Arguments>),
+    /// Look for faults that would spoil training, in a game or on any OpenEnv server
+    Check(check::Arguments),
     /// Compute a world's optimal return
     Solve(learn::SolveArguments),
     /// Train an agent on a world
@@ -62,6 +66,7 @@ pub fn run(registry: Registry) -> ExitCode {
         Command::Replay(arguments) => replay::run(&registry, &arguments, &mut output),
         Command::Boards(arguments) => boards::run(&arguments, &mut output),
         Command::Eval(arguments) => eval::run(&registry, &arguments, &mut output),
+        Command::Check(arguments) => check::run(&arguments, &mut output),
         Command::Solve(arguments) => learn::solve(&arguments, &mut output),
         Command::Train(arguments) => learn::train(&arguments, &mut output),
         Command::Serve(arguments) => serve::run(registry, arguments),
@@ -82,7 +87,7 @@ fn parse(registry: &Registry) -> Arguments {
     let find_env = |argument: clap::Arg| {
         let registry = registry.clone();
         match argument.get_id() == setup::ENV_ARGUMENT {
-            true => argument.value_parser(move |id: &str| registry.find(id)),
+            true => argument.value_parser(move |id: &str| setup::find(&registry, id)),
             false => argument,
         }
     };

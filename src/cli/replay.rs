@@ -63,10 +63,10 @@ pub fn run(registry: &Registry, arguments: &Arguments, output: &mut impl Write) 
 
 /// Writes what [`Record::replay`] returns, a step at a time, since the whole can be hundreds of times the record's size.
 fn write_results(record: &Record, output: &mut impl Write) -> io::Result<()> {
-    let mut episode = record.env.reset(record.seed, &record.options)?;
+    let mut episode = record.start()?;
     write!(output, r#"{{"reset":{},"steps":["#, episode.result())?;
-    for (position, action) in record.actions.iter().enumerate() {
-        record.env.step(&mut episode, action)?;
+    for position in 0..record.actions.len() {
+        record.step(&mut episode, position)?;
         output.write_all(if position > 0 { b"," } else { b"" })?;
         serde_json::to_writer(&mut *output, &episode.result())?;
     }

@@ -14,6 +14,7 @@ use crate::backend::{Entry, Registry};
 use crate::engine::Error;
 use crate::json::{Object, Options};
 use crate::openspiel;
+use crate::record::outside::Address;
 use crate::server::{self, Origin, Settings, Site};
 
 const YEAR_SECONDS: u64 = 365 * 24 * 3600;
@@ -58,12 +59,23 @@ pub struct Arguments {
     /// Leave hidden answers out of the state, and seeds out of ids
     #[arg(long, env = "PLAYGROUND_WITHHOLD_STATE", value_parser = BoolishValueParser::new())]
     withhold_state: bool,
+    /// Relay for this OpenEnv server, so that the page can read its schema. Repeat it for several
+    #[arg(long, env = "PLAYGROUND_REMOTE", value_name = "ADDRESS", value_delimiter = ',', value_parser = Address::read)]
+    remote: Vec<Address>,
+    /// List the clients' latest episodes on the page's home, where anyone who can open the page can replay them
+    #[arg(long, env = "PLAYGROUND_WATCH", value_parser = BoolishValueParser::new())]
+    watch: bool,
     /// Serve this built page at /web, in place of the one in the binary
     #[arg(long, env = "PLAYGROUND_WEB_DIR", value_name = "FOLDER")]
     web_dir: Option<PathBuf>,
 }
 
 pub fn run(registry: Registry, arguments: Arguments) -> io::Result<()> {
+    if arguments.watch && arguments.withhold_state {
+        return Err(io::Error::other(
+            "--watch shows each episode's seed, which gives away what --withhold-state hides; use one of them",
+        ));
+    }
     let root = arguments
         .env
         .filter(|id| !id.is_empty())
@@ -84,6 +96,8 @@ pub fn run(registry: Registry, arguments: Arguments) -> io::Result<()> {
         max_message_bytes: arguments.max_message_size,
         allowed_origins: arguments.allowed_origins,
         withholds_state: arguments.withhold_state,
+        remotes: arguments.remote,
+        is_watched: arguments.watch,
     };
     start_log()?;
     server::run(settings)

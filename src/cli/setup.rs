@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{files, tell};
-use crate::backend::Entry;
 use crate::backend::list::{List, Unread};
+use crate::backend::{Entry, Registry};
 use crate::engine::{Error, counted, with_commas};
 use crate::envs::built_in;
 use crate::json::{Object, Options, read_seed, shown};
+use crate::record::outside::{self, Address};
 use crate::record::{Record, number_or_text, parse_json};
 use crate::rows::{Pick, Question};
 
@@ -20,7 +21,7 @@ const MOST_LISTED_FAULTS: usize = 50;
 
 #[derive(clap::Args)]
 pub struct Setup {
-    /// An environment's id, as `list` prints it
+    /// An environment's id, as `list` prints it. `eval` also takes a server's address, or a Space's name
     #[arg(id = ENV_ARGUMENT, value_name = "ENV", value_parser = |id: &str| built_in().find(id))]
     env: &'static Entry,
     /// The options, as a JSON object such as '{"max_attempts": 6}'
@@ -35,6 +36,15 @@ pub struct Setup {
     /// From 0 to 2^64 - 1
     #[arg(long, default_value_t = 0, allow_negative_numbers = true, value_parser = |text: &str| read_seed(&number_or_text(text)))]
     seed: u64,
+}
+
+/// Finding a server's entry contacts nothing.
+pub fn find(registry: &Registry, text: &str) -> Result<&'static Entry, Error> {
+    if Address::is_meant(text) {
+        Address::read(text).map(|address| outside::entry(&address))
+    } else {
+        registry.find(text)
+    }
 }
 
 pub fn read_options(text: &str) -> Result<Object, Error> {

@@ -27,6 +27,8 @@ pub enum ErrorKind {
     TooLarge,
     /// An entry cannot be added to a registry.
     InvalidEntry,
+    /// A server could not be reached, was full, or was lost during an episode.
+    Unreachable,
     /// None of the others. A later release may give such an error a kind of its own.
     Other,
 }

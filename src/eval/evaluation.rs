@@ -1,9 +1,11 @@
+use std::sync::OnceLock;
+
 use futures_util::{FutureExt, StreamExt};
 use serde_json::Value;
 
 use super::{Report, Runner, Tally};
 use crate::backend::{LocalBackend, Start};
-use crate::engine::{Error, with_commas};
+use crate::engine::{Error, Score, with_commas};
 use crate::json::Policy;
 use crate::player::rollouts;
 use crate::record::Record;
@@ -15,12 +17,19 @@ pub struct Evaluation {
     pub backend: LocalBackend,
     pub episodes: u64,
     pub policies: Vec<Policy>,
+    /// On a server, the policy's play of each episode. It is played before a model's run, which it is shown beside.
+    pub played_ahead: OnceLock<Vec<(Score, Record)>>,
 }
 
 impl Evaluation {
     pub fn new(setup: Record, episodes: u64, policies: Vec<Policy>) -> Result<Self, Error> {
-        let evaluation =
-            Self { backend: LocalBackend::new(setup.env, setup.options.clone())?, setup, episodes, policies };
+        let evaluation = Self {
+            backend: LocalBackend::new(setup.env, setup.options.clone())?,
+            setup,
+            episodes,
+            policies,
+            played_ahead: OnceLock::new(),
+        };
         let most = evaluation.runner().episode_limit();
         if !(1..=most).contains(&episodes) {
             return Err(Error::new(format!("these options allow 1 to {} episodes, not {episodes}", with_commas(most))));

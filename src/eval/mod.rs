@@ -4,6 +4,7 @@
 mod evaluation;
 mod exact_sum;
 mod histogram;
+mod on_server;
 mod report;
 mod runner;
 mod scoreboard;
@@ -14,6 +15,7 @@ mod tally;
 mod tests;
 
 pub use evaluation::Evaluation;
+pub use on_server::{ServerRun, USUAL_SESSIONS, play_on_server};
 pub use report::{Difference, Estimate, PolicyReport, Report};
 pub use runner::Runner;
 pub use scoreboard::{Challenger, Scoreboard};

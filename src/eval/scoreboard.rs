@@ -50,6 +50,10 @@ impl Scoreboard {
         let (mut scores, remaining) = match self.waiting.remove(&index) {
             Some(known) => known,
             None if evaluation.policies.is_empty() => (Vec::new(), 1),
+            None if evaluation.setup.env.is_outside() => {
+                let played = evaluation.played_ahead.get().and_then(|played| played.get(index as usize));
+                (vec![played.ok_or_else(|| Error::new("the random policy has not played this episode"))?.0.clone()], 1)
+            }
             None => {
                 let episode = evaluation.backend.episode(start)?;
                 let scores = evaluation.policies.iter().map(|policy| score_of(policy, index, &mut episode.clone()));

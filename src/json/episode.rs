@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 use serde_json::Value;
 
 use super::schemas::CommonState;
-use super::{Object, Policy, members, object, to_json};
+use super::{Object, Outcome, Policy, members, object, to_json};
 use crate::engine::{Ending, Environment, Episode, Error, ErrorKind, Metric, Score};
 
 /// An episode of any registered environment, spoken to in JSON.
@@ -34,8 +34,14 @@ pub trait ErasedEpisode: Any + Send + Sync {
     fn own_observation(&self) -> Value;
     /// The state without the fields that every state has.
     fn own_state(&self) -> Value;
+    /// The result as it came, if the episode runs elsewhere.
+    fn given_result(&self) -> Option<Value> {
+        None
+    }
     /// Plays an action that has passed its schema, and returns it in its standard spelling.
     fn step(&mut self, checked_action: Value) -> Result<Value, Error>;
+    /// Takes in what a step gave, if the episode runs elsewhere.
+    fn observe(&mut self, _outcome: Outcome) {}
     /// Starts a new episode under the same options.
     fn restart(&mut self, seed: u64);
     fn boxed_clone(&self) -> Box<dyn ErasedEpisode>;
@@ -56,6 +62,9 @@ impl AnyEpisode {
 
     /// What the latest `reset` or `step` returned.
     pub fn result(&self) -> Value {
+        if let Some(result) = self.given_result() {
+            return result;
+        }
         let Progress { reward, ending, .. } = self.progress();
         let mut observation = members(self.own_observation());
         let metadata = match ending {

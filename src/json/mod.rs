@@ -1,10 +1,14 @@
 //! The JSON face of an environment, as OpenEnv shapes it: schemas, and episodes and policies with their types erased.
 
 pub(crate) mod check;
+mod choices;
 mod description;
 mod episode;
 mod fault;
 mod field;
+mod inline;
+mod misfit;
+mod observed;
 mod options;
 mod policy;
 mod schemas;
@@ -12,10 +16,14 @@ pub(crate) mod tool;
 mod world;
 
 pub(crate) use check::{read_seed, shown};
+pub(crate) use choices::{LEGAL_LISTS, finite_values, listed_actions, offered_actions};
 pub(crate) use description::{Description, ShortNames};
 pub(crate) use episode::{AnyEpisode, ErasedEpisode, Progress, metrics_json};
 pub(crate) use fault::json_fault;
 pub(crate) use field::{Field, fields, plain_text};
+pub(crate) use inline::inlined;
+pub(crate) use misfit::misfit;
+pub(crate) use observed::{Observed, Outcome, reward_of};
 pub(crate) use options::{Fingerprint, Options, Prepared, Shared};
 pub(crate) use policy::Policy;
 pub(crate) use schemas::Schemas;

@@ -24,7 +24,18 @@ trait ErasedPolicy: Send + Sync {
 
 struct Typed<E, C>(C, PhantomData<E>);
 
+/// A policy for an environment that runs elsewhere. It is given the observation.
+struct Untyped<F>(F);
+
 impl Policy {
+    pub fn untyped(
+        name: &str,
+        summary: &str,
+        choose: impl Fn(&Value, &mut Stream) -> Value + Send + Sync + 'static,
+    ) -> Self {
+        Self::of_erased(name, summary, Arc::new(Untyped(choose)))
+    }
+
     pub fn new<E: Environment>(name: &str, summary: &str, choose: impl Choose<E>) -> Self {
         Self::of_erased(name, summary, Arc::new(Typed(choose, PhantomData)))
     }
@@ -81,6 +92,21 @@ impl<E: Environment, C: Choose<E>> ErasedPolicy for Typed<E, C> {
         self.0.play_out(episode)?;
         *score = episode.score();
         Ok(())
+    }
+}
+
+impl<F: Fn(&Value, &mut Stream) -> Value + Send + Sync> ErasedPolicy for Untyped<F> {
+    fn choice(&self, episode: &AnyEpisode) -> Option<Value> {
+        let progress = Some(episode.progress()).filter(|progress| progress.ending.is_none())?;
+        Some(self.0(&episode.own_observation(), &mut Stream::for_policy(progress.seed, progress.step_count)))
+    }
+
+    fn explanation(&self, _episode: &AnyEpisode) -> Option<Explanation> {
+        None
+    }
+
+    fn play_out(&self, _episode: &mut AnyEpisode, _seed: Option<u64>, _score: &mut Score) -> Result<(), Error> {
+        Err(Error::new("its episodes run on a server"))
     }
 }
 

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::Object;
 use crate::engine::Environment;
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Schemas {
     pub options: Value,
     pub action: Value,

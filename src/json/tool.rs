@@ -20,6 +20,8 @@ pub enum Effect {
     Step(fn(Object) -> Object),
     /// Computes an answer, without an episode.
     Answer(fn(&Object) -> Value),
+    /// It is a server's tool, and the call is sent there as the action.
+    Call,
 }
 
 impl Tool {
@@ -42,6 +44,11 @@ impl Tool {
                 ])
             }
         }
+    }
+
+    /// The action that calls a server's tool.
+    pub fn call(&self, arguments: Object) -> Value {
+        object([("type", "call_tool".into()), ("tool_name", self.name.into()), ("arguments", arguments.into())])
     }
 
     pub fn listing(&self, action_schema: &Value) -> Value {

@@ -84,6 +84,7 @@ pub fn action_from(env: &Description, tool: &Tool, given: &Object) -> Option<Val
         (Some(arguments), Effect::Answer(_)) => {
             object([("tool_name", tool.name.into()), ("arguments", arguments.into())])
         }
+        (arguments, Effect::Call) => tool.call(arguments.unwrap_or_default()),
         (None, _) => known(action_schema)?.into(),
     })
 }

@@ -2,6 +2,7 @@
 
 mod documents;
 mod fault;
+mod in_process;
 mod json;
 mod memory;
 mod openapi;
@@ -14,10 +15,13 @@ pub(crate) mod testing;
 mod tests;
 mod tools;
 mod validate;
+mod watch;
 
 pub(crate) use fault::{Code, Fault};
+pub(crate) use in_process::InProcess;
 pub(crate) use json::parse_object;
 pub(crate) use memory::Memory;
 pub(crate) use openapi::openapi;
 pub(crate) use request::{Request, Step, observation_message, with_metadata};
 pub(crate) use session::{Offer, Reset, Session};
+pub(crate) use watch::Watch;

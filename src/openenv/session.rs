@@ -8,6 +8,7 @@ use super::fault::{MOST_ISSUES, issue};
 use super::memory::{Charge, Held, Memory};
 use super::tools::is_tool_step;
 use super::validate::validate;
+use super::watch::{Watch, Watching};
 use super::{Code, Fault};
 use crate::backend::Entry;
 use crate::engine::excerpt;
@@ -22,6 +23,8 @@ pub struct Offer {
     /// The operator's options, which a reset's own options override.
     pub options: Options,
     pub memory: Arc<Memory>,
+    /// Where episodes are listed for the page, if the operator wants that.
+    pub watch: Option<Arc<Watch>>,
     pub withholds_state: bool,
     /// The source of random numbers for new seeds and ids.
     pub entropy: fn() -> u64,
@@ -38,6 +41,7 @@ struct Named {
     /// Keeps the reset's options where other sessions can find them.
     _options: Vec<Arc<Held>>,
     latest_action: Option<Charge>,
+    watching: Option<Watching>,
 }
 
 #[derive(Default)]
@@ -136,7 +140,9 @@ impl Session {
             true => offer.token(),
             false => format!("{}-{}", episode.id(), offer.token()),
         });
-        let mut result = self.episode.insert(Named { id, episode, _options: held, latest_action: None }).result(offer);
+        let watching = offer.watch.as_ref().map(|watch| watch.begin(offer.env, &options, &episode));
+        let mut result =
+            self.episode.insert(Named { id, episode, _options: held, latest_action: None, watching }).result(offer);
         if !unknown.is_empty() {
             result["observation"]["metadata"]["unknown_options"] = unknown.into();
         }
@@ -157,6 +163,7 @@ impl Session {
             Some(named) => match named.episode.step(action.clone()) {
                 Ok(_) => {
                     named.latest_action = charge;
+                    named.watching.iter().for_each(|watching| watching.note_step(&action, &named.episode));
                     return Ok(named.result(&self.offer));
                 }
                 Err(error) if named.episode.is_done() => format!("{error}; reset to start another"),

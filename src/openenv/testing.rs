@@ -14,6 +14,7 @@ pub fn started(env: &'static Entry) -> Session {
         env,
         options: Options::default(),
         memory,
+        watch: None,
         withholds_state: false,
         entropy: || 7 << 32,
     }));

@@ -46,6 +46,7 @@ impl Session {
         match tool.effect {
             Effect::Step(action) => self.play(action(arguments)).map(tool_result).map_err(failure),
             Effect::Answer(answer) => Ok(tool_result(answer(&arguments))),
+            Effect::Call => Err(tool_failure("tool_not_found", "this tool runs on another server".into())),
         }
     }
 

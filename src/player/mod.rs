@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::backend::{Backend, Session, Start};
 use crate::engine::{Error, Score};
-use crate::json::Policy;
+use crate::json::{Outcome, Policy};
 
 /// Plays one episode. What it remembers belongs to that episode.
 pub trait Player {
@@ -44,6 +44,8 @@ pub struct Rollout<P: Player> {
     pub number: u64,
     pub start: Start,
     pub actions: Vec<Value>,
+    /// See [`Session::results`].
+    pub results: Option<Vec<Outcome>>,
     pub player: P,
     /// A rollout that failed has no score, so that a failure is never taken for a loss.
     pub outcome: Result<Score, P::Failure>,
@@ -69,7 +71,7 @@ pub fn rollouts<'a, P: Player + 'a>(
         let mut session = backend.reset(&start).await.map_err(|error| error.at(&format!("rollout {number}")))?;
         let (mut player, mut actions) = (new_player(&*session), Vec::new());
         let outcome = play_out(&mut *session, &mut player, &mut actions).await;
-        Ok(Rollout { number, start, actions, player, outcome })
+        Ok(Rollout { number, start, actions, results: session.results(), player, outcome })
     };
     stream::iter(starts).map(play).buffer_unordered(at_a_time.min(backend.most_sessions()).max(1))
 }

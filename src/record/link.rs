@@ -112,6 +112,9 @@ impl Link {
 
     fn write_with(&self, record: &Record, seed: Option<u64>) -> String {
         let Record { env, actions, .. } = record;
+        if env.is_outside() {
+            return super::outside::write_link(self, record, seed);
+        }
         let mut text = format!("#/{}", env.id());
         if self.view != View::Play {
             text.extend(["/", self.view.id()]);
@@ -146,13 +149,13 @@ pub fn env_of_link(link: &str) -> Result<&'static Entry, Error> {
 }
 
 /// The path and the query that follow the `#`.
-fn split(link: &str) -> (&str, &str) {
+pub(super) fn split(link: &str) -> (&str, &str) {
     let fragment = link.split_once('#').map_or(link, |(_, fragment)| fragment).trim();
     let (path, query) = fragment.split_once('?').unwrap_or((fragment, ""));
     (path.trim_matches('/'), query)
 }
 
-fn read_parameters(query: &str) -> Result<Vec<(String, String)>, Error> {
+pub(super) fn read_parameters(query: &str) -> Result<Vec<(String, String)>, Error> {
     const MOST: usize = 100;
     let mut parameters: Vec<(String, String)> = Vec::new();
     for parameter in query.split('&').filter(|parameter| !parameter.is_empty()) {
@@ -198,7 +201,7 @@ pub fn number_or_text(text: &str) -> Value {
     text.trim().parse::<u64>().map_or_else(|_| text.into(), Value::from)
 }
 
-fn read_step(text: &str, steps: usize) -> Result<usize, Error> {
+pub(super) fn read_step(text: &str, steps: usize) -> Result<usize, Error> {
     text.parse().ok().filter(|step| *step <= steps).ok_or_else(|| {
         Error::new(format!("\"at\" is {}, but the episode has {}", quoted(text), counted(steps, "step")))
     })
@@ -226,7 +229,7 @@ fn read_actions(env: &Entry, mut rest: &str) -> Result<Vec<Value>, Error> {
     Ok(actions)
 }
 
-fn add(link: &mut String, name: &str, text: &str) {
+pub(super) fn add(link: &mut String, name: &str, text: &str) {
     for (mark, part) in [(if link.contains('?') { '&' } else { '?' }, name), ('=', text)] {
         link.push(mark);
         link.extend(utf8_percent_encode(part, ESCAPED));

@@ -4,6 +4,7 @@ mod agent_file;
 mod file;
 mod file_kind;
 mod link;
+pub(crate) mod outside;
 mod python;
 mod scramble;
 #[cfg(test)]
@@ -28,7 +29,7 @@ pub(crate) use view::View;
 use crate::backend::{Entry, LocalSession, Registry};
 use crate::engine::{Error, ErrorKind, MAX_STEPS, listed, quoted};
 use crate::envs::built_in;
-use crate::json::{AnyEpisode, Object, Options, World, object, read_seed, shown};
+use crate::json::{AnyEpisode, Object, Observed, Options, Outcome, World, object, read_seed, shown};
 use crate::learn::{Memory, Training};
 
 /// The version of records, links and agents' files.
@@ -45,6 +46,8 @@ pub struct Record {
     pub(crate) seed: u64,
     pub(crate) options: Options,
     pub(crate) actions: Vec<Value>,
+    /// For an episode on a server, what the reset and each action gave. The server need not give the same again.
+    pub(crate) results: Option<Vec<Outcome>>,
 }
 
 impl Record {
@@ -65,6 +68,12 @@ impl Record {
 
     /// Reads a link to the page, whole or from its `#` on. The link must have a seed.
     pub fn from_link(link: &str) -> Result<Self, Error> {
+        if outside::is_link(link) {
+            return Err(Error::of(
+                ErrorKind::Malformed,
+                "the link is to a server's episode, which only that server can play",
+            ));
+        }
         match Link::read(link, None)? {
             Link { view: View::Play, record, .. } => Ok(record),
             Link { view, .. } => {
@@ -92,17 +101,21 @@ impl Record {
     }
 
     pub(crate) fn new(env: &'static Entry, seed: u64, options: Options) -> Self {
-        Self { env, seed, options, actions: Vec::new() }
+        Self { env, seed, options, actions: Vec::new(), results: None }
     }
 
     pub(crate) fn to_value(&self) -> Value {
-        object([
+        let mut value = object([
             ("format", FORMAT.into()),
             ("env", self.env.id().into()),
             ("seed", self.seed.into()),
             ("options", self.options.to_object().into()),
             ("actions", self.actions.clone().into()),
-        ])
+        ]);
+        if let Some(results) = self.kept_results() {
+            value["results"] = results.iter().map(|result| Value::clone(result)).collect();
+        }
+        value
     }
 
     /// The world that the record's options and seed give.
@@ -145,12 +158,35 @@ impl Record {
         Ok(LocalSession { env: self.env, episode: self.play(|_, _| {})? })
     }
 
+    /// The results that a server gave, unless this is only a link's record.
+    pub(crate) fn kept_results(&self) -> Option<&[Outcome]> {
+        self.results.as_deref().filter(|_| self.env.is_outside())
+    }
+
+    /// The episode after its reset.
+    pub(crate) fn start(&self) -> Result<AnyEpisode, Error> {
+        let Some([reset, ..]) = self.kept_results() else { return self.env.reset(self.seed, &self.options) };
+        let observed = Observed::new(&self.env.schemas().action, self.seed, reset.clone(), MAX_STEPS);
+        Ok(AnyEpisode::new(self.env.id(), Box::new(observed)))
+    }
+
+    /// Takes the action at `position`, and returns it in its standard spelling.
+    pub(crate) fn step(&self, episode: &mut AnyEpisode, position: usize) -> Result<Value, Error> {
+        let action = &self.actions[position];
+        let Some(result) = self.kept_results().and_then(|results| results.get(position + 1)) else {
+            return self.env.step(episode, action);
+        };
+        episode.observe(result.clone());
+        Ok(action.clone())
+    }
+
     /// Calls `visit` after the reset, and after each step with its action in the standard spelling.
     pub(crate) fn play(&self, mut visit: impl FnMut(Option<Value>, &AnyEpisode)) -> Result<AnyEpisode, Error> {
-        let mut episode = self.env.reset(self.seed, &self.options)?;
+        let mut episode = self.start()?;
         visit(None, &episode);
-        for (number, action) in (1..).zip(&self.actions) {
-            let action = self.env.step(&mut episode, action).map_err(|error| error.at(&format!("action {number}")))?;
+        for position in 0..self.actions.len() {
+            let action =
+                self.step(&mut episode, position).map_err(|error| error.at(&format!("action {}", position + 1)))?;
             visit(Some(action), &episode);
         }
         Ok(episode)
@@ -170,6 +206,8 @@ impl Record {
         if let Some(record) = members.get_mut("record") {
             return Self::read_members(registry, record.take());
         }
+        let is_outside = members.get("env").and_then(Value::as_str).is_some_and(|id| id.contains("://"));
+        let results = is_outside.then(|| members.remove("results"));
         if let Some(key) = members.keys().find(|key| !KEYS.contains(&key.as_str())) {
             return Err(Error::new(format!("unknown key {}; a record has {}", quoted(key), listed(KEYS))));
         }
@@ -178,6 +216,7 @@ impl Record {
         let mut take = |key| members.remove(key).ok_or_else(|| missing(key));
         let mistyped = |key, kind, value| Error::new(format!("\"{key}\" must be {kind}, not {}", shown(&value)));
         let env = match take("env")? {
+            Value::String(id) if is_outside => outside::entry(&outside::Address::read(&id)?),
             Value::String(id) => registry.find(&id)?,
             other => return Err(mistyped("env", "text", other)),
         };
@@ -192,7 +231,8 @@ impl Record {
             other => return Err(mistyped("actions", "a list", other)),
         };
         check_action_count(actions.len())?;
-        Ok(Self { env, seed, options: options.into(), actions })
+        let results = results.map(|given| outside::read_results(given, actions.len())).transpose()?;
+        Ok(Self { env, seed, options: options.into(), actions, results })
     }
 }
 

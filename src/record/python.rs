@@ -9,9 +9,12 @@ pub fn python_snippet(record: &Record, server: &str) -> String {
     let actions: String = record.actions.iter().map(|action| format!("\n    {},", literal(action))).collect();
     let before_bracket = if actions.is_empty() { "" } else { "\n" };
     let seed = Value::from(record.seed);
-    let arguments = keyword_arguments(
-        &mut [("seed", &seed)].into_iter().chain(record.options.iter().map(|(name, value)| (name, &**value))),
-    );
+    let mut named = [("seed", &seed)].into_iter().chain(record.options.iter().map(|(name, value)| (name, &**value)));
+    // No schema has checked the names of a server's options, so they are written as text.
+    let arguments = match record.env.is_outside() && !record.options.is_empty() {
+        true => format!("seed={seed}, **{}", literal(&record.options.to_object().into())),
+        false => keyword_arguments(&mut named),
+    };
     format!(
         r#"from openenv.core import GenericEnvClient
 
@@ -25,7 +28,10 @@ with GenericEnvClient(base_url=URL).sync() as env:
         result = env.step(action)
         print(result.observation, result.reward, result.done)
 "#,
-        url = string_literal(&format!("{server}envs/{}", record.env.id()))
+        url = string_literal(&match record.env.is_outside() {
+            true => record.env.id().into(),
+            false => format!("{server}envs/{}", record.env.id()),
+        })
     )
 }
 

@@ -37,7 +37,11 @@ impl Timeline {
         });
         let mut options = record.options.clone();
         options.retain(&|_, value| !value.is_null());
-        let timeline = Self { cursor: actions.len(), record: Record { options, actions, ..*record }, moments };
+        let timeline = Self {
+            cursor: actions.len(),
+            record: Record { options, actions, results: record.results.clone(), ..*record },
+            moments,
+        };
         match outcome {
             Ok(_) => Ok(timeline),
             Err(error) => Err(Broken { error, playable: (!timeline.moments.is_empty()).then(|| Box::new(timeline)) }),

@@ -8,13 +8,16 @@ pub enum View {
     Compare,
     Learn,
     Edit,
+    Check,
 }
 
 impl View {
-    const ALL: [Self; 4] = [Self::Play, Self::Compare, Self::Learn, Self::Edit];
+    const ALL: [Self; 5] = [Self::Play, Self::Compare, Self::Learn, Self::Edit, Self::Check];
 
     pub fn offered_by(env: &Entry) -> impl Iterator<Item = Self> {
-        Self::ALL.into_iter().filter(|&view| [true, true, env.has_table(), env.editor.is_some()][view as usize])
+        Self::ALL
+            .into_iter()
+            .filter(|&view| [true, true, env.has_table(), env.editor.is_some(), env.is_outside()][view as usize])
     }
 
     pub fn with_id(id: &str) -> Option<Self> {
@@ -29,10 +32,10 @@ impl View {
     }
 
     pub fn id(self) -> &'static str {
-        ["play", "compare", "learn", "edit"][self as usize]
+        ["play", "compare", "learn", "edit", "check"][self as usize]
     }
 
     pub fn title(self) -> &'static str {
-        ["Play", "Compare", "Learn", "Edit"][self as usize]
+        ["Play", "Compare", "Learn", "Edit", "Check"][self as usize]
     }
 }

@@ -8,6 +8,7 @@ mod mcp;
 mod origins;
 mod page;
 mod refusal;
+mod relay;
 mod routes;
 mod sessions;
 mod socket;
@@ -29,12 +30,14 @@ pub(crate) use origins::Origin;
 use origins::Origins;
 use page::Page;
 pub(crate) use page::Site;
+use relay::Relays;
 use sessions::Sessions;
 use work::Workshop;
 
 use crate::backend::{Entry, Registry};
 use crate::json::Options;
-use crate::openenv::{Memory, Offer, Session};
+use crate::openenv::{Memory, Offer, Session, Watch};
+use crate::record::outside::Address;
 
 pub(crate) struct Settings {
     pub registry: Registry,
@@ -49,6 +52,9 @@ pub(crate) struct Settings {
     pub max_message_bytes: usize,
     pub allowed_origins: Vec<Origin>,
     pub withholds_state: bool,
+    /// The servers to relay for.
+    pub remotes: Vec<Address>,
+    pub is_watched: bool,
     pub site: Site,
 }
 
@@ -61,6 +67,8 @@ struct App {
     episodes: Arc<Episodes>,
     origins: Origins,
     page: Page,
+    relays: Relays,
+    watch: Option<Arc<Watch>>,
     workshop: Workshop,
     idle_timeout: Duration,
     max_message_bytes: usize,
@@ -86,13 +94,23 @@ impl App {
         let droppable = Arc::downgrade(&episodes);
         let make_room = move || droppable.upgrade().is_some_and(|episodes| episodes.drop_finished());
         let memory = Arc::new(Memory::new(settings.max_memory_bytes, Box::new(make_room)));
+        let watch = settings.is_watched.then(Arc::<Watch>::default);
         let offer = |env, options| {
-            Arc::new(Offer { env, options, memory: memory.clone(), withholds_state, entropy: rand::random })
+            Arc::new(Offer {
+                env,
+                options,
+                memory: memory.clone(),
+                watch: watch.clone(),
+                withholds_state,
+                entropy: rand::random,
+            })
         };
         Self {
             page: Page::new(
                 settings.site,
                 settings.root.as_ref().map(|(env, _)| *env).filter(|env| page::has_game(env)),
+                &settings.remotes,
+                settings.is_watched,
             ),
             root: settings.root.map(|(env, options)| offer(env, options)),
             offers: settings.registry.iter().map(|env| offer(env, Options::default())).collect(),
@@ -100,6 +118,8 @@ impl App {
             sessions: Sessions::new(settings.max_sessions),
             episodes,
             origins: Origins { listed: settings.allowed_origins, is_on_loopback },
+            relays: Relays::new(settings.remotes),
+            watch,
             workshop: Workshop::default(),
             idle_timeout: settings.idle_timeout,
             max_message_bytes: settings.max_message_bytes,

@@ -23,6 +23,7 @@ use super::work::aside;
 use crate::backend::Entry;
 use crate::engine::quoted;
 use crate::envs::built_in;
+use crate::record::outside::Address;
 
 const INDEX: &str = "index.html";
 /// Each file's path and contents. Empty unless the build script had a page to embed.
@@ -85,12 +86,20 @@ impl Site {
 }
 
 impl Page {
-    /// Tells the page that a server is behind it, and which environment to open when a link names none.
-    pub fn new(Site(mut files): Site, root: Option<&Entry>) -> Self {
+    /// Tells the page that a server is behind it, what else that offers on the home page, and otherwise which environment to open when a link names none.
+    pub fn new(Site(mut files): Site, root: Option<&Entry>, remotes: &[Address], is_watched: bool) -> Self {
         if let Some(index) = files.get_mut(INDEX) {
             let opening = root.map(|env| format!(r##"location.hash||history.replaceState(null,"","#/{}")"##, env.id()));
+            // An address holds no quote, space or angle bracket.
+            let offers = remotes
+                .iter()
+                .map(Address::to_string)
+                .chain(is_watched.then(|| "watch".into()))
+                .collect::<Vec<_>>()
+                .join(" ");
+            let opening = opening.filter(|_| offers.is_empty());
             let script = format!(
-                r#"<script>document.documentElement.dataset.server=new URL("..",location).href;{}</script><title>"#,
+                r#"<script>document.documentElement.dataset.server=new URL("..",location).href;document.documentElement.dataset.offers="{offers}";{}</script><title>"#,
                 opening.unwrap_or_default()
             );
             *index = String::from_utf8_lossy(index).replacen("<title>", &script, 1).into();

@@ -15,12 +15,19 @@ use serde_json::{Value, json};
 
 use super::refusal::Refusal;
 use super::target::{Target, is_socket};
-use super::{App, http, mcp, origins, page, socket};
+use super::{App, http, mcp, origins, page, relay, socket};
 use crate::engine::quoted;
-use crate::openenv::openapi;
+use crate::openenv::{Watch, openapi};
 
 pub fn router(app: &Arc<App>) -> Router {
     let guarded = environment().layer(from_fn_with_state(app.clone(), origins::guard));
+    let for_page = Router::new()
+        .route("/remote/{position}/ws", get(relay::socket))
+        .route("/remote/{position}/schema", get(relay::schema))
+        .route("/remote/{position}/metadata", get(relay::metadata))
+        .route("/watch", get(async |app: State<Arc<App>>| watch(&app).map(|watch| Json(watch.list()))))
+        .route("/watch/{number}", get(watched_record))
+        .layer(from_fn_with_state(app.clone(), origins::guard));
     Router::new()
         .route("/", get(to_page))
         .route("/web", get(to_page))
@@ -33,6 +40,7 @@ pub fn router(app: &Arc<App>) -> Router {
         .fallback(unknown)
         .layer(from_fn(refuse_socket))
         .method_not_allowed_fallback(async |method: Method| wrong_method(&method))
+        .merge(for_page)
         .merge(guarded.clone())
         .nest("/envs/{env}", guarded)
         .with_state(app.clone())
@@ -90,6 +98,18 @@ async fn describe_routes(app: State<Arc<App>>, target: Option<Target>) -> Json<V
 async fn list_environments(app: State<Arc<App>>, target: Option<Target>) -> Json<Value> {
     let is_here = |env| target.as_ref().is_none_or(|Target(offer)| offer.env == env);
     Json(app.registry.iter().filter(|env| is_here(*env)).map(|env| env.id()).collect())
+}
+
+fn watch(app: &App) -> Result<&Watch, Refusal> {
+    app.watch.as_deref().ok_or_else(|| Refusal::not_found("this server keeps no episodes; start it with --watch"))
+}
+
+async fn watched_record(app: State<Arc<App>>, Path(number): Path<String>) -> Result<impl IntoResponse, Refusal> {
+    let watch = watch(&app)?;
+    let record = number.parse().ok().and_then(|number| watch.record(number));
+    let missing =
+        || Refusal::not_found(format!("episode {} is not kept; it may have made room for newer ones", quoted(&number)));
+    Ok(([(header::CONTENT_TYPE, "application/json")], record.ok_or_else(missing)?))
 }
 
 #[derive(Deserialize)]

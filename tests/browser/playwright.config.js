@@ -19,5 +19,8 @@ export default defineConfig({
     serviceWorkers: "block",
     launchOptions: { executablePath: process.env.CHROME },
   },
-  webServer: { command: `node static-host.js ../../dist ${port}`, port },
+  webServer: [
+    { command: `node static-host.js ../../dist ${port}`, port },
+    { command: `"${process.env.OPENENV_PYTHON}" -B ../python/games.py ${port + 2}`, port: port + 2 },
+  ],
 });

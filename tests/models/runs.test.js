@@ -1,6 +1,9 @@
 // Whole runs: the table, concurrency, results files and the hackathon's lines.
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { appendFileSync, copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createInterface } from "node:readline";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DOWN, GRID, HEX, HEX_SOLUTION, RIGHT } from "./cases.js";
@@ -141,4 +144,25 @@ test("the example runs the detector's three tasks", async (context) => {
     "steps=30",
   ]);
   assert.equal(stdout.match(/action=flag .* error=null/g).length, 60);
+});
+
+test("a model plays a server beside the random policy, and its results resume and replay", async (context) => {
+  const { evaluate, start, saved, requests } = await bench(context, ({ body }) =>
+    called("take_action", { action: body.messages.length === 2 ? "DOWN" : "RIGHT" }),
+  );
+  const server = spawn(COMMAND, ["serve", "--port", "0", "--env", "grid_world", "--max-sessions", "1"]);
+  context.after(() => server.kill());
+  const [line] = await once(createInterface(server.stderr), "line");
+  const world = { env: line.match(/listening on (\S+)/)[1], options: { size: 2 } };
+
+  await evaluate(world, "-n 2 --save-results r.jsonl");
+  const report = JSON.parse((await evaluate(world, "-n 3 --policy random --resume r.jsonl --json")).stdout);
+  assert.deepEqual([report.episodes, report.mean_return, report.policies[1].policy], [3, 0.9, "random"]);
+  assert.equal(requests.length, 6);
+
+  const cut = JSON.parse((await evaluate(world, "-n 1 --max-steps 1 --json")).stdout);
+  assert.deepEqual([cut.steps, cut.mean_return], [1, -0.1]);
+  server.kill();
+  assert.equal(saved()[0].record.results.length, 3);
+  assert.equal((await start(COMMAND, ["replay", "r.jsonl"])).stdout.match(/"reward":0\.9/g).length, 3);
 });

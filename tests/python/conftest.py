@@ -1,4 +1,4 @@
-"""scripts/test runs these twice: with openenv 0.10.0, and with openenv-core 0.3.0."""
+"""scripts/test runs the tests of our server twice: with openenv 0.10.0, and with openenv-core 0.3.0."""
 
 import json
 import os

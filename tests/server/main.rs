@@ -8,4 +8,6 @@ mod limits;
 mod memory;
 mod operating;
 mod page;
+mod relay;
 mod tools;
+mod watch;

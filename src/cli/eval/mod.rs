@@ -1,5 +1,6 @@
 mod model;
 mod output;
+mod server;
 
 use std::io::{self, Write};
 use std::num::NonZero;
@@ -12,9 +13,10 @@ use std::{env, iter, thread};
 use serde_json::Value;
 
 use model::ModelArguments;
+use server::ServerArguments;
 
 use super::setup::Setup;
-use super::{files, progress_bar, tell};
+use super::{files, progress_bar, remote, tell};
 use crate::backend::Registry;
 use crate::engine::Error;
 use crate::eval::{Evaluation, Report};
@@ -32,7 +34,7 @@ pub struct Arguments {
     /// A policy's name or an agent's file. Repeat it to compare; if left out, all the policies, or none beside a model
     #[arg(long)]
     policy: Vec<String>,
-    /// Episodes for each policy: 10,000 if left out, or 5 with a model
+    /// Episodes for each policy: 10,000 if left out, 100 on a server, or 5 with a model
     #[arg(short = 'n', long, value_name = "N", allow_negative_numbers = true)]
     num_examples: Option<u64>,
     /// One for each core if left out. The results do not depend on it
@@ -47,6 +49,8 @@ pub struct Arguments {
     /// Also write every episode as a record, in JSON Lines
     #[arg(long, value_name = "FILE")]
     records: Option<PathBuf>,
+    #[command(flatten)]
+    server: ServerArguments,
     #[command(flatten)]
     model: Option<ModelArguments>,
 }
@@ -66,8 +70,15 @@ impl Arguments {
 }
 
 pub fn run(registry: &Registry, arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
+    let is_on_server = arguments.setup.env_and_options().0.is_outside();
+    if !is_on_server {
+        arguments.server.refuse_for_game()?;
+    }
     if let Some(model) = &arguments.model {
         return model::run(registry, arguments, model, output);
+    }
+    if is_on_server {
+        return remote::runtime()?.block_on(server::run(arguments, output));
     }
     if arguments.policy.is_empty() && env::var_os("MODEL_NAME").is_some() {
         tell("Playing the built-in policies. To play $MODEL_NAME, add a flag of a model's, such as --save-results.");

@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::{io, iter};
 
+use serde_json::{Value, json};
+
 use crate::cli::files;
 use crate::engine::{decimal, with_commas};
 use crate::eval::Report;
@@ -13,6 +15,14 @@ use crate::record::Record;
 pub fn as_json(setup: &Record, report: &Report, seconds: f64) -> Object {
     let about = object([("env", setup.env.id().into()), ("seed", setup.seed.into()), ("seconds", seconds.into())]);
     [about, to_json(&report.policies.first()), to_json(report)].into_iter().flat_map(members).collect()
+}
+
+/// Adds `figures`, and the keys that a report with no episode lacks. It has no means, and a zero would read as a score.
+pub fn add_missing(summary: &mut Object, figures: Value) {
+    let empty = json!({"episodes": 0, "steps": 0, "mean_return": null, "success_rate": null, "mean_steps": null, "metrics": {}});
+    for (name, value) in [empty, figures].into_iter().flat_map(members) {
+        summary.entry(name).or_insert(value);
+    }
 }
 
 pub fn as_text(setup: &Record, report: &Report, seconds: f64) -> String {

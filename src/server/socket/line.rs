@@ -112,6 +112,10 @@ impl Line {
         // `serde_json::to_string` is several times as fast as `Display`.
         let text = serde_json::to_string(&reply).unwrap_or_default();
         drop(reply);
+        self.say_text(text).await
+    }
+
+    pub async fn say_text(&mut self, text: String) -> Result<(), Farewell> {
         self.has_grown |= text.len() > LARGE_MESSAGE_BYTES;
         self.socket.send(Message::text(text)).await.map_err(|_| Farewell::NORMAL)
     }

@@ -1,7 +1,7 @@
 //! Episodes and tools over a WebSocket: one reply to each request, in order, and nothing unprompted.
 
 mod counted;
-mod line;
+pub mod line;
 
 use std::convert::Infallible;
 use std::sync::{Arc, Mutex};

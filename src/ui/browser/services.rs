@@ -18,6 +18,7 @@ pub fn host() -> Host {
         page_url: url.split(['?', '#']).next().unwrap_or_default().to_owned(),
         // `openenv-playground serve` leaves its address here.
         server_url: document_element().get_attribute("data-server"),
+        offers: document_element().get_attribute("data-offers").unwrap_or_default(),
         prefers_reduced_motion: matches_media("(prefers-reduced-motion: reduce)"),
         is_small_build: cfg!(not(feature = "full")),
         entropy: getrandom::u64().unwrap_or_else(|_| web_sys::js_sys::Date::now() as u64),

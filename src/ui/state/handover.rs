@@ -25,6 +25,8 @@ pub enum FullBuild {
 pub struct Handover {
     pub(super) hash: String,
     pub(super) has_file: bool,
+    pub(super) wants_server: bool,
+    pub(super) typed_address: String,
     pub(super) are_previews_paused: bool,
     /// The title and the cause of the problem in the notice.
     pub(super) problem: Option<(String, String)>,
@@ -53,7 +55,8 @@ impl State {
         let is_beyond = |play: &Play| {
             play.player.has_panel() || play.tab == Tab::Readme || long_list(play.timeline.record()).is_some()
         };
-        let is_waiting = self.has_unread_file || self.is_waiting_for_list;
+        let is_watching = self.host.offers_watch() && self.is_address_empty();
+        let is_waiting = self.has_unread_file || self.is_link_waiting || is_watching;
         self.setup.is_some() || self.modes.lesson.is_some() || is_waiting || self.play_in_view().is_some_and(is_beyond)
     }
 
@@ -69,9 +72,9 @@ impl State {
             FullBuild::Ready => return Some(Effect::HandOver(Box::new(self.handover()))),
             // A view or a player's panel shows the failure in its own place. A lesson, a file or a list has none.
             FullBuild::Failed(_) => {
-                self.is_fetching_data &= !self.is_waiting_for_list;
+                self.is_fetching_data &= !self.is_link_waiting;
                 if take(&mut self.has_unread_file)
-                    | take(&mut self.is_waiting_for_list)
+                    | take(&mut self.is_link_waiting)
                     | self.modes.lesson.take().is_some()
                 {
                     let error = Error::new("check the connection, then reload");
@@ -119,6 +122,8 @@ impl State {
             are_previews_paused,
             problem,
             has_file: self.has_unread_file,
+            wants_server: self.wants_server,
+            typed_address: self.typed_address.clone(),
             play: self.play.as_ref().map(carried),
         }
     }

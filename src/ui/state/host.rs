@@ -9,6 +9,8 @@ pub struct Host {
     pub page_url: String,
     /// The address of `openenv-playground serve`, if that is what serves the page.
     pub server_url: Option<String>,
+    /// What that server offers on the home page, with spaces between: the addresses that it relays for, then `watch`.
+    pub offers: String,
     pub prefers_reduced_motion: bool,
     /// Whether this is the build that has only the gallery and Play.
     pub is_small_build: bool,
@@ -19,6 +21,16 @@ pub struct Host {
     /// What the browser's storage held at the start.
     #[cfg(feature = "full")]
     pub stored: Vec<super::full::Stored>,
+}
+
+impl Host {
+    pub fn relayed(&self) -> impl Iterator<Item = &str> {
+        self.offers.split(' ').filter(|offer| offer.starts_with("http"))
+    }
+
+    pub fn offers_watch(&self) -> bool {
+        self.offers.split(' ').any(|offer| offer == "watch")
+    }
 }
 
 /// The source of new seeds, and of numbers that tell things apart.

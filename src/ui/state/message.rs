@@ -15,6 +15,10 @@ pub enum Message {
     Resume(String),
     /// Go to another view of the same world.
     Switch(View),
+    /// The text of the home page's field for a server's address.
+    TypeAddress(String),
+    /// Connect to the server at this address.
+    OpenServer(String),
     /// A data file has come, or this one has not.
     DataFetched(Result<(), &'static str>),
     /// The full build is ready to take over, or this is why it is not.

@@ -27,13 +27,15 @@ pub use message::{Form, Message, PlayMessage};
 pub use modes::Modes;
 pub use notice::{Notice, Problem};
 pub use own_list::{OwnList, Preset};
+#[cfg(feature = "full")]
+pub use play::Request;
 pub use play::{Play, PlayerChoice, Position, SPEEDS};
 pub use tab::{TABS, Tab};
 
 use crate::backend::Entry;
 use crate::engine::Error;
 use crate::json::Shared;
-use crate::record::{Link, View};
+use crate::record::{Link, View, outside};
 
 pub const PRODUCT: &str = "OpenEnv Playground";
 
@@ -47,8 +49,12 @@ pub struct State {
     /// The link of Compare, Learn or Edit, while one of them is in view.
     pub setup: Option<Link>,
     pub earlier: Earlier,
+    /// What has been typed on the home page as a server's address.
+    pub typed_address: String,
+    /// Whether the visitor has just asked for the server in `hash`. A link alone never sets this.
+    wants_server: bool,
     pub notice: Option<Notice>,
-    /// Whether the link in `hash` is waiting for its environment's data file, or for its list.
+    /// Whether the link in `hash` is waiting for its environment's data file, for its list or for the full build.
     pub is_fetching_data: bool,
     pub full_build: FullBuild,
     #[cfg(feature = "full")]
@@ -65,7 +71,7 @@ pub struct State {
     has_address_changed: bool,
     is_notice_new: bool,
     has_unread_file: bool,
-    is_waiting_for_list: bool,
+    is_link_waiting: bool,
     fresh: Fresh,
 }
 
@@ -88,6 +94,9 @@ impl State {
             true => state.hash = handover.hash,
             false => out.send(Message::Navigated(handover.hash)),
         }
+        #[cfg(feature = "full")]
+        out.messages.extend(handover.wants_server.then(|| full::ServerMessage::Connect.into()));
+        state.typed_address = handover.typed_address;
         out.messages.extend(handover.has_file.then_some(Message::FileChosen));
         let effects = state.run(out);
         state.gallery.iter_mut().for_each(|gallery| gallery.is_paused = handover.are_previews_paused);
@@ -106,13 +115,15 @@ impl State {
             set_aside: None,
             has_address_changed: false,
             is_notice_new: false,
-            is_waiting_for_list: false,
+            is_link_waiting: false,
             fresh: Fresh::new(host.entropy),
             host,
             modes,
             gallery: None,
             play: None,
             setup: None,
+            typed_address: String::new(),
+            wants_server: false,
             notice: None,
             is_fetching_data: false,
             full_build: FullBuild::default(),
@@ -170,12 +181,18 @@ impl State {
             Message::Navigated(hash) => {
                 // An earlier entry of the history may have other modes in its address.
                 out.effect(Effect::ApplyModes(self.modes.clone()));
+                self.wants_server = false;
                 self.follow(hash, out);
             }
             Message::Go(hash) => self.go(hash, out),
             Message::Resume(address) => self.resume(address, out),
             Message::Switch(view) => self.switch(view, out),
-            Message::DataFetched(_) if !self.is_fetching_data || self.is_waiting_for_list => {}
+            Message::TypeAddress(text) => self.typed_address = text,
+            Message::OpenServer(address) => {
+                self.go(outside::link_to(&address), out);
+                self.wants_server = true;
+            }
+            Message::DataFetched(_) if !self.is_fetching_data || self.is_link_waiting => {}
             Message::DataFetched(Ok(())) => self.follow(self.hash.clone(), out),
             Message::DataFetched(Err(name)) => {
                 // The address stays as it is, so that a reload tries again.
@@ -194,11 +211,15 @@ impl State {
             Message::Share => self.share(out),
             Message::Copy(text) => out.effect(Effect::Copy(text)),
             Message::Copied { text, succeeded } => self.note_copy(text, succeeded),
-            Message::Download => {
-                if let Some(Link { record, .. }) = self.link() {
-                    out.download(format!("{}-{}.json", record.env.id(), record.seed), record.to_json() + "\n");
+            Message::Download => match self.link().map(|link| link.record) {
+                Some(record) if record.env.is_outside() && record.results.is_none() => {
+                    out.send(Message::Inform("There is no episode to download until you connect.".into()));
                 }
-            }
+                Some(record) => {
+                    out.download(format!("{}-{}.json", record.env.file_name(), record.seed), record.to_json() + "\n")
+                }
+                None => {}
+            },
             Message::SwitchTheme => out.effect(Effect::SwitchTheme),
             Message::TogglePresenting => self.modes.is_presenting = !self.modes.is_presenting,
             Message::ToggleLessons => self.modes.lesson = self.modes.lesson.is_none().then(String::new),

@@ -3,7 +3,7 @@
 use super::earlier::parts;
 use super::{Effect, Outbox, Play, Problem, State, address};
 use crate::backend::Entry;
-use crate::record::{Link, Record, Timeline, View, env_of_link};
+use crate::record::{Link, Record, Timeline, View, env_of_link, outside};
 
 impl State {
     /// The link of what is in view, or `None` on the home page.
@@ -57,15 +57,18 @@ impl State {
         if let Some(data) = missing_data {
             return out.effect(Effect::FetchData(data));
         }
-        self.is_waiting_for_list = address::wanted_key(&self.hash).is_some() && self.must_wait_for_list(out);
-        if self.is_waiting_for_list {
+        self.is_link_waiting = match outside::is_link(&self.hash) {
+            true => self.host.is_small_build,
+            false => address::wanted_key(&self.hash).is_some() && self.must_wait_for_list(out),
+        };
+        if self.is_link_waiting {
             self.is_fetching_data = true;
         } else if self.is_address_empty() {
             (self.play, self.setup) = (None, None);
         } else if let Err(problem) = self.open_address(out) {
             self.report(problem.with_fresh(env));
         }
-        if let Some(link) = self.setup.as_ref().filter(|_| !self.is_waiting_for_list) {
+        if let Some(link) = self.setup.as_ref().filter(|_| !self.is_link_waiting) {
             self.replace_address(address::write(link), out);
         }
     }
@@ -83,6 +86,10 @@ impl State {
     #[cfg_attr(not(feature = "full"), expect(unused_variables))]
     fn open_address(&mut self, out: &mut Outbox) -> Result<(), Problem> {
         let problem = |error| Problem::new("This link cannot be opened".into(), error);
+        #[cfg(feature = "full")]
+        if outside::is_link(&self.hash) {
+            return self.open_server_link().map_err(problem);
+        }
         #[cfg(feature = "full")]
         let link = address::read(&self.hash, Some(self.fresh.seed()), &self.full.lists.at_hand).map_err(problem)?;
         #[cfg(not(feature = "full"))]
@@ -122,6 +129,10 @@ impl State {
             ..Link::to(view, Record::new(record.env, seed, record.options))
         });
         self.go(address::write(&target), out);
+        #[cfg(feature = "full")]
+        if self.full.server.connection.is_some() {
+            self.wants_server = true;
+        }
     }
 
     /// Back then returns to the episode that was in progress.

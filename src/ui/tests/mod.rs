@@ -12,3 +12,4 @@ mod navigation;
 mod page;
 mod play;
 mod players;
+mod server;

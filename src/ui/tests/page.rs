@@ -1,18 +1,21 @@
 //! A browser without a screen. It keeps a history and storage, and does the workers' jobs on the spot.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::fs;
+use std::rc::Rc;
 
-use futures_util::FutureExt;
 use serde_json::json;
 
 use crate::backend::Session;
 use crate::engine::Error;
+use crate::envs::built_in;
 use crate::json::Progress;
 use crate::learn::Training;
 use crate::lesson::Index;
 use crate::llm::{Failure, Finished, ModelPlayer, Request, Response, Transport};
 use crate::player::{Move, Player, take_turn};
+use crate::remote::testing::{StandIn, at_once};
 use crate::ui::state::full::llm::{Entered, FormMessage, ModelPlayMessage, ModelRunMessage};
 use crate::ui::state::full::{
     CompareMessage, EditMessage, FullEffect, FullMessage, LearnMessage, LessonMessage, ReadFile, Stored, Task,
@@ -37,6 +40,8 @@ pub struct Page {
     /// What the stand-in model says to every request.
     pub model_says: &'static str,
     pub model_requests: usize,
+    /// What answers at any server's address.
+    pub server: Option<StandIn>,
     /// While this is set, background work waits in `held` until [`Page::release`].
     pub is_holding: bool,
     pub held: Vec<FullEffect>,
@@ -79,6 +84,7 @@ impl Page {
             clipboard: String::new(),
             model_says: "",
             model_requests: 0,
+            server: None,
             is_holding: false,
             held: Vec::new(),
             unhandled: Vec::new(),
@@ -263,13 +269,13 @@ impl Page {
             }
             FullEffect::Work(task, job) => vec![self.work(task, *job)],
             FullEffect::AskCode { question, code, mut session, .. } => {
-                let action = at_once(take_turn(&mut session, &mut StandInCode(code)));
+                let action = at_once(take_turn(&mut *session, &mut StandInCode(code)));
                 vec![FullMessage::CodeAnswered(question, action.map(|action| (action, Vec::new()))).into()]
             }
             FullEffect::AskModel { question, client, mut session, dialogue } => {
                 self.model_requests += 1;
                 let mut player = ModelPlayer { dialogue: *dialogue, client: &client, transport: &transport };
-                let outcome = at_once(take_turn(&mut session, &mut player));
+                let outcome = at_once(take_turn(&mut *session, &mut player));
                 vec![ModelPlayMessage::Replied(question, outcome.map(|_| Box::new(player.dialogue))).into()]
             }
             FullEffect::EvaluateModel { client, plan, numbers } => {
@@ -283,6 +289,15 @@ impl Page {
                 };
                 let error = at_once(plan.play(numbers.into_iter(), 1, &client, &transport, on_finished)).err();
                 messages.into_iter().chain([ModelRunMessage::Ended(error).into()]).collect()
+            }
+            FullEffect::OnServer(_, job) => {
+                let (server, messages) =
+                    (self.server.clone().expect("no server may be contacted"), RefCell::new(Vec::new()));
+                let new_code = |code: String| Ok(move |_: &dyn Session| StandInCode(code.clone()));
+                let last = at_once(work::on_server(*job, |_| Rc::new(server), new_code, &|news| {
+                    messages.borrow_mut().push(news)
+                }));
+                messages.take().into_iter().chain([last]).collect()
             }
             FullEffect::FetchLessons(_) => {
                 let read = |id: &str| fs::read_to_string(format!("static/lessons/{id}.json")).unwrap();
@@ -323,15 +338,11 @@ impl Page {
 
 fn task_of(effect: &FullEffect) -> Option<Task> {
     match effect {
-        FullEffect::Work(task, _) => Some(*task),
+        FullEffect::Work(task, _) | FullEffect::OnServer(task, _) => Some(*task),
         FullEffect::AskCode { .. } | FullEffect::AskModel { .. } => Some(Task::Move),
         FullEffect::EvaluateModel { .. } => Some(Task::ModelEvaluation),
         _ => None,
     }
-}
-
-fn at_once<T>(work: impl Future<Output = T>) -> T {
-    work.now_or_never().expect("nothing waits here")
 }
 
 /// No JavaScript runs here. The "code" is the name of a built-in policy, or else the short name of one action.
@@ -341,8 +352,12 @@ impl Player for StandInCode {
     type Failure = Fault;
 
     async fn choose(&mut self, session: &dyn Session) -> Result<Move, Fault> {
-        let env = crate::testing::find(session.description().id());
-        let choice = env.policy(&self.0, None).ok().and_then(|policy| session.local()?.choice(&policy));
+        let env = session.description();
+        let choice = built_in()
+            .find(env.id())
+            .and_then(|own| own.policy(&self.0, None))
+            .ok()
+            .and_then(|policy| session.local()?.choice(&policy));
         Ok(Move::Act(choice.unwrap_or_else(|| env.action_named(&self.0))))
     }
 }

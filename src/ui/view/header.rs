@@ -6,24 +6,27 @@ use super::memo::memo;
 use super::widgets::{Button, Choice, group, icons, label, menu, on_click_within};
 use crate::backend::Entry;
 use crate::envs::built_in;
-use crate::record::View;
+use crate::record::{View, outside};
 use crate::ui::browser::files;
 use crate::ui::state::{Message, PRODUCT};
 
 /// `place` is `None` on the home page.
 pub fn view(place: Option<(&'static Entry, View)>, dispatch: &Dispatch) -> Html {
     let dispatch = dispatch.clone();
-    memo(place.map(path).unwrap_or_default(), move || header(place, &dispatch))
+    memo(place.map(|place| path(place) + place.0.title()).unwrap_or_default(), move || header(place, &dispatch))
 }
 
 fn path((env, view): (&Entry, View)) -> String {
+    if env.is_outside() {
+        return outside::link_to(env.id()).replace('?', &format!("/{}?", view.id()));
+    }
     match view == View::Play || View::offered_by(env).all(|offered| offered != view) {
         true => format!("#/{}", env.id()),
         false => format!("#/{}/{}", env.id(), view.id()),
     }
 }
 
-fn header(place: Option<(&Entry, View)>, dispatch: &Dispatch) -> Html {
+fn header(place: Option<(&'static Entry, View)>, dispatch: &Dispatch) -> Html {
     let tool = |label, icon, tip| Button::new(label).icon(icon).tip(tip).class("quiet compact");
     let open = tool("Open", icons::OPEN, "Open a record, a model's results, an agent, a policy or a list").on_click(
         Some(Callback::from(|_| {
@@ -72,15 +75,16 @@ fn views((env, current): (&Entry, View), dispatch: &Dispatch) -> Html {
     html! { <nav class="views" aria-label="Views" {onclick}>{for View::offered_by(env).map(link)}</nav> }
 }
 
-fn environment_menu((current, view): (&Entry, View), dispatch: &Dispatch) -> Html {
-    let choices = built_in().iter().map(|env| Choice {
+fn environment_menu((current, view): (&'static Entry, View), dispatch: &Dispatch) -> Html {
+    let all = || built_in().iter().chain(current.is_outside().then_some(current));
+    let choices = all().map(|env| Choice {
         value: env.id().into(),
         label: env.title().into(),
         message: Message::Go(path((env, view))),
     });
-    let current = built_in().iter().position(|env| env == current).unwrap_or(0);
+    let selected = all().position(|env| env == current).unwrap_or(0);
     let id = AttrValue::from("environment");
-    html! { <>{label(id.clone(), "unseen", "Environment")}{menu(id, choices.collect(), current, dispatch)}</> }
+    html! { <>{label(id.clone(), "unseen", "Environment")}{menu(id, choices.collect(), selected, dispatch)}</> }
 }
 
 fn file_input(dispatch: &Dispatch) -> Html {

@@ -33,6 +33,8 @@ pub fn page(state: &State, dispatch: &Dispatch) -> Html {
     #[cfg(not(feature = "full"))]
     let has_rollouts = false;
     let main = match (state.play_in_view(), &state.gallery) {
+        #[cfg(feature = "full")]
+        (Some(play), _) if play.timeline.env().is_outside() => full::server::play(play, state, has_rollouts, dispatch),
         (Some(play), _) => html! {
             <main class={if play.player.has_panel() { "play with-player-panel" } else { "play" }} key={play.timeline.env().id()}>
                 {stage::view(play, dispatch)}
@@ -41,7 +43,7 @@ pub fn page(state: &State, dispatch: &Dispatch) -> Html {
                 {panel::view(play, state, dispatch)}
             </main>
         },
-        (None, Some(gallery)) => gallery::view(gallery, dispatch),
+        (None, Some(gallery)) => gallery::view(gallery, state, dispatch),
         (None, None) if state.setup.is_some() => Html::default(),
         (None, None) => loading(),
     };

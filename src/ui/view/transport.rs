@@ -22,7 +22,7 @@ pub fn view(play: &Play, has_rollouts: bool, dispatch: &Dispatch) -> Html {
         memo(
             format!(
                 "{} {} {has_rollouts} {:?}",
-                env.id(),
+                std::ptr::from_ref(env) as usize,
                 chosen.id(),
                 agent.as_ref().map(|agent| agent.as_ptr() as usize)
             ),

@@ -3,11 +3,13 @@
 
 mod evaluating;
 mod learning;
+mod server;
 
 use serde::{Deserialize, Serialize};
 
 pub use evaluating::{CODE_LANES, evaluate};
 pub use learning::learn;
+pub use server::{ServerJob, on_server};
 
 use crate::engine::Error;
 use crate::eval::Report;

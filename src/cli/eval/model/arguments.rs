@@ -5,6 +5,7 @@ use std::{env, io};
 
 use crate::backend::Entry;
 use crate::cli::files;
+use crate::cli::remote::read_seconds;
 use crate::engine::{Error, listed};
 use crate::json::Object;
 use crate::llm::{Client, Endpoint, HUGGING_FACE, OPENAI, PRESETS, Patience, Settings, read_sampling};
@@ -57,11 +58,6 @@ pub struct ModelArguments {
     timeout: f64,
 }
 
-fn read_seconds(text: &str) -> Result<f64, Error> {
-    let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
-    seconds.ok_or_else(|| Error::new("it must be a number of seconds, from 0.001 to 86400"))
-}
-
 /// The value of an environment variable. An empty one counts as unset.
 fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.trim().is_empty())
@@ -83,7 +79,7 @@ impl ModelArguments {
     pub fn results_path(&self, env: &Entry, model: &str) -> Option<PathBuf> {
         let usual = || {
             let plain = model.replace(|c: char| !c.is_alphanumeric() && !matches!(c, '.' | '-'), "_");
-            format!("{}-{plain}.jsonl", env.id()).into()
+            format!("{}-{plain}.jsonl", env.file_name()).into()
         };
         let mut flags = self.resume.iter().chain(&self.save_results).peekable();
         flags.peek()?;

@@ -9,9 +9,11 @@ mod results_file;
 use std::cell::Cell;
 use std::collections::HashSet;
 use std::io::{self, Write};
+use std::rc::Rc;
 use std::time::Instant;
 
 use serde_json::{Value, json};
+use tokio::runtime::Runtime;
 
 pub use arguments::ModelArguments;
 use http::Http;
@@ -20,7 +22,7 @@ use results_file::ResultsFile;
 
 use super::{Arguments, output};
 use crate::backend::Registry;
-use crate::cli::tell;
+use crate::cli::{remote, tell};
 use crate::engine::{counted, with_commas};
 use crate::eval::Evaluation;
 use crate::llm::{Cause, Client, Failure, Finished, MODEL_METRICS, ModelEvaluation, Plan};
@@ -44,25 +46,45 @@ pub fn run(
     arguments: &ModelArguments,
     output: &mut impl Write,
 ) -> io::Result<()> {
-    let mut run = Run::prepare(registry, all, arguments).inspect_err(|_| {
+    let runtime = remote::runtime()?;
+    let outcome = run_on(&runtime, registry, all, arguments, output);
+    // After an error, a request that nobody waits for must not hold up the exit.
+    runtime.shutdown_background();
+    outcome
+}
+
+fn run_on(
+    runtime: &Runtime,
+    registry: &Registry,
+    all: &Arguments,
+    arguments: &ModelArguments,
+    output: &mut impl Write,
+) -> io::Result<()> {
+    let mut run = runtime.block_on(Run::prepare(registry, all, arguments)).inspect_err(|_| {
         if arguments.is_hackathon() {
             let (env, options) = all.setup.env_and_options();
             let _ = hackathon::print_failed_start(env, &options, &arguments.name().unwrap_or_default(), output);
         }
     })?;
     let started = Instant::now();
-    let failure = run.play(output)?;
+    let failure = run.play(runtime, output)?;
     run.summarise(all, started.elapsed().as_secs_f64(), output)?;
     failure.map_or(Ok(()), |failure| Err(io::Error::other(run.explain(&failure))))
 }
 
 impl<'a> Run<'a> {
-    fn prepare(registry: &Registry, all: &Arguments, arguments: &'a ModelArguments) -> io::Result<Self> {
+    async fn prepare(registry: &Registry, all: &Arguments, arguments: &'a ModelArguments) -> io::Result<Self> {
         let mut setup = all.setup.record()?;
+        let server = match setup.env.is_outside() {
+            true => Some((Rc::new(all.server.connect(&mut setup).await?), all.server.step_limit())),
+            false => None,
+        };
         let policies = super::policies(registry, all, &mut setup)?;
         let client = arguments.client()?;
         let (env, examples) = (setup.env, all.num_examples.unwrap_or(USUAL_EXAMPLES));
-        let plan = Plan::new(Evaluation::new(setup, examples, policies)?, arguments.rollouts_per_example)?;
+        let mut plan = Plan::new(Evaluation::new(setup, examples, policies)?, arguments.rollouts_per_example)?;
+        plan.server = server;
+        plan.play_ahead().await?;
         let mut scores = ModelEvaluation::new(plan, &client.settings.model);
         let path = arguments.results_path(env, &client.settings.model);
         all.check_outputs(path.as_deref())?;
@@ -75,7 +97,7 @@ impl<'a> Run<'a> {
     }
 
     /// Returns the failure that matters most, if there was one.
-    fn play(&mut self, output: &mut impl Write) -> io::Result<Option<Failure>> {
+    fn play(&mut self, runtime: &Runtime, output: &mut impl Write) -> io::Result<Option<Failure>> {
         let Self { arguments, client, scores, file, resumed } = self;
         let (plan, at_a_time) = (scores.plan.clone(), usize::from(arguments.max_concurrent));
         let (progress, is_stopped) = (Progress::new(client, scores), Cell::new(false));
@@ -97,13 +119,8 @@ impl<'a> Run<'a> {
             }
             io::Result::Ok(())
         };
-        let runtime =
-            tokio::runtime::Builder::new_current_thread().enable_time().max_blocking_threads(at_a_time).build()?;
         let numbers = numbers.take_while(|_| !is_stopped.get());
-        let outcome = runtime.block_on(plan.play(numbers, at_a_time, client, &http, on_finished));
-        // After an error, a request that nobody waits for must not hold up the exit.
-        runtime.shutdown_background();
-        outcome.map(|()| worst)
+        runtime.block_on(plan.play(numbers, at_a_time, client, &http, on_finished)).map(|()| worst)
     }
 
     fn summarise(&self, arguments: &Arguments, seconds: f64, output: &mut impl Write) -> io::Result<()> {
@@ -114,16 +131,12 @@ impl<'a> Run<'a> {
             for policy in report.policies.iter_mut().skip(1) {
                 policy.metrics.extend(MODEL_METRICS.map(|name| (name.into(), Value::Null)));
             }
-            // With nothing played there are no means, and a zero would read as a score.
             let figures = json!({
-                "episodes": 0, "steps": 0, "mean_return": null, "success_rate": null, "mean_steps": null, "metrics": {},
                 "model": self.client.settings.model, "errors": scores.errors, "not_started": self.not_started(),
                 "prompt_tokens": prompt_tokens, "completion_tokens": completion_tokens,
             });
             let mut summary = output::as_json(&self.scores.plan.evaluation.setup, &report, seconds);
-            for (name, value) in figures.as_object().into_iter().flatten() {
-                summary.entry(name).or_insert(value.clone());
-            }
+            output::add_missing(&mut summary, figures);
             writeln!(output, "{}", Value::from(summary))?;
         } else {
             let [errors, prompt, completion] = [scores.errors, prompt_tokens, completion_tokens].map(with_commas);

@@ -112,7 +112,7 @@ impl ResultsFile {
                 if dialogue.ending().is_none() || !numbers.insert(number) {
                     return Err(refusal(Error::new("its rollout is unfinished, or is in the file twice")));
                 }
-                scores.add(&Finished { number, start, dialogue, failure: None }).map_err(refusal)?;
+                scores.add(&Finished { number, start, dialogue, results: None, failure: None }).map_err(refusal)?;
                 copy.append(&result)?;
             }
         }

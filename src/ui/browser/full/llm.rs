@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::transport::Fetch;
-use crate::backend::LocalSession;
+use crate::backend::{LocalSession, Session};
 use crate::engine::Error;
 use crate::llm::{Client, Dialogue, Finished, ModelPlayer, Plan};
 use crate::player::take_turn;
@@ -14,14 +14,14 @@ use crate::ui::view::Dispatch;
 pub async fn ask(
     question: u32,
     client: Rc<Client>,
-    mut session: LocalSession,
+    mut session: Box<dyn Session>,
     dialogue: Dialogue,
     dispatch: Dispatch,
 ) -> Message {
     let transport =
         Fetch { on_retry: dispatch.reform(|failure| ModelPlayMessage::Retrying(failure).into()), ..Fetch::default() };
     let mut player = ModelPlayer { dialogue, client: &client, transport: &transport };
-    let outcome = take_turn(&mut session, &mut player).await;
+    let outcome = take_turn(&mut *session, &mut player).await;
     ModelPlayMessage::Replied(question, outcome.map(|_| Box::new(player.dialogue))).into()
 }
 

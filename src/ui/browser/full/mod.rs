@@ -4,6 +4,7 @@ mod database;
 mod lessons;
 mod llm;
 mod sandbox;
+mod socket;
 pub mod storage;
 mod task;
 mod transport;
@@ -16,28 +17,33 @@ use std::rc::Rc;
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::file::futures::read_as_bytes;
 use gloo::file::{Blob, File};
+use gloo::timers::future::TimeoutFuture;
 use gloo::utils::{document, window};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::EventTarget;
 
 use sandbox::{CodePlayer, Sandbox};
+use socket::Web;
 use task::Spawned;
 use worker::Worker;
 pub use worker::serve_jobs;
 
-use super::{files, services};
-use crate::backend::LocalSession;
+use super::{fetch, files, services};
+use crate::backend::Session;
 use crate::engine::Error;
 use crate::player::take_turn;
+use crate::ui::state::full::server::WatchMessage;
 use crate::ui::state::full::{
     CodeAnswer, CompareMessage, EditMessage, FullEffect, FullMessage, LearnMessage, LessonMessage, ReadFile, Task,
 };
 use crate::ui::state::{Message, Position};
 use crate::ui::view::Dispatch;
 use crate::ui::view::full::{HEADING_ID, OUTCOME_ID, follow_latest};
+use crate::ui::work::on_server;
 
 /// Below this width the lesson stands above the playground, and may be out of sight. See static/styles/modes.css.
 const LESSON_BESIDE: &str = "(min-width: 70rem)";
+const WATCH_EVERY_MS: u32 = 1000;
 
 pub struct FullEffects {
     dispatch: Dispatch,
@@ -127,6 +133,28 @@ impl FullEffects {
             FullEffect::EvaluateModel { client, plan, numbers } => {
                 self.spawn(Task::ModelEvaluation, llm::evaluate(client, plan, numbers, dispatch));
             }
+            FullEffect::OnServer(task, job) => self.spawn(task, async move {
+                let new_code =
+                    |code: String| Sandbox::start(&code).map(|sandbox| move |_: &dyn Session| sandbox.player());
+                on_server(*job, |route| Rc::new(Web(route)), new_code, &|message| dispatch.emit(message)).await
+            }),
+            FullEffect::Watch(url) => self.spawn(Task::Watch, async move {
+                loop {
+                    let read =
+                        |bytes: Vec<u8>| serde_json::from_slice(&bytes).map_err(|error| Error::new(error.to_string()));
+                    dispatch.emit(WatchMessage::Listed(fetch::bytes(&url).await.and_then(read)).into());
+                    TimeoutFuture::new(WATCH_EVERY_MS).await;
+                }
+            }),
+            FullEffect::FetchFile { url, name } => self.spawn(Task::FileReading, async move {
+                let bytes = fetch::bytes(&url).await.map(Rc::<[u8]>::from);
+                FullMessage::FileRead(ReadFile {
+                    name,
+                    size: bytes.as_ref().map_or(0, |bytes| bytes.len() as u64),
+                    bytes,
+                })
+                .into()
+            }),
             FullEffect::FetchLessons(wanted) => {
                 self.spawn(Task::Lessons, async { LessonMessage::Fetched(lessons::fetch(wanted).await).into() });
             }
@@ -164,7 +192,7 @@ async fn read(file: File) -> ReadFile {
 async fn ask_code(
     idle: Rc<RefCell<Option<IdleCode>>>,
     code: String,
-    mut session: LocalSession,
+    mut session: Box<dyn Session>,
     position: Position,
 ) -> CodeAnswer {
     let kept = idle.take().filter(|kept| kept.code == code && kept.next == (position.episode, position.cursor));
@@ -172,7 +200,7 @@ async fn ask_code(
         Some(kept) => kept.player,
         None => Sandbox::start(&code)?.player(),
     };
-    let (action, log) = (take_turn(&mut session, &mut player).await?, player.log());
+    let (action, log) = (take_turn(&mut *session, &mut player).await?, player.log());
     idle.replace(Some(IdleCode { player, code, next: (position.episode, position.cursor + 1) }));
     Ok((action, log))
 }

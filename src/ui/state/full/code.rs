@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Editor, FullEffect, Task};
+use super::{Editor, FullEffect, Question, Task};
 use crate::ui::state::{Outbox, Play, PlayMessage};
 use crate::ui::work::Fault;
 
@@ -19,12 +19,12 @@ pub struct CodePlay {
 
 impl CodePlay {
     /// `play` is `None` while someone else is the player.
-    pub fn follow(&mut self, play: Option<&Play>, new_question: Option<u32>, editor: &Editor, out: &mut Outbox) {
+    pub fn follow(&mut self, play: Option<&Play>, new_question: Option<Question>, editor: &Editor, out: &mut Outbox) {
         match (play, new_question) {
             (None, _) if std::mem::take(self).has_been_asked => out.effect(FullEffect::Cancel(Task::IdleCode)),
-            (Some(play), Some(question)) => {
+            (Some(play), Some((question, session))) => {
                 self.has_been_asked = true;
-                let (code, session) = (editor.code(play.timeline.env()).into(), play.timeline.session());
+                let code = editor.code(play.timeline.env()).into();
                 out.effect(FullEffect::AskCode { question, code, session, position: play.position() });
             }
             _ => {}

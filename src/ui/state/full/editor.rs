@@ -68,7 +68,7 @@ impl Editor {
     /// Takes in an entry of the browser's storage. If another tab has written to the draft that is open here, this
     /// tab's text moves to a new one.
     pub fn load(&mut self, Stored { kind, name, text }: &Stored, out: &mut Outbox) {
-        let draft = name.split_once(':').and_then(|(id, number)| Some((id, number.parse().ok()?)));
+        let draft = name.rsplit_once(':').and_then(|(id, number)| Some((id, number.parse().ok()?)));
         match (kind.as_str(), draft) {
             (LATEST_KIND, _) => drop(self.latest.insert(name.clone(), text.clone())),
             (Stored::OPEN_DRAFT, _) => self.open.extend(text.parse().map(|number| (name.clone(), number))),
@@ -91,7 +91,7 @@ impl Editor {
                 self.set_open(env.id(), number, out);
                 self.replaced = Some((env, before)).filter(|_| number == EXAMPLE && before != EXAMPLE);
             }
-            CodeMessage::Download(env) => out.download(format!("{}-policy.js", env.id()), self.code(env).into()),
+            CodeMessage::Download(env) => out.download(format!("{}-policy.js", env.file_name()), self.code(env).into()),
         }
     }
 

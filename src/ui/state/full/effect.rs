@@ -1,9 +1,9 @@
 use std::rc::Rc;
 
-use crate::backend::LocalSession;
+use crate::backend::{LocalSession, Session};
 use crate::llm::{Client, Dialogue, Plan};
 use crate::ui::state::{Effect, Position};
-use crate::ui::work::Job;
+use crate::ui::work::{Job, ServerJob};
 
 /// The effects that only the full build has.
 pub enum FullEffect {
@@ -26,13 +26,13 @@ pub enum FullEffect {
     AskCode {
         question: u32,
         code: String,
-        session: LocalSession,
+        session: Box<dyn Session>,
         position: Position,
     },
     AskModel {
         question: u32,
         client: Rc<Client>,
-        session: LocalSession,
+        session: Box<dyn Session>,
         dialogue: Box<Dialogue>,
     },
     /// Ask the endpoint for one move, or for its models if the client names none.
@@ -45,6 +45,14 @@ pub enum FullEffect {
         plan: Plan,
         numbers: Vec<u64>,
     },
+    OnServer(Task, Box<ServerJob>),
+    /// Fetch this list of clients' episodes again and again.
+    Watch(String),
+    /// Fetch this address, and read it as a file of this name.
+    FetchFile {
+        url: String,
+        name: String,
+    },
     /// Fetch the lessons of the index, and this one, which need not be in it.
     FetchLessons(String),
     FocusLessonHeading,
@@ -53,6 +61,9 @@ pub enum FullEffect {
         was_done_in_playground: bool,
     },
 }
+
+/// The number of a move that Play wants, and the session to play it in.
+pub type Question = (u32, Box<dyn Session>);
 
 /// Work that goes on in the background. There is at most one of each.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -73,6 +84,11 @@ pub enum Task {
     ModelEvaluation,
     Lessons,
     FileReading,
+    /// Connecting to a server, or one move on it.
+    Server,
+    /// Compare or Check on a server.
+    ServerRun,
+    Watch,
 }
 
 /// An entry of the browser's storage. See docs/formats.md.
@@ -85,6 +101,7 @@ pub struct Stored {
 
 impl Stored {
     pub const OPEN_DRAFT: &str = "open-draft";
+    pub const SERVER_EPISODE: &str = "server-episode";
     pub const TRAINING: &str = "training";
 
     pub fn new(kind: &str, name: &str, text: String) -> Self {
@@ -93,7 +110,7 @@ impl Stored {
 
     /// Whether it belongs to one tab, and so goes into `sessionStorage`.
     pub fn is_for_tab(&self) -> bool {
-        [Self::OPEN_DRAFT, Self::TRAINING].contains(&self.kind.as_str())
+        [Self::OPEN_DRAFT, Self::SERVER_EPISODE, Self::TRAINING].contains(&self.kind.as_str())
     }
 }
 

@@ -14,11 +14,11 @@ use crate::ui::state::{Play, State};
 impl State {
     pub fn facts(&self) -> Value {
         let (record, view, own) = match (&self.setup, &self.play, &self.full.workspace) {
-            (Some(link), _, Some(workspace)) => {
+            (Some(link), _, Some(workspace)) if !link.record.env.is_outside() => {
                 let own = match link.view {
                     View::Compare => of_compare(&workspace.compare),
                     View::Learn => workspace.learn.as_ref().map(of_learn).unwrap_or_default(),
-                    View::Play | View::Edit => Value::Null,
+                    View::Play | View::Edit | View::Check => Value::Null,
                 };
                 (&workspace.draft.record, link.view, own)
             }

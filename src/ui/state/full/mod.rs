@@ -17,6 +17,7 @@ mod list_text;
 mod lists;
 pub mod llm;
 mod opening;
+pub mod server;
 mod trainer;
 mod training;
 mod workspace;
@@ -27,7 +28,7 @@ pub use compare_setup::{COUNTS, Setup};
 pub use draft::{Draft, DraftMessage};
 pub use edit::{Edit, EditMessage};
 pub use editor::{CodeMessage, EXAMPLE, Editor};
-pub use effect::{FullEffect, Stored, Task};
+pub use effect::{FullEffect, Question, Stored, Task};
 pub use learn::{LEARNING_SPEEDS, Learn, LearnMessage};
 pub use lessons::{LessonMessage, LessonText, Lessons, ListedLesson};
 pub use list_editor::{ListEditor, ListMessage};
@@ -37,6 +38,8 @@ use llm::{
     FormMessage, ModelForm, ModelPlay, ModelPlayMessage, ModelRunMessage, ModelRunner, Rollouts, RolloutsMessage,
 };
 pub use opening::{ReadFile, RecordFile};
+pub use server::ServerMessage;
+use server::ServerState;
 pub use trainer::Trainer;
 use training::KeptTraining;
 pub use workspace::Workspace;
@@ -44,6 +47,7 @@ pub use workspace::Workspace;
 use std::collections::HashMap;
 
 use super::{Effect, Host, Message, Outbox, PlayerChoice, State, address};
+use crate::backend::Entry;
 use crate::engine::Error;
 use crate::json::Shared;
 use crate::record::{Link, View};
@@ -59,6 +63,7 @@ pub struct Full {
     pub rollouts: Option<Rollouts>,
     pub lessons: Lessons,
     pub lists: Lists,
+    pub server: ServerState,
     /// The training runs in the tab's storage, by environment.
     trainings: HashMap<String, Stored>,
     /// The file whose records the notice steps through.
@@ -97,6 +102,7 @@ pub enum FullMessage {
     ModelRun(ModelRunMessage),
     Rollouts(RolloutsMessage),
     Lesson(LessonMessage),
+    Server(ServerMessage),
 }
 
 macro_rules! messages_from {
@@ -119,7 +125,8 @@ messages_from!(
     Model(ModelPlayMessage),
     ModelRun(ModelRunMessage),
     Rollouts(RolloutsMessage),
-    Lesson(LessonMessage)
+    Lesson(LessonMessage),
+    Server(ServerMessage)
 );
 
 impl From<FullMessage> for Message {
@@ -140,6 +147,7 @@ impl Full {
             rollouts: None,
             lessons: Lessons::default(),
             lists: Lists::default(),
+            server: ServerState::default(),
             trainings: HashMap::new(),
             record_file: None,
             asked: None,
@@ -153,6 +161,7 @@ impl Full {
         self.editor.load(stored, out);
         self.lessons.load(stored);
         self.lists.load(stored);
+        self.server.load(stored);
         if stored.kind == Stored::TRAINING {
             self.trainings.insert(stored.name.clone(), stored.clone());
         }
@@ -208,14 +217,18 @@ impl State {
             (FullMessage::Recalled(prefix, entries), _) => match prefix.strip_prefix(lists::SHELF) {
                 Some(key) => {
                     full.lists.receive(key, entries.first().map(|(_, text)| text.as_str()));
-                    if self.is_waiting_for_list {
+                    if self.is_link_waiting {
                         self.follow(self.hash.clone(), out);
                     }
                 }
                 None => full.model_runner.restore(&entries),
             },
             (FullMessage::HoldList(list), _) => full.lists.hold(list),
-            (FullMessage::Leaving, _) => full.store_training(out),
+            (FullMessage::Leaving, _) => {
+                full.store_training(out);
+                self.store_server_episode(out);
+            }
+            (FullMessage::Server(message), _) => self.update_server(message, out),
             (FullMessage::Draft(message), Some(Workspace { draft, .. })) => {
                 let before = matches!(message, DraftMessage::Preset(_)).then(|| draft.record.options.clone());
                 draft.update(message);
@@ -247,7 +260,9 @@ impl State {
                 full.model.is_briefed = false;
             }
             (FullMessage::Model(message), _) => full.model.update(message, &full.model_form, out),
-            (FullMessage::ModelRun(message), _) => full.model_runner.update(message, &full.model_form, out),
+            (FullMessage::ModelRun(message), _) => {
+                full.model_runner.update(message, &full.model_form, full.server.connection.as_ref(), out)
+            }
             (FullMessage::Rollouts(message), _) => self.browse_rollouts(message, out),
             (FullMessage::Lesson(message), _) => {
                 if let LessonMessage::Pick(wanted) = &message {
@@ -263,15 +278,16 @@ impl State {
         if std::mem::take(&mut self.has_unread_file) {
             out.effect(FullEffect::ReadFile);
         }
-        let view = self.setup.as_ref().map(|link| link.view);
+        self.settle_server(out);
+        let view = self.setup.as_ref().filter(|link| !link.record.env.is_outside()).map(|link| link.view);
         let link = self.full.workspace.as_mut().and_then(|workspace| workspace.settle(view, out));
-        if let Some(link) = link.filter(|link| self.setup.as_ref() != Some(link) && !self.is_waiting_for_list) {
+        if let Some(link) = link.filter(|link| self.setup.as_ref() != Some(link) && !self.is_link_waiting) {
             self.replace_address(address::write(&link), out);
             self.setup = Some(link);
         }
         let record =
             self.setup.as_ref().map(|link| &link.record).or(self.play.as_ref().map(|play| play.timeline.record()));
-        if let Some(list) = record.and_then(address::long_list).filter(|_| !self.is_waiting_for_list) {
+        if let Some(list) = record.and_then(address::long_list).filter(|_| !self.is_link_waiting) {
             self.full.lists.keep(list, out);
         }
         let is_address_added = out.effects.iter().any(|effect| matches!(effect, Effect::PushAddress(_)));
@@ -280,11 +296,16 @@ impl State {
         if std::mem::replace(&mut self.full.guards_unload, is_unapplied) != is_unapplied {
             out.effect(FullEffect::GuardUnload(is_unapplied));
         }
-        if view == Some(View::Compare) {
+        let compared = self.setup.as_ref().filter(|link| link.view == View::Compare).map(|link| link.record.env);
+        if compared.is_some() {
             self.full.model_runner.recall_once(out);
         }
         // Requests may cost money, so none is made out of sight of the button that stops them.
-        if view != Some(View::Compare) || !self.full.workspace.as_ref().is_some_and(|open| open.compare.has_model) {
+        let has_model = |env: &Entry| match env.is_outside() {
+            true => self.full.server.compare.has_model && self.full.server.connection.is_some(),
+            false => self.full.workspace.as_ref().is_some_and(|open| open.compare.has_model),
+        };
+        if !compared.is_some_and(has_model) {
             self.full.model_runner.stop(out);
         }
         self.settle_players(out);
@@ -305,9 +326,14 @@ impl State {
         }
         let new_question = question.filter(|_| earlier != question);
         let played_by = |player| play.filter(|play| play.player == player);
-        full.code.follow(played_by(PlayerChoice::Code), new_question, &full.editor, out);
+        let new_question = new_question.zip(play).map(|(number, play)| (number, full.server.session_of(play)));
+        let (for_code, for_model) = match played_by(PlayerChoice::Code) {
+            Some(_) => (new_question, None),
+            None => (None, new_question),
+        };
+        full.code.follow(played_by(PlayerChoice::Code), for_code, &full.editor, out);
         if let Some(play) = played_by(PlayerChoice::Model) {
-            full.model.follow(play, new_question, &full.model_form, out);
+            full.model.follow(play, for_model, &full.model_form, out);
         }
     }
 

@@ -147,6 +147,7 @@ impl State {
         let env = env.ok_or_else(|| Error::new("it is a policy, so first go to the environment that it is for"))?;
         self.full.editor.open_file(env, code.replace("\r\n", "\n"), out);
         match self.place().filter(|(here, _)| *here == env).map(|(_, view)| view) {
+            Some(View::Compare) if env.is_outside() => self.full.server.compare.has_code = true,
             Some(View::Compare) => out.send(CompareMessage::Run(Some(self.full.editor.code(env).into()))),
             view => {
                 out.send(view.map_or_else(|| Message::Go(format!("#/{}", env.id())), |_| Message::Switch(View::Play)));
@@ -172,7 +173,7 @@ impl State {
                 let extras = here.extras.into_iter().filter(|(name, _)| name != "policies").collect();
                 Link { extras, ..Link::with_agent(View::Compare, &here.record, file.agent)? }
             }
-            View::Play | View::Edit => Link::with_agent(View::Play, &here.record, file.agent)?,
+            View::Play | View::Edit | View::Check => Link::with_agent(View::Play, &here.record, file.agent)?,
         };
         self.go(link.write(), out);
         Ok(())

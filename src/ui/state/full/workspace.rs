@@ -38,7 +38,7 @@ impl Workspace {
                 self.learn.as_mut().map_or(Ok(()), |learn| learn.follow(link))
             }
             View::Edit => self.edit.follow(link),
-            View::Compare | View::Play => self.compare.follow(link, &mut self.draft),
+            View::Compare | View::Play | View::Check => self.compare.follow(link, &mut self.draft),
         }
     }
 

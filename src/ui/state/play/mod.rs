@@ -1,13 +1,18 @@
 //! The state of the Play view: an episode, who plays it, and what is typed into its forms.
 
 mod forms;
+#[cfg(feature = "full")]
+mod on_server;
 
 use serde_json::Value;
+
+#[cfg(feature = "full")]
+pub use on_server::Request;
 
 use super::{Form, Fresh, OwnList, PlayMessage, Tab, address};
 use crate::engine::{Agent, Error};
 use crate::json::{Field, Options, Policy};
-use crate::record::{Link, Record, Replaced, Timeline, View};
+use crate::record::{Link, Record, Replaced, Timeline, View, parse_json};
 
 /// A label, and the milliseconds between moves.
 pub const SPEEDS: [(&str, u32); 5] = [("0.5/s", 2000), ("1/s", 1000), ("2/s", 500), ("5/s", 200), ("30/s", 33)];
@@ -55,6 +60,9 @@ pub struct Play {
     pub dial: Option<usize>,
     /// What has been typed and not yet submitted: the form, the field's name and the text.
     pub(super) drafts: Vec<(Form, String, String)>,
+    /// What a server has yet to answer, oldest first.
+    #[cfg(feature = "full")]
+    pub requests: Vec<Request>,
     episode: u32,
     version: u32,
 }
@@ -111,6 +119,8 @@ impl Play {
             is_revealed: false,
             dial: None,
             drafts: Vec::new(),
+            #[cfg(feature = "full")]
+            requests: Vec::new(),
             episode: fresh.number(),
             version: 0,
         }
@@ -131,14 +141,14 @@ impl Play {
     }
 
     pub fn has_same_start(&self, other: &Self) -> bool {
-        let (own, other) = (self.timeline.record(), other.timeline.record());
-        (own.env, own.seed, &own.options) == (other.env, other.seed, &other.options)
+        self.timeline.record().has_same_start(other.timeline.record())
     }
 
     /// After an error the episode and the forms are as they were.
     pub fn update(&mut self, message: PlayMessage, fresh: &mut Fresh) -> Result<(), Error> {
         let cursor = self.timeline.cursor();
         match message {
+            PlayMessage::Act(json) if self.timeline.env().is_outside() => self.act_by_hand(&parse_json(&json)?)?,
             PlayMessage::Act(name) => self.act_by_hand(&self.dialled(self.timeline.env().action_named(&name)))?,
             PlayMessage::SetDial(dial) => self.dial = Some(dial),
             PlayMessage::SubmitAction => {
@@ -164,6 +174,8 @@ impl Play {
                 action.map_or(Ok(()), |action| self.play_choice(&action))?;
             }
             PlayMessage::Halt => self.halt(),
+            #[cfg(feature = "full")]
+            PlayMessage::TakeOver if self.timeline.env().is_outside() => self.take_over_on_server(fresh),
             PlayMessage::TakeOver => {
                 let replaced = self.timeline.cut();
                 self.note_move(replaced, cursor);
@@ -245,6 +257,11 @@ impl Play {
     }
 
     fn reset(&mut self, seed: u64, options: Options, fresh: &mut Fresh) -> Result<(), Error> {
+        #[cfg(feature = "full")]
+        if self.timeline.env().is_outside() {
+            self.ask_for_reset(seed, options);
+            return Ok(());
+        }
         let timeline =
             Timeline::open(&Record::new(self.timeline.env(), seed, options)).map_err(|broken| broken.error)?;
         let world_of = |timeline: &Timeline| timeline.env().world(timeline.now()).map(|world| world.options);
@@ -272,6 +289,11 @@ impl Play {
     }
 
     fn act(&mut self, action: &Value) -> Result<(), Error> {
+        #[cfg(feature = "full")]
+        if self.timeline.env().is_outside() {
+            self.ask_for_step(action);
+            return Ok(());
+        }
         let cursor = self.timeline.cursor();
         let replaced = self.timeline.act(action)?;
         self.note_move(replaced, cursor);
@@ -293,6 +315,8 @@ impl Play {
     /// Follows the record as far as it goes. Only past its end does the player make or get asked for a move.
     fn advance(&mut self, fresh: &mut Fresh) -> Result<(), Error> {
         match &self.player {
+            #[cfg(feature = "full")]
+            _ if !self.requests.is_empty() || self.question.is_some() => {}
             _ if self.timeline.next_action().is_some() => self.timeline.seek(self.timeline.cursor() + 1),
             _ if !self.can_advance() => self.halt(),
             PlayerChoice::Policy(policy) => match self.timeline.now().choice(policy) {

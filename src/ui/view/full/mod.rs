@@ -11,6 +11,7 @@ mod list;
 mod llm;
 mod map;
 mod painter;
+pub mod server;
 mod table_picture;
 mod world_form;
 
@@ -33,6 +34,9 @@ const STYLE: &str = concat!(
     include_str!("../../../../static/styles/player-panel.css"),
     include_str!("../../../../static/styles/code.css"),
     include_str!("../../../../static/styles/lesson.css"),
+    include_str!("../../../../static/styles/server.css"),
+    include_str!("../../../../static/styles/observation.css"),
+    include_str!("../../../../static/styles/check.css"),
 );
 
 /// A dispatch that takes the messages of one part of the state.
@@ -48,6 +52,9 @@ pub fn lesson(state: &State, dispatch: &Dispatch) -> Html {
 /// Compare, Learn or Edit, or else the panel of Play's player.
 pub fn workspace(state: &State, dispatch: &Dispatch) -> Html {
     let (key, content) = match (&state.setup, &state.full.workspace, &state.play) {
+        (Some(link), ..) if link.record.env.is_outside() => {
+            (link.view.id().into(), server::workspace(link, state, dispatch))
+        }
         (Some(link), Some(workspace), _) => {
             let Workspace { draft, compare, learn, edit } = workspace;
             let on_draft = &narrowed(dispatch);

@@ -9,9 +9,9 @@ use crate::ui::view::memo::memo;
 use crate::ui::view::widgets::{Button, block, group};
 
 pub fn view(play: &Play, state: &State, dispatch: &Dispatch) -> Html {
-    let (start, path) = (parts(&state.hash).0, format!("#/{}?", play.timeline.env().id()));
+    let (start, path) = (parts(&state.hash).0, state.hash.split("seed=").next().unwrap_or_default());
     let is_listed = |episode: &&EarlierEpisode| {
-        episode.address.starts_with(&path) && !is_beginning_of(&episode.address, &state.hash)
+        episode.address.starts_with(path) && !is_beginning_of(&episode.address, &state.hash)
     };
     let listed = state.earlier.episodes.iter().rev().filter(is_listed);
     let (branches, others): (Vec<_>, Vec<_>) = listed.cloned().partition(|episode| parts(&episode.address).0 == start);
@@ -35,7 +35,7 @@ pub fn view(play: &Play, state: &State, dispatch: &Dispatch) -> Html {
 }
 
 fn row(EarlierEpisode { address, steps, total_reward }: &EarlierEpisode, is_branch: bool, dispatch: &Dispatch) -> Html {
-    let seed = address.split(['=', '&']).nth(1).unwrap_or_default();
+    let seed = address.split('&').find_map(|part| part.split("seed=").nth(1)).unwrap_or_default();
     let (name, verb) = if is_branch { ("Another branch".into(), "Switch") } else { (format!("Seed {seed}"), "Return") };
     let text = format!("{name} has {steps} step{}, return {total_reward}.", if steps == "1" { "" } else { "s" });
     group(

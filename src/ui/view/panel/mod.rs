@@ -19,7 +19,12 @@ use crate::ui::view::Dispatch;
 const BODY_ID: &str = "panel-body";
 
 pub fn view(play: &Play, state: &State, dispatch: &Dispatch) -> Html {
+    let is_outside = play.timeline.env().is_outside();
     let body = match play.tab {
+        #[cfg(feature = "full")]
+        Tab::Observation | Tab::State | Tab::Options | Tab::Readme if is_outside => {
+            super::full::server::tab(play, state, dispatch)
+        }
         Tab::Episode => log::view(play, earlier::view(play, state, dispatch), dispatch),
         Tab::Observation => fields::observation(play),
         Tab::State => fields::state(play, dispatch),
@@ -28,6 +33,11 @@ pub fn view(play: &Play, state: &State, dispatch: &Dispatch) -> Html {
         Tab::Schemas => code::schemas(play),
         Tab::Python => code::python(play, &state.host, dispatch),
         Tab::Readme => readme(play.timeline.env(), &state.full_build),
+    };
+    let action_form = match is_outside {
+        #[cfg(feature = "full")]
+        true => super::full::server::form_below_tabs(play, state, dispatch),
+        _ => forms::action(play, dispatch),
     };
     html! {
         <section class="panel" aria-label="Inspector">
@@ -39,7 +49,7 @@ pub fn view(play: &Play, state: &State, dispatch: &Dispatch) -> Html {
                     <div hidden={play.tab != Tab::Json}>{code::raw_json(play)}</div>
                 </div>
             </div>
-            {forms::action(play, dispatch)}
+            {action_form}
         </section>
     }
 }
@@ -76,9 +86,9 @@ fn tabs(open: Tab, dispatch: Dispatch) -> Html {
     })
 }
 
-fn reveal_button(play: &Play, dispatch: &Dispatch) -> Html {
+pub fn reveal_button(play: &Play, dispatch: &Dispatch) -> Html {
     let label = if play.is_revealed { "Hide" } else { "Reveal" };
     Button::new(label).icon(icons::EYE).sends(dispatch, PlayMessage::ToggleReveal)
 }
 
-const CONCEALED: &str = "••••••";
+pub const CONCEALED: &str = "••••••";

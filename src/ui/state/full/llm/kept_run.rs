@@ -8,7 +8,7 @@ use crate::envs::built_in;
 use crate::eval::Evaluation;
 use crate::json::to_json;
 use crate::llm::{Finished, Plan, RolloutResult, Settings, read_results};
-use crate::record::{Link, View};
+use crate::record::{Link, View, outside};
 use crate::ui::state::Outbox;
 use crate::ui::state::full::FullEffect;
 
@@ -63,7 +63,8 @@ impl ModelRun {
         let texts =
             |part| entries.iter().filter(move |(key, _)| key.split(':').nth(2) == Some(part)).map(|(_, text)| text);
         let KeptSetup { link, episodes, policies, settings } = serde_json::from_str(texts("setup").next()?).ok()?;
-        let Link { record, agent, .. } = Link::read(&link, None).ok()?;
+        let Link { record, agent, .. } =
+            if outside::is_link(&link) { outside::read_link(&link, 0) } else { Link::read(&link, None) }.ok()?;
         let policies = policies.iter().filter_map(|name| record.env.policy(name, agent.as_ref()).ok()).collect();
         let mut run = Self::new(id, Plan::new(Evaluation::new(record, episodes, policies).ok()?, 1).ok()?, settings);
         run.usage = serde_json::from_str(texts("usage").next()?).ok()?;
@@ -76,6 +77,7 @@ impl ModelRun {
                     number,
                     start: runner.start(number),
                     dialogue: result.to_dialogue()?,
+                    results: None,
                     failure: None,
                 })?;
                 Ok(result)

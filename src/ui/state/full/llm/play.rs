@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{ModelForm, Trouble};
 use crate::llm::{Client, Dialogue, Failure, Patience};
-use crate::ui::state::full::FullEffect;
+use crate::ui::state::full::{FullEffect, Question};
 use crate::ui::state::{Outbox, Play, PlayMessage, Position};
 
 /// Someone is watching, and can press Play again.
@@ -37,7 +37,7 @@ pub enum ModelPlayMessage {
 }
 
 impl ModelPlay {
-    pub fn follow(&mut self, play: &Play, new_question: Option<u32>, form: &ModelForm, out: &mut Outbox) {
+    pub fn follow(&mut self, play: &Play, new_question: Option<Question>, form: &ModelForm, out: &mut Outbox) {
         let (timeline, position) = (&play.timeline, play.position());
         if self.episode.replace(position.episode) != Some(position.episode) {
             (self.played, self.trouble) = (None, None);
@@ -83,7 +83,13 @@ impl ModelPlay {
         }
     }
 
-    fn answer(&mut self, question: u32, play: &Play, form: &ModelForm, out: &mut Outbox) -> Result<(), Trouble> {
+    fn answer(
+        &mut self,
+        (question, session): Question,
+        play: &Play,
+        form: &ModelForm,
+        out: &mut Outbox,
+    ) -> Result<(), Trouble> {
         let timeline = &play.timeline;
         match &self.shown {
             Some((shown, _)) if shown.ending().is_none() => {
@@ -91,7 +97,7 @@ impl ModelPlay {
                 self.client.take_if(|client| client.endpoint != endpoint || client.settings != settings);
                 let client =
                     self.client.get_or_insert_with(|| Rc::new(Client::new(endpoint, settings, PATIENCE))).clone();
-                let (session, dialogue) = (timeline.session(), Box::new(shown.clone()));
+                let dialogue = Box::new(shown.clone());
                 out.effect(FullEffect::AskModel { question, client, session, dialogue });
                 self.is_waiting = true;
             }

@@ -6,14 +6,19 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use super::{ModelForm, Trouble};
+use crate::backend::briefing::USUAL_STEP_LIMIT;
 use crate::engine::Error;
 use crate::eval::{Evaluation, Report};
 use crate::llm::{
     Client, Endpoint, Failure, Finished, ModelEvaluation, Patience, Plan, RolloutResult, Settings, Tokens,
 };
 use crate::record::Link;
+use crate::remote::Connection;
 use crate::ui::state::full::FullEffect;
 use crate::ui::state::{Outbox, address};
+
+/// The server that the page is connected to.
+pub type Server<'a> = Option<&'a Rc<Connection>>;
 
 pub struct ModelRun {
     pub id: String,
@@ -55,13 +60,16 @@ impl ModelRun {
     }
 
     /// `endpoint` may have another key than last time.
-    pub(super) fn play_missing(&mut self, endpoint: Endpoint, out: &mut Outbox) {
+    pub(super) fn play_missing(&mut self, endpoint: Endpoint, server: Server, out: &mut Outbox) {
         self.results.retain(|result| result.error.is_none());
         let finished: HashSet<u64> = self.results.iter().map(|result| result.example).collect();
         let numbers = (0..self.scores.plan.rollout_count()).filter(|number| !finished.contains(number)).collect();
         let client = self.client.insert(Rc::new(Client::new(endpoint, self.settings.clone(), Patience::USUAL))).clone();
         (self.scores.errors, self.is_running) = (0, true);
-        out.effect(FullEffect::EvaluateModel { client, plan: self.scores.plan.clone(), numbers });
+        let mut plan = self.scores.plan.clone();
+        let server = server.filter(|connection| connection.server.env == plan.evaluation.setup.env);
+        plan.server = server.map(|connection| (connection.clone(), USUAL_STEP_LIMIT.1));
+        out.effect(FullEffect::EvaluateModel { client, plan, numbers });
     }
 
     pub(super) fn count_turn(&mut self, tokens: Tokens, out: &mut Outbox) {
@@ -94,6 +102,6 @@ impl ModelRun {
 
     pub(super) fn file_name(&self, extension: &str) -> String {
         let setup = &self.evaluation().setup;
-        format!("{}-model-{}.{extension}", setup.env.id(), setup.seed)
+        format!("{}-model-{}.{extension}", setup.env.file_name(), setup.seed)
     }
 }

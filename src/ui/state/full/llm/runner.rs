@@ -1,13 +1,14 @@
 //! A model entered in Compare. It starts only when asked. Its runs cost money, so each is kept until it is discarded.
 
 use super::kept_run::SHELF;
+use super::run::Server;
 use super::{ModelForm, ModelRun, Rollouts, RolloutsMessage, Trouble};
 use crate::engine::{Error, quoted};
 use crate::eval::Evaluation;
 use crate::json::Policy;
 use crate::llm::{Cause, Failure, Finished, Plan, RolloutResult, Tokens};
 use crate::record::Record;
-use crate::ui::state::full::{FullEffect, FullMessage, Task};
+use crate::ui::state::full::{FullEffect, FullMessage, ServerMessage, Task};
 use crate::ui::state::{Message, Outbox, address};
 
 const MOST_EPISODES: u64 = 1000;
@@ -87,17 +88,23 @@ impl ModelRunner {
             .or(runs.rfind(fits))
     }
 
-    pub fn update(&mut self, message: ModelRunMessage, form: &ModelForm, out: &mut Outbox) {
-        if let Err(trouble) = self.try_update(message, form, out) {
+    pub fn update(&mut self, message: ModelRunMessage, form: &ModelForm, server: Server, out: &mut Outbox) {
+        if let Err(trouble) = self.try_update(message, form, server, out) {
             self.trouble = Some(trouble);
         }
     }
 
-    fn try_update(&mut self, message: ModelRunMessage, form: &ModelForm, out: &mut Outbox) -> Result<(), Trouble> {
+    fn try_update(
+        &mut self,
+        message: ModelRunMessage,
+        form: &ModelForm,
+        server: Server,
+        out: &mut Outbox,
+    ) -> Result<(), Trouble> {
         match (message, self.runs.iter_mut().find(|run| run.is_running)) {
             (ModelRunMessage::SetEpisodes(text), _) => self.episodes_text = text,
-            (ModelRunMessage::Start(setup, policies), _) => self.start(setup, policies, form, out)?,
-            (ModelRunMessage::With(id, command), _) => self.obey(id, command, form, out)?,
+            (ModelRunMessage::Start(setup, policies), _) => self.start(setup, policies, form, server, out)?,
+            (ModelRunMessage::With(id, command), _) => self.obey(id, command, form, server, out)?,
             (ModelRunMessage::Stop, _) => self.stop(out),
             (_, None) => {}
             (ModelRunMessage::Turn(tokens), Some(run)) => {
@@ -122,6 +129,7 @@ impl ModelRunner {
         setup: Record,
         policies: Vec<Policy>,
         form: &ModelForm,
+        server: Server,
         out: &mut Outbox,
     ) -> Result<(), Trouble> {
         let (endpoint, settings) = (form.endpoint()?, form.settings(setup.env)?);
@@ -132,13 +140,20 @@ impl ModelRunner {
             ModelRun::new(format!("{:06}-{:x}", number.saturating_add(1), self.entropy >> 32), plan, settings);
         // A run that never got a reply cost nothing.
         self.runs.retain(|run| run.usage.turns > 0);
-        run.play_missing(endpoint, out);
+        run.play_missing(endpoint, server, out);
         self.runs.push(run);
         (self.picked, self.trouble) = (None, None);
         Ok(())
     }
 
-    fn obey(&mut self, id: String, command: RunCommand, form: &ModelForm, out: &mut Outbox) -> Result<(), Trouble> {
+    fn obey(
+        &mut self,
+        id: String,
+        command: RunCommand,
+        form: &ModelForm,
+        server: Server,
+        out: &mut Outbox,
+    ) -> Result<(), Trouble> {
         let is_confirmed = self.doomed.take().is_some_and(|doomed| doomed == id);
         if matches!(command, RunCommand::GoOn) {
             self.stop(out);
@@ -148,11 +163,15 @@ impl ModelRunner {
             RunCommand::Show(setup) => self.picked = Some((id, setup)),
             RunCommand::GoOn => {
                 self.trouble = None;
-                run.play_missing(form.endpoint()?, out);
+                run.play_missing(form.endpoint()?, server, out);
             }
             RunCommand::Watch { player: 0, episode } => {
                 let rollouts = Rollouts::new("From Compare".into(), run.results.clone());
                 out.send(RolloutsMessage::Show(Box::new(rollouts), episode));
+            }
+            RunCommand::Watch { episode, .. } if run.evaluation().setup.env.is_outside() => {
+                let played = run.evaluation().played_ahead.get().and_then(|played| played.get(episode as usize));
+                out.messages.extend(played.map(|(_, record)| ServerMessage::Show(record.clone()).into()));
             }
             RunCommand::Watch { player, episode } => {
                 out.messages.extend(

@@ -1,6 +1,6 @@
 //! Lays out Compare: the set-up beside the results, and the bar that runs and exports them.
 
-mod charts;
+pub mod charts;
 pub mod results;
 
 use yew::prelude::*;
@@ -170,12 +170,12 @@ impl Compare {
 }
 
 /// A player's checkbox. Without `toggle`, it cannot be changed.
-fn entry(
+pub fn entry<M: Clone + 'static>(
     (name, note): (&str, &str),
     style: String,
     checked: bool,
-    toggle: Option<CompareMessage>,
-    dispatch: &Callback<CompareMessage>,
+    toggle: Option<M>,
+    dispatch: &Callback<M>,
 ) -> Html {
     let onchange = toggle.map(|message| dispatch.reform(move |_| message.clone()));
     html! {

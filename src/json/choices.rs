@@ -1,0 +1,96 @@
+//! The actions of an environment that is known only by its schema and its observations, where they can be listed.
+
+use serde_json::Value;
+
+use super::check::{allows, alternatives, has_type, strings};
+use super::{Object, fields};
+
+pub const LEGAL_LISTS: [&str; 6] =
+    ["legal_actions", "legal_moves", "valid_actions", "valid_moves", "available_actions", "action_mask"];
+const MOST_COMBINATIONS: usize = 32;
+
+/// The whole actions that the observation lists, or else those that the schema allows, if they are few.
+pub fn offered_actions(schema: &Value, observation: &Value) -> Vec<Value> {
+    let is_whole = |action: &Value| strings(&schema["required"]).all(|name| action.get(name).is_some());
+    match listed_actions(schema, observation) {
+        listed if listed.is_empty() => combinations(schema).unwrap_or_default(),
+        listed => listed.into_iter().filter(is_whole).collect(),
+    }
+}
+
+/// Every way to fill the required fields, or the only field if none is required.
+fn combinations(schema: &Value) -> Option<Vec<Value>> {
+    let mut names: Vec<&str> = strings(&schema["required"]).collect();
+    if names.is_empty() && fields(schema).count() == 1 {
+        names.extend(fields(schema).map(|field| field.name));
+    }
+    let mut actions = vec![Object::new()];
+    for name in Some(names).filter(|names| !names.is_empty())? {
+        let values = finite_values(&schema["properties"][name]);
+        let values = values.filter(|values| values.len() * actions.len() <= MOST_COMBINATIONS)?;
+        let with =
+            |action: &Object, value: &Value| action.clone().into_iter().chain([(name.into(), value.clone())]).collect();
+        actions = actions.iter().flat_map(|action| values.iter().map(move |value| with(action, value))).collect();
+    }
+    Some(actions.into_iter().map(Value::from).collect())
+}
+
+/// All the values of a field other than null, if they are few.
+pub fn finite_values(schema: &Value) -> Option<Vec<Value>> {
+    let of_branch = |branch: &Value| -> Option<Vec<Value>> {
+        let bound = |inclusive: &str, exclusive: &str, inwards: f64| {
+            branch[inclusive].as_f64().or(branch[exclusive].as_f64().map(|bound| bound + inwards))
+        };
+        match branch["enum"].as_array() {
+            Some(choices) => Some(choices.iter().filter(|choice| !choice.is_null()).cloned().collect()),
+            None if allows(branch, "integer") => {
+                let (low, high) =
+                    (bound("minimum", "exclusiveMinimum", 1.0)?, bound("maximum", "exclusiveMaximum", -1.0)?);
+                (high - low < MOST_COMBINATIONS as f64).then(|| (low as i64..=high as i64).map(Value::from).collect())
+            }
+            None if allows(branch, "boolean") => Some(vec![true.into(), false.into()]),
+            None => (branch["type"] == "null").then(Vec::new),
+        }
+    };
+    alternatives(schema).into_iter().map(of_branch).collect::<Option<Vec<_>>>().map(|values| values.concat())
+}
+
+/// The actions that the observation lists. Each fills one field, so an action may need more.
+pub fn listed_actions(schema: &Value, observation: &Value) -> Vec<Value> {
+    let Some(listed) = LEGAL_LISTS.into_iter().find_map(|name| listed_choices(name, observation[name].as_array()?))
+    else {
+        return Vec::new();
+    };
+    let mut names: Vec<&str> = fields(schema).map(|field| field.name).collect();
+    names.sort_by_key(|name| !strings(&schema["required"]).any(|required| required == *name));
+    let action = |choice: Value| {
+        let fits = |own: &Value| {
+            has_type(&choice, own) && own["enum"].as_array().is_none_or(|choices| choices.contains(&choice))
+        };
+        let field = names.iter().find(|name| alternatives(&schema["properties"][**name]).into_iter().any(fits));
+        match field {
+            _ if choice.as_object().is_some_and(|own| own.keys().all(|key| names.contains(&key.as_str()))) => {
+                Some(choice)
+            }
+            Some(name) => Some([(*name, choice)].into_iter().collect()),
+            None => None,
+        }
+    };
+    listed.into_iter().filter_map(action).collect()
+}
+
+/// A mask holds either the legal indices, or a flag for every index.
+fn listed_choices(name: &str, entries: &[Value]) -> Option<Vec<Value>> {
+    let is_flag = |entry: &Value| entry.is_boolean() || *entry == 0 || *entry == 1;
+    let has_flags = name == "action_mask"
+        && entries.iter().all(is_flag)
+        && (entries.len() > 2 || entries.iter().all(Value::is_boolean));
+    let set = || {
+        (0..)
+            .zip(entries)
+            .filter(|(_, flag)| **flag == true || **flag == 1)
+            .map(|(index, _): (u32, _)| index.into())
+            .collect()
+    };
+    (!entries.is_empty()).then(|| if has_flags { set() } else { entries.into() })
+}

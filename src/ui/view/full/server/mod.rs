@@ -1,0 +1,45 @@
+//! Draws someone's own server. All that it sends goes into the page as text, or as a picture made from its own bytes.
+
+mod check;
+mod compare;
+mod connection;
+mod form;
+mod observation;
+mod stage;
+mod tabs;
+mod watch;
+
+use yew::prelude::*;
+
+pub use form::form_below_tabs;
+pub use tabs::tab;
+pub use watch::watched;
+
+use crate::record::{Link, View};
+use crate::ui::state::{Play, State};
+use crate::ui::view::{Dispatch, panel, transport};
+
+pub fn play(play: &Play, state: &State, has_rollouts: bool, dispatch: &Dispatch) -> Html {
+    html! {
+        <main class={if play.player.has_panel() { "play with-player-panel" } else { "play" }} key={play.timeline.env().id()}>
+            {stage::view(play, state, dispatch)}
+            {transport::view(play, has_rollouts, dispatch)}
+            {crate::ui::view::stage::score(play)}
+            {panel::view(play, state, dispatch)}
+        </main>
+    }
+}
+
+/// Compare or Check, or else the address with its Connect button.
+pub fn workspace(link: &Link, state: &State, dispatch: &Dispatch) -> Html {
+    let server = &state.full.server;
+    match link.view {
+        View::Compare if server.connection.is_some() || server.compare.plan.is_some() => {
+            compare::view(&link.record, &state.full, dispatch)
+        }
+        View::Check if server.connection.is_some() || server.check.outcome.is_some() => {
+            check::view(&link.record, server, dispatch)
+        }
+        _ => connection::invitation(link, server, dispatch),
+    }
+}
