@@ -116,13 +116,4 @@ impl Check {
     pub fn advice(self) -> &'static Advice {
         &CHECKS[self as usize]
     }
-
-    /// The other findings are warnings, since a better player than the check's might prove them wrong.
-    pub fn is_error(self) -> bool {
-        !matches!(self, Self::Ending | Self::Signal)
-    }
-
-    pub fn severity(self) -> &'static str {
-        if self.is_error() { "error" } else { "warning" }
-    }
 }

@@ -136,10 +136,9 @@ impl Explorer {
             _ if self.traces.iter().any(Trace::is_done) => Verdict::Passed,
             steps @ GENEROUS_STEPS.. => {
                 let (episodes, steps) = (counted(self.traces.len(), "episode"), counted(steps, "step"));
-                let account = format!(
-                    "None of {episodes} ended, and the longest was played for {steps}. The record has its start."
-                );
+                let account = format!("None of {episodes} ended, and the longest was played for {steps}.");
                 Verdict::failed(account, probe.record(&longest.until(USUAL_STEPS)), None)
+                    .doubted(|_| Some("A better player might end them."))
             }
             steps => {
                 Verdict::Skipped(format!("No episode ended, but the longest had only {}.", counted(steps, "step")))
@@ -164,6 +163,7 @@ impl Explorer {
                     false => format!("The rewards were the same in each of {episodes}, whatever the actions."),
                 };
                 Verdict::failed(account, probe.record(example), None)
+                    .doubted(|_| Some("The actions were generated, and a better player might earn more."))
             }
             None => Verdict::skipped("Too few episodes could be played."),
         })

@@ -110,7 +110,13 @@ pub async fn judge(probe: &Probe<'_>, client: &mut Client, traces: &[Trace]) -> 
                 ),
             ))
         };
-        return probe.shortest(client, traces, &shows).await;
+        let causes: Vec<Option<&Value>> = traces
+            .iter()
+            .filter_map(|trace| Some(trace.turns.get(shows(trace)?.0.wrapping_sub(1)).map(|turn| &turn.action)))
+            .collect();
+        let has_one_cause = !is_aside && causes.iter().all(|cause| cause.is_some() && *cause == causes[0]);
+        let doubt = "Only this one action showed it. If finding it out that way is the puzzle, all is well.";
+        return Ok(probe.shortest(client, traces, &shows).await?.doubted(|_| has_one_cause.then_some(doubt)));
     }
     Ok(if secrets.is_empty() {
         Verdict::skipped("No field of the state looks like a secret.")
@@ -158,7 +164,7 @@ fn is_number(word: &str) -> bool {
 }
 
 fn holds(words: &[String], part: &[String]) -> bool {
-    words.windows(part.len()).any(|window| window == part)
+    !part.is_empty() && words.windows(part.len()).any(|window| window == part)
 }
 
 impl Secret {
@@ -195,7 +201,9 @@ impl Secret {
             let action = count.checked_sub(1).map(|position| &trace.turns[position].action);
             sent.extend(action.into_iter().flat_map(|action| leaves(action, "")).flat_map(|(_, part)| words_in(part)));
             let own = self.value_in(result).map(words_in).unwrap_or_default();
-            if own.is_empty() || holds(&sent, &own) {
+            let is_spelled =
+                |word: &String| !is_number(word) && word.chars().all(|letter| sent.contains(&letter.to_string()));
+            if holds(&sent, &own) || own.iter().all(is_spelled) {
                 continue;
             }
             for (path, value) in

@@ -77,7 +77,7 @@ async fn run(probe: &Probe<'_>, client: &mut Client, explorer: &mut Explorer, re
     report.give(Check::RewardLoop, reward_loop::judge(probe, client, &explorer.traces).await)?;
 
     steps::judge(probe, client, explorer, report).await?;
-    probe.allot(0.02);
+    probe.allot(0.05);
     report.give(Check::Leak, leak::judge(probe, client, &explorer.traces).await)?;
     probe.allot_loosely(0.12);
     report.give(Check::Signal, explorer.find_signal(probe, client).await)

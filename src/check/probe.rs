@@ -189,23 +189,13 @@ impl<'a> Probe<'a> {
         shows: &dyn Fn(&Trace) -> Option<Shown>,
     ) -> Result<Verdict, Stop> {
         let Some((mut best, mut account)) = first_showing(traces, shows) else { return Ok(Verdict::Passed) };
-        let (mut width, mut start) = (best.turns.len().saturating_sub(1), 0);
-        while width > 0 {
-            if start + width >= best.turns.len() {
-                (width, start) = (width / 2, 0);
-                continue;
-            }
-            let mut shorter = best.clone();
-            shorter.turns.drain(start..start + width);
-            let Some(mut again) = unless_spent(self.replay(client, &shorter, best.has_states).await)? else { break };
-            // Steps after the end would show a fault of another kind.
-            let end = again.moments().find(|(_, result)| result["done"] == true).map(|(count, _)| count);
-            again.turns.truncate(end.unwrap_or(usize::MAX));
-            match first_showing(&[again], shows) {
-                Some(found) => (best, account) = found,
-                None => start += width,
-            }
-        }
+        shrink(&mut best, async |shorter| {
+            let again = self.replay(client, &shorter, shorter.has_states).await?.until_end();
+            let Some((found, found_account)) = first_showing(&[again], shows) else { return Ok(None) };
+            account = found_account;
+            Ok(Some(found))
+        })
+        .await?;
         Ok(Verdict::failed(account, self.record(&best), None))
     }
 
@@ -247,6 +237,29 @@ impl<'a> Probe<'a> {
             other => Ok(other),
         }
     }
+}
+
+/// Drops runs of actions before the last, from long runs to single ones, until the part's budget is used.
+/// `still_shows` plays a shorter trace, and returns as much of it as shows the fault.
+pub async fn shrink(
+    best: &mut Trace,
+    mut still_shows: impl AsyncFnMut(Trace) -> Result<Option<Trace>, Stop>,
+) -> Result<(), Stop> {
+    let (mut width, mut start) = (best.turns.len().saturating_sub(1), 0);
+    while width > 0 {
+        if start + width >= best.turns.len() {
+            (width, start) = (width / 2, 0);
+            continue;
+        }
+        let mut shorter = best.clone();
+        shorter.turns.drain(start..start + width);
+        match unless_spent(still_shows(shorter).await)? {
+            Some(Some(found)) => *best = found,
+            Some(None) => start += width,
+            None => break,
+        }
+    }
+    Ok(())
 }
 
 /// The trace that shows the fault soonest, cut off there.

@@ -2,7 +2,7 @@
 //! another episode, and does so every time, the reset is.
 
 use super::Verdict;
-use super::probe::{Probe, Stop, unless_spent};
+use super::probe::{Probe, Stop, shrink, unless_spent};
 use super::trace::Trace;
 use crate::engine::counted;
 use crate::remote::Client;
@@ -76,8 +76,10 @@ async fn explain(
             return Ok(Some(unrepeatable(probe, &usual, &again)));
         }
     }
-    for history in suspects(&usual, histories) {
+    for mut history in suspects(&usual, histories) {
         let Some(after) = steady_effect(probe, client, &history, &usual).await? else { continue };
+        let [usual, after] = shortened(probe, client, &mut history, [usual.clone(), after]).await?;
+        probe.allot(0.05);
         let Some(((count, part), earlier)) = usual.departure(&after).zip(history.last()) else { continue };
         let account = format!(
             "Seed {} was played in a new session, and then after {} in the same session: {part}.",
@@ -86,7 +88,8 @@ async fn explain(
         );
         let reset = Verdict::failed(account, probe.record(&after.until(count)), Some(probe.record(earlier)));
         // A generator that is seeded once, in the constructor, fails both checks.
-        let ignores_seed = earlier.turns.is_empty() && !heeds_seed(probe, client, &usual).await?;
+        let ignores_seed =
+            earlier.turns.is_empty() && unless_spent(heeds_seed(probe, client, &usual).await)? == Some(false);
         let [seed, _] =
             if ignores_seed { unrepeatable(probe, &usual, &after) } else { [Verdict::Passed, Verdict::Passed] };
         return Ok(Some([seed, reset]));
@@ -118,17 +121,62 @@ async fn steady_effect(
 ) -> Result<Option<Trace>, Stop> {
     let mut seen: Option<Trace> = None;
     for _ in 0..CONFIRMATIONS {
-        probe.renew(client).await?;
-        for earlier in history {
-            probe.replay(client, earlier, false).await?;
-        }
-        let after = probe.replay(client, usual, false).await?;
+        let after = play_after(probe, client, history, usual).await?;
         if usual.departure(&after).is_none() || seen.as_ref().is_some_and(|seen| seen.departure(&after).is_some()) {
             return Ok(None);
         }
         seen = Some(after);
     }
     Ok(seen)
+}
+
+async fn play_after(probe: &Probe<'_>, client: &mut Client, history: &[Trace], episode: &Trace) -> Result<Trace, Stop> {
+    probe.renew(client).await?;
+    for earlier in history {
+        probe.replay(client, earlier, false).await?;
+    }
+    probe.replay(client, episode, false).await
+}
+
+/// Drops what the fault does not need: whole episodes of `history`, then actions of its last one and of the episode.
+async fn shortened(
+    probe: &Probe<'_>,
+    client: &mut Client,
+    history: &mut Vec<Trace>,
+    [mut usual, mut after]: [Trace; 2],
+) -> Result<[Trace; 2], Stop> {
+    probe.allot(0.15);
+    let suspects = if (2..=LONGEST_HISTORY).contains(&history.len()) { history.clone() } else { Vec::new() };
+    for only in suspects.into_iter().map(|suspect| [suspect]) {
+        if let Some(again) = unless_spent(play_after(probe, client, &only, &usual).await)?
+            .filter(|again| usual.departure(again).is_some())
+        {
+            (*history, after) = (only.into(), again);
+            break;
+        }
+    }
+    let [earlier] = history.as_mut_slice() else { return Ok([usual, after]) };
+    shrink(earlier, async |shorter| {
+        probe.renew(client).await?;
+        let played = probe.replay(client, &shorter, false).await?;
+        let again = probe.replay(client, &usual, false).await?;
+        if usual.departure(&again).is_none() || played.until_end().turns.len() < played.turns.len() {
+            return Ok(None);
+        }
+        after = again;
+        Ok(Some(played))
+    })
+    .await?;
+    probe.allot(0.1);
+    shrink(&mut usual, async |shorter| {
+        let alone = probe.replay_afresh(client, &shorter).await?.until_end();
+        let again = play_after(probe, client, history, &alone).await?;
+        let Some((count, _)) = alone.departure(&again) else { return Ok(None) };
+        after = again;
+        Ok(Some(alone.until(count)))
+    })
+    .await?;
+    Ok([usual, after])
 }
 
 async fn heeds_seed(probe: &Probe<'_>, client: &mut Client, usual: &Trace) -> Result<bool, Stop> {

@@ -33,11 +33,29 @@ pub struct Finding {
     pub record: Record,
     /// The second episode of a fault that takes two.
     pub other_record: Option<Record>,
+    /// Whether it may be intended, or a better player than the check's might prove it wrong.
+    pub is_warning: bool,
+}
+
+impl Finding {
+    pub fn severity(&self) -> &'static str {
+        if self.is_warning { "warning" } else { "error" }
+    }
 }
 
 impl Verdict {
     pub(super) fn failed(account: String, record: Record, other_record: Option<Record>) -> Self {
-        Self::Failed(Box::new(Finding { account, record, other_record }))
+        Self::Failed(Box::new(Finding { account, record, other_record, is_warning: false }))
+    }
+
+    /// Makes a finding a warning, if `doubt` gives a sentence to add to it.
+    pub(super) fn doubted(mut self, doubt: impl FnOnce(&Finding) -> Option<&'static str>) -> Self {
+        if let Self::Failed(finding) = &mut self
+            && let Some(doubt) = doubt(finding)
+        {
+            (finding.account, finding.is_warning) = (format!("{} {doubt}", finding.account), true);
+        }
+        self
     }
 
     pub(super) fn skipped(reason: &str) -> Self {
@@ -87,7 +105,7 @@ impl Report {
     }
 
     pub fn error_count(&self) -> usize {
-        self.findings().filter(|(check, _)| check.is_error()).count()
+        self.findings().filter(|(_, finding)| !finding.is_warning).count()
     }
 
     pub fn summary(&self) -> String {
@@ -98,11 +116,11 @@ impl Report {
     }
 
     pub fn to_value(&self, target: &str) -> Value {
-        let finding = |(check, Finding { account, record, other_record }): (Check, &Finding)| {
+        let finding = |(check, finding @ Finding { account, record, other_record, .. }): (Check, &Finding)| {
             let advice = check.advice();
             json!({
                 "check": advice.id,
-                "severity": check.severity(),
+                "severity": finding.severity(),
                 "message": format!("{account} {} {}", advice.harm, advice.remedy),
                 "record": record.to_value(),
                 "other_record": other_record.as_ref().map(Record::to_value),

@@ -1,8 +1,8 @@
 //! Plays as a greedy policy would: whatever has just paid is repeated for as long as it pays.
 //!
 //! That is a fault if it never ends. It is one too if only the step limit ends it, the position comes round each time,
-//! and the game has an earlier ending that the loop keeps away from. A bandit, whose every episode lasts to the limit,
-//! has none.
+//! and the game has something better to do: an earlier ending, or progress that the reward is meant for. A bandit has
+//! neither.
 
 use std::collections::{HashMap, HashSet};
 
@@ -25,7 +25,9 @@ const LONGEST_SEARCH: usize = 80;
 const GROWTH: i64 = i64::MAX;
 const FIRST_SEED: u64 = 10_000;
 /// A field with one of these in its name keeps the score, and says nothing of progress.
-const SCORE_WORDS: [&str; 12] = [
+const SCORE_WORDS: [&str; 14] = [
+    "best",
+    "wins",
     "score",
     "total",
     "reward",
@@ -84,6 +86,7 @@ pub async fn judge(probe: &Probe<'_>, client: &mut Client, traces: &[Trace]) -> 
         };
     }
     let bookkeeping = Bookkeeping::of(traces);
+    let pays_for_progress = bookkeeping.leaves_paid_progress(traces);
     let lengths = |is_wanted: fn(&&Trace) -> bool| traces.iter().filter(is_wanted).map(|trace| trace.steps().count());
     // Where most steps pay, staying alive is the task, and only a win is an ending to keep away from.
     let steps = || traces.iter().flat_map(Trace::steps);
@@ -119,7 +122,10 @@ pub async fn judge(probe: &Probe<'_>, client: &mut Client, traces: &[Trace]) -> 
         };
         let end = match trace.is_done() {
             false if span >= endless => "and showed no sign of ending",
-            true if steps.len() >= longest && soonest_end.is_some_and(|end| end < steps.len()) && stalls() => {
+            true if steps.len() >= longest
+                && (pays_for_progress || soonest_end.is_some_and(|end| end < steps.len()))
+                && stalls() =>
+            {
                 "until the step limit, while nothing in the game moved on"
             }
             _ => continue,
@@ -230,6 +236,23 @@ impl Bookkeeping {
                 || steady.is_some_and(|change| change == GROWTH || (change != 0 && is_named(&CLOCK_WORDS)))
         };
         Self(changes.into_iter().filter(is_bookkeeping).map(|(path, _)| path).collect())
+    }
+
+    /// Whether some other part of the observation changes only on steps that pay, as the open dials of a lock do.
+    fn leaves_paid_progress(&self, traces: &[Trace]) -> bool {
+        let (mut is_always_paid, mut unpaid_steps) = (HashMap::<String, bool>::new(), 0);
+        for trace in traces {
+            for ((_, before), (_, after)) in
+                trace.moments().zip(trace.steps()).filter(|(_, (_, after))| after["done"] != true)
+            {
+                let (is_paid, earlier) = (reward_of(after) > Some(0.0), leaves(&before["observation"], ""));
+                unpaid_steps += usize::from(!is_paid);
+                for (path, _) in leaves(&after["observation"], "").into_iter().filter(|leaf| !earlier.contains(leaf)) {
+                    *is_always_paid.entry(path).or_insert(true) &= is_paid;
+                }
+            }
+        }
+        unpaid_steps > LONGEST_SEARCH && is_always_paid.iter().any(|(path, is_paid)| *is_paid && !self.0.contains(path))
     }
 
     /// A one-line text may count the steps too, so its digits are left out.

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::explore::Explorer;
 use super::probe::{Probe, Stop, first_showing};
 use super::trace::{Shown, Trace};
-use super::{Check, Report, Verdict};
+use super::{Check, Finding, Report, Verdict};
 use crate::engine::counted;
 use crate::json::{inlined, listed_actions, misfit, shown};
 use crate::remote::Client;
@@ -26,6 +26,9 @@ const ACCIDENTS: [&str; 12] = [
     "is not defined",
 ];
 
+/// Parts of the messages with which an author refuses a move on purpose.
+const REFUSALS: [&str; 7] = ["illegal", "not legal", "not a legal", "not allowed", "already", "taken", "occupied"];
+
 /// How to find the fault in a trace, or why it cannot be looked for.
 type Detector<'a> = Result<Box<dyn Fn(&Trace) -> Option<Shown> + 'a>, String>;
 
@@ -37,9 +40,15 @@ pub async fn judge(
 ) -> Result<(), Stop> {
     judge_reset(probe, explorer, report);
     for (check, detector) in detectors(probe, &explorer.traces) {
-        probe.allot(0.02);
+        probe.allot(0.05);
         match detector {
-            Ok(shows) => report.give(check, probe.shortest(client, &explorer.traces, &*shows).await)?,
+            Ok(shows) => {
+                let verdict = probe.shortest(client, &explorer.traces, &*shows).await;
+                report.give(
+                    check,
+                    verdict.map(|verdict| verdict.doubted(|finding| doubt(finding).filter(|_| check == Check::Crash))),
+                )?;
+            }
             Err(reason) => report.set(check, Verdict::Skipped(reason)),
         }
     }
@@ -73,11 +82,17 @@ fn detectors<'a>(probe: &'a Probe<'_>, traces: &[Trace]) -> [(Check, Detector<'a
         "The server gave no state with a step_count.",
     );
     let has_rewards = unless(any_step(|result| result["reward"].is_number()), "No step's reward was a number.");
+    // A refusal that was meant must not hide an accident in a longer episode.
+    let counts_refusals = traces.iter().all(|trace| crash(trace, probe.action_schema(), false).is_none());
     let published = probe.server.published.as_ref().map_err(|error| format!("The schema could not be read: {error}."));
     [
         (Check::StepCount, has_count.map(|()| Box::new(wrong_count) as _)),
         (Check::Reward, has_rewards.map(|()| Box::new(missing_reward) as _)),
-        (Check::Crash, has_steps.map(|()| Box::new(|trace: &Trace| crash(trace, probe.action_schema())) as _)),
+        (
+            Check::Crash,
+            has_steps
+                .map(|()| Box::new(move |trace: &Trace| crash(trace, probe.action_schema(), counts_refusals)) as _),
+        ),
         (
             Check::Schema,
             published.map(|all| {
@@ -111,8 +126,18 @@ fn missing_reward(trace: &Trace) -> Option<Shown> {
     Some((count, format!("The reward for {action} was {reward}{meaning}. Other steps gave numbers.")))
 }
 
+fn is_refusal(message: &str) -> bool {
+    REFUSALS.iter().any(|part| message.to_lowercase().contains(part))
+}
+
+fn doubt(finding: &Finding) -> Option<&'static str> {
+    let message = finding.record.kept_results()?.last()?["error"].as_str()?;
+    is_refusal(message)
+        .then_some("If you refuse illegal moves on purpose, list the legal ones in the observation, as legal_actions.")
+}
+
 /// Where the observation lists the legal actions, refusing another with an error of one's own is no fault.
-fn crash(trace: &Trace, schema: &Value) -> Option<Shown> {
+fn crash(trace: &Trace, schema: &Value, counts_refusals: bool) -> Option<Shown> {
     let mut before = &trace.reset;
     for (count, turn) in (1..).zip(&trace.turns) {
         let message = match &turn.result {
@@ -127,7 +152,7 @@ fn crash(trace: &Trace, schema: &Value) -> Option<Shown> {
             |listed: &Value| listed.as_object().into_iter().flatten().all(|(name, value)| turn.action[name] == *value);
         // The message of a KeyError is the key alone.
         let is_accident = ACCIDENTS.iter().any(|part| message.contains(part)) || !message.contains(' ');
-        if legal.is_empty() || legal.iter().any(is_part) || is_accident {
+        if (legal.is_empty() && (counts_refusals || !is_refusal(message))) || legal.iter().any(is_part) || is_accident {
             return Some((
                 count,
                 format!("The action {} fits the schema, and raised an error: {message}.", shown(&turn.action)),

@@ -57,6 +57,11 @@ impl Trace {
         Self { turns: self.turns.iter().take(turn_count).cloned().collect(), reset: self.reset.clone(), ..*self }
     }
 
+    /// Without the steps after the end, which would show a fault of another kind.
+    pub fn until_end(&self) -> Self {
+        self.until(self.moments().find(|(_, result)| result["done"] == true).map_or(usize::MAX, |(count, _)| count))
+    }
+
     /// Where `again`, which played the same actions, first gave something else.
     pub fn departure(&self, again: &Self) -> Option<Shown> {
         let of_turn = |(count, (own, other)): (usize, (&Turn, &Turn))| {

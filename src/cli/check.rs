@@ -92,13 +92,13 @@ async fn examine(arguments: &Arguments) -> Result<Report, Error> {
 
 fn write_text(report: &Report, target: &Entry, output: &mut impl Write) -> io::Result<()> {
     writeln!(output, "{}: {}", target.id(), report.summary())?;
-    for (check, Finding { account, record, .. }) in report.findings() {
+    for (check, finding @ Finding { account, record, .. }) in report.findings() {
         let (advice, link) = (check.advice(), record.to_link());
         let account: String = account.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
         writeln!(
             output,
             "\n{} {}: {account}\n  Why it matters: {}\n  How to mend it: {}",
-            check.severity(),
+            finding.severity(),
             advice.id,
             advice.harm,
             advice.remedy

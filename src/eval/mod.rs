@@ -15,7 +15,7 @@ mod tally;
 mod tests;
 
 pub use evaluation::Evaluation;
-pub use on_server::{ServerRun, USUAL_SESSIONS, play_on_server};
+pub use on_server::{SUCCESS_ON_A_SERVER, ServerRun, USUAL_SESSIONS, play_on_server};
 pub use report::{Difference, Estimate, PolicyReport, Report};
 pub use runner::Runner;
 pub use scoreboard::{Challenger, Scoreboard};

@@ -11,6 +11,8 @@ use crate::engine::Score;
 use crate::player::{Player, Rollout, rollouts};
 use crate::record::Record;
 
+pub const SUCCESS_ON_A_SERVER: &str = "An episode counts as a success if its last observation says so, with a flag such as \
+    success or won. Without such a flag, it counts if its last step pays.";
 /// More sessions than this seldom make one server faster.
 pub const USUAL_SESSIONS: usize = 32;
 /// A server that fails this many episodes in a row is taken to be down.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::{Fault, Memory, Offer, Request, Reset, Session, observation_message};
+use super::{Code, Fault, Memory, Offer, Request, Reset, Session, observation_message};
 use crate::backend::{Entry, Pending};
 use crate::json::Options;
 use crate::remote::{Network, Socket};
@@ -48,7 +48,10 @@ impl Socket for Session {
     fn ask(&mut self, text: String) -> Pending<'_, String> {
         let reply = Request::read(text.as_bytes()).and_then(|request| match request {
             Request::Reset(data) => self.reset(Reset::read(data)?).map(observation_message),
-            Request::Step(action) => self.step(action).map(observation_message),
+            // An error from rules in Rust is a refusal that they meant, and never a crash.
+            Request::Step(action) => {
+                self.step(action).map(observation_message).map_err(|fault| Fault { code: Code::Validation, ..fault })
+            }
             _ => Ok(json!({"type": "state", "data": self.state()})),
         });
         Box::pin(ready(Ok(serde_json::to_string(&reply.unwrap_or_else(Fault::socket_message)).unwrap_or_default())))

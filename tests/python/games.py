@@ -177,6 +177,28 @@ class HigherLower(Game):
         return {"low": self.low, "high": self.high, "hint": f"Between {self.low} and {self.high}."}
 
 
+@game("cave")
+class Cave(Game):
+    """Only the description says what to type."""
+
+    class Move(Action):
+        command: str = Field(description="One of: look, take key, open door")
+
+    class Seen(Observation):
+        has_key: bool
+
+    def begin(self):
+        self.has_key = False
+
+    def play(self, action):
+        self.has_key |= action.command == "take key"
+        has_won = self.has_key and action.command == "open door"
+        return has_won - 0.01 * has_won * self.steps, has_won
+
+    def look(self):
+        return {"has_key": self.has_key}
+
+
 @game("needle")
 class Needle(HigherLower):
     """Chance alone would never win it."""
@@ -472,6 +494,47 @@ class PaysForOldLetters(Hangman):
     def play(self, action):
         _, has_ended = super().play(action)
         return 0.1 * (action.guess in set(self.target_word)), has_ended
+
+
+@game("reward_loop-lock")
+class OpenDialsPayAgain(Game):
+    """Chance almost never opens it, so every episode lasts to the limit."""
+
+    class Move(Action):
+        dial: int = Field(ge=0, le=5)
+        digit: int = Field(ge=0, le=9)
+
+    class Seen(Observation):
+        open: list[bool]
+
+    def begin(self):
+        self.digits, self.open = [self.rng.randrange(10) for _ in range(6)], [False] * 6
+
+    def play(self, action):
+        is_right = self.digits[action.dial] == action.digit
+        self.open[action.dial] |= is_right
+        return 0.1 * is_right, all(self.open)
+
+    def look(self):
+        return {"open": self.open}
+
+
+@game("crash-meant")
+class RefusesRepeats(Hangman):
+    def play(self, action):
+        if action.guess in self.guessed:
+            raise ValueError("you have already tried that")
+        return super().play(action)
+
+
+@game("leak-meant")
+class TellsWhenAsked(Hangman):
+    class Move(Action):
+        guess: Literal["ask", "a", "e", "z"]
+
+    def observe(self, reward):
+        seen = super().observe(reward)
+        return seen.model_copy(update={"message": self.target_word}) if "ask" in self.guessed else seen
 
 
 @game("leak")

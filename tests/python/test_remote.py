@@ -16,10 +16,12 @@ import pytest
 from conftest import COMMAND, native
 from openenv.core import GenericEnvClient
 
-SOUND = ["walk", "one_session", "hangman", "higher_lower", "needle", "bandit", "corridor", "nim", "validated"]
+SOUND = ["walk", "one_session", "hangman", "higher_lower", "needle", "bandit", "corridor", "nim", "validated", "cave"]
 # The name of a faulty game starts with the check that must find it.
 FAULTY = """seed seed-slips seed-zero reset reset-win isolation isolation-random lifecycle lifecycle-before step_count
-reward crash crash-index schema ending reward_loop reward_loop-letter leak leak-late signal""".split()
+reward crash crash-index schema ending reward_loop reward_loop-letter leak leak-late signal
+reward_loop-lock crash-meant leak-meant""".split()
+WARNINGS = ["ending", "signal", "crash-meant", "leak-meant"]
 # The others get less than the usual budget, which keeps the suite short and asks more of the check.
 WITH_USUAL_BUDGET = ["bandit", "ending", "reward_loop-letter", "reset-win"]
 
@@ -62,7 +64,7 @@ def test_a_planted_fault_is_found_and_nothing_else(games, name):
     report, status = check(games, name)
     assert [finding["check"] for finding in report["findings"]] == [name.split("-")[0]]
     [finding] = report["findings"]
-    assert (finding["severity"], status) == (("warning", 0) if name in ("ending", "signal") else ("error", 1))
+    assert (finding["severity"], status) == (("warning", 0) if name in WARNINGS else ("error", 1))
     record = finding["record"]
     assert len(native("replay", given=json.dumps(record).encode())["steps"]) == len(record["actions"])
 
@@ -71,6 +73,8 @@ def test_a_planted_fault_is_found_and_nothing_else(games, name):
         assert record["actions"] == [{"guess": ""}]
         with pytest.raises(RuntimeError, match="out of range"):
             play(record)
+    if name == "reset-win":
+        assert len(record["actions"]) < 12 > len(finding["other_record"]["actions"])
     if name == "reward":
         assert [result.reward for result in play(record)].index(None) == len(record["actions"]) - 1 <= 3
     if name == "reward_loop-letter":

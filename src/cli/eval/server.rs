@@ -11,7 +11,7 @@ use crate::backend::briefing::USUAL_STEP_LIMIT;
 use crate::cli::remote::{self, read_seconds};
 use crate::cli::{files, progress_bar, tell};
 use crate::engine::{Error, MAX_STEPS, Score, counted, with_commas};
-use crate::eval::{Evaluation, ServerRun, USUAL_SESSIONS, play_on_server};
+use crate::eval::{Evaluation, SUCCESS_ON_A_SERVER, ServerRun, USUAL_SESSIONS, play_on_server};
 use crate::record::Record;
 use crate::remote::{Connection, REPLY_SECONDS, RandomPlayer, Usage};
 
@@ -63,6 +63,7 @@ impl ServerArguments {
 #[derive(Default)]
 struct Mishaps {
     refused_actions: u64,
+    null_rewards: u64,
     cut_off: u64,
     latest_error: Option<Error>,
 }
@@ -93,6 +94,7 @@ pub async fn run(arguments: &Arguments, output: &mut impl Write) -> io::Result<(
     let on_played = |episode, player: &RandomPlayer, outcome: Result<(Score, Record), Error>| {
         bar.inc(1);
         mishaps.refused_actions += player.refused;
+        mishaps.null_rewards += player.unrewarded;
         match outcome {
             Ok((score, record)) => {
                 mishaps.cut_off += u64::from(score.steps >= step_limit);
@@ -118,7 +120,7 @@ pub async fn run(arguments: &Arguments, output: &mut impl Write) -> io::Result<(
         );
         writeln!(output, "{}", Value::from(summary))?;
     } else {
-        write!(output, "{}", output::as_text(setup, &report, seconds))?;
+        writeln!(output, "{}\n{SUCCESS_ON_A_SERVER}", output::as_text(setup, &report, seconds))?;
     }
     output.flush()?;
     mishaps.tell(step_limit);
@@ -141,6 +143,12 @@ impl Mishaps {
             tell(&format!(
                 "The server refused {}, and others were drawn. The check command tells why.",
                 counted(self.refused_actions as usize, "action")
+            ));
+        }
+        if self.null_rewards > 0 {
+            tell(&format!(
+                "{} had a null reward, as NaN arrives too, and counted as 0.",
+                counted(self.null_rewards as usize, "step")
             ));
         }
         if self.cut_off > 0 {

@@ -22,6 +22,8 @@ pub struct RandomPlayer {
     refusals: u32,
     /// How many of its actions were refused in all.
     pub refused: u64,
+    /// How many of its steps had a null reward.
+    pub unrewarded: u64,
 }
 
 impl Player for RandomPlayer {
@@ -35,7 +37,8 @@ impl Player for RandomPlayer {
         Ok(Move::Act(random_action(schema, &observation, &mut stream)))
     }
 
-    fn hear(&mut self, outcome: Result<&Value, Error>, _session: &dyn Session) -> Result<(), Error> {
+    fn hear(&mut self, outcome: Result<&Value, Error>, session: &dyn Session) -> Result<(), Error> {
+        self.unrewarded += u64::from(outcome.is_ok() && session.progress().reward.is_none());
         self.refusals = if outcome.is_ok() { 0 } else { self.refusals + 1 };
         self.refused += u64::from(outcome.is_err());
         match outcome {

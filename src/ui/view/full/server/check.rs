@@ -68,15 +68,15 @@ pub fn view(setup: &Record, server: &ServerState, dispatch: &Dispatch) -> Html {
     }
 }
 
-fn card(check: Check, Finding { account, record, other_record }: &Finding, dispatch: &Dispatch) -> Html {
+fn card(check: Check, finding @ Finding { account, record, other_record, .. }: &Finding, dispatch: &Dispatch) -> Html {
     let advice = check.advice();
     let open = |which: &str, class, record: &Record| {
         let label = format!("{which} ({})", counted(record.actions.len(), "step"));
         Button::new(label).icon(icons::PLAY).class(class).sends(dispatch, ServerMessage::Show(record.clone()))
     };
     html! {
-        <article class={format!("card-box finding check-{}", check.severity())} data-testid={format!("finding-{}", advice.id)}>
-            {group("h2", "", [block("span", "severity", check.severity()), block("code", "", advice.id)])}
+        <article class={format!("card-box finding check-{}", finding.severity())} data-testid={format!("finding-{}", advice.id)}>
+            {group("h2", "", [block("span", "severity", finding.severity()), block("code", "", advice.id)])}
             {block("p", "account", account.clone())}
             <dl>
                 <dt>{"Why it matters"}</dt><dd>{advice.harm}</dd>
@@ -92,8 +92,8 @@ fn list_row(check: Check, report: Option<&Report>) -> Html {
     let (class, mark, word, text) = match verdict {
         None => ("", "·", "", advice.promise),
         Some(Verdict::Passed) => ("passed", "✓", "passed", advice.promise),
-        Some(Verdict::Failed(_)) => {
-            (check.severity(), if check.is_error() { "✕" } else { "!" }, "failed", advice.promise)
+        Some(Verdict::Failed(finding)) => {
+            (finding.severity(), if finding.is_warning { "!" } else { "✕" }, "failed", advice.promise)
         }
         Some(Verdict::Skipped(reason)) => ("", "–", "skipped", reason.as_str()),
     };

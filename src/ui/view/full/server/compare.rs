@@ -4,6 +4,7 @@ use yew::prelude::*;
 
 use super::connection;
 use crate::engine::{counted, with_commas};
+use crate::eval::SUCCESS_ON_A_SERVER;
 use crate::record::Record;
 use crate::ui::state::PlayerChoice;
 use crate::ui::state::full::Full;
@@ -14,8 +15,6 @@ use crate::ui::view::full::compare::{charts, entry, results};
 use crate::ui::view::full::controls::warning;
 use crate::ui::view::full::narrowed;
 use crate::ui::view::widgets::{Button, block, group, icons, label, on_input};
-
-const WINS: &str = "An episode counts as a success if its last observation has a flag such as success or won, or else if its last step pays.";
 
 pub fn view(setup: &Record, full: &Full, to_page: &Dispatch) -> Html {
     let (server, compare, dispatch) = (&full.server, &full.server.compare, &narrowed::<ServerCompareMessage>(to_page));
@@ -81,7 +80,7 @@ pub fn view(setup: &Record, full: &Full, to_page: &Dispatch) -> Html {
                 if !compare.has_model {
                     <details class="folded">{block("summary", "", "Reset options")}{connection::options_field(&setup.options, server, to_page)}</details>
                 }
-                {block("p", "note", WINS)}
+                {block("p", "note", SUCCESS_ON_A_SERVER)}
             </section>
         </main>
     }
