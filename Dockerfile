@@ -1,12 +1,17 @@
 # The server with the page in it, on port 7860, as a Docker Space expects. See docs/hosting.md.
 FROM rust:1.96-bookworm AS build
-RUN rustup target add wasm32-unknown-unknown
+# npm and pip download the page's Python.
+# hadolint ignore=DL3008
+RUN rustup target add wasm32-unknown-unknown && apt-get update && \
+    apt-get install -y --no-install-recommends npm python3-pip && rm -rf /var/lib/apt/lists/*
 WORKDIR /source
 COPY . .
 RUN PLAYGROUND_PAGE=build cargo install --locked --path . --root /installed
 
 FROM debian:bookworm-slim
 COPY --from=build /installed/bin/openenv-playground /usr/local/bin/
+# For `serve --remote https://...`.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 # Spaces run a container as this user.
 RUN useradd --uid 1000 playground
 USER 1000

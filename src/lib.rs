@@ -43,6 +43,8 @@ mod openenv;
 mod openspiel;
 #[cfg(feature = "full")]
 mod player;
+#[cfg(all(feature = "full", any(feature = "web", test)))]
+mod python;
 mod record;
 #[cfg(feature = "full")]
 mod remote;

@@ -85,7 +85,7 @@
     if (isOurs || document.getElementById("loading")) fail(String(error));
   }
 
-  /** @type {((handover: string, file: File | undefined) => void) | undefined} */
+  /** @type {((handover: string, files: File[]) => void) | undefined} */
   let takeOver;
 
   /** @returns {Promise<void>} rejected with the cause, as text */
@@ -114,17 +114,17 @@
 
   /**
    * @param {string} handover
-   * @param {File | undefined} file one that the visitor chose, and that only the full build can open
+   * @param {File[]} files those that the visitor chose, and that only the full build can open
    * @returns {Promise<void>}
    */
-  async function handOver(handover, file) {
+  async function handOver(handover, files) {
     const restoreFocus = rememberFocus();
     // The small build ends its app first, as soon as this returns to it.
     await Promise.resolve();
     // The full build gets a new root, since Yew leaves its marks on the old one.
     const root = Object.assign(element("div", ""), { id: "app" });
     document.getElementById("app")?.replaceWith(root);
-    takeOver?.(handover, file);
+    takeOver?.(handover, files);
     const drawn = new MutationObserver(() => (drawn.disconnect(), restoreFocus()));
     drawn.observe(root, { childList: true });
   }

@@ -1,13 +1,11 @@
-// Runs a student's policy. The first message is the code, and each later one a list of calls, as JSON.
-// The other end is src/ui/browser/full/sandbox.rs, which ends this worker if it falls silent.
+// Runs a policy that is written in JavaScript. The first request has the code, and each later one a list of calls.
+// The other end is src/ui/browser/full/line.rs, which ends this worker if it falls silent.
 (() => {
   const SIGN_OF_LIFE_MS = 100;
   const MOST_LOG_LINES = 20;
   const LONGEST_TEXT = 500;
   /** @type {(text: string) => void} */
-  const post = postMessage.bind(self);
-  // Or an endless loop that posts would pass for progress.
-  Object.assign(self, { postMessage: undefined });
+  let post;
 
   /** @type {string | undefined} */
   let code;
@@ -42,7 +40,7 @@
 
   /**
    * @param {string} source
-   * @param {[number, boolean, number, object, object[]]} call
+   * @param {[number, boolean, number, object, object[], number | null]} call
    * @returns {unknown}
    */
   function choose(source, [lane, isFirst, seed, observation, legalActions]) {
@@ -59,23 +57,35 @@
     return action;
   }
 
-  addEventListener("message", ({ data }) => {
+  /**
+   * @param {{ code?: string, calls: Parameters<typeof choose>[1][] }} request
+   * @returns {unknown[]} the policy's name for the code, and an action for each call
+   */
+  function answer(request) {
     if (code === undefined) {
-      code = data;
-      return post("");
+      code = request.code;
+      return ["policy"];
     }
     const source = code;
     let lastSign = performance.now();
     log = [];
-    const values = JSON.parse(data).map((/** @type {Parameters<typeof choose>[1]} */ call) => {
+    return request.calls.map((call) => {
       if (performance.now() - lastSign > SIGN_OF_LIFE_MS) {
         lastSign = performance.now();
         post("");
       }
       return choose(source, call);
     });
-    post(JSON.stringify({ values, log }));
-  });
+  }
+
+  addEventListener(
+    "message",
+    ({ ports: [port] }) => {
+      post = port.postMessage.bind(port);
+      port.onmessage = ({ data }) => post(JSON.stringify({ value: answer(JSON.parse(data)), log }));
+    },
+    { once: true },
+  );
 
   // Not a `catch`, since only an uncaught syntax error tells its line.
   addEventListener("error", (event) => {
@@ -89,7 +99,6 @@
       isSyntax && line > (code ?? "").split("\n").length
         ? "SyntaxError: a bracket or quote is not closed"
         : shown(error);
-    const hint = isSyntax && /^\s*def /m.test(code ?? "") ? ". This box takes JavaScript, not Python" : "";
-    post(JSON.stringify({ message: shortened(message) + hint, line: Math.min(line, lastLine) || null, log }));
+    post(JSON.stringify({ fault: { message: shortened(message), line: Math.min(line, lastLine) || null }, log }));
   });
 })();

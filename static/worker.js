@@ -2,9 +2,9 @@
 addEventListener(
   "message",
   async ({ data: module }) => {
-    /** @type {unknown[]} */
+    /** @type {MessageEvent[]} */
     const jobs = [];
-    const hold = (/** @type {MessageEvent} */ { data }) => jobs.push(data);
+    const hold = (/** @type {MessageEvent} */ job) => jobs.push(job);
     addEventListener("message", hold);
     try {
       const { default: start } = await import(`./playground-full.js${location.search}`);
@@ -12,7 +12,7 @@ addEventListener(
       const fits = WebAssembly.Module.imports(module).some((needed) => needed.module.includes("playground-full"));
       await start({ module_or_path: fits ? module : `./playground-full_bg.wasm${location.search}` });
       removeEventListener("message", hold);
-      jobs.forEach((data) => dispatchEvent(new MessageEvent("message", { data })));
+      jobs.forEach(({ data, ports }) => dispatchEvent(new MessageEvent("message", { data, ports: [...ports] })));
     } catch (error) {
       // A rejected promise would not reach the page.
       reportError(error);

@@ -13,6 +13,9 @@ MYPY_VERSION=2.5.0
 HADOLINT_VERSION=2.15.1
 OPENENV_VERSION=0.10.0
 OPENENV_CORE_VERSION=0.3.0
+# What the Pyodide of python/runtime/package.json runs.
+PYODIDE_PYTHON=3.14
+PYODIDE_PLATFORM=pyemscripten_2026_0_wasm32
 # The oldest Rust for which conda-forge has the WebAssembly target.
 CONDA_RUST_VERSION=1.96.0
 
@@ -192,6 +195,23 @@ need_node_packages() {
   PATH="$PWD/node_modules/.bin:$PATH"
 }
 
+# Downloads the page's Python and its code editor, and sets RUNTIME to their folder.
+need_python_runtime() {
+  RUNTIME="$CACHE/runtime-$(cat python/runtime/{package-lock.json,requirements.txt} | cksum | cut -d' ' -f1)"
+  [ -e "$RUNTIME/installed" ] && return
+  if ! has npm || ! python3 -m pip --version >/dev/null 2>&1; then
+    say "The page's Python is downloaded with npm and pip, and one of them is missing"
+    return 1
+  fi
+  say "Downloading the page's Python and its code editor"
+  mkdir -p "$RUNTIME" && cp python/runtime/package{,-lock}.json "$RUNTIME" &&
+    (cd "$RUNTIME" && npm ci --silent --ignore-scripts --no-audit >&2) &&
+    python3 -m pip download --quiet --disable-pip-version-check --no-deps --require-hashes --only-binary :all: \
+      --platform "$PYODIDE_PLATFORM" --python-version "$PYODIDE_PYTHON" --dest "$RUNTIME/wheels" \
+      --requirement python/runtime/requirements.txt >&2 &&
+    touch "$RUNTIME/installed"
+}
+
 find_browser() {
   local name
   for name in chromium chromium-browser google-chrome "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"; do
@@ -234,5 +254,6 @@ need_firefox() {
 build_page() {
   need_page_tools
   need_wasm_opt
+  need_python_runtime || fail "cannot download the page's Python"
   trunk build --release --locked --dist "$1"
 }

@@ -155,6 +155,11 @@ impl<E: Environment> EntryBuilder<E> {
         self.in_full_build(|entry| entry.example_code = Some(javascript))
     }
 
+    /// For the games that the OpenEnv course plays from Python.
+    pub(crate) fn example_python(self, python: &'static str) -> Self {
+        self.in_full_build(|entry| entry.example_python = Some(python))
+    }
+
     pub(crate) fn episode_set(self) -> Self
     where
         E: HasEpisodeSet,

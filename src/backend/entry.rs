@@ -50,6 +50,8 @@ pub struct Entry {
     pub(crate) briefing: Option<Briefing>,
     /// JavaScript that a student starts from.
     pub(crate) example_code: Option<&'static str>,
+    /// The same in Python. A visitor starts from it where there is one.
+    pub(crate) example_python: Option<&'static str>,
     /// Whether the page has an Edit view for it. The view uses `mapping` or `list_option`.
     pub(crate) editor: Option<Editor>,
     pub(crate) mapping: Option<Mapping>,
@@ -105,7 +107,8 @@ impl Entry {
     /// An environment that runs elsewhere. Its id is its address, and a reset here gives an episode with no result.
     pub(crate) fn outside(mut description: Description) -> Self {
         if let Some((_, shorter)) = description.title.split_once("://") {
-            description.title = shorter.into();
+            description.title =
+                if description.title.starts_with("python:") { "Your environment" } else { shorter }.into();
         }
         Self::bare(description, |_, _, seed| {
             Ok(Box::new(Observed::new(&Value::Null, seed, Default::default(), USUAL_STEP_LIMIT.1)))
@@ -116,6 +119,12 @@ impl Entry {
     #[inline(always)]
     pub(crate) fn is_outside(&self) -> bool {
         cfg!(feature = "full") && self.id().contains("://")
+    }
+
+    /// Whether it is the Python environment that is written in the page.
+    #[inline(always)]
+    pub(crate) fn is_built(&self) -> bool {
+        cfg!(feature = "full") && self.id().starts_with("python://")
     }
 
     /// The id, or as much of an address as a file's name can hold.
@@ -143,6 +152,7 @@ impl Entry {
             table_picture: None,
             briefing: None,
             example_code: None,
+            example_python: None,
             editor: None,
             mapping: None,
             list_option: None,

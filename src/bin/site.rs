@@ -34,6 +34,8 @@ fn main() -> Outcome<()> {
         page += &Link(link).carry_out(&folders)?;
         page += rest;
     }
+    // Without bash the page is whole but for Python, and says so where that is wanted.
+    let _ = Command::new("bash").arg("scripts/lib/add-python").arg(&folders.site).status();
     Ok(fs::write(folders.site.join("index.html"), page)?)
 }
 

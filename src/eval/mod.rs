@@ -17,6 +17,7 @@ mod tests;
 pub use evaluation::Evaluation;
 pub use on_server::{SUCCESS_ON_A_SERVER, ServerRun, USUAL_SESSIONS, play_on_server};
 pub use report::{Difference, Estimate, PolicyReport, Report};
-pub use runner::Runner;
+pub use runner::{Runner, check_finite};
 pub use scoreboard::{Challenger, Scoreboard};
+pub use table::{as_text, csv_of_rows};
 pub use tally::{BATCH, Tally};

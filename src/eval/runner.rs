@@ -76,6 +76,6 @@ fn in_episode(index: u64, policy: &Policy) -> impl FnOnce(Error) -> Error {
 
 /// Refuses a return that is not finite. A game from another crate may pay anything, and one NaN spoils every figure.
 #[inline]
-pub(super) fn check_finite(score: &Score) -> Result<(), Error> {
+pub fn check_finite(score: &Score) -> Result<(), Error> {
     if score.total_reward.is_finite() { Ok(()) } else { Err(Error::new("its return is not a finite number")) }
 }

@@ -68,15 +68,20 @@ impl Report {
             cells.chain(setup.iter().map(|(name, text)| (name.to_string(), as_text(text)))).unzip()
         });
         let (headings, rows): (Vec<Vec<String>>, Vec<Vec<String>>) = rows.unzip();
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        // Writing rows of one length to memory cannot fail.
-        headings.iter().take(1).chain(&rows).for_each(|row| drop(writer.write_record(row)));
-        String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
+        csv_of_rows(headings.iter().take(1).chain(&rows))
     }
 }
 
+/// The rows must be of one length, and users' text in them must have passed [`as_text`].
+pub fn csv_of_rows<'a>(rows: impl Iterator<Item = &'a Vec<String>>) -> String {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    // Writing rows of one length to memory cannot fail.
+    rows.for_each(|row| drop(writer.write_record(row)));
+    String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
+}
+
 /// Keeps a spreadsheet from running the text as a formula.
-fn as_text(text: &str) -> String {
+pub fn as_text(text: &str) -> String {
     let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
     format!("{}{text}", if is_formula { "'" } else { "" })
 }

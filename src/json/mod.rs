@@ -23,7 +23,7 @@ pub(crate) use fault::json_fault;
 pub(crate) use field::{Field, fields, plain_text};
 pub(crate) use inline::inlined;
 pub(crate) use misfit::misfit;
-pub(crate) use observed::{Observed, Outcome, reward_of};
+pub(crate) use observed::{Observed, Outcome, WIN_FLAGS, reward_of};
 pub(crate) use options::{Fingerprint, Options, Prepared, Shared};
 pub(crate) use policy::Policy;
 pub(crate) use schemas::Schemas;

@@ -8,7 +8,7 @@ use super::{ErasedEpisode, Progress, object, offered_actions};
 use crate::engine::{Ending, Error, ErrorKind, Score, rounded};
 
 /// The flags with which environments say that an episode was won.
-const WIN_FLAGS: [&str; 5] = ["success", "is_success", "solved", "won", "is_correct"];
+pub const WIN_FLAGS: [&str; 5] = ["success", "is_success", "solved", "won", "is_correct"];
 const STEP_LIMIT_NAME: &str = "max_steps";
 
 /// What a server gave for a reset or a step: `observation`, `reward` and `done`. A record may keep more beside them,

@@ -22,7 +22,7 @@ pub(crate) use file::{
 };
 pub(crate) use file_kind::FileKind;
 pub(crate) use link::{Link, env_of_link, number_or_text};
-pub(crate) use python::{keyword_arguments, python_snippet};
+pub(crate) use python::{keyword_arguments, literal as python_literal, python_snippet};
 pub(crate) use timeline::{Replaced, Timeline};
 pub(crate) use view::View;
 
@@ -216,7 +216,7 @@ impl Record {
         let mut take = |key| members.remove(key).ok_or_else(|| missing(key));
         let mistyped = |key, kind, value| Error::new(format!("\"{key}\" must be {kind}, not {}", shown(&value)));
         let env = match take("env")? {
-            Value::String(id) if is_outside => outside::entry(&outside::Address::read(&id)?),
+            Value::String(id) if is_outside => outside::read_entry(&id)?,
             Value::String(id) => registry.find(&id)?,
             other => return Err(mistyped("env", "text", other)),
         };

@@ -29,6 +29,7 @@ with GenericEnvClient(base_url=URL).sync() as env:
         print(result.observation, result.reward, result.done)
 "#,
         url = string_literal(&match record.env.is_outside() {
+            true if record.env.is_built() => "http://localhost:8000".into(),
             true => record.env.id().into(),
             false => format!("{server}envs/{}", record.env.id()),
         })
@@ -40,7 +41,7 @@ pub fn keyword_arguments(arguments: &mut dyn Iterator<Item = (&str, &Value)>) ->
     arguments.map(|(name, value)| format!("{name}={}", literal(value))).collect::<Vec<_>>().join(", ")
 }
 
-fn literal(value: &Value) -> String {
+pub fn literal(value: &Value) -> String {
     match value {
         Value::Null => "None".into(),
         Value::Bool(true) => "True".into(),

@@ -1,3 +1,5 @@
+use std::any::Any;
+
 use serde_json::Value;
 
 use crate::backend::Pending;
@@ -10,7 +12,7 @@ pub const REPLY_SECONDS: f64 = 60.0;
 pub const MAX_MESSAGE_BYTES: usize = 16_000_000;
 
 /// The way to one server. Each error names its cause in words for the user.
-pub trait Network {
+pub trait Network: Any {
     fn connect(&self) -> Pending<'_, Box<dyn Socket>>;
     /// The JSON at a route under the server's address, such as `schema`.
     fn get<'a>(&'a self, route: &'a str) -> Pending<'a, Value>;

@@ -10,6 +10,7 @@ use crate::engine::{Error, Stream, excerpt};
 use crate::json::check::strings;
 use crate::json::tool::{Effect, Tool};
 use crate::json::{Description, Policy, Schemas, fields, inlined, members};
+use crate::record::python_literal;
 
 /// The titles that OpenEnv gives an action that calls a tool.
 const TOOL_ACTIONS: [&str; 3] = ["Action", "CallToolAction", "ListToolsAction"];
@@ -54,6 +55,7 @@ impl Server {
         }
         let mut entry = Entry::outside(description);
         entry.example_code = Some(example_code(&action).leak());
+        entry.example_python = Some(example_python(&action).leak());
         let random = move |observation: &Value, stream: &mut _| random_action(&action, observation, stream);
         entry.policies.push(Policy::untyped("random", "draws a legal action, or any that fits the schema", random));
         Ok(Self { network, env: Box::leak(Box::new(entry)), readme: text("readme_content").into(), published })
@@ -123,6 +125,18 @@ function policy(observation, legalActions, random) {{
   }}
   return {action};
 }}
+"
+    )
+}
+
+fn example_python(action_schema: &Value) -> String {
+    let action = python_literal(&random_action(action_schema, &Value::Null, &mut Stream::for_learner(0)));
+    format!(
+        "\
+def policy(obs):
+    # The observation's fields are attributes, such as obs.done.
+    # Return an action, or just the value of its first field.
+    return {action}
 "
     )
 }

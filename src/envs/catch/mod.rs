@@ -28,5 +28,6 @@ pub fn entry() -> Entry {
         .briefing()
         .tools(&[TOOL])
         .example_code(include_str!("policy.js"))
+        .example_python(include_str!("policy.py"))
         .into()
 }

@@ -20,5 +20,6 @@ pub fn entry() -> Entry {
         .briefing()
         .tools(&tools::TOOLS)
         .example_code(include_str!("policy.js"))
+        .example_python(include_str!("policy.py"))
         .into()
 }

@@ -15,7 +15,10 @@ use crate::engine::{Error, ErrorKind, quoted};
 use crate::json::{Description, Object, Options, Outcome, Schemas, read_seed, shown};
 
 /// What a link has in place of an environment's id.
-pub const PATH: &str = "remote";
+const PATH: &str = "remote";
+/// The id of the Python environment that is written in the page, and what its links have in place of that.
+pub const BUILD_ID: &str = "python://build";
+const BUILD_PATH: &str = "build";
 
 pub(super) fn read_results(given: Option<Value>, action_count: usize) -> Result<Vec<Outcome>, Error> {
     let is_result = |result: &Value| result["observation"].is_object();
@@ -31,8 +34,17 @@ pub(super) fn read_results(given: Option<Value>, action_count: usize) -> Result<
 
 /// An entry that knows nothing but its address. Entries live until the program ends, so each address gets one.
 pub fn entry(address: &Address) -> &'static Entry {
+    entry_with_id(address.to_string())
+}
+
+/// As [`entry`], for the id in a record.
+pub(super) fn read_entry(id: &str) -> Result<&'static Entry, Error> {
+    if id == BUILD_ID { Ok(entry_with_id(id.into())) } else { Ok(entry(&Address::read(id)?)) }
+}
+
+fn entry_with_id(id: String) -> &'static Entry {
     static KNOWN: Mutex<Vec<&Entry>> = Mutex::new(Vec::new());
-    let (mut known, id) = (KNOWN.lock().unwrap_or_else(PoisonError::into_inner), address.to_string());
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
     known.iter().copied().rfind(|entry| entry.id() == id).unwrap_or_else(|| {
         let entry = &*Box::leak(Box::new(Entry::outside(Description::new(id, Box::new(Schemas::default)))));
         known.push(entry);
@@ -48,10 +60,21 @@ pub fn link_to(address: &str) -> String {
 }
 
 pub fn is_link(text: &str) -> bool {
-    split(text).0.split('/').next() == Some(PATH)
+    matches!(split(text).0.split('/').next(), Some(PATH | BUILD_PATH))
 }
 
-/// Reads `#/remote?url=ADDRESS&seed=5&actions=...`. Its record has no results. `default_seed` is for Play.
+pub fn link_to_view(env: &Entry, view: View) -> String {
+    let mut link = format!("#/{}", if env.is_built() { BUILD_PATH } else { PATH });
+    if view != View::Play {
+        link.extend(["/", view.id()]);
+    }
+    if !env.is_built() {
+        add(&mut link, "url", env.id());
+    }
+    link
+}
+
+/// Reads `#/remote?url=ADDRESS&seed=5&actions=...`, or `#/build?seed=5&actions=...`. Its record has no results. `default_seed` is for Play.
 pub fn read_link(text: &str, default_seed: u64) -> Result<Link, Error> {
     read_parts(text, default_seed).map_err(|error| error.or_kind(ErrorKind::Malformed))
 }
@@ -60,21 +83,25 @@ fn read_parts(text: &str, default_seed: u64) -> Result<Link, Error> {
     let (path, query) = split(text);
     let parameters = read_parameters(query)?;
     let url = parameters.iter().find(|(name, _)| name == "url");
-    let env = entry(&Address::read(&url.ok_or_else(|| Error::new("it has no url, so it names no server"))?.1)?);
+    let env = match path.starts_with(BUILD_PATH) {
+        true => entry_with_id(BUILD_ID.into()),
+        false => entry(&Address::read(&url.ok_or_else(|| Error::new("it has no url, so it names no server"))?.1)?),
+    };
     let view = path.split_once('/').map_or(Ok(View::Play), |(_, name)| View::named(name, env))?;
     let seed = if view == View::Play { default_seed } else { 0 };
     let (mut link, mut at) = (Link::to(view, Record::new(env, seed, Options::default())), None);
     for (name, text) in parameters {
         match name.as_str() {
-            "url" => {}
+            "url" if !env.is_built() => {}
             "format" => check_format(&number_or_text(&text))?,
             "seed" => link.record.seed = read_seed(&number_or_text(&text))?,
             "options" => link.record.options = read_options(&text)?,
             "actions" if view == View::Play => link.record.actions = read_whole_actions(&text)?,
             "at" if view == View::Play => at = Some(text),
             _ => {
-                let known = "url, seed and options, and in Play actions and at";
-                return Err(Error::new(format!("unknown parameter {}; a server's link takes {known}", quoted(&name))));
+                let start = if env.is_built() { "this link takes" } else { "a server's link takes url," };
+                let known = "seed and options, and in Play actions and at";
+                return Err(Error::new(format!("unknown parameter {}; {start} {known}", quoted(&name))));
             }
         }
     }
@@ -99,11 +126,7 @@ fn read_whole_actions(text: &str) -> Result<Vec<Value>, Error> {
 }
 
 pub(super) fn write_link(link: &Link, record: &Record, seed: Option<u64>) -> String {
-    let mut text = format!("#/{PATH}");
-    if link.view != View::Play {
-        text.extend(["/", link.view.id()]);
-    }
-    add(&mut text, "url", record.env.id());
+    let mut text = link_to_view(record.env, link.view);
     seed.inspect(|seed| add(&mut text, "seed", &seed.to_string()));
     if !record.options.is_empty() {
         add(&mut text, "options", &Value::from(record.options.to_object()).to_string());

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use gloo::utils::{document, document_element};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
-use web_sys::js_sys::Promise;
+use web_sys::js_sys::{Array, Promise};
 use yew::{AppHandle, Callback, Renderer};
 
 use super::files;
@@ -31,7 +31,7 @@ extern "C" {
     #[wasm_bindgen(js_name = offerFullBuild)]
     fn offer_full(take_over: JsValue);
     #[wasm_bindgen(js_name = handOver)]
-    fn call_full(handover: &str, file: Option<web_sys::File>);
+    fn call_full(handover: &str, files: Array);
 }
 
 /// Starts the page, or a worker's service if this is a worker.
@@ -66,8 +66,8 @@ fn offer_to_take_over(stamp: &str) {
     if stamp != std::hint::black_box(BUILD_STAMP) {
         wasm_bindgen::throw_str("the playground has been updated since this page was opened");
     }
-    offer_full(Closure::once_into_js(|handover: String, file: Option<web_sys::File>| {
-        files::hold(file);
+    offer_full(Closure::once_into_js(|handover: String, chosen: Array| {
+        files::hold(chosen);
         mount(serde_json::from_str(&handover).ok());
     }));
 }

@@ -10,7 +10,8 @@ use gloo::file::{Blob, ObjectUrl};
 use gloo::timers::callback::Timeout;
 use gloo::utils::{document, window};
 use wasm_bindgen::JsCast;
-use web_sys::{DragEvent, File, FileList, HtmlElement};
+use web_sys::js_sys::Array;
+use web_sys::{DragEvent, Event, FileList, HtmlElement, HtmlInputElement};
 
 pub const INPUT_ID: &str = "file-input";
 
@@ -20,23 +21,31 @@ pub fn choose() {
 }
 
 thread_local! {
-    /// The file that the visitor chose. It waits here, since the state holds nothing of the browser's.
-    static CHOSEN: RefCell<Option<File>> = const { RefCell::new(None) };
+    /// The files that the visitor chose. They wait here, since the state holds nothing of the browser's.
+    static CHOSEN: RefCell<Option<Array>> = const { RefCell::new(None) };
 }
 
-pub fn hold(file: Option<File>) {
-    CHOSEN.set(file);
+pub fn hold(files: Array) {
+    CHOSEN.set(Some(files));
 }
 
-pub fn take() -> Option<File> {
-    CHOSEN.take()
+pub fn take() -> Array {
+    CHOSEN.take().unwrap_or_default()
 }
 
-pub fn open_first(files: Option<FileList>, dispatch: &Dispatch) {
-    if let Some(file) = files.and_then(|files| files.get(0)) {
-        hold(Some(file));
+pub fn open(files: Option<FileList>, dispatch: &Dispatch) {
+    if let Some(files) = files.filter(|files| files.length() > 0) {
+        hold(Array::from(&files));
         dispatch.emit(Message::FileChosen);
     }
+}
+
+/// For the `change` of a file input.
+pub fn open_from(input: &Event, dispatch: &Dispatch) {
+    let Some(input) = input.target().map(JsCast::unchecked_into::<HtmlInputElement>) else { return };
+    open(input.files(), dispatch);
+    // So that choosing the same file again, perhaps mended, is a change too.
+    input.set_value("");
 }
 
 /// A file dropped anywhere is opened. Left to the browser, it would replace the page.
@@ -49,7 +58,7 @@ pub fn listen_for_drops(dispatch: &Dispatch) -> Vec<EventListener> {
                 return;
             };
             event.prevent_default();
-            open_first(transfer.files().filter(|_| name == "drop"), &dispatch);
+            open(transfer.files().filter(|_| name == "drop"), &dispatch);
         })
     };
     vec![listen("dragover"), listen("drop")]
@@ -58,7 +67,11 @@ pub fn listen_for_drops(dispatch: &Dispatch) -> Vec<EventListener> {
 pub fn download(name: &str, text: &str) {
     // The byte-order mark tells Excel that a CSV file is UTF-8.
     let (kind, mark) = if name.ends_with(".csv") { ("text/csv", "\u{feff}") } else { ("application/octet-stream", "") };
-    let url = ObjectUrl::from(Blob::new_with_options([mark, text].concat().as_str(), Some(kind)));
+    save(name, Blob::new_with_options([mark, text].concat().as_str(), Some(kind)));
+}
+
+pub fn save(name: &str, contents: Blob) {
+    let url = ObjectUrl::from(contents);
     let Ok(anchor) = document().create_element("a") else { return };
     let _ = anchor.set_attribute("href", &url);
     let _ = anchor.set_attribute("download", name);

@@ -13,7 +13,7 @@ use crate::backend::Entry;
 use crate::ui::state::{Message, Play, PlayMessage, Tab};
 use crate::ui::view::Dispatch;
 
-const TEXT_FIELDS: &str = "textarea, input:not([type=range], [type=checkbox], [type=file])";
+const TEXT_FIELDS: &str = "textarea, code-editor, input:not([type=range], [type=checkbox], [type=file])";
 const ARROW_USERS: &str = "[type=range], [role=tab], [tabindex='0']:not(button)";
 const SPACE_USERS: &str = "button, a, select, summary, input:not([type=range]), [role=tabpanel]";
 

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::page::{Page, host};
 use crate::testing::{find, seeded};
-use crate::ui::state::full::{CodeMessage, EXAMPLE, Editor, LessonMessage, Stored};
+use crate::ui::state::full::{CodeMessage, LessonMessage, Stored};
 use crate::ui::state::{Host, Modes};
 
 fn write<'a>(page: &'a mut Page, code: &str) -> &'a mut Page {
@@ -31,7 +31,7 @@ fn a_new_tab_starts_from_the_latest_draft_and_then_each_keeps_its_own() {
 fn the_example_leaves_a_draft_of_the_first_release_to_come_back_to() {
     let stored = vec![Stored::new("policy", "catch", "old".into())];
     let mut page = Page::open_with(Host { stored, ..host(false) }, Modes::default(), "#/catch");
-    assert_eq!(code(page.send(CodeMessage::Open(find("catch"), EXAMPLE))), Editor::example(find("catch")));
+    assert_eq!(Some(code(page.send(CodeMessage::Example(find("catch"))))), find("catch").example_code);
     assert_eq!(drafts(&write(&mut page, "new").reloaded()), ["old", "new"]);
 }
 
@@ -72,11 +72,11 @@ proptest! {
             let [tab, other] = tabs.get_disjoint_mut([own, 1 - own]).unwrap();
             match press {
                 0 | 1 => wanted[own] = Some(code(write(tab, &count.to_string())).to_owned()),
-                2 => _ = tab.send(CodeMessage::Open(find("catch"), EXAMPLE)),
+                2 => _ = tab.send(CodeMessage::Example(find("catch"))),
                 3 => *tab = tab.reloaded(),
                 _ => {
-                    let first = tab.state.full.editor.drafts(find("catch")).first().map_or(EXAMPLE, |(number, _)| *number);
-                    tab.send(CodeMessage::Open(find("catch"), first));
+                    let first = tab.state.full.editor.drafts(find("catch")).first().map(|(number, _)| *number);
+                    tab.send(first.map_or(CodeMessage::Example(find("catch")), |first| CodeMessage::Open(find("catch"), first)));
                 }
             }
             // A draft that one tab has left and the other has opened is there to be edited.

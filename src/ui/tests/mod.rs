@@ -1,6 +1,8 @@
 //! Tests of the page's state. They drive the real reducer, and [`page::Page`] stands in for the browser.
 
 mod branches;
+mod build;
+mod class;
 mod compare;
 mod drafts;
 mod files;
@@ -13,3 +15,4 @@ mod page;
 mod play;
 mod players;
 mod server;
+mod stand_ins;

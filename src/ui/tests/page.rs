@@ -3,18 +3,16 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::fs;
-use std::rc::Rc;
 
 use serde_json::json;
 
-use crate::backend::Session;
+use super::stand_ins::{StandInCode, StandIns};
 use crate::engine::Error;
-use crate::envs::built_in;
 use crate::json::Progress;
 use crate::learn::Training;
 use crate::lesson::Index;
 use crate::llm::{Failure, Finished, ModelPlayer, Request, Response, Transport};
-use crate::player::{Move, Player, take_turn};
+use crate::player::take_turn;
 use crate::remote::testing::{StandIn, at_once};
 use crate::ui::state::full::llm::{Entered, FormMessage, ModelPlayMessage, ModelRunMessage};
 use crate::ui::state::full::{
@@ -22,7 +20,7 @@ use crate::ui::state::full::{
     Workspace,
 };
 use crate::ui::state::{Effect, Host, Message, Modes, Notice, Play, PlayMessage, PlayerChoice, State};
-use crate::ui::work::{self, Fault, Job};
+use crate::ui::work::{self, Job};
 
 pub const PAGE_URL: &str = "https://example.org/playground/";
 
@@ -47,7 +45,7 @@ pub struct Page {
     pub held: Vec<FullEffect>,
     /// The effects that a browser alone could carry out.
     pub unhandled: Vec<Effect>,
-    file: Option<ReadFile>,
+    files: Vec<ReadFile>,
     trainings: HashMap<Task, Option<Training>>,
 }
 
@@ -88,7 +86,7 @@ impl Page {
             is_holding: false,
             held: Vec::new(),
             unhandled: Vec::new(),
-            file: None,
+            files: Vec::new(),
             trainings: HashMap::new(),
         };
         page.carry_out(effects);
@@ -176,8 +174,16 @@ impl Page {
     }
 
     pub fn open_file(&mut self, name: &str, bytes: impl AsRef<[u8]>) -> &mut Self {
-        let bytes = bytes.as_ref();
-        self.file = Some(ReadFile { name: name.into(), size: bytes.len() as u64, bytes: Ok(bytes.into()) });
+        self.open_files(&[(name, bytes.as_ref())])
+    }
+
+    pub fn open_files(&mut self, files: &[(&str, &[u8])]) -> &mut Self {
+        let read = |&(name, bytes): &(&str, &[u8])| ReadFile {
+            name: name.into(),
+            size: bytes.len() as u64,
+            bytes: Ok(bytes.into()),
+        };
+        self.files = files.iter().map(read).collect();
         self.send(Message::FileChosen)
     }
 
@@ -249,7 +255,7 @@ impl Page {
         let transport = StandInModel(self.model_says);
         match effect {
             FullEffect::ReadFile => {
-                self.file.take().map(|file| FullMessage::FileRead(file).into()).into_iter().collect()
+                vec![FullMessage::FilesRead(std::mem::take(&mut self.files)).into()]
             }
             FullEffect::Store(stored) => {
                 self.store(stored);
@@ -291,12 +297,8 @@ impl Page {
                 messages.into_iter().chain([ModelRunMessage::Ended(error).into()]).collect()
             }
             FullEffect::OnServer(_, job) => {
-                let (server, messages) =
-                    (self.server.clone().expect("no server may be contacted"), RefCell::new(Vec::new()));
-                let new_code = |code: String| Ok(move |_: &dyn Session| StandInCode(code.clone()));
-                let last = at_once(work::on_server(*job, |_| Rc::new(server), new_code, &|news| {
-                    messages.borrow_mut().push(news)
-                }));
+                let (outside, messages) = (StandIns(self.server.clone()), RefCell::new(Vec::new()));
+                let last = at_once(work::on_server(*job, &outside, &|news| messages.borrow_mut().push(news)));
                 messages.take().into_iter().chain([last]).collect()
             }
             FullEffect::FetchLessons(_) => {
@@ -317,7 +319,7 @@ impl Page {
         let clock = || NOW.replace(NOW.get() + 2.9);
         match job {
             Job::Evaluate { link, list, code, goal } => {
-                let code = code.map(|code| move |_: &dyn Session| StandInCode(code.clone()));
+                let code = code.map(StandInCode);
                 CompareMessage::Heard(at_once(work::evaluate(
                     &link,
                     list.as_deref(),
@@ -342,23 +344,6 @@ fn task_of(effect: &FullEffect) -> Option<Task> {
         FullEffect::AskCode { .. } | FullEffect::AskModel { .. } => Some(Task::Move),
         FullEffect::EvaluateModel { .. } => Some(Task::ModelEvaluation),
         _ => None,
-    }
-}
-
-/// No JavaScript runs here. The "code" is the name of a built-in policy, or else the short name of one action.
-struct StandInCode(String);
-
-impl Player for StandInCode {
-    type Failure = Fault;
-
-    async fn choose(&mut self, session: &dyn Session) -> Result<Move, Fault> {
-        let env = session.description();
-        let choice = built_in()
-            .find(env.id())
-            .and_then(|own| own.policy(&self.0, None))
-            .ok()
-            .and_then(|policy| session.local()?.choice(&policy));
-        Ok(Move::Act(choice.unwrap_or_else(|| env.action_named(&self.0))))
     }
 }
 

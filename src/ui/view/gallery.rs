@@ -46,6 +46,7 @@ fn own_server(state: &State, dispatch: &Dispatch) -> Html {
                 spellcheck="false" autocapitalize="off" {oninput} />
             {Button::new("Connect").submits()}
             {for relayed}
+            <a href="#/build">{"or write one in Python"}</a>
         </>
     };
     form("own-server", "An OpenEnv server", dispatch, Message::OpenServer(typed), content)

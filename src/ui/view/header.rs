@@ -1,4 +1,3 @@
-use web_sys::HtmlInputElement;
 use yew::prelude::*;
 
 use super::Dispatch;
@@ -18,7 +17,7 @@ pub fn view(place: Option<(&'static Entry, View)>, dispatch: &Dispatch) -> Html 
 
 fn path((env, view): (&Entry, View)) -> String {
     if env.is_outside() {
-        return outside::link_to(env.id()).replace('?', &format!("/{}?", view.id()));
+        return outside::link_to_view(env, view);
     }
     match view == View::Play || View::offered_by(env).all(|offered| offered != view) {
         true => format!("#/{}", env.id()),
@@ -28,11 +27,11 @@ fn path((env, view): (&Entry, View)) -> String {
 
 fn header(place: Option<(&'static Entry, View)>, dispatch: &Dispatch) -> Html {
     let tool = |label, icon, tip| Button::new(label).icon(icon).tip(tip).class("quiet compact");
-    let open = tool("Open", icons::OPEN, "Open a record, a model's results, an agent, a policy or a list").on_click(
-        Some(Callback::from(|_| {
+    let open = tool("Open", icons::OPEN, "Open a record, results, an agent, a list or code").on_click(Some(
+        Callback::from(|_| {
             files::choose();
-        })),
-    );
+        }),
+    ));
     let small = |label, icon, class, tip| Button::new(label).icon(icon).tip(tip).class(class);
     let download = place.filter(|&(_, view)| view == View::Play).map(|_| {
         small("Download", icons::DOWNLOAD, "quiet icon-only", "Download this episode as a record")
@@ -89,13 +88,8 @@ fn environment_menu((current, view): (&'static Entry, View), dispatch: &Dispatch
 
 fn file_input(dispatch: &Dispatch) -> Html {
     let dispatch = dispatch.clone();
-    let onchange = move |event: Event| {
-        let input: HtmlInputElement = event.target_unchecked_into();
-        files::open_first(input.files(), &dispatch);
-        // So that choosing the same file again, perhaps mended, is a change too.
-        input.set_value("");
-    };
+    let onchange = move |event: Event| files::open_from(&event, &dispatch);
     html! {
-        <input id={files::INPUT_ID} type="file" accept=".json,.jsonl,.ndjson,.txt,.csv,.tsv,.dic,.xlsx,.js" hidden=true {onchange} />
+        <input id={files::INPUT_ID} type="file" accept=".json,.jsonl,.ndjson,.txt,.csv,.tsv,.dic,.xlsx,.js,.py,.ipynb,.zip" multiple=true hidden=true {onchange} />
     }
 }

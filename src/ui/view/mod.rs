@@ -47,6 +47,8 @@ pub fn page(state: &State, dispatch: &Dispatch) -> Html {
         (None, None) if state.setup.is_some() => Html::default(),
         (None, None) => loading(),
     };
+    #[cfg(feature = "full")]
+    let main = full::around(main, state, dispatch);
     let has_workspace = state.setup.is_some() || state.play_in_view().is_some_and(|play| play.player.has_panel());
     #[cfg(feature = "full")]
     let [lesson, workspace] = [full::lesson(state, dispatch), full::workspace(state, dispatch)];

@@ -6,33 +6,33 @@ use std::ops::Range;
 use futures_util::{Stream, StreamExt, TryStreamExt};
 use serde_json::Value;
 
-use super::{Clock, Fault, Goal, Pace, Reply};
-use crate::backend::{Session, Start};
+use super::{Clock, Code, Fault, Goal, Pace, Reply};
+use crate::backend::{Backend, Session, Start};
 use crate::engine::{Error, Score};
 use crate::eval::{Challenger, Evaluation, Scoreboard};
-use crate::json::Shared;
+use crate::json::{Outcome, Shared};
 use crate::player::{Player, Rollout, rollouts};
 use crate::record::{Link, MAX_RECORD_BYTES, MAX_RECORDS_IN_PAGE, View};
 use crate::ui::state::full::Setup;
 use crate::ui::state::{PlayerChoice, address};
 
-/// The code plays this many episodes side by side, since a message to its worker costs far more than a step.
-pub const CODE_LANES: usize = 50;
+const EPISODES_IN_A_BATCH: usize = 50;
 const REPORT_EVERY_MS: f64 = 100.0;
 
 /// One episode of the code's.
-struct Played {
-    episode: u64,
-    start: Start,
-    actions: Vec<Value>,
-    score: Score,
+pub struct Played {
+    pub episode: u64,
+    pub start: Start,
+    pub actions: Vec<Value>,
+    pub results: Option<Vec<Outcome>>,
+    pub score: Score,
 }
 
-/// `code` makes a player of the visitor's code for each episode. Replies on the way go to `send`, and the last is returned.
-pub async fn evaluate<P: Player<Failure = Fault>>(
+/// Replies on the way go to `send`, and the last is returned.
+pub async fn evaluate(
     link: &str,
     list: Option<&str>,
-    code: Option<&impl Fn(&dyn Session) -> P>,
+    code: Option<&impl Code>,
     goal: Goal,
     clock: Clock,
     send: &dyn Fn(Reply),
@@ -57,16 +57,23 @@ pub async fn evaluate<P: Player<Failure = Fault>>(
 }
 
 /// The page cancels this by ending the worker.
-async fn compare<P: Player<Failure = Fault>>(
+async fn compare(
     evaluation: &Evaluation,
-    code: Option<&impl Fn(&dyn Session) -> P>,
+    code: Option<&impl Code>,
     clock: Clock,
     send: &dyn Fn(Reply),
 ) -> Result<Reply, Fault> {
     let challenger =
         code.map(|_| Challenger { name: PlayerChoice::Code.id().into(), is_first: false, rollouts_per_episode: 1 });
     let mut scoreboard = Scoreboard::new(evaluation, challenger);
-    let mut by_code = code.map(|code| play(evaluation, evaluation.runner().starts(0..evaluation.episodes, 1), code));
+    let players = code.map(|code| (code.lanes(), |_: &dyn Session| code.player()));
+    let starts = || evaluation.runner().starts(0..evaluation.episodes, 1);
+    let mut by_code =
+        players.as_ref().map(|(lanes, new_player)| play(&evaluation.backend, starts(), *lanes, new_player));
+    // The time that Python takes to start is not the evaluation's.
+    if let Some(code) = code {
+        code.names().await?;
+    }
     // Episodes are scored in order, so that a table that is cancelled holds exactly the first so many.
     let mut early = HashMap::new();
     let (mut pace, mut report_at) = (Pace::new(clock), REPORT_EVERY_MS);
@@ -93,9 +100,9 @@ async fn compare<P: Player<Failure = Fault>>(
     }
 }
 
-async fn find_episode<P: Player<Failure = Fault>>(
+async fn find_episode(
     evaluation: &Evaluation,
-    code: Option<&impl Fn(&dyn Session) -> P>,
+    code: Option<&impl Code>,
     player: usize,
     episode: u64,
 ) -> Result<Link, Fault> {
@@ -103,23 +110,27 @@ async fn find_episode<P: Player<Failure = Fault>>(
     if let Some(policy) = evaluation.policies.get(player) {
         return Ok(Link::to_play_of(evaluation.policy_record(start, policy)?, policy));
     }
-    let mut by_code = play(evaluation, [(episode, start)].into_iter(), code.ok_or_else(no_episode)?);
-    let Played { start, actions, .. } = by_code.try_next().await?.ok_or_else(no_episode)?;
+    let code = code.ok_or_else(no_episode)?;
+    // Code that remembers earlier episodes must play them again.
+    let (first, new_player) = (if code.lanes() == 1 { 0 } else { episode }, |_: &dyn Session| code.player());
+    let by_code = play(&evaluation.backend, evaluation.runner().starts(first..=episode, 1), 1, &new_player);
+    let Played { actions, .. } =
+        by_code.try_fold(None, async |_, played| Ok(Some(played))).await?.ok_or_else(no_episode)?;
     Ok(Link::to(View::Play, evaluation.record(start, actions)))
 }
 
 /// It writes as many lines as the page can open again, episode by episode.
-async fn export<P: Player<Failure = Fault>>(
-    evaluation: &Evaluation,
-    episodes: u64,
-    code: Option<&impl Fn(&dyn Session) -> P>,
-) -> Result<Reply, Fault> {
+async fn export(evaluation: &Evaluation, episodes: u64, code: Option<&impl Code>) -> Result<Reply, Fault> {
     let (mut runner, mut text, mut count) = (evaluation.runner(), String::new(), 0);
     let all = episodes * (evaluation.policies.len() as u64 + u64::from(code.is_some()));
     for batch in batches(episodes) {
         let starts: Vec<(u64, Start)> = batch.map(|episode| (episode, runner.start(episode))).collect();
         let by_code: Vec<Played> = match code {
-            Some(code) => play(evaluation, starts.iter().cloned(), code).try_collect().await?,
+            Some(code) => {
+                play(&evaluation.backend, starts.iter().cloned(), code.lanes(), &|_| code.player())
+                    .try_collect()
+                    .await?
+            }
             None => Vec::new(),
         };
         for (episode, start) in starts {
@@ -141,23 +152,24 @@ async fn export<P: Player<Failure = Fault>>(
 }
 
 fn batches(episodes: u64) -> impl Iterator<Item = Range<u64>> {
-    (0..episodes).step_by(CODE_LANES).map(move |first| first..episodes.min(first + CODE_LANES as u64))
+    (0..episodes).step_by(EPISODES_IN_A_BATCH).map(move |first| first..episodes.min(first + EPISODES_IN_A_BATCH as u64))
 }
 
-fn play<'a, P: Player<Failure = Fault> + 'a>(
-    evaluation: &'a Evaluation,
+pub fn play<'a, P: Player<Failure = Fault> + 'a>(
+    backend: &'a dyn Backend,
     starts: impl Iterator<Item = (u64, Start)> + 'a,
-    code: &'a impl Fn(&dyn Session) -> P,
+    lanes: usize,
+    new_player: &'a impl Fn(&dyn Session) -> P,
 ) -> impl Stream<Item = Result<Played, Fault>> + Unpin + 'a {
-    rollouts(&evaluation.backend, starts, CODE_LANES, code).map(|rollout| {
-        let Rollout { number: episode, start, actions, outcome, .. } = rollout?;
+    rollouts(backend, starts, lanes, new_player).map(|rollout| {
+        let Rollout { number: episode, start, actions, results, outcome, .. } = rollout?;
         let score = outcome.map_err(|fault| match fault.is_refusal {
             true => {
                 Fault { message: format!("episode {episode}, step {}: {}", actions.len() + 1, fault.message), ..fault }
             }
             false => fault,
         })?;
-        Ok(Played { episode, start, actions, score })
+        Ok(Played { episode, start, actions, results, score })
     })
 }
 

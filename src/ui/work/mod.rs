@@ -2,16 +2,21 @@
 //! The clock and the visitor's code are handed in, so the tests run the same jobs natively.
 
 mod evaluating;
+mod grading;
 mod learning;
+mod python;
+mod sandbox;
 mod server;
 
 use serde::{Deserialize, Serialize};
 
-pub use evaluating::{CODE_LANES, evaluate};
+pub use evaluating::evaluate;
+pub use grading::{Grade, Grading, Whereabouts};
 pub use learning::learn;
+pub use python::{Output, Scored, prepare};
+pub use sandbox::{Answer, Code, Fault, Outside, Sandbox};
 pub use server::{ServerJob, on_server};
 
-use crate::engine::Error;
 use crate::eval::Report;
 use crate::learn::{Memory, Settings, Snapshot};
 
@@ -83,25 +88,6 @@ pub enum Reply {
     },
     Failed(String),
     CodeFailed(Fault),
-}
-
-/// Why the visitor's code stopped.
-#[derive(Clone, Default, Debug, Serialize, Deserialize)]
-pub struct Fault {
-    pub message: String,
-    pub line: Option<usize>,
-    /// What the code printed before it stopped.
-    #[serde(default)]
-    pub log: Vec<String>,
-    /// Whether the code ran, and what it returned could not be played.
-    #[serde(skip)]
-    pub is_refusal: bool,
-}
-
-impl From<Error> for Fault {
-    fn from(error: Error) -> Self {
-        Self { message: error.to_string(), ..Self::default() }
-    }
 }
 
 /// Finds a chunk of work that takes a few milliseconds, so that the clock is read neither often nor late.

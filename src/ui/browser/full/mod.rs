@@ -1,9 +1,12 @@
 //! Carries out the effects that only the full build has.
 
+mod code;
 mod database;
+mod frame;
 mod lessons;
+mod line;
 mod llm;
-mod sandbox;
+mod outside;
 mod socket;
 pub mod storage;
 mod task;
@@ -14,6 +17,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use futures_util::future::join_all;
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::file::futures::read_as_bytes;
 use gloo::file::{Blob, File};
@@ -22,8 +26,8 @@ use gloo::utils::{document, window};
 use wasm_bindgen_futures::spawn_local;
 use web_sys::EventTarget;
 
-use sandbox::{CodePlayer, Sandbox};
-use socket::Web;
+use code::CodePlayer;
+use outside::Browser;
 use task::Spawned;
 use worker::Worker;
 pub use worker::serve_jobs;
@@ -39,7 +43,7 @@ use crate::ui::state::full::{
 use crate::ui::state::{Message, Position};
 use crate::ui::view::Dispatch;
 use crate::ui::view::full::{HEADING_ID, OUTCOME_ID, follow_latest};
-use crate::ui::work::on_server;
+use crate::ui::work::{Code, on_server};
 
 /// Below this width the lesson stands above the playground, and may be out of sight. See static/styles/modes.css.
 const LESSON_BESIDE: &str = "(min-width: 70rem)";
@@ -52,9 +56,10 @@ pub struct FullEffects {
     spawned: HashMap<Task, Spawned>,
     /// During a move the future holds it, so that calling the move off ends the code's worker.
     idle_code: Rc<RefCell<Option<IdleCode>>>,
+    browser: Rc<Browser>,
     after_render: Option<fn()>,
     unload_guard: Option<EventListener>,
-    _listeners: [EventListener; 3],
+    _listeners: [EventListener; 4],
 }
 
 struct IdleCode {
@@ -75,9 +80,11 @@ impl FullEffects {
             workers: HashMap::new(),
             spawned: HashMap::new(),
             idle_code: Rc::default(),
+            browser: Rc::default(),
             after_render: None,
             unload_guard: None,
             _listeners: [
+                frame::install(dispatch.reform(|bytes| FullMessage::PythonArriving(bytes).into())),
                 storage::watch(dispatch.reform(|stored| FullMessage::StoredElsewhere(stored).into())),
                 on_leaving(&window(), "pagehide"),
                 // A phone may end a tab that is out of sight without another word.
@@ -90,8 +97,8 @@ impl FullEffects {
         let dispatch = self.dispatch.clone();
         match effect {
             FullEffect::ReadFile => {
-                let Some(file) = files::take() else { return };
-                self.spawn(Task::FileReading, async move { FullMessage::FileRead(read(file.into()).await).into() });
+                let reading = files::take().into_iter().map(|file| read(web_sys::File::from(file).into()));
+                self.spawn(Task::FileReading, async move { FullMessage::FilesRead(join_all(reading).await).into() });
             }
             FullEffect::Store(stored) if stored.is_for_tab() => _ = storage::save(&stored),
             FullEffect::Store(stored) => dispatch.emit(FullMessage::Kept(storage::save(&stored)).into()),
@@ -123,7 +130,7 @@ impl FullEffects {
             FullEffect::Cancel(Task::IdleCode) => drop(self.idle_code.take()),
             FullEffect::Cancel(task) => drop((self.workers.remove(&task), self.spawned.remove(&task))),
             FullEffect::AskCode { question, code, session, position } => {
-                let answer = ask_code(Rc::clone(&self.idle_code), code, session, position);
+                let answer = ask_code(self.browser.clone(), self.idle_code.clone(), code, session, position);
                 self.spawn(Task::Move, async move { FullMessage::CodeAnswered(question, answer.await).into() });
             }
             FullEffect::AskModel { question, client, session, dialogue } => {
@@ -133,11 +140,14 @@ impl FullEffects {
             FullEffect::EvaluateModel { client, plan, numbers } => {
                 self.spawn(Task::ModelEvaluation, llm::evaluate(client, plan, numbers, dispatch));
             }
-            FullEffect::OnServer(task, job) => self.spawn(task, async move {
-                let new_code =
-                    |code: String| Sandbox::start(&code).map(|sandbox| move |_: &dyn Session| sandbox.player());
-                on_server(*job, |route| Rc::new(Web(route)), new_code, &|message| dispatch.emit(message)).await
-            }),
+            FullEffect::OnServer(task, job) => {
+                let browser = self.browser.clone();
+                self.spawn(task, async move { on_server(*job, &*browser, &|message| dispatch.emit(message)).await });
+            }
+            FullEffect::LoadEditor => frame::load_editor(),
+            FullEffect::DownloadBytes(name, bytes) => {
+                files::save(&name, Blob::new_with_options(&bytes[..], Some("application/zip")))
+            }
             FullEffect::Watch(url) => self.spawn(Task::Watch, async move {
                 loop {
                     let read =
@@ -148,12 +158,8 @@ impl FullEffects {
             }),
             FullEffect::FetchFile { url, name } => self.spawn(Task::FileReading, async move {
                 let bytes = fetch::bytes(&url).await.map(Rc::<[u8]>::from);
-                FullMessage::FileRead(ReadFile {
-                    name,
-                    size: bytes.as_ref().map_or(0, |bytes| bytes.len() as u64),
-                    bytes,
-                })
-                .into()
+                let size = bytes.as_ref().map_or(0, |bytes| bytes.len() as u64);
+                FullMessage::FilesRead(vec![ReadFile { name, size, bytes }]).into()
             }),
             FullEffect::FetchLessons(wanted) => {
                 self.spawn(Task::Lessons, async { LessonMessage::Fetched(lessons::fetch(wanted).await).into() });
@@ -190,6 +196,7 @@ async fn read(file: File) -> ReadFile {
 }
 
 async fn ask_code(
+    browser: Rc<Browser>,
     idle: Rc<RefCell<Option<IdleCode>>>,
     code: String,
     mut session: Box<dyn Session>,
@@ -198,7 +205,7 @@ async fn ask_code(
     let kept = idle.take().filter(|kept| kept.code == code && kept.next == (position.episode, position.cursor));
     let mut player = match kept {
         Some(kept) => kept.player,
-        None => Sandbox::start(&code)?.player(),
+        None => browser.own_code(&code).player(),
     };
     let (action, log) = (take_turn(&mut *session, &mut player).await?, player.log());
     idle.replace(Some(IdleCode { player, code, next: (position.episode, position.cursor + 1) }));

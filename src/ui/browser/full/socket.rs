@@ -1,9 +1,6 @@
 //! The page's way to an OpenEnv server: the browser's WebSocket, and `fetch`.
 
-use std::pin::pin;
-
 use futures_channel::mpsc::{UnboundedReceiver, unbounded};
-use futures_util::future::{Either, select};
 use futures_util::{FutureExt, StreamExt};
 use gloo::events::EventListener;
 use gloo::timers::future::TimeoutFuture;
@@ -14,6 +11,7 @@ use wasm_bindgen_futures::JsFuture;
 use web_sys::js_sys::Date;
 use web_sys::{MessageEvent, ReferrerPolicy, RequestCredentials, RequestInit, RequestRedirect, Response, WebSocket};
 
+use super::task::within;
 use crate::backend::Pending;
 use crate::engine::{Error, ErrorKind};
 use crate::record::outside::Address;
@@ -28,13 +26,6 @@ struct WebSocketLine {
     /// `None` stands for the opening. An error is the last to come.
     events: UnboundedReceiver<Result<Option<String>, Error>>,
     _listeners: [EventListener; 3],
-}
-
-async fn within<T>(seconds: f64, work: impl Future<Output = T>) -> Option<T> {
-    match select(pin!(work), TimeoutFuture::new((1000.0 * seconds) as u32)).await {
-        Either::Left((outcome, _)) => Some(outcome),
-        Either::Right(_) => None,
-    }
 }
 
 impl Web {

@@ -3,12 +3,13 @@
 use gloo::events::EventListener;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::spawn_local;
-use web_sys::js_sys::Date;
+use web_sys::js_sys::{Array, Date};
 use web_sys::{DedicatedWorkerGlobalScope, ErrorEvent, MessageEvent, WorkerOptions, WorkerType};
 use yew::Callback;
 
-use super::sandbox::Sandbox;
-use crate::backend::Session;
+use super::code::UsersCode;
+use super::frame::{Frame, Language};
+use super::line::Line;
 use crate::ui::browser::boot::BUILD_STAMP;
 use crate::ui::work::{self, Job, Reply};
 
@@ -16,6 +17,8 @@ use crate::ui::work::{self, Job, Reply};
 pub struct Worker {
     /// It is `None` if the browser refused to start one.
     running: Option<(web_sys::Worker, [EventListener; 2])>,
+    /// The sandbox of the code that its job plays.
+    frame: Option<Frame>,
 }
 
 impl Worker {
@@ -24,7 +27,7 @@ impl Worker {
         options.set_type(WorkerType::Module);
         let Ok(worker) = web_sys::Worker::new_with_options(&format!("worker.js?v={BUILD_STAMP}"), &options) else {
             on_reply.emit(Reply::Failed("this browser does not allow a Web Worker here".into()));
-            return Self { running: None };
+            return Self { running: None, frame: None };
         };
         let on_error = on_reply.clone();
         let replies = EventListener::new(&worker, "message", move |event| {
@@ -38,13 +41,16 @@ impl Worker {
             ));
         });
         let _ = worker.post_message(&wasm_bindgen::module());
-        Self { running: Some((worker, [replies, errors])) }
+        Self { running: Some((worker, [replies, errors])), frame: None }
     }
 
-    pub fn send(&self, job: &Job) {
-        if let Some((worker, _)) = &self.running {
-            let _ = worker.post_message(&serde_json::to_string(job).unwrap_or_default().into());
-        }
+    pub fn send(&mut self, job: &Job) {
+        let Some((worker, _)) = &self.running else { return };
+        let code = if let Job::Evaluate { code, .. } = job { code.as_deref() } else { None };
+        let (frame, port) = code.and_then(|code| Frame::open(Language::of(code))).unzip();
+        self.frame = frame;
+        let text = serde_json::to_string(job).unwrap_or_default();
+        let _ = worker.post_message_with_transfer(&text.into(), &port.into_iter().collect::<Array>());
     }
 }
 
@@ -60,15 +66,16 @@ pub fn serve_jobs(scope: DedicatedWorkerGlobalScope) {
         let scope = scope.clone();
         let send =
             move |reply: Reply| drop(scope.post_message(&serde_json::to_string(&reply).unwrap_or_default().into()));
-        match serde_json::from_str(&event.unchecked_ref::<MessageEvent>().data().as_string().unwrap_or_default()) {
+        let event: &MessageEvent = event.unchecked_ref();
+        match serde_json::from_str(&event.data().as_string().unwrap_or_default()) {
             Ok(Job::Learn(job)) => send(work::learn(job, &mut training, Date::now)),
-            Ok(Job::Evaluate { link, list, code, goal }) => match code.as_deref().map(Sandbox::start).transpose() {
-                Ok(sandbox) => spawn_local(async move {
-                    let new_player = sandbox.map(|sandbox| move |_: &dyn Session| sandbox.player());
-                    send(work::evaluate(&link, list.as_deref(), new_player.as_ref(), goal, Date::now, &send).await);
-                }),
-                Err(fault) => send(Reply::CodeFailed(fault)),
-            },
+            Ok(Job::Evaluate { link, list, code, goal }) => {
+                let port = event.ports().get(0).dyn_into().ok();
+                let code = code.map(|code| UsersCode::start(&code, Line::over(port, Language::of(&code), None)));
+                spawn_local(async move {
+                    send(work::evaluate(&link, list.as_deref(), code.as_ref(), goal, Date::now, &send).await);
+                });
+            }
             Err(error) => send(Reply::Failed(error.to_string())),
         }
     };

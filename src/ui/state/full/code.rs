@@ -1,4 +1,4 @@
-//! The policy that a visitor writes in JavaScript, as the player in Play.
+//! The policy that a visitor writes in Python or JavaScript, as the player in Play.
 
 use serde_json::Value;
 

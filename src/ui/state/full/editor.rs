@@ -5,13 +5,15 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::{FullEffect, Stored};
 use crate::backend::Entry;
+use crate::python::is_python;
 use crate::ui::state::Outbox;
 
 /// The text that was written last, which a new tab starts from.
 const LATEST_KIND: &str = "policy";
 const DRAFT_KIND: &str = "draft";
-/// The number that stands for the example among the drafts.
-pub const EXAMPLE: u64 = 0;
+/// The numbers that stand for the two examples among the drafts.
+const EXAMPLE: u64 = 0;
+const PYTHON_EXAMPLE: u64 = u64::MAX;
 
 /// No link carries a draft.
 #[derive(Default)]
@@ -34,6 +36,10 @@ pub enum CodeMessage {
     Write(&'static Entry, String),
     /// Open the draft with this number.
     Open(&'static Entry, u64),
+    /// Open the example, in the language of the draft that is open.
+    Example(&'static Entry),
+    /// Open the latest draft in the other language, or else its example.
+    SwitchLanguage(&'static Entry),
     Download(&'static Entry),
 }
 
@@ -44,14 +50,15 @@ impl Editor {
 
     pub fn code<'a>(&'a self, env: &Entry) -> &'a str {
         let draft = match self.open.get(env.id()) {
+            Some(&number @ (EXAMPLE | PYTHON_EXAMPLE)) => return example(env, number),
             Some(&number) => self.drafts.get(&(env.id().into(), number)),
             None => self.latest.get(env.id()),
         };
-        draft.map_or(Self::example(env), String::as_str)
+        draft.map_or_else(|| example(env, first_example(env)), String::as_str)
     }
 
-    pub fn example(env: &Entry) -> &'static str {
-        env.example_code.unwrap_or_default()
+    pub fn shows_example(&self, env: &Entry) -> bool {
+        example_number(env, self.code(env)).is_some()
     }
 
     /// Each draft's number and its text, oldest first, without empty ones and repeats.
@@ -86,27 +93,44 @@ impl Editor {
     pub fn update(&mut self, message: CodeMessage, out: &mut Outbox) {
         match message {
             CodeMessage::Write(env, code) => self.write(env, code, out),
-            CodeMessage::Open(env, number) => {
+            CodeMessage::Open(env, number) => self.open_draft(env, number, out),
+            CodeMessage::Example(env) => {
                 let before = self.secure(env, out);
-                self.set_open(env.id(), number, out);
-                self.replaced = Some((env, before)).filter(|_| number == EXAMPLE && before != EXAMPLE);
+                self.set_open(env.id(), if is_python(self.code(env)) { PYTHON_EXAMPLE } else { EXAMPLE }, out);
+                self.replaced = Some((env, before)).filter(|_| !is_example(before));
             }
-            CodeMessage::Download(env) => out.download(format!("{}-policy.js", env.file_name()), self.code(env).into()),
+            CodeMessage::SwitchLanguage(env) => {
+                let wants_python = !is_python(self.code(env));
+                let latest = self.drafts(env).into_iter().rfind(|(_, text)| is_python(text) == wants_python);
+                let number = latest.map_or(if wants_python { PYTHON_EXAMPLE } else { EXAMPLE }, |(number, _)| number);
+                self.open_draft(env, number, out);
+            }
+            CodeMessage::Download(env) => {
+                let (code, name) = (self.code(env), env.file_name());
+                out.download(format!("{name}-policy.{}", if is_python(code) { "py" } else { "js" }), code.into());
+            }
         }
     }
 
-    /// The file's text becomes a new draft.
+    fn open_draft(&mut self, env: &Entry, number: u64, out: &mut Outbox) {
+        self.secure(env, out);
+        self.set_open(env.id(), number, out);
+        self.replaced = None;
+    }
+
+    /// The file's text becomes a new draft, unless it is one already.
     pub fn open_file(&mut self, env: &'static Entry, code: String, out: &mut Outbox) {
         let before = self.secure(env, out);
-        self.open.insert(env.id().into(), EXAMPLE);
+        let known = self.drafts(env).into_iter().find(|(_, text)| *text == code).map(|(number, _)| number);
+        self.set_open(env.id(), known.unwrap_or(EXAMPLE), out);
         self.write(env, code, out);
-        self.replaced = Some((env, before)).filter(|_| before != EXAMPLE);
+        self.replaced = Some((env, before)).filter(|_| !is_example(before));
     }
 
     fn write(&mut self, env: &'static Entry, code: String, out: &mut Outbox) {
         let id = env.id();
         match self.open.get(id) {
-            Some(&number) if number != EXAMPLE => self.store_draft(id, number, code.clone(), out),
+            Some(&number) if !is_example(number) => self.store_draft(id, number, code.clone(), out),
             _ => {
                 self.secure_latest(env, out);
                 let number = self.add_draft(id, code.clone(), out);
@@ -126,15 +150,13 @@ impl Editor {
 
     /// The first release stored only the latest text, so that may not be among the drafts yet.
     fn secure_latest(&mut self, env: &Entry, out: &mut Outbox) -> u64 {
-        let Some(latest) = self.latest.get(env.id()).filter(|text| *text != Self::example(env)).cloned() else {
-            return EXAMPLE;
-        };
+        let Some(latest) = self.latest.get(env.id()).cloned() else { return first_example(env) };
         let known = self
             .drafts
             .iter()
             .find(|((id, _), text)| id == env.id() && **text == latest)
             .map(|((_, number), _)| *number);
-        known.unwrap_or_else(|| self.add_draft(env.id(), latest, out))
+        known.or(example_number(env, &latest)).unwrap_or_else(|| self.add_draft(env.id(), latest, out))
     }
 
     fn add_draft(&mut self, id: &str, text: String, out: &mut Outbox) -> u64 {
@@ -153,4 +175,23 @@ impl Editor {
         out.effect(FullEffect::Store(Stored::new(Stored::OPEN_DRAFT, id, number.to_string())));
         self.open.insert(id.into(), number);
     }
+}
+
+fn is_example(number: u64) -> bool {
+    [EXAMPLE, PYTHON_EXAMPLE].contains(&number)
+}
+
+fn first_example(env: &Entry) -> u64 {
+    if env.example_python.is_some() { PYTHON_EXAMPLE } else { EXAMPLE }
+}
+
+fn example(env: &Entry, number: u64) -> &'static str {
+    match number {
+        PYTHON_EXAMPLE => env.example_python.unwrap_or(include_str!("../../../backend/policy.py")),
+        _ => env.example_code.unwrap_or_default(),
+    }
+}
+
+fn example_number(env: &Entry, code: &str) -> Option<u64> {
+    [EXAMPLE, PYTHON_EXAMPLE].into_iter().find(|&number| example(env, number) == code)
 }

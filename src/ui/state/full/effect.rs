@@ -7,7 +7,7 @@ use crate::ui::work::{Job, ServerJob};
 
 /// The effects that only the full build has.
 pub enum FullEffect {
-    /// Read the file that the visitor chose.
+    /// Read the files that the visitor chose.
     ReadFile,
     Store(Stored),
     /// Put this text under this key in the browser's database, which takes what is too large for its storage.
@@ -46,6 +46,9 @@ pub enum FullEffect {
         numbers: Vec<u64>,
     },
     OnServer(Task, Box<ServerJob>),
+    LoadEditor,
+    /// A file's name and its bytes.
+    DownloadBytes(String, Vec<u8>),
     /// Fetch this list of clients' episodes again and again.
     Watch(String),
     /// Fetch this address, and read it as a file of this name.
@@ -89,6 +92,9 @@ pub enum Task {
     /// Compare or Check on a server.
     ServerRun,
     Watch,
+    PackageExport,
+    /// One hand-in of a class.
+    Grading,
 }
 
 /// An entry of the browser's storage. See docs/formats.md.

@@ -1,6 +1,8 @@
 //! The part of the state that only the page's full build has: Compare, Learn and Edit, code and models as players,
 //! lessons, and opened files.
 
+mod build;
+mod class;
 mod code;
 mod compare;
 mod compare_setup;
@@ -17,17 +19,20 @@ mod list_text;
 mod lists;
 pub mod llm;
 mod opening;
+mod opening_code;
 pub mod server;
 mod trainer;
 mod training;
 mod workspace;
 
+pub use build::{Build, BuildMessage, DRAFTS};
+pub use class::{CLASS_EPISODES, Class, ClassMessage, Row};
 pub use code::{CodeAnswer, CodePlay};
 pub use compare::{Compare, CompareMessage, Number};
 pub use compare_setup::{COUNTS, Setup};
 pub use draft::{Draft, DraftMessage};
 pub use edit::{Edit, EditMessage};
-pub use editor::{CodeMessage, EXAMPLE, Editor};
+pub use editor::{CodeMessage, Editor};
 pub use effect::{FullEffect, Question, Stored, Task};
 pub use learn::{LEARNING_SPEEDS, Learn, LearnMessage};
 pub use lessons::{LessonMessage, LessonText, Lessons, ListedLesson};
@@ -64,6 +69,10 @@ pub struct Full {
     pub lessons: Lessons,
     pub lists: Lists,
     pub server: ServerState,
+    pub build: Build,
+    pub class: Option<Class>,
+    /// How many bytes of Python have come, and how many are wanted.
+    pub python_progress: [u64; 2],
     /// The training runs in the tab's storage, by environment.
     trainings: HashMap<String, Stored>,
     /// The file whose records the notice steps through.
@@ -75,7 +84,8 @@ pub struct Full {
 
 #[derive(Clone)]
 pub enum FullMessage {
-    FileRead(ReadFile),
+    FilesRead(Vec<ReadFile>),
+    PythonArriving([u64; 2]),
     /// Open another record of the file that was just read.
     OpenRecord(usize),
     /// Another tab has changed an entry of the browser's storage.
@@ -103,6 +113,8 @@ pub enum FullMessage {
     Rollouts(RolloutsMessage),
     Lesson(LessonMessage),
     Server(ServerMessage),
+    Build(BuildMessage),
+    Class(ClassMessage),
 }
 
 macro_rules! messages_from {
@@ -126,7 +138,9 @@ messages_from!(
     ModelRun(ModelRunMessage),
     Rollouts(RolloutsMessage),
     Lesson(LessonMessage),
-    Server(ServerMessage)
+    Server(ServerMessage),
+    Build(BuildMessage),
+    Class(ClassMessage)
 );
 
 impl From<FullMessage> for Message {
@@ -148,6 +162,9 @@ impl Full {
             lessons: Lessons::default(),
             lists: Lists::default(),
             server: ServerState::default(),
+            build: Build::default(),
+            class: None,
+            python_progress: [0, 0],
             trainings: HashMap::new(),
             record_file: None,
             asked: None,
@@ -200,7 +217,10 @@ impl State {
         let is_address_empty = self.is_address_empty();
         let full = &mut self.full;
         match (message, &mut full.workspace) {
-            (FullMessage::FileRead(file), _) => self.open_file(file, out),
+            (FullMessage::FilesRead(files), _) => self.open_files(&files, out),
+            (FullMessage::PythonArriving(bytes), _) => full.python_progress = bytes,
+            (FullMessage::Build(message), _) => self.update_build(message, out),
+            (FullMessage::Class(message), _) => self.update_class(message, out),
             (FullMessage::OpenRecord(position), _) => self.open_record(position, out),
             (FullMessage::StoredElsewhere(stored), _) => full.load(&stored, out),
             (FullMessage::Kept(is_kept), _) => full.editor.is_unsaved = !is_kept,
@@ -279,6 +299,8 @@ impl State {
             out.effect(FullEffect::ReadFile);
         }
         self.settle_server(out);
+        self.settle_build(out);
+        self.settle_class(out);
         let view = self.setup.as_ref().filter(|link| !link.record.env.is_outside()).map(|link| link.view);
         let link = self.full.workspace.as_mut().and_then(|workspace| workspace.settle(view, out));
         if let Some(link) = link.filter(|link| self.setup.as_ref() != Some(link) && !self.is_link_waiting) {

@@ -1,9 +1,9 @@
-//! What happens to a file that has been read: it holds records, a model's results, an agent, a policy or a list.
+//! What happens to a file that has been read: it holds records, a model's results, an agent, a list or code.
 
 use std::rc::Rc;
 
-use super::CompareMessage;
 use super::llm::{Rollouts, RolloutsMessage};
+use super::opening_code::is_code;
 use crate::backend::Entry;
 use crate::engine::{Error, excerpt, listed};
 use crate::envs::built_in;
@@ -12,7 +12,7 @@ use crate::record::{
     AgentFile, FileKind, Link, MAX_RECORD_BYTES, MAX_RECORDS_IN_PAGE, Record, Timeline, View, check_size, read_records,
 };
 use crate::text;
-use crate::ui::state::{Message, Notice, Outbox, Play, PlayMessage, PlayerChoice, Problem, State};
+use crate::ui::state::{Message, Notice, Outbox, Play, PlayerChoice, Problem, State};
 use crate::workbook::is_workbook;
 
 #[derive(Clone)]
@@ -78,9 +78,17 @@ pub fn lines_of(text: &str) -> impl Iterator<Item = String> {
 }
 
 impl State {
-    pub(super) fn open_file(&mut self, file: ReadFile, out: &mut Outbox) {
-        let mut problem = Problem::new(format!("{} cannot be opened", excerpt(&file.name)), Error::new(""));
-        if let Err(error) = self.try_file(&file, &mut problem.way_on, out) {
+    /// Only code may come as several files.
+    pub(super) fn open_files(&mut self, files: &[ReadFile], out: &mut Outbox) {
+        let is_environment = std::mem::take(&mut self.full.build.expects_files);
+        let name = if let [file] = files { excerpt(&file.name) } else { "These files".into() };
+        let mut problem = Problem::new(format!("{name} cannot be opened"), Error::new(""));
+        let outcome = match files {
+            _ if is_environment || files.iter().any(is_code) => self.open_code(files, is_environment, out),
+            [file] => self.try_file(file, &mut problem.way_on, out),
+            _ => Err(Error::new("open them one at a time")),
+        };
+        if let Err(error) = outcome {
             self.report(Problem { error, ..problem });
         }
     }
@@ -100,10 +108,6 @@ impl State {
         let is_list = ends_in(&[".txt", ".csv", ".tsv", ".dic", ".xlsx", ".xls"]) || is_workbook(&bytes);
         let place = self.place().filter(|(env, _)| env.list_option.is_some());
         match kind {
-            _ if ends_in(&[".js", ".mjs"]) => {
-                self.open_policy(&file.name, text::decode(&bytes)?.text, out)?;
-                out.send(Message::Inform(format!("Opened {name} as a new draft")));
-            }
             FileKind::Results => {
                 self.full.rollouts = Some(Rollouts::read(name, &text::decode(&bytes)?.text)?);
                 self.browse_rollouts(RolloutsMessage::Open(0), out);
@@ -138,23 +142,6 @@ impl State {
         self.switch(View::Edit, out);
         let Some(workspace) = &mut self.full.workspace else { return Ok(()) };
         workspace.edit.list.open(bytes, &mut workspace.draft)
-    }
-
-    /// The page names a saved policy after its environment. Any other is taken to be for the one in view.
-    fn open_policy(&mut self, name: &str, code: String, out: &mut Outbox) -> Result<(), Error> {
-        let named = name.split_once("-policy").and_then(|(id, _)| built_in().find(id).ok());
-        let env = named.or(self.place().map(|(env, _)| env));
-        let env = env.ok_or_else(|| Error::new("it is a policy, so first go to the environment that it is for"))?;
-        self.full.editor.open_file(env, code.replace("\r\n", "\n"), out);
-        match self.place().filter(|(here, _)| *here == env).map(|(_, view)| view) {
-            Some(View::Compare) if env.is_outside() => self.full.server.compare.has_code = true,
-            Some(View::Compare) => out.send(CompareMessage::Run(Some(self.full.editor.code(env).into()))),
-            view => {
-                out.send(view.map_or_else(|| Message::Go(format!("#/{}", env.id())), |_| Message::Switch(View::Play)));
-                out.send(PlayMessage::SetPlayer(PlayerChoice::Code));
-            }
-        }
-        Ok(())
     }
 
     fn open_agent(&mut self, file: AgentFile, out: &mut Outbox) -> Result<(), Error> {

@@ -84,7 +84,7 @@ impl PlayerChoice {
         match self {
             Self::Person => ("You", "or pick a policy to watch"),
             Self::Policy(policy) => (&policy.name, &policy.summary),
-            Self::Code => ("Your code", "a policy that you write in JavaScript"),
+            Self::Code => ("Your code", "a policy in Python or JavaScript"),
             Self::Model => ("Model", "a language model, through an API"),
             Self::SavedRollout => ("Saved rollout", "with the best policy's advice"),
         }

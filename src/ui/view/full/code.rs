@@ -4,25 +4,31 @@ use serde_json::Value;
 use web_sys::js_sys::JSON;
 use yew::prelude::*;
 
-use super::controls::warning;
+use super::controls::{toggle, warning};
 use crate::backend::Entry;
 use crate::engine::counted;
+use crate::python::is_python;
+use crate::record::python_literal;
 use crate::ui::state::Play;
-use crate::ui::state::full::{CodeMessage, CodePlay, EXAMPLE, Editor};
+use crate::ui::state::full::{CodeMessage, CodePlay, Editor};
 use crate::ui::view::widgets::{Button, Choice, block, group, icons, label, menu, on_input};
 use crate::ui::work::Fault;
 
 impl CodePlay {
     pub fn view(&self, play: &Play, editor: &Editor, dispatch: &Callback<CodeMessage>) -> Html {
         let now = play.timeline.now();
-        let [observation, actions] = [now.own_observation(), now.legal_actions().into()].map(as_in_javascript);
+        let arguments = [now.own_observation(), now.legal_actions().into()];
+        let ([observation, actions], [first, second]) = match is_python(editor.code(play.timeline.env())) {
+            true => (arguments.map(|value| python_literal(&value)), ["obs", "legal_actions"]),
+            false => (arguments.map(as_in_javascript), ["observation", "legalActions"]),
+        };
         let text_box = |name: &'static str, text: String| {
             html! { <div>{block("p", "speaker", name)}<pre class="code" role="group" aria-label={name} tabindex="0">{text}</pre></div> }
         };
         let foot = html! {
             <>
                 if !self.log.is_empty() { {text_box("It printed", self.log.join("\n"))} }
-                {text_box("Its next call gets", format!("observation = {observation}\nlegalActions = {actions}"))}
+                {text_box("Its next call gets", format!("{first} = {observation}\n{second} = {actions}"))}
             </>
         };
         editor.view("card-box player-panel", play.timeline.env(), self.fault.as_ref(), foot, dispatch)
@@ -61,17 +67,25 @@ impl Editor {
             }
             None => (Button::new("Example")
                 .icon(icons::UNDO)
-                .class("quiet")
+                .class("quiet icon-only")
                 .tip("Start a new draft from the example. This one is kept"))
-            .enabled(self.code(env) != Self::example(env))
-            .sends(dispatch, CodeMessage::Open(env, EXAMPLE)),
+            .enabled(!self.shows_example(env))
+            .sends(dispatch, CodeMessage::Example(env)),
         };
-        let save = Button::new("Save").icon(icons::DOWNLOAD).class("quiet").tip("Download the code");
+        let save = Button::new("Save").icon(icons::DOWNLOAD).class("quiet icon-only").tip("Download the code");
+        let language = |(name, is_current): (&'static str, bool)| {
+            let switch =
+                if is_current { Callback::noop() } else { dispatch.reform(move |_| CodeMessage::SwitchLanguage(env)) };
+            toggle(is_current, switch, name)
+        };
+        let is_python = is_python(self.code(env));
+        let languages = [("Python", is_python), ("JavaScript", !is_python)].map(language);
         group(
             "div",
             "player-panel-head",
             [
                 block("h2", "", "Your code"),
+                html! { <div class="choices tight" role="group" aria-label="Language">{for languages}</div> },
                 self.drafts_menu(env, dispatch),
                 example,
                 save.sends(dispatch, CodeMessage::Download(env)),
@@ -85,16 +99,12 @@ impl Editor {
         if drafts.iter().all(|(_, text)| *text == code) {
             return Html::default();
         }
-        let choice = |name: String, number| Choice {
-            value: u64::to_string(&number).into(),
-            label: name.into(),
-            message: CodeMessage::Open(env, number),
-        };
+        let choice = |name: String, message| Choice { value: name.clone().into(), label: name.into(), message };
         let named = (1..).zip(&drafts).map(|(place, (number, text))| {
-            choice(format!("Draft {place}, {}", counted(text.lines().count(), "line")), *number)
+            choice(format!("Draft {place}, {}", counted(text.lines().count(), "line")), CodeMessage::Open(env, *number))
         });
         let selected = drafts.iter().position(|(_, text)| *text == code).map_or(0, |position| position + 1);
-        let choices = [choice("New draft".into(), EXAMPLE)].into_iter().chain(named).collect();
+        let choices = [choice("New draft".into(), CodeMessage::Example(env))].into_iter().chain(named).collect();
         html! { <>{label("drafts".into(), "unseen", "Drafts")}{menu("drafts".into(), choices, selected, dispatch)}</> }
     }
 
@@ -102,25 +112,22 @@ impl Editor {
         let code = self.code(env);
         let (line_count, width) =
             (code.split('\n').count(), code.lines().map(|line| line.chars().count()).max().unwrap_or(0));
-        let marked = fault.and_then(|fault| fault.line).map(|line| html! { <mark style={format!("--row:{line}")} /> });
+        let marked = fault.and_then(Fault::policy_line).map(|line| html! { <mark style={format!("--row:{line}")} /> });
         let numbers: String = (1..=line_count).map(|line| format!("{line}\n")).collect();
         let oninput = on_input(dispatch, Box::new(move |code| CodeMessage::Write(env, code)));
         html! {
             <div class="editor">
                 <pre aria-hidden="true">{numbers}{marked}</pre>
-                <textarea aria-label="Your policy, in JavaScript" value={code.to_owned()} rows={line_count.to_string()} wrap="off"
+                <textarea aria-label={if is_python(code) { "Your policy, in Python" } else { "Your policy, in JavaScript" }} value={code.to_owned()} rows={line_count.to_string()} wrap="off"
                     style={format!("min-width:{}ch", width + 4)} spellcheck="false" autocapitalize="off" autocorrect="off" {oninput} />
             </div>
         }
     }
 
     fn warnings(&self, fault: Option<&Fault>) -> Html {
-        let cause = |Fault { message, line, .. }: &Fault| {
-            line.map(|line| format!("line {line}: ")).unwrap_or_default() + message.trim_end_matches('.')
-        };
         html! {
             <>
-                {fault.map(|fault| warning("Your code stopped: ", &cause(fault), Html::default()))}
+                {fault.map(|fault| warning("Your code stopped: ", &fault.cause(), Html::default()))}
                 if self.is_unsaved { {block("p", "note", "This browser will not keep the draft, so save it before you leave.")} }
             </>
         }

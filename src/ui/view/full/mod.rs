@@ -1,6 +1,8 @@
 //! Draws what only the full build has: Compare, Learn and Edit, the panels of code and models, and lessons.
 
+mod build;
 mod chart;
+mod class;
 mod code;
 mod compare;
 mod controls;
@@ -37,6 +39,8 @@ const STYLE: &str = concat!(
     include_str!("../../../../static/styles/server.css"),
     include_str!("../../../../static/styles/observation.css"),
     include_str!("../../../../static/styles/check.css"),
+    include_str!("../../../../static/styles/build.css"),
+    include_str!("../../../../static/styles/class.css"),
 );
 
 /// A dispatch that takes the messages of one part of the state.
@@ -52,6 +56,7 @@ pub fn lesson(state: &State, dispatch: &Dispatch) -> Html {
 /// Compare, Learn or Edit, or else the panel of Play's player.
 pub fn workspace(state: &State, dispatch: &Dispatch) -> Html {
     let (key, content) = match (&state.setup, &state.full.workspace, &state.play) {
+        (Some(link), ..) if link.record.env.is_built() && link.view == View::Play => Default::default(),
         (Some(link), ..) if link.record.env.is_outside() => {
             (link.view.id().into(), server::workspace(link, state, dispatch))
         }
@@ -61,7 +66,7 @@ pub fn workspace(state: &State, dispatch: &Dispatch) -> Html {
             let content = match (link.view, learn) {
                 (View::Learn, Some(learn)) => learn.view(draft, &narrowed(dispatch), on_draft),
                 (View::Edit, _) => edit.view(draft, &narrowed(dispatch), on_draft),
-                _ => compare.view(draft, &state.full, dispatch),
+                _ => compare.view(link, draft, &state.full, dispatch),
             };
             (format!("{} {}", link.record.env.id(), link.view.id()), content)
         }
@@ -69,6 +74,19 @@ pub fn workspace(state: &State, dispatch: &Dispatch) -> Html {
         _ => Default::default(),
     };
     html! { <><style key="style">{STYLE}</style><div {key}>{content}</div></> }
+}
+
+/// Puts the editor before `main` where an environment is being written, and Python's progress bar after it.
+pub fn around(main: Html, state: &State, dispatch: &Dispatch) -> Html {
+    let is_building = state.place().is_some_and(|(env, view)| env.is_built() && view == View::Play)
+        && !state.play_in_view().is_some_and(|play| play.player.has_panel());
+    let main =
+        state.setup.as_ref().filter(|_| is_building).map_or(main, |link| build::placeholder(&link.record, state));
+    let editor = is_building.then(|| build::editor(&state.full, dispatch));
+    let parts =
+        [editor.unwrap_or_default(), main, build::download_progress(state.full.python_progress).unwrap_or_default()];
+    // Each part has a list of its own, so that the editor stays whatever comes and goes beside it.
+    parts.into_iter().map(|part| Html::from_iter([part])).collect()
 }
 
 fn player_panel(play: &Play, full: &Full, dispatch: &Dispatch) -> Html {

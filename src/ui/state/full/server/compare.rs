@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use super::ServerMessage;
 use crate::backend::Entry;
-use crate::engine::{Error, Score, quoted, with_commas};
+use crate::engine::{Error, quoted, with_commas};
 use crate::eval::{Evaluation, PolicyReport, Report, ServerRun};
 use crate::record::{MAX_RECORD_BYTES, Record};
 use crate::ui::state::full::{FullEffect, Task};
 use crate::ui::state::{Message, Outbox, PlayerChoice, State};
-use crate::ui::work::{Fault, ServerJob};
+use crate::ui::work::{Fault, Scored, ServerJob};
 
 const MOST_EPISODES: u64 = 10_000;
 
@@ -18,6 +18,8 @@ pub struct ServerCompare {
     pub env: Option<&'static Entry>,
     pub episodes_text: String,
     pub has_code: bool,
+    /// Whether the code plays without the random policy beside it.
+    pub is_code_alone: bool,
     pub has_model: bool,
     pub is_running: bool,
     /// The set-up and the number of episodes that the report is for.
@@ -29,24 +31,24 @@ pub struct ServerCompare {
     pub code_fault: Option<Fault>,
     run: Option<ServerRun>,
     /// By episode and player, with the size of each.
-    records: BTreeMap<(u64, usize), (Record, usize)>,
+    records: BTreeMap<(u64, usize), (usize, Record)>,
 }
 
 #[derive(Clone)]
 pub enum ServerCompareMessage {
     SetEpisodes(String),
     NextSeed,
+    ToggleRandom,
     ToggleCode,
     ToggleModel,
     Run,
     Cancel,
     /// The run has this many sessions.
     Started(usize),
-    Played {
-        player: usize,
-        episode: u64,
-        outcome: Result<(Score, Record), Error>,
-    },
+    /// Episodes of the player at this position.
+    Played(usize, Vec<Scored>),
+    /// An episode failed, and has no score.
+    Failed(Error),
     Ended(Result<(), Error>),
     CodeFailed(Fault),
     Watch {
@@ -80,14 +82,15 @@ impl ServerCompare {
     }
 
     /// Once the records are too large for a file, only those that the table points to are added.
-    fn add(&mut self, player: usize, episode: u64, score: Score, record: Record) {
+    fn add(&mut self, player: usize, played: Vec<Scored>) {
         let Some(run) = &mut self.run else { return };
-        run.add(player, episode, score);
+        for (episode, score, record) in played {
+            run.add(player, episode, score);
+            self.records.extend(record.map(|record| ((episode, player), (record.to_json().len(), record))));
+        }
         self.report = run.report();
-        let bytes = record.to_json().len();
-        self.records.insert((episode, player), (record, bytes));
         let mut room = MAX_RECORD_BYTES;
-        self.records.retain(|&(episode, player), (_, bytes)| {
+        self.records.retain(|&(episode, player), (bytes, _)| {
             let is_shown = |own: &PolicyReport| {
                 [Some(own.best_episode), Some(own.worst_episode), own.first_failed_episode].contains(&Some(episode))
             };
@@ -100,7 +103,7 @@ impl ServerCompare {
         let (mut text, mut count) = (String::new(), 0);
         let players = &self.report.policies;
         let is_scored = |episode: u64| self.run.as_ref().is_some_and(|run| !run.is_waiting(episode));
-        for ((_, player), (record, _)) in self.records.iter().filter(|((episode, _), _)| is_scored(*episode)) {
+        for ((_, player), (_, record)) in self.records.iter().filter(|((episode, _), _)| is_scored(*episode)) {
             let line = record.line_of(&players[*player].policy);
             if text.len() + line.len() > MAX_RECORD_BYTES {
                 break;
@@ -112,7 +115,7 @@ impl ServerCompare {
         if count < all {
             let [count, all] = [count, all].map(with_commas);
             out.send(Message::Inform(format!(
-                "Exported {count} of {all} records, which is as much as this page can open."
+                "Exported {count} of {all} records. The page keeps the first ones, and those that stand out."
             )));
         }
     }
@@ -132,6 +135,7 @@ impl State {
                     self.replace_address(hash, out);
                 }
             }
+            ServerCompareMessage::ToggleRandom => compare.is_code_alone ^= true,
             ServerCompareMessage::ToggleCode => compare.has_code ^= true,
             ServerCompareMessage::ToggleModel => {
                 compare.has_model ^= true;
@@ -146,7 +150,7 @@ impl State {
                     compare
                         .records
                         .get(&(episode, player))
-                        .map(|(record, _)| ServerMessage::Show(record.clone()).into()),
+                        .map(|(_, record)| ServerMessage::Show(record.clone()).into()),
                 );
             }
             ServerCompareMessage::ExportCsv => {
@@ -160,10 +164,8 @@ impl State {
             }
             _ if !compare.is_running => {}
             ServerCompareMessage::Started(sessions) => compare.sessions = sessions,
-            ServerCompareMessage::Played { player, episode, outcome: Ok((score, record)) } => {
-                compare.add(player, episode, score, record)
-            }
-            ServerCompareMessage::Played { outcome: Err(error), .. } => {
+            ServerCompareMessage::Played(player, played) => compare.add(player, played),
+            ServerCompareMessage::Failed(error) => {
                 compare.failures = Some((compare.failures.as_ref().map_or(1, |(count, _)| count + 1), error));
             }
             ServerCompareMessage::Ended(outcome) => {
@@ -180,10 +182,16 @@ impl State {
         let compare = &mut self.full.server.compare;
         let evaluation = Evaluation::new(link.record.clone(), compare.episodes()?, Vec::new())?;
         let code = compare.has_code.then(|| self.full.editor.code(link.record.env).to_owned());
-        let names = ["random"].into_iter().chain(code.as_ref().map(|_| PlayerChoice::Code.id())).map(String::from);
+        let has_random = code.is_none() || !compare.is_code_alone;
+        let names = has_random
+            .then_some("random")
+            .into_iter()
+            .chain(code.as_ref().map(|_| PlayerChoice::Code.id()))
+            .map(String::from);
         *compare = ServerCompare {
             episodes_text: compare.episodes_text.clone(),
             has_code: compare.has_code,
+            is_code_alone: compare.is_code_alone,
             is_running: true,
             plan: Some((link.record.clone(), evaluation.episodes)),
             run: Some(ServerRun::new(names.collect())),
@@ -191,7 +199,7 @@ impl State {
         };
         out.effect(FullEffect::OnServer(
             Task::ServerRun,
-            Box::new(ServerJob::Compare { connection, evaluation, code }),
+            Box::new(ServerJob::Compare { connection, evaluation, has_random, code }),
         ));
         Ok(())
     }

@@ -106,10 +106,18 @@ impl ServerState {
     }
 
     /// Dropping the connection closes its socket, which frees the server's session.
-    fn disconnect(&mut self, trouble: Option<Error>, out: &mut Outbox) {
+    pub(super) fn disconnect(&mut self, trouble: Option<Error>, out: &mut Outbox) {
         (self.connection, self.waiting, self.trouble) = (None, None, trouble);
         out.effect(FullEffect::Cancel(Task::Server));
         self.stop_runs(out);
+    }
+
+    /// The id stays, but what it stands for is another environment now.
+    pub(super) fn forget_environment(&mut self, out: &mut Outbox) {
+        self.disconnect(None, out);
+        (self.form, self.check, self.options_text) = Default::default();
+        self.compare = ServerCompare::new(self.env);
+        self.episodes.retain(|known| !known.env.is_built());
     }
 
     fn stop_runs(&mut self, out: &mut Outbox) {
@@ -149,6 +157,13 @@ impl State {
     }
 
     pub(super) fn update_server(&mut self, message: ServerMessage, out: &mut Outbox) {
+        let is_run = matches!(
+            message,
+            ServerMessage::Compare(ServerCompareMessage::Run) | ServerMessage::Check(CheckMessage::Run)
+        );
+        if is_run && self.must_run_first(message.clone(), out) {
+            return;
+        }
         let server = &mut self.full.server;
         match message {
             ServerMessage::Connect => self.wants_server = true,
@@ -161,14 +176,22 @@ impl State {
             }
             ServerMessage::Opened(Ok((record, error))) if server.waiting == Some(Waiting::LinkedEpisode) => {
                 server.waiting = None;
-                let (at, is_lost) = (self.setup.as_ref().and_then(|link| link.at), error.as_ref().is_some_and(is_loss));
+                let (at, is_lost) = (self.link().and_then(|link| link.at), error.as_ref().is_some_and(is_loss));
+                let (at, server) = (at.filter(|at| *at <= record.actions.len()), &mut self.full.server);
                 if let Ok(timeline) = Timeline::open_at(&record, at) {
                     (self.play, self.setup) = (Some(Play::new(timeline, self.play.as_ref(), &mut self.fresh)), None);
                 }
                 if is_lost {
                     server.disconnect(None, out);
                 }
-                error.into_iter().for_each(|error| out.report("Only part of this link could be played", error));
+                if record.env.is_built() {
+                    self.full.build.note_replay(&record);
+                }
+                let is_shown = record.env.is_built() && self.full.build.output.fault.is_some();
+                error
+                    .filter(|_| !is_shown)
+                    .into_iter()
+                    .for_each(|error| out.report("Only part of this link could be played", error));
             }
             ServerMessage::Connected(Err(error)) | ServerMessage::Opened(Err(error)) => {
                 server.disconnect(Some(error), out)
@@ -249,9 +272,21 @@ impl State {
         let (Some(Link { record, .. }), server) = (self.link(), &mut self.full.server) else { return Ok(()) };
         match server.connection.clone() {
             Some(connection) if self.setup.as_ref().is_some_and(|link| link.view == View::Play) => {
+                self.full.build.replay = Some(record.clone()).filter(|record| record.env.is_built());
                 server.ask(Waiting::LinkedEpisode, ServerJob::Open(connection, record), out);
             }
+            Some(connection) if std::mem::take(&mut self.full.build.is_replay_due) && self.setup.is_none() => {
+                server.ask(
+                    Waiting::LinkedEpisode,
+                    ServerJob::Open(connection, self.full.build.replay.clone().unwrap_or(record)),
+                    out,
+                );
+            }
             Some(_) => {}
+            None if record.env.is_built() => {
+                let project = self.full.build.running.insert(self.full.build.project.clone()).clone();
+                server.ask(Waiting::Connection, ServerJob::Run { setup: record, project }, out);
+            }
             None => {
                 let relay = self
                     .host

@@ -28,10 +28,11 @@ impl State {
             (None, request) if self.setup.is_none() && (request.is_some() || play.question.is_some()) => {
                 play.halt();
                 play.requests.clear();
-                out.report(
-                    "Nothing was sent",
-                    Error::new("the page is not connected to this episode's server; press Connect"),
-                );
+                let cause = match play.timeline.env().is_built() {
+                    true => "the environment is not running; press Run",
+                    false => "the page is not connected to this episode's server; press Connect",
+                };
+                out.report("Nothing was sent", Error::new(cause));
             }
             _ => {}
         }
@@ -55,9 +56,16 @@ impl State {
             (Err(error), request) => {
                 play.halt();
                 play.requests.clear();
-                if is_loss(&error) {
+                let (is_lost, is_built) = (is_loss(&error), play.timeline.env().is_built());
+                if is_lost {
                     server.disconnect(None, out);
-                    return out.report("The server was lost", error);
+                }
+                // The editor shows the error already, with its line.
+                if is_built && self.full.build.output.fault.is_some() && !play.player.has_panel() {
+                    return;
+                }
+                if is_lost {
+                    return out.report(if is_built { "The environment stopped" } else { "The server was lost" }, error);
                 }
                 out.report(
                     if matches!(request, Request::Reset(..)) {

@@ -7,16 +7,17 @@ use yew::prelude::*;
 
 use super::chart::series_style;
 use super::controls::{toggle, warning};
-use super::{narrowed, world_form};
+use super::{class, narrowed, world_form};
 use crate::backend::Entry;
 use crate::engine::{counted, decimal, with_commas};
+use crate::record::Link;
 use crate::ui::state::PlayerChoice;
 use crate::ui::state::full::{COUNTS, CodeMessage, Compare, CompareMessage, Draft, Editor, Full, Number};
 use crate::ui::view::Dispatch;
 use crate::ui::view::widgets::{Button, block, form, group, icons, label, on_input};
 
 impl Compare {
-    pub fn view(&self, draft: &Draft, full: &Full, to_page: &Dispatch) -> Html {
+    pub fn view(&self, link: &Link, draft: &Draft, full: &Full, to_page: &Dispatch) -> Html {
         let (env, dispatch, on_draft) = (draft.record.env, &narrowed(to_page), &narrowed(to_page));
         // A policy keeps its colour whichever others are selected.
         let offered = self.offered(env);
@@ -40,15 +41,16 @@ impl Compare {
         let (name, note) = PlayerChoice::Model.about();
         let note = if kept > 0 { format!("{note}; {} kept", counted(kept, "run")) } else { note.into() };
         let model = entry((name, &note), results::challenger_style(), self.has_model, toggle_model, dispatch);
-        let [status, findings] = match self.has_model {
-            true => full.model_runner.view(
+        let [status, findings] = match (class::view(link, full, to_page), self.has_model) {
+            (Some(class), _) => class,
+            (None, true) => full.model_runner.view(
                 &draft.record,
                 self.setup.policies.clone(),
                 &full.model_form,
                 &narrowed(to_page),
                 &narrowed(to_page),
             ),
-            false => {
+            (None, false) => {
                 let code_card = has_code.then(|| self.code_card(env, &full.editor, &narrowed(to_page)));
                 [self.status(rerun, dispatch), self.findings(&colours, code_card, dispatch)]
             }
@@ -60,6 +62,7 @@ impl Compare {
                     {block("h2", "", "Policies")}
                     {for entries}{code}{model}
                     {self.numbers(draft, dispatch)}
+                    {class::grade_button()}
                 </section>
                 <div class="outcome">{status}<div class="findings">{findings}</div></div>
                 <section class="card-box world" aria-label="World">

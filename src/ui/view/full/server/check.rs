@@ -5,14 +5,16 @@ use yew::prelude::*;
 use super::connection;
 use crate::check::{Budget, CHECKS, Check, Finding, Report, Verdict};
 use crate::engine::{counted, with_commas};
-use crate::record::Record;
-use crate::ui::state::full::ServerMessage;
-use crate::ui::state::full::server::{CheckMessage, ServerState};
+use crate::record::{Link, Record};
+use crate::ui::state::full::server::CheckMessage;
+use crate::ui::state::full::{Full, ServerMessage};
 use crate::ui::view::Dispatch;
+use crate::ui::view::full::class;
 use crate::ui::view::full::controls::warning;
 use crate::ui::view::widgets::{Button, block, group, icons};
 
-pub fn view(setup: &Record, server: &ServerState, dispatch: &Dispatch) -> Html {
+pub fn view(link: &Link, full: &Full, dispatch: &Dispatch) -> Html {
+    let (setup, server) = (&link.record, &full.server);
     let (progress, outcome) =
         (server.check.progress, server.check.outcome.as_ref().filter(|_| server.check.progress.is_none()));
     let report = outcome.and_then(|outcome| outcome.as_ref().ok());
@@ -21,12 +23,12 @@ pub fn view(setup: &Record, server: &ServerState, dispatch: &Dispatch) -> Html {
         None => Button::new("Run")
             .icon(icons::PLAY)
             .class("primary run")
-            .enabled(server.connection.is_some())
+            .enabled(server.connection.is_some() || setup.env.is_built())
             .sends(dispatch, CheckMessage::Run),
     };
     let Budget { steps, seconds } = Budget::USUAL;
     let budget = format!(
-        "Check sends generated actions to your server: at most {} steps, for at most {seconds} s.",
+        "Check sends generated actions to your environment: at most {} steps, for at most {seconds} s.",
         with_commas(steps.into())
     );
     let status = if progress.is_some() { "Checking…".into() } else { report.map_or(budget, Report::summary) };
@@ -40,27 +42,31 @@ pub fn view(setup: &Record, server: &ServerState, dispatch: &Dispatch) -> Html {
         None if progress.is_some() => block("p", "card-box empty", "Playing episodes, and playing them again…"),
         None => block("p", "card-box empty", "Press Run to look for the faults that spoil training."),
     };
+    let bar = html! {
+        <div class="card-box status">
+            {toggle}
+            <div class="progress" data-testid="check-status">
+                <span role="status">{status}</span>
+                if let Some(share) = progress { <progress aria-label="Budget used" max="1" value={share.to_string()} /> }
+            </div>
+            {Button::new("JSON").icon(icons::DOWNLOAD).tip("Download the report").enabled(report.is_some()).sends(dispatch, CheckMessage::Download)}
+        </div>
+    };
+    let failure = failure.map(|error| warning("The check could not be finished: ", error, Html::default()));
+    let class = class::view(link, full, dispatch);
+    let report = report.filter(|_| class.is_none());
+    let [bar, findings] = class.unwrap_or([bar, html! { <>{failure}{findings}</> }]);
     html! {
         <main class="compare check">
             {block("h1", "unseen", format!("Check {}", setup.env.title()))}
             <section class="card-box setup" aria-label="Server">
-                {connection::bar(setup.env.id(), server, dispatch)}
+                {connection::bar(setup.env, full, dispatch)}
                 <details class="folded">{block("summary", "", "Reset options")}{connection::options_field(&setup.options, server, dispatch)}</details>
+                if setup.env.is_built() {
+                    {class::open_button("Check a class", "Choose many environments, or one zip of them. You can also drop them here")}
+                }
             </section>
-            <div class="outcome">
-                <div class="card-box status">
-                    {toggle}
-                    <div class="progress" data-testid="check-status">
-                        <span role="status">{status}</span>
-                        if let Some(share) = progress { <progress aria-label="Budget used" max="1" value={share.to_string()} /> }
-                    </div>
-                    {Button::new("JSON").icon(icons::DOWNLOAD).tip("Download the report").enabled(report.is_some()).sends(dispatch, CheckMessage::Download)}
-                </div>
-                <div class="findings" tabindex="0" role="group" aria-label="Findings">
-                    {failure.map(|error| warning("The check could not be finished: ", error, Html::default()))}
-                    {findings}
-                </div>
-            </div>
+            <div class="outcome">{bar}<div class="findings" tabindex="0" role="group" aria-label="Findings">{findings}</div></div>
             <section class="card-box world" aria-label="The checks" tabindex="0">
                 <ul class="checks">{for CHECKS.iter().map(|advice| list_row(advice.check, report))}</ul>
             </section>
@@ -68,7 +74,11 @@ pub fn view(setup: &Record, server: &ServerState, dispatch: &Dispatch) -> Html {
     }
 }
 
-fn card(check: Check, finding @ Finding { account, record, other_record, .. }: &Finding, dispatch: &Dispatch) -> Html {
+pub fn card(
+    check: Check,
+    finding @ Finding { account, record, other_record, .. }: &Finding,
+    dispatch: &Dispatch,
+) -> Html {
     let advice = check.advice();
     let open = |which: &str, class, record: &Record| {
         let label = format!("{which} ({})", counted(record.actions.len(), "step"));

@@ -4,8 +4,8 @@ use yew::prelude::*;
 
 use super::connection;
 use crate::engine::{counted, with_commas};
-use crate::eval::SUCCESS_ON_A_SERVER;
-use crate::record::Record;
+use crate::eval::{PolicyReport, SUCCESS_ON_A_SERVER};
+use crate::record::Link;
 use crate::ui::state::PlayerChoice;
 use crate::ui::state::full::Full;
 use crate::ui::state::full::server::{ServerCompare, ServerCompareMessage};
@@ -13,14 +13,21 @@ use crate::ui::view::Dispatch;
 use crate::ui::view::full::chart::series_style;
 use crate::ui::view::full::compare::{charts, entry, results};
 use crate::ui::view::full::controls::warning;
-use crate::ui::view::full::narrowed;
+use crate::ui::view::full::{class, narrowed};
 use crate::ui::view::widgets::{Button, block, group, icons, label, on_input};
 
-pub fn view(setup: &Record, full: &Full, to_page: &Dispatch) -> Html {
+pub fn view(link: &Link, full: &Full, to_page: &Dispatch) -> Html {
+    let setup = &link.record;
     let (server, compare, dispatch) = (&full.server, &full.server.compare, &narrowed::<ServerCompareMessage>(to_page));
     let has_code = compare.has_code && !compare.has_model;
     let players = [
-        entry(("random", "draws a legal action, or any that fits the schema"), series_style(0), true, None, dispatch),
+        entry(
+            ("random", "draws a legal action, or any that fits the schema"),
+            series_style(0),
+            !(has_code && compare.is_code_alone),
+            has_code.then_some(ServerCompareMessage::ToggleRandom),
+            dispatch,
+        ),
         entry(
             PlayerChoice::Code.about(),
             results::challenger_style(),
@@ -36,15 +43,16 @@ pub fn view(setup: &Record, full: &Full, to_page: &Dispatch) -> Html {
             dispatch,
         ),
     ];
-    let [status, findings] = match compare.has_model {
-        true => full.model_runner.view(
+    let [status, findings] = match (class::view(link, full, to_page), compare.has_model) {
+        (Some(class), _) => class,
+        (None, true) => full.model_runner.view(
             setup,
             setup.env.policies.clone(),
             &full.model_form,
             &narrowed(to_page),
             &narrowed(to_page),
         ),
-        false => {
+        (None, false) => {
             let note = block("p", "note", "Press Run to try it. You can also watch it in Play.");
             let code = has_code.then(|| {
                 full.editor.view(
@@ -55,7 +63,10 @@ pub fn view(setup: &Record, full: &Full, to_page: &Dispatch) -> Html {
                     &narrowed(to_page),
                 )
             });
-            [status(compare, server.connection.is_some(), dispatch), html! { <>{code}{findings(compare, dispatch)}</> }]
+            [
+                status(compare, server.connection.is_some() || setup.env.is_built(), dispatch),
+                html! { <>{code}{findings(compare, dispatch)}</> },
+            ]
         }
     };
     let oninput = on_input(dispatch, Box::new(ServerCompareMessage::SetEpisodes));
@@ -73,10 +84,11 @@ pub fn view(setup: &Record, full: &Full, to_page: &Dispatch) -> Html {
                         {next.sends(dispatch, ServerCompareMessage::NextSeed)}
                     </div>
                 </div>
+                {class::grade_button()}
             </section>
             <div class="outcome">{status}<div class="findings">{findings}</div></div>
             <section class="card-box world" aria-label="Server">
-                {connection::bar(setup.env.id(), server, to_page)}
+                {connection::bar(setup.env, full, to_page)}
                 if !compare.has_model {
                     <details class="folded">{block("summary", "", "Reset options")}{connection::options_field(&setup.options, server, to_page)}</details>
                 }
@@ -129,7 +141,9 @@ fn status(compare: &ServerCompare, is_connected: bool, dispatch: &Callback<Serve
 }
 
 fn findings(compare: &ServerCompare, dispatch: &Callback<ServerCompareMessage>) -> Html {
-    let colours = [series_style(0), results::challenger_style()];
+    let colour =
+        |own: &PolicyReport| if own.policy == "random" { series_style(0) } else { results::challenger_style() };
+    let colours: Vec<String> = compare.report.policies.iter().map(colour).collect();
     let on_watch = dispatch.reform(|(player, episode)| ServerCompareMessage::Watch { player, episode });
     let failures = compare.failures.as_ref().map(|(count, error)| {
         block(

@@ -2,14 +2,16 @@
 
 use yew::prelude::*;
 
+use crate::backend::Entry;
 use crate::engine::counted;
 use crate::json::Options;
 use crate::record::{Link, Record, View};
-use crate::ui::state::full::ServerMessage;
 use crate::ui::state::full::server::{ServerState, Waiting};
+use crate::ui::state::full::{BuildMessage, Full, ServerMessage};
 use crate::ui::view::Dispatch;
+use crate::ui::view::full::build;
 use crate::ui::view::full::controls::warning;
-use crate::ui::view::widgets::{Button, block, group, label, on_input};
+use crate::ui::view::widgets::{Button, block, group, icons, label, on_input};
 
 /// All that a link shows before anything is sent.
 pub fn invitation(link: &Link, server: &ServerState, dispatch: &Dispatch) -> Html {
@@ -42,24 +44,42 @@ pub fn invitation(link: &Link, server: &ServerState, dispatch: &Dispatch) -> Htm
 }
 
 /// The address, and the notes on what the server cannot do.
-pub fn bar(address: &str, server: &ServerState, dispatch: &Dispatch) -> Html {
-    let is_connected = server.connection.is_some();
-    let note = |(heading, text): (&'static str, String)| {
-        group("details", "", [block("summary", "", heading), block("p", "", text)])
+pub fn bar(env: &Entry, full: &Full, dispatch: &Dispatch) -> Html {
+    let (server, is_connected) = (&full.server, full.server.connection.is_some());
+    let (state, name, button, trouble) = match (env.is_built(), is_connected) {
+        (true, _) => {
+            let state = match server.waiting {
+                Some(Waiting::Connection) => "Starting ",
+                _ if is_connected && !full.build.is_edited() => "Running ",
+                _ => "Run will start ",
+            };
+            let button =
+                Button::new("Edit the code").icon(icons::EDIT).class("quiet").sends(dispatch, BuildMessage::Edit);
+            (state, full.build.project.name.as_str(), button, build::failure(full).unwrap_or_default())
+        }
+        (false, true) => ("Connected to ", env.id(), button(server, false, dispatch), trouble(server)),
+        (false, false) => ("Not connected to ", env.id(), button(server, true, dispatch), trouble(server)),
     };
     html! {
         <div class="connection">
             <div class={classes!("connection-line", is_connected.then_some("connected"))}>
-                <span role="status">{if is_connected { "Connected to " } else { "Not connected to " }}<code>{address.to_owned()}</code></span>
-                {button(server, !is_connected, dispatch)}
+                <span role="status">{state}<code>{name.to_owned()}</code></span>{button}
             </div>
-            <div class="limits" data-testid="limits">{for limits(address, server).into_iter().map(note)}</div>
-            {trouble(server)}
+            {notes(env, server)}
+            {trouble}
         </div>
     }
 }
 
-fn limits(address: &str, server: &ServerState) -> Vec<(&'static str, String)> {
+pub fn notes(env: &Entry, server: &ServerState) -> Html {
+    let note = |(heading, text): (&'static str, String)| {
+        group("details", "", [block("summary", "", heading), block("p", "", text)])
+    };
+    html! { <div class="limits" data-testid="limits">{for limits(env, server).into_iter().map(note)}</div> }
+}
+
+fn limits(env: &Entry, server: &ServerState) -> Vec<(&'static str, String)> {
+    let address = env.id();
     let Some(connection) = &server.connection else { return Vec::new() };
     let schema = connection.server.published.as_ref().err().map(|error| {
         let text = format!(
@@ -73,7 +93,7 @@ fn limits(address: &str, server: &ServerState) -> Vec<(&'static str, String)> {
                     will not repeat this episode. A downloaded file keeps it.";
         ("It ignores the seed", text.into())
     });
-    let sessions = server.has_one_session.then(|| {
+    let sessions = (server.has_one_session && !env.is_built()).then(|| {
         let text = "This page holds it, so disconnect before another client plays. Episodes run one at a time. For more, set \
                     SUPPORTS_CONCURRENT_SESSIONS on your class, and pass max_concurrent_envs to create_app.";
         ("It allows one session", text.into())

@@ -11,6 +11,7 @@ mod watch;
 
 use yew::prelude::*;
 
+pub use check::card as finding_card;
 pub use form::form_below_tabs;
 pub use tabs::tab;
 pub use watch::watched;
@@ -33,13 +34,10 @@ pub fn play(play: &Play, state: &State, has_rollouts: bool, dispatch: &Dispatch)
 /// Compare or Check, or else the address with its Connect button.
 pub fn workspace(link: &Link, state: &State, dispatch: &Dispatch) -> Html {
     let server = &state.full.server;
+    let is_at_hand = server.connection.is_some() || link.record.env.is_built();
     match link.view {
-        View::Compare if server.connection.is_some() || server.compare.plan.is_some() => {
-            compare::view(&link.record, &state.full, dispatch)
-        }
-        View::Check if server.connection.is_some() || server.check.outcome.is_some() => {
-            check::view(&link.record, server, dispatch)
-        }
+        View::Compare if is_at_hand || server.compare.plan.is_some() => compare::view(link, &state.full, dispatch),
+        View::Check if is_at_hand || server.check.outcome.is_some() => check::view(link, &state.full, dispatch),
         _ => connection::invitation(link, server, dispatch),
     }
 }

@@ -33,7 +33,11 @@ pub fn view(play: &Play, state: &State, dispatch: &Dispatch) -> Html {
     html! {
         <div class={classes!("stage", "outside", (!play.requests.is_empty()).then_some("asking"))} {onclick}>
             {block("h1", "unseen", env.title())}
-            {connection::bar(env.id(), &state.full.server, dispatch)}
+            if env.is_built() && !play.player.has_panel() {
+                {block("div", "connection", connection::notes(env, &state.full.server))}
+            } else {
+                {connection::bar(env, &state.full, dispatch)}
+            }
             <div id={BOARD_ID} class="board" data-testid="board" role="group" aria-label="The observation" tabindex="0">{board}</div>
             {caption(play, remark, dispatch)}
             <div class="controls" role="group" aria-label="Legal actions">{controls}</div>
@@ -87,5 +91,5 @@ fn caption(play: &Play, remark: Option<String>, dispatch: &Dispatch) -> Html {
         _ if progress.step_count == 0 => "Take an action. What it changes will be marked.".into(),
         _ => format!("Step {} is done.{paid}", progress.step_count),
     };
-    html! { <div class="caption" role="status">{block("p", "detail", detail)}{block("p", "detail waiting-note", "Waiting for the server…")}</div> }
+    html! { <div class="caption" role="status">{block("p", "detail", detail)}{block("p", "detail waiting-note", if timeline.env().is_built() { "Waiting for Python…" } else { "Waiting for the server…" })}</div> }
 }

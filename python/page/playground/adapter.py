@@ -1,0 +1,219 @@
+"""Lets any class with `reset` and `step` play under OpenEnv.
+
+It accepts dataclasses in place of OpenEnv's models, passes `reset` only the arguments that it takes, and gives each
+session its own seeded `random` and `numpy.random`. OpenEnv Playground runs this same file, so an environment gives the
+same results on a server as it did in the page.
+"""
+
+import asyncio
+import dataclasses
+import inspect
+import random
+import sys
+import threading
+import typing
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from openenv.core.env_server.interfaces import Environment
+from openenv.core.env_server.types import Action, Observation, State
+from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic_core import to_jsonable_python
+
+# The field that carries an action which is one plain value, such as a number.
+LONE_FIELD = "action"
+
+
+class AnyObservation(Observation):
+    model_config = ConfigDict(extra="allow")
+
+
+def is_subclass(candidate: Any, base: type) -> bool:
+    return isinstance(candidate, type) and typing.get_origin(candidate) is None and issubclass(candidate, base)
+
+
+def fields_of(model: Any) -> dict[str, Any] | None:
+    """The fields of a dataclass or a pydantic model, as `create_model` takes them."""
+    if is_subclass(model, BaseModel):
+        return {name: (field.annotation, field) for name, field in model.model_fields.items()}
+    if not dataclasses.is_dataclass(model):
+        return None
+
+    def default(field: dataclasses.Field[Any]) -> Any:
+        if field.default_factory is not dataclasses.MISSING:
+            return Field(default_factory=field.default_factory)
+        return ... if field.default is dataclasses.MISSING else field.default
+
+    hints = typing.get_type_hints(model, include_extras=True)
+    return {field.name: (hints[field.name], default(field)) for field in dataclasses.fields(model) if field.init}
+
+
+def as_json(value: Any) -> Any:
+    def unknown(part: Any) -> Any:
+        if hasattr(part, "tolist"):
+            return part.tolist()
+        if hasattr(part, "__dict__"):
+            return vars(part)
+        raise TypeError(f"{type(part).__name__} cannot be sent as JSON")
+
+    return to_jsonable_python(value._asdict() if hasattr(value, "_asdict") else value, fallback=unknown)
+
+
+def as_object(value: Any, what: str) -> dict[str, Any]:
+    members = as_json(value)
+    if isinstance(members, dict):
+        return members
+    given = "None; a return may be missing" if value is None else f"a value of type {type(value).__name__}"
+    hint = ". In OpenEnv, the reward and done are fields of the observation" if isinstance(value, tuple) else ""
+    raise TypeError(f"{what} must be an object with fields, but it is {given}{hint}")
+
+
+class Game:
+    """An environment's class, or a function that makes one, with the types of its actions and observations."""
+
+    def __init__(self, factory: Callable[[], Any], action_type: Any, observation_type: Any) -> None:
+        self.factory, self.action_type, self.observation_type = factory, action_type, observation_type
+        self.action_fields = fields_of(action_type)
+        self.action_model = self._model(action_type, Action, self.action_fields, {LONE_FIELD: (action_type, ...)})
+        self.observation_model = self._model(observation_type, AnyObservation, fields_of(observation_type), {})
+
+    @staticmethod
+    def _model(own: Any, base: Any, fields: dict[str, Any] | None, otherwise: dict[str, Any]) -> Any:
+        if is_subclass(own, Action) or is_subclass(own, Observation):
+            return own
+        if fields is None:
+            return create_model(f"Plain{base.__name__}", __base__=base, **otherwise)
+        # A dataclass without a docstring has its signature in that place.
+        doc = None if (own.__doc__ or "").startswith(f"{own.__name__}(") else own.__doc__
+        return create_model(own.__name__, __base__=base, __doc__=doc, **fields)
+
+    def own_action(self, action: Any) -> Any:
+        """Turns an instance of `action_model` into what the environment's `step` takes."""
+        if self.action_model is self.action_type:
+            return action
+        if self.action_fields is None:
+            return getattr(action, LONE_FIELD)
+        return self.action_type(**{name: getattr(action, name) for name in self.action_fields})
+
+
+def as_observation(own: Any) -> Observation:
+    if isinstance(own, Observation):
+        return own
+    members = as_object(own, "the observation that reset and step return")
+    return AnyObservation.model_construct(**members)
+
+
+class Dice:
+    """One session's state of the global random generators. They hold the state of whoever used them last."""
+
+    holder: ClassVar["Dice | None"] = None
+
+    def __init__(self) -> None:
+        self.numpy: Any = sys.modules.get("numpy")
+        self.kept: tuple[Any, Any] | None = None
+
+    def take(self) -> None:
+        earlier, Dice.holder = Dice.holder, self
+        if earlier is self:
+            return
+        if earlier:
+            earlier.kept = random.getstate(), earlier.numpy and earlier.numpy.random.get_state()
+        if self.kept:
+            random.setstate(self.kept[0])
+            if self.numpy:
+                self.numpy.random.set_state(self.kept[1])
+
+    def seed(self, seed: int | None) -> None:
+        self.take()
+        random.seed(seed)
+        if self.numpy:
+            self.numpy.random.seed(None if seed is None else seed % 2**32)
+
+
+def method_of(environment: Any, name: str) -> Any:
+    """Like OpenEnv's server, this prefers an async form that the class has written itself."""
+    own = getattr(type(environment), f"{name}_async", None)
+    return getattr(environment, name if own in (None, getattr(Environment, f"{name}_async")) else f"{name}_async")
+
+
+class Session:
+    """One instance of the environment. If its methods are async, `reset` and `step` return something to await."""
+
+    def __init__(self, game: Game) -> None:
+        self.game, self.dice = game, Dice()
+        # A constructor that draws a board must draw the same one in every session.
+        self.dice.seed(0)
+        self.environment = game.factory()
+        self.own_reset, self.own_step = method_of(self.environment, "reset"), method_of(self.environment, "step")
+        self.is_async = any(map(inspect.iscoroutinefunction, (self.own_reset, self.own_step)))
+        # A class with OpenEnv's base must say that it does. A plain class has no way to.
+        self.allows_others: bool = getattr(self.environment, "SUPPORTS_CONCURRENT_SESSIONS", True)
+        parameters = inspect.signature(self.own_reset).parameters
+        takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
+        self.option_names = None if takes_any else set(parameters)
+
+    def reset(self, options: dict[str, Any]) -> Any:
+        self.dice.seed(options.get("seed"))
+        if self.option_names is not None:
+            options = {name: options[name] for name in self.option_names if name in options}
+        return self.own_reset(**options)
+
+    def step(self, own_action: Any) -> Any:
+        self.dice.take()
+        return self.own_step(own_action)
+
+    def own_state(self) -> Any:
+        state = getattr(self.environment, "state", None)
+        return state() if inspect.ismethod(state) else state
+
+
+def as_state(own: Any) -> State:
+    if isinstance(own, State):
+        return own
+    members = as_json(own)
+    return State.model_construct(**members if isinstance(members, dict) else {} if own is None else {"state": members})
+
+
+async def settled(outcome: Any) -> Any:
+    return await outcome if inspect.isawaitable(outcome) else outcome
+
+
+def served(game: Game) -> type:
+    """The class to pass to OpenEnv's `create_app`."""
+    # The server runs sessions on several threads, and they share the global random generators.
+    turn = threading.RLock()
+
+    def finished(outcome: Any) -> Any:
+        return asyncio.run(settled(outcome)) if inspect.isawaitable(outcome) else outcome
+
+    class Served(Environment):
+        def __init__(self) -> None:
+            super().__init__()
+            with turn:
+                self.session = Session(game)
+
+        def reset(self, **options: Any) -> Observation:
+            with turn:
+                return as_observation(finished(self.session.reset(options)))
+
+        def step(self, action: Any, **_: Any) -> Observation:
+            with turn:
+                return as_observation(finished(self.session.step(game.own_action(action))))
+
+        @property
+        def state(self) -> State:
+            return as_state(self.session.own_state())
+
+        def close(self) -> None:
+            finished(getattr(self.session.environment, "close", lambda: None)())
+
+    class ServedAsync(Served):
+        async def reset_async(self, **options: Any) -> Observation:
+            return as_observation(await settled(self.session.reset(options)))
+
+        async def step_async(self, action: Any, **_: Any) -> Observation:
+            return as_observation(await settled(self.session.step(game.own_action(action))))
+
+    sample = Session(game)
+    allows_sessions = {"SUPPORTS_CONCURRENT_SESSIONS": sample.allows_others}
+    return type(type(sample.environment).__name__, (ServedAsync if sample.is_async else Served,), allows_sessions)

@@ -1,0 +1,130 @@
+"""Wraps a project in the layout of `openenv init`. What the project has already is kept as it is."""
+
+import ast
+import re
+from importlib import resources
+from pathlib import PurePosixPath
+from string import Template
+from typing import Any
+
+from . import cells, slicing, stubs
+from .adapter import Game, Session, fields_of, settled
+from .finding import CHOICE
+from .guard import Refused
+from .project import Project
+
+OPENENV_REQUIREMENT = "openenv>=0.10.0"
+MOST_SESSIONS = 32
+# Each file of the package, and its template.
+TEMPLATES = {
+    "README.md": "README.md",
+    "__init__.py": "init.py",
+    "client.py": "client.py",
+    "openenv.yaml": "openenv.yaml",
+    "pyproject.toml": "pyproject.toml",
+    "server/Dockerfile": "Dockerfile",
+    "server/app.py": "app.py",
+    "server/requirements.txt": "requirements.txt",
+}
+
+
+async def package_of(project: Project, game: Game) -> dict[str, str]:
+    session = Session(game)
+    await settled(session.reset({"seed": 0}))
+    state_type = type(await settled(session.own_state()))
+    types = {"action": game.action_type, "observation": game.observation_type, "state": state_type}
+    # The client gives any other observation or state as a dictionary.
+    models = {part: own for part, own in types.items() if fields_of(own) is not None and project.path_of(own)}
+    files, words = dict(project.files), words_of(project, game, session, models)
+    has_own_app = "server/app.py" in files and bool(stubs.created_apps)
+
+    home = project.path_of(game.factory) or project.path_of(type(session.environment))
+    if not home:
+        raise Refused("the environment is not defined in these files, so there is nothing to export")
+    action_type = written_type(game.action_type)
+    if len(project.sources) == 1:
+        del files[home]
+        words["module"] = f"server.{project.name}_environment"
+        model_names = [*(own.__name__ for own in models.values()), *re.findall(r"\w+", action_type)]
+        files |= split(project, home, words["factory"], model_names)
+    else:
+        words["module"] = module_of(home)
+        elsewhere = [own for own in types.values() if project.path_of(own) not in (None, "models.py")]
+        imports = [f"from .{module_of(project.path_of(own) or '')} import {own.__name__}\n" for own in elsewhere]
+        if not has_own_app or "models.py" not in files:
+            files["models.py"] = files.get("models.py", "") + "".join(imports)
+    if "action" not in models and not has_own_app:
+        files["models.py"] += template("lone_action.py", words | {"type": action_type})
+
+    if has_own_app:
+        # Its own client and `__init__.py` go by names that are not known here.
+        files.setdefault("__init__.py", "")
+    else:
+        files["server/adapter.py"] = resources.files(__package__).joinpath("adapter.py").read_text("utf-8")
+        files["server/app.py"] = template("app.py", words)
+    files.setdefault("server/__init__.py", "")
+    for path, name in TEMPLATES.items():
+        if path not in files and not (path == "server/Dockerfile" and "Dockerfile" in files):
+            files[path] = template(name, words)
+    if not re.search(r"^validation:", files["openenv.yaml"], re.MULTILINE):
+        files["openenv.yaml"] = files["openenv.yaml"].rstrip() + "\n" + template("validation.yaml", words)
+    return files
+
+
+def words_of(project: Project, game: Game, session: Session, models: dict[str, Any]) -> dict[str, str]:
+    """What fills the templates."""
+    stem = re.sub("Env(ironment)?$", "", type(session.environment).__name__)
+    names = {"action": f"{stem}Move", "observation": "dict", "state": "dict"}
+    names |= {part: own.__name__ for part, own in models.items()}
+    exported = [name for name in names.values() if name != "dict"]
+    uses_numpy = any("numpy" in project.files[path] for path in project.sources)
+    requirements = [OPENENV_REQUIREMENT, "numpy"] if uses_numpy else [OPENENV_REQUIREMENT]
+    required = [name for name, field in game.action_model.model_fields.items() if field.is_required()]
+    factory = getattr(game.factory, "__name__", "")
+    return names | {
+        "name": project.name,
+        "factory": factory if factory.isidentifier() else CHOICE,
+        "client": f"{stem}Client",
+        "sessions": str(MOST_SESSIONS if session.allows_others else 1),
+        "models": ", ".join(exported),
+        "all": ", ".join(f'"{name}"' for name in [*exported, f"{stem}Client"]),
+        "own_action": f"models.{names['action']}" if "action" in models else "models.ActionValue",
+        "own_observation": f"models.{names['observation']}" if "observation" in models else "None",
+        "requirements": "\n".join(requirements),
+        "dependencies": ", ".join(f'"{requirement}"' for requirement in requirements),
+        "example": f"{names['action']}({', '.join(f'{name}=...' for name in required)})",
+    }
+
+
+def template(name: str, words: dict[str, str]) -> str:
+    text = resources.files(__package__).joinpath("templates", f"{name}.template").read_text("utf-8")
+    return Template(text).substitute(words)
+
+
+def module_of(path: str) -> str:
+    return ".".join(PurePosixPath(path).with_suffix("").parts)
+
+
+def written_type(annotation: Any) -> str:
+    if isinstance(annotation, type) and not hasattr(annotation, "__origin__"):
+        return annotation.__name__
+    return re.sub(r"\b(?!typing\.)(\w+\.)+(?=\w)", "", repr(annotation))
+
+
+def split(project: Project, path: str, factory: str, model_names: list[str]) -> dict[str, str]:
+    """Moves a lone file's models to models.py. Of a notebook, only what the environment needs is kept."""
+    source, statements = project.files[path], project.outcomes[path].statements
+    for_models = slicing.needed(statements, model_names)
+    moved = [statement for statement in for_models if not slicing.is_import(statement)]
+    kept = slicing.needed(statements, [factory]) if cells.has_cells(source) else statements
+    kept = [statement for statement in kept if statement not in moved]
+    used = {name for statement in kept for name in slicing.read_by(statement)} | {factory, "*"}
+    kept = [own for own in kept if own not in for_models or slicing.is_future(own) or slicing.bound_by(own) & used]
+    names = ", ".join(sorted({name for statement in moved for name in slicing.bound_by(statement)} & used))
+
+    is_head = [slicing.is_import(own) or (place == 0 and isinstance(own, ast.Expr)) for place, own in enumerate(kept)]
+    head = [*is_head, False].index(False)
+    import_models = template("import_models.py", {"names": names}) if names else ""
+    parts = [slicing.source_of(kept[:head], source), import_models, "\n" + slicing.source_of(kept[head:], source)]
+    environment = "\n".join(part for part in parts if part)
+    return {"models.py": slicing.source_of(for_models, source), f"server/{project.name}_environment.py": environment}

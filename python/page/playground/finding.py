@@ -1,0 +1,137 @@
+"""Finds the environment in a project, and its types, by running its files."""
+
+import functools
+import inspect
+import re
+import sys
+import typing
+from types import ModuleType
+from typing import Any
+
+from openenv.core.env_server.interfaces import Environment
+
+from . import stubs
+from .adapter import Game, Session, fields_of, is_subclass, settled
+from .guard import Refused
+from .project import Project
+
+# A file that defines several environments sets this name to the one to play.
+CHOICE = "ENVIRONMENT"
+DEFINES_STEP = re.compile(rf"\bdef step|^{CHOICE}\b", re.MULTILINE)
+CREATES_APP = re.compile(r"\bcreate_(fastapi_)?app\(")
+TEST_FILE = re.compile(r"(^|/)(tests?/|test_)")
+
+
+async def find_game(project: Project) -> Game:
+    stubs.created_apps.clear()
+    modules: list[ModuleType] = []
+    failures: list[BaseException] = []
+    sources = [path for path in project.sources if not TEST_FILE.search(path)] or project.sources
+    apps = [path for path in sources if CREATES_APP.search(project.files[path]) and not project.is_script(path)]
+    others = [path for path in sources if project.is_script(path) or DEFINES_STEP.search(project.files[path])]
+    for path in apps + [path for path in others if path not in apps]:
+        if stubs.created_apps and apps:
+            break
+        try:
+            modules.append(await project.load(path))
+        except Exception as error:
+            # The environment's own file is loaded after the app, and its failure is the one to show.
+            failures.insert(0, error)
+    failures += [failure for outcome in project.outcomes.values() for failure in outcome.failures]
+
+    chosen = [vars(module)[CHOICE] for module in modules if CHOICE in vars(module)]
+    factory, action, observation = stubs.created_apps[-1] if stubs.created_apps and not chosen else (None, None, None)
+    factory = chosen[0] if chosen else factory or only_environment(project, modules, failures)
+    # The oldest apps were given an instance.
+    factory = type(factory) if hasattr(factory, "step") and not isinstance(factory, type) else factory
+    return await typed_game(factory, action, observation, modules)
+
+
+def only_environment(project: Project, modules: list[ModuleType], failures: list[BaseException]) -> type:
+    values = (value for module in modules for value in vars(module).values())
+    classes = list(dict.fromkeys(value for value in values if isinstance(value, type) and project.path_of(value)))
+    playable = [own for own in classes if has_method(own, "reset") and has_method(own, "step")]
+    # A base class is left for the classes that extend it.
+    playable = [own for own in playable if not any(own in other.__mro__[1:] for other in playable)]
+    # A helper, such as a maze or a board, may have the same two methods.
+    likely = [own for own in playable if issubclass(own, Environment)] or [
+        own for own in playable if "env" in own.__name__.lower()
+    ]
+    found = list({own.__name__: own for own in likely or playable}.values())
+    if failures and not likely:
+        raise most_telling(failures)
+    if len(found) > 1:
+        raise Refused(
+            f"it defines {len(found)} environments: {listed(found)}. "
+            f"To pick one, add a last line such as {CHOICE} = {found[0].__name__}"
+        )
+    if not found:
+        seen = f"Its classes are {listed(classes)}" if classes else "It defines no class"
+        raise Refused(f"it has no environment, which is a class with the methods reset and step. {seen}")
+    return found[0]
+
+
+def most_telling(failures: list[BaseException]) -> BaseException:
+    """Cells that install packages or connect to servers fail harmlessly, so another failure is the likelier cause."""
+    return next((error for error in failures if not isinstance(error, OSError)), failures[0])
+
+
+def has_method(candidate: type, name: str) -> bool:
+    methods = (getattr(candidate, form, None) for form in (name, f"{name}_async"))
+    return any(callable(method) and getattr(method, "__module__", "") != Environment.__module__ for method in methods)
+
+
+def listed(classes: list[type]) -> str:
+    return ", ".join(own.__name__ for own in classes[:20])
+
+
+async def typed_game(factory: Any, action: Any, observation: Any, modules: list[ModuleType]) -> Game:
+    if not callable(factory):
+        raise Refused(f"{CHOICE} must be a class, or a function that makes an environment")
+    check_arguments(factory)
+    session = Session(Game(factory, str, None))
+    home = vars(sys.modules.get(type(session.environment).__module__) or modules[0])
+    values = [*home.values(), *(value for module in modules for value in vars(module).values())]
+    parameters = list(inspect.signature(session.own_step).parameters)
+    if not parameters:
+        raise Refused("step must take an action, as in def step(self, action: MyAction)")
+    annotated = hint_of(session.own_step, parameters[0])
+    # A file that is imported under two names makes its classes twice. `step` knows the right copy.
+    if action is None or getattr(annotated, "__name__", None) == action.__name__:
+        action = annotated or only_model(values, "Action")
+    if action is None:
+        raise Refused("the type of its actions is unknown. Annotate it, as in def step(self, action: MyAction)")
+    observation = observation or hint_of(session.own_step, "return")
+    if fields_of(observation) is None:
+        observation = type(await settled(session.reset({"seed": 0})))
+    return Game(factory, action, observation)
+
+
+def check_arguments(factory: Any) -> None:
+    try:
+        inspect.signature(factory).bind()
+    except TypeError as error:
+        name = getattr(factory, "__name__", "the environment")
+        advice = f"Give its arguments defaults, or add a last line such as {CHOICE} = lambda: {name}(...)"
+        raise Refused(f"{name} cannot be made without arguments ({error}). {advice}") from None
+
+
+def hint_of(method: Any, name: str) -> Any:
+    """None unless the annotation says something of the fields."""
+    while isinstance(method, functools.partial):
+        method = method.func
+    try:
+        hint = typing.get_type_hints(method).get(name)
+    except NameError:
+        return None
+    is_base = is_subclass(hint, object) and hint.__module__.startswith("openenv.") and "Tool" not in hint.__name__
+    return None if is_base or hint is Any or isinstance(hint, typing.TypeVar) else hint
+
+
+def only_model(values: list[Any], ending: str) -> Any:
+    models = {
+        value.__name__: value
+        for value in values
+        if isinstance(value, type) and value.__name__.endswith(ending) and not value.__module__.startswith("openenv.")
+    }
+    return models.popitem()[1] if len(models) == 1 else None

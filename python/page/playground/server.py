@@ -1,0 +1,75 @@
+"""An environment behind OpenEnv's messages, so that the page treats it as it treats any server."""
+
+import inspect
+import json
+from typing import Any
+
+from openenv.core.env_server.interfaces import Environment
+from openenv.core.env_server.serialization import deserialize_action, serialize_observation
+from openenv.core.env_server.types import State
+from pydantic import ValidationError
+from pydantic_core import to_json
+
+from .adapter import Game, Session, as_observation, as_state, settled
+from .guard import Guard
+
+STEP_SECONDS = 5
+
+
+class Server:
+    def __init__(self, game: Game, guard: Guard) -> None:
+        self.game, self.guard = game, guard
+        self.sessions: dict[int, Session] = {}
+        # Where the latest request failed, if it did so in the user's code.
+        self.fault: dict[str, Any] | None = None
+
+    def documents(self) -> dict[str, Any]:
+        """What a server has at /schema and /metadata."""
+        environment = Session(self.game).environment
+        own = type(environment)
+        summary, _, readme = inspect.cleandoc(own.__doc__ or "").partition("\n\n")
+        metadata = {"name": own.__name__, "description": summary, "readme_content": readme}
+        if getattr(own, "get_metadata", Environment.get_metadata) is not Environment.get_metadata:
+            metadata |= environment.get_metadata().model_dump(exclude_none=True)
+        models = {"action": self.game.action_model, "observation": self.game.observation_model, "state": State}
+        return {"schema": {part: model.model_json_schema() for part, model in models.items()}, "metadata": metadata}
+
+    async def answer(self, number: int, text: str) -> str:
+        """Answers one message of the socket with this number."""
+        request = json.loads(text)
+        kind, data = request["type"], request.get("data")
+        if kind == "close":
+            self.sessions.pop(number, None)
+            return ""
+        if number not in self.sessions and not all(other.allows_others for other in self.sessions.values()):
+            return refusal("CAPACITY_REACHED", "1 of 1 sessions are in use")
+        self.guard.allow(STEP_SECONDS, f"for one {kind}")
+        try:
+            if kind == "step":
+                try:
+                    data = deserialize_action(data, self.game.action_model)
+                except ValidationError as error:
+                    return refusal("VALIDATION_ERROR", "Invalid message", errors=json.loads(error.json()))
+            if number not in self.sessions:
+                self.sessions[number] = Session(self.game)
+            return await self.reply(self.sessions[number], kind, data)
+        except Exception as error:
+            if isinstance(error, MemoryError):
+                raise
+            self.fault = self.guard.describe(error)
+            place = f"{self.fault['file']}, line {self.fault['line']}: " if self.fault["line"] else ""
+            return refusal("EXECUTION_ERROR", place + self.fault["message"])
+
+    async def reply(self, session: Session, kind: str, data: Any) -> str:
+        if kind == "state":
+            return message("state", as_state(await settled(session.own_state())).model_dump(warnings=False))
+        own = session.reset(data) if kind == "reset" else session.step(self.game.own_action(data))
+        return message("observation", serialize_observation(as_observation(await settled(own))))
+
+
+def message(kind: str, data: Any) -> str:
+    return to_json({"type": kind, "data": data}, inf_nan_mode="null").decode()
+
+
+def refusal(code: str, text: str, **more: Any) -> str:
+    return json.dumps({"type": "error", "data": {"code": code, "message": text, **more}})

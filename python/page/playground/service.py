@@ -1,0 +1,105 @@
+"""Answers the page's requests. The other end is src/ui/work/python.rs."""
+
+import contextlib
+import io
+import importlib
+import json
+import signal
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from . import stubs
+from .guard import Guard, Refused
+from .policy import Members, Policy
+from .project import Project
+
+
+class Service:
+    """A policy needs neither pydantic nor openenv, so the modules that do are imported only when they are used."""
+
+    def __init__(self, folder: str, on_progress: Callable[[], None]) -> None:
+        self.folder, self.guard = Path(folder), Guard(on_progress)
+        self.server: Any = None
+        stubs.install()
+        sys.dont_write_bytecode = True
+
+    async def handle(self, text: str) -> str:
+        """A request names a method under `do`, and has its arguments beside that."""
+        request = json.loads(text, object_hook=Members if '"do":"choose"' in text[:20] else None)
+        reply: dict[str, Any] = {}
+        sys.stdin = io.StringIO()
+        with contextlib.redirect_stdout(self.guard), contextlib.redirect_stderr(self.guard):  # type: ignore[type-var]
+            try:
+                reply["value"] = json.dumps(await getattr(self, request.pop("do"))(**request), allow_nan=False)
+            except BaseException as error:
+                self.guard.limit = None
+                reply["fault"] = self.guard.describe(error)
+        self.guard.limit = None
+        if self.server and self.server.fault:
+            reply["fault"], self.server.fault = self.server.fault, None
+        value = f',"value":{reply.pop("value")}' if "value" in reply else ""
+        rest = json.dumps(reply | {"log": self.guard.take_lines()}, ensure_ascii=False)
+        # Half of a surrogate pair is no text to the page.
+        return (rest[:-1] + value + "}").encode(errors="replace").decode()
+
+    async def warm_up(self, modules: list[str]) -> None:
+        """Imports take seconds here, which must not count towards the user's limits."""
+        importlib.invalidate_caches()
+        for name in modules:
+            importlib.import_module(name)
+
+    async def load_environment(self, name: str, files: dict[str, str]) -> Any:
+        from .finding import find_game
+        from .server import Server
+
+        self.server = None
+        self.project = Project(name, files, self.folder, self.guard)
+        server = Server(await find_game(self.project), self.guard)
+        printed = self.guard.printed
+        documents = server.documents()
+        self.server, self.guard.printed = server, printed
+        return documents | {"notes": self.project.notes}
+
+    async def socket(self, number: int, text: str) -> Any:
+        return await self.loaded().answer(number, text)
+
+    async def export(self) -> Any:
+        from .export import package_of
+
+        self.guard.allow(10, "to export")
+        return {"name": self.project.name, "files": await package_of(self.project, self.loaded().game)}
+
+    async def load_policy(self, code: str) -> Any:
+        """Gives the names of the policies that the code defines."""
+        game = self.server and self.server.game
+        known = [game.action_type, game.observation_type] if game else []
+        self.policy = Policy(self.guard, {own.__name__: own for own in known if isinstance(own, type)})
+        await self.policy.load(code)
+        return self.policy.names
+
+    async def choose(self, calls: list[Any]) -> Any:
+        return [self.policy.answer(*call[1:]) for call in calls]
+
+    async def start_run(self, options: dict[str, Any], step_limit: int, flags: list[str]) -> bool:
+        """Gives false if the policy needs what only the page can work out."""
+        from .episodes import Run
+
+        self.run = Run(self.loaded().game, self.policy, options, step_limit, flags)
+        return not self.policy.wants_legal_actions
+
+    async def play(self, seeds: list[tuple[int, int]]) -> Any:
+        return await self.run.play(seeds)
+
+    def loaded(self) -> Any:
+        if not self.server:
+            raise Refused("no environment is running; press Run")
+        return self.server
+
+
+def start(folder: str, on_progress: Callable[[], None]) -> Callable[[str], Any]:
+    """Users' files go into `folder`. The caller sends SIGINT several times a second, which keeps the time limits."""
+    service = Service(folder, on_progress)
+    signal.signal(signal.SIGINT, service.guard.tick)
+    return service.handle

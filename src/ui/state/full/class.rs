@@ -1,0 +1,241 @@
+//! A class's hand-ins: policies, which Compare ranks, or environments, which Check reports on. They are graded one
+//! after another.
+
+use super::{FullEffect, ServerMessage, Task};
+use crate::engine::{Error, counted};
+use crate::eval::{Evaluation, PolicyReport, as_text, csv_of_rows};
+use crate::python::HandIn;
+use crate::record::{Link, Record, View};
+use crate::ui::state::{Outbox, State};
+use crate::ui::work::{Grade, Grading, ServerJob, Whereabouts};
+
+pub const CLASS_EPISODES: [u64; 2] = [100, 1000];
+
+pub struct Class {
+    /// The view that it belongs to, and the set-up that its rows were played with.
+    pub link: Link,
+    pub episodes: u64,
+    pub hand_ins: Vec<HandIn>,
+    /// How many of the hand-ins have their rows.
+    pub graded: usize,
+    /// The best first, and those without a result last.
+    pub rows: Vec<Row>,
+    pub is_running: bool,
+    /// Where the policies play, as it was when the first did.
+    environment: Option<Whereabouts>,
+    is_waiting: bool,
+}
+
+pub struct Row {
+    pub name: String,
+    /// The position of its hand-in.
+    pub hand_in: usize,
+    pub grade: Grade,
+}
+
+#[derive(Clone)]
+pub enum ClassMessage {
+    /// Go on after Cancel, or else start again.
+    Run,
+    Cancel,
+    SetEpisodes(u64),
+    Graded(Vec<(Option<String>, Grade)>),
+    Show(Record),
+    /// Open this hand-in in the editor.
+    Edit(usize),
+    Export,
+    Close,
+}
+
+impl Row {
+    pub fn scores(&self) -> Option<&PolicyReport> {
+        if let Grade::Scores(report, _) = &self.grade { Some(report) } else { None }
+    }
+
+    /// Lower is better.
+    fn demerit(&self) -> f64 {
+        match &self.grade {
+            Grade::Scores(report, _) => -report.mean_return,
+            Grade::Findings(report) if report.lost.is_some() => f64::MAX,
+            Grade::Findings(report) => (100 * report.error_count() + report.findings().count()) as f64,
+            Grade::Failure(_) => f64::INFINITY,
+        }
+    }
+}
+
+impl Class {
+    pub fn is_in(&self, link: &Link) -> bool {
+        (self.link.record.env, self.link.view) == (link.record.env, link.view)
+    }
+
+    /// Equal results share a rank.
+    pub fn rank_of(&self, row: &Row) -> Option<usize> {
+        row.scores().map(|_| 1 + self.rows.iter().filter(|other| other.demerit() < row.demerit()).count())
+    }
+
+    pub fn status(&self) -> String {
+        let (all, Record { seed, .. }) = (counted(self.hand_ins.len(), "hand-in"), &self.link.record);
+        match self.hand_ins.get(self.graded) {
+            Some(next) if self.is_running => format!("{} of {all}: {}", self.graded + 1, next.name),
+            Some(_) => format!("Stopped after {} of {all}", self.graded),
+            None if self.link.view == View::Check => format!("Checked {all}"),
+            None => format!("{all}, on the same {} with seed {seed}", counted(self.episodes as usize, "episode")),
+        }
+    }
+
+    fn add(&mut self, grades: Vec<(Option<String>, Grade)>) {
+        let file = &self.hand_ins[self.graded].name;
+        for (policy, grade) in grades {
+            let name = policy.map_or(file.clone(), |policy| format!("{file}: {policy}"));
+            self.rows.push(Row { name, hand_in: self.graded, grade });
+        }
+        self.rows.sort_by(|one, other| one.demerit().total_cmp(&other.demerit()));
+        (self.graded, self.is_waiting) = (self.graded + 1, false);
+        self.is_running &= self.graded < self.hand_ins.len();
+    }
+
+    fn stop(&mut self, out: &mut Outbox) {
+        (self.is_running, self.is_waiting) = (false, false);
+        out.effect(FullEffect::Cancel(Task::Grading));
+    }
+
+    fn csv(&self) -> String {
+        let cells = |row: &Row| -> Vec<(&str, String)> {
+            let (report, problem) = match &row.grade {
+                Grade::Findings(report) => (Some(report), report.lost.as_ref().map(Error::to_string)),
+                Grade::Failure(cause) => (None, Some(cause.clone())),
+                Grade::Scores(..) => (None, None),
+            };
+            let figure =
+                |of: fn(&PolicyReport) -> f64| row.scores().map(|scores| of(scores).to_string()).unwrap_or_default();
+            let findings = |is_warning| {
+                let own = report
+                    .into_iter()
+                    .flat_map(|report| report.findings())
+                    .filter(move |(_, own)| own.is_warning == is_warning);
+                own.map(|(check, _)| check.advice().id).collect::<Vec<_>>().join(" ")
+            };
+            let accounts = report.into_iter().flat_map(|report| report.findings()).map(|(_, own)| own.account.as_str());
+            let Record { env, seed, options, .. } = &self.link.record;
+            let results = match self.link.view {
+                View::Check => vec![
+                    ("passed", report.map(|report| report.passed().count().to_string()).unwrap_or_default()),
+                    ("errors", findings(false)),
+                    ("warnings", findings(true)),
+                    ("findings", as_text(&accounts.collect::<Vec<_>>().join(" "))),
+                ],
+                _ => vec![
+                    ("rank", self.rank_of(row).map(|rank| rank.to_string()).unwrap_or_default()),
+                    ("mean_return", figure(|own| own.mean_return)),
+                    ("mean_return_low", figure(|own| own.mean_return_interval[0])),
+                    ("mean_return_high", figure(|own| own.mean_return_interval[1])),
+                    ("success_rate", figure(|own| own.success_rate)),
+                    ("success_rate_low", figure(|own| own.success_rate_interval[0])),
+                    ("success_rate_high", figure(|own| own.success_rate_interval[1])),
+                    ("mean_steps", figure(|own| own.mean_steps)),
+                    ("episodes", self.episodes.to_string()),
+                    ("env", as_text(env.id())),
+                    ("seed", seed.to_string()),
+                    ("options", serde_json::Value::from(options.to_object()).to_string()),
+                ],
+            };
+            [vec![("name", as_text(&row.name))], results, vec![("problem", as_text(&problem.unwrap_or_default()))]]
+                .concat()
+        };
+        let rows: Vec<Vec<(&str, String)>> = self.rows.iter().map(cells).collect();
+        let headings = rows.iter().take(1).map(|row| row.iter().map(|(name, _)| name.to_string()).collect());
+        let values = rows.iter().map(|row| row.iter().map(|(_, value)| value.clone()).collect());
+        csv_of_rows(headings.chain(values).collect::<Vec<_>>().iter())
+    }
+}
+
+impl State {
+    /// `link` is that of Compare or Check. Bringing the files is the request to run them.
+    pub(super) fn open_class(&mut self, link: Link, hand_ins: Vec<HandIn>, out: &mut Outbox) {
+        self.full.class.iter_mut().for_each(|earlier| earlier.stop(out));
+        self.full.class = Some(Class {
+            link,
+            episodes: CLASS_EPISODES[0],
+            hand_ins,
+            graded: 0,
+            rows: Vec::new(),
+            is_running: true,
+            environment: None,
+            is_waiting: false,
+        });
+        self.show(None);
+    }
+
+    pub(super) fn update_class(&mut self, message: ClassMessage, out: &mut Outbox) {
+        let (Some(class), here) = (&mut self.full.class, &self.setup) else { return };
+        match message {
+            ClassMessage::Run | ClassMessage::SetEpisodes(_) => {
+                let Some(here) = here.as_ref().filter(|here| class.is_in(here)) else { return };
+                let episodes =
+                    if let ClassMessage::SetEpisodes(episodes) = message { episodes } else { class.episodes };
+                class.stop(out);
+                if class.graded == class.hand_ins.len()
+                    || episodes != class.episodes
+                    || here.record != class.link.record
+                {
+                    (class.rows, class.graded, class.environment) = (Vec::new(), 0, None);
+                }
+                (class.link, class.episodes, class.is_running) = (here.clone(), episodes, true);
+            }
+            ClassMessage::Cancel => class.stop(out),
+            ClassMessage::Graded(grades) if class.is_waiting => class.add(grades),
+            ClassMessage::Graded(_) => {}
+            ClassMessage::Show(record) => out.send(ServerMessage::Show(record)),
+            ClassMessage::Edit(position) => {
+                if let Ok(project) = class.hand_ins[position].work.clone() {
+                    self.open_project(project, Vec::new(), out);
+                }
+            }
+            ClassMessage::Export => {
+                out.download(
+                    format!("{}-class-{}.csv", class.link.record.env.file_name(), class.link.view.id()),
+                    class.csv(),
+                );
+            }
+            ClassMessage::Close => {
+                class.stop(out);
+                self.full.class = None;
+            }
+        }
+    }
+
+    /// Starts on the next hand-in. Strangers' code never runs out of sight of the button that stops it.
+    pub(super) fn settle_class(&mut self, out: &mut Outbox) {
+        let Some(class) = self.full.class.as_mut().filter(|class| class.is_running) else { return };
+        if !self.setup.as_ref().is_some_and(|here| class.is_in(here)) {
+            return class.stop(out);
+        }
+        if std::mem::replace(&mut class.is_waiting, true) {
+            return;
+        }
+        let (Record { env, .. }, connection) = (&class.link.record, self.full.server.connection.clone());
+        let environment = match (env.is_built(), env.is_outside()) {
+            (true, _) => Some(
+                class.environment.get_or_insert_with(|| Whereabouts::Python(self.full.build.project.clone())).clone(),
+            ),
+            (_, true) => connection.map(Whereabouts::Server),
+            _ => Some(Whereabouts::BuiltIn),
+        };
+        let plan =
+            environment.ok_or_else(|| Error::new("connect to the server, then press Run")).and_then(|environment| {
+                Ok((environment, Box::new(Evaluation::new(class.link.record.clone(), class.episodes, Vec::new())?)))
+            });
+        let grading = match (class.hand_ins[class.graded].work.clone(), plan) {
+            (Err(error), _) => return out.send(ClassMessage::Graded(vec![(None, Grade::Failure(error.to_string()))])),
+            (Ok(project), _) if class.link.view == View::Check => Grading::Environment(project),
+            (Ok(project), Ok((environment, evaluation))) => {
+                Grading::Policy { code: project.main_code().into(), evaluation, environment }
+            }
+            (Ok(_), Err(error)) => {
+                class.stop(out);
+                return out.report("The class was not graded", error);
+            }
+        };
+        out.effect(FullEffect::OnServer(Task::Grading, Box::new(ServerJob::Grade(grading))));
+    }
+}

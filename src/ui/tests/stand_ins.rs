@@ -1,0 +1,131 @@
+//! Stand-ins for servers and sandboxes. No JavaScript or Python runs here.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::future::{pending, ready};
+use std::rc::Rc;
+
+use futures_util::FutureExt;
+use futures_util::future::LocalBoxFuture;
+use serde_json::{Value, json};
+
+use crate::backend::Session;
+use crate::engine::Error;
+use crate::envs::built_in;
+use crate::json::{Options, members};
+use crate::openenv::InProcess;
+use crate::player::{Move, Player};
+use crate::record::outside::Address;
+use crate::remote::testing::{StandIn, at_once};
+use crate::remote::{Network, Socket};
+use crate::testing::find;
+use crate::ui::work::{Answer, Code, Fault, Outside, Sandbox};
+
+/// It holds what answers at any server's address.
+pub struct StandIns(pub Option<StandIn>);
+
+impl Outside for StandIns {
+    type Code = StandInCode;
+
+    fn network(&self, _route: Address) -> Rc<dyn Network> {
+        Rc::new(self.0.clone().expect("no server may be contacted"))
+    }
+
+    fn code(&self, code: &str) -> StandInCode {
+        StandInCode(code.into())
+    }
+
+    fn kept_python(&self) -> Rc<dyn Sandbox> {
+        self.new_python()
+    }
+
+    fn new_python(&self) -> Rc<dyn Sandbox> {
+        Rc::new(StandInPython::default())
+    }
+
+    async fn wait(&self, _seconds: f64) {
+        pending().await
+    }
+}
+
+/// The "code" is the name of a built-in policy, or else the short name of one action.
+pub struct StandInCode(pub String);
+
+impl Code for StandInCode {
+    type Player = Self;
+
+    async fn names(&self) -> Result<Vec<String>, Fault> {
+        Ok(vec!["policy".into()])
+    }
+
+    fn player(&self) -> Self {
+        Self(self.0.trim().into())
+    }
+
+    fn lanes(&self) -> usize {
+        50
+    }
+}
+
+impl Player for StandInCode {
+    type Failure = Fault;
+
+    async fn choose(&mut self, session: &dyn Session) -> Result<Move, Fault> {
+        let env = session.description();
+        let policy = built_in().find(env.id()).and_then(|own| own.policy(&self.0, None)).ok();
+        let choice = policy.and_then(|policy| session.local()?.choice(&policy));
+        Ok(Move::Act(choice.unwrap_or_else(|| env.action_named(&self.0))))
+    }
+}
+
+/// Its "Python" is the options of grid_world, as JSON. Any other text fails to load, at line 1. With the option
+/// `fails`, every step raises an error.
+#[derive(Default)]
+struct StandInPython {
+    game: RefCell<Option<(InProcess, bool)>>,
+    sockets: RefCell<HashMap<u64, Box<dyn Socket>>>,
+}
+
+impl StandInPython {
+    fn answer(&self, request: &Value) -> Result<Value, Error> {
+        match request["do"].as_str().unwrap() {
+            "load_environment" => {
+                let code = request["files"].as_object().unwrap().values().next().unwrap().as_str().unwrap();
+                let mut options = members(serde_json::from_str(code).map_err(|_| Error::new("SyntaxError"))?);
+                let fails = options.remove("fails").is_some();
+                let game = InProcess::new(find("grid_world"), Options::from(options), Box::new(|| 0.0));
+                let schema = at_once(game.get("schema"))?;
+                self.game.replace(Some((game, fails)));
+                Ok(json!({"schema": schema, "metadata": {"name": "Grid"}, "notes": []}))
+            }
+            "socket" => {
+                let (game, mut sockets) = (self.game.borrow(), self.sockets.borrow_mut());
+                let ((game, fails), text) = (game.as_ref().unwrap(), request["text"].as_str().unwrap());
+                let socket = sockets
+                    .entry(request["number"].as_u64().unwrap())
+                    .or_insert_with(|| at_once(game.connect()).unwrap());
+                match text {
+                    _ if text.contains("close") => Ok("".into()),
+                    _ if *fails && text.contains("step") => Err(Error::new("ZeroDivisionError")),
+                    _ => at_once(socket.ask(text.into())).map(Value::from),
+                }
+            }
+            "export" => Ok(json!({"name": "grid", "files": {"README.md": ""}})),
+            _ => Ok(Value::Null),
+        }
+    }
+}
+
+impl Sandbox for StandInPython {
+    fn ask(&self, request: Value) -> LocalBoxFuture<'static, Answer> {
+        let answer = match self.answer(&request) {
+            Ok(value) => Answer { value, ..Answer::default() },
+            Err(error) => Answer { fault: Some(Fault { line: Some(1), ..error.into() }), ..Answer::default() },
+        };
+        ready(answer).boxed_local()
+    }
+
+    fn now(&self) -> f64 {
+        0.0
+    }
+}

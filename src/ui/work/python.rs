@@ -1,0 +1,202 @@
+//! A Python environment in a sandbox, behind the same `Network` as any server. The other end is
+//! python/page/playground/service.py.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::future::ready;
+use std::rc::Rc;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Answer, Fault, Sandbox};
+use crate::backend::Pending;
+use crate::backend::briefing::USUAL_STEP_LIMIT;
+use crate::engine::{Error, ErrorKind, Score, Stream, rounded};
+use crate::eval::Evaluation;
+use crate::json::{Outcome, WIN_FLAGS};
+use crate::python::{Project, pack, parts_imported_by};
+use crate::record::Record;
+use crate::remote::{Connection, MAX_MESSAGE_BYTES, Network, Socket, too_large};
+
+pub const MOST_OUTPUT_LINES: usize = 200;
+/// A batch of episodes grows until it takes about this long.
+const BATCH_SECONDS: f64 = 0.1;
+
+#[derive(Clone)]
+pub struct PythonEnvironment(Rc<Running>);
+
+struct Running {
+    sandbox: Rc<dyn Sandbox>,
+    /// Its `schema`, its `metadata`, and `notes` on how it loaded.
+    documents: Value,
+    sockets_opened: Cell<u32>,
+    output: RefCell<Output>,
+}
+
+/// What the environment has printed, and its latest error.
+#[derive(Clone, Default)]
+pub struct Output {
+    pub lines: Vec<String>,
+    pub fault: Option<Fault>,
+}
+
+/// An episode's number and score, with its record if it is one of the first or stands out.
+pub type Scored = (u64, Score, Option<Record>);
+
+#[derive(Deserialize)]
+struct Recorded {
+    actions: Vec<Value>,
+    results: Vec<Value>,
+}
+
+impl Output {
+    pub fn add(&mut self, more: Self) {
+        self.lines.extend(more.lines);
+        self.lines.drain(..self.lines.len().saturating_sub(MOST_OUTPUT_LINES));
+        self.fault = more.fault.or(self.fault.take());
+    }
+}
+
+/// Fetches and imports what `code` needs beside `parts`. No user's code runs, so this has no time limit.
+pub async fn prepare(
+    sandbox: &dyn Sandbox,
+    mut parts: Vec<&'static str>,
+    code: impl Iterator<Item = &str>,
+) -> Result<(), Fault> {
+    parts.extend(code.flat_map(parts_imported_by));
+    parts.sort_unstable();
+    parts.dedup();
+    sandbox.ask(json!({"do": "prepare", "parts": parts})).await.into_result().map(drop)
+}
+
+impl PythonEnvironment {
+    pub async fn load(sandbox: Rc<dyn Sandbox>, project: &Project) -> Result<Self, Fault> {
+        prepare(&*sandbox, vec!["openenv"], project.sources().map(|(_, code)| code)).await?;
+        let request = json!({"do": "load_environment", "name": project.name, "files": project.files});
+        let (documents, lines) = sandbox.ask(request).await.into_result()?;
+        let output = Output { lines, fault: None }.into();
+        Ok(Self(Rc::new(Running { sandbox, documents, sockets_opened: 0.into(), output })))
+    }
+
+    pub fn behind(connection: &Connection) -> Option<&Self> {
+        (&*connection.server.network as &dyn Any).downcast_ref()
+    }
+
+    pub fn notes(&self) -> Vec<String> {
+        serde_json::from_value(self.0.documents["notes"].clone()).unwrap_or_default()
+    }
+
+    /// All since the last call.
+    pub fn take_output(&self) -> Output {
+        self.0.output.take()
+    }
+
+    /// The name and the bytes of the package's zip.
+    pub async fn export(&self) -> Result<(String, Vec<u8>), Fault> {
+        #[derive(Deserialize)]
+        struct Package {
+            name: String,
+            files: BTreeMap<String, String>,
+        }
+        let Package { name, files } = self.ask(json!({"do": "export"})).await?;
+        Ok((format!("{name}.zip"), pack(&name, &files)?))
+    }
+
+    /// Lets a Python policy play in the environment's own interpreter, which is many times faster than passing each
+    /// step through the page. Returns false, having played nothing, if the policy needs the page's help.
+    pub async fn play(
+        &self,
+        code: &str,
+        evaluation: &Evaluation,
+        on_batch: &dyn Fn(Vec<Scored>),
+    ) -> Result<bool, Fault> {
+        prepare(&*self.0.sandbox, Vec::new(), [code].into_iter()).await?;
+        self.ask::<Value>(json!({"do": "load_policy", "code": code})).await?;
+        let (options, step_limit) = (evaluation.setup.options.to_object(), USUAL_STEP_LIMIT.1);
+        if !self
+            .ask(json!({"do": "start_run", "options": options, "step_limit": step_limit, "flags": WIN_FLAGS}))
+            .await?
+        {
+            return Ok(false);
+        }
+        let (mut starts, mut size) = (evaluation.runner().starts(0..evaluation.episodes, 1).peekable(), 1);
+        while starts.peek().is_some() {
+            let (batch, started): (Vec<_>, _) = (starts.by_ref().take(size).collect(), self.now());
+            let seeds_of = |seed| [seed, Stream::for_policy(seed, 0).next_seed() & u64::from(u32::MAX)];
+            let seeds: Vec<_> = batch.iter().map(|(_, start)| seeds_of(start.seed)).collect();
+            let played: Vec<(f64, u32, bool, Option<Recorded>)> =
+                self.ask(json!({"do": "play", "seeds": seeds})).await?;
+            size *= if self.now() - started < BATCH_SECONDS { 2 } else { 1 };
+            let scored =
+                batch.into_iter().zip(played).map(|((episode, start), (total, steps, is_solved, recorded))| {
+                    let is_whole = |recorded: &Recorded| recorded.results.len() == recorded.actions.len() + 1;
+                    let record = recorded.filter(is_whole).map(|Recorded { actions, results }| Record {
+                        results: Some(results.into_iter().map(Outcome::new).collect()),
+                        ..evaluation.record(start, actions)
+                    });
+                    (episode, Score { total_reward: rounded(total), is_solved, steps, metrics: Vec::new() }, record)
+                });
+            on_batch(scored.collect());
+        }
+        Ok(true)
+    }
+
+    async fn ask<T: for<'a> Deserialize<'a>>(&self, request: Value) -> Result<T, Fault> {
+        let (value, _) = self.0.sandbox.ask(request).await.into_result()?;
+        serde_json::from_value(value)
+            .map_err(|error| Error::new(format!("Python's answer cannot be read: {error}")).into())
+    }
+}
+
+impl Network for PythonEnvironment {
+    fn connect(&self) -> Pending<'_, Box<dyn Socket>> {
+        self.0.sockets_opened.update(|count| count + 1);
+        Box::pin(ready(Ok(Box::new(Session { running: self.0.clone(), number: self.0.sockets_opened.get() }) as _)))
+    }
+
+    fn get<'a>(&'a self, route: &'a str) -> Pending<'a, Value> {
+        Box::pin(ready(Ok(self.0.documents[route].clone())))
+    }
+
+    /// A session's place is free as soon as it is closed, so there is nothing to wait for.
+    fn wait(&self, _seconds: f64) -> Pending<'_, ()> {
+        Box::pin(ready(Ok(())))
+    }
+
+    fn now(&self) -> f64 {
+        self.0.sandbox.now()
+    }
+}
+
+struct Session {
+    running: Rc<Running>,
+    number: u32,
+}
+
+impl Socket for Session {
+    fn ask(&mut self, text: String) -> Pending<'_, String> {
+        let asked = self.running.sandbox.ask(json!({"do": "socket", "number": self.number, "text": text}));
+        Box::pin(async {
+            let Answer { value, log, fault } = asked.await;
+            let cause = fault.as_ref().map(Fault::cause).unwrap_or_default();
+            self.running.output.borrow_mut().add(Output { lines: log, fault });
+            match value {
+                Value::String(reply) if reply.len() > MAX_MESSAGE_BYTES => Err(too_large()),
+                Value::String(reply) => Ok(reply),
+                _ => Err(Error::of(ErrorKind::Unreachable, cause)),
+            }
+        })
+    }
+
+    fn leave(self: Box<Self>, _text: String) -> Pending<'static, ()> {
+        Box::pin(ready(Ok(())))
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        drop(self.running.sandbox.ask(json!({"do": "socket", "number": self.number, "text": r#"{"type":"close"}"#})));
+    }
+}
