@@ -167,7 +167,7 @@ need_python_linters() {
 }
 
 need_openenv() {
-  need_python_packages "openenv==$OPENENV_VERSION" pytest
+  need_python_packages "openenv==$OPENENV_VERSION" pytest numpy
   export OPENENV_PYTHON="$PYTHON"
 }
 

@@ -1,24 +1,24 @@
 // A policy written in the page.
 import { environments, expect, fixture, native, test } from "./support.js";
 
-const editor = (app) => app.field("Your policy, in JavaScript");
 async function pickModel(app, link, code) {
   await app.open(link);
   await app.field("Player").selectOption("Your code");
   await app.field("Speed").selectOption("30/s");
-  if (code) await editor(app).fill(code);
+  if (code) await app.policy.fill(code);
 }
 async function enter(app, link, code) {
   await app.open(link);
   await app.page.getByRole("checkbox", { name: "Your code" }).check();
   if (code) {
-    await editor(app).fill(code);
+    await app.policy.fill(code);
     await app.button("Run").click();
   }
 }
 const finished = (page) => expect(page.getByTestId("progress")).toContainText("episodes each", { timeout: 60_000 });
 
 test("every environment's example plays 100 episodes", async ({ app, page }) => {
+  test.slow();
   for (const { id } of environments) {
     await page.goto("about:blank");
     const limit = id === "gpt_world" ? "" : "&max_steps=40";
@@ -65,20 +65,19 @@ test("each fault gives a message, with its line, and a page that still works", a
     ["function policy() { return policy(); }", "line 1: RangeError"],
     ["function policy() { throw '<b>mine</b>'; }", "<b>mine</b>"],
     ["function policy() { throw '\\ud800'; }", "Your code stopped"],
-    ["def policy(observation):\n  return 1", "JavaScript, not Python"],
     ["function choose() {}", "no function called policy"],
     ["async function policy() { return 'UP'; }", "cannot be async"],
     ["function policy() {}", "returned nothing"],
     ["function policy() { return 'north'; }", 'it returned "north", which was refused'],
     ["function policy() { for (;;) self.postMessage?.(''); }", "endless loop"],
   ]) {
-    await editor(app).fill(code);
+    await app.policy.fill(code);
     await app.button("Play").click();
     await expect(app.error).toContainText(message);
     await expect(app.button("Play")).toBeVisible();
   }
   await expect.poll(() => page.workers().length).toBe(0);
-  await editor(app).fill("function policy(seen) { console.log('at', seen.x, [1]); return seen.suggested_action; }");
+  await app.policy.fill("function policy(seen) { console.log('at', seen.x, [1]); return seen.suggested_action; }");
   await app.button("Play").click();
   await expect(app.total).toHaveText("0.3");
   await expect(app.field("It printed")).toHaveText("at 4 [1]");
@@ -88,7 +87,7 @@ test("each fault gives a message, with its line, and a page that still works", a
 test("a fault in Compare stops the run, and says where", async ({ app, page }) => {
   await enter(app, "#/tic_tac_toe/compare?episodes=100", "const policy = () => 4;");
   await expect(app.error).toContainText("episode 0, step 2: it returned 4, which was refused");
-  await editor(app).fill("while (true) {}");
+  await app.policy.fill("while (true) {}");
   await app.button("Run").click();
   await expect(app.error).toContainText("endless loop");
   await page.getByRole("checkbox", { name: "Your code" }).uncheck();
@@ -103,24 +102,9 @@ test("the draft survives a reload and the example, and downloads", async ({ app,
   await app.field("Player").selectOption("Your code");
   expect(await app.downloadFrom("Save")).toBe(code);
   await app.button("Example").click();
-  await expect(editor(app)).toHaveValue(/catch every ball/);
+  await expect(app.policy).toHaveValue(/catch every ball/);
   await app.button("Undo").click();
-  await expect(editor(app)).toHaveValue(code);
+  await expect(app.policy).toHaveValue(code);
   await app.button("One step forward").click();
   await expect.poll(app.hash).toMatch(/actions=1$/);
-});
-
-test("the code can reach neither the key nor anything that the page keeps", async ({ app }) => {
-  await app.open("#/catch?seed=1");
-  await app.field("Player").selectOption("Model");
-  await app.field("Key").fill("sk-secret-0123456789");
-  await app.field("Player").selectOption("Your code");
-  await editor(app).fill(`function policy() {
-    const reach = (get) => { try { return get() ? "reached" : "no"; } catch { return "no"; } };
-    const places = [() => document, () => parent, () => localStorage, () => caches, () => indexedDB.open("a")];
-    console.log(origin, places.map(reach).join());
-    return 1;
-  }`);
-  await app.button("One step forward").click();
-  await expect(app.field("It printed")).toHaveText("null no,no,no,no,no");
 });

@@ -2,7 +2,6 @@
 import { expect, fixture, test } from "./support.js";
 
 const LINK = "#/grid_world?seed=1&at=1&actions=DOWN,DOWN,RIGHT,RIGHT";
-const CODE = "Your policy, in JavaScript";
 const words = (count) =>
   Array.from({ length: count }, (_, n) => `${n}`.padStart(6, "0").replace(/\d/g, (digit) => "abcdefghij"[digit]));
 
@@ -89,7 +88,7 @@ test("a training run outlasts a reload", async ({ app, page }) => {
 
 test("two tabs each keep their draft, and a saved one opens again", async ({ app, page, context }) => {
   const other = await context.newPage();
-  const openCode = async (tab) => (await tab.getByLabel("Player").selectOption("Your code"), tab.getByLabel(CODE));
+  const openCode = async (tab) => (await tab.getByLabel("Player").selectOption("Your code"), tab.getByLabel("Your policy"));
   await app.open("#/catch?seed=1");
   await other.goto(page.url());
   const [mine, theirs] = [await openCode(page), await openCode(other)];
@@ -143,7 +142,7 @@ test("what the tab and the database of format 1 hold opens", async ({ app, page 
   await page.reload();
   await expect(page.getByText("Another branch has 2 steps")).toBeVisible();
   await app.field("Player").selectOption("Your code");
-  await expect(app.field(CODE)).toHaveValue("// the first draft");
+  await expect(app.policy).toHaveValue("// the first draft");
   await app.setHash("#/grid_world/learn?size=2");
   await expect(app.steps).toHaveText("4");
   await app.setHash("#/catch/compare?episodes=100");

@@ -39,7 +39,7 @@ const MODE_SCENES = [
     "?a#/catch?seed=1",
     async (app) => {
       await app.field("Player").selectOption("Your code");
-      await app.field("Your policy, in JavaScript").fill(`console.log(1); ${"long_".repeat(40)}`);
+      await app.policy.fill(`console.log(1); ${"long_".repeat(40)}`);
       await app.button("Play").click();
       await app.error.waitFor();
     },

@@ -25,7 +25,7 @@ const SOLUTIONS = {
     },
     async (app) => {
       await app.field("Player").selectOption("Your code");
-      const editor = app.field("Your policy, in JavaScript");
+      const editor = app.policy;
       await editor.fill((await editor.inputValue()).replace("aeiou", "eranotlicbhpy"));
       await app.view("Compare");
       await app.button("1k").click();
@@ -113,7 +113,7 @@ test("a lesson, your code and Compare need only the keyboard", async ({ app, pag
   await app.press(...Array(4).fill(["ArrowDown", "ArrowRight"]).flat());
   await expect(page.getByTestId("task")).toContainText("Done");
   await use(app.field("Player"), "y");
-  await tabTo(app.field("Your policy, in JavaScript"));
+  await tabTo(app.policy);
   await use(page.getByRole("link", { name: "Compare" }));
   await use(page.getByRole("checkbox", { name: "Your code" }), "Space");
   await expect(page.getByRole("columnheader", { name: "your_code" })).toBeVisible();

@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { createServer } from "node:http";
-import { expect, ROOT, test as base } from "./support.js";
+import { expect, expectOfPython, ROOT, test as base } from "./support.js";
 
 const TYPES = { html: "text/html", js: "text/javascript", wasm: "application/wasm", svg: "image/svg+xml" };
 
@@ -67,6 +67,19 @@ test("after one visit to the home page, the rest works with the host down or sil
   }
 });
 
+test("Python, once it has been used, works with the host down", async ({ app, page, host }) => {
+  test.slow();
+  for (const state of ["up", "down"]) {
+    host.state = state;
+    await page.goto("about:blank");
+    await app.open("#/build?seed=1");
+    await page.getByTestId("python-run").click();
+    await expectOfPython(app.board).toContainText("Guess my number.");
+    await expect(page.locator(".cm-editor")).toBeVisible();
+    await untilKept(page);
+  }
+});
+
 test("a redeploy reaches the next visit, while an open tab keeps its own build", async ({
   app,
   page,
@@ -127,7 +140,7 @@ test("with storage and service workers denied, lessons and code still work", asy
   });
   await app.open("?lesson=loop");
   await app.field("Player").selectOption("Your code");
-  await app.field("Your policy, in JavaScript").fill("const policy = (seen) => seen.suggested_action;");
+  await app.policy.fill("const policy = (seen) => seen.suggested_action;");
   await expect(page.getByText("will not keep the draft")).toBeVisible();
   await app.button("Play").click();
   await expect(app.total).toHaveText("0.3");

@@ -134,7 +134,7 @@ test("Compare and Check work in a server's one session, and a finding opens in P
   await expect(page.getByTestId("limits")).toContainText(/ignores the seed.*allows one session/);
   await app.field("Episodes").fill("10");
   await app.field("Your code").check();
-  await app.field("Your policy, in JavaScript").fill("const policy = ({ lives }) => String(lives);");
+  await app.policy.fill("const policy = ({ lives }) => String(lives);");
   await app.button("Run").click();
   await expect(page.getByTestId("progress")).toContainText("10 of 10 episodes");
   await expect(

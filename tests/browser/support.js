@@ -12,6 +12,9 @@ export const COMMAND = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "
 export const PHONE = { viewport: { width: 375, height: 667 }, hasTouch: true, isMobile: true };
 export const LAPTOP = { viewport: { width: 1280, height: 720 } };
 
+/** For what waits until Python has started, on a busy machine. */
+export const expectOfPython = expect.configure({ timeout: 90_000 });
+
 export const fixture = (name) => readFileSync(resolve(ROOT, "tests/fixtures", name), "utf8");
 
 /** Runs the native command, which the page must agree with. */
@@ -35,6 +38,7 @@ class Playground {
     this.steps = page.getByTestId("step-count");
     this.total = page.getByTestId("return");
     this.error = page.getByTestId("error");
+    this.policy = page.getByLabel(/^Your policy, in /);
     this.timeline = page.getByLabel("Timeline");
   }
 
@@ -75,7 +79,12 @@ class Playground {
   }
 
   openFile(content, name = "episode.json") {
-    return this.page.locator("input[type=file]").setInputFiles({ name, mimeType: "", buffer: Buffer.from(content) });
+    return this.openFiles({ [name]: content });
+  }
+
+  openFiles(contents, input = this.page.locator("input[type=file]").first()) {
+    const file = ([name, content]) => ({ name, mimeType: "", buffer: Buffer.from(content) });
+    return input.setInputFiles(Object.entries(contents).map(file));
   }
 }
 

@@ -1,0 +1,76 @@
+// Strangers' code: a class's hand-ins, and what they cannot reach.
+import { readFileSync } from "node:fs";
+import { listen, waysOut } from "./listener.js";
+import { expect, expectAccessible, expectOfPython, native, ROOT, test } from "./support.js";
+
+test.setTimeout(300_000);
+
+const FREQUENCY = `
+class Frequency:
+    def select_action(self, obs: WordGameObservation) -> WordGameAction:
+        return WordGameAction(guess=next(c for c in "etaoinshrdlcumwfgypbvkjxqz" if c not in obs.guessed_letters))
+`;
+
+test("a class's policies are ranked on the same seeds, and none spoils another's row", async ({ app, page }) => {
+  await app.open("#/word_game/compare?policies=frequency&episodes=100&seed=3");
+  await app.openFiles({
+    "a spoiler.py": `import builtins\nbuiltins.next = lambda letters: "z"\n${FREQUENCY}`,
+    "=honest<i>.py": FREQUENCY,
+    "loops.js": "function policy() { for (;;); }",
+    "notes.txt": "I was ill",
+  });
+  await expectOfPython(page.getByTestId("class-status")).toContainText("4 hand-ins, on the same 100 episodes");
+  await expect(page.getByTestId("leaderboard").locator("tbody tr")).toHaveText([
+    /^1=honest<i>\.py/,
+    /^2a spoiler\.py/,
+    /^–loops\.js.*endless loop/,
+    /^–notes\.txt.*not a \.py file/,
+  ]);
+  await expectAccessible(page);
+  const [name, , meanReturn] = (await app.downloadFrom("CSV")).split("\n")[1].split(",");
+  const { mean_return } = native(["eval", "word_game", "--policy", "frequency", "-n", "100", "--seed", "3", "--json"]);
+  expect([name, Number(meanReturn)]).toEqual(["'=honest<i>.py", mean_return]);
+});
+
+test("a class's environments get a report each", async ({ app, page }) => {
+  const sound = readFileSync(`${ROOT}/python/page/examples/guess_the_number.py`, "utf8");
+  await app.open("#/build/check");
+  await app.openFiles({ "ignores the seed.py": sound.replace("Random(seed)", "SystemRandom()"), "sound.py": sound });
+  await expectOfPython(page.getByTestId("class-status")).toContainText("Checked 2 hand-ins");
+  await expect(page.getByTestId("hand-in").locator("> summary")).toHaveText([/^sound.py No fault/, /Faults: seed/]);
+  await expectAccessible(page);
+});
+
+test("code in either language reaches neither the network nor what the page keeps", async ({ app, page }) => {
+  const listener = await listen();
+  const places = "[() => document, () => parent, () => localStorage, () => caches, () => indexedDB.open('a')]";
+  const reached = `origin + ${places}.filter((get) => { try { return get(); } catch {} })`;
+  const probe = `${waysOut(listener.port)}; ${reached}`;
+  const python = `import js, urllib.request
+def policy(obs):
+    try: urllib.request.urlopen("http://127.0.0.1:${listener.port}/", timeout=1)
+    except OSError: pass
+    print("Python", js.eval(${JSON.stringify(probe)}))
+    return 1`;
+  try {
+    await app.open("#/catch?seed=1");
+    await app.field("Player").selectOption("Model");
+    await app.field("Key").fill("sk-secret-0123456789");
+    await app.field("Player").selectOption("Your code");
+    for (const [code, printed] of [
+      [`function policy() { console.log("JavaScript", eval(${JSON.stringify(probe)})); return 1; }`, "JavaScript null"],
+      [python, "Python null"],
+    ]) {
+      await app.policy.fill(code);
+      await app.button("One step forward").click();
+      await expectOfPython(app.field("It printed")).toHaveText(printed);
+    }
+    expect(listener.contacts).toEqual([]);
+
+    // The same code does reach the listener from an ordinary worker.
+    await page.evaluate((code) => void new Worker(URL.createObjectURL(new Blob([code]))), waysOut(listener.port));
+    await expect.poll(() => listener.contacts.length).toBeGreaterThan(3);
+  } finally {
+    listener.close();
+  }
+});

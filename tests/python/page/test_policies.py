@@ -1,0 +1,100 @@
+import asyncio
+import random
+
+import pytest
+from conftest import SOURCES, source
+from reference import results_of
+
+SEEN = {"legal_actions": [0, 1, 2], "inner": {"depth": 5}}
+COUNTING = """
+from envs.openspiel_env import OpenSpielEnv
+from envs.openspiel_env.models import OpenSpielAction, OpenSpielObservation
+
+class Counting:
+    name = "Counting"
+    steps = 0
+    def select_action(self, obs: OpenSpielObservation) -> int:
+        self.steps += 1
+        return self.steps
+"""
+
+
+def moves(page, code, firsts=(True,), seed=1):
+    page.value("load_policy", code=code)
+    return page.value("choose", calls=[[0, is_first, seed, SEEN, [{"id": 9}], None] for is_first in firsts])
+
+
+def scores(page, environment, policy, seeds):
+    page.load(source(environment))
+    page.value("load_policy", code=policy)
+    assert page.value("start_run", options={}, step_limit=50, flags=[])
+    return page.ask("play", seeds=[[seed, seed + 1] for seed in seeds])
+
+
+@pytest.mark.parametrize(
+    ("code", "action"),
+    [
+        ("def policy(obs): return obs.legal_actions[-1]", 2),
+        ("def policy(obs): return obs['inner'].depth", 5),
+        ("policy = lambda obs, legal_actions: legal_actions[0]", {"id": 9}),
+        ("def helper(obs): return 0\ndef smart(obs): return helper(obs) + 1", 1),
+        ("def policy(obs): return OpenSpielAction(action_id=1, game_name='catch')", {"action_id": 1, "game_name": "catch"}),
+        ("import numpy as np\ndef policy(obs): return np.argmax([1, 5, 2])", 1),
+        ("import enum\nWay = enum.Enum('Way', {'UP': 'up'})\ndef policy(obs): return {'way': Way.UP}", {"way": "up"}),
+    ],
+)
+def test_the_shapes_that_policies_come_in(page, code, action):
+    assert moves(page, code) == [action]
+
+
+def test_one_instance_plays_every_episode(page):
+    assert moves(page, COUNTING, [True, False, True]) == [1, 2, 3]
+    assert moves(page, "def learning(obs, step): return step", [True, False, True]) == [0, 1, 2]
+
+
+def test_a_seed_keeps_a_policy_s_draws(page):
+    code = "from random import randint\ndef policy(obs): return randint(0, 10**9)"
+    assert moves(page, code, seed=5) == [random.Random(5).randint(0, 10**9)]
+
+
+def test_of_several_policies_the_last_plays_unless_one_is_picked(page):
+    code = COUNTING + "class Still:\n    def select_action(self, obs): return 0\n"
+    reply = page.ask("load_policy", code=code)
+    assert reply["value"] == ["Counting", "Still"] and "policy = Still" in reply["log"][0]
+    assert [moves(page, code), moves(page, code + "policy = Counting")] == [[0], [1]]
+
+
+@pytest.mark.parametrize(
+    ("code", "words"),
+    [
+        ("x = 1", "it has no policy"),
+        ("def policy(): return 1", "must take the observation"),
+        ("async def policy(obs): return 1", "cannot be async"),
+        ("import torch", "module torch is missing"),
+    ],
+)
+def test_code_that_is_no_policy_says_so(page, code, words):
+    assert words in page.ask("load_policy", code=code)["fault"]["message"]
+
+
+@pytest.mark.parametrize(
+    ("environment", "policy"),
+    [
+        ("dice", "import random\ndef policy(obs): return random.randint(1, 6)"),
+        ("dice", "def policy(obs): return DiceAction(sides=max(1, min(6, 21 - obs.total)))"),
+        ("weather", "import numpy as np\ndef policy(obs): return str(np.random.choice(['on', 'off']))"),
+    ],
+)
+def test_the_fast_loop_scores_what_plain_python_gives_for_the_same_actions(page, environment, policy):
+    for seed, (total, steps, is_won, record) in enumerate(scores(page, environment, policy, range(20))["value"]):
+        results = asyncio.run(results_of(SOURCES[environment], seed, record["actions"]))
+        assert record["results"] == results
+        rewards = [result["reward"] for result in results[1:]]
+        assert (total, steps, is_won, results[-1]["done"]) == (sum(rewards), len(rewards), rewards[-1] > 0, True)
+
+
+def test_the_fast_loop_cuts_off_an_endless_episode_and_names_a_refused_action(page):
+    ((_, steps, is_won, record),) = scores(page, "coding_env", "def policy(obs): return 'x = 1'", [0])["value"]
+    assert (steps, is_won, record["results"][-1]["cut_off"]) == (50, False, True)
+    message = scores(page, "grid", "def policy(obs): return 'north'", [0])["fault"]["message"]
+    assert message.startswith("episode 0, step 1: it returned 'north', which was refused: direction")
