@@ -13,6 +13,7 @@ TESTS = Path(__file__).resolve().parents[1]
 PAGE = TESTS.parents[1] / "python/page"
 sys.path += [str(PAGE), str(TESTS)]
 
+from playground.project import forget  # noqa: E402
 from playground.service import Service  # noqa: E402
 
 SOURCES = {path.stem: path for path in [*PAGE.glob("examples/*.py"), *TESTS.glob("projects/*.py")]}
@@ -60,7 +61,7 @@ def page(tmp_path):
     signal.setitimer(signal.ITIMER_REAL, 0.05, 0.05)
     yield page
     signal.setitimer(signal.ITIMER_REAL, 0)
-    page.try_load("")
+    forget(service.folder)
     os.chdir(home)
 
 
