@@ -30,7 +30,9 @@ function timeOf(page, button, sign) {
       /** @type {HTMLElement} */ (document.querySelector(button)).click();
       for (const isThere of [false, true]) {
         while (Boolean(document.querySelector(sign)) !== isThere) {
-          await new Promise((changed) => new MutationObserver(changed).observe(document.body, { subtree: true, childList: true, attributes: true }));
+          await new Promise((changed) =>
+            new MutationObserver(changed).observe(document.body, { subtree: true, childList: true, attributes: true }),
+          );
           // A page that is watched at every change is slower.
           if (performance.now() - started > 200) await new Promise((resolve) => setTimeout(resolve, 10));
         }
@@ -43,9 +45,12 @@ function timeOf(page, button, sign) {
 
 /** @returns {Promise<Record<string, number>>} */
 async function round() {
-  const context = await chromium.launchPersistentContext(mkdtempSync(join(folder, "profile-")), { executablePath: process.env.CHROME });
+  const context = await chromium.launchPersistentContext(mkdtempSync(join(folder, "profile-")), {
+    executablePath: process.env.CHROME,
+  });
   const page = await context.newPage();
-  const timeOfRun = () => timeOf(page, "[data-testid=python-run]", ".build:has(.run:not(.primary)[data-testid]) + .play [data-testid=board]");
+  const timeOfRun = () =>
+    timeOf(page, "[data-testid=python-run]", ".build:has(.run:not(.primary)[data-testid]) + .play [data-testid=board]");
   /** @type {Record<string, number>} */
   const figures = {};
   for (const visit of ["cold", "warm"]) {
@@ -66,12 +71,28 @@ async function round() {
     await page.getByLabel("Your policy").fill(code);
     await page.getByLabel("Episodes", { exact: true }).fill(EPISODES);
     const seconds = await timeOf(page, "button.run", ".outcome:not(:has(progress)) table");
-    const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: "CSV" }).click()]);
-    const [headings, row] = readFileSync(await download.path(), "utf8").split("\n").map((line) => line.split(","));
+    const [download] = await Promise.all([
+      page.waitForEvent("download"),
+      page.getByRole("button", { name: "CSV" }).click(),
+    ]);
+    const [headings, row] = readFileSync(await download.path(), "utf8")
+      .split("\n")
+      .map((line) => line.split(","));
     const inPage = (Number(row[headings.indexOf("mean_steps")]) * Number(EPISODES)) / seconds;
     writeFileSync(join(folder, "policy.py"), code);
-    const native = run(python, "-B", "benches/python_loop.py", `python/page/examples/${example}.py`, join(folder, "policy.py"), EPISODES);
-    Object.assign(figures, { [`${example} in the page`]: inPage, [`${example} in CPython`]: native.steps / native.seconds, [example]: (inPage * native.seconds) / native.steps });
+    const native = run(
+      python,
+      "-B",
+      "benches/python_loop.py",
+      `python/page/examples/${example}.py`,
+      join(folder, "policy.py"),
+      EPISODES,
+    );
+    Object.assign(figures, {
+      [`${example} in the page`]: inPage,
+      [`${example} in CPython`]: native.steps / native.seconds,
+      [example]: (inPage * native.seconds) / native.steps,
+    });
     await page.getByRole("button", { name: "Edit the code" }).click();
   }
   await context.close();
@@ -88,7 +109,10 @@ print([
   { name: "the same on a later visit, seconds", value: of("warm") },
   { name: "a second Run after an edit, seconds", value: of("again"), most: 0.2, isAim: true },
   ...Object.keys(POLICIES).flatMap((example) => [
-    ...["the page", "CPython"].map((place) => ({ name: `${example} in ${place}, steps a second`, value: of(`${example} in ${place}`) })),
+    ...["the page", "CPython"].map((place) => ({
+      name: `${example} in ${place}, steps a second`,
+      value: of(`${example} in ${place}`),
+    })),
     { name: `${example}, times CPython`, value: of(example), least: 0.25 },
   ]),
 ]);

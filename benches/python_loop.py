@@ -7,7 +7,9 @@ import sys
 import time
 
 names = runpy.run_path(sys.argv[1])
-(environment,) = [own() for own in names.values() if hasattr(own, "step") and not getattr(own, "__abstractmethods__", 0)]
+(environment,) = [
+    own() for own in names.values() if hasattr(own, "step") and not getattr(own, "__abstractmethods__", 0)
+]
 policy = runpy.run_path(sys.argv[2], names)["policy"]
 steps, started = 0, time.perf_counter()
 for seed in range(int(sys.argv[3])):

@@ -105,8 +105,13 @@ fn a_class_has_a_row_for_every_file_even_one_that_cannot_be_read() {
         ("class/di.ipynb", b"{"),
         ("class/ed.zip", b""),
     ];
-    let expected =
-        [("ada/policy.py", true), ("bo.zip/policy.py", true), ("cy.docx", false), ("di.ipynb", false), ("ed.zip", false)];
+    let expected = [
+        ("ada/policy.py", true),
+        ("bo.zip/policy.py", true),
+        ("cy.docx", false),
+        ("di.ipynb", false),
+        ("ed.zip", false),
+    ];
     let hand_ins = HandIn::policies(vec![("all.zip".into(), zipped(&files))]);
     assert_eq!(outcomes(hand_ins), expected.map(|(name, is_read)| (name.to_owned(), is_read)));
     let too_many = HandIn::policies(vec![("a.py".into(), Vec::new()); 301]).err().unwrap();

@@ -88,7 +88,10 @@ test("a training run outlasts a reload", async ({ app, page }) => {
 
 test("two tabs each keep their draft, and a saved one opens again", async ({ app, page, context }) => {
   const other = await context.newPage();
-  const openCode = async (tab) => (await tab.getByLabel("Player").selectOption("Your code"), tab.getByLabel("Your policy"));
+  const openCode = async (tab) => (
+    await tab.getByLabel("Player").selectOption("Your code"),
+    tab.getByLabel("Your policy")
+  );
   await app.open("#/catch?seed=1");
   await other.goto(page.url());
   const [mine, theirs] = [await openCode(page), await openCode(other)];

@@ -63,7 +63,10 @@ test("a first environment is run, edited and run again, and its draft is kept", 
   for (const tab of [page, await context.newPage()]) {
     await tab.goto("about:blank");
     await tab.goto("index.html#/build");
-    await expect(tab.locator("code-editor")).toHaveJSProperty("value", example.replace("self.tries +=", "self.trys +="));
+    await expect(tab.locator("code-editor")).toHaveJSProperty(
+      "value",
+      example.replace("self.tries +=", "self.trys +="),
+    );
     await expect(tab.getByText("Press Run to play it")).toBeVisible();
   }
 });
@@ -95,7 +98,9 @@ test("a notebook is played, compared, checked and exported, and the package play
   const cells = ["!pip install -q openenv\nimport os", source(DICE), "print(DiceEnvironment().reset().done)\nfails"];
   const actions = [{ sides: 6 }, { sides: 6 }];
   await app.open(linkTo(3, actions));
-  await bring(app, { "My dice.ipynb": JSON.stringify({ cells: cells.map((source) => ({ cell_type: "code", source })) }) });
+  await bring(app, {
+    "My dice.ipynb": JSON.stringify({ cells: cells.map((source) => ({ cell_type: "code", source })) }),
+  });
   await expect(output(app)).toContainText("skips 1 line");
   await run(app);
   await expectOfPython(app.steps).toHaveText("2");
@@ -104,7 +109,12 @@ test("a notebook is played, compared, checked and exported, and the package play
 
   const [download] = await Promise.all([page.waitForEvent("download"), page.getByTestId("python-export").click()]);
   await python("-m", "zipfile", "-e", await download.path(), test.info().outputPath());
-  const served = python(`${ROOT}/tests/python/package.py`, test.info().outputPath("My_dice"), "3", JSON.stringify(actions));
+  const served = python(
+    `${ROOT}/tests/python/package.py`,
+    test.info().outputPath("My_dice"),
+    "3",
+    JSON.stringify(actions),
+  );
 
   await app.view("Compare");
   await page.getByRole("checkbox", { name: "random" }).waitFor();

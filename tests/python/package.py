@@ -3,47 +3,51 @@
 It is validated, served by the real OpenEnv server, and played by its own typed client. The results are printed.
 """
 
+import contextlib
 import dataclasses
 import importlib
 import json
-import re
-import subprocess
+import multiprocessing
+import os
+import socket
 import sys
 from pathlib import Path
 
+import uvicorn
+from openenv.cli.__main__ import app as cli
 from openenv.core.env_client import EnvClient
 from pydantic_core import to_jsonable_python
 
 folder, seed, actions = Path(sys.argv[1]), int(sys.argv[2]), json.loads(sys.argv[3])
-validate = [sys.executable, "-m", "openenv.cli", "validate", folder]
-validation = subprocess.Popen(validate, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-# The Dockerfile starts it from within its folder, and `pip install` makes it a package.
-app, home = ("server.app:app", folder) if seed % 2 else (f"{folder.name}.server.app:app", folder.parent)
-command = [sys.executable, "-B", "-m", "uvicorn", app, "--port", "0"]
+with contextlib.redirect_stdout(sys.stderr):
+    assert not cli(["validate", str(folder)], standalone_mode=False)
 
-with validation, subprocess.Popen(command, cwd=home, stderr=subprocess.PIPE, text=True) as server:
-    try:
-        sys.path.insert(0, str(folder.parent))
-        package = importlib.import_module(folder.name)
-        (client,) = [own for own in vars(package).values() if isinstance(own, type) and issubclass(own, EnvClient)]
-        action_type, observation_type, _ = client.__orig_bases__[0].__args__
-        log = ""
-        while not (found := re.search(r"running on (\S+)", log)):
-            log += (line := server.stderr.readline())
-            assert line, log
-        with client(base_url=found[1]).sync() as env:
-            results = [env.reset(seed=seed), *(env.step(action_type(**action)) for action in actions)]
-            env.state()
-    finally:
-        server.terminate()
-    verdict = validation.stdout.read()
 
-assert validation.returncode == 0, verdict
+def serve():
+    # The Dockerfile starts it from within its folder, and `pip install` makes it a package.
+    app, home = ("server.app:app", folder) if seed % 2 else (f"{folder.name}.server.app:app", folder.parent)
+    os.chdir(home)
+    uvicorn.run(app, app_dir=str(home), fd=listener.fileno(), log_level="warning")
+
+
+# Importing OpenEnv takes many seconds, so the server is forked from this process, before the package is imported.
+with socket.create_server(("127.0.0.1", 0)) as listener:
+    port, server = listener.getsockname()[1], multiprocessing.get_context("fork").Process(target=serve, daemon=True)
+    server.start()
+
+sys.path.insert(0, str(folder.parent))
+package = importlib.import_module(folder.name)
+(client,) = [own for own in vars(package).values() if isinstance(own, type) and issubclass(own, EnvClient)]
+action_type, observation_type, _ = client.__orig_bases__[0].__args__
+with client(base_url=f"http://127.0.0.1:{port}", connect_timeout_s=90).sync() as env:
+    results = [env.reset(seed=seed), *(env.step(action_type(**action)) for action in actions)]
+    env.state()
+
 assert all(isinstance(result.observation, observation_type) for result in results)
 printed = [to_jsonable_python(dataclasses.asdict(result)) for result in results]
 for result in printed:
-    for fields in (result, result["observation"]):
-        fields.pop("metadata", None)
+    result.pop("metadata", None)
+    result["observation"].setdefault("metadata", {})
     for name in ("reward", "done"):
         result["observation"].pop(name, None)
 print(json.dumps(printed))

@@ -21,8 +21,8 @@ async def results_of(path, seed, actions):
 
     async def result_of(own):
         own = await own if inspect.isawaitable(own) else own
-        fields = dataclasses.asdict(own) if dataclasses.is_dataclass(own) else own.model_dump(exclude={"metadata"})
-        return {"reward": fields.pop("reward"), "done": fields.pop("done"), "observation": fields}
+        fields = dataclasses.asdict(own) if dataclasses.is_dataclass(own) else own.model_dump()
+        return {"reward": fields.pop("reward"), "done": fields.pop("done"), "observation": {"metadata": {}} | fields}
 
     takes_seed = "seed" in inspect.signature(environment.reset).parameters
     results = [await result_of(environment.reset(seed=seed) if takes_seed else environment.reset())]

@@ -39,7 +39,7 @@ async def run(source: str, file: str, names: dict[str, Any], guard: Guard) -> Ou
         guard.allow(LOADING_SECONDS, "to load")
         statements: list[ast.stmt] = []
         try:
-            tree = compile(cell, file, "exec", ast.PyCF_ONLY_AST, dont_inherit=True)
+            tree = ast.parse(cell, file)
             statements = tree.body
             waiting = eval(compile(tree, file, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True), names)
             if inspect.iscoroutine(waiting):

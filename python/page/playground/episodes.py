@@ -30,7 +30,7 @@ class Run:
         self.remembered: dict[tuple[type, Any], Any] = {}
 
     async def play(self, seeds: list[tuple[int, int]]) -> list[Any]:
-        """Takes the environment's seed and the policy's for each episode, and gives its return, steps, win and record."""
+        """Takes each episode's two seeds, the game's and the policy's. Gives its return, steps, win and record."""
         guard, session, choose, action_type = self.policy.guard, self.session, self.choose, self.game.action_type
         step, is_async, step_limit = session.own_step, session.is_async, self.step_limit
         guard.allow(MOVE_SECONDS, "for one move")
@@ -94,7 +94,9 @@ class Run:
         if members is None:
             raise Refused(f"episode {self.played}, step {steps + 1}: the policy returned nothing")
         if not isinstance(members, dict):
-            names = sorted(model.model_fields, key=lambda name: (not model.model_fields[name].is_required(), name == "metadata"))
+            names = sorted(
+                model.model_fields, key=lambda name: (not model.model_fields[name].is_required(), name == "metadata")
+            )
             members = {names[0]: members}
         try:
             action = self.game.own_action(model.model_validate(members))
@@ -108,7 +110,9 @@ class Run:
 
     def is_won(self, fields: dict[str, Any]) -> bool:
         """The same rule as in src/json/observed.rs."""
-        said = fields["metadata"] | fields if isinstance(fields.get("metadata"), dict) and fields["metadata"] else fields
+        said = (
+            fields["metadata"] | fields if isinstance(fields.get("metadata"), dict) and fields["metadata"] else fields
+        )
         if said.get("truncated") is True:
             return False
         for name in self.flags:

@@ -11,7 +11,7 @@ from typing import Any
 from openenv.core.env_server.interfaces import Environment
 
 from . import stubs
-from .adapter import Game, Session, fields_of, is_subclass, settled
+from .adapter import Game, Session, as_observation, fields_of, settled
 from .guard import Refused
 from .project import Project
 
@@ -26,6 +26,7 @@ async def find_game(project: Project) -> Game:
     stubs.created_apps.clear()
     modules: list[ModuleType] = []
     failures: list[BaseException] = []
+    app_failures: list[BaseException] = []
     sources = [path for path in project.sources if not TEST_FILE.search(path)] or project.sources
     apps = [path for path in sources if CREATES_APP.search(project.files[path]) and not project.is_script(path)]
     others = [path for path in sources if project.is_script(path) or DEFINES_STEP.search(project.files[path])]
@@ -35,19 +36,21 @@ async def find_game(project: Project) -> Game:
         try:
             modules.append(await project.load(path))
         except Exception as error:
-            # The environment's own file is loaded after the app, and its failure is the one to show.
-            failures.insert(0, error)
+            (failures if path in others else app_failures).append(error)
     failures += [failure for outcome in project.outcomes.values() for failure in outcome.failures]
 
     chosen = [vars(module)[CHOICE] for module in modules if CHOICE in vars(module)]
     factory, action, observation = stubs.created_apps[-1] if stubs.created_apps and not chosen else (None, None, None)
-    factory = chosen[0] if chosen else factory or only_environment(project, modules, failures)
+    factory = chosen[0] if chosen else factory or only_environment(project, modules, failures, app_failures)
     # The oldest apps were given an instance.
     factory = type(factory) if hasattr(factory, "step") and not isinstance(factory, type) else factory
     return await typed_game(factory, action, observation, modules)
 
 
-def only_environment(project: Project, modules: list[ModuleType], failures: list[BaseException]) -> type:
+def only_environment(
+    project: Project, modules: list[ModuleType], failures: list[BaseException], app_failures: list[BaseException]
+) -> type:
+    """An app may need more than its environment does, so its failure matters only if nothing else is found."""
     values = (value for module in modules for value in vars(module).values())
     classes = list(dict.fromkeys(value for value in values if isinstance(value, type) and project.path_of(value)))
     playable = [own for own in classes if has_method(own, "reset") and has_method(own, "step")]
@@ -65,6 +68,8 @@ def only_environment(project: Project, modules: list[ModuleType], failures: list
             f"it defines {len(found)} environments: {listed(found)}. "
             f"To pick one, add a last line such as {CHOICE} = {found[0].__name__}"
         )
+    if not found and app_failures:
+        raise app_failures[0]
     if not found:
         seen = f"Its classes are {listed(classes)}" if classes else "It defines no class"
         raise Refused(f"it has no environment, which is a class with the methods reset and step. {seen}")
@@ -103,7 +108,10 @@ async def typed_game(factory: Any, action: Any, observation: Any, modules: list[
         raise Refused("the type of its actions is unknown. Annotate it, as in def step(self, action: MyAction)")
     observation = observation or hint_of(session.own_step, "return")
     if fields_of(observation) is None:
-        observation = type(await settled(session.reset({"seed": 0})))
+        first = await settled(session.reset({"seed": 0}))
+        # A reset that returns no observation fails here, and not later in Play.
+        as_observation(first)
+        observation = type(first)
     return Game(factory, action, observation)
 
 
@@ -124,7 +132,7 @@ def hint_of(method: Any, name: str) -> Any:
         hint = typing.get_type_hints(method).get(name)
     except NameError:
         return None
-    is_base = is_subclass(hint, object) and hint.__module__.startswith("openenv.") and "Tool" not in hint.__name__
+    is_base = isinstance(hint, type) and hint.__module__.startswith("openenv.") and "Tool" not in hint.__name__
     return None if is_base or hint is Any or isinstance(hint, typing.TypeVar) else hint
 
 

@@ -163,7 +163,9 @@ def policies_in(names: dict[str, Any]) -> dict[str, Any]:
         if isinstance(value, type) and hasattr(value, "select_action") and not inspect.isabstract(value)
     }
     functions = {name: value for name, value in own.items() if inspect.isfunction(value) and first_parameter(value)}
-    of_observation = {name: value for name, value in functions.items() if OBSERVATION_NAME.match(first_parameter(value))}
+    of_observation = {
+        name: value for name, value in functions.items() if OBSERVATION_NAME.match(first_parameter(value))
+    }
     named = {name: value for name, value in functions.items() if re.search("policy|select_action", name)}
     if classes or named:
         return classes or {name: value for name, value in named.items() if name in of_observation} or named

@@ -1,5 +1,6 @@
 """Puts a user's files where Python can import them, in each of the ways that OpenEnv's environments do."""
 
+import contextlib
 import importlib
 import linecache
 import os
@@ -14,6 +15,7 @@ from .guard import Guard
 
 # OpenEnv's repository keeps its environments in a package of this name.
 REPOSITORY_PACKAGE = "envs"
+RESERVED_NAMES = (REPOSITORY_PACKAGE, "numpy", "server", "models", "client")
 
 
 class Project:
@@ -21,10 +23,11 @@ class Project:
 
     def __init__(self, name: str, files: dict[str, str], folder: Path, guard: Guard) -> None:
         forget(folder)
-        is_taken = name in sys.modules or name in sys.stdlib_module_names or name in ("numpy", REPOSITORY_PACKAGE)
-        self.name = f"{name}_env" if is_taken or name in ("server", "models", "client") else name
-        self.files, self.guard, self.root = files, guard, folder / self.name
         self.sources = [path for path in files if path.endswith(".py")]
+        neighbours = [PurePosixPath(path).stem for path in self.sources] if len(self.sources) > 1 else []
+        taken = {*sys.modules, *sys.stdlib_module_names, *neighbours, *RESERVED_NAMES}
+        self.name = f"{name}_env" if name in taken else name
+        self.files, self.guard, self.root = files, guard, folder / self.name
         # What ran of each file that was run as a script.
         self.outcomes: dict[str, cells.Outcome] = {}
         self.notes: list[str] = []
@@ -62,11 +65,11 @@ class Project:
 
     def import_package(self, parts: list[str]) -> None:
         """An `__init__.py` often imports a client that needs more than the page has. The environment does not."""
-        name = ".".join([self.name, *parts])
-        try:
-            importlib.import_module(name)
-        except ImportError:
-            sys.modules[name] = bare_package(name, self.root.joinpath(*parts))
+        name, folder = ".".join([self.name, *parts]), self.root.joinpath(*parts)
+        if (folder / "__init__.py").exists():
+            with contextlib.suppress(ImportError):
+                importlib.import_module(name)
+        sys.modules.setdefault(name, bare_package(name, folder))
 
     def path_of(self, defined: object) -> str | None:
         """The user's file that defines a class or a function."""

@@ -68,7 +68,7 @@ class Server:
 
 
 def message(kind: str, data: Any) -> str:
-    return to_json({"type": kind, "data": data}, inf_nan_mode="null").decode()
+    return str(to_json({"type": kind, "data": data}, inf_nan_mode="null"), "utf-8")
 
 
 def refusal(code: str, text: str, **more: Any) -> str:

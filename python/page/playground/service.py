@@ -1,8 +1,8 @@
 """Answers the page's requests. The other end is src/ui/work/python.rs."""
 
 import contextlib
-import io
 import importlib
+import io
 import json
 import signal
 import sys
@@ -30,7 +30,7 @@ class Service:
         request = json.loads(text, object_hook=Members if '"do":"choose"' in text[:20] else None)
         reply: dict[str, Any] = {}
         sys.stdin = io.StringIO()
-        with contextlib.redirect_stdout(self.guard), contextlib.redirect_stderr(self.guard):  # type: ignore[type-var]
+        with contextlib.redirect_stdout(self.guard), contextlib.redirect_stderr(self.guard):
             try:
                 reply["value"] = json.dumps(await getattr(self, request.pop("do"))(**request), allow_nan=False)
             except BaseException as error:

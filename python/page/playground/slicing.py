@@ -51,7 +51,11 @@ def changed_by(statement: ast.stmt) -> set[str]:
     names = set()
     for node in at_top_level(statement):
         target: ast.AST | None = None
-        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) and isinstance(node.value.func, ast.Attribute):
+        if (
+            isinstance(node, ast.Expr)
+            and isinstance(node.value, ast.Call)
+            and isinstance(node.value.func, ast.Attribute)
+        ):
             target = node.value.func
         elif isinstance(node, ast.Attribute | ast.Subscript) and isinstance(node.ctx, ast.Store):
             target = node

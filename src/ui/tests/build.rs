@@ -74,7 +74,8 @@ fn a_draft_survives_a_reload_a_second_tab_an_example_and_a_file() {
 
 #[test]
 fn a_stored_project_of_format_1_opens() {
-    let entries: Vec<[String; 3]> = serde_json::from_str(include_str!("../../../tests/fixtures/format-1/project.json")).unwrap();
+    let entries: Vec<[String; 3]> =
+        serde_json::from_str(include_str!("../../../tests/fixtures/format-1/project.json")).unwrap();
     let stored = entries.into_iter().map(|[kind, name, text]| Stored::new(&kind, &name, text)).collect();
     let page = Page::open_with(Host { stored, ..host(false) }, Modes::default(), "#/build");
     let build = &page.state.full.build;
@@ -103,13 +104,15 @@ fn compare_check_models_and_export_use_the_code_as_it_stands() {
     let mut page = running("{}", "");
     written(&mut page, r#"{"max_steps": 1}"#).send(Message::Switch(View::Compare)).send(ServerCompareMessage::Run);
     assert_eq!(page.state.full.server.compare.report.policies[0].mean_steps, 1.0);
-    page.send(ServerCompareMessage::ToggleModel).name_model(r#"{"action": "DOWN"}"#).send(ModelRunMessage::Start);
+    page.send(ServerCompareMessage::ToggleModel).name_model(r#"{"action": "DOWN"}"#);
+    page.send(ModelRunMessage::Start(page.state.setup.clone().unwrap().record, Vec::new()));
     assert!(page.model_requests > 0, "{}", page.notice());
 
     written(page.send(Message::Switch(View::Play)), "{}").send(Message::Switch(View::Check)).send(CheckMessage::Run);
     assert_eq!(page.state.full.server.check.outcome.clone().unwrap().unwrap().error_count(), 0);
 
-    let is_zip = |effect: &Effect| matches!(effect, Effect::Full(FullEffect::DownloadBytes(name, _)) if name == "grid.zip");
+    let is_zip =
+        |effect: &Effect| matches!(effect, Effect::Full(FullEffect::DownloadBytes(name, _)) if name == "grid.zip");
     written(page.send(Message::Switch(View::Play)), "def").send(BuildMessage::Export);
     assert!(!page.unhandled.iter().any(is_zip));
     assert!(written(&mut page, "{}").send(BuildMessage::Export).unhandled.iter().any(is_zip));

@@ -1,4 +1,4 @@
-"""The Python that runs inside the page, tested in CPython. It replaces parts of `openenv`, so it has a run of its own."""
+"""The page's Python, tested in CPython. It replaces parts of `openenv`, so it has a run of its own."""
 
 import asyncio
 import json
@@ -13,8 +13,12 @@ TESTS = Path(__file__).resolve().parents[1]
 PAGE = TESTS.parents[1] / "python/page"
 sys.path += [str(PAGE), str(TESTS)]
 
+from playground import stubs  # noqa: E402
 from playground.project import forget  # noqa: E402
 from playground.service import Service  # noqa: E402
+
+# Before any test imports `openenv`.
+stubs.install()
 
 SOURCES = {path.stem: path for path in [*PAGE.glob("examples/*.py"), *TESTS.glob("projects/*.py")]}
 

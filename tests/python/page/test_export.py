@@ -57,7 +57,9 @@ def made_by_init(tmp_path_factory):
     ],
     ids=["notebook", "folder", "async", "lone value"],
 )
-def test_a_package_has_the_files_of_init_and_plays_as_it_did_in_the_page(page, made_by_init, tmp_path, code, seed, actions):
+def test_a_package_has_the_files_of_init_and_plays_as_it_did_in_the_page(
+    page, made_by_init, tmp_path, code, seed, actions
+):
     page.load(code)
     in_page, (folder, files) = page.play(seed, actions), exported(page, tmp_path)
     assert {path for path in made_by_init if not path.startswith(".")} - {*files} <= {"server/mine_environment.py"}
@@ -68,5 +70,6 @@ def test_a_package_has_the_files_of_init_and_plays_as_it_did_in_the_page(page, m
 
 def test_a_folder_made_by_init_plays_and_is_exported_as_it_came(page, made_by_init, tmp_path):
     page.load(made_by_init)
-    assert page.play(0, [{"message": "hello"}])[1]["observation"] == {"echoed_message": "hello", "message_length": 5}
+    seen = page.play(0, [{"message": "hello"}])[1]["observation"]
+    assert (seen["echoed_message"], seen["message_length"]) == ("hello", 5)
     assert exported(page, tmp_path)[1] == made_by_init

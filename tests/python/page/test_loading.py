@@ -45,7 +45,14 @@ def test_sessions_that_take_turns_keep_their_own_draws(page, name):
 
 @pytest.mark.parametrize(
     ("code", "reward"),
-    [("import os", -0.9), ("# reopen(", -0.9), ("x=(", -0.1), ("from os import path", 0.1), ("1/0", 0.1), ("#" * 101, 0)],
+    [
+        ("import os", -0.9),
+        ("# reopen(", -0.9),
+        ("x=(", -0.1),
+        ("from os import path", 0.1),
+        ("1/0", 0.1),
+        ("#" * 101, 0),
+    ],
 )
 def test_coding_env_pays_what_the_original_does(page, code, reward):
     page.load(source("coding_env"))
@@ -63,7 +70,11 @@ def test_a_second_run_takes_up_the_changes_of_every_file(page):
     files = {"rules.py": "PAY = 1", "game.py": "from rules import PAY\n" + TINY.replace('"reward": 1', '"reward": PAY')}
     for pay in (1, 2):
         page.load(files | {"rules.py": f"PAY = {pay}"})
-        assert page.play(0, [{"action": 3}])[1] == {"observation": {"seen": 3}, "reward": pay, "done": True}
+        assert page.play(0, [{"action": 3}])[1] == {
+            "observation": {"seen": 3, "metadata": {}},
+            "reward": pay,
+            "done": True,
+        }
 
 
 def test_a_notebook_goes_on_past_cells_that_fail_and_ignores_classes_in_strings(page):
@@ -122,7 +133,7 @@ def test_an_error_in_a_step_has_its_line_and_the_session_goes_on(page):
     page.send("reset", {})
     reply = page.try_send("step", {"action": 0})
     assert (reply["fault"]["file"], reply["fault"]["line"], reply["log"]) == ("mine.py", 6, ["dividing"])
-    assert page.send("step", {"action": 2})["observation"] == {"seen": 3}
+    assert page.send("step", {"action": 2})["observation"]["seen"] == 3
 
 
 def test_an_endless_loop_is_stopped_even_if_it_catches_exceptions(page, monkeypatch):
@@ -134,3 +145,8 @@ def test_an_endless_loop_is_stopped_even_if_it_catches_exceptions(page, monkeypa
     monkeypatch.setattr(server, "STEP_SECONDS", 0.1)
     fault = page.try_send("step", {"action": 0})["fault"]
     assert "for one step" in fault["message"] and fault["line"] in (2, 3)
+
+
+def test_a_file_with_the_name_of_its_project_runs_once(page):
+    assert page.try_load("print('loaded')" + TINY)["log"] == ["loaded"]
+    page.load({"mine.py": "PAY = 1", "game.py": "from mine import PAY\n" + TINY})

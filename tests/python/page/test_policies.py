@@ -38,7 +38,10 @@ def scores(page, environment, policy, seeds):
         ("def policy(obs): return obs['inner'].depth", 5),
         ("policy = lambda obs, legal_actions: legal_actions[0]", {"id": 9}),
         ("def helper(obs): return 0\ndef smart(obs): return helper(obs) + 1", 1),
-        ("def policy(obs): return OpenSpielAction(action_id=1, game_name='catch')", {"action_id": 1, "game_name": "catch"}),
+        (
+            "def policy(obs): return OpenSpielAction(action_id=1, game_name='catch')",
+            {"action_id": 1, "game_name": "catch"},
+        ),
         ("import numpy as np\ndef policy(obs): return np.argmax([1, 5, 2])", 1),
         ("import enum\nWay = enum.Enum('Way', {'UP': 'up'})\ndef policy(obs): return {'way': Way.UP}", {"way": "up"}),
     ],
