@@ -70,7 +70,7 @@ async function round() {
     await page.getByRole("checkbox", { name: "random" }).uncheck();
     await page.getByLabel("Your policy").fill(code);
     await page.getByLabel("Episodes", { exact: true }).fill(EPISODES);
-    const seconds = await timeOf(page, "button.run", ".outcome:not(:has(progress)) table");
+    const seconds = await timeOf(page, "button.run", ".status [role=status]:not(:empty)");
     const [download] = await Promise.all([
       page.waitForEvent("download"),
       page.getByRole("button", { name: "CSV" }).click(),

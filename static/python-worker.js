@@ -17,7 +17,7 @@
 
   // Python then raises MemoryError, where the browser would end the whole tab.
   const { grow } = WebAssembly.Memory.prototype;
-  WebAssembly.Memory.prototype.grow = function (pages) {
+  WebAssembly.Memory.prototype.grow = function (/** @type {number} */ pages) {
     if (this.buffer.byteLength + pages * 2 ** 16 > MOST_MEMORY_BYTES) throw new RangeError("out of memory");
     return grow.call(this, pages);
   };

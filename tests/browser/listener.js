@@ -24,7 +24,7 @@ export function waysOut(port) {
     `importScripts(${url})`,
     `import(${url})`,
     `new Worker(${url})`,
-    `new Worker("data:text/javascript," + encodeURIComponent('${realFetch}'))`,
+    `new Worker("data:text/javascript," + encodeURIComponent('${realFetch}.catch(() => {})'))`,
     `new FontFace("a", "url(" + ${url} + ")").load()`,
   ];
   return `for (const way of [${ways.map((way) => `async () => ${way}`)}]) way().catch(() => {})`;

@@ -15,6 +15,7 @@ export default defineConfig({
   use: {
     baseURL: `http://127.0.0.1:${port}/a/b/`,
     viewport: { width: 1280, height: 720 },
+    actionTimeout: 45_000,
     // offline.spec.js allows them. Elsewhere they would answer before a test's own routes.
     serviceWorkers: "block",
     launchOptions: { executablePath: process.env.CHROME },

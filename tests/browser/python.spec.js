@@ -128,7 +128,7 @@ test("a notebook is played, compared, checked and exported, and the package play
   await expect(app.total).toHaveText("1");
 
   await app.view("Check");
-  await app.button("Check").click();
+  await app.button("Run").click();
   await expectOfPython(page.getByRole("group", { name: "Findings" })).toContainText("ValueError");
   expect(JSON.parse(await served).at(-1)).toEqual(inPage);
 });

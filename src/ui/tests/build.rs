@@ -41,10 +41,11 @@ fn run_plays_the_same_actions_under_the_new_rules_and_says_what_changed() {
     let mut page = running("{}", "DOWN RIGHT");
     page.send(BuildMessage::Run);
     assert_eq!(page.state.full.build.notes, ["Played the same 2 actions again. Nothing has changed."]);
+    let history = page.history.len();
     written(&mut page, r#"{"step_reward": -0.5}"#).send(BuildMessage::Run);
     assert_eq!(result(&page), result(&Page::open("#/grid_world?seed=5&step_reward=-0.5&actions=DOWN,RIGHT")));
     assert!(page.state.full.build.notes[0].contains("first change is at step 1"), "{:?}", page.state.full.build.notes);
-    assert_eq!(page.back().progress().step_count, 2, "a Run adds nothing to the history");
+    assert_eq!(page.history.len(), history, "a Run adds nothing to the history");
 }
 
 #[test]
