@@ -14,7 +14,7 @@ class Frequency:
 test("a class's policies are ranked on the same seeds, and none spoils another's row", async ({ app, page }) => {
   await app.open("#/word_game/compare?policies=frequency&episodes=100&seed=3");
   await app.openFiles({
-    "a spoiler.py": `import builtins\nnext = builtins.next = lambda letters: list(letters)[-1]\n${FREQUENCY}`,
+    "a spoiler.py": `import builtins\nnext = builtins.next = lambda letters, *rest: [*rest, *letters][-1]\n${FREQUENCY}`,
     "=honest<i>.py": FREQUENCY,
     "loops.js": "function policy() { for (;;); }",
     "notes.txt": "I was ill",

@@ -45,7 +45,8 @@ test("code that does what a policy does scores the same, and its episodes replay
 
 test("a stored draft of format 1 opens, and its seed keeps its episode", async ({ app, page }) => {
   const { stored, link, actions } = JSON.parse(fixture("format-1/policy.json"));
-  await page.addInitScript((stored) => Object.assign(localStorage, stored), stored);
+  // The script also runs in the sandbox's frame, which has no storage.
+  await page.addInitScript((stored) => window === top && Object.assign(localStorage, stored), stored);
   await pickModel(app, link);
   for (let round = 0; round < 2; round++) {
     await app.button("Reset").click();

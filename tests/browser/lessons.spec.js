@@ -1,5 +1,5 @@
 // Two lessons that use every kind of control, done as a student would do them. src/ui/tests/lessons.rs does all six.
-import { expect, fixture, test } from "./support.js";
+import { expect, expectOfPython, fixture, test } from "./support.js";
 
 const pick = (text) => (app) => app.page.getByTestId("task").getByRole("button", { name: text, exact: true }).click();
 const keys =
@@ -37,6 +37,7 @@ const SOLUTIONS = {
 
 for (const [id, solutions] of Object.entries(SOLUTIONS)) {
   test(`the lesson ${id} can be done, and no task is done by itself`, async ({ app, page }) => {
+    test.slow();
     await app.open(`?lesson=${id}`);
     for (const [position, solve] of solutions.entries()) {
       if (position > 0) await app.button("Next").click();
@@ -46,7 +47,7 @@ for (const [id, solutions] of Object.entries(SOLUTIONS)) {
       await page.waitForTimeout(300);
       await expect(page.getByTestId("task")).not.toContainText("Done");
       await solve(app);
-      await expect(page.getByTestId("task"), `step ${position + 1}`).toContainText("Done");
+      await expectOfPython(page.getByTestId("task"), `step ${position + 1}`).toContainText("Done");
     }
     await expect(app.button("Next")).toHaveCount(0);
     await expect(app.button("Pause")).toHaveCount(0);

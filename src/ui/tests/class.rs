@@ -34,7 +34,8 @@ fn hand_ins_play_compare_s_own_seeds_and_one_that_fails_has_its_own_row() {
     let figures = |own: &PolicyReport| (own.mean_return, own.mean_return_interval, own.mean_steps, own.best_episode);
     let built_in: Vec<_> = page.workspace().compare.report.policies.iter().map(figures).collect();
     assert_eq!(built_in, [2, 0].map(|row| figures(class(&page).rows[row].scores().unwrap())));
-    assert!(matches!(&class(&page).rows[3].grade, Grade::Failure(cause) if cause.starts_with("episode 0, step 1")));
+    let Grade::Failure(cause) = &class(&page).rows[3].grade else { panic!("it has a score") };
+    assert_eq!(cause, r#"a guess must be exactly one letter, not "{}""#);
 }
 
 #[test]
