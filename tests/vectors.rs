@@ -122,3 +122,43 @@ fn openspiel_episodes() {
         }
     }
 }
+
+#[test]
+fn wordle_episodes() {
+    let episodes = lines(include_str!("vectors/wordle.jsonl"));
+    assert_eq!(episodes.len(), 25);
+    for episode in episodes {
+        let steps = list(&episode["steps"]);
+        let actions = steps.iter().map(|step| json!({"message": step["message"]})).collect();
+        let results = replay("wordle", &json!(0), json!({"word": episode["word"]}), actions);
+        for (ours, theirs) in list(&results["steps"]).iter().zip(steps) {
+            assert_eq!((&ours["reward"], &ours["done"]), (&theirs["reward"], &theirs["done"]), "{theirs}");
+            assert_eq!(ours["observation"]["info"]["reward_signals"], theirs["signals"], "{theirs}");
+        }
+        let history = list(&results["state"]["raw_state"]["game_state"]["guess_history"]).iter();
+        let marks = history
+            .map(|entry| list(&entry[1]).iter().map(|mark| mark.as_str().unwrap()).collect::<Vec<_>>().join(" "));
+        assert!(marks.eq(steps.iter().filter_map(|step| step["feedback"].as_str())), "{episode}");
+    }
+}
+
+#[test]
+fn a_game_string_stands_for_the_game_and_its_parameters() {
+    let usual =
+        Record::from_json(r#"{"env":"catch","seed":1,"options":{"game_params":{"rows":5,"columns":3}},"actions":[]}"#);
+    let named = Record::from_json(
+        r#"{"env":"catch(rows=5, columns=9)","seed":1,"options":{"game_params":{"columns":3}},"actions":[]}"#,
+    );
+    assert_eq!(named, usual);
+    assert_eq!(Record::from_link("#/catch(rows=5,columns=3)?seed=1"), usual);
+    for (link, cause) in [
+        ("#/catch(rows)?seed=1", "not a game string"),
+        ("#/catch(rows=5?seed=1", "not a game string"),
+        ("#/grid_world(size=3)?seed=1", "not a game string"),
+        ("#/catch(height=5)?seed=1", "unknown field \"height\""),
+        ("#/catch(rows=many)?seed=1", "rows must be a whole number"),
+    ] {
+        let error = Record::from_link(link).and_then(|record| record.replay()).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}

@@ -164,7 +164,10 @@ impl<E: Environment> EntryBuilder<E> {
     where
         E: HasEpisodeSet,
     {
-        self.in_full_build(|entry| entry.episode_set = Some(episode_set::of::<E>))
+        self.in_full_build(|entry| {
+            entry.episode_set = Some(episode_set::of::<E>);
+            entry.example_option = Some(E::POSITION_OPTION);
+        })
     }
 
     pub(crate) fn view(mut self) -> Self
@@ -177,6 +180,11 @@ impl<E: Environment> EntryBuilder<E> {
 
     pub(crate) fn dial(mut self, with_dial: fn(&Value, usize) -> Option<Value>) -> Self {
         self.entry.with_dial = Some(with_dial);
+        self
+    }
+
+    pub(crate) fn spelled_length(mut self, length: usize) -> Self {
+        self.entry.spelled_length = Some(length);
         self
     }
 

@@ -44,6 +44,8 @@ pub struct Entry {
     /// Metrics that mean nothing unless the episode was solved.
     pub(crate) solved_only_metrics: &'static [&'static str],
     pub(crate) episode_set: Option<NewEpisodeSet>,
+    /// The option by which that set gives each example its starting position.
+    pub(crate) example_option: Option<&'static str>,
     pub(super) table: Option<TableParts>,
     pub(crate) tabular_env: Option<NewTabularEnv>,
     pub(crate) table_picture: Option<DrawTable>,
@@ -60,6 +62,8 @@ pub struct Entry {
     pub(crate) view: AnyView,
     /// Changes the action of a button or key while the view's dial is set.
     pub(crate) with_dial: Option<fn(&Value, usize) -> Option<Value>>,
+    /// Where an action is a word, its length. Letter keys then spell it, and Enter plays it in square brackets.
+    pub(crate) spelled_length: Option<usize>,
 }
 
 /// Options worth trying. The page offers them and the contract tests play them.
@@ -147,6 +151,7 @@ impl Entry {
             usual_episodes: USUAL_EPISODES,
             solved_only_metrics: &[],
             episode_set: None,
+            example_option: None,
             table: None,
             tabular_env: None,
             table_picture: None,
@@ -159,6 +164,7 @@ impl Entry {
             data: None,
             view: AnyView::PLAIN,
             with_dial: None,
+            spelled_length: None,
         }
     }
 

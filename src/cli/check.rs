@@ -6,13 +6,13 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use super::remote::{self, read_seconds};
-use super::setup::{ENV_ARGUMENT, read_options};
+use super::setup::{ENV_ARGUMENT, Target, find, read_options};
 use super::{files, progress_bar};
 use crate::backend::Entry;
 use crate::check::{Budget, Finding, Report, Verdict, check};
 use crate::engine::{Error, counted, listed};
 use crate::envs::built_in;
-use crate::json::{Object, Options};
+use crate::json::Object;
 use crate::openenv::InProcess;
 use crate::record::Record;
 use crate::remote::{Connection, REPLY_SECONDS};
@@ -23,8 +23,8 @@ const LONGEST_LINK: usize = 600;
 #[derive(clap::Args)]
 pub struct Arguments {
     /// A game's id, a server's address, or a Space's name
-    #[arg(id = ENV_ARGUMENT, value_name = "TARGET", value_parser = |id: &str| built_in().find(id))]
-    target: &'static Entry,
+    #[arg(id = ENV_ARGUMENT, value_name = "TARGET", value_parser = |text: &str| find(built_in(), text))]
+    target: Target,
     /// The options of each reset, as a JSON object
     #[arg(short = 'a', long, value_name = "JSON", value_parser = read_options)]
     env_args: Option<Object>,
@@ -46,7 +46,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
-    let target = arguments.target;
+    let target = arguments.target.env;
     files::check_outputs(&[], arguments.records.as_deref().map(|path| ("--records", path)).as_slice())?;
     let report = remote::runtime()?.block_on(examine(arguments))?;
     match arguments.json {
@@ -65,7 +65,7 @@ pub fn run(arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
 }
 
 async fn examine(arguments: &Arguments) -> Result<Report, Error> {
-    let (target, options) = (arguments.target, Options::from(arguments.env_args.clone().unwrap_or_default()));
+    let (target, options) = (arguments.target.env, arguments.target.options(arguments.env_args.as_ref()));
     let connection = if target.is_outside() {
         remote::connect(target.id(), arguments.server_timeout).await?
     } else {

@@ -2,6 +2,7 @@
 
 mod boards;
 mod check;
+mod compare;
 mod eval;
 mod files;
 mod learn;
@@ -11,15 +12,21 @@ mod remote;
 mod replay;
 mod serve;
 mod setup;
+mod table;
 
 use crate::backend::Registry;
 use crate::engine::Error;
 
+use std::env;
+use std::ffi::OsString;
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+/// The status with which shells report a program that Ctrl-C ended.
+const INTERRUPTED: u8 = 130;
 
 /// Reinforcement-learning environments with OpenEnv's interface.
 #[derive(Parser)]
@@ -39,6 +46,8 @@ enum Command {
     Boards(boards::Arguments),
     /// Evaluate policies, or a language model, on the same episodes
     Eval(Box<eval::Arguments>),
+    /// Compare the saved results of language models, example by example
+    Compare(compare::Arguments),
     /// Look for faults that would spoil training, in a game or on any OpenEnv server
     Check(check::Arguments),
     /// Compute a world's optimal return
@@ -65,7 +74,8 @@ pub fn run(registry: Registry) -> ExitCode {
         Command::List(arguments) => list::run(&registry, &arguments, &mut output),
         Command::Replay(arguments) => replay::run(&registry, &arguments, &mut output),
         Command::Boards(arguments) => boards::run(&arguments, &mut output),
-        Command::Eval(arguments) => eval::run(&registry, &arguments, &mut output),
+        Command::Eval(arguments) => eval::run(&registry, *arguments, &mut output),
+        Command::Compare(arguments) => compare::run(&registry, &arguments, &mut output),
         Command::Check(arguments) => check::run(&arguments, &mut output),
         Command::Solve(arguments) => learn::solve(&arguments, &mut output),
         Command::Train(arguments) => learn::train(&arguments, &mut output),
@@ -75,6 +85,10 @@ pub fn run(registry: Registry) -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         // The reader has seen enough, as with `| head`.
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) if error.kind() == io::ErrorKind::Interrupted => {
+            tell(&error.to_string());
+            ExitCode::from(INTERRUPTED)
+        }
         Err(error) => {
             tell(&format!("error: {error}"));
             ExitCode::FAILURE
@@ -92,7 +106,12 @@ fn parse(registry: &Registry) -> Arguments {
         }
     };
     let command = Arguments::command().mut_subcommands(|command| command.mut_args(find_env));
-    Arguments::from_arg_matches(&command.get_matches()).unwrap_or_else(|error| error.exit())
+    let mut words: Vec<OsString> = env::args_os().collect();
+    // Prime Intellect's command is `prime eval run ENV`, and its lines should work with only the first word changed.
+    if matches!(&words[..], [_, eval, run, ..] if eval == "eval" && run == "run") && registry.find("run").is_err() {
+        words.remove(2);
+    }
+    Arguments::from_arg_matches(&command.get_matches_from(words)).unwrap_or_else(|error| error.exit())
 }
 
 impl From<Error> for io::Error {

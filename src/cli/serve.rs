@@ -105,12 +105,11 @@ pub fn run(registry: Registry, arguments: Arguments) -> io::Result<()> {
 
 /// The environment to serve at the root. A reset is tried now, so that wrong options stop the server at start-up.
 fn root(registry: &Registry, id: &str, given: Object) -> Result<(&'static Entry, Options), Error> {
-    let (env, mut options) = match id {
+    let (env, named) = match id {
         openspiel::FAMILY => openspiel::chosen(registry, variable)?,
-        _ => (registry.find(id)?, Object::new()),
+        _ => registry.find_game(id)?,
     };
-    options.extend(given);
-    let mut options = Options::from(options);
+    let mut options = openspiel::with_given(named, given);
     env.reset(0, &options).map_err(|error| error.at(env.id()))?;
     options.retain(&|_, value| !value.is_null());
     Ok((env, options))

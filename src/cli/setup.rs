@@ -11,6 +11,7 @@ use crate::backend::{Entry, Registry};
 use crate::engine::{Error, counted, with_commas};
 use crate::envs::built_in;
 use crate::json::{Object, Options, read_seed, shown};
+use crate::openspiel::with_given;
 use crate::record::outside::{self, Address};
 use crate::record::{Record, number_or_text, parse_json};
 use crate::rows::{Pick, Question};
@@ -21,9 +22,9 @@ const MOST_LISTED_FAULTS: usize = 50;
 
 #[derive(clap::Args)]
 pub struct Setup {
-    /// An environment's id, as `list` prints it. `eval` also takes a server's address, or a Space's name
-    #[arg(id = ENV_ARGUMENT, value_name = "ENV", value_parser = |id: &str| built_in().find(id))]
-    env: &'static Entry,
+    /// An environment's id, as `list` prints it, or a game string such as catch(rows=5). `eval` also takes a server's address, or a Space's name
+    #[arg(id = ENV_ARGUMENT, value_name = "ENV", value_parser = |text: &str| find(built_in(), text))]
+    target: Target,
     /// The options, as a JSON object such as '{"max_attempts": 6}'
     #[arg(short = 'a', long, value_name = "JSON", value_parser = read_options)]
     env_args: Option<Object>,
@@ -33,18 +34,32 @@ pub struct Setup {
     /// The list's column, by its heading or its number, or `all`. For items, name the field too, as in question=2
     #[arg(long, value_name = "COLUMN", requires = "list", value_parser = |text: &str| Ok::<_, Error>(Pick::read(text)))]
     column: Vec<Pick>,
-    /// From 0 to 2^64 - 1
-    #[arg(long, default_value_t = 0, allow_negative_numbers = true, value_parser = |text: &str| read_seed(&number_or_text(text)))]
-    seed: u64,
+    /// From 0 to 2^64 - 1, and 0 if left out
+    #[arg(long, allow_negative_numbers = true, value_parser = |text: &str| read_seed(&number_or_text(text)))]
+    seed: Option<u64>,
+}
+
+/// An environment as the command line names it.
+#[derive(Clone)]
+pub struct Target {
+    pub env: &'static Entry,
+    /// The options that a game string stands for.
+    named: Object,
+}
+
+impl Target {
+    pub fn options(&self, given: Option<&Object>) -> Options {
+        with_given(self.named.clone(), given.cloned().unwrap_or_default())
+    }
 }
 
 /// Finding a server's entry contacts nothing.
-pub fn find(registry: &Registry, text: &str) -> Result<&'static Entry, Error> {
-    if Address::is_meant(text) {
-        Address::read(text).map(|address| outside::entry(&address))
-    } else {
-        registry.find(text)
-    }
+pub fn find(registry: &Registry, text: &str) -> Result<Target, Error> {
+    let (env, named) = match Address::is_meant(text) {
+        true => (outside::entry(&Address::read(text)?), Object::new()),
+        false => registry.find_game(text)?,
+    };
+    Ok(Target { env, named })
 }
 
 pub fn read_options(text: &str) -> Result<Object, Error> {
@@ -56,12 +71,33 @@ pub fn read_options(text: &str) -> Result<Object, Error> {
 
 impl Setup {
     pub fn has_options(&self) -> bool {
-        self.env_args.is_some()
+        self.env_args.is_some() || !self.target.named.is_empty()
     }
 
     /// The environment and the options as given, without the file of `--list`.
     pub fn env_and_options(&self) -> (&'static Entry, Options) {
-        (self.env, self.env_args.clone().unwrap_or_default().into())
+        (self.target.env, self.target.options(self.env_args.as_ref()))
+    }
+
+    /// Takes out of the options the keys with which verifiers' environments choose their examples, and returns how many
+    /// examples they allow. A server, and a game with an option of such a name, get their options as they are.
+    pub fn take_split(&mut self) -> Result<Option<u64>, Error> {
+        let env = self.target.env;
+        let Some(options) = self.env_args.as_mut().filter(|_| !env.is_outside()) else { return Ok(None) };
+        let mut take =
+            |name| env.option(name).is_none().then(|| options.shift_remove(name))?.filter(|value| !value.is_null());
+        if let Some(seed) = take("seed").map(|seed| read_seed(&seed)).transpose()?
+            && self.seed.replace(seed).is_some_and(|other| other != seed)
+        {
+            return Err(Error::new("--seed and the seed in the options differ; give only one"));
+        }
+        let [all, for_evaluation] = ["num_examples", "eval_examples"].map(|name| {
+            let refusal = |given| Error::new(format!("{name} must be a whole number from 1 up, not {}", shown(&given)));
+            take(name)
+                .map(|given| read_seed(&given).ok().filter(|count| *count > 0).ok_or_else(|| refusal(given)))
+                .transpose()
+        });
+        Ok(for_evaluation?.or(all?))
     }
 
     pub fn list_file(&self) -> Option<files::Named<'_>> {
@@ -69,10 +105,10 @@ impl Setup {
     }
 
     pub fn record(&self) -> io::Result<Record> {
-        let mut options = Options::from(self.env_args.clone().unwrap_or_default());
+        let (env, mut options) = self.env_and_options();
         if let Some(path) = &self.list {
-            let (name, option) = (self.env.list_name().zip(self.env.list_option))
-                .ok_or_else(|| io::Error::other(format!("{} takes no list", self.env.id())))?;
+            let (name, option) = (env.list_name().zip(env.list_option))
+                .ok_or_else(|| io::Error::other(format!("{} takes no list", env.id())))?;
             if options.get(name).is_some() {
                 return Err(io::Error::other(format!("{name} is given both by --list and in the options")));
             }
@@ -83,7 +119,7 @@ impl Setup {
             tell_reading(path, &list);
             options.set(name, list.entries);
         }
-        Ok(Record::new(self.env, self.seed, options))
+        Ok(Record::new(env, self.seed.unwrap_or(0), options))
     }
 }
 

@@ -4,6 +4,9 @@ use super::Environment;
 
 /// For rules whose evaluations must match another program's. Other evaluations reset with one seed after another.
 pub trait HasEpisodeSet: Environment {
+    /// The option that holds a position of the set.
+    const POSITION_OPTION: &'static str;
+
     /// `None` if, under these options, resets give the right episodes.
     fn episode_set(&self, seed: u64) -> Option<Box<dyn EpisodeSet<Self>>>;
 }

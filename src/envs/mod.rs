@@ -12,6 +12,7 @@ mod tic_tac_toe;
 #[path = "2048/mod.rs"]
 mod twenty_forty_eight;
 mod word_game;
+mod wordle;
 
 use std::sync::LazyLock;
 
@@ -23,6 +24,7 @@ pub(crate) const ENTRIES: &[fn() -> Entry] = &[
     word_game::entry,
     grid_world::entry,
     gpt_world::entry,
+    wordle::entry,
     silent_failure::entry,
     catch::entry,
     cliff_walking::entry,

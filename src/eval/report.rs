@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Examples;
 use super::histogram::{Bars, Histogram};
 use super::statistics::{mean_interval, noise, rate_interval};
 use super::tally::{PlayerTally, Tally, pairs};
@@ -40,6 +41,9 @@ pub struct PolicyReport {
     pub best_episode: u64,
     pub worst_episode: u64,
     pub first_failed_episode: Option<u64>,
+    /// Where an example has several rollouts, the chance that at least one of k succeeds, by k.
+    #[serde(default, skip_serializing_if = "Object::is_empty")]
+    pub pass_at_k: Object,
 }
 
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
@@ -95,6 +99,20 @@ impl Report {
             }
         });
         Self { differences: differences.collect(), policies, return_bars, interval_scope: None }
+    }
+
+    /// Makes the example the unit of every interval and comparison. `players` has each player's rollouts.
+    pub(super) fn group_by_example(&mut self, players: &[Examples]) {
+        for (policy, examples) in self.policies.iter_mut().zip(players) {
+            policy.success_rate_interval = examples.success().interval;
+            policy.mean_return_interval = examples.total_reward().interval;
+            policy.pass_at_k = examples.pass_at_k();
+        }
+        for (difference, (first, second)) in self.differences.iter_mut().zip(pairs(players.len())) {
+            let [returns, wins] = players[first].gaps_from(&players[second]);
+            difference.mean_return = Gap::new(difference.mean_return.gap, returns.noise);
+            difference.success_rate = Gap::new(difference.success_rate.gap, wins.noise);
+        }
     }
 
     pub fn episodes(&self) -> u64 {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::runner::{check_finite, score_of};
-use super::{Evaluation, Report, Runner, Tally};
+use super::{Evaluation, Examples, Report, Runner, Tally};
 use crate::backend::Start;
 use crate::engine::{Error, Score};
 
@@ -22,13 +22,17 @@ pub struct Scoreboard {
     tally: Tally,
     /// The policies' scores in episodes that the challenger will play again, and how many more times it will.
     waiting: HashMap<u64, (Vec<Score>, u64)>,
+    /// Each player's rollouts by episode. It is empty unless the challenger plays each episode several times.
+    examples: Vec<Examples>,
 }
 
 impl Scoreboard {
     pub fn new(evaluation: &Evaluation, challenger: Option<Challenger>) -> Self {
         let players = evaluation.policies.len() + usize::from(challenger.is_some());
         let tally = Tally::new(players, evaluation.setup.env.solved_only_metrics);
-        Self { challenger, runner: evaluation.runner(), tally, waiting: HashMap::new() }
+        let has_repeats = challenger.as_ref().is_some_and(|challenger| challenger.rollouts_per_episode > 1);
+        let examples = vec![Examples::default(); if has_repeats { players } else { 0 }];
+        Self { challenger, runner: evaluation.runner(), tally, waiting: HashMap::new(), examples }
     }
 
     /// The number of episodes that each player has been scored on.
@@ -66,6 +70,10 @@ impl Scoreboard {
         check_finite(&score)?;
         scores.insert(if is_first { 0 } else { scores.len() }, score);
         self.tally.add(number, &scores);
+        self.examples
+            .iter_mut()
+            .zip(scores)
+            .for_each(|(own, score)| own.add(index, score.total_reward, score.is_solved));
         Ok(())
     }
 
@@ -74,6 +82,8 @@ impl Scoreboard {
         if let Some(Challenger { name, is_first, .. }) = &self.challenger {
             names.insert(if *is_first { 0 } else { names.len() }, name);
         }
-        evaluation.report_on(&self.tally, names.into_iter())
+        let mut report = evaluation.report_on(&self.tally, names.into_iter());
+        report.group_by_example(&self.examples);
+        report
     }
 }

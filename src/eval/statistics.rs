@@ -4,7 +4,22 @@ const Z: f64 = 1.959_963_984_540_054;
 
 /// Wilson's interval, which stays sensible with no wins at all.
 pub fn rate_interval(wins: u64, episodes: u64) -> [f64; 2] {
-    let (wins, n) = (wins as f64, episodes as f64);
+    wilson(wins as f64, episodes as f64)
+}
+
+/// Wilson's interval for a rate whose rollouts come in `groups`, and which has this estimated variance. The rollouts
+/// count as the number of independent ones that would vary as much (Korn and Graubard, 1998), but as no fewer than
+/// the groups.
+pub fn grouped_rate_interval(rate: f64, variance: f64, groups: u64, rollouts: u64) -> [f64; 2] {
+    let effective = match groups < 2 || rate == 0.0 || rate == 1.0 {
+        true => groups as f64,
+        false => rate * (1.0 - rate) / variance * (Z / t_quantile(groups - 1)).powi(2),
+    };
+    let effective = effective.clamp(groups as f64, rollouts as f64);
+    wilson(rate * effective, effective)
+}
+
+fn wilson(wins: f64, n: f64) -> [f64; 2] {
     let centre = (wins + Z * Z / 2.0) / (n + Z * Z);
     let reach = Z * (wins * (n - wins) / n + Z * Z / 4.0).sqrt() / (n + Z * Z);
     [if wins == 0.0 { 0.0 } else { centre - reach }, if wins == n { 1.0 } else { centre + reach }]
@@ -19,8 +34,23 @@ pub fn mean_interval(mean: f64, mean_square: f64, episodes: u64) -> [f64; 2] {
     [mean - reach, mean + reach]
 }
 
+/// The interval for a mean of gaps from -1 to 1, such as those between two rates of success. Half a gap of each kind
+/// is added (Agresti and Min, 2005), so that a few examples that agree do not claim certainty.
+pub fn rate_gap_interval(sum: f64, sum_of_squares: f64, count: u64) -> [f64; 2] {
+    let (mean, n) = (sum / count as f64, count as f64 + 2.0);
+    let (centre, reach) = (sum / n, Z * (sum_of_squares + 1.0 - sum * sum / n).sqrt() / n);
+    [(centre - reach).clamp(-1.0, mean), (centre + reach).clamp(mean, 1.0)]
+}
+
+/// The chance that at least one of `k` rollouts wins, estimated without bias from `rollouts` of them (Chen and others,
+/// 2021). `k` must not be above `rollouts`.
+pub fn pass_at(k: u64, wins: u64, rollouts: u64) -> f64 {
+    let all_fail = (0..k).map(|drawn| (rollouts - wins).saturating_sub(drawn) as f64 / (rollouts - drawn) as f64);
+    1.0 - all_fail.product::<f64>()
+}
+
 /// The 97.5% point of Student's t: tabled where the Cornish-Fisher series is poor.
-fn t_quantile(degrees: u64) -> f64 {
+pub fn t_quantile(degrees: u64) -> f64 {
     const TABLED: [f64; 4] = [12.706, 4.303, 3.182, 2.776];
     let (square, inverse) = (Z * Z, 1.0 / degrees as f64);
     let terms = [

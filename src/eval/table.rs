@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::{Difference, Estimate, PolicyReport, Report};
 use crate::engine::decimal;
+use crate::json::Object;
 use crate::record::Record;
 
 /// A figure, and a note on it such as its interval.
@@ -65,6 +66,8 @@ impl Report {
             });
             let cells = [("policy".to_owned(), as_text(&policy.policy))].into_iter();
             let cells = cells.chain(numbers.map(|(name, number)| (name.to_owned(), number.to_string()))).chain(own);
+            let cells =
+                cells.chain(policy.pass_at_k.iter().map(|(k, chance)| (format!("pass_at_{k}"), chance.to_string())));
             cells.chain(setup.iter().map(|(name, text)| (name.to_string(), as_text(text)))).unzip()
         });
         let (headings, rows): (Vec<Vec<String>>, Vec<Vec<String>>) = rows.unzip();
@@ -84,6 +87,13 @@ pub fn csv_of_rows<'a>(rows: impl Iterator<Item = &'a Vec<String>>) -> String {
 pub fn as_text(text: &str) -> String {
     let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
     format!("{}{text}", if is_formula { "'" } else { "" })
+}
+
+/// Such as `pass@1 40.0%, pass@2 55.0%`.
+pub fn pass_rates(pass_at_k: &Object) -> String {
+    let each =
+        pass_at_k.iter().map(|(k, chance)| format!("pass@{k} {}%", decimal(100.0 * chance.as_f64().unwrap_or(0.0), 1)));
+    each.collect::<Vec<_>>().join(", ")
 }
 
 impl Estimate {

@@ -30,7 +30,7 @@ pub trait ErasedEpisode: Any + Send + Sync {
     fn step_limit(&self) -> (&'static str, u32);
     fn message(&self) -> String;
     fn legal_actions(&self) -> Vec<Value>;
-    /// The observation without OpenEnv's `metadata`.
+    /// The observation as the rules give it, before anything is added to its `metadata`.
     fn own_observation(&self) -> Value;
     /// The state without the fields that every state has.
     fn own_state(&self) -> Value;
@@ -67,11 +67,13 @@ impl AnyEpisode {
         }
         let Progress { reward, ending, .. } = self.progress();
         let mut observation = members(self.own_observation());
-        let metadata = match ending {
-            Some(Ending::Truncated(_)) => object([("truncated", true.into())]),
-            _ => Object::new().into(),
-        };
-        observation.insert("metadata".into(), metadata);
+        let metadata = observation.entry("metadata").or_insert_with(|| Object::new().into());
+        if !metadata.is_object() {
+            *metadata = Object::new().into();
+        }
+        if matches!(ending, Some(Ending::Truncated(_))) {
+            metadata["truncated"] = true.into();
+        }
         object([("observation", observation.into()), ("reward", reward.into()), ("done", ending.is_some().into())])
     }
 

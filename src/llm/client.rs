@@ -9,13 +9,14 @@ use super::conversation::Conversation;
 use super::endpoint::Endpoint;
 use super::failure::{Cause, Failure};
 use super::prompt::Settings;
-use super::reply::{Reply, Tokens};
+use super::reply::{Echo, Reply, Tokens};
 use crate::engine::decimal;
 use crate::json::Object;
 
 /// Without a limit, a small model may write until its context is full.
 const USUAL_TOKEN_LIMIT: u32 = 4096;
 const LIMIT_NAMES: [&str; 2] = ["max_tokens", "max_completion_tokens"];
+const EFFORT: &str = "reasoning_effort";
 const FIRST_BACKOFF_SECONDS: f64 = 0.5;
 const LONGEST_BACKOFF_SECONDS: f64 = 8.0;
 
@@ -73,7 +74,7 @@ pub struct Client {
     pub endpoint: Endpoint,
     pub settings: Settings,
     patience: Patience,
-    quirks: [AtomicBool; 3],
+    quirks: [AtomicBool; 5],
 }
 
 #[derive(Clone, Copy)]
@@ -82,6 +83,9 @@ enum Quirk {
     NewLimitName,
     /// The usual token limit leaves the prompt no room.
     SmallContext,
+    /// The model takes tools only with its reasoning turned off.
+    NoReasoning,
+    NoEcho,
 }
 
 impl Client {
@@ -98,12 +102,15 @@ impl Client {
     ) -> Result<Reply, Failure> {
         let (mut retries, mut deadline) = (0, None);
         loop {
-            let body = self.body(question, *dropped_turns);
+            let (body, has_echo) = (self.body(question, *dropped_turns), !self.knows(Quirk::NoEcho));
             let sent = |name: &str| body.contains_key(name);
             let text = serde_json::to_string(&body).unwrap_or_default();
-            let (failure, asked_wait) = match self.send(transport, self.endpoint.chat_url(), Some(text)).await {
-                Ok((response, json)) => match Reply::read(&json) {
-                    Some(reply) => return Ok(reply),
+            let (mut failure, asked_wait) = match self.send(transport, self.endpoint.chat_url(), Some(text)).await {
+                Ok((response, json)) => match Reply::read(&json).or_else(|| Reply::of_broken_call(&response.body)) {
+                    Some(reply) => {
+                        let echo = reply.echo.map(|echo| Echo { sender: self.endpoint.address(), ..echo });
+                        return Ok(Reply { echo, ..reply });
+                    }
                     None => (Failure::of(&response), response.asked_wait(transport.now())),
                 },
                 Err(failure) => (failure, None),
@@ -111,8 +118,24 @@ impl Client {
 
             let kept_turns = question.conversation.turns.len() - *dropped_turns;
             let has_usual_limit = self.own_limit().is_none() && LIMIT_NAMES.into_iter().any(sent);
-            let blames_limit = ["max_tokens", "completion"].iter().any(|word| failure.message.contains(word));
+            let blames_limit = ["max_tokens", "max_new_tokens", "completion", "output tokens"]
+                .iter()
+                .any(|word| failure.message.contains(word));
+            // If even `none` is refused, no request can get tools through.
+            let is_effort_ours = sent(EFFORT) && self.own_effort().is_none();
+            if failure.cause == Cause::Effort
+                && (is_effort_ours
+                    || body.get(EFFORT).is_some_and(|effort| effort == "none") && failure.message.contains("tools"))
+            {
+                failure.cause = Cause::Tools;
+            }
             match failure.cause {
+                Cause::Effort if sent("tools") && !sent(EFFORT) => {
+                    self.learn(Quirk::NoReasoning);
+                    transport.wait(0.0, &failure).await;
+                }
+                Cause::Echo if has_echo => self.learn(Quirk::NoEcho),
+                Cause::TokenLimit if has_usual_limit => self.learn(Quirk::SmallContext),
                 Cause::TokenLimitName if sent(LIMIT_NAMES[0]) => self.learn(Quirk::NewLimitName),
                 Cause::Tools if sent("tools") && !question.needs_tools => {
                     self.learn(Quirk::NoTools);
@@ -134,6 +157,19 @@ impl Client {
                 }
                 _ => return Err(failure),
             }
+        }
+    }
+
+    /// What the client had to change that bears on the model's score, as a sentence.
+    pub fn caveat(&self) -> Option<&'static str> {
+        match () {
+            () if self.knows(Quirk::NoTools) => {
+                Some("The endpoint takes no tools for this model, so it wrote its moves as text.")
+            }
+            () if self.is_reasoning_off() => {
+                Some("Reasoning is off: this model takes tools only with reasoning_effort set to none.")
+            }
+            () => None,
         }
     }
 
@@ -160,9 +196,9 @@ impl Client {
 
     /// The request's body, without nulls. It sets no temperature or `tool_choice`, which some endpoints refuse.
     fn body(&self, question: &Question, dropped_turns: usize) -> Object {
-        let mut body = Object::new();
+        let (mut body, echo_to) = (Object::new(), (!self.knows(Quirk::NoEcho)).then(|| self.endpoint.address()));
         body.insert("model".into(), self.settings.model.as_str().into());
-        body.insert("messages".into(), question.conversation.as_sent(dropped_turns));
+        body.insert("messages".into(), question.conversation.as_sent(dropped_turns, echo_to.as_deref()));
         body.insert("tools".into(), question.tools.clone());
         if self.own_limit().is_none() && !self.knows(Quirk::SmallContext) {
             body.insert(LIMIT_NAMES[0].into(), USUAL_TOKEN_LIMIT.into());
@@ -173,6 +209,9 @@ impl Client {
         {
             body.entry(LIMIT_NAMES[1]).or_insert(limit);
         }
+        if self.is_reasoning_off() {
+            body.insert(EFFORT.into(), "none".into());
+        }
         let is_about_tools = |name: &str| ["tools", "tool_choice", "parallel_tool_calls"].contains(&name);
         body.retain(|name, value| !(value.is_null() || self.knows(Quirk::NoTools) && is_about_tools(name)));
         body
@@ -180,6 +219,14 @@ impl Client {
 
     fn own_limit(&self) -> Option<&Value> {
         LIMIT_NAMES.iter().find_map(|name| self.settings.sampling_args.get(*name))
+    }
+
+    fn own_effort(&self) -> Option<&Value> {
+        self.settings.sampling_args.get(EFFORT).filter(|effort| !effort.is_null())
+    }
+
+    fn is_reasoning_off(&self) -> bool {
+        self.knows(Quirk::NoReasoning) && !self.knows(Quirk::NoTools)
     }
 
     fn knows(&self, quirk: Quirk) -> bool {

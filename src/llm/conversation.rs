@@ -3,9 +3,12 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::reply::{Tokens, read_arguments};
+use super::reply::{Echo, Tokens, read_arguments};
 use crate::backend::briefing::Mistake;
-use crate::json::to_json;
+use crate::json::{members, to_json};
+
+/// Mistral and DeepSeek refuse a reply in the history that has neither text nor a call.
+const EMPTY_REPLY: &str = "(no answer)";
 
 #[derive(Clone, Default, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Conversation {
@@ -37,6 +40,9 @@ pub struct Message {
     pub tool_calls: Vec<ToolCall>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tool_call_id: Option<String>,
+    /// It is not saved, since a saved rollout is never sent to an endpoint again.
+    #[serde(skip)]
+    pub echo: Option<Echo>,
 }
 
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
@@ -81,22 +87,29 @@ impl Turn {
 
 impl Message {
     pub fn new(role: Role, content: String) -> Self {
-        Self { role, content, reasoning: String::new(), tool_calls: Vec::new(), tool_call_id: None }
+        Self { role, content, reasoning: String::new(), tool_calls: Vec::new(), tool_call_id: None, echo: None }
     }
 
     /// The message as it is sent, without broken arguments or reasoning, which endpoints may refuse.
-    fn as_sent(&self) -> Value {
+    /// `echo_to` is the address of an endpoint that takes back what it added to its own replies.
+    fn as_sent(&self, echo_to: Option<&str>) -> Value {
         let tool_calls = self.tool_calls.iter().cloned().map(|mut call| {
             if read_arguments(&call.function.arguments.as_str().into()).is_none() {
                 call.function.arguments = "{}".into();
             }
             call
         });
-        to_json(&Self {
+        let is_empty = self.role == Role::Assistant && self.content.is_empty() && self.tool_calls.is_empty();
+        let mut sent = to_json(&Self {
             tool_calls: tool_calls.collect(),
             tool_call_id: self.tool_call_id.clone(),
-            ..Self::new(self.role, self.content.clone())
-        })
+            ..Self::new(self.role, if is_empty { EMPTY_REPLY } else { &self.content }.into())
+        });
+        let Some(echo) = self.echo.as_ref().filter(|echo| echo_to == Some(&echo.sender)) else { return sent };
+        for (position, extra) in echo.of_calls.iter().enumerate().filter(|(_, extra)| !extra.is_null()) {
+            sent["tool_calls"][position]["extra_content"] = extra.clone();
+        }
+        members(sent).into_iter().chain(echo.of_message.clone()).collect()
     }
 }
 
@@ -140,13 +153,14 @@ impl Conversation {
 
     /// The messages of a request that leaves out the first `dropped` turns. The answer to the last of those holds the
     /// position, and so can open the conversation.
-    pub(super) fn as_sent(&self, dropped: usize) -> Value {
+    pub(super) fn as_sent(&self, dropped: usize, echo_to: Option<&str>) -> Value {
+        let as_sent = |message: &Message| message.as_sent(echo_to);
         let Some(last_dropped) = dropped.checked_sub(1).and_then(|turn| self.exchanges().nth(turn)) else {
-            return self.messages.iter().map(Message::as_sent).collect();
+            return self.messages.iter().map(as_sent).collect();
         };
         let answers: Vec<&str> = last_dropped.answers.iter().map(|answer| answer.content.as_str()).collect();
-        let opening = [self.messages[0].as_sent(), json!({"role": "user", "content": answers.join("\n")})];
-        opening.into_iter().chain(self.messages[self.start_of(dropped)..].iter().map(Message::as_sent)).collect()
+        let opening = [as_sent(&self.messages[0]), json!({"role": "user", "content": answers.join("\n")})];
+        opening.into_iter().chain(self.messages[self.start_of(dropped)..].iter().map(as_sent)).collect()
     }
 
     fn start_of(&self, turn: usize) -> usize {

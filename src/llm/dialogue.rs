@@ -181,6 +181,7 @@ impl Dialogue {
         messages.push(Message {
             reasoning: reply.reasoning,
             tool_calls: calls,
+            echo: reply.echo,
             ..Message::new(Role::Assistant, reply.content)
         });
         messages.extend(answers);

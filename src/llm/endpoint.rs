@@ -21,10 +21,14 @@ pub const HUGGING_FACE: Preset = Preset {
     example_model: "openai/gpt-oss-20b",
 };
 pub const OPENAI: Preset =
-    Preset { id: "openai", title: "OpenAI", url: "https://api.openai.com/v1", example_model: "gpt-4.1-mini" };
+    Preset { id: "openai", title: "OpenAI", url: "https://api.openai.com/v1", example_model: "gpt-6-luna" };
+pub const LLAMA_CPP: Preset =
+    Preset { id: "llama.cpp", title: "llama.cpp", url: "http://localhost:9931/v1", example_model: "default" };
+/// Where llama.cpp listened by default until the second half of 2026.
+pub const OLDER_LLAMA_CPP_URL: &str = "http://localhost:8080/v1";
 pub const PRESETS: [Preset; 5] = [
     Preset { id: "ollama", title: "Ollama", url: "http://localhost:11434/v1", example_model: "qwen3:4b" },
-    Preset { id: "llama.cpp", title: "llama.cpp", url: "http://localhost:8080/v1", example_model: "default" },
+    LLAMA_CPP,
     Preset { id: "vllm", title: "vLLM", url: "http://localhost:8000/v1", example_model: "Qwen/Qwen3-4B" },
     HUGGING_FACE,
     OPENAI,
@@ -102,6 +106,15 @@ impl Endpoint {
     pub fn is_loopback(&self) -> bool {
         let address = self.host.trim_matches(['[', ']']).parse::<IpAddr>();
         self.host == "localhost" || address.is_ok_and(|address| address.is_loopback())
+    }
+
+    /// Whether the host is a private address or a `.local` name, which a browser may let an HTTPS page call.
+    pub fn is_on_local_network(&self) -> bool {
+        match self.host.trim_matches(['[', ']']).parse() {
+            Ok(IpAddr::V4(address)) => address.is_private() || address.is_link_local(),
+            Ok(IpAddr::V6(address)) => address.is_unique_local() || address.is_unicast_link_local(),
+            Err(_) => self.host.ends_with(".local"),
+        }
     }
 
     /// Hides the key and the query in `text`, since some endpoints quote them in their errors.

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use futures_util::StreamExt;
 
 use super::dialogue::most_turns;
-use super::{Client, Dialogue, Failure, ModelPlayer, RolloutResult, Settings, Transport};
+use super::{Client, Dialogue, Failure, FailureCounts, ModelPlayer, RolloutResult, Settings, Transport};
 use crate::backend::{Backend, LocalSession, Session, Start};
 use crate::engine::{Error, with_commas};
 use crate::eval::{Challenger, Evaluation, Report, Scoreboard, USUAL_SESSIONS, play_on_server};
@@ -42,7 +42,7 @@ pub struct ModelEvaluation {
     scoreboard: Scoreboard,
     /// Prompt and completion tokens, including those of failed rollouts.
     pub tokens: [u64; 2],
-    pub errors: u64,
+    pub failures: FailureCounts,
 }
 
 impl Plan {
@@ -139,14 +139,19 @@ impl ModelEvaluation {
         let is_taken = plan.evaluation.policies.iter().any(|policy| policy.name == model);
         let name = if is_taken { format!("{model} (model)") } else { model.into() };
         let challenger = Challenger { name, is_first: true, rollouts_per_episode: plan.per_example };
-        Self { scoreboard: Scoreboard::new(&plan.evaluation, Some(challenger)), plan, tokens: [0, 0], errors: 0 }
+        Self {
+            scoreboard: Scoreboard::new(&plan.evaluation, Some(challenger)),
+            plan,
+            tokens: [0, 0],
+            failures: FailureCounts::default(),
+        }
     }
 
     /// A rollout that failed counts as an error, and is left out of every score.
     pub fn add(&mut self, Finished { number, start, dialogue, failure, .. }: &Finished) -> Result<(), Error> {
         self.tokens.iter_mut().zip(dialogue.conversation.tokens()).for_each(|(total, count)| *total += count);
-        if failure.is_some() {
-            self.errors += 1;
+        if let Some(failure) = failure {
+            self.failures.add(failure);
             return Ok(());
         }
         self.scoreboard.add(&self.plan.evaluation, *number, start, dialogue.score())
@@ -155,6 +160,16 @@ impl ModelEvaluation {
     /// The number of rollouts that have been scored.
     pub fn episodes(&self) -> u64 {
         self.scoreboard.episodes()
+    }
+
+    /// The number of rollouts that have failed.
+    pub fn errors(&self) -> u64 {
+        self.failures.total()
+    }
+
+    /// The number of rollouts that have been neither scored nor failed.
+    pub fn unfinished(&self) -> u64 {
+        self.plan.rollout_count() - self.episodes() - self.errors()
     }
 
     /// The report, with the model as its first player.

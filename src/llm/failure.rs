@@ -1,5 +1,6 @@
 //! What a failed request means, and whether to try it again.
 
+use std::cmp::Reverse;
 use std::fmt;
 use std::time::UNIX_EPOCH;
 
@@ -18,10 +19,11 @@ pub struct Failure {
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum Cause {
-    /// No response came.
+    /// The connection failed, or was dropped before the response was whole.
     Unreachable,
     TimedOut,
-    /// Rate limits, a model that is loading, and the server's own faults.
+    RateLimit,
+    /// A model that is loading, and the server's own faults.
     Busy,
     Key,
     Quota,
@@ -29,22 +31,70 @@ pub enum Cause {
     Address,
     /// The endpoint takes no tools.
     Tools,
+    /// The endpoint refuses the `reasoning_effort`, or takes tools only with reasoning turned off.
+    Effort,
+    /// The endpoint refuses the reasoning that it sent itself.
+    Echo,
+    /// The token limit alone is above what the model can take.
+    TokenLimit,
     /// The conversation does not fit the model's context.
     TooLong,
     /// The endpoint refuses `max_tokens`, and wants `max_completion_tokens`.
     TokenLimitName,
     /// Anything else that is wrong with this request.
     Refused,
+    /// The run was stopped while the rollout was under way.
+    Stopped,
 }
 
 impl Cause {
     pub fn may_pass(self) -> bool {
-        matches!(self, Self::Unreachable | Self::TimedOut | Self::Busy)
+        matches!(self, Self::Unreachable | Self::TimedOut | Self::RateLimit | Self::Busy)
     }
 
     /// Whether the whole run should stop, because every other rollout would fail in the same way.
     pub fn ends_run(self) -> bool {
-        matches!(self, Self::Key | Self::Quota | Self::Address | Self::Tools)
+        matches!(self, Self::Key | Self::Quota | Self::Address | Self::Tools | Self::Effort | Self::TokenLimit)
+    }
+
+    /// The cause in a few words, for a count of failures.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Unreachable => "connection",
+            Self::TimedOut => "timeout",
+            Self::RateLimit => "rate_limit",
+            Self::Busy => "server_error",
+            Self::Key => "key",
+            Self::Quota => "no_credit",
+            Self::Address => "unknown_model_or_address",
+            Self::Tools => "no_tools",
+            Self::TooLong => "context_too_small",
+            Self::Effort | Self::Echo | Self::TokenLimit | Self::TokenLimitName | Self::Refused => "refused_request",
+            Self::Stopped => "run_stopped",
+        }
+    }
+}
+
+/// The failed rollouts of a run: for each cause, how many there are and the latest one. The commonest comes first.
+#[derive(Default)]
+pub struct FailureCounts(pub Vec<(u64, Failure)>);
+
+impl FailureCounts {
+    pub fn add(&mut self, failure: &Failure) {
+        let known = self.0.iter().position(|(_, other)| other.cause.name() == failure.cause.name());
+        let count = known.map_or(0, |position| self.0.remove(position).0);
+        self.0.push((count + 1, failure.clone()));
+        self.0.sort_by_key(|(count, failure)| (Reverse(*count), failure.cause.name()));
+    }
+
+    pub fn total(&self) -> u64 {
+        self.0.iter().map(|(count, _)| count).sum()
+    }
+
+    /// Such as `rate limit: 20, timeout: 3`.
+    pub fn in_words(&self) -> String {
+        let each = self.0.iter().map(|(count, failure)| format!("{}: {count}", failure.cause.name().replace('_', " ")));
+        each.collect::<Vec<_>>().join(", ")
     }
 }
 
@@ -67,28 +117,45 @@ impl Failure {
         let lower = body.to_lowercase().replace("parallel_tool_calls", "").replace("tool_choice", "");
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| lower.contains(phrase));
         let is_page = body.trim_start().starts_with('<');
-        let cause = match status {
+        let json: Value = serde_json::from_str(body).unwrap_or_default();
+        let error = error_in(&json);
+        // OpenRouter answers 200 once the model has started, and gives the true status in the body.
+        let inner_status = error["code"].as_u64().filter(|code| *status == 200 && (400..600).contains(code));
+        let cause = match inner_status.unwrap_or((*status).into()) {
             402 => Cause::Quota,
             400.. if says(&["insufficient_quota"]) => Cause::Quota,
             401 | 403 => Cause::Key,
+            400 if says(&["api key not valid", "api_key_invalid"]) => Cause::Key,
+            400 if says(&["not supported by any provider", "model_not_found", "model_not_supported"]) => Cause::Address,
+            404 if says(&["support tool use"]) => Cause::Tools,
+            404 if body.contains("tool_choice") => Cause::Refused,
             300..400 | 404 | 405 => Cause::Address,
             200..300 if is_page => Cause::Address,
             413 => Cause::TooLong,
-            400 | 422 | 500 if says(&["context_length", "context length", "context_size", "context size"]) => {
-                Cause::TooLong
+            400 | 422
+                if says(&["greater than max_model_len", "`max_new_tokens` must be <="]) && !says(&["tokens + "]) =>
+            {
+                Cause::TokenLimit
+            }
+            400 | 422 | 500 if says(&OVERFLOW) => Cause::TooLong,
+            400 | 422 if says(&["reasoning_effort"]) => Cause::Effort,
+            400 | 422 if says(&["reasoning_content", "reasoning_details"]) && !says(&["passed back", "missing"]) => {
+                Cause::Echo
             }
             400 | 422 | 500 if says(&["tool", "function calling"]) && says(&UNSUPPORTED) => Cause::Tools,
             400 | 422 if says(&["max_tokens"]) && (says(&["max_completion_tokens"]) || says(&UNSUPPORTED)) => {
                 Cause::TokenLimitName
             }
-            200..300 | 408 | 409 | 429 | 500.. => Cause::Busy,
+            429 => Cause::RateLimit,
+            200..300 | 408 | 409 | 500.. => Cause::Busy,
             _ => Cause::Refused,
         };
+        let said = one_line(error["message"].as_str().or(error.as_str()).unwrap_or(body));
         let detail = match status {
             300..400 => "it redirects, and a key is never sent on to another address".into(),
             _ if is_page => "a web page".into(),
-            200..300 => format!("no chat completion, but {}", one_line(&error_text(body))),
-            _ => one_line(&error_text(body)),
+            200..300 => format!("no chat completion, but {said}"),
+            _ => said,
         };
         Self::new(cause, format!("the endpoint answered {status}: {detail}"))
     }
@@ -97,16 +164,34 @@ impl Failure {
 /// The phrases with which Ollama, vLLM, llama.cpp and Hugging Face's router say that a feature is unsupported.
 const UNSUPPORTED: [&str; 5] = ["not support", "unsupported", "--enable-auto-tool-choice", "--jinja", "not enabled"];
 
+/// The phrases with which endpoints say that a conversation does not fit the model's context.
+const OVERFLOW: [&str; 13] = [
+    "context_length",
+    "context length",
+    "context_size",
+    "context size",
+    "context limit",
+    "context window",
+    "prompt is too long",
+    "maximum prompt length",
+    "maximum model length",
+    "exceeds the maximum number of tokens",
+    "tokens + `max_new_tokens`",
+    "must have less than",
+    // Ollama has dropped the oldest messages to make room, and with them the only one from the user.
+    "no user query found",
+];
+
 impl fmt::Display for Failure {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.message)
     }
 }
 
-fn error_text(body: &str) -> String {
-    let json: Value = serde_json::from_str(body).unwrap_or_default();
-    let places = [&json["error"]["message"], &json["error"], &json["message"], &json["detail"]];
-    places.into_iter().find_map(Value::as_str).unwrap_or(body).into()
+/// The error in a response, as text or as an object with a `message`. Gemini wraps its body in an array.
+fn error_in(body: &Value) -> &Value {
+    let places = [&body["choices"][0]["error"], &body["error"], &body[0]["error"], &body["detail"]];
+    places.into_iter().find(|place| place.is_string() || place["message"].is_string()).unwrap_or(body)
 }
 
 /// `text` as one short line without control characters, for a terminal or a log.

@@ -1,7 +1,17 @@
 //! A language model as a player: what it is sent, how its replies are read and scored, and what a failed request
 //! means. The command and the page share all of it, and differ only in their [`Transport`].
 
+/// A regular expression that is compiled when it is first used.
+macro_rules! pattern {
+    ($($part:expr),+ $(,)?) => {{
+        static COMPILED: std::sync::LazyLock<regex_lite::Regex> =
+            std::sync::LazyLock::new(|| regex_lite::Regex::new(concat!($($part),+)).expect("the pattern is valid"));
+        &*COMPILED
+    }};
+}
+
 mod client;
+mod comparison;
 mod conversation;
 mod dialogue;
 mod endpoint;
@@ -10,6 +20,7 @@ mod failure;
 mod moves;
 mod player;
 mod prompt;
+mod reasoning;
 mod reply;
 mod results;
 #[cfg(any(test, fuzzing))]
@@ -19,11 +30,12 @@ mod tests;
 mod text_moves;
 
 pub use client::{Client, Patience, Request, Response, Transport};
+pub use comparison::{Comparison, Contrast, SavedRun};
 pub use conversation::{Conversation, Exchange, Message, Role};
 pub use dialogue::{Dialogue, MODEL_METRICS};
-pub use endpoint::{Endpoint, HUGGING_FACE, OPENAI, PRESETS};
+pub use endpoint::{Endpoint, HUGGING_FACE, LLAMA_CPP, OLDER_LLAMA_CPP_URL, OPENAI, PRESETS};
 pub use evaluation::{Finished, ModelEvaluation, Plan};
-pub use failure::{Cause, Failure, one_line};
+pub use failure::{Cause, Failure, FailureCounts, one_line};
 pub use player::ModelPlayer;
 pub use prompt::{Settings, read_sampling, usual_system_prompt};
 #[cfg(any(test, fuzzing))]

@@ -3,10 +3,10 @@
 use serde_json::Value;
 
 use super::reply::{Call, Reply};
-use super::text_moves::written_actions;
+use super::text_moves::Reader;
 use crate::backend::Session;
 use crate::backend::briefing::Mistake;
-use crate::json::check::{check_members, convert, has_type};
+use crate::json::check::{allows, check_members, convert, has_type};
 use crate::json::tool::{Effect, Tool, find_tool};
 use crate::json::{Description, Object, fields, object};
 
@@ -36,14 +36,17 @@ pub fn read_reply(session: &dyn Session, reply: &Reply, is_strict: bool) -> Resu
         })
     };
     match reply.calls.as_slice() {
+        _ if reply.is_broken_call => Err(unreadable("the endpoint could not parse the reply's tool call")),
         [] if is_strict => Err(missing("the reply called no tool")),
         [] => {
-            let mut tried = written_actions(env, &reply.content).into_iter().map(|action| try_out(session, action));
-            let is_readable = |outcome: &Result<Playable, Refused>| {
-                outcome.as_ref().map_or_else(|refused| Some(refused.mistake), |playable| playable.mistake)
-                    != Some(Mistake::Unreadable)
+            let is_readable = |action: &Value| {
+                let mistake = try_out(session, action.clone())
+                    .map_or_else(|refused| Some(refused.mistake), |playable| playable.mistake);
+                mistake != Some(Mistake::Unreadable)
             };
-            tried.find(is_readable).unwrap_or_else(|| Err(missing("no move could be read in the reply")))
+            let chosen = Reader { env, is_readable: &is_readable }
+                .chosen_action(&reply.content, reply.finish_reason == "length");
+            try_out(session, chosen.ok_or_else(|| missing("no move could be read in the reply"))?)
         }
         calls @ [_, _, ..] if is_strict => Err(unreadable(format!("the reply made {} calls", calls.len()))),
         [first, ..] => try_out(session, action_of(env, first)?),
@@ -63,7 +66,7 @@ pub fn try_out(session: &dyn Session, action: Value) -> Result<Playable, Refused
 }
 
 fn action_of(env: &Description, call: &Call) -> Result<Value, Refused> {
-    let tool = find_tool(env.tools, call.name.trim_start_matches("functions.")).map_err(unreadable)?;
+    let tool = find_tool(env.tools, &call.name).map_err(unreadable)?;
     let arguments = call.arguments.as_ref().map_err(|_| unreadable("the call's arguments are not a JSON object"))?;
     action_from(env, tool, arguments)
         .ok_or_else(|| unreadable(format!("the call has none of {}'s arguments", tool.name)))
@@ -95,7 +98,9 @@ fn fitted(env: &Description, value: &Value, schema: &Value) -> Value {
     let choice = schema["enum"].as_array().into_iter().flatten().find(|name| name.as_str().is_some_and(is_spelled));
     let converted = || {
         let id = env.action_words.iter().position(|word| is_spelled(word));
-        id.map(Value::from).or_else(|| convert(value, schema)).filter(|_| !has_type(value, schema))
+        let is_structured = allows(schema, "array") || allows(schema, "object");
+        let parsed = || serde_json::from_str(value.as_str().filter(|_| is_structured)?).ok();
+        id.map(Value::from).or_else(|| convert(value, schema)).or_else(parsed).filter(|_| !has_type(value, schema))
     };
     choice.cloned().or_else(converted).unwrap_or_else(|| value.clone())
 }

@@ -32,6 +32,9 @@ pub struct RolloutResult<R = Record> {
     pub record: R,
     #[serde(flatten)]
     pub conversation: Conversation,
+    /// Further fields that the user asked to have saved.
+    #[serde(flatten)]
+    pub columns: Object,
 }
 
 impl RolloutResult {
@@ -56,6 +59,7 @@ impl RolloutResult {
             settings: settings.clone(),
             record,
             conversation: dialogue.conversation.clone(),
+            columns: Object::new(),
         }
     }
 
@@ -98,8 +102,21 @@ impl RolloutResult {
 
 impl<R> RolloutResult<R> {
     fn with_record<Other>(self, record: Other) -> RolloutResult<Other> {
-        let Self { format, example, rollout, termination_reason, error, metrics, settings, conversation, .. } = self;
-        RolloutResult { format, example, rollout, termination_reason, error, metrics, settings, record, conversation }
+        let Self {
+            format, example, rollout, termination_reason, error, metrics, settings, conversation, columns, ..
+        } = self;
+        RolloutResult {
+            format,
+            example,
+            rollout,
+            termination_reason,
+            error,
+            metrics,
+            settings,
+            record,
+            conversation,
+            columns,
+        }
     }
 }
 

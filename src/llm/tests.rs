@@ -23,40 +23,6 @@ fn say(rollout: &mut ScriptedRollout, text: &str) {
 }
 
 #[test]
-fn a_move_that_is_set_apart_is_read_and_prose_is_not() {
-    for (id, text, expected) in [
-        ("gpt_world", "dr", Some("DR")),
-        ("gpt_world", "The key is below.\n**Move:** `DR`.", Some("DR")),
-        ("gpt_world", "I will go DR now.", Some("DR")),
-        ("gpt_world", r#"play_move(action="L") is wrong, so play_move('UL')"#, Some("UL")),
-        ("gpt_world", r#"<tool_call>{"name":"play_move","arguments":{"action":"R"}}</tool_call>"#, Some("R")),
-        ("gpt_world", r#"{"function":{"name":"play_move","arguments":"{\"action\":\"R\"}"}}"#, Some("R")),
-        ("gpt_world", r#"Not {"action":"L"} but {"action":"R"}"#, Some("R")),
-        ("gpt_world", "Either DR or DL.", None),
-        ("gpt_world", "The key is to the right of me.", None),
-        ("gpt_world", r#"{"action": "..."}"#, None),
-        ("word_game", "My guess is \"É\"!", Some("é")),
-        ("word_game", "I think it is a snake.", None),
-        ("word_game", "python", None),
-        ("catch", "Left", Some("0")),
-        ("catch", "action_id = 2", Some("2")),
-        ("catch", r#"{"action_id": "stay"}"#, Some("1")),
-        ("catch", "There are 2 steps left.", None),
-        ("silent_failure", r#"Wrong. {"flag": true, "confidence": 0.75, "why": "{"}"#, Some("flag-75")),
-        ("silent_failure", "Pass", Some("pass")),
-        ("silent_failure", "It seems fine.", None),
-        ("echo", r#"{"name":"echo_with_length","parameters":{"message":"hi"}}"#, Some("echo_with_length:hi")),
-        ("echo", "Note: nothing", None),
-    ] {
-        let mut rollout = ScriptedRollout::start(setup(id, 1, "{}"));
-        say(&mut rollout, text);
-        let turn = &rollout.dialogue.conversation.turns[0];
-        let read = turn.action.as_ref().filter(|_| turn.mistake != Some(Mistake::Unreadable));
-        assert_eq!(read.map(|action| rollout.record.env.short_name(action)).as_deref(), expected, "{id}: {text}");
-    }
-}
-
-#[test]
 fn a_taken_cell_is_illegal_and_costs_a_turn() {
     let mut rollout = ScriptedRollout::start(setup("tic_tac_toe", 1, r#"{"max_steps":3}"#));
     ["4", "4", "hello"].into_iter().for_each(|text| say(&mut rollout, text));
@@ -89,6 +55,7 @@ fn silence_scores_as_if_every_turn_were_wasted() {
         ("cliff_walking", 10, "no_usable_action", -100.0),
         ("blackjack", 10, "no_usable_action", -1.0),
         ("word_game", 10, "no_usable_action", 0.0),
+        ("wordle", 2, "invalid_guesses", 0.0),
     ] {
         let mut rollout = ScriptedRollout::start(setup(id, 1, "{}"));
         while rollout.dialogue.ending().is_none() {

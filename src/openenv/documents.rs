@@ -29,8 +29,14 @@ impl Offer {
         if let Some(properties) = state["properties"].as_object_mut() {
             properties.retain(|name, _| !self.withholds(name));
         }
+        let mut action = schemas.action.clone();
+        // verifiers takes the title `Action` to mean that the actions are tool calls.
+        if !fields(&action).any(|field| field.name == "tool_name") {
+            action["title"] =
+                self.env.id().split('_').map(capitalised).chain(["Action".into()]).collect::<String>().into();
+        }
         json!({
-            "action": schemas.action,
+            "action": action,
             "observation": schemas.observation,
             "state": state,
             "reset_observation": schemas.observation,
@@ -42,4 +48,9 @@ impl Offer {
         self.withholds_state
             && fields(&self.env.schemas().state).any(|field| field.name == state_field && field.is_hidden())
     }
+}
+
+fn capitalised(word: &str) -> String {
+    let mut letters = word.chars();
+    letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
 }

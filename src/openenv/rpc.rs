@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::validate::take_text;
 use super::{Fault, Offer, Reset, Session};
-use crate::engine::quoted;
+use crate::engine::{listed, quoted};
 use crate::json::tool::{Effect, find_tool};
 use crate::json::{Object, plain_text, shown};
 
@@ -127,15 +127,34 @@ pub fn list_tools(offer: &Offer) -> Value {
     json!({"tools": tools})
 }
 
+/// Refuses the value of an `MCP-Protocol-Version` header. The code is not one of those with which a later version of
+/// MCP refuses, so that its clients fall back to `initialize`.
+pub fn check_version(version: &str) -> Result<(), Failure> {
+    let refusal =
+        || format!("MCP version {} is not supported; the versions are {}", quoted(version), listed(MCP_VERSIONS));
+    if MCP_VERSIONS.contains(&version) { Ok(()) } else { Err(Failure::new(INVALID_REQUEST, refusal())) }
+}
+
 /// JSON-RPC has no reset, so a tool that plays starts an episode where there is none.
-pub fn call_tool(session: &mut Session, name: &str, arguments: Object) -> Outcome {
+///
+/// A standard MCP client gets a tool's failure as a result, so that its model sees it. Such a client has sent
+/// `initialize` or named its version. OpenEnv's clients never read `isError`, and get an error.
+pub fn call_tool(session: &mut Session, name: &str, arguments: Object, names_version: bool) -> Outcome {
+    let is_standard = names_version || session.is_initialized;
     let plays = find_tool(session.offer.env.tools, name).is_ok_and(|tool| matches!(tool.effect, Effect::Step(_)));
     let mut started = None;
     if plays && session.episode_id().is_none() {
         started.insert(Session::new(session.offer.clone())).reset(Reset::default())?;
     }
     let called = started.as_mut().unwrap_or(session).call_tool(name, arguments);
-    let mut result = called.map_err(|failure| Failure::new(TOOL_FAILED, plain_text(&failure["message"])))?;
+    let mut result = match called {
+        Ok(result) => result,
+        Err(failure) if !is_standard => return Err(Failure::new(TOOL_FAILED, plain_text(&failure["message"]))),
+        Err(failure) if failure["error_type"] == "tool_not_found" => {
+            return Err(Failure::new(INVALID_PARAMS, plain_text(&failure["message"])));
+        }
+        Err(failure) => return Ok(json!({"content": [{"type": "text", "text": failure["message"]}], "isError": true})),
+    };
     if let Some(started) = started {
         *session = started;
     }
@@ -148,6 +167,7 @@ pub fn call_tool(session: &mut Session, name: &str, arguments: Object) -> Outcom
 /// other way to see.
 pub fn initialize(session: &mut Session, version: Option<String>) -> Outcome {
     let env = session.offer.env;
+    session.is_initialized = true;
     let instructions = match session.episode_id() {
         Some(_) => env.summary.to_owned(),
         None => format!("{} The first observation: {}", env.summary, session.reset(Reset::default())?["observation"]),

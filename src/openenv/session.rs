@@ -18,6 +18,7 @@ use crate::json::{AnyEpisode, Object, Options, fields, read_seed, shown};
 pub const LONGEST_EPISODE_ID: usize = 255;
 
 /// An environment as the operator serves it.
+#[derive(Clone)]
 pub struct Offer {
     pub env: &'static Entry,
     /// The operator's options, which a reset's own options override.
@@ -33,6 +34,8 @@ pub struct Offer {
 pub struct Session {
     pub offer: Arc<Offer>,
     episode: Option<Named>,
+    /// Whether the client has sent MCP's `initialize`.
+    pub(super) is_initialized: bool,
 }
 
 struct Named {
@@ -96,7 +99,7 @@ impl Offer {
 
 impl Session {
     pub fn new(offer: Arc<Offer>) -> Self {
-        Self { offer, episode: None }
+        Self { offer, episode: None, is_initialized: false }
     }
 
     pub fn episode_id(&self) -> Option<&str> {

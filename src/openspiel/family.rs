@@ -13,12 +13,16 @@ const OPTION_VARIABLES: [(&str, &str); 2] =
 pub fn chosen(registry: &Registry, variable: fn(&str) -> Option<String>) -> Result<(&'static Entry, Object), Error> {
     let is_game = |env: &Entry| env.option("game_params").is_some();
     let name = variable(GAME_VARIABLE).unwrap_or_else(|| USUAL_GAME.into());
-    let game = registry.find(name.trim()).ok().filter(|env| is_game(env)).ok_or_else(|| {
-        let known = listed(registry.iter().filter(|env| is_game(env)).map(|env| env.id()));
-        Error::new(format!("{GAME_VARIABLE} is {}; the games are {known}", quoted(&name)))
-    })?;
+    let found = registry.find_game(name.trim());
+    let (game, mut parameters) = if name.contains('(') { Some(found?) } else { found.ok() }
+        .filter(|(env, _)| is_game(env))
+        .ok_or_else(|| {
+            let known = listed(registry.iter().filter(|env| is_game(env)).map(|env| env.id()));
+            Error::new(format!("{GAME_VARIABLE} is {}; the games are {known}", quoted(&name)))
+        })?;
     let options = OPTION_VARIABLES
         .into_iter()
         .filter_map(|(option, name)| Some((option.into(), game.option(option)?.read_typed(&variable(name)?))));
-    Ok((game, options.collect()))
+    parameters.extend(options);
+    Ok((game, parameters))
 }

@@ -6,6 +6,7 @@ mod actions;
 pub mod cards;
 #[cfg(feature = "cli")]
 mod family;
+mod game_string;
 mod script;
 mod spiel;
 #[cfg(test)]
@@ -18,6 +19,7 @@ mod wrapper;
 pub use actions::ActionSet;
 #[cfg(feature = "cli")]
 pub use family::{FAMILY, chosen};
+pub use game_string::with_given;
 pub use script::{Draws, Luck};
 pub use spiel::{Parameter, Spiel, by_reward};
 pub use types::Action;

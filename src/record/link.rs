@@ -57,10 +57,10 @@ impl Link {
         if let Some((_, format)) = parameters.iter().find(|(name, _)| name == "format") {
             check_format(&number_or_text(format))?;
         }
-        let env = env_of_link(text)?;
+        let (env, named) = game_of_link(text)?;
         let view = path.split_once('/').map_or(Ok(View::Play), |(_, name)| View::named(name, env))?;
 
-        let (mut link, is_play) = (Self::to(view, Record::new(env, 0, Options::default())), view == View::Play);
+        let (mut link, is_play) = (Self::to(view, Record::new(env, 0, named.into())), view == View::Play);
         let (mut seed, mut at, mut player) = (if is_play { default_seed } else { Some(0) }, None, None);
         for (name, text) in parameters {
             match name.as_str() {
@@ -145,7 +145,11 @@ fn read_agent(text: &str) -> Result<Agent, Error> {
 }
 
 pub fn env_of_link(link: &str) -> Result<&'static Entry, Error> {
-    built_in().find(&decoded(split(link).0.split('/').next().unwrap_or_default())?)
+    game_of_link(link).map(|(env, _)| env)
+}
+
+fn game_of_link(link: &str) -> Result<(&'static Entry, Object), Error> {
+    built_in().find_game(&decoded(split(link).0.split('/').next().unwrap_or_default())?)
 }
 
 /// The path and the query that follow the `#`.

@@ -31,6 +31,7 @@ use crate::engine::{Error, ErrorKind, MAX_STEPS, listed, quoted};
 use crate::envs::built_in;
 use crate::json::{AnyEpisode, Object, Observed, Options, Outcome, World, object, read_seed, shown};
 use crate::learn::{Memory, Training};
+use crate::openspiel::with_given;
 
 /// The version of records, links and agents' files.
 const FORMAT: u64 = 1;
@@ -215,9 +216,9 @@ impl Record {
             |key| Error::new(format!("the record has no \"{key}\"; it needs \"env\", \"seed\" and \"actions\""));
         let mut take = |key| members.remove(key).ok_or_else(|| missing(key));
         let mistyped = |key, kind, value| Error::new(format!("\"{key}\" must be {kind}, not {}", shown(&value)));
-        let env = match take("env")? {
-            Value::String(id) if is_outside => outside::read_entry(&id)?,
-            Value::String(id) => registry.find(&id)?,
+        let (env, named) = match take("env")? {
+            Value::String(id) if is_outside => (outside::read_entry(&id)?, Object::new()),
+            Value::String(id) => registry.find_game(&id)?,
             other => return Err(mistyped("env", "text", other)),
         };
         let seed = read_seed(&take("seed")?)?;
@@ -232,7 +233,7 @@ impl Record {
         };
         check_action_count(actions.len())?;
         let results = results.map(|given| outside::read_results(given, actions.len())).transpose()?;
-        Ok(Self { env, seed, options: options.into(), actions, results })
+        Ok(Self { env, seed, options: with_given(named, options), actions, results })
     }
 }
 

@@ -21,6 +21,7 @@ use crate::openenv::{Fault, Offer, Session, parse_object};
 
 /// The header by which standard MCP names a session. Here it holds the id of an HTTP episode.
 pub const SESSION_HEADER: HeaderName = HeaderName::from_static("mcp-session-id");
+const VERSION_HEADER: HeaderName = HeaderName::from_static("mcp-protocol-version");
 
 pub async fn post(
     State(app): State<Arc<App>>,
@@ -29,6 +30,9 @@ pub async fn post(
     body: Body,
 ) -> Result<Response, Refusal> {
     let body = read_body(&app, body).await?;
+    if let Some(refusal) = refuse_version(&headers) {
+        return Ok(refusal);
+    }
     let job = app.workshop.admit(body.len()).await;
     let Some((id, call)) = job.run(move || rpc::read(parse_object(&body))).await else {
         return Ok(StatusCode::ACCEPTED.into_response());
@@ -45,7 +49,14 @@ pub async fn post(
                 Some(episode) => app.episodes.session(&offer, episode).ok_or_else(no_session)?,
                 None => Arc::new(Session::new(offer.clone()).into()),
             };
-            let outcome = answer(&app, &offer, call, session.clone(), None).await;
+            let outcome = answer(
+                &app,
+                &offer,
+                call,
+                session.clone(),
+                Route::Post { names_version: headers.contains_key(VERSION_HEADER) },
+            )
+            .await;
             if let Some(episode) = named_episode(&headers) {
                 app.episodes.note_progress(&offer, episode, session.lock().await.is_done());
             }
@@ -56,8 +67,9 @@ pub async fn post(
     Ok(Json(rpc::reply(id, outcome)).into_response())
 }
 
-pub async fn delete(State(app): State<Arc<App>>, Target(offer): Target, headers: HeaderMap) -> Result<(), Refusal> {
-    named_episode(&headers).is_some_and(|id| app.episodes.forget(&offer, id)).then_some(()).ok_or_else(no_session)
+pub async fn delete(State(app): State<Arc<App>>, Target(offer): Target, headers: HeaderMap) -> Response {
+    let forget = || named_episode(&headers).is_some_and(|id| app.episodes.forget(&offer, id));
+    refuse_version(&headers).unwrap_or_else(|| forget().then_some(()).ok_or_else(no_session).into_response())
 }
 
 /// The reply to a JSON-RPC message on a socket, or `None` for a notification.
@@ -69,20 +81,24 @@ pub async fn on_socket(
 ) -> Option<Value> {
     let (id, call) = rpc::read(message)?;
     let outcome = match call {
-        Ok(call) => answer(app, offer, call, hold.session.clone(), Some(hold.id())).await,
+        Ok(call) => answer(app, offer, call, hold.session.clone(), Route::Socket(hold.id())).await,
         Err(failure) => Err(failure),
     };
     Some(rpc::reply(id, outcome))
 }
 
+/// How a call came.
+#[derive(Clone, Copy)]
+enum Route<'a> {
+    Post {
+        names_version: bool,
+    },
+    /// On the socket with this session id.
+    Socket(&'a str),
+}
+
 /// `own_session` is the session to use if the call names none.
-async fn answer(
-    app: &App,
-    offer: &Arc<Offer>,
-    call: Call,
-    own_session: SharedSession,
-    socket_id: Option<&str>,
-) -> Outcome {
+async fn answer(app: &App, offer: &Arc<Offer>, call: Call, own_session: SharedSession, route: Route<'_>) -> Outcome {
     let id = call.session_id.as_deref();
     let session =
         id.map_or(Some(own_session), |id| app.sessions.session(offer, id)).ok_or_else(|| Failure::no_session(id));
@@ -90,15 +106,16 @@ async fn answer(
         Method::Ping => Ok(json!({})),
         Method::ListTools => session.map(|_| rpc::list_tools(offer)),
         Method::CallTool { name, arguments } => {
+            let names_version = matches!(route, Route::Post { names_version: true });
             let mut session = session?.lock_owned().await;
-            aside(move || rpc::call_tool(&mut session, &name, arguments)).await
+            aside(move || rpc::call_tool(&mut session, &name, arguments, names_version)).await
         }
         Method::Initialize { version } => {
             let mut session = session?.lock_owned().await;
             aside(move || rpc::initialize(&mut session, version)).await
         }
         Method::CreateSession => {
-            let id = socket_id.map_or_else(|| app.sessions.create(offer), |id| Ok(id.into()))?;
+            let id = if let Route::Socket(id) = route { id.into() } else { app.sessions.create(offer)? };
             Ok(json!({"session_id": id}))
         }
         Method::CloseSession => match id.and_then(|id| app.sessions.close(offer, id)) {
@@ -107,6 +124,11 @@ async fn answer(
             None => Err(Failure::no_session(id)),
         },
     }
+}
+
+fn refuse_version(headers: &HeaderMap) -> Option<Response> {
+    let failure = rpc::check_version(&String::from_utf8_lossy(headers.get(VERSION_HEADER)?.as_bytes())).err()?;
+    Some((StatusCode::BAD_REQUEST, Json(rpc::reply(Value::Null, Err(failure)))).into_response())
 }
 
 fn named_episode(headers: &HeaderMap) -> Option<&str> {

@@ -23,8 +23,12 @@ impl OptionalFromRequestParts<Arc<App>> for Target {
         let Some((_, id)) = parameters.iter().find(|(name, _)| *name == "env") else {
             return Ok(app.root.clone().map(Self));
         };
-        let env = app.registry.find(&id.to_lowercase()).map_err(|error| unknown_path(parts, error))?;
-        Ok(app.offers.iter().find(|offer| offer.env == env).cloned().map(Self))
+        let (env, named) = app.registry.find_game(&id.to_lowercase()).map_err(|error| unknown_path(parts, error))?;
+        let offer = app.offers.iter().find(|offer| offer.env == env);
+        let Some(offer) = offer.filter(|_| !named.is_empty()) else { return Ok(offer.cloned().map(Self)) };
+        let options = offer.options.with(named.into());
+        env.reset(0, &options).map_err(|error| unknown_path(parts, error))?;
+        Ok(Some(Self(Arc::new(Offer { options, ..Offer::clone(offer) }))))
     }
 }
 

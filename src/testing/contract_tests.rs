@@ -123,10 +123,11 @@ fn results_satisfy_the_published_schemas() {
             let is_cut_off = state["termination_reason"]
                 .as_str()
                 .is_some_and(|reason| reason.starts_with("max_") || reason == "horizon");
-            assert_eq!(
-                result["observation"]["metadata"],
-                if is_cut_off { json!({"truncated": true}) } else { json!({}) }
-            );
+            let mut metadata = moment.own_observation().get("metadata").cloned().unwrap_or_else(|| json!({}));
+            if is_cut_off {
+                metadata["truncated"] = true.into();
+            }
+            assert_eq!(result["observation"]["metadata"], metadata);
             total += result["reward"].as_f64().unwrap_or(0.0);
             assert!((moment.metrics()["reward"].as_f64().unwrap() - total).abs() < 1e-9);
         }

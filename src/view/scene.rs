@@ -36,6 +36,8 @@ pub trait View: Environment {
 
 /// A click on an element with this attribute takes the action that it names.
 pub const ACTION_ATTRIBUTE: &str = "data-action";
+/// A click on an element with this attribute presses the key that it names, for spelling a word.
+pub const KEY_ATTRIBUTE: &str = "data-key";
 /// The dial is one number that a view can have set: by pointing at an element that has it in this attribute, or by
 /// a slider that has the attribute empty.
 pub const DIAL_ATTRIBUTE: &str = "data-dial";
@@ -51,6 +53,8 @@ pub struct Request<'a> {
     pub plan: Option<&'a dyn Any>,
     pub is_revealed: bool,
     pub dial: Option<usize>,
+    /// The letters of the word that is being spelled.
+    pub spelled: &'a str,
     /// A gallery card is only a picture.
     pub is_card: bool,
 }
@@ -101,6 +105,21 @@ impl<E: Environment> Scene<'_, E> {
 
     pub fn dial(&self) -> Option<usize> {
         self.request.dial
+    }
+
+    pub fn spelled(&self) -> &str {
+        self.request.spelled
+    }
+
+    /// A key for spelling: a letter, Enter or Backspace.
+    pub fn key(&self, key: &str, class: &'static str, label: String, content: Html) -> Html {
+        let is_live = self.request.is_live();
+        html! {
+            <button type="button" class={classes!("action", class)} data-testid={format!("key-{key}")} aria-label={label}
+                aria-disabled={(!is_live).then_some("true")} data-key={is_live.then(|| key.to_owned())}>
+                {content}
+            </button>
+        }
     }
 
     /// The selected policy's plan, if it has one of this type.

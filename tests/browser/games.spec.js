@@ -93,3 +93,17 @@ test("a world too large for a table says so, and a smaller one mends it", async 
   await app.field("game_params").fill('{"rows":60,"columns":60}');
   await expect(page.getByTestId("optimum")).toHaveText("–");
 });
+
+test("Wordle is typed on either keyboard, and its marks do not rely on colour", async ({ app, page }) => {
+  await app.open("#/wordle?word=crane");
+  await app.button("Reset").click();
+  await app.press(..."reacx", "Backspace", "t", "Enter");
+  await expect(page.locator(".guesses")).toHaveText("r↔e↔a✓c↔t✕");
+  await expect(page.getByTestId("key-a")).toHaveAccessibleName("a, in its place");
+  for (const letter of "qzxvb") await page.getByTestId(`key-${letter}`).click();
+  await app.press("Enter");
+  await expect(page.locator(".message")).toContainText("not in the list");
+  for (const key of [..."crane", "Enter"]) await page.getByTestId(`key-${key}`).click();
+  await expect(app.total).toHaveText("1");
+  await expect(app.steps).toHaveText("3");
+});

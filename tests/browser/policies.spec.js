@@ -33,7 +33,8 @@ for (const { id, policies } of environments) {
       await app.open(`#/${id}?seed=2&player=${policy}`);
       await expect(app.field("Player")).toHaveValue(policy);
       const announced = await page.locator(".detail b").textContent();
-      await expect(app.action(announced.split("-")[0])).toHaveClass(/next/);
+      // A word has no button of its own.
+      if (id !== "wordle") await expect(app.action(announced.split("-")[0])).toHaveClass(/next/);
       await app.press(".");
       expect(await app.hash()).toBe(`#/${id}?seed=2&player=${policy}&actions=${encodeURIComponent(announced)}`);
     }

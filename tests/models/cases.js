@@ -34,7 +34,74 @@ const invalidTurn = (answer, action, more) => ({
   ...more,
 });
 
+const overflows = (status, message) =>
+  grid([DOWN, refusal(status, message), RIGHT], {
+    check: (requests) =>
+      assert.deepEqual(
+        requests.map(({ body }) => body.messages.length),
+        [2, 4, 2],
+      ),
+  });
+const dropsTheLimit = (status, message) =>
+  costsNothing(refusal(status, message), ([, { body }]) => assert.equal(body.max_tokens, undefined));
+const goesOnWithoutTools = (...refusals) =>
+  grid([...refusals, said("DOWN"), said("RIGHT")], {
+    check: (requests) => assert.deepEqual(Object.keys(requests.at(-1).body), ["model", "messages", "max_tokens"]),
+  });
+const NO_TOOLS_WHILE_REASONING = refusal(400, "Function tools with reasoning_effort are not supported", {
+  param: "reasoning_effort",
+});
+const SIGNATURE = { google: { thought_signature: "c2ln" } };
+
 export const REPLIES = {
+  "a signed call": playsDown(calling({ ...call("move", ARGUMENTS), extra_content: SIGNATURE }), {
+    check: ([, { body }]) => assert.deepEqual(body.messages[2].tool_calls[0].extra_content, SIGNATURE),
+  }),
+  "reasoning that its own sender refuses": grid(
+    [
+      completion({ reasoning_content: "Hm.", content: "DOWN" }),
+      refusal(400, "'reasoning_content' is unsupported"),
+      RIGHT,
+    ],
+    { check: ([, , { body }]) => assert.deepEqual(body.messages[2], { role: "assistant", content: "DOWN" }) },
+  ),
+  "reasoning as a content part": playsDown(
+    completion({
+      content: [
+        { type: "text", text: "DOWN" },
+        { type: "reasoning", text: "\nUP" },
+      ],
+    }),
+  ),
+  "a bad call that holds a move and another error's words": costsATurn(
+    refusal(400, "Failed", { code: "tool_use_failed", failed_generation: `context length\n${ARGUMENTS}` }),
+    /could not parse/,
+  ),
+  "a bad call without its text": costsATurn(
+    { status: 500, body: { error: "error parsing tool call: EOF" } },
+    /could not parse/,
+  ),
+  "a failure after part of a move": costsNothing(soon(completion({ content: "UP" }, "error"))),
+  "overflow on TGI": overflows(422, "Input validation error: `inputs` must have less than 1024 tokens. Given: 1100"),
+  "overflow on Anthropic": overflows(400, "prompt is too long: 210000 tokens > 200000 maximum"),
+  "overflow on Gemini": overflows(400, "The input token count (9) exceeds the maximum number of tokens allowed (8)"),
+  "overflow on Ollama": overflows(500, "no user query found in messages"),
+  "no room for the limit on TGI": dropsTheLimit(
+    422,
+    "Input validation error: `inputs` tokens + `max_new_tokens` must be <= 4096",
+  ),
+  "no room for the limit on vLLM": dropsTheLimit(400, "max_tokens=4096 cannot be greater than max_model_len=2048"),
+  "tools only without reasoning": costsNothing(NO_TOOLS_WHILE_REASONING, (requests) =>
+    assert.deepEqual(
+      requests.map(({ body }) => body.tools && body.reasoning_effort),
+      [undefined, "none", "none"],
+    ),
+  ),
+  "no tools with or without reasoning": goesOnWithoutTools(
+    NO_TOOLS_WHILE_REASONING,
+    refusal(400, "Unsupported value: 'reasoning_effort' does not support 'none' with this model"),
+  ),
+  "no tools on OpenRouter": goesOnWithoutTools(refusal(404, "No endpoints found that support tool use")),
   "a plain call": playsDown(DOWN, {
     check([{ body, headers, path }]) {
       assert.deepEqual(Object.keys(body), ["model", "messages", "tools", "max_tokens"]);
@@ -55,8 +122,14 @@ export const REPLIES = {
     check: ([, next]) => assert.match(lastSent(next), /Not played/),
   }),
   "a move as text": playsDown(said('Down first.\n```json\n{"action": "DOWN"}\n```')),
-  reasoning: playsDown(completion({ reasoning: "Not UP.", content: "DOWN" }), { reasoning: "Not UP." }),
-  reasoning_content: playsDown(completion({ reasoning_content: "Not UP.", content: "DOWN" }), { reasoning: "Not UP." }),
+  reasoning: playsDown(completion({ reasoning: "Not UP.", content: "DOWN" }), {
+    reasoning: "Not UP.",
+    check: ([, { body }]) => assert.deepEqual(body.messages[2], { role: "assistant", content: "DOWN" }),
+  }),
+  reasoning_content: playsDown(completion({ reasoning_content: "Not UP.", content: "DOWN" }), {
+    reasoning: "Not UP.",
+    check: ([, { body }]) => assert.equal(body.messages[2].reasoning_content, "Not UP."),
+  }),
   "a think block": playsDown(said('<think>{"action": "UP"}?</think>\nDOWN'), { reasoning: '{"action": "UP"}?' }),
   "only a closing tag": playsDown(said("Not UP.</think>DOWN"), { reasoning: "Not UP." }),
   "a block that never closes": costsATurn(completion({ content: `<think>${ARGUMENTS}` }, "length"), /token limit/),
@@ -98,13 +171,7 @@ export const REPLIES = {
     },
     ([, { body }]) => assert.deepEqual(Object.keys(body), ["model", "messages", "tools"]),
   ),
-  "a model without tools": grid([refusal(400, "gemma does not support tools"), said("DOWN"), said("RIGHT")], {
-    check: (requests) =>
-      assert.deepEqual(
-        requests.map(({ body }) => "tools" in body),
-        [true, false, false],
-      ),
-  }),
+  "a model without tools": goesOnWithoutTools(refusal(400, "gemma does not support tools")),
   "an overlong prompt": grid(
     [DOWN, refusal(400, "too long", { code: 400, type: "exceed_context_size_error" }), RIGHT],
     {
@@ -131,6 +198,17 @@ export const FAILURES = {
     /429: Quota exceeded.*no credit/s,
   ],
   "an unknown model": [refusal(404, "model not found"), true, /404: model not found.*model's name/s],
+  "a model that the router cannot serve": [
+    refusal(400, "The model 'a/tool' is not supported by any provider you have enabled"),
+    true,
+    /400: The model.*model's name/s,
+  ],
+  "a wrong key, in an array": [
+    { status: 400, body: [{ error: { code: 400, message: "API key not valid" } }] },
+    true,
+    /400: API key not valid\./,
+  ],
+  "no credit, inside a 200": [refusal(200, "Insufficient credits", { code: 402 }), true, /no credit/],
   "a web page": [{ body: "<!doctype html><title>Hello</title>" }, true, /a web page.*\/v1/s],
   "a redirect": [{ status: 307, headers: { location: "/elsewhere" }, body: "" }, true, /redirects/],
   "a refused argument": [

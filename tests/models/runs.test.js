@@ -128,6 +128,46 @@ test("the hackathon's lines, with END after any failure", async (context) => {
   const failed = await lines();
   assert.deepEqual([failed.length, failed[2]], [3, "[END] success=false steps=1 score=0.000 rewards=-0.05"]);
   assert.deepEqual(await lines(" -k UNSET"), [start, "[END] success=false steps=0 score=0.000 rewards="]);
+
+  play(HEX_SOLUTION);
+  assert.match((await lines(" --clamp-score")).at(-1), /score=0.999 rewards=0.00,0.10,1.00$/);
+  assert.match((await lines(" --clamp-score -k UNSET")).at(-1), /score=0.001 /);
+});
+
+test("Ctrl-C says what was kept, and how to go on", async (context) => {
+  const { evaluate, play, requests, saved } = await bench(context, [DOWN, RIGHT, { fault: "never answer" }]);
+  const interrupted = evaluate(GRID, "-n 3 -c 1 -s r.jsonl --json");
+  await until(() => requests.length === 3);
+  interrupted.child.kill("SIGINT");
+  const { stdout, stderr, status } = await interrupted;
+  assert.deepEqual([status, JSON.parse(stdout).episodes], [130, 1]);
+  assert.match(stderr, /Interrupted, with 1 of 3 rollouts finished.*--resume r.jsonl/);
+  play(walk);
+  await evaluate(GRID, "-n 3 -c 1 -s r.jsonl --json --resume r.jsonl");
+  assert.deepEqual(places(saved()), ["0.0", "1.0", "2.0"]);
+});
+
+test("the lines of GPT-World's README work under this command's name", async (context) => {
+  const { start, saved, url } = await bench(context, [called("play_move", { action: "Pickup" })]);
+  const run = (line, variables) => start(COMMAND, `eval run gpt-world ${line}`.split(" "), variables);
+  const short = await run('-a {"difficulty":"hard","num_examples":4,"max_turns":96} --json');
+  assert.equal(JSON.parse(short.stdout).episodes, 4);
+
+  const columns = "termination_reason,turn_count,picked_key,invalid_actions,total_reward";
+  const line = `--model m --api-base-url ${url} --api-key-var KEY --num-examples 25 --rollouts-per-example 2 --max-concurrent 4 --sampling-args {"max_tokens":9} --env-args {"seed":5,"num_examples":9,"eval_examples":3,"max_turns":2} --save-results --tui`;
+  assert.match((await run(`${line} -C mood`, { KEY: "k" })).stderr, /unknown state column "mood".*picked_key/);
+  assert.match((await run(`${line} --state-columns ${columns}`, { KEY: "k" })).stderr, /Playing 3 examples/);
+  await run(`${line} --resume`, { KEY: "k" });
+  const results = saved("gpt_world-m.jsonl");
+  assert.deepEqual(
+    columns.split(",").map((name) => results[0][name]),
+    ["max_turns", 2, false, 2, -0.1],
+  );
+  const boards = JSON.parse((await start(COMMAND, ["boards", "--count", "3", "--seed", "10005"])).stdout);
+  assert.deepEqual(
+    results.map(({ record }) => record.options.board.board_id).sort(),
+    boards.flatMap(({ board_id }) => [board_id, board_id]).sort(),
+  );
 });
 
 test("the example runs the detector's three tasks", async (context) => {

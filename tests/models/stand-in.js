@@ -36,12 +36,14 @@ function historyFault(messages) {
   if (messages[0].role !== "system" || messages[1].role !== "user") return "it must start with system and user";
   for (const [position, message] of messages.entries()) {
     if (typeof message.content !== "string") return "content must be text";
+    if (message.role === "assistant" && !message.content && !message.tool_calls) return "a reply is empty";
     if (message.reasoning || message.content.includes("think>")) return "reasoning was sent back";
     if (message.role === "user" && ["user", "tool"].includes(messages[position - 1].role))
       return "roles must alternate";
     if (message.role === "tool" && !ids.includes(message.tool_call_id)) return "an answer has no call";
     for (const [offset, made] of (message.tool_calls ?? []).entries()) {
       if (messages[position + 1 + offset]?.tool_call_id !== made.id) return "a call has no answer";
+      if (made.function.name.includes("<|")) return "a call's name holds a token";
       if (made.type !== "function" || !/^\{.*\}$/s.test(made.function.arguments)) return "a call is broken";
     }
   }

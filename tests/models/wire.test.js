@@ -1,10 +1,10 @@
 // Each reply and failure, from the command.
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { describe, test } from "node:test";
 import { DOWN, FAILURES, GRID, HEX, REPLIES, RIGHT } from "./cases.js";
-import { refusal, said } from "./stand-in.js";
-import { bench, COMMAND } from "./support.js";
+import { completion, refusal, said } from "./stand-in.js";
+import { bench, COMMAND, ROOT } from "./support.js";
 
 describe("a reply", { concurrency: 4 }, () => {
   for (const [name, expected] of Object.entries(REPLIES)) {
@@ -30,6 +30,47 @@ describe("a reply", { concurrency: 4 }, () => {
       expected.check?.(requests);
     });
   }
+});
+
+describe("a reply from a bug report", { concurrency: 4 }, () => {
+  const lines = readFileSync(`${ROOT}/tests/vectors/replies.jsonl`, "utf8").trim().split("\n");
+  for (const { name, env, message, status, body, outcome } of lines.map((line) => JSON.parse(line))) {
+    test(name, async (context) => {
+      const { evaluate, saved } = await bench(context, [message ? completion(message) : { status, body }, RIGHT]);
+      await evaluate({ env, options: { max_steps: 1 } }, "-n 1 -s r.jsonl");
+      const expected = { wasted: null, retried: { action: "RIGHT" } }[outcome];
+      assert.deepEqual(
+        saved()[0].turns.map(({ action }) => action),
+        [expected === undefined ? outcome : expected],
+      );
+    });
+  }
+});
+
+test("reasoning is turned off only if the user set no effort, and the run says so", async (context) => {
+  const script = [refusal(400, "Function tools with reasoning_effort are not supported"), DOWN, RIGHT];
+  const { evaluate, play, requests } = await bench(context, script);
+  assert.match((await evaluate(GRID, "-n 1")).stderr, /Reasoning is off/);
+  play(script);
+  const { stderr } = await evaluate(GRID, '-n 3 -c 1 -S {"reasoning_effort":"high"}');
+  assert.match(stderr, /2 not started.*Take reasoning_effort out/s);
+  assert.equal(requests.length, 1);
+});
+
+test("failed rollouts are counted by cause", async (context) => {
+  const times = (count, answer) => Array(count).fill(answer);
+  const { evaluate } = await bench(context, [
+    ...times(4, refusal(429, "slow down")),
+    ...times(3, refusal(500, "broken")),
+    ...times(2, { fault: "hang up" }),
+    { fault: "never answer" },
+  ]);
+  const { stdout, stderr } = await evaluate(GRID, "-n 10 -c 1 --max-retries 0 --timeout 2 --json");
+  assert.deepEqual(JSON.parse(stdout).errors_by_cause, { rate_limit: 4, server_error: 3, connection: 2, timeout: 1 });
+  assert.match(
+    stderr,
+    /10 rollouts failed:\n {2}4 \(rate limit\).*Lower --max-concurrent.*\n {2}3 .*\n {2}2 .*\n {2}1 \(timeout\).*Raise --timeout/,
+  );
 });
 
 describe("a failure is no loss", { concurrency: 4 }, () => {
@@ -58,7 +99,7 @@ test("an endpoint that is silent or gone gives no score at all", async (context)
   assert.deepEqual([silent.status, episodes, errors, mean_return], [1, 0, 2, null]);
   close();
   const gone = await evaluate(GRID, "-n 100 -c 1 --retry-time 0.1");
-  assert.match(gone.stderr, /20 rollouts failed, and the run stopped with 80 not started.*could not be reached/);
+  assert.match(gone.stderr, /20 rollouts failed, and the run stopped with 80 not started.*could not be reached/s);
   assert.match(gone.stdout, /errors: 20/);
 });
 

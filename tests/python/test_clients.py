@@ -7,6 +7,7 @@ import pytest
 from conftest import native, serving
 from openenv.cli.__main__ import app as openenv_command
 from openenv.core import GenericEnvClient, MCPToolClient
+from openenv.core.env_server.types import Observation
 from typer.testing import CliRunner
 
 
@@ -88,3 +89,24 @@ def test_many_clients_at_once_keep_their_own_episodes(server):
 
     words = [f"{first}{second}z" for first in "abcdefgh" for second in "ijklmnop"]
     assert asyncio.run(play_all()) == words
+
+
+class GridObservation(Observation):
+    """The fields of OpenEnv's own grid client. Its base class refuses any other."""
+
+    x: int
+    y: int
+    message: str = ""
+
+
+def test_a_strict_grid_client_connects_once_suggestions_are_off(server):
+    with GenericEnvClient(base_url=f"{server}/envs/grid_world").sync() as env:
+        with pytest.raises(ValueError, match="suggested_action"):
+            GridObservation(**env.reset().observation)
+        assert GridObservation(**env.reset(suggest=False).observation).x == 0
+    with (
+        serving("--env", "grid_world", "-a", '{"suggest": false}') as url,
+        GenericEnvClient(base_url=url).sync() as env,
+    ):
+        results = [env.reset(), *(env.step({"action": way, "metadata": {}}) for way in ["DOWN", "RIGHT"] * 4)]
+    assert [GridObservation(**it.observation).y for it in results] == [0, 0, 1, 1, 2, 2, 3, 3, 4]

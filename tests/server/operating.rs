@@ -122,3 +122,15 @@ fn sigterm_closes_sockets_and_exits_with_0() {
     drop(socket);
     assert!(server.process.wait().unwrap().success());
 }
+
+#[test]
+fn a_game_string_sets_the_game_s_parameters() {
+    let by_variable = Server::of(command("--env openspiel").env("OPENSPIEL_GAME", "catch(rows=3,columns=2)"));
+    let by_flag = Server::start("--env catch(rows=3,columns=2)");
+    for (server, path) in [(&by_variable, "/ws"), (&by_flag, "/ws"), (&by_flag, "/envs/catch(columns=2,rows=3)/ws")] {
+        let mut socket = server.socket(path);
+        socket.reset(json!({}));
+        assert_eq!(socket.state()["game_params"], json!({"rows": 3, "columns": 2}));
+    }
+    assert!(by_flag.get("/envs/catch(rows=0)/schema").text().contains("rows must be"));
+}

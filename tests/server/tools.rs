@@ -128,3 +128,40 @@ fn a_standard_client_initializes_plays_and_leaves() {
     socket.tell(notification);
     assert_eq!(socket.ask(request("ping", json!({}))), json!({"jsonrpc": "2.0", "id": 1, "result": {}}));
 }
+
+#[test]
+fn a_standard_client_gets_a_tool_s_failure_as_a_result() {
+    let server = Server::start("--env word_game");
+    let call = |name| request("tools/call", json!({"name": name, "arguments": {"guess": "many"}})).to_string();
+    let started = server.post("/mcp", request("initialize", json!({})));
+    let mut socket = server.socket("/mcp");
+    socket.ask(request("initialize", json!({})));
+    let by_header = |header, name| server.send("POST /mcp", &[header], &call(name)).json();
+    let version = ("mcp-protocol-version", "2025-06-18");
+    for reply in [
+        by_header(version, "guess_letter"),
+        by_header(("mcp-session-id", started.header("mcp-session-id")), "guess_letter"),
+        socket.ask(call("guess_letter")),
+    ] {
+        assert_eq!(reply["result"]["isError"], true, "{reply}");
+        assert!(reply["result"]["content"][0]["text"].as_str().unwrap().contains("one letter"));
+    }
+    assert_eq!(by_header(version, "shout")["error"]["code"], -32602);
+    assert_eq!(server.post("/mcp", call("guess_letter")).json()["error"]["code"], -32603);
+}
+
+#[test]
+fn an_unknown_version_of_mcp_gets_400_with_a_code_that_invites_a_fallback() {
+    let server = Server::start("--env echo");
+    for (route, version) in [("POST /mcp", "2026-07-28"), ("POST /mcp", "new"), ("DELETE /mcp", "")] {
+        let reply = server.send(route, &[("mcp-protocol-version", version)], &request("ping", json!({})).to_string());
+        assert_eq!((reply.status, &reply.json()["error"]["code"]), (400, &json!(-32600)));
+    }
+}
+
+#[test]
+fn only_actions_that_are_tool_calls_have_a_title_that_verifiers_takes_for_mcp() {
+    let server = Server::start("--env echo");
+    let title = |id| server.get(&format!("/envs/{id}/schema")).json()["action"]["title"].take();
+    assert_eq!(["grid_world", "wordle", "echo"].map(title), ["GridWorldAction", "WordleAction", "Action"]);
+}

@@ -18,7 +18,7 @@ use server::ServerArguments;
 use super::setup::Setup;
 use super::{files, progress_bar, remote, tell};
 use crate::backend::Registry;
-use crate::engine::Error;
+use crate::engine::{Error, counted};
 use crate::eval::{Evaluation, Report};
 use crate::json::Policy;
 use crate::record::{AgentFile, Record};
@@ -53,9 +53,21 @@ pub struct Arguments {
     server: ServerArguments,
     #[command(flatten)]
     model: Option<ModelArguments>,
+    /// The size of the evaluation's split, if the options name one.
+    #[arg(skip)]
+    split_size: Option<u64>,
 }
 
 impl Arguments {
+    /// The number of examples to play. `usual` is the number if none is asked for.
+    fn example_count(&self, usual: u64) -> u64 {
+        let count = self.num_examples.unwrap_or(usual).min(self.split_size.unwrap_or(u64::MAX));
+        if self.num_examples.is_some_and(|asked| asked > count) {
+            tell(&format!("Playing {}, since the options make no more.", counted(count as usize, "example")));
+        }
+        count
+    }
+
     /// `results` is the file of a model's rollouts.
     fn check_outputs(&self, results: Option<&Path>) -> io::Result<()> {
         let agents = self.policy.iter().filter(|name| self.setup.env_and_options().0.policy(name, None).is_err());
@@ -69,7 +81,9 @@ impl Arguments {
     }
 }
 
-pub fn run(registry: &Registry, arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
+pub fn run(registry: &Registry, mut arguments: Arguments, output: &mut impl Write) -> io::Result<()> {
+    arguments.split_size = arguments.setup.take_split()?;
+    let arguments = &arguments;
     let is_on_server = arguments.setup.env_and_options().0.is_outside();
     if !is_on_server {
         arguments.server.refuse_for_game()?;
@@ -85,7 +99,7 @@ pub fn run(registry: &Registry, arguments: &Arguments, output: &mut impl Write) 
     }
     let mut setup = arguments.setup.record()?;
     let policies = policies(registry, arguments, &mut setup)?;
-    let evaluation = Evaluation::new(setup, arguments.num_examples.unwrap_or(USUAL_EPISODES), policies)?;
+    let evaluation = Evaluation::new(setup, arguments.example_count(USUAL_EPISODES), policies)?;
     let setup = &evaluation.setup;
     arguments.check_outputs(None)?;
 

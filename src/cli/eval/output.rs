@@ -5,9 +5,9 @@ use std::{io, iter};
 
 use serde_json::{Value, json};
 
-use crate::cli::files;
+use crate::cli::{files, table};
 use crate::engine::{decimal, with_commas};
-use crate::eval::Report;
+use crate::eval::{Report, pass_rates};
 use crate::json::{Object, members, object, to_json};
 use crate::record::Record;
 
@@ -32,14 +32,10 @@ pub fn as_text(setup: &Record, report: &Report, seconds: f64) -> String {
         return text;
     }
 
-    let cell = |(figure, note): (String, String)| if note.is_empty() { figure } else { format!("{figure} ({note})") };
-    let table: Vec<Vec<String>> = report.table().into_iter().map(|row| row.into_iter().map(cell).collect()).collect();
-    let width = |column: usize| table.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    text += "\n";
-    for row in &table {
-        let cells: Vec<String> =
-            row.iter().enumerate().map(|(column, cell)| format!("{cell:0$}", width(column))).collect();
-        text += &format!("{}\n", cells.join("   ").trim_end());
+    text += &format!("\n{}", table::aligned(report.table()));
+    if let Some(model) = report.policies.first().filter(|model| !model.pass_at_k.is_empty()) {
+        text += &format!("\n{}: {}\n", model.policy, pass_rates(&model.pass_at_k));
+        text += "The intervals treat the example as the unit, since its rollouts are not independent.\n";
     }
     for (position, difference) in report.ranking().into_iter().enumerate() {
         let (finding, figures) = difference.verdict();

@@ -208,6 +208,8 @@ impl Environment for GptWorld {
 }
 
 impl HasEpisodeSet for GptWorld {
+    const POSITION_OPTION: &'static str = "board";
+
     fn episode_set(&self, seed: u64) -> Option<Box<dyn EpisodeSet<Self>>> {
         self.fixed_board.is_none().then(|| Box::new(EvaluationSet::new(seed, self.difficulty, self.example)) as _)
     }

@@ -22,7 +22,7 @@ impl Briefed for GridWorld {
     /// The position leaves out `suggested_action`, which would give the model the answer.
     fn position(episode: &Episode<Self>) -> String {
         let (grid, agent) = (&episode.rules().grid, episode.game().agent);
-        let map = grid_text(grid.size, grid.size, |x, y| match grid.terrain(Cell { x, y }) {
+        let map = grid_text(grid.rows, grid.columns, |x, y| match grid.terrain(Cell { x, y }) {
             _ if agent == (Cell { x, y }) => 'A',
             Terrain::Open => '.',
             Terrain::Wall => '#',

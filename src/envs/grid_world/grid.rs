@@ -71,7 +71,8 @@ pub enum Terrain {
 }
 
 pub struct Grid {
-    pub size: u8,
+    pub rows: u8,
+    pub columns: u8,
     pub start: Cell,
     pub goal: Cell,
     terrain: Vec<Terrain>,
@@ -81,16 +82,22 @@ pub struct Grid {
 
 impl Grid {
     pub fn new(options: &Options) -> Result<Self, Error> {
-        let size = options.size;
-        let on_grid = |name: &str, [x, y]: [u8; 2]| match x < size && y < size {
+        let [rows, columns] = [options.rows, options.columns].map(|side| side.unwrap_or(options.size));
+        let on_grid = |name: &str, [x, y]: [u8; 2]| match x < rows && y < columns {
             true => Ok(Cell { x, y }),
-            false => Err(Error::new(format!("{name} at {} is off the {size}x{size} grid", Cell { x, y }))),
+            false => Err(Error::new(format!("{name} at {} is off the {rows}x{columns} grid", Cell { x, y }))),
         };
         let start = on_grid("the start", options.start)?;
-        let goal = on_grid("the goal", options.goal.unwrap_or([size - 1; 2]))?;
-        let cell_count = usize::from(size).pow(2);
-        let mut grid =
-            Self { size, start, goal, terrain: vec![Terrain::Open; cell_count], distances: vec![None; cell_count] };
+        let goal = on_grid("the goal", options.goal.unwrap_or([rows - 1, columns - 1]))?;
+        let cell_count = usize::from(rows) * usize::from(columns);
+        let mut grid = Self {
+            rows,
+            columns,
+            start,
+            goal,
+            terrain: vec![Terrain::Open; cell_count],
+            distances: vec![None; cell_count],
+        };
 
         let features = [
             ("the goal", Terrain::Goal, &[[goal.x, goal.y]][..]),
@@ -120,7 +127,7 @@ impl Grid {
 
     /// All cells, row by row.
     pub fn cells(&self) -> impl Iterator<Item = Cell> {
-        (0..self.size).flat_map(|x| (0..self.size).map(move |y| Cell { x, y }))
+        (0..self.rows).flat_map(|x| (0..self.columns).map(move |y| Cell { x, y }))
     }
 
     pub fn terrain(&self, cell: Cell) -> Terrain {
@@ -130,8 +137,8 @@ impl Grid {
     /// The next cell in `direction`, or `None` beyond the edge.
     pub fn neighbour(&self, cell: Cell, direction: Direction) -> Option<Cell> {
         let (down, right) = direction.offset();
-        let along = |position: u8, offset| position.checked_add_signed(offset).filter(|&moved| moved < self.size);
-        Some(Cell { x: along(cell.x, down)?, y: along(cell.y, right)? })
+        let along = |position: u8, offset, side| position.checked_add_signed(offset).filter(|&moved| moved < side);
+        Some(Cell { x: along(cell.x, down, self.rows)?, y: along(cell.y, right, self.columns)? })
     }
 
     /// The first move of a shortest path, and where it leads. `None` on the goal or in a pit.
@@ -149,7 +156,7 @@ impl Grid {
     }
 
     pub fn index(&self, cell: Cell) -> usize {
-        usize::from(cell.x) * usize::from(self.size) + usize::from(cell.y)
+        usize::from(cell.x) * usize::from(self.columns) + usize::from(cell.y)
     }
 
     fn distance(&self, cell: Cell) -> Option<u16> {

@@ -1,6 +1,7 @@
-//! Walk a square grid to its goal.
+//! Walk a grid to its goal.
 
 mod briefing;
+mod desc;
 mod grid;
 mod policies;
 mod rules;
@@ -24,6 +25,7 @@ pub fn entry() -> Entry {
         .preset("Maze", r#"{"size":7,"walls":[[0,1],[1,1],[2,1],[4,0],[4,1],[4,2],[4,3],[3,3],[2,3],[1,3],[1,5],[2,5],[2,6],[4,5],[5,5],[6,5],[6,2]],"pits":[[5,3]]}"#)
         .preset("Frozen lake", r#"{"size":4,"pits":[[1,1],[1,3],[2,3],[3,0]],"step_reward":0,"pit_reward":0,"slip":0.6666666666666666}"#)
         .preset("Cliff", r#"{"size":6,"start":[5,0],"pits":[[5,1],[5,2],[5,3],[5,4]],"step_reward":-1,"goal_reward":0,"pit_reward":-100}"#)
+        .preset("Wide lake", r#"{"desc":["SFFHFFFHFF","FFFFFHFFFF","FFFHFFFHFG"]}"#)
         .preset("Paid by the step", r#"{"step_reward":0.1,"max_steps":200}"#)
         .built_in_policies()
         .table()

@@ -1,6 +1,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::desc;
 use super::grid::{Cell, Direction, Grid, Terrain};
 use super::policies::POLICIES;
 use super::types::{Action, Observation, Options, State};
@@ -49,7 +50,7 @@ impl GridWorld {
 
     pub fn suggested_action(episode: &Episode<Self>) -> Option<Direction> {
         let (direction, _) = episode.rules().grid.suggestion(episode.game().agent)?;
-        episode.ending().is_none().then_some(direction)
+        (episode.ending().is_none() && episode.rules().options.suggest).then_some(direction)
     }
 }
 
@@ -60,6 +61,7 @@ impl Environment for GridWorld {
     type Game = Game;
 
     fn new(options: Options) -> Result<Self, Error> {
+        let options = desc::spelled_out(options)?;
         Ok(Self { grid: Grid::new(&options)?, options })
     }
 
@@ -108,7 +110,8 @@ impl Environment for GridWorld {
 
     fn observation(episode: &Episode<Self>) -> Observation {
         let Cell { x, y } = episode.game().agent;
-        Observation { x, y, suggested_action: Self::suggested_action(episode), message: Self::message(episode) }
+        let suggested_action = episode.rules().options.suggest.then(|| Self::suggested_action(episode));
+        Observation { x, y, suggested_action, message: Self::message(episode) }
     }
 
     fn state(episode: &Episode<Self>) -> impl Serialize + JsonSchema {
@@ -118,7 +121,7 @@ impl Environment for GridWorld {
             agent_y: agent.y,
             goal_x: grid.goal.x,
             goal_y: grid.goal.y,
-            grid_size: grid.size,
+            grid_size: grid.rows.max(grid.columns),
             episode_steps: episode.step_count(),
         }
     }

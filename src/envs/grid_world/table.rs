@@ -13,11 +13,11 @@ impl Tabular for GridWorld {
     const TABLE: Table<Self> = Table {
         action_names: &["UP", "DOWN", "LEFT", "RIGHT"],
         action: |column| Action { action: Direction::ALL[column] },
-        state_count: |sight| usize::from(sight.grid.size).pow(2),
+        state_count: |sight| usize::from(sight.grid.rows) * usize::from(sight.grid.columns),
         state: |sight| sight.grid.index(sight.agent),
         state_name: |sight, state| {
-            let size = usize::from(sight.grid.size);
-            Cell { x: (state / size) as u8, y: (state % size) as u8 }.to_string()
+            let columns = usize::from(sight.grid.columns);
+            Cell { x: (state / columns) as u8, y: (state % columns) as u8 }.to_string()
         },
         legal: None,
         has_hidden_state: false,
@@ -40,7 +40,7 @@ fn layout(episode: &Episode<GridWorld>) -> Layout {
     let places_of = |terrain| grid.cells().filter(|&cell| grid.terrain(cell) == terrain).map(place).collect();
     Layout {
         is_hex: false,
-        size: [grid.size; 2],
+        size: [grid.rows, grid.columns],
         start: place(grid.start),
         key: None,
         goal: place(grid.goal),
@@ -49,11 +49,17 @@ fn layout(episode: &Episode<GridWorld>) -> Layout {
     }
 }
 
+/// The options that are null replace those of an earlier map.
 fn options(layout: &Layout) -> Object {
     let list = |places: &[Place]| to_json(&places);
     let (start, goal) = (to_json(&layout.start), to_json(&layout.goal));
+    let [rows, columns] = layout.size;
+    let side = |length: u8, is_given: bool| Value::from(is_given.then_some(length));
     let entries = [
-        ("size", layout.size[0].into()),
+        ("size", side(rows, rows == columns)),
+        ("rows", side(rows, rows != columns)),
+        ("columns", side(columns, rows != columns)),
+        ("desc", Value::Null),
         ("start", start),
         ("goal", goal),
         ("walls", list(&layout.walls)),
@@ -70,6 +76,7 @@ fn world(episode: &Episode<GridWorld>) -> Value {
         ("pit_reward", given.pit_reward),
         ("slip", given.slip),
     ];
+    world.retain(|_, value| !value.is_null());
     world.extend(numbers.map(|(name, number)| (name.to_owned(), number.into())));
     world.into()
 }

@@ -84,10 +84,40 @@ fn impossible_worlds_are_refused_with_their_cause() {
         (json!({"walls": [[4, 4]]}), "(4, 4) cannot be both the goal and a wall"),
         (json!({"walls": [[1, 1]], "pits": [[1, 1]]}), "(1, 1) cannot be both a wall and a pit"),
         (json!({"walls": [[0, 1]], "pits": [[1, 0]]}), "the goal at (4, 4) is unreachable"),
-        (json!({"sise": 4}), "unknown option \"sise\"; the options are size, start"),
+        (json!({"sise": 4}), "unknown option \"sise\"; the options are size, rows"),
     ];
     for (options, cause) in cases {
         let message = refusal("grid_world", options);
         assert!(message.starts_with(cause), "{message}");
     }
+}
+
+#[test]
+fn frozen_lake_s_rows_give_the_same_world_as_its_pits() {
+    let world = |options| crate::record::Record::new(env(), 0, object(options)).world().unwrap();
+    let by_pits = world(json!({"size": 4, "pits": [[1, 1], [1, 3], [2, 3], [3, 0]]}));
+    assert!(world(json!({"desc": ["SFFF", "FHFH", "FFFH", "HFFG"]})) == by_pits);
+    for (options, cause) in [
+        (json!({"desc": ["SF", "FFG"]}), "one length, from 1 to 20, and desc[1] does not"),
+        (json!({"desc": ["SX", "FG"]}), "desc[0] has \"X\""),
+        (json!({"desc": ["SG", "FG"]}), "one S and one G, not 1 and 2"),
+        (json!({"desc": ["SHG"]}), "unreachable"),
+        (json!({"desc": ["SG"], "size": 2}), "leave out size"),
+    ] {
+        assert!(refusal("grid_world", options).contains(cause), "{cause}");
+    }
+}
+
+#[test]
+fn a_rectangle_has_its_own_edges() {
+    let (moves, _) = play_out(env(), "suggested", 0, &json!({"rows": 2, "columns": 4}));
+    assert_eq!(moves, ["DOWN", "RIGHT", "RIGHT", "RIGHT"]);
+    let results =
+        replay("grid_world", json!({"desc": ["G#S", "F.F"]}), &["RIGHT", "DOWN", "DOWN", "LEFT", "LEFT", "UP"]);
+    let places: Value = results["steps"].as_array().unwrap().iter().map(position).collect();
+    assert_eq!(
+        (places, &results["metrics"]["solved"]),
+        (json!([[0, 2], [1, 2], [1, 2], [1, 1], [1, 0], [0, 0]]), &json!(1))
+    );
+    assert!(refusal("grid_world", json!({"rows": 2, "goal": [2, 0]})).contains("off the 2x5 grid"));
 }

@@ -14,6 +14,12 @@ pub struct Options {
     /// Cells along each side.
     #[schemars(range(min = 2, max = 20))]
     pub size: u8,
+    /// The number of rows, if it is not size.
+    #[schemars(range(min = 1, max = 20))]
+    pub rows: Option<u8>,
+    /// The number of columns, if it is not size.
+    #[schemars(range(min = 1, max = 20))]
+    pub columns: Option<u8>,
     /// [x, y], where x is the row and y the column.
     pub start: [u8; 2],
     /// [x, y]. The far corner if left out.
@@ -24,6 +30,9 @@ pub struct Options {
     /// Cells that end the episode.
     #[schemars(length(max = 400), extend("examples" = [[[2, 3]]]))]
     pub pits: Vec<[u8; 2]>,
+    /// The whole map as FrozenLake's rows, in place of the options above: S start, G goal, F floor, H pit, # wall.
+    #[schemars(length(min = 1, max = 20), extend("examples" = [["SFFF", "FHFG"]]))]
+    pub desc: Option<Vec<String>>,
     /// What an ordinary step pays.
     #[schemars(range(min = -MAX_REWARD, max = MAX_REWARD))]
     pub step_reward: f64,
@@ -36,6 +45,8 @@ pub struct Options {
     /// The chance of going sideways instead, half to each side.
     #[schemars(range(min = 0, max = 1))]
     pub slip: f64,
+    /// Whether observations have suggested_action.
+    pub suggest: bool,
     /// Cut the episode off after this many steps.
     #[schemars(range(min = 1, max = MAX_STEPS))]
     pub max_steps: u32,
@@ -45,14 +56,18 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             size: 5,
+            rows: None,
+            columns: None,
             start: [0, 0],
             goal: None,
             walls: Vec::new(),
             pits: Vec::new(),
+            desc: None,
             step_reward: -0.1,
             goal_reward: 1.0,
             pit_reward: -1.0,
             slip: 0.0,
+            suggest: true,
             max_steps: 1000,
         }
     }
@@ -71,7 +86,9 @@ pub struct Observation {
     /// The agent's column, from 0 at the left.
     pub y: u8,
     /// The first move of a shortest path to the goal; null at the end.
-    pub suggested_action: Option<Direction>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<Direction>")]
+    pub suggested_action: Option<Option<Direction>>,
     /// What just happened, in words.
     pub message: String,
 }
@@ -86,7 +103,7 @@ pub struct State {
     pub goal_x: u8,
     /// The goal's column.
     pub goal_y: u8,
-    /// Cells along each side.
+    /// Cells along each side, or along the longer one.
     pub grid_size: u8,
     /// The same as step_count.
     pub episode_steps: u32,

@@ -22,10 +22,10 @@ impl View for GridWorld {
         });
         let was_blocked = scene.episode.game().last_event.is_some_and(|event| event.was_blocked());
 
-        let margin = if scene.is_card() { 0 } else { 13 * i32::from(grid.size.max(4)) };
-        let side = 100 * i32::from(grid.size) + margin;
+        let margin = if scene.is_card() { 0 } else { 13 * i32::from(grid.rows.max(grid.columns).max(4)) };
+        let [height, width] = [grid.rows, grid.columns].map(|side| 100 * i32::from(side) + margin);
         let layers = vec![
-            axes(grid.size, margin),
+            axes(grid.rows, grid.columns, margin),
             shapes::repeated("cell", SQUARE, &cells_of(&[Terrain::Open, Terrain::Pit])),
             shapes::repeated("wall", SQUARE, &cells_of(&[Terrain::Wall])),
             shapes::pits(&cells_of(&[Terrain::Pit])),
@@ -36,7 +36,7 @@ impl View for GridWorld {
             shapes::player(centre(agent), was_blocked.then_some(scene.episode.step_count()), suggestion(scene)),
             targets.collect(),
         ];
-        shapes::canvas((-50 - margin, -50 - margin), (side, side), layers)
+        shapes::canvas((-50 - margin, -50 - margin), (width, height), layers)
     }
 
     fn controls(scene: &Scene<Self>) -> Html {
@@ -78,15 +78,14 @@ fn degrees(direction: Direction) -> i32 {
 }
 
 /// Most people expect x to run across, so the axes say that here it is the row.
-fn axes(size: u8, margin: i32) -> Html {
+fn axes(rows: u8, columns: u8, margin: i32) -> Html {
     let offset = -50 - margin / 2;
-    let named = |axis, index| if size <= 7 || index == 0 { format!("{axis}={index}") } else { format!("{index}") };
-    let labels = (0..i32::from(size)).filter(|_| margin > 0).flat_map(|index| {
-        [
-            shapes::label((offset, 100 * index), named('x', index)),
-            shapes::label((100 * index, offset + margin / 6), named('y', index)),
-        ]
-    });
+    let named =
+        |axis, index| if rows.max(columns) <= 7 || index == 0 { format!("{axis}={index}") } else { format!("{index}") };
+    let down = (0..i32::from(rows)).map(|index| shapes::label((offset, 100 * index), named('x', index)));
+    let across =
+        (0..i32::from(columns)).map(|index| shapes::label((100 * index, offset + margin / 6), named('y', index)));
+    let labels = down.chain(across).filter(|_| margin > 0);
     html! { <g class="labels" font-size={(margin * 3 / 10).min(54).to_string()}>{for labels}</g> }
 }
 

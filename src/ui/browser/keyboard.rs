@@ -12,6 +12,7 @@ use super::{services, swipe};
 use crate::backend::Entry;
 use crate::ui::state::{Message, Play, PlayMessage, Tab};
 use crate::ui::view::Dispatch;
+use crate::view::{BACKSPACE, ENTER};
 
 const TEXT_FIELDS: &str = "textarea, code-editor, input:not([type=range], [type=checkbox], [type=file])";
 const ARROW_USERS: &str = "[type=range], [role=tab], [tabindex='0']:not(button)";
@@ -28,6 +29,8 @@ struct Focus {
     /// Someone who clicks the timeline or a menu, then presses an arrow, means the game. Someone who
     /// reached it with Tab means the control.
     last_clicked: RefCell<Option<Element>>,
+    /// Whether a letter has been typed since the latest Tab. Enter then ends the word, whatever has the focus.
+    is_spelling: Cell<bool>,
 }
 
 #[derive(Clone, Copy)]
@@ -88,7 +91,7 @@ impl Focus {
         let key = event.key();
         match key.as_str() {
             "Escape" => return Some(Message::Escape),
-            "Tab" => drop(self.last_clicked.take()),
+            "Tab" => drop((self.last_clicked.take(), self.is_spelling.take())),
             _ => {}
         }
         let target: Option<Element> = event.target().and_then(|target| target.dyn_into().ok());
@@ -105,6 +108,15 @@ impl Focus {
             return Some(Message::ToggleKeys);
         }
         let game = self.game.get()?;
+        if game.env.spelled_length.is_some() && !game.is_done {
+            let is_letter = matches!(key.as_bytes(), [letter] if letter.is_ascii_alphabetic());
+            let ends_word = key == ENTER
+                && (self.is_spelling.take() || !is_on(SPACE_USERS) || (was_clicked && is_on("[data-key]")));
+            if is_letter || ends_word || key == BACKSPACE {
+                self.is_spelling.set(!ends_word);
+                return Some(PlayMessage::Spell(key).into());
+            }
+        }
         let is_arrow = key.starts_with("Arrow");
         let is_for_control = is_arrow && is_on(ARROW_USERS) && !was_clicked;
         if let Some(action) = game.action_for_key(&key).filter(|_| !is_for_control) {

@@ -57,6 +57,8 @@ pub enum PlayMessage {
     /// Take the action with this short name.
     Act(String),
     SetDial(usize),
+    /// A key for spelling a word: a letter, Enter or Backspace.
+    Spell(String),
     SubmitAction,
     Seek(usize),
     StepBack,

@@ -14,5 +14,6 @@ mod navigation;
 mod page;
 mod play;
 mod players;
+mod saved;
 mod server;
 mod stand_ins;

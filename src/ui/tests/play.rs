@@ -149,3 +149,13 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_word_is_spelled_key_by_key_and_played_only_when_whole() {
+    let mut page = Page::open("#/wordle?seed=1&word=crane");
+    for key in "S l a Enter x Backspace t e s Enter c".split(' ') {
+        page.send(PlayMessage::Spell(key.into()));
+    }
+    assert_eq!((page.actions().as_str(), page.play().spelled.as_str()), ("[slate]", "c"));
+    assert_eq!(page.send(PlayMessage::Reset).play().spelled, "");
+}

@@ -9,13 +9,16 @@ use crate::engine::{Ending, Metric, excerpt};
 use crate::json::Policy;
 use crate::record::Timeline;
 use crate::ui::state::{Play, PlayMessage, SPEEDS};
-use crate::view::{ACTION_ATTRIBUTE, DIAL_ATTRIBUTE, Drawing, Request};
+use crate::view::{ACTION_ATTRIBUTE, DIAL_ATTRIBUTE, Drawing, KEY_ATTRIBUTE, Request};
 
 pub const BOARD_ID: &str = "board";
 
 pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
     let (timeline, env) = (&play.timeline, play.timeline.env());
-    let onclick = on_click_within(dispatch, ACTION_ATTRIBUTE, |name| Some(PlayMessage::Act(name).into()));
+    let onclick = match env.spelled_length {
+        Some(_) => on_click_within(dispatch, KEY_ATTRIBUTE, |key| Some(PlayMessage::Spell(key).into())),
+        None => on_click_within(dispatch, ACTION_ATTRIBUTE, |name| Some(PlayMessage::Act(name).into())),
+    };
     let (drawing, intention) = draw(timeline, play.advising_policy(), Some(play));
     let (caption, announcement) = (caption(play, intention, dispatch), announcement(play, &drawing));
     html! {
@@ -46,6 +49,7 @@ pub fn draw(timeline: &Timeline, policy: Option<&Policy>, play: Option<&Play>) -
         plan: explanation.as_ref().map(|explanation| &*explanation.plan),
         is_revealed: play.is_some_and(|play| play.is_revealed),
         dial: play.and_then(|play| play.dial),
+        spelled: play.map_or("", |play| &play.spelled),
         is_card: play.is_none(),
     });
     (drawing, next_action.zip(explanation.map(|explanation| explanation.reason)))

@@ -2,7 +2,9 @@
 
 use web_sys::{Element, HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
-use yew::virtual_dom::{AttributeOrProperty, Attributes, VTag};
+use yew::virtual_dom::VTag;
+
+pub use crate::view::elements::{block, group};
 
 /// Outlines on a 24 by 24 grid.
 pub mod icons {
@@ -158,26 +160,6 @@ pub fn menu<M: Clone + 'static>(
 
 pub fn label(id: AttrValue, class: &'static str, text: &'static str) -> Html {
     html! { <label for={id} {class}>{text}</label> }
-}
-
-/// An element with nothing but a class and its content.
-pub fn block(tag: &'static str, class: &'static str, content: impl Into<Html>) -> Html {
-    plain_block(tag, class, content.into())
-}
-
-fn plain_block(tag: &'static str, class: &'static str, content: Html) -> Html {
-    // Not `html!`, which would parse the class into a hash set at every render.
-    let mut element = VTag::new(tag);
-    let values = [(!class.is_empty()).then_some(AttributeOrProperty::Static(class))];
-    element.set_attributes(Attributes::Dynamic { keys: &["class"], values: values.into() });
-    if let Some(children) = element.children_mut() {
-        *children = content;
-    }
-    element.into()
-}
-
-pub fn group<const N: usize>(tag: &'static str, class: &'static str, children: [Html; N]) -> Html {
-    plain_block(tag, class, Vec::from(children).into_iter().collect())
 }
 
 /// Large figures side by side, each with its name and its test id.

@@ -1,14 +1,18 @@
 //! The flags of `eval --model`, and the variables that stand in for them.
 
+use std::net::TcpStream;
 use std::path::PathBuf;
 use std::{env, io};
 
+use super::hackathon::HackathonLog;
 use crate::backend::Entry;
-use crate::cli::files;
 use crate::cli::remote::read_seconds;
+use crate::cli::{files, tell};
 use crate::engine::{Error, listed};
 use crate::json::Object;
-use crate::llm::{Client, Endpoint, HUGGING_FACE, OPENAI, PRESETS, Patience, Settings, read_sampling};
+use crate::llm::{
+    Client, Endpoint, HUGGING_FACE, LLAMA_CPP, OLDER_LLAMA_CPP_URL, OPENAI, PRESETS, Patience, Settings, read_sampling,
+};
 
 #[derive(clap::Args)]
 #[group(id = "language_model", multiple = true, conflicts_with_all = ["threads", "records"])]
@@ -20,7 +24,7 @@ pub struct ModelArguments {
     /// An OpenAI-compatible endpoint, or one of ollama, llama.cpp, vllm, huggingface, openai. Else $API_BASE_URL
     #[arg(short = 'b', long, value_name = "URL")]
     api_base_url: Option<String>,
-    /// The name of the variable that holds the key. Else $HF_TOKEN or $OPENAI_API_KEY, each at its own endpoint only
+    /// The name of the variable that holds the key. Else $HF_TOKEN, $OPENAI_API_KEY or $API_KEY, each at its own endpoint only
     #[arg(short = 'k', long, value_name = "VARIABLE")]
     api_key_var: Option<String>,
     /// Tries at each episode
@@ -41,12 +45,21 @@ pub struct ModelArguments {
     /// Write each rollout as it ends, in JSON Lines. Without a name, to ENV-MODEL.jsonl
     #[arg(short = 's', long, value_name = "FILE")]
     save_results: Option<Option<PathBuf>>,
+    /// Fields of the final state, or metrics, to add to each saved rollout, such as turn_count,total_reward
+    #[arg(short = 'C', long, value_name = "NAMES", value_delimiter = ',', value_parser = |name: &str| Ok::<_, Error>(name.trim().to_owned()))]
+    pub state_columns: Vec<String>,
+    /// On a terminal, show the table of scores as it changes
+    #[arg(short = 'u', long)]
+    pub tui: bool,
     /// Go on with a results file: play what it lacks, and what failed
     #[arg(long, value_name = "FILE")]
     resume: Option<Option<PathBuf>>,
     /// hackathon prints [START], [STEP] and [END] lines, and the table on standard error
     #[arg(long, value_name = "FORMAT", value_parser = ["hackathon"], conflicts_with = "json")]
     log_format: Option<String>,
+    /// Keep each [END] line's score from 0.001 to 0.999, as the hackathon's validator demands
+    #[arg(long, requires = "log_format")]
+    clamp_score: bool,
     /// Further tries of a request that failed
     #[arg(long, value_name = "N", default_value_t = Patience::USUAL.retries)]
     max_retries: u32,
@@ -68,8 +81,8 @@ impl ModelArguments {
         self.model.clone().or_else(|| variable("MODEL_NAME")).map(|name| name.trim().into())
     }
 
-    pub fn is_hackathon(&self) -> bool {
-        self.log_format.is_some()
+    pub fn hackathon_log(&self) -> Option<HackathonLog> {
+        self.log_format.as_ref().map(|_| HackathonLog { clamps_score: self.clamp_score })
     }
 
     pub fn is_resuming(&self) -> bool {
@@ -101,7 +114,11 @@ impl ModelArguments {
         };
         let patience =
             Patience { retries: self.max_retries, retry_seconds: self.retry_time, timeout_seconds: self.timeout };
-        let endpoint = endpoint(self.api_base_url.as_deref(), self.api_key_var.as_deref(), &variable);
+        let url = self
+            .api_base_url
+            .as_deref()
+            .map(|url| if url == LLAMA_CPP.id { llama_cpp_url(&is_listening) } else { url });
+        let endpoint = endpoint(url, self.api_key_var.as_deref(), &variable);
         Ok(Client::new(endpoint?, settings, patience))
     }
 
@@ -114,8 +131,22 @@ impl ModelArguments {
     }
 }
 
+/// The name `llama.cpp` stood for the older port in earlier releases, and still does where only that port answers.
+fn llama_cpp_url(is_listening: &dyn Fn(&str) -> bool) -> &'static str {
+    if is_listening(LLAMA_CPP.url) || !is_listening(OLDER_LLAMA_CPP_URL) {
+        return LLAMA_CPP.url;
+    }
+    tell(&format!("Nothing answers at {}, so llama.cpp's older address is used.", LLAMA_CPP.url));
+    OLDER_LLAMA_CPP_URL
+}
+
+fn is_listening(url: &str) -> bool {
+    url.split('/').nth(2).is_some_and(|host_and_port| TcpStream::connect(host_and_port).is_ok())
+}
+
 /// Chooses the endpoint and its key. A key goes only where it is meant for: the one that `key_variable` names to this
-/// endpoint, `OPENAI_API_KEY` to OpenAI, and `HF_TOKEN` to Hugging Face or to `API_BASE_URL`.
+/// endpoint, `OPENAI_API_KEY` to OpenAI, `HF_TOKEN` to Hugging Face or to `API_BASE_URL`, and `API_KEY` to
+/// `API_BASE_URL`.
 fn endpoint(
     url: Option<&str>,
     key_variable: Option<&str>,
@@ -136,11 +167,12 @@ fn endpoint(
     let is_hugging_face = [".huggingface.co", ".endpoints.huggingface.cloud"]
         .iter()
         .any(|domain| endpoint.is_secure && endpoint.host.ends_with(domain));
+    let is_base_url = variable("API_BASE_URL").is_some_and(|url| is_at(&url));
+    let usual_keys =
+        [("OPENAI_API_KEY", is_at(OPENAI.url)), ("HF_TOKEN", is_hugging_face || is_base_url), ("API_KEY", is_base_url)];
     let key = match key_variable {
         Some(name) => Some(variable(name).ok_or_else(|| unset(name))?),
-        None => (variable("OPENAI_API_KEY").filter(|_| is_at(OPENAI.url))).or_else(|| {
-            variable("HF_TOKEN").filter(|_| is_hugging_face || variable("API_BASE_URL").is_some_and(|url| is_at(&url)))
-        }),
+        None => usual_keys.into_iter().find_map(|(name, is_meant)| variable(name).filter(|_| is_meant)),
     };
     endpoint.with_key(&key.unwrap_or_default())
 }
@@ -168,7 +200,10 @@ mod tests {
     fn a_key_goes_only_to_its_own_endpoint() {
         let both = [("HF_TOKEN", "hf"), ("OPENAI_API_KEY", "sk")];
         let paired = [("HF_TOKEN", "hf"), ("API_BASE_URL", "https://proxy.example/v1")];
+        let hackathon = [("API_KEY", "any"), ("API_BASE_URL", "https://proxy.example/v1")];
         for (url, key_variable, variables, expected) in [
+            (None, None, hackathon, "https://proxy.example/v1 any"),
+            (Some("openai"), None, hackathon, "https://api.openai.com/v1 no key"),
             (None, None, both, "https://router.huggingface.co/v1 hf"),
             (None, Some("OPENAI_API_KEY"), both, "https://api.openai.com/v1 sk"),
             (Some("openai"), None, both, "https://api.openai.com/v1 sk"),
@@ -190,6 +225,12 @@ mod tests {
         }
         let unknown_key = chosen(None, Some("MY_KEY"), &[("MY_KEY", "mine"), ("HF_TOKEN", "hf")]);
         assert!(unknown_key.unwrap_err().to_string().contains("name the endpoint"));
+    }
+
+    #[test]
+    fn llama_cpp_is_at_its_older_port_only_if_that_alone_answers() {
+        let port = |open: &[&str]| llama_cpp_url(&|url| open.iter().any(|port| url.contains(port)))[17..21].to_owned();
+        assert_eq!([port(&[]), port(&["9931", "8080"]), port(&["8080"])], ["9931", "9931", "8080"]);
     }
 
     #[test]

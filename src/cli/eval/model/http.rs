@@ -56,7 +56,7 @@ fn prepared<B>(builder: RequestBuilder<B>, request: &Request) -> RequestBuilder<
 impl Transport for Http<'_> {
     async fn send(&self, request: Request<'_>) -> Result<Response, Failure> {
         if self.is_stopped.get() {
-            return Err(Failure::new(Cause::Refused, "the run was stopped"));
+            return Err(Failure::new(Cause::Stopped, "the run was stopped"));
         }
         let Request { url, key, body, timeout_seconds } = request;
         let (agent, key) = (self.agent.clone(), key.map(String::from));

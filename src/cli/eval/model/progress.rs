@@ -5,26 +5,31 @@ use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
 
-use crate::cli::{progress_bar, tell};
+use crate::cli::{progress_bar, table, tell};
 use crate::engine::{counted, with_commas};
 use crate::llm::{Client, Failure, ModelEvaluation};
 
 const LOG_EVERY: Duration = Duration::from_secs(10);
+/// The columns up to the mean return, which fit a narrow terminal.
+const LIVE_COLUMNS: usize = 3;
 
 pub struct Progress {
     bar: ProgressBar,
+    shows_table: bool,
     counts: RefCell<Counts>,
 }
 
 struct Counts {
     turns: u64,
     errors: u64,
+    /// The scores so far, if they are shown under the bar.
+    table: String,
     logged: Instant,
     retry_told: Option<Instant>,
 }
 
 impl Progress {
-    pub fn new(client: &Client, scores: &ModelEvaluation) -> Self {
+    pub fn new(client: &Client, scores: &ModelEvaluation, wants_table: bool) -> Self {
         let left = counted((scores.plan.rollout_count() - scores.episodes()) as usize, "rollout");
         let key = if client.endpoint.key().is_some() { "with a key" } else { "without a key" };
         let (model, address) = (&client.settings.model, client.endpoint.address());
@@ -34,7 +39,8 @@ impl Progress {
         ));
         let bar = progress_bar(scores.plan.rollout_count(), "rollout").with_position(scores.episodes());
         bar.enable_steady_tick(Duration::from_secs(1));
-        Self { bar, counts: RefCell::new(Counts { turns: 0, errors: 0, logged: Instant::now(), retry_told: None }) }
+        let counts = Counts { turns: 0, errors: 0, table: String::new(), logged: Instant::now(), retry_told: None };
+        Self { shows_table: wants_table && !bar.is_hidden(), bar, counts: RefCell::new(counts) }
     }
 
     pub fn count_turn(&self) {
@@ -45,7 +51,11 @@ impl Progress {
 
     pub fn count_rollout(&self, scores: &ModelEvaluation) {
         let mut counts = self.counts.borrow_mut();
-        counts.errors = scores.errors;
+        counts.errors = scores.errors();
+        if self.shows_table && scores.episodes() > 0 {
+            let rows = scores.report().table().into_iter().map(|row| row.into_iter().take(LIVE_COLUMNS).collect());
+            counts.table = format!("\n\n{}", table::aligned(rows.collect()));
+        }
         self.bar.inc(1);
         self.show(&mut counts);
     }
@@ -70,6 +80,6 @@ impl Progress {
             counts.logged = Instant::now();
             tell(&format!("{} / {} rollouts{detail}", self.bar.position(), self.bar.length().unwrap_or(0)));
         }
-        self.bar.set_message(detail);
+        self.bar.set_message(detail + &counts.table);
     }
 }

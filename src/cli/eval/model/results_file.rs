@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::columns;
 use crate::backend::{Registry, Start};
 use crate::cli::files::is_stream;
 use crate::cli::lines::Lines;
@@ -40,6 +41,7 @@ impl ResultsFile {
         registry: &Registry,
         path: PathBuf,
         settings: &Settings,
+        column_names: &[String],
         scores: &mut ModelEvaluation,
         numbers: &mut HashSet<u64>,
     ) -> io::Result<Self> {
@@ -54,7 +56,7 @@ impl ResultsFile {
         let mut new = Self::open(real_path.with_added_extension("resuming"))?;
         let replaced =
             (new.file.set_len(0).and_then(|()| new.file.set_permissions(old.file.metadata()?.permissions())))
-                .and_then(|()| old.copy_finished(registry, &mut new, settings, scores, numbers))
+                .and_then(|()| old.copy_finished(registry, &mut new, settings, column_names, scores, numbers))
                 .and_then(|()| new.file.sync_all())
                 .and_then(|()| fs::rename(&new.path, real_path));
         replaced.inspect_err(|_| drop(fs::remove_file(&new.path)))?;
@@ -91,6 +93,7 @@ impl ResultsFile {
         registry: &Registry,
         copy: &mut Self,
         settings: &Settings,
+        column_names: &[String],
         scores: &mut ModelEvaluation,
         numbers: &mut HashSet<u64>,
     ) -> io::Result<()> {
@@ -105,7 +108,7 @@ impl ResultsFile {
                 break;
             }
             let refusal = |error: Error| self.fault(&format!("cannot be resumed: line {line}: {error}"));
-            let result = result.map_err(refusal)?;
+            let mut result = result.map_err(refusal)?;
             let (number, start) = place_in(&scores.plan, &mut starts, settings, &result).map_err(refusal)?;
             if result.error.is_none() {
                 let dialogue = result.to_dialogue().map_err(refusal)?;
@@ -113,6 +116,7 @@ impl ResultsFile {
                     return Err(refusal(Error::new("its rollout is unfinished, or is in the file twice")));
                 }
                 scores.add(&Finished { number, start, dialogue, results: None, failure: None }).map_err(refusal)?;
+                columns::add(column_names, &mut result).map_err(refusal)?;
                 copy.append(&result)?;
             }
         }

@@ -70,6 +70,10 @@ async fn exchange(request: &Request<'_>, controller: &AbortController) -> Result
         headers.set("content-type", "application/json")?;
     }
     request.key.iter().try_for_each(|key| headers.set("authorization", &format!("Bearer {key}")))?;
+    // Without it, Anthropic's reply has no CORS header.
+    if request.url.starts_with("https://api.anthropic.com/") {
+        headers.set("anthropic-dangerous-direct-browser-access", "true")?;
+    }
     options.set_headers(&headers);
     options.set_credentials(RequestCredentials::Omit);
     options.set_redirect(RequestRedirect::Manual);

@@ -41,6 +41,7 @@ use list_text::ListText;
 use lists::Lists;
 use llm::{
     FormMessage, ModelForm, ModelPlay, ModelPlayMessage, ModelRunMessage, ModelRunner, Rollouts, RolloutsMessage,
+    SavedMessage, SavedResults,
 };
 pub use opening::{ReadFile, RecordFile};
 pub use server::ServerMessage;
@@ -66,6 +67,7 @@ pub struct Full {
     pub model: ModelPlay,
     pub model_runner: ModelRunner,
     pub rollouts: Option<Rollouts>,
+    pub saved: Option<SavedResults>,
     pub lessons: Lessons,
     pub lists: Lists,
     pub server: ServerState,
@@ -111,6 +113,7 @@ pub enum FullMessage {
     Model(ModelPlayMessage),
     ModelRun(ModelRunMessage),
     Rollouts(RolloutsMessage),
+    Saved(SavedMessage),
     Lesson(LessonMessage),
     Server(ServerMessage),
     Build(BuildMessage),
@@ -140,7 +143,8 @@ messages_from!(
     Lesson(LessonMessage),
     Server(ServerMessage),
     Build(BuildMessage),
-    Class(ClassMessage)
+    Class(ClassMessage),
+    Saved(SavedMessage)
 );
 
 impl From<FullMessage> for Message {
@@ -159,6 +163,7 @@ impl Full {
             model: ModelPlay::default(),
             model_runner: ModelRunner::new(host.entropy),
             rollouts: None,
+            saved: None,
             lessons: Lessons::default(),
             lists: Lists::default(),
             server: ServerState::default(),
@@ -284,6 +289,7 @@ impl State {
                 full.model_runner.update(message, &full.model_form, full.server.connection.as_ref(), out)
             }
             (FullMessage::Rollouts(message), _) => self.browse_rollouts(message, out),
+            (FullMessage::Saved(message), _) => self.update_saved(message, out),
             (FullMessage::Lesson(message), _) => {
                 if let LessonMessage::Pick(wanted) = &message {
                     self.modes.lesson = wanted.clone();
@@ -327,7 +333,7 @@ impl State {
             true => self.full.server.compare.has_model && self.full.server.connection.is_some(),
             false => self.full.workspace.as_ref().is_some_and(|open| open.compare.has_model),
         };
-        if !compared.is_some_and(has_model) {
+        if !compared.is_some_and(has_model) || self.is_comparing_results() {
             self.full.model_runner.stop(out);
         }
         self.settle_players(out);

@@ -28,6 +28,11 @@ impl ReadFile {
     pub fn bytes_wanted(size: u64) -> u64 {
         if size > MAX_RESULTS_BYTES as u64 { MAX_RECORD_BYTES as u64 } else { size }
     }
+
+    fn holds_results(&self) -> bool {
+        let kind = |bytes: &[u8]| FileKind::of(&text::unicode(&bytes[..bytes.len().min(MAX_RECORD_BYTES)]));
+        self.bytes.as_ref().is_ok_and(|bytes| kind(bytes) == FileKind::Results)
+    }
 }
 
 pub struct RecordFile {
@@ -78,14 +83,17 @@ pub fn lines_of(text: &str) -> impl Iterator<Item = String> {
 }
 
 impl State {
-    /// Only code may come as several files.
+    /// Only code and results may come as several files.
     pub(super) fn open_files(&mut self, files: &[ReadFile], out: &mut Outbox) {
         let is_environment = std::mem::take(&mut self.full.build.expects_files);
         let name = if let [file] = files { excerpt(&file.name) } else { "These files".into() };
         let mut problem = Problem::new(format!("{name} cannot be opened"), Error::new(""));
         let outcome = match files {
             _ if is_environment || files.iter().any(is_code) => self.open_code(files, is_environment, out),
-            [file] => self.try_file(file, &mut problem.way_on, out),
+            [file] if !(self.is_comparing_results() && file.holds_results()) => {
+                self.try_file(file, &mut problem.way_on, out)
+            }
+            _ if files.iter().any(ReadFile::holds_results) => self.compare_results(files, out),
             _ => Err(Error::new("open them one at a time")),
         };
         if let Err(error) = outcome {

@@ -40,6 +40,7 @@ impl State {
                     .into_iter()
                     .filter_map(|(file, read)| Some(HandIn { name: file.name.clone(), work: Err(read.err()?) })),
             );
+            self.full.saved = None;
             self.open_class(link, hand_ins, out);
             return Ok(());
         }

@@ -13,6 +13,7 @@ use super::{Form, Fresh, OwnList, PlayMessage, Tab, address};
 use crate::engine::{Agent, Error};
 use crate::json::{Field, Options, Policy};
 use crate::record::{Link, Record, Replaced, Timeline, View, parse_json};
+use crate::view::{BACKSPACE, ENTER};
 
 /// A label, and the milliseconds between moves.
 pub const SPEEDS: [(&str, u32); 5] = [("0.5/s", 2000), ("1/s", 1000), ("2/s", 500), ("5/s", 200), ("30/s", 33)];
@@ -58,6 +59,8 @@ pub struct Play {
     pub is_revealed: bool,
     /// The one number that a game's view can have set, such as the player's sureness.
     pub dial: Option<usize>,
+    /// The letters of the word that is being spelled on the board.
+    pub spelled: String,
     /// What has been typed and not yet submitted: the form, the field's name and the text.
     pub(super) drafts: Vec<(Form, String, String)>,
     /// What a server has yet to answer, oldest first.
@@ -118,6 +121,7 @@ impl Play {
             was_refused: false,
             is_revealed: false,
             dial: None,
+            spelled: String::new(),
             drafts: Vec::new(),
             #[cfg(feature = "full")]
             requests: Vec::new(),
@@ -151,6 +155,7 @@ impl Play {
             PlayMessage::Act(json) if self.timeline.env().is_outside() => self.act_by_hand(&parse_json(&json)?)?,
             PlayMessage::Act(name) => self.act_by_hand(&self.dialled(self.timeline.env().action_named(&name)))?,
             PlayMessage::SetDial(dial) => self.dial = Some(dial),
+            PlayMessage::Spell(key) => self.spell(&key)?,
             PlayMessage::SubmitAction => {
                 self.act_by_hand(&self.typed_action())?;
                 self.clear_action();
@@ -243,6 +248,21 @@ impl Play {
         &self.timeline.record().options
     }
 
+    fn spell(&mut self, key: &str) -> Result<(), Error> {
+        let is_whole = Some(self.spelled.len()) == self.timeline.env().spelled_length;
+        self.halt();
+        match key {
+            ENTER if is_whole => {
+                let word = std::mem::take(&mut self.spelled);
+                self.act(&self.timeline.env().action_named(&format!("[{word}]")))?;
+            }
+            BACKSPACE => drop(self.spelled.pop()),
+            _ if is_whole || key == ENTER => {}
+            letter => self.spelled += &letter.to_ascii_lowercase(),
+        }
+        Ok(())
+    }
+
     fn dialled(&self, action: Value) -> Value {
         self.dial
             .zip(self.timeline.env().with_dial)
@@ -274,6 +294,7 @@ impl Play {
         self.replaced = Some(std::mem::replace(&mut self.timeline, timeline).whole());
         self.halt();
         (self.fork, self.episode, self.is_revealed) = (None, fresh.number(), false);
+        self.spelled.clear();
         self.drafts.retain(|(form, ..)| *form != Form::Seed);
         Ok(())
     }

@@ -93,7 +93,7 @@ fn player_panel(play: &Play, full: &Full, dispatch: &Dispatch) -> Html {
     match (&play.player, &full.rollouts) {
         (PlayerChoice::Code, _) => full.code.view(play, &full.editor, &narrowed(dispatch)),
         (PlayerChoice::Model, _) => full.model.view(play, &full.model_form, dispatch),
-        (PlayerChoice::SavedRollout, Some(rollouts)) => rollouts.view(play, &narrowed(dispatch)),
+        (PlayerChoice::SavedRollout, Some(rollouts)) => rollouts.view(play, dispatch),
         _ => Html::default(),
     }
 }

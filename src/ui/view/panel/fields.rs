@@ -9,14 +9,22 @@ use crate::ui::state::Play;
 use crate::ui::view::Dispatch;
 use crate::ui::view::widgets::{block, group};
 
+const MOST_LISTED_ACTIONS: usize = 100;
+
 pub fn observation(play: &Play) -> Html {
     let now = play.timeline.now();
     let result = now.result();
     let observation = &result["observation"];
     let rows = fields(&play.timeline.env().schemas().observation)
         .filter_map(|field| Some(field_row(field, observation.get(field.name)?)));
-    let legal: Vec<String> = now.legal_actions().iter().map(|action| play.timeline.env().short_name(action)).collect();
-    let legal = if legal.is_empty() { "none: the episode is over".into() } else { legal.join(" ") };
+    let all = now.legal_actions();
+    let names: Vec<String> =
+        all.iter().take(MOST_LISTED_ACTIONS).map(|action| play.timeline.env().short_name(action)).collect();
+    let legal = match all.len() - names.len() {
+        _ if all.is_empty() => "none: the episode is over".into(),
+        0 => names.join(" "),
+        more => format!("{} and {more} more", names.join(" ")),
+    };
     html! {
         <>
             {block("p", "note", "What the agent is told after each call.")}

@@ -59,13 +59,17 @@ impl ModelRun {
         &self.scores.plan.evaluation
     }
 
+    pub fn caveat(&self) -> Option<&'static str> {
+        self.client.as_ref()?.caveat()
+    }
+
     /// `endpoint` may have another key than last time.
     pub(super) fn play_missing(&mut self, endpoint: Endpoint, server: Server, out: &mut Outbox) {
         self.results.retain(|result| result.error.is_none());
         let finished: HashSet<u64> = self.results.iter().map(|result| result.example).collect();
         let numbers = (0..self.scores.plan.rollout_count()).filter(|number| !finished.contains(number)).collect();
         let client = self.client.insert(Rc::new(Client::new(endpoint, self.settings.clone(), Patience::USUAL))).clone();
-        (self.scores.errors, self.is_running) = (0, true);
+        (self.scores.failures, self.is_running) = (Default::default(), true);
         let mut plan = self.scores.plan.clone();
         let server = server.filter(|connection| connection.server.env == plan.evaluation.setup.env);
         plan.server = server.map(|connection| (connection.clone(), USUAL_STEP_LIMIT.1));

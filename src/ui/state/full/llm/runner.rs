@@ -109,7 +109,7 @@ impl ModelRunner {
             (_, None) => {}
             (ModelRunMessage::Turn(tokens), Some(run)) => {
                 run.count_turn(tokens, out);
-                self.trouble.take_if(|_| run.scores.errors == 0);
+                self.trouble.take_if(|_| run.scores.errors() == 0);
             }
             (ModelRunMessage::Retrying(failure), Some(run)) => run.complain(&failure, form)?,
             (ModelRunMessage::Finished(finished), Some(run)) => {

@@ -14,6 +14,7 @@ use crate::record::Link;
 use crate::ui::state::PlayerChoice;
 use crate::ui::state::full::{COUNTS, CodeMessage, Compare, CompareMessage, Draft, Editor, Full, Number};
 use crate::ui::view::Dispatch;
+use crate::ui::view::full::llm::saved;
 use crate::ui::view::widgets::{Button, block, form, group, icons, label, on_input};
 
 impl Compare {
@@ -41,20 +42,21 @@ impl Compare {
         let (name, note) = PlayerChoice::Model.about();
         let note = if kept > 0 { format!("{note}; {} kept", counted(kept, "run")) } else { note.into() };
         let model = entry((name, &note), results::challenger_style(), self.has_model, toggle_model, dispatch);
-        let [status, findings] = match (class::view(link, full, to_page), self.has_model) {
-            (Some(class), _) => class,
-            (None, true) => full.model_runner.view(
-                &draft.record,
-                self.setup.policies.clone(),
-                &full.model_form,
-                &narrowed(to_page),
-                &narrowed(to_page),
-            ),
-            (None, false) => {
-                let code_card = has_code.then(|| self.code_card(env, &full.editor, &narrowed(to_page)));
-                [self.status(rerun, dispatch), self.findings(&colours, code_card, dispatch)]
-            }
-        };
+        let [status, findings] =
+            match (saved::view(link, full, to_page).or_else(|| class::view(link, full, to_page)), self.has_model) {
+                (Some(opened), _) => opened,
+                (None, true) => full.model_runner.view(
+                    &draft.record,
+                    self.setup.policies.clone(),
+                    &full.model_form,
+                    &narrowed(to_page),
+                    &narrowed(to_page),
+                ),
+                (None, false) => {
+                    let code_card = has_code.then(|| self.code_card(env, &full.editor, &narrowed(to_page)));
+                    [self.status(rerun, dispatch), self.findings(&colours, code_card, dispatch)]
+                }
+            };
         html! {
             <main class="compare">
                 {block("h1", "unseen", format!("Compare policies on {}", env.title()))}
@@ -62,7 +64,7 @@ impl Compare {
                     {block("h2", "", "Policies")}
                     {for entries}{code}{model}
                     {self.numbers(draft, dispatch)}
-                    {class::grade_button()}
+                    {class::grade_button()}{saved::begin_button(to_page)}
                 </section>
                 <div class="outcome">{status}<div class="findings">{findings}</div></div>
                 <section class="card-box world" aria-label="World">

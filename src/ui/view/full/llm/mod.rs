@@ -4,6 +4,7 @@ mod form;
 mod play;
 mod rollouts;
 mod run;
+pub mod saved;
 pub mod transcript;
 
 use yew::prelude::*;

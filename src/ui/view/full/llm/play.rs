@@ -58,6 +58,7 @@ impl ModelPlay {
             (None, _) if form.has_model() => "Press Play, or step. Make a move to take over.".into(),
             (None, _) => "Name a model, then press Play.".into(),
         };
-        state + &penalty
+        let caveat = self.client.as_ref().and_then(|client| client.caveat()).map(|caveat| format!(" {caveat}"));
+        state + &penalty + &caveat.unwrap_or_default()
     }
 }

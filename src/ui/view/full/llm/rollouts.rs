@@ -5,12 +5,15 @@ use yew::prelude::*;
 use super::transcript;
 use crate::engine::{decimal, excerpt};
 use crate::ui::state::Play;
-use crate::ui::state::full::llm::{Rollouts, RolloutsMessage};
+use crate::ui::state::full::llm::{Rollouts, RolloutsMessage, SavedMessage};
+use crate::ui::view::Dispatch;
 use crate::ui::view::full::controls::warning;
+use crate::ui::view::full::narrowed;
 use crate::ui::view::widgets::{Button, Choice, block, icons, label, menu};
 
 impl Rollouts {
-    pub fn view(&self, play: &Play, dispatch: &Callback<RolloutsMessage>) -> Html {
+    pub fn view(&self, play: &Play, to_page: &Dispatch) -> Html {
+        let dispatch = &narrowed(to_page);
         let (result, record) = (&self.results[self.position], play.timeline.record());
         let turns = result.turns_within(record, play.timeline.cursor());
         let all = result.conversation.turns.len();
@@ -29,6 +32,7 @@ impl Rollouts {
                     {self.damage.as_ref().map(|damage| warning("Left out: ", damage, Html::default()))}
                     {result.error.as_ref().map(|error| warning("Not scored: ", error, Html::default()))}
                     <p class="note" role="status" data-testid="rollout-status">{place}</p>
+                    {Button::new("Compare results").tip("Set these rollouts beside those of another run").sends(to_page, SavedMessage::AddOpen)}
                 </div>
             </section>
         }

@@ -121,15 +121,17 @@ fn commands_for(run: &ModelRun, dispatch: &Callback<ModelRunMessage>) -> Callbac
 fn summary(run: &ModelRun, setup: &Record) -> String {
     let (scores, own) = (&run.scores, &run.evaluation().setup);
     let [prompt, completion] = [run.usage.prompt_tokens, run.usage.completion_tokens].map(with_commas);
+    let causes = if scores.errors() > 0 { format!(" ({})", scores.failures.in_words()) } else { String::new() };
+    let caveat = run.caveat().map(|caveat| format!(" {caveat}")).unwrap_or_default();
     format!(
-        "{} on {}, seed {}{}: {} of {} episodes, {}. {}, {prompt} tokens in and {completion} out.",
+        "{} on {}, seed {}{}: {} of {} episodes, {}{causes}. {}, {prompt} tokens in and {completion} out.{caveat}",
         excerpt(&run.settings.model),
         own.env.id(),
         own.seed,
         if own.options == setup.options { "" } else { ", with other options" },
         scores.episodes(),
         scores.plan.rollout_count(),
-        counted(scores.errors as usize, "error"),
+        counted(scores.errors() as usize, "error"),
         counted(run.usage.turns as usize, "turn"),
     )
 }

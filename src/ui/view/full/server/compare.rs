@@ -13,6 +13,7 @@ use crate::ui::view::Dispatch;
 use crate::ui::view::full::chart::series_style;
 use crate::ui::view::full::compare::{charts, entry, results};
 use crate::ui::view::full::controls::warning;
+use crate::ui::view::full::llm::saved;
 use crate::ui::view::full::{class, narrowed};
 use crate::ui::view::widgets::{Button, block, group, icons, label, on_input};
 
@@ -43,32 +44,33 @@ pub fn view(link: &Link, full: &Full, to_page: &Dispatch) -> Html {
             dispatch,
         ),
     ];
-    let [status, findings] = match (class::view(link, full, to_page), compare.has_model) {
-        (Some(class), _) => class,
-        (None, true) => full.model_runner.view(
-            setup,
-            setup.env.policies.clone(),
-            &full.model_form,
-            &narrowed(to_page),
-            &narrowed(to_page),
-        ),
-        (None, false) => {
-            let note = block("p", "note", "Press Run to try it. You can also watch it in Play.");
-            let code = has_code.then(|| {
-                full.editor.view(
-                    "card-box whole code-card",
-                    setup.env,
-                    compare.code_fault.as_ref(),
-                    note,
-                    &narrowed(to_page),
-                )
-            });
-            [
-                status(compare, server.connection.is_some() || setup.env.is_built(), dispatch),
-                html! { <>{code}{findings(compare, dispatch)}</> },
-            ]
-        }
-    };
+    let [status, findings] =
+        match (saved::view(link, full, to_page).or_else(|| class::view(link, full, to_page)), compare.has_model) {
+            (Some(opened), _) => opened,
+            (None, true) => full.model_runner.view(
+                setup,
+                setup.env.policies.clone(),
+                &full.model_form,
+                &narrowed(to_page),
+                &narrowed(to_page),
+            ),
+            (None, false) => {
+                let note = block("p", "note", "Press Run to try it. You can also watch it in Play.");
+                let code = has_code.then(|| {
+                    full.editor.view(
+                        "card-box whole code-card",
+                        setup.env,
+                        compare.code_fault.as_ref(),
+                        note,
+                        &narrowed(to_page),
+                    )
+                });
+                [
+                    status(compare, server.connection.is_some() || setup.env.is_built(), dispatch),
+                    html! { <>{code}{findings(compare, dispatch)}</> },
+                ]
+            }
+        };
     let oninput = on_input(dispatch, Box::new(ServerCompareMessage::SetEpisodes));
     let count = html! { <input id="episodes" inputmode="numeric" value={compare.episodes_text.clone()} {oninput} /> };
     let next = Button::new("Next seed").icon(icons::DICE).class("icon-only").tip("The next seed, for other episodes");
@@ -84,7 +86,7 @@ pub fn view(link: &Link, full: &Full, to_page: &Dispatch) -> Html {
                         {next.sends(dispatch, ServerCompareMessage::NextSeed)}
                     </div>
                 </div>
-                {class::grade_button()}
+                {class::grade_button()}{saved::begin_button(to_page)}
             </section>
             <div class="outcome">{status}<div class="findings">{findings}</div></div>
             <section class="card-box world" aria-label="Server">
