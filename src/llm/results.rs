@@ -49,6 +49,8 @@ impl RolloutResult {
         let score = dialogue.score();
         let usual =
             [("reward", score.total_reward), ("solved", score.is_solved.into()), ("penalty", dialogue.penalty())];
+        let mut conversation = dialogue.conversation.clone();
+        conversation.messages.iter_mut().for_each(|message| message.echo = None);
         Self {
             format: FORMAT,
             example,
@@ -58,7 +60,7 @@ impl RolloutResult {
             error,
             settings: settings.clone(),
             record,
-            conversation: dialogue.conversation.clone(),
+            conversation,
             columns: Object::new(),
         }
     }
