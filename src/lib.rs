@@ -72,5 +72,9 @@ pub use record::Record;
 #[cfg(feature = "schemas")]
 #[doc(hidden)]
 pub fn built_in_schemas() -> Vec<(&'static str, String)> {
-    envs::built_in().iter().map(|env| (env.id(), json::to_json(env.schemas()).to_string())).collect()
+    envs::built_in()
+        .iter()
+        .filter(|env| env.poster.is_none())
+        .map(|env| (env.id(), json::to_json(env.schemas()).to_string()))
+        .collect()
 }

@@ -2,6 +2,8 @@ use std::sync::OnceLock;
 
 use crate::engine::Error;
 
+pub const IS_SMALL_PAGE: bool = cfg!(all(target_arch = "wasm32", feature = "web", not(feature = "full")));
+
 /// A file of `static/data` that an environment needs. The page's small build fetches it when that environment is first
 /// opened, so that it does not weigh on the others. Every other build has it built in.
 pub struct DataFile {
@@ -12,8 +14,7 @@ pub struct DataFile {
 
 impl DataFile {
     pub const fn new(name: &'static str, text: &'static str) -> Self {
-        let is_small_page = cfg!(all(target_arch = "wasm32", feature = "web", not(feature = "full")));
-        Self { name, built_in: if is_small_page { None } else { Some(text) }, fetched: OnceLock::new() }
+        Self { name, built_in: if IS_SMALL_PAGE { None } else { Some(text) }, fetched: OnceLock::new() }
     }
 
     pub fn text(&self) -> Result<&str, Error> {

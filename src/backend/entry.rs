@@ -64,6 +64,19 @@ pub struct Entry {
     pub(crate) with_dial: Option<fn(&Value, usize) -> Option<Value>>,
     /// Where an action is a word, its length. Letter keys then spell it, and Enter plays it in square brackets.
     pub(crate) spelled_length: Option<usize>,
+    /// Set for a game that only the page's full build can play.
+    pub(crate) poster: Option<Poster>,
+}
+
+/// What the gallery shows of a game that the page's small build leaves out: a won episode that needs no rules to draw.
+#[derive(Clone, Copy)]
+pub struct Poster {
+    pub style: &'static str,
+    pub player: &'static str,
+    pub steps: usize,
+    /// Draws the board after this many steps.
+    #[cfg(feature = "web")]
+    pub draw: fn(usize) -> yew::Html,
 }
 
 /// Options worth trying. The page offers them and the contract tests play them.
@@ -119,6 +132,16 @@ impl Entry {
         })
     }
 
+    /// What the page's small build has in place of a game that it leaves out. Its links wait for the full build.
+    pub(crate) fn absent(id: &str) -> Self {
+        Self::bare(described(id.into(), |_| Schemas::default()), |_, _, _| Err(Error::new("it has not been loaded")))
+    }
+
+    pub(crate) fn with_poster(mut self, title: &str, summary: &str, poster: Poster) -> Self {
+        (self.description.title, self.description.summary, self.poster) = (title.into(), summary.into(), Some(poster));
+        self
+    }
+
     /// The page's small build meets no such environment, and so leaves out all that this guards.
     #[inline(always)]
     pub(crate) fn is_outside(&self) -> bool {
@@ -165,6 +188,7 @@ impl Entry {
             view: AnyView::PLAIN,
             with_dial: None,
             spelled_length: None,
+            poster: None,
         }
     }
 

@@ -23,6 +23,7 @@ use briefing::{Mistake, Terms};
 pub use builder::EntryBuilder;
 pub(crate) use entry::Editor;
 pub use entry::Entry;
+pub(crate) use entry::Poster;
 pub(crate) use episode_set::AnyEpisodeSet;
 pub(crate) use local::{LocalBackend, LocalSession};
 pub use registry::Registry;

@@ -67,13 +67,11 @@ impl AnyEpisode {
         }
         let Progress { reward, ending, .. } = self.progress();
         let mut observation = members(self.own_observation());
-        let metadata = observation.entry("metadata").or_insert_with(|| Object::new().into());
-        if !metadata.is_object() {
-            *metadata = Object::new().into();
-        }
+        let mut metadata = observation.get("metadata").and_then(Value::as_object).cloned().unwrap_or_default();
         if matches!(ending, Some(Ending::Truncated(_))) {
-            metadata["truncated"] = true.into();
+            metadata.insert("truncated".into(), true.into());
         }
+        observation.insert("metadata".into(), metadata.into());
         object([("observation", observation.into()), ("reward", reward.into()), ("done", ending.is_some().into())])
     }
 

@@ -64,7 +64,11 @@ impl Component for App {
             keyboard: Keyboard::listen(&dispatch),
             dispatch,
             effects,
-            game_styles: built_in().iter().map(|env| env.view.style).collect::<String>().into(),
+            game_styles: built_in()
+                .iter()
+                .map(|env| [env.poster.map_or("", |poster| poster.style), env.view.style].concat())
+                .collect::<String>()
+                .into(),
             beat: None,
             log_scroll: None,
             _listeners: listeners,

@@ -22,12 +22,8 @@ pub struct Feedback(pub [Mark; WORD_LENGTH]);
 impl Word {
     /// Case is ignored.
     pub fn new(text: &str) -> Option<Self> {
-        let mut letters = text.chars().flat_map(char::to_lowercase);
-        let mut word = [0; WORD_LENGTH];
-        for place in &mut word {
-            *place = letters.next().filter(char::is_ascii_lowercase)? as u8;
-        }
-        letters.next().is_none().then_some(Self(word))
+        let letters: [u8; WORD_LENGTH] = text.as_bytes().try_into().ok()?;
+        letters.iter().all(u8::is_ascii_alphabetic).then(|| Self(letters.map(|letter| letter.to_ascii_lowercase())))
     }
 
     pub fn letters(self) -> [char; WORD_LENGTH] {
@@ -94,7 +90,7 @@ pub fn guess_in(message: &str) -> Option<&str> {
 pub fn repetition_key(message: &str) -> Option<Word> {
     let opening =
         || Word::new(&message.chars().filter(char::is_ascii_alphabetic).take(WORD_LENGTH).collect::<String>());
-    let key = bracketed(message).filter(|text| text.is_ascii()).find_map(Word::new).or_else(opening);
+    let key = bracketed(message).find_map(Word::new).or_else(opening);
     // TRL's example sends this word for a reply that it cannot read.
     key.filter(|key| key.0 != *b"dunno")
 }

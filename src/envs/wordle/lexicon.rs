@@ -1,14 +1,13 @@
 //! The words that may be guessed, and those that may be the secret.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::guess::Word;
 use super::policies::Ranking;
-use crate::backend::data::DataFile;
 use crate::engine::{Error, quoted};
 
 /// One word to a line, sorted, with a `*` after each secret. Every stored seed depends on the secrets and their order.
-pub static DATA: DataFile = DataFile::new("wordle.txt", include_str!("../../../static/data/wordle.txt"));
+const WORDS: &str = include_str!("words.txt");
 
 pub struct Lexicon {
     /// The built-in words, sorted.
@@ -19,18 +18,13 @@ pub struct Lexicon {
 }
 
 impl Lexicon {
-    pub fn built_in() -> Result<Arc<Self>, Error> {
-        static BUILT_IN: OnceLock<Arc<Lexicon>> = OnceLock::new();
-        let lines = DATA.text()?.lines();
-        Ok(Arc::clone(BUILT_IN.get_or_init(|| {
-            let (mut dictionary, mut secrets) = (Vec::new(), Vec::new());
-            for line in lines {
-                let word = Word::new(line.trim_end_matches('*'));
-                dictionary.extend(word);
-                secrets.extend(word.filter(|_| line.ends_with('*')));
-            }
-            Arc::new(Self { dictionary: dictionary.into(), secrets, opening: OnceLock::new() })
-        })))
+    pub fn built_in() -> Arc<Self> {
+        static BUILT_IN: LazyLock<Arc<Lexicon>> = LazyLock::new(|| {
+            let dictionary = WORDS.lines().filter_map(|line| Word::new(line.trim_end_matches('*'))).collect();
+            let secrets = WORDS.lines().filter_map(|line| Word::new(line.strip_suffix('*')?)).collect();
+            Arc::new(Lexicon { dictionary, secrets, opening: OnceLock::new() })
+        });
+        Arc::clone(&BUILT_IN)
     }
 
     /// A word that is listed twice counts once.
@@ -42,8 +36,7 @@ impl Lexicon {
                 secrets.push(word);
             }
         }
-        // Only the gallery's card plays before the built-in words have been fetched.
-        let dictionary = Self::built_in().map(|built_in| Arc::clone(&built_in.dictionary)).unwrap_or_default();
+        let dictionary = Arc::clone(&Self::built_in().dictionary);
         Ok(Arc::new(Self { dictionary, secrets, opening: OnceLock::new() }))
     }
 

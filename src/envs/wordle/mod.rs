@@ -4,32 +4,40 @@ mod briefing;
 mod guess;
 mod lexicon;
 mod policies;
+mod poster;
 mod rules;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "web")]
+mod tiles;
 mod transcript;
 mod types;
 #[cfg(feature = "web")]
 mod view;
 
+use crate::backend::data::IS_SMALL_PAGE;
 use crate::backend::{Entry, EntryBuilder};
 use crate::json::tool::Tool;
 
 const TOOL: Tool = Tool::playing("guess_word", "Guesses one five-letter word.");
-/// The gallery's card has words of its own, so that the lists need not be fetched for it.
-const CARD_OPTIONS: &str =
-    r#"{"words":["shake","shade","shame","shape","share","stare","state","stake","spare","scare","slate","snake"]}"#;
+const ID: &str = "wordle";
 
+/// Wordle and its words would add about 35 kB to the page's first load, so the small build has only its card.
 pub fn entry() -> Entry {
-    EntryBuilder::<rules::Wordle>::new("wordle")
-        .title("Wordle")
-        .summary("Find a five-letter word in six guesses. Each one tells which letters fit.")
-        .preset("Look-alikes", CARD_OPTIONS)
+    let entry = if IS_SMALL_PAGE { Entry::absent(ID) } else { playable() };
+    entry.with_poster(
+        "Wordle",
+        "Find a five-letter word in six guesses. Each one tells which letters fit.",
+        poster::POSTER,
+    )
+}
+
+fn playable() -> Entry {
+    EntryBuilder::<rules::Wordle>::new(ID)
+        .preset("Look-alikes", r#"{"words":["shake","shade","shame","shape","share","stare","state","stake","spare","scare","slate","snake"]}"#)
         .built_in_policies()
         .view()
         .spelled_length(guess::WORD_LENGTH)
-        .card_options(CARD_OPTIONS)
-        .data(&lexicon::DATA)
         .usual_episodes(1000)
         .solved_only_metrics(&["guesses"])
         .briefing()

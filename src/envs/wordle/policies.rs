@@ -1,5 +1,4 @@
 use super::guess::{Feedback, Word};
-use super::lexicon::Lexicon;
 use super::rules::{GUESSES, Sight, Wordle};
 use crate::engine::{BuiltInPolicy, Chance, Explanation, Stream, counted, decimal, rounded};
 
@@ -40,8 +39,7 @@ pub struct Rated {
 }
 
 fn random_word(sight: &Sight, stream: &mut Stream) -> Word {
-    let Lexicon { dictionary, secrets, .. } = sight.lexicon;
-    let words = if dictionary.is_empty() { &secrets[..] } else { dictionary };
+    let words = &sight.lexicon.dictionary[..];
     let first = stream.below(words.len() as u32) as usize;
     let mut from_there = words[first..].iter().chain(words);
     *from_there.find(|word| sight.guesses().all(|(guess, _)| guess != **word)).unwrap_or(&words[first])

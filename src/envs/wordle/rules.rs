@@ -142,7 +142,7 @@ impl Environment for Wordle {
     type Game = Game;
 
     fn new(Options { word, words, max_steps }: Options) -> Result<Self, Error> {
-        let lexicon = words.as_deref().map_or_else(Lexicon::built_in, Lexicon::with_secrets)?;
+        let lexicon = words.as_deref().map_or_else(|| Ok(Lexicon::built_in()), Lexicon::with_secrets)?;
         let word = word.map(|text| read_word("word", &text)).transpose()?;
         if let Some(word) = word.filter(|word| !lexicon.allows(*word)) {
             let word = quoted(&word.to_string());

@@ -2,6 +2,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::lexicon::Lexicon;
+use super::poster::ROWS;
 use crate::testing::{find, play_out, refusal, replay, seeded};
 
 fn transcript(result: &Value) -> &str {
@@ -10,7 +11,7 @@ fn transcript(result: &Value) -> &str {
 
 #[test]
 fn the_solver_finds_every_secret_within_six_guesses() {
-    let lexicon = Lexicon::built_in().unwrap();
+    let lexicon = Lexicon::built_in();
     assert_eq!((lexicon.dictionary.len(), lexicon.secrets.len()), (6481, 864));
     assert!(lexicon.dictionary.is_sorted());
     let is_found = |word: &String| play_out(find("wordle"), "solver", 0, &json!({"word": word})).1.score().is_solved;
@@ -24,6 +25,13 @@ fn the_solver_finds_every_secret_within_six_guesses() {
 fn a_seed_keeps_its_word() {
     let state = find("wordle").reset(7, &Default::default()).unwrap().state();
     assert_eq!(state["raw_state"]["game_state"]["secret_word"], "press");
+}
+
+#[test]
+fn the_gallery_s_card_shows_what_the_solver_plays() {
+    let (_, episode) = play_out(find("wordle"), "solver", 0, &json!({"word": ROWS[ROWS.len() - 1].0}));
+    let expected = ROWS.map(|(word, marks)| json!([word, marks.map(|mark| ["X", "Y", "G"][usize::from(mark)])]));
+    assert_eq!(episode.state()["raw_state"]["game_state"]["guess_history"], json!(expected));
 }
 
 #[test]

@@ -1,8 +1,9 @@
 use yew::prelude::*;
 
-use super::guess::{Mark, WORD_LENGTH};
+use super::guess::Mark;
 use super::policies::Ranking;
-use super::rules::{GUESSES, Wordle};
+use super::rules::Wordle;
+use super::tiles;
 use super::transcript::marked;
 use crate::engine::{Episode, counted, decimal};
 use crate::view::elements::block;
@@ -10,12 +11,9 @@ use crate::view::{BACKSPACE, ENTER, Scene, View};
 
 const QWERTY: [&str; 3] = ["qwertyuiop", "asdfghjkl", "zxcvbnm"];
 const MOST_CANDIDATES: usize = 8;
-/// For each [`Mark`]: its class on a tile and on a key, its sign, and what a screen reader says after the letter.
-const LOOKS: [[&str; 4]; 3] = [
-    ["letter absent", "key miss", "✕", ", not in the word"],
-    ["letter misplaced", "key near", "↔", ", elsewhere in the word"],
-    ["letter placed", "key hit", "✓", ", in its place"],
-];
+/// For each [`Mark`], a key's class and what a screen reader says after its letter.
+const KEY_LOOKS: [[&str; 2]; 3] =
+    [["key miss", ", not in the word"], ["key near", ", elsewhere in the word"], ["key hit", ", in its place"]];
 
 impl View for Wordle {
     const STYLE: &'static str = include_str!("view.css");
@@ -23,8 +21,7 @@ impl View for Wordle {
         "Type a word and press Enter. ✓ is in its place, ↔ belongs elsewhere, ✕ is not in the word.";
 
     fn board(scene: &Scene<Self>) -> Html {
-        let sides = if scene.is_card() { Html::default() } else { Html::from_iter([signals(scene), reasons(scene)]) };
-        Html::from_iter([tiles(scene), sides])
+        Html::from_iter([guesses(scene), signals(scene), reasons(scene)])
     }
 
     fn controls(scene: &Scene<Self>) -> Html {
@@ -47,18 +44,10 @@ impl View for Wordle {
     }
 }
 
-fn tiles(scene: &Scene<Wordle>) -> Html {
+fn guesses(scene: &Scene<Wordle>) -> Html {
     let game = scene.episode.game();
-    let tile = |class, letter: char, sign: &'static str| {
-        block("span", class, Html::from_iter([letter.to_string().into(), block("small", "", sign)]))
-    };
-    let mut tiles = Vec::new();
-    for (word, feedback) in game.guesses() {
-        for (letter, mark) in word.letters().into_iter().zip(feedback.0) {
-            let [class, _, sign, _] = LOOKS[mark as usize];
-            tiles.push(tile(class, letter, sign));
-        }
-    }
+    let marks = game.guesses().flat_map(|(word, feedback)| word.letters().into_iter().zip(feedback.0));
+    let mut tiles: Vec<Html> = marks.map(|(letter, mark)| tiles::marked(letter, mark as usize)).collect();
     if scene.episode.ending().is_none() {
         let is_peeking = scene.is_revealed() && scene.spelled().is_empty();
         let (class, letters) = if is_peeking {
@@ -66,11 +55,10 @@ fn tiles(scene: &Scene<Wordle>) -> Html {
         } else {
             ("letter typed", scene.spelled().into())
         };
-        tiles.extend(letters.chars().map(|letter| tile(class, letter, "")));
+        tiles.extend(letters.chars().map(|letter| tiles::tile(class, letter, "")));
     }
-    tiles.resize(GUESSES * WORD_LENGTH, tile("letter", ' ', ""));
     let class = if game.latest_fault().is_some() { "guesses refused" } else { "guesses" };
-    html! { <div {class} aria-hidden="true">{for tiles}</div> }
+    html! { <div class="rows-of-guesses" aria-hidden="true">{tiles::board(class, tiles)}</div> }
 }
 
 fn signals(scene: &Scene<Wordle>) -> Html {
@@ -114,7 +102,8 @@ fn meter(name: String, figure: f64, share: f64) -> Html {
 fn key(scene: &Scene<Wordle>, letter: char) -> Html {
     let marks = scene.episode.game().guesses().flat_map(|(word, feedback)| word.letters().into_iter().zip(feedback.0));
     let known: Option<Mark> = marks.filter(|(own, _)| *own == letter).map(|(_, mark)| mark).max();
-    let [_, class, sign, status] = known.map_or(["", "key", "", ""], |mark| LOOKS[mark as usize]);
+    let [class, status] = known.map_or(["key", ""], |mark| KEY_LOOKS[mark as usize]);
+    let sign = known.map_or("", |mark| tiles::SIGNS[mark as usize]);
     let content = Html::from_iter([letter.to_string().into(), block("small", "", sign)]);
     scene.key(&letter.to_string(), class, format!("{letter}{status}"), content)
 }

@@ -1,7 +1,7 @@
 //! The home page's state: each game's best policy, playing one episode after another.
 
 use super::Fresh;
-use crate::backend::Entry;
+use crate::backend::{Entry, Poster};
 use crate::envs::built_in;
 use crate::json::Options;
 use crate::record::{Record, Timeline};
@@ -13,6 +13,7 @@ const MOST_STEPS: usize = 300;
 pub struct Gallery {
     pub previews: Vec<Preview>,
     pub is_paused: bool,
+    beats: usize,
 }
 
 pub struct Preview {
@@ -22,10 +23,16 @@ pub struct Preview {
 
 impl Gallery {
     pub fn new(is_paused: bool, fresh: &mut Fresh) -> Self {
-        Self { previews: built_in().iter().filter_map(|env| Preview::new(env, fresh)).collect(), is_paused }
+        Self { previews: built_in().iter().filter_map(|env| Preview::new(env, fresh)).collect(), is_paused, beats: 0 }
+    }
+
+    /// How many steps of a poster's episode are in view.
+    pub fn steps_of(&self, poster: Poster) -> usize {
+        (1 + self.beats % (poster.steps + BEATS_ON_THE_ENDING as usize)).min(poster.steps)
     }
 
     pub fn beat(&mut self, fresh: &mut Fresh) {
+        self.beats += 1;
         for preview in &mut self.previews {
             preview.step();
             let is_stale =
@@ -39,6 +46,9 @@ impl Gallery {
 
 impl Preview {
     fn new(env: &'static Entry, fresh: &mut Fresh) -> Option<Self> {
+        if env.poster.is_some() {
+            return None;
+        }
         let options = Options::of_json(env.card_options);
         let timeline = Timeline::open(&Record::new(env, fresh.seed(), options)).ok()?;
         let mut preview = Self { timeline, beats_since_ending: 0 };

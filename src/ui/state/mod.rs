@@ -20,7 +20,7 @@ mod tab;
 
 pub use earlier::Earlier;
 pub use effect::{Effect, Outbox};
-pub use gallery::{Gallery, Preview};
+pub use gallery::Gallery;
 pub use handover::{FullBuild, Handover};
 pub use host::{Fresh, Host};
 pub use message::{Form, Message, PlayMessage};

@@ -57,9 +57,10 @@ impl State {
         if let Some(data) = missing_data {
             return out.effect(Effect::FetchData(data));
         }
-        self.is_link_waiting = match outside::is_link(&self.hash) {
-            true => self.host.is_small_build,
-            false => address::wanted_key(&self.hash).is_some() && self.must_wait_for_list(out),
+        self.is_link_waiting = match () {
+            () if self.host.is_small_build && env.is_some_and(|env| env.poster.is_some()) => true,
+            () if outside::is_link(&self.hash) => self.host.is_small_build,
+            () => address::wanted_key(&self.hash).is_some() && self.must_wait_for_list(out),
         };
         if self.is_link_waiting {
             self.is_fetching_data = true;

@@ -104,3 +104,10 @@ fn play_goes_on_when_the_full_build_cannot_be_loaded() {
     assert_eq!(page.act("DOWN").progress().step_count, 1);
     assert_eq!(loads(page.open_file("episode.json", "")), 2, "opening a file tries again");
 }
+
+#[test]
+fn wordle_s_link_waits_for_the_full_build() {
+    let page = small("#/wordle?seed=1&actions=crane");
+    assert!(page.state.play.is_none());
+    assert_eq!(full(page).actions(), "crane");
+}

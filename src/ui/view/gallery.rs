@@ -5,7 +5,10 @@ use yew::prelude::*;
 use super::Dispatch;
 use super::stage::{draw, outcome_class};
 use super::widgets::{Button, block, form, group, icon, icons, label, on_input};
-use crate::ui::state::{Gallery, Message, Preview, State};
+use crate::backend::Entry;
+use crate::engine::Ending;
+use crate::envs::built_in;
+use crate::ui::state::{Gallery, Message, State};
 
 pub fn view(gallery: &Gallery, state: &State, dispatch: &Dispatch) -> Html {
     let (name, outline) =
@@ -27,7 +30,7 @@ pub fn view(gallery: &Gallery, state: &State, dispatch: &Dispatch) -> Html {
         group("div", "intro", [block("p", "lead", lead), lessons]),
         own_server(state, dispatch),
         watched,
-        block("ul", "cards", gallery.previews.iter().map(card).collect::<Html>()),
+        block("ul", "cards", built_in().iter().filter_map(|env| card(env, gallery)).collect::<Html>()),
         group("p", "home-foot", [footnote, pause]),
     ];
     group("main", "home", sections)
@@ -52,21 +55,31 @@ fn own_server(state: &State, dispatch: &Dispatch) -> Html {
     form("own-server", "An OpenEnv server", dispatch, Message::OpenServer(typed), content)
 }
 
-fn card(Preview { timeline, .. }: &Preview) -> Html {
-    let (env, progress) = (timeline.env(), timeline.now().progress());
-    let (drawing, _) = draw(timeline, env.best_policy(), None);
-    let player = env.best_policy().map_or("", |policy| &policy.name);
-    html! {
+fn card(env: &'static Entry, gallery: &Gallery) -> Option<Html> {
+    let (board, player, steps, total_reward, ending) = match env.poster {
+        Some(poster) => {
+            let steps = gallery.steps_of(poster);
+            let is_won = steps == poster.steps;
+            ((poster.draw)(steps), poster.player, steps as u32, f64::from(is_won), is_won.then_some(Ending::Solved))
+        }
+        None => {
+            let timeline = &gallery.previews.iter().find(|preview| preview.timeline.env() == env)?.timeline;
+            let (board, progress) = (draw(timeline, env.best_policy(), None).0.board, timeline.now().progress());
+            let player = env.best_policy().map_or("", |policy| &policy.name);
+            (board, player, progress.step_count, progress.total_reward, progress.ending)
+        }
+    };
+    Some(html! {
         <li>
             <a class="card" href={format!("#/{}", env.id())}>
-                <div class={classes!("card-picture", env.id(), outcome_class(progress.ending))} aria-hidden="true">
-                    {block("div", "board", drawing.board)}
-                    {block("p", "", format!("{player} · step {} · return {}", progress.step_count, progress.total_reward))}
+                <div class={classes!("card-picture", env.id(), outcome_class(ending))} aria-hidden="true">
+                    {block("div", "board", board)}
+                    {block("p", "", format!("{player} · step {steps} · return {total_reward}"))}
                 </div>
                 {block("h2", "", env.title())}
                 {block("p", "", env.summary())}
                 {group("span", "card-action", [icon(icons::PLAY), "Play it yourself".into()])}
             </a>
         </li>
-    }
+    })
 }

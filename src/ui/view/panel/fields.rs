@@ -17,10 +17,11 @@ pub fn observation(play: &Play) -> Html {
     let observation = &result["observation"];
     let rows = fields(&play.timeline.env().schemas().observation)
         .filter_map(|field| Some(field_row(field, observation.get(field.name)?)));
-    let all = now.legal_actions();
-    let names: Vec<String> =
-        all.iter().take(MOST_LISTED_ACTIONS).map(|action| play.timeline.env().short_name(action)).collect();
-    let legal = match all.len() - names.len() {
+    let mut all = now.legal_actions();
+    let more = all.len().saturating_sub(MOST_LISTED_ACTIONS);
+    all.truncate(MOST_LISTED_ACTIONS);
+    let names: Vec<String> = all.iter().map(|action| play.timeline.env().short_name(action)).collect();
+    let legal = match more {
         _ if all.is_empty() => "none: the episode is over".into(),
         0 => names.join(" "),
         more => format!("{} and {more} more", names.join(" ")),
