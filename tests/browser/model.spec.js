@@ -279,3 +279,16 @@ for (const [name, device] of Object.entries({ laptop: LAPTOP, phone: PHONE })) {
     });
   });
 }
+
+test("two results files are compared, and the example that differs opens in Play", async ({ app, page }) => {
+  const before = String(fixture("format-1/results.jsonl"));
+  await app.open("#/catch");
+  await app.openFiles({
+    "<b>before.jsonl": before,
+    "after.jsonl": before.replace('"reward":0.8,"solved":1', '"reward":-3.0,"solved":0'),
+  });
+  await expect(page.getByTestId("contrast")).toContainText("after.jsonl and <b>before.jsonl are too close to call");
+  await expectAccessible(page);
+  await app.button("Open example 1 of after.jsonl").click();
+  await expect(page.getByTestId("rollout-status")).toContainText("Turn 0 of 3");
+});

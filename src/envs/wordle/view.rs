@@ -83,8 +83,8 @@ fn reasons(scene: &Scene<Wordle>) -> Html {
     });
     let listed: String = candidates.iter().take(MOST_CANDIDATES).map(|word| format!(" {word}")).collect();
     let more = if candidates.len() > MOST_CANDIDATES { " …" } else { "" };
-    let probes = if best.iter().all(|rated| rated.could_win) { "" } else { "* cannot be the word. " };
-    let note = format!("{probes}{} left:{listed}{more}", counted(candidates.len(), "word"));
+    let probes = if best.iter().all(|rated| rated.could_win) { "" } else { " (* cannot be the word)" };
+    let note = format!("{} left:{listed}{more}{probes}", counted(candidates.len(), "word"));
     side("beside reasons", "Bits for each guess".into(), rows.chain([block("p", "note", note)]).collect())
 }
 

@@ -71,7 +71,23 @@ impl Reader<'_> {
 
     fn is_label(&self, word: &str) -> bool {
         let word = word.to_lowercase();
-        LABELS.contains(&word.as_str()) || fields(&self.env.schemas().action).any(|field| field.name == word)
+        LABELS.contains(&word.as_str())
+            || fields(&self.env.schemas().action).any(|field| field.name == word)
+            || find_tool(self.env.tools, &word).is_ok()
+    }
+
+    /// Whether a plain word follows a verb of choosing, or is a sentence by itself. This counts only where the actions
+    /// are a short list, since in Wordle "guess again" would name a word.
+    fn is_announced(&self, before: &str, word: &str, after: &str) -> bool {
+        let is_listed = fields(&self.env.schemas().action)
+            .next()
+            .is_some_and(|field| field.takes_only_choices() || !field.takes("string"));
+        let verb = match word.starts_with(char::is_numeric) {
+            true => pattern!(r"(?i)\b(?:choose|pick|play|select|action|action_id) $"),
+            false => pattern!(r"(?i)\b(?:choose|choose to|pick|play|select|move|go|i.{1,3}ll) $"),
+        };
+        let is_sentence = pattern!(r"[a-z][.!?] $").is_match(before) && bare(after).is_empty();
+        is_listed && (verb.is_match(before) || is_sentence)
     }
 }
 
@@ -140,7 +156,7 @@ impl Search<'_> {
 
     fn words(&mut self) {
         let (reader, text) = (self.reader, self.text);
-        for inner in pattern!(r"\[[^\[\]\n]{1,40}\]").find_iter(text) {
+        for inner in pattern!(r"\\?\[[^\[\]\n]{1,40}\]").find_iter(text) {
             self.add_if_readable(inner.range(), Emphasis::Notation);
         }
         for token in pattern!(r"[^\s,;:=/()<>]+").find_iter(text) {
@@ -152,11 +168,12 @@ impl Search<'_> {
                 let lead = pattern!(r"(\w+) is\W*$").captures(line_before(text, start));
                 lead.is_some_and(|lead| reader.is_label(&lead[1]))
             };
+            let is_announced = || reader.is_announced(line_before(text, start), word, &text[span.end..]);
             let ends_line = || bare(text[span.end..].lines().next().unwrap_or_default()).is_empty();
             match self.label_before(start) {
                 _ if word.is_empty() => {}
                 Some(_) if ends_line() => self.add(span.clone(), reader.action_written(&text[span]), Emphasis::Word),
-                label if label.is_some() || is_quoted || is_in_capitals || follows_is() => {
+                label if label.is_some() || is_quoted || is_in_capitals || follows_is() || is_announced() => {
                     self.add_if_readable(span, Emphasis::Word);
                 }
                 _ => {}

@@ -32,11 +32,14 @@ impl Reader<'_> {
             let mut later = mentions.iter().zip(&stances).skip(position + 1);
             later.any(|(other, stance)| *stance == Stance::Rejected && other.is_same_as(&mentions[position]))
         };
-        let chosen: Vec<&Mention> = (0..mentions.len())
+        let mut chosen: Vec<&Mention> = (0..mentions.len())
             .filter(|&position| stances[position] == Stance::Chosen && !is_rejected_later(position))
             .map(|position| &mentions[position])
-            .filter(|mention| mention.emphasis > Emphasis::Word || is_on_last_line(text, mention))
             .collect();
+        // Words in earlier sentences lead up to one on the last line.
+        if chosen.last().is_some_and(|last| is_on_last_line(text, last)) {
+            chosen.retain(|mention| mention.emphasis > Emphasis::Word || is_on_last_line(text, mention));
+        }
         let winner = settle(text, &chosen)?;
         // A text that was cut off may be reasoning whose opening tag the chat template wrote.
         let opens_reply =

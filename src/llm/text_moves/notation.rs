@@ -53,7 +53,7 @@ impl Reader<'_> {
         if text.starts_with('{') {
             return self.action_in(&object_at(text)?.0);
         }
-        let unbracketed = || self.action_named(bare(text.strip_prefix('[')?.strip_suffix(']')?));
+        let unbracketed = || self.action_named(bare(pattern!(r"^\\?\[(.*?)\\?\]$").captures(text)?.get(1)?.as_str()));
         self.action_named(text).filter(|action| (self.is_readable)(action)).or_else(unbracketed)
     }
 

@@ -29,11 +29,12 @@ pub fn of_each(text: &str, mentions: &[Mention]) -> Vec<Stance> {
         .map(|position| {
             let (before, after) = (&gaps[position], &gaps[position + 1]);
             let is_bulleted = pattern!(r"(?:^|\n)[ \t]*(?:[-•>]|\d+[.)])[ \t]+$").is_match(before) && is_one_of_several;
+            let is_bare_remark = mentions[position].emphasis == Emphasis::Word && !speaks_of_choosing(before);
             match (leads[position], by_tail(after)) {
                 (Stance::Rejected, _) | (_, Stance::Rejected) => Stance::Rejected,
                 _ if is_taken_back(after) => Stance::Rejected,
                 (Stance::Chosen, Stance::Chosen)
-                    if !(is_listed(position) || is_listed(position + 1) || is_bulleted) =>
+                    if !(is_listed(position) || is_listed(position + 1) || is_bulleted || is_bare_remark) =>
                 {
                     Stance::Chosen
                 }
@@ -59,13 +60,29 @@ pub fn is_rethinking(between: &str) -> bool {
 
 /// The text in lower case, without markup, and with every way of saying "not" as that word.
 fn plain(text: &str) -> String {
-    let text =
-        text.to_lowercase().replace('’', "'").replace('\r', "").replace("\n* ", "\n- ").replace("e.g.", "example");
+    let text = text
+        .to_lowercase()
+        .replace('’', "'")
+        .replace('\r', "")
+        .replace("\n* ", "\n- ")
+        .replace("e.g.", "example")
+        .replace(" # ", " - ")
+        .replace(" // ", " - ");
     let text = pattern!(r#"```\w*|<[^<>\n]*>|\[(?:tool_calls|args)\]|\\[\[\]()]|[*`"“”$#\[\]]"#).replace_all(&text, "");
     let negations = pattern!(
         r"n't\b|\b(?:cannot|never|neither|nor|instead of|rather than|anything but|other than|except|without)\b"
     );
     negations.replace_all(&text, " not").into_owned()
+}
+
+/// Whether a word in a sentence is led up to as a choice, unlike the one in "my total is **18**".
+fn speaks_of_choosing(before: &str) -> bool {
+    let sentence = pattern!(r"[.!?]\s|\n").split(before).last().unwrap_or_default();
+    let cue = pattern!(
+        r"\b(?:go|going|move|moving|head|choose|choice|pick|play|guess|try|select|take|place|think|meant|block|answer|action|action_id|best|will|should)\b",
+        r"|'ll\b|let's|\b(?:so|but|therefore)\W*$|^\W*$",
+    );
+    cue.is_match(sentence) && !pattern!(r"\b(?:column|row|by|from|first,? (?:and )?then)\W*$").is_match(sentence)
 }
 
 fn only_joins(gap: &str) -> bool {
@@ -97,7 +114,7 @@ fn by_lead(before: &str) -> Stance {
         r"|\b(?:mistake|wrong|bad|unwise|pointless|impossible|illegal|risky|dangerous|foolish)(?: idea)? to\b",
     );
     let aside = pattern!(
-        r"\b(?:maybe|perhaps|either|options?|alternatives?|alternatively|otherwise|example|instance|format|consider\w*",
+        r"\b(?:maybe|perhaps|either|options?|alternatives?|alternatively|otherwise|example|such as|instance|format|consider\w*",
         r"|suppose|tempt\w+|previous\w*|earlier|already|initially|(?:last|prior) (?:time|turn|move|action|guess|step|reply)",
         r"|first (?:thought|idea|instinct)|(?:could|might) (?:\w+ )?(?:go|try|move|send|play|guess|choose|pick|use)|(?:i|we) (?:could|might|may)",
         r"|sent|went|tried|chose|played|moved|guessed|picked|used|took|wrote|said|came|was going to|thought (?:of|about))\b",

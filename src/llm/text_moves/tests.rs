@@ -88,6 +88,7 @@ fn every_notation_is_read() {
             "<function=judge>\n<parameter=flag>\nTrue\n</parameter>\n<parameter=confidence>\n0.75\n</parameter>\n</function>",
         ],
     );
+    assert_read("blackjack", "1", &["I'll stand.", "Don't hit. Stand.", "hit_or_stand: 1", "I choose 1."]);
     assert_read("silent_failure", "pass", &["Pass"]);
 }
 
@@ -121,6 +122,9 @@ fn a_clear_choice_is_read_among_other_moves() {
             "The form is {\"action\": \"...\"}.\nDOWN",
             "Options:\n- UP: wall\n- DOWN: open\n\nFinal answer: DOWN",
             "The best move is down.",
+            "Let's move down.",
+            "I will move **DOWN**.\n\nThis takes me to (1, 0).",
+            "{\"action\": \"DOWN\"} // towards the goal",
             "<function=move>{\"action\": \"DOWN\"}</function>\n<function=move>{\"action\": \"RIGHT\"}</function>",
         ],
     );
@@ -180,8 +184,16 @@ fn a_move_that_is_turned_down_or_left_open_is_not_read() {
         "",
         &["I think it is a snake.", "python", "Guess: I think e", "It is not \"e\".", "[a] or [e]"],
     );
-    assert_read("wordle", "", &["It can't be [slate]."]);
-    assert_read("catch", "", &["There are 2 steps left."]);
+    assert_read(
+        "wordle",
+        "",
+        &["It can't be [slate].", "I'm READY to play.", "Let me guess again.", "Use brackets, such as [crane]."],
+    );
+    assert_read(
+        "catch",
+        "",
+        &["There are 2 steps left.", "The ball is at column **0**.", "I should move to column **0**."],
+    );
     assert_read("silent_failure", "", &["It seems fine."]);
     assert_read("echo", "", &["Note: nothing"]);
 }

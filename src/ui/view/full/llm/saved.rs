@@ -53,10 +53,10 @@ pub fn view(link: &Link, full: &Full, dispatch: &Dispatch) -> Option<[Html; 2]> 
 }
 
 fn warnings(comparison: &Comparison) -> Html {
-    let lines = comparison.warnings.iter().map(|warning| block("p", "", warning.clone()));
+    let lines = comparison.warnings.iter().map(|warning| block("li", "", warning.clone()));
     html! {
         if !comparison.warnings.is_empty() {
-            <div class="warning whole" data-testid="saved-warnings">{for lines}</div>
+            <ul class="card-box whole caveats" aria-label="Warnings" data-testid="saved-warnings">{for lines}</ul>
         }
     }
 }
