@@ -1,4 +1,8 @@
-"""Trains a model on the word game. Needs `pip install trl openenv`, and `openenv-playground serve` running."""
+"""Trains a model on the word game through a server. Needs `pip install trl openenv` and `openenv-playground serve`.
+
+It shows TRL's `environment_factory`, in which a reply without a tool call is free. To train with the prompt and the
+scoring of `eval`, use train_language_model.py.
+"""
 
 import argparse
 

@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::backend::Entry;
 use crate::envs::built_in;
 use crate::lesson::Lesson;
-use crate::llm::testing::ScriptedRollout;
+use crate::llm::testing::chat;
 use crate::llm::{Endpoint, Reply, read_results};
 use crate::openenv;
 use crate::record::{AgentFile, Link, Record, View, outside, read_records};
@@ -87,11 +87,11 @@ fn check(record: &Record) {
 }
 
 fn answer(env: &'static Entry, text: &str) {
-    let mut rollout = ScriptedRollout::start(Record::new(env, 0, Default::default()));
+    let mut rollout = chat(Record::new(env, 0, Default::default()));
     let as_content = serde_json::json!({"choices": [{"message": {"content": text}}]});
     let Some(reply) = Reply::read(&serde_json::from_str(text).unwrap_or(as_content)) else { return };
-    rollout.take(reply);
-    let result = rollout.result();
+    rollout.take(reply).expect("the conversation is not over");
+    let result = rollout.result([0, 0]);
     assert_eq!(read_results(built_in(), [result.to_line()].into_iter()).next(), Some((1, Ok(result))));
 }
 

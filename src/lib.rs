@@ -16,11 +16,15 @@
 //! registry to `cli::run` gives the game the commands `list`, `replay`, `eval`, `check` and `serve`. The repository has a whole
 //! crate that does this, in `examples/own-environment`.
 
-// Part of the core serves only the page and part only the commands, so dead code shows with both features on.
-#![cfg_attr(not(all(feature = "cli", feature = "web")), allow(dead_code, unused_imports))]
+// Part of the core serves only the page and part only the commands or Python, so dead code shows with all features on.
+#![cfg_attr(not(all(feature = "python", feature = "web")), allow(dead_code, unused_imports))]
 #![cfg_attr(not(test), warn(clippy::unwrap_used))]
 
 mod backend;
+#[cfg(feature = "python")]
+mod batch;
+#[cfg(feature = "python")]
+mod binding;
 #[cfg(feature = "full")]
 mod check;
 #[cfg(feature = "cli")]

@@ -8,6 +8,9 @@ CACHE="${PLAYGROUND_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/openenv-playground}"
 WASM_TARGET=wasm32-unknown-unknown
 TRUNK_VERSION=0.21.14
 BINARYEN_VERSION=121
+MATURIN_VERSION=1.17.1
+UV_VERSION=0.13.15
+GYMNASIUM_VERSION=1.4.0
 RUFF_VERSION=0.17.8
 MYPY_VERSION=2.5.0
 HADOLINT_VERSION=2.15.1
@@ -256,4 +259,12 @@ build_page() {
   need_wasm_opt
   need_python_runtime || fail "cannot download the page's Python"
   trunk build --release --locked --dist "$1"
+}
+
+# build_wheel FOLDER MATURIN_ARGUMENT...: the wheel gets the page that is in dist/, unless PLAYGROUND_PAGE says otherwise.
+build_wheel() {
+  need_rust
+  need_python_packages "maturin==$MATURIN_VERSION"
+  rm -f "$1"/openenv_playground-*.whl
+  PLAYGROUND_PAGE="${PLAYGROUND_PAGE:-dist}" "${PYTHON%/*}/maturin" build --locked --interpreter "$PYTHON" --out "$@"
 }

@@ -134,6 +134,22 @@ impl<E: Environment> EntryBuilder<E> {
         self.in_full_build(|entry| entry.list_option = Some(option))
     }
 
+    /// Gives the game a Gymnasium id in the pip package.
+    #[cfg(feature = "python")]
+    pub(crate) fn encoded(mut self) -> Self
+    where
+        E: crate::batch::Encoded,
+    {
+        self.entry.batch = Some(crate::batch::new::<E>);
+        self
+    }
+
+    #[cfg(not(feature = "python"))]
+    #[inline(always)]
+    pub(crate) fn encoded(self) -> Self {
+        self
+    }
+
     pub(crate) fn briefing(self) -> Self
     where
         E: Briefed,

@@ -50,6 +50,8 @@ pub struct Entry {
     pub(crate) tabular_env: Option<NewTabularEnv>,
     pub(crate) table_picture: Option<DrawTable>,
     pub(crate) briefing: Option<Briefing>,
+    #[cfg(feature = "python")]
+    pub(crate) batch: Option<crate::batch::NewBatch>,
     /// JavaScript that a student starts from.
     pub(crate) example_code: Option<&'static str>,
     /// The same in Python. A visitor starts from it where there is one.
@@ -179,6 +181,8 @@ impl Entry {
             tabular_env: None,
             table_picture: None,
             briefing: None,
+            #[cfg(feature = "python")]
+            batch: None,
             example_code: None,
             example_python: None,
             editor: None,

@@ -3,7 +3,7 @@
 use crate::engine::{EpisodeSet, HasEpisodeSet};
 use crate::json::{AnyEpisode, Options, members};
 
-pub trait AnyEpisodeSet {
+pub trait AnyEpisodeSet: Send {
     fn size(&self) -> u64;
     /// Restarts `episode` from the set's position at `index`.
     fn restart(&mut self, index: u64, seed: u64, episode: &mut AnyEpisode);

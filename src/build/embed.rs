@@ -32,8 +32,11 @@ pub fn write_site(out_dir: &Path) -> io::Result<()> {
 /// depends on this one has no use for the page.
 fn is_install() -> bool {
     let is_fetched = Path::new(".cargo-ok").exists();
-    let is_packaged = Path::new("Cargo.toml.orig").exists() && env::var("PROFILE").is_ok_and(|name| name == "release");
-    option_env!("CARGO_PRIMARY_PACKAGE").is_some() && (is_fetched || is_packaged)
+    let is_release = env::var("PROFILE").is_ok_and(|name| name == "release");
+    let is_packaged = Path::new("Cargo.toml.orig").exists() && is_release;
+    // pip builds the wheel in a plain clone.
+    let is_wheel = env::var_os("CARGO_FEATURE_PYTHON").is_some() && is_release;
+    option_env!("CARGO_PRIMARY_PACKAGE").is_some() && (is_fetched || is_packaged || is_wheel)
 }
 
 /// A program of its own builds the page, so that no other build has to compile wasm-bindgen's tools.

@@ -3,6 +3,7 @@
 mod boards;
 mod check;
 mod compare;
+mod demonstrate;
 mod eval;
 mod files;
 mod learn;
@@ -25,6 +26,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+const SUCCESS: u8 = 0;
+const FAILURE: u8 = 1;
 /// The status with which shells report a program that Ctrl-C ended.
 const INTERRUPTED: u8 = 130;
 
@@ -48,6 +51,8 @@ enum Command {
     Eval(Box<eval::Arguments>),
     /// Compare the saved results of language models, example by example
     Compare(compare::Arguments),
+    /// Print a policy's episodes as conversations in JSON Lines, to fine-tune a language model on
+    Demonstrate(demonstrate::Arguments),
     /// Look for faults that would spoil training, in a game or on any OpenEnv server
     Check(check::Arguments),
     /// Compute a world's optimal return
@@ -65,39 +70,45 @@ pub fn main() -> ExitCode {
 
 /// Runs the command that the command line names, on the environments of `registry`. Return the result from `main`.
 pub fn run(registry: Registry) -> ExitCode {
+    run_line(registry, env::args_os().collect()).into()
+}
+
+/// `words` is a command line, from the program's name on. Returns the exit status.
+pub(crate) fn run_line(registry: Registry, words: Vec<OsString>) -> u8 {
     if let Err(error) = registry.check() {
         tell(&format!("error: {error}"));
-        return ExitCode::FAILURE;
+        return FAILURE;
     }
     let mut output = BufWriter::new(io::stdout().lock());
-    let outcome = match parse(&registry).command {
+    let outcome = match parse(&registry, words).command {
         Command::List(arguments) => list::run(&registry, &arguments, &mut output),
         Command::Replay(arguments) => replay::run(&registry, &arguments, &mut output),
         Command::Boards(arguments) => boards::run(&arguments, &mut output),
         Command::Eval(arguments) => eval::run(&registry, *arguments, &mut output),
         Command::Compare(arguments) => compare::run(&registry, &arguments, &mut output),
+        Command::Demonstrate(arguments) => demonstrate::run(&arguments, &mut output),
         Command::Check(arguments) => check::run(&arguments, &mut output),
         Command::Solve(arguments) => learn::solve(&arguments, &mut output),
         Command::Train(arguments) => learn::train(&arguments, &mut output),
         Command::Serve(arguments) => serve::run(registry, arguments),
     };
     match output.flush().and(outcome) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(()) => SUCCESS,
         // The reader has seen enough, as with `| head`.
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => SUCCESS,
         Err(error) if error.kind() == io::ErrorKind::Interrupted => {
             tell(&error.to_string());
-            ExitCode::from(INTERRUPTED)
+            INTERRUPTED
         }
         Err(error) => {
             tell(&format!("error: {error}"));
-            ExitCode::FAILURE
+            FAILURE
         }
     }
 }
 
 /// Parses the command line. The environment argument gets its parser here, since it depends on `registry`.
-fn parse(registry: &Registry) -> Arguments {
+fn parse(registry: &Registry, mut words: Vec<OsString>) -> Arguments {
     let find_env = |argument: clap::Arg| {
         let registry = registry.clone();
         match argument.get_id() == setup::ENV_ARGUMENT {
@@ -106,7 +117,6 @@ fn parse(registry: &Registry) -> Arguments {
         }
     };
     let command = Arguments::command().mut_subcommands(|command| command.mut_args(find_env));
-    let mut words: Vec<OsString> = env::args_os().collect();
     // Prime Intellect's command is `prime eval run ENV`, and its lines should work with only the first word changed.
     if matches!(&words[..], [_, eval, run, ..] if eval == "eval" && run == "run") && registry.find("run").is_err() {
         words.remove(2);

@@ -66,6 +66,10 @@ impl<E: Environment> Episode<E> {
         &self.rules
     }
 
+    pub(crate) fn shared_rules(&self) -> Arc<E> {
+        Arc::clone(&self.rules)
+    }
+
     /// The position now.
     pub fn game(&self) -> &E::Game {
         &self.game

@@ -12,7 +12,7 @@ pub trait HasEpisodeSet: Environment {
 }
 
 /// The starting positions of an evaluation.
-pub trait EpisodeSet<E: Environment> {
+pub trait EpisodeSet<E: Environment>: Send {
     fn size(&self) -> u64;
     /// It is quickest to ask for the positions in rising order.
     fn game(&mut self, index: u64) -> E::Game;

@@ -21,7 +21,7 @@ impl Runner {
         Self { episode, set, first_seed: setup.seed % (u64::MAX / EPISODES_PER_SEED) * EPISODES_PER_SEED }
     }
 
-    pub(super) fn episode_limit(&self) -> u64 {
+    pub fn episode_limit(&self) -> u64 {
         self.set.as_ref().map_or(EPISODES_PER_SEED, |set| set.size())
     }
 

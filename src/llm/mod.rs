@@ -10,6 +10,7 @@ macro_rules! pattern {
     }};
 }
 
+mod chat;
 mod client;
 mod comparison;
 mod conversation;
@@ -29,6 +30,7 @@ pub mod testing;
 mod tests;
 mod text_moves;
 
+pub use chat::Chat;
 pub use client::{Client, Patience, Request, Response, Transport};
 pub use comparison::{Comparison, Contrast, SavedRun};
 pub use conversation::{Conversation, Exchange, Message, Role};
@@ -38,7 +40,5 @@ pub use evaluation::{Finished, ModelEvaluation, Plan};
 pub use failure::{Cause, Failure, FailureCounts, one_line};
 pub use player::ModelPlayer;
 pub use prompt::{Settings, read_sampling, usual_system_prompt};
-#[cfg(any(test, fuzzing))]
-pub use reply::Reply;
-pub use reply::{MAX_REPLY_BYTES, Tokens};
+pub use reply::{MAX_REPLY_BYTES, Reply, Tokens};
 pub use results::{MAX_RESULTS_BYTES, RolloutResult, read_results};

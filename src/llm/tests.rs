@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use super::dialogue::most_turns;
 use super::reply::Reply;
-use super::testing::ScriptedRollout;
-use super::{Endpoint, Response, read_results, read_sampling};
+use super::testing::chat;
+use super::{Chat, Endpoint, Response, read_results, read_sampling};
 use crate::backend::Session;
 use crate::backend::briefing::Mistake;
 use crate::envs::built_in;
@@ -14,17 +14,19 @@ use crate::json::{fields, plain_text};
 use crate::record::Record;
 use crate::testing::{seeded, setup};
 
-fn answer(rollout: &mut ScriptedRollout, message: Value) {
-    rollout.take(Reply::read(&json!({"choices": [{"message": message}]})).unwrap());
+fn answer(rollout: &mut Chat, message: Value) {
+    rollout
+        .take(Reply::read(&json!({"choices": [{"message": message}]})).unwrap())
+        .expect("the conversation is not over");
 }
 
-fn say(rollout: &mut ScriptedRollout, text: &str) {
+fn say(rollout: &mut Chat, text: &str) {
     answer(rollout, json!({"content": text}));
 }
 
 #[test]
 fn a_taken_cell_is_illegal_and_costs_a_turn() {
-    let mut rollout = ScriptedRollout::start(setup("tic_tac_toe", 1, r#"{"max_steps":3}"#));
+    let mut rollout = chat(setup("tic_tac_toe", 1, r#"{"max_steps":3}"#));
     ["4", "4", "hello"].into_iter().for_each(|text| say(&mut rollout, text));
     let mistakes: Vec<_> = rollout.dialogue.conversation.turns.iter().map(|turn| turn.mistake).collect();
     assert_eq!(mistakes, [None, Some(Mistake::Illegal), Some(Mistake::Unreadable)]);
@@ -36,10 +38,10 @@ fn a_taken_cell_is_illegal_and_costs_a_turn() {
 
 #[test]
 fn arguments_too_deep_to_save_are_unreadable() {
-    let mut rollout = ScriptedRollout::start(setup("echo", 1, "{}"));
+    let mut rollout = chat(setup("echo", 1, "{}"));
     let arguments = format!(r#"{{"message":{}{}}}"#, "[".repeat(124), "]".repeat(124));
     answer(&mut rollout, json!({"tool_calls": [{"function": {"name": "echo_message", "arguments": arguments}}]}));
-    let line = rollout.result().to_line();
+    let line = rollout.result([0, 0]).to_line();
     assert_eq!(
         read_results(built_in(), [line].into_iter()).next().unwrap().1.unwrap().conversation.count(Mistake::Unreadable),
         1
@@ -57,7 +59,7 @@ fn silence_scores_as_if_every_turn_were_wasted() {
         ("word_game", 10, "no_usable_action", 0.0),
         ("wordle", 2, "invalid_guesses", 0.0),
     ] {
-        let mut rollout = ScriptedRollout::start(setup(id, 1, "{}"));
+        let mut rollout = chat(setup(id, 1, "{}"));
         while rollout.dialogue.ending().is_none() {
             say(&mut rollout, "");
         }
@@ -71,7 +73,7 @@ fn a_model_that_writes_a_policy_s_moves_scores_as_it_does_and_is_told_no_secret(
     for env in built_in().iter() {
         let options = if env.id() == "2048" { r#"{"max_steps":20}"# } else { env.card_options };
         let record = setup(env.id(), 3, options);
-        let (mut session, mut rollout) = (env.reset(3, &record.options).unwrap(), ScriptedRollout::start(record));
+        let (mut session, mut rollout) = (env.reset(3, &record.options).unwrap(), chat(record));
         let (bound, state) = (most_turns(&rollout.session.terms()), session.state());
         let hidden = fields(&env.schemas().state).filter(|field| field.is_hidden());
         let secrets: Vec<String> = hidden.map(|field| plain_text(&state[field.name])).collect();
@@ -93,7 +95,7 @@ fn a_model_that_writes_a_policy_s_moves_scores_as_it_does_and_is_told_no_secret(
 
 #[test]
 fn a_rollout_follows_a_branch_and_hears_of_other_players() {
-    let mut rollout = ScriptedRollout::start(setup("grid_world", 1, "{}"));
+    let mut rollout = chat(setup("grid_world", 1, "{}"));
     ["DOWN", "?", "DOWN"].into_iter().for_each(|text| say(&mut rollout, text));
     let mut branch = rollout.record.clone();
     branch.actions[1] = json!({"action": "RIGHT"});
@@ -108,7 +110,7 @@ fn a_rollout_follows_a_branch_and_hears_of_other_players() {
     other.actions[1] = json!({"action": "UP"});
     let again = moved.moved_to(&other.session().unwrap(), &other.actions).conversation.messages.pop().unwrap().content;
     assert!(again.contains("Moved up") && !again.contains("Moved right"), "{again}");
-    assert_eq!(rollout.result().turns_within(&Record { seed: 2, ..rollout.record.clone() }, 2), 0);
+    assert_eq!(rollout.result([0, 0]).turns_within(&Record { seed: 2, ..rollout.record.clone() }, 2), 0);
 }
 
 #[test]
@@ -171,7 +173,7 @@ proptest! {
         replies in prop::collection::vec((any_text(), prop::collection::vec(any_text(), 0..3)), 1..12),
     ) {
         let env = built_in().iter().nth(position).unwrap();
-        let mut rollout = ScriptedRollout::start(setup(env.id(), 1, "{}"));
+        let mut rollout = chat(setup(env.id(), 1, "{}"));
         for (count, (content, calls)) in (1..).zip(replies) {
             let call = |arguments| json!({"function": {"name": env.tools[0].name, "arguments": arguments}});
             answer(&mut rollout, json!({"content": content, "tool_calls": calls.iter().map(call).collect::<Value>()}));
@@ -180,7 +182,7 @@ proptest! {
                 break;
             }
         }
-        let result = rollout.result();
+        let result = rollout.result([0, 0]);
         let (_, read) = read_results(built_in(), [result.to_line()].into_iter()).next().unwrap();
         prop_assert_eq!(read.as_ref(), Ok(&result));
         prop_assert_eq!(result.to_dialogue().unwrap().score().total_reward, rollout.dialogue.score().total_reward);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::{Code, Fault, Memory, Offer, Request, Reset, Session, observation_message};
+use super::{Code, Fault, Offer, Request, Reset, Session, observation_message};
 use crate::backend::{Entry, Pending};
 use crate::json::Options;
 use crate::remote::{Network, Socket};
@@ -18,11 +18,7 @@ pub struct InProcess {
 impl InProcess {
     /// Resets start from `options`, and `clock` gives seconds.
     pub fn new(env: &'static Entry, options: Options, clock: Box<dyn Fn() -> f64>) -> Self {
-        let memory = Arc::new(Memory::new(usize::MAX, Box::new(|| false)));
-        Self {
-            offer: Arc::new(Offer { env, options, memory, watch: None, withholds_state: false, entropy: || 0 }),
-            clock,
-        }
+        Self { offer: Offer::in_process(env, options, || 0), clock }
     }
 }
 

@@ -14,6 +14,7 @@ use crate::backend::Entry;
 use crate::engine::excerpt;
 use crate::json::check::as_number;
 use crate::json::{AnyEpisode, Object, Options, fields, read_seed, shown};
+use crate::record::Record;
 
 pub const LONGEST_EPISODE_ID: usize = 255;
 
@@ -36,6 +37,8 @@ pub struct Session {
     episode: Option<Named>,
     /// Whether the client has sent MCP's `initialize`.
     pub(super) is_initialized: bool,
+    /// If it is set, it follows the session's episode. A server leaves it out, since it grows with every step.
+    pub record: Option<Record>,
 }
 
 struct Named {
@@ -91,6 +94,12 @@ fn checked_id(given: Value) -> Result<String, Fault> {
 }
 
 impl Offer {
+    /// An environment for callers in this process, with no limit on memory.
+    pub fn in_process(env: &'static Entry, options: Options, entropy: fn() -> u64) -> Arc<Self> {
+        let memory = Arc::new(Memory::new(usize::MAX, Box::new(|| false)));
+        Arc::new(Self { env, options, memory, watch: None, withholds_state: false, entropy })
+    }
+
     /// A random id that is too long to guess.
     pub fn token(&self) -> String {
         format!("{:016x}", (self.entropy)())
@@ -99,7 +108,7 @@ impl Offer {
 
 impl Session {
     pub fn new(offer: Arc<Offer>) -> Self {
-        Self { offer, episode: None, is_initialized: false }
+        Self { offer, episode: None, is_initialized: false, record: None }
     }
 
     pub fn episode_id(&self) -> Option<&str> {
@@ -143,6 +152,7 @@ impl Session {
             true => offer.token(),
             false => format!("{}-{}", episode.id(), offer.token()),
         });
+        self.record.iter_mut().for_each(|record| *record = Record::new(offer.env, seed, options.clone()));
         let watching = offer.watch.as_ref().map(|watch| watch.begin(offer.env, &options, &episode));
         let mut result =
             self.episode.insert(Named { id, episode, _options: held, latest_action: None, watching }).result(offer);
@@ -164,7 +174,8 @@ impl Session {
         let charge = self.offer.memory.charge(&action)?;
         let played = match &mut self.episode {
             Some(named) => match named.episode.step(action.clone()) {
-                Ok(_) => {
+                Ok(played) => {
+                    self.record.iter_mut().for_each(|record| record.actions.push(played.clone()));
                     named.latest_action = charge;
                     named.watching.iter().for_each(|watching| watching.note_step(&action, &named.episode));
                     return Ok(named.result(&self.offer));

@@ -4,6 +4,8 @@
 mod actions;
 #[cfg(feature = "web")]
 pub mod cards;
+#[cfg(feature = "python")]
+mod encoding;
 #[cfg(feature = "cli")]
 mod family;
 mod game_string;
@@ -17,6 +19,8 @@ pub mod view;
 mod wrapper;
 
 pub use actions::ActionSet;
+#[cfg(feature = "python")]
+pub use encoding::EncodedSpiel;
 #[cfg(feature = "cli")]
 pub use family::{FAMILY, chosen};
 pub use game_string::with_given;

@@ -107,6 +107,11 @@ impl<G: Spiel> OpenSpiel<G> {
         ])
     }
 
+    #[inline(always)]
+    pub(super) fn has_script(&self) -> bool {
+        !(self.script.chance.is_empty() && self.script.opponent.is_empty())
+    }
+
     pub fn opponent_name(&self) -> &'static str {
         OPPONENTS.get(self.opponent).copied().or(G::EXPERT).unwrap_or_default()
     }
@@ -231,10 +236,10 @@ impl<G: Spiel> Environment for OpenSpiel<G> {
     fn step(&self, game: &mut Self::Game, action: &Action, chance: &mut impl Chance) -> Result<Transition, Error> {
         let id = u8::try_from(action.action_id).ok().filter(|&id| usize::from(id) < G::ACTIONS.len());
         let id = id.ok_or_else(|| out_of_range(action.action_id, G::ACTIONS))?;
-        if self.script.chance.is_empty() && self.script.opponent.is_empty() {
-            self.play_round(game, id, chance)?;
-        } else {
+        if self.has_script() {
             self.play_scripted_round(game, id, chance)?;
+        } else {
+            self.play_round(game, id, chance)?;
         }
         game.last_action = Some(id);
         let (reward, ending) = self.spiel.outcome(&game.position, self.seat);

@@ -2,6 +2,8 @@
 
 mod board;
 mod briefing;
+#[cfg(feature = "python")]
+mod encoding;
 mod policies;
 mod rules;
 #[cfg(test)]
@@ -24,6 +26,7 @@ pub fn entry() -> Entry {
         .view()
         .usual_episodes(200)
         .briefing()
+        .encoded()
         .tools(&[TOOL])
         .example_code(include_str!("policy.js"))
         .into()

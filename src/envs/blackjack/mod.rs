@@ -1,6 +1,8 @@
 //! Get nearer to 21 than the dealer.
 
 mod briefing;
+#[cfg(feature = "python")]
+mod encoding;
 mod policies;
 mod rules;
 mod table;
@@ -26,6 +28,7 @@ pub fn entry() -> Entry {
         .table_picture(table::picture)
         .view()
         .briefing()
+        .encoded()
         .tools(&[TOOL])
         .example_code(include_str!("policy.js"))
         .into()

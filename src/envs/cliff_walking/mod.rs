@@ -1,6 +1,8 @@
 //! Walk past a cliff to the goal.
 
 mod briefing;
+#[cfg(feature = "python")]
+mod encoding;
 mod policies;
 mod rules;
 mod table;
@@ -25,6 +27,7 @@ pub fn entry() -> Entry {
         .map(table::MAPPING)
         .view()
         .briefing()
+        .encoded()
         .tools(&[TOOL])
         .example_code(include_str!("policy.js"))
         .into()

@@ -3,6 +3,8 @@
 mod board;
 mod board_set;
 mod briefing;
+#[cfg(feature = "python")]
+mod encoding;
 mod evaluation_set;
 mod hex;
 mod policies;
@@ -40,6 +42,7 @@ pub fn entry() -> Entry {
         .episode_set()
         .solved_only_metrics(&["optimality_gap"])
         .briefing()
+        .encoded()
         .tools(&[TOOL])
         .example_code(include_str!("policy.js"))
         .into()

@@ -22,8 +22,8 @@ const GOAL_REWARD: f64 = 1.0;
 const INVALID_TURN_REWARD: f64 = -0.05;
 
 pub struct GptWorld {
-    fixed_board: Option<Arc<Board>>,
-    difficulty: Difficulty,
+    pub(super) fixed_board: Option<Arc<Board>>,
+    pub(super) difficulty: Difficulty,
     example: u32,
     max_turns: u32,
 }

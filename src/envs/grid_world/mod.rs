@@ -2,6 +2,8 @@
 
 mod briefing;
 mod desc;
+#[cfg(feature = "python")]
+mod encoding;
 mod grid;
 mod policies;
 mod rules;
@@ -32,6 +34,7 @@ pub fn entry() -> Entry {
         .map(table::MAPPING)
         .view()
         .briefing()
+        .encoded()
         .tools(&[TOOL])
         .example_code(include_str!("policy.js"))
         .into()

@@ -1,6 +1,8 @@
 //! Poker with one card each.
 
 mod briefing;
+#[cfg(feature = "python")]
+mod encoding;
 mod policies;
 mod rules;
 mod table;
@@ -28,6 +30,7 @@ pub fn entry() -> Entry {
         .table_picture(table::picture)
         .view()
         .briefing()
+        .encoded()
         .tools(&[TOOL])
         .example_code(include_str!("policy.js"))
         .into()

@@ -42,6 +42,18 @@ impl KuhnPoker {
         ["K", "Q", "J", "10", "9", "8", "7", "6", "5", "4", "3"][usize::from(self.players - card)]
     }
 
+    pub fn entry_count(&self) -> usize {
+        6 * usize::from(self.players) - 1
+    }
+
+    /// The entries of `info_state` that are 1.
+    pub fn set_entries(&self, Seen { card, betting }: Seen, seat: u8) -> impl Iterator<Item = usize> {
+        let players = self.players;
+        let moves =
+            (0..betting.moves).map(move |number| 2 * players + 1 + 2 * number + (betting.bets >> number & 1) as u8);
+        moves.chain([seat, players + card]).map(usize::from)
+    }
+
     /// The seats that have bet or called, one bit each.
     pub fn paid(&self, betting: Betting) -> u32 {
         (betting.bets | betting.bets >> self.players) & ((1 << self.players) - 1)
@@ -108,10 +120,8 @@ impl Spiel for KuhnPoker {
     }
 
     fn info_state(&self, position: &Position, seat: u8) -> Vec<f64> {
-        let (Seen { card, betting }, players) = (Self::seen(position, seat), self.players);
-        let moves = (0..betting.moves).map(|number| 2 * players + 1 + 2 * number + (betting.bets >> number & 1) as u8);
-        let mut entries = vec![0.0; 6 * usize::from(players) - 1];
-        moves.chain([seat, players + card]).for_each(|entry| entries[usize::from(entry)] = 1.0);
+        let mut entries = vec![0.0; self.entry_count()];
+        self.set_entries(Self::seen(position, seat), seat).for_each(|entry| entries[entry] = 1.0);
         entries
     }
 

@@ -1,6 +1,8 @@
 //! Guess a hidden word, one letter at a time.
 
 mod briefing;
+#[cfg(feature = "python")]
+mod encoding;
 mod letter;
 mod lexicon;
 mod policies;
@@ -29,6 +31,7 @@ pub fn entry() -> Entry {
         .list(word_list::WORD_LIST)
         .view()
         .briefing()
+        .encoded()
         .tools(&[TOOL])
         .example_code(include_str!("policy.js"))
         .example_python(include_str!("policy.py"))

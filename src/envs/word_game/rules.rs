@@ -12,7 +12,7 @@ use crate::engine::{BuiltInPolicy, Chance, Ending, Environment, Episode, Error, 
 
 pub struct WordGame {
     pub lexicon: Arc<Lexicon>,
-    fixed_word: Option<Word>,
+    pub(super) fixed_word: Option<Word>,
     pub max_attempts: u32,
     max_steps: u32,
 }

@@ -3,14 +3,14 @@ use serde_json::json;
 
 use crate::backend::briefing::Mistake;
 use crate::llm::Reply;
-use crate::llm::testing::ScriptedRollout;
+use crate::llm::testing::chat;
 use crate::testing::{seeded, setup};
 
 /// The short name of the move that is read, or "" if the reply is unreadable.
 fn read_until(id: &str, text: &str, finish_reason: &str) -> String {
-    let mut rollout = ScriptedRollout::start(setup(id, 1, "{}"));
+    let mut rollout = chat(setup(id, 1, "{}"));
     let body = json!({"choices": [{"message": {"content": text}, "finish_reason": finish_reason}]});
-    rollout.take(Reply::read(&body).unwrap());
+    rollout.take(Reply::read(&body).unwrap()).expect("the conversation is not over");
     let turn = &rollout.dialogue.conversation.turns[0];
     let action = turn.action.as_ref().filter(|_| turn.mistake != Some(Mistake::Unreadable));
     action.map(|action| rollout.record.env.short_name(action)).unwrap_or_default()

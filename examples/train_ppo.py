@@ -1,0 +1,69 @@
+"""Trains Stable-Baselines3's PPO on the native batch, and measures it against the exact optimum.
+
+    pip install stable-baselines3
+    python examples/train_ppo.py
+
+By default the game is FrozenLake. Any environment that `openenv-playground solve` can solve will do.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+from typing import Any
+
+import gymnasium
+import numpy as np
+import openenv_playground
+import torch
+from openenv_playground.sb3 import VecEnv
+from stable_baselines3 import PPO
+
+FROZEN_LAKE = {"desc": ["SFFF", "FHFH", "FFFH", "HFFG"], "slip": 2 / 3, "step_reward": 0, "pit_reward": 0}
+TEST_EPISODES = 20_000
+# Training uses the seeds from 0, and those that follow from them.
+FIRST_TEST_SEED = 10**9
+
+
+def test(model: PPO, env_id: str, options: dict[str, Any]) -> None:
+    """Plays one episode in each of many environments, taking the likeliest action."""
+    envs = gymnasium.make_vec(f"openenv_playground/{env_id}-v0", TEST_EPISODES, **options)
+    observations, _ = envs.reset(seed=FIRST_TEST_SEED)
+    returns, is_playing = np.zeros(TEST_EPISODES), np.ones(TEST_EPISODES, bool)
+    while is_playing.any():
+        observations, rewards, terminated, truncated, _ = envs.step(model.predict(observations, deterministic=True)[0])
+        returns += rewards * is_playing
+        is_playing &= ~(terminated | truncated)
+    print(f"PPO's mean return: {returns.mean():.3f} ± {1.96 * returns.std() / TEST_EPISODES**0.5:.3f}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("env", nargs="?", default="grid_world", choices=list(openenv_playground.environments()))
+    parser.add_argument("-a", "--env-args", type=json.loads, help="the options, as JSON")
+    parser.add_argument("--steps", type=int, default=2_000_000)
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    options = arguments.env_args or (FROZEN_LAKE if arguments.env == "grid_world" else {})
+
+    # The network is so small that more threads only slow it down.
+    torch.set_num_threads(1)
+    model = PPO(
+        "MlpPolicy",
+        VecEnv(arguments.env, num_envs=256, **options),
+        n_steps=64,
+        batch_size=2048,
+        n_epochs=4,
+        learning_rate=lambda share_left: 3e-3 * share_left,
+        gamma=0.999,
+        gae_lambda=0.8,
+        ent_coef=0.01,
+        seed=arguments.seed,
+        device="cpu",
+    )
+    test(model.learn(arguments.steps), arguments.env, options)
+    subprocess.run([sys.executable, "-m", "openenv_playground", "solve", arguments.env, "-a", json.dumps(options)], check=True)
+
+
+if __name__ == "__main__":
+    main()

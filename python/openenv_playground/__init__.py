@@ -1,0 +1,28 @@
+"""OpenEnv Playground's environments, in this process.
+
+`make` gives an environment with the interface of OpenEnv's client, and `Examples` gives one as conversations with a
+language model. Importing the package also registers the Gymnasium ids, such as `openenv_playground/catch-v0`.
+"""
+
+from importlib.metadata import version
+
+import gymnasium
+
+from ._shared import PlaygroundError, environments
+from .client import Client, StepResult, make
+from .conversation import Conversation, Examples
+
+__all__ = ["Client", "Conversation", "Examples", "PlaygroundError", "StepResult", "environments", "make"]
+__version__ = version("openenv-playground")
+
+for _id, _about in environments().items():
+    if _about["has_gymnasium_id"]:
+        gymnasium.register(
+            f"openenv_playground/{_id}-v0",
+            entry_point="openenv_playground.gym:Env",
+            vector_entry_point="openenv_playground.gym:VectorEnv",
+            kwargs={"env_id": _id},
+            # The environments make these checks themselves, and each wrapper would cost as much as a step.
+            order_enforce=False,
+            disable_env_checker=True,
+        )

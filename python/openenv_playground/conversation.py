@@ -1,0 +1,91 @@
+"""An environment as conversations with a language model, with the prompt and the scoring of `eval --model`."""
+
+import json
+import operator
+from collections.abc import Iterator
+from typing import Any
+
+from . import _native
+from ._shared import LOCAL_PAGE, object_json, to_json
+
+Message = dict[str, Any]
+
+
+class Conversation:
+    """One episode. Send `messages` to a model and pass its answer to `reply`, until `done`."""
+
+    def __init__(self, chat: _native.Chat) -> None:
+        """Use `Examples.start` to make one."""
+        self._chat = chat
+
+    @property
+    def messages(self) -> list[Message]:
+        """The whole conversation so far, in OpenAI's shape."""
+        return list(json.loads(self._chat.messages()))
+
+    @property
+    def tools(self) -> list[dict[str, Any]]:
+        return list(json.loads(self._chat.tools()))
+
+    def reply(self, message: Any, finish_reason: str = "stop") -> list[Message]:
+        """Plays the model's text or assistant message, and returns the messages that answer it.
+
+        A reply with no usable move costs a turn. Give `finish_reason="length"` if the token limit cut it off.
+        """
+        known = len(self.messages)
+        self._chat.reply(object_json({"content": message} if isinstance(message, str) else message, "the reply"), finish_reason)
+        return self.messages[known + 1 :]
+
+    def give_up(self) -> None:
+        """Scores the rest of the episode as if the model had fallen silent, as when its context is full."""
+        while not self.done:
+            self._chat.reply("{}", "stop")
+
+    @property
+    def done(self) -> bool:
+        return self.termination_reason is not None
+
+    @property
+    def termination_reason(self) -> str | None:
+        return self._chat.ending()
+
+    @property
+    def reward(self) -> float:
+        """The return so far, with the penalties for wasted turns."""
+        return self.metrics["reward"]
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        """The figures that a results file holds for a rollout."""
+        return dict(json.loads(self._chat.metrics()))
+
+    @property
+    def observation(self) -> dict[str, Any]:
+        """The environment's latest observation, for rewards of your own, such as Wordle's signals."""
+        return dict(json.loads(self._chat.observation()))
+
+    def link(self, page: str = LOCAL_PAGE) -> str:
+        """A link that opens the episode so far in the playground at `page`."""
+        return page + self._chat.link()
+
+
+class Examples:
+    """The numbered episodes that `eval --seed` plays. Two seeds share no episode's seed, so train on one and test on another."""
+
+    def __init__(
+        self, env_id: str, /, seed: int = 0, *, accept_text_moves: bool = False, system_prompt: str | None = None, **options: Any
+    ) -> None:
+        self._examples = _native.Examples(
+            env_id, object_json(options, "the options"), to_json(seed, "the seed"), accept_text_moves, system_prompt
+        )
+
+    def start(self, example: int = 0) -> Conversation:
+        return Conversation(self._examples.start(operator.index(example)))
+
+    def demonstrations(self, count: int, policy: str | None = None, *, as_text: bool = False) -> Iterator[dict[str, Any]]:
+        """The first `count` examples as a built-in policy plays them, in the form that TRL's `SFTTrainer` reads.
+
+        The policy is the environment's best by default. Its moves are tool calls, or with `as_text` lines of JSON.
+        """
+        for example in range(count):
+            yield json.loads(self._examples.start(example).demonstrate(policy, as_text))

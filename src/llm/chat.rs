@@ -1,0 +1,112 @@
+//! A model's episode whose replies come from the caller, as in training. The prompt, the reading of replies and the
+//! penalties are those of `eval`.
+
+use futures_util::FutureExt;
+use serde_json::{Value, json};
+
+use super::conversation::{Message, Role};
+use super::prompt::tools;
+use super::reply::read_arguments;
+use super::{Dialogue, Reply, RolloutResult, Settings};
+use crate::backend::{LocalSession, Session};
+use crate::engine::{Error, ErrorKind};
+use crate::json::{Policy, to_json};
+use crate::player::Move;
+use crate::record::Record;
+
+pub struct Chat {
+    pub record: Record,
+    pub session: LocalSession,
+    pub dialogue: Dialogue,
+    settings: Settings,
+}
+
+impl Chat {
+    pub fn start(record: Record, settings: Settings) -> Result<Self, Error> {
+        let session = record.session()?;
+        let mut dialogue = Dialogue::new(&session, record.actions.clone(), Default::default());
+        dialogue.brief(&session, &settings);
+        Ok(Self { record, session, dialogue, settings })
+    }
+
+    pub fn take(&mut self, reply: Reply) -> Result<(), Error> {
+        if self.dialogue.ending().is_some() {
+            return Err(Error::of(ErrorKind::EpisodeOver, "the conversation is over, so it takes no more replies"));
+        }
+        if let Move::Act(action) = self.dialogue.read(reply, &self.session, &self.settings) {
+            let outcome = self.session.step(&action).now_or_never().expect("a registered game never waits");
+            self.dialogue.hear(outcome.as_ref().map_err(Clone::clone), &self.session)?;
+            self.record.actions.extend(outcome);
+        }
+        Ok(())
+    }
+
+    /// The messages that `eval` would send now.
+    pub fn messages(&self) -> Value {
+        self.dialogue.conversation.as_sent(0, None)
+    }
+
+    pub fn tools(&self) -> Value {
+        tools(self.record.env)
+    }
+
+    pub fn result(&self, place: [u64; 2]) -> RolloutResult {
+        RolloutResult::new(place, self.record.clone(), &self.dialogue, &self.settings, None)
+    }
+
+    /// Lets `policy` give every reply, as a tool call or as the line of JSON that the prompt asks for. Returns the
+    /// conversation in the form that TRL's `SFTTrainer` reads.
+    pub fn demonstrate(&mut self, policy: &Policy, as_text: bool) -> Result<Value, Error> {
+        while self.dialogue.ending().is_none() {
+            let action = self.session.episode.choice(policy);
+            let (name, arguments) =
+                self.call_for(action.ok_or_else(|| Error::new("the policy has no action to take"))?);
+            let call = json!({"name": name, "arguments": arguments});
+            let message = match (as_text, self.record.env.tools.first().is_some_and(|tool| tool.name == name)) {
+                (false, _) => json!({"tool_calls": [{"function": call}]}),
+                (true, is_usual_tool) => json!({"content": spaced(if is_usual_tool { &arguments } else { &call })}),
+            };
+            self.take(Reply::read(&json!({"choices": [{"message": message}]})).unwrap_or_default())?;
+        }
+        // The answer to the last reply teaches nothing.
+        let all = &self.dialogue.conversation.messages;
+        let kept =
+            &all[..all.iter().rposition(|message| message.role == Role::Assistant).map_or(all.len(), |last| last + 1)];
+        let messages: Value = (0..kept.len()).map(|position| for_training(&kept[..=position])).collect();
+        Ok(json!({"messages": messages, "tools": self.tools()}))
+    }
+
+    /// The tool and the arguments that play `action`.
+    fn call_for(&self, action: Value) -> (String, Value) {
+        let Some(tool) = self.record.env.tools.first() else { return (String::new(), action) };
+        match (action["tool_name"].as_str(), read_arguments(&action["message"])) {
+            (Some(name), _) => (name.into(), action["arguments"].clone()),
+            // Silent Failure's action is its tool's arguments, as text.
+            (None, Some(arguments)) if tool.parameters.is_some() => (tool.name.into(), arguments.into()),
+            _ => (tool.name.into(), action),
+        }
+    }
+}
+
+/// JSON on one line, with a space after each colon and comma as in the prompt.
+fn spaced(value: &Value) -> String {
+    let Some(members) = value.as_object() else { return value.to_string() };
+    let each: Vec<String> =
+        members.iter().map(|(name, value)| format!("{}: {}", to_json(name), spaced(value))).collect();
+    format!("{{{}}}", each.join(", "))
+}
+
+/// The last of `messages`, as chat templates take it: arguments are an object, and a tool's answer names its tool.
+fn for_training(messages: &[Message]) -> Value {
+    let (message, earlier) = messages.split_last().expect("there is a message");
+    let mut shaped = json!({"role": message.role, "content": message.content});
+    if let Some(call) = message.tool_calls.first() {
+        let arguments = read_arguments(&call.function.arguments.as_str().into());
+        shaped["tool_calls"] =
+            json!([{"type": "function", "function": {"name": call.function.name, "arguments": arguments}}]);
+    }
+    if let Some(call) = earlier.last().and_then(|reply| reply.tool_calls.first()) {
+        shaped["name"] = call.function.name.as_str().into();
+    }
+    shaped
+}
