@@ -15,7 +15,13 @@ import numpy as np
 import openenv_playground
 
 ROUNDS, SECONDS, BATCH = 5, 0.4, 1024
-FROZEN_LAKE = {"desc": ["SFFF", "FHFH", "FFFH", "HFFG"], "slip": 2 / 3, "step_reward": 0, "pit_reward": 0, "max_steps": 100}
+FROZEN_LAKE = {
+    "desc": ["SFFF", "FHFH", "FFFH", "HFFG"],
+    "slip": 2 / 3,
+    "step_reward": 0,
+    "pit_reward": 0,
+    "max_steps": 100,
+}
 # Our game and its options, EnvPool's id, and the least ratio.
 PAIRS: list[tuple[str, dict[str, Any], str, int]] = [
     ("catch", {}, "Catch-v0", 10),
@@ -71,7 +77,9 @@ def scale(game: str, size: int, threads: int) -> None:
     step = batch(game, size, threads)
     speed = statistics.median(rate(step, size) for _ in range(3))
     megabytes = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1000 - 61 * size * 8 / 1e6
-    print(f"{game:14} {size:6} environments on {threads} threads: {speed / 1e6:6.1f} million steps a second, {megabytes:.0f} MB")
+    print(
+        f"{game:14} {size:6} environments on {threads} threads: {speed / 1e6:6.1f} million steps a second, {megabytes:.0f} MB"
+    )
 
 
 def main() -> int:
@@ -87,7 +95,10 @@ def main() -> int:
     print(f"one environment: {own:,.0f} steps a second, Gymnasium's FrozenLake {other:,.0f}, ratio {ratio:.1f}")
     client = openenv_playground.make("grid_world")
     client.reset()
-    print(f"make: {rate(lambda _: client.step({'action': 'UP'}).done and client.reset(), 1):,.0f} steps a second", flush=True)
+    print(
+        f"make: {rate(lambda _: client.step({'action': 'UP'}).done and client.reset(), 1):,.0f} steps a second",
+        flush=True,
+    )
     for game in ("grid_world", "catch", "2048"):
         for size, threads in [(64, 1), (BATCH, 1), (65_536, 1), (65_536, os.cpu_count())]:
             subprocess.run([sys.executable, __file__, game, str(size), str(threads)], check=True)

@@ -38,7 +38,12 @@ def fine_tune(arguments: argparse.Namespace, model: str) -> str:
         if message["role"] == "assistant"
     ]
     config = SFTConfig(
-        str(arguments.output / "sft"), num_train_epochs=1, per_device_train_batch_size=4, learning_rate=2e-4, max_length=None, **SHARED
+        str(arguments.output / "sft"),
+        num_train_epochs=1,
+        per_device_train_batch_size=4,
+        learning_rate=2e-4,
+        max_length=None,
+        **SHARED,
     )
     return trained(SFTTrainer(model, args=config, train_dataset=Dataset.from_list(rows)))
 
@@ -58,7 +63,9 @@ def reinforce(arguments: argparse.Namespace, model: str) -> str:
         **SHARED,
     )
     dataset = rollouts.dataset(arguments.grpo_steps * arguments.groups)
-    return trained(GRPOTrainer(model, reward_funcs=episode_return, args=config, train_dataset=dataset, rollout_func=rollouts))
+    return trained(
+        GRPOTrainer(model, reward_funcs=episode_return, args=config, train_dataset=dataset, rollout_func=rollouts)
+    )
 
 
 def trained(trainer: SFTTrainer | GRPOTrainer) -> str:

@@ -62,7 +62,9 @@ def main() -> None:
         device="cpu",
     )
     test(model.learn(arguments.steps), arguments.env, options)
-    subprocess.run([sys.executable, "-m", "openenv_playground", "solve", arguments.env, "-a", json.dumps(options)], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "openenv_playground", "solve", arguments.env, "-a", json.dumps(options)], check=True
+    )
 
 
 if __name__ == "__main__":

@@ -33,7 +33,9 @@ class Conversation:
         A reply with no usable move costs a turn. Give `finish_reason="length"` if the token limit cut it off.
         """
         known = len(self.messages)
-        self._chat.reply(object_json({"content": message} if isinstance(message, str) else message, "the reply"), finish_reason)
+        self._chat.reply(
+            object_json({"content": message} if isinstance(message, str) else message, "the reply"), finish_reason
+        )
         return self.messages[known + 1 :]
 
     def give_up(self) -> None:
@@ -73,7 +75,14 @@ class Examples:
     """The numbered episodes that `eval --seed` plays. Two seeds share no episode's seed, so train on one and test on another."""
 
     def __init__(
-        self, env_id: str, /, seed: int = 0, *, accept_text_moves: bool = False, system_prompt: str | None = None, **options: Any
+        self,
+        env_id: str,
+        /,
+        seed: int = 0,
+        *,
+        accept_text_moves: bool = False,
+        system_prompt: str | None = None,
+        **options: Any,
     ) -> None:
         self._examples = _native.Examples(
             env_id, object_json(options, "the options"), to_json(seed, "the seed"), accept_text_moves, system_prompt
@@ -82,7 +91,9 @@ class Examples:
     def start(self, example: int = 0) -> Conversation:
         return Conversation(self._examples.start(operator.index(example)))
 
-    def demonstrations(self, count: int, policy: str | None = None, *, as_text: bool = False) -> Iterator[dict[str, Any]]:
+    def demonstrations(
+        self, count: int, policy: str | None = None, *, as_text: bool = False
+    ) -> Iterator[dict[str, Any]]:
         """The first `count` examples as a built-in policy plays them, in the form that TRL's `SFTTrainer` reads.
 
         The policy is the environment's best by default. Its moves are tool calls, or with `as_text` lines of JSON.

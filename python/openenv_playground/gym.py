@@ -29,7 +29,10 @@ class Env(gymnasium.Env[Any, Any]):
         self._env_id, self._options = env_id, options
         self._usual = self._batch = _native.Batch(env_id, object_json(options, "the options"), 1, 1)
         self.action_names = self._batch.action_names()
-        self.observation_space, self.action_space = _observation_space(self._batch), spaces.Discrete(len(self.action_names))
+        self.observation_space, self.action_space = (
+            _observation_space(self._batch),
+            spaces.Discrete(len(self.action_names)),
+        )
         self._all_legal = self._mask = np.ones(len(self.action_names), np.int8)
         self._is_seeded = False
 
@@ -104,7 +107,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         others = dict(options or {})
         chosen = others.pop("reset_mask", None)
         if others:
-            raise PlaygroundError(f"a batch's reset takes only reset_mask; give {', '.join(others)} to gymnasium.make_vec")
+            raise PlaygroundError(
+                f"a batch's reset takes only reset_mask; give {', '.join(others)} to gymnasium.make_vec"
+            )
         if chosen is not None:
             chosen = self._checked_array(chosen, "reset_mask", "b", "booleans")
         observations, _, _, _, masks = self._batch.reset(self._seeds(seed), chosen)
@@ -115,7 +120,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
 
     def step(self, actions: ArrayLike) -> tuple[Any, Any, Any, Any, Info]:
         ids = np.ascontiguousarray(self._checked_array(actions, "the actions", "iu", "whole numbers"), np.int64)
-        observations, rewards, terminated, truncated, masks = self._batch.step(ids, self._mode is AutoresetMode.NEXT_STEP)
+        observations, rewards, terminated, truncated, masks = self._batch.step(
+            ids, self._mode is AutoresetMode.NEXT_STEP
+        )
         info = self._info(masks)
         if self._mode is AutoresetMode.SAME_STEP and (ended := terminated | truncated).any():
             finals = np.full(self.num_envs, None, object)
@@ -123,7 +130,12 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
                 finals[index] = observations[index]
             final_info = {**info, "_action_mask": ended}
             observations, _, _, _, masks = self._batch.reset(None, ended)
-            info = self._info(masks) | {"final_obs": finals, "_final_obs": ended, "final_info": final_info, "_final_info": ended}
+            info = self._info(masks) | {
+                "final_obs": finals,
+                "_final_obs": ended,
+                "final_info": final_info,
+                "_final_info": ended,
+            }
         return observations, rewards, terminated, truncated, info
 
     def render(self) -> Any:

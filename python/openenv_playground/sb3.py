@@ -30,7 +30,10 @@ class VecEnv(vec_env.VecEnv):
         dones = terminated | truncated
         infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
         for index in np.flatnonzero(dones):
-            infos[index] = {"terminal_observation": self._info["final_obs"][index], "TimeLimit.truncated": bool(truncated[index])}
+            infos[index] = {
+                "terminal_observation": self._info["final_obs"][index],
+                "TimeLimit.truncated": bool(truncated[index]),
+            }
         return observations, rewards.astype(np.float32), dones, infos
 
     def action_masks(self) -> NDArray[np.bool_]:

@@ -56,12 +56,21 @@ class Rollouts:
 
     def _generate(self, trainer: Any, playing: list[_Rollout]) -> list[list[int]]:
         rows = {"input_ids": [rollout.prompt_ids + rollout.completion_ids for rollout in playing]}
-        inputs = trainer.processing_class.pad(rows, padding_side="left", return_tensors="pt").to(trainer.accelerator.device)
-        unwrapped = unwrap_model_for_generation(trainer.model_wrapped, trainer.accelerator, generation_kwargs=trainer.generation_kwargs)
+        inputs = trainer.processing_class.pad(rows, padding_side="left", return_tensors="pt").to(
+            trainer.accelerator.device
+        )
+        unwrapped = unwrap_model_for_generation(
+            trainer.model_wrapped, trainer.accelerator, generation_kwargs=trainer.generation_kwargs
+        )
         with unwrapped as model, torch.no_grad():
-            written = model.generate(**inputs, generation_config=trainer.generation_config, max_new_tokens=self.max_reply_tokens)
+            written = model.generate(
+                **inputs, generation_config=trainer.generation_config, max_new_tokens=self.max_reply_tokens
+            )
         replies = written[:, inputs["input_ids"].shape[1] :].tolist()
-        ends = [next((at + 1 for at, token in enumerate(reply) if token in trainer.eos_token_ids), None) for reply in replies]
+        ends = [
+            next((at + 1 for at, token in enumerate(reply) if token in trainer.eos_token_ids), None)
+            for reply in replies
+        ]
         return [reply[:end] for reply, end in zip(replies, ends, strict=True)]
 
     def _take(self, trainer: Any, rollout: _Rollout, reply: list[int]) -> None:

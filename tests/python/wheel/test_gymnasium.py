@@ -13,7 +13,11 @@ from gymnasium.vector import AutoresetMode
 from openenv_playground import PlaygroundError, make
 
 GAMES = [name for name, about in openenv_playground.environments().items() if about["has_gymnasium_id"]]
-SHORT = {"grid_world": {"max_steps": 9, "slip": 0.3, "pits": [[1, 1]]}, "gpt_world": {"max_turns": 9}, "2048": {"max_steps": 9}}
+SHORT = {
+    "grid_world": {"max_steps": 9, "slip": 0.3, "pits": [[1, 1]]},
+    "gpt_world": {"max_turns": 9},
+    "2048": {"max_steps": 9},
+}
 
 
 def gym_id(game):
@@ -74,7 +78,9 @@ def test_the_numbers_mean_what_the_docs_say():
 def test_the_batch_equals_single_environments_on_any_number_of_threads(game, mode):
     options, random, endings = SHORT.get(game, {}), np.random.default_rng(1), 0
     singles = gymnasium.make_vec(gym_id(game), 7, "sync", {"autoreset_mode": mode}, **options)
-    batches = [gymnasium.make_vec(gym_id(game), 7, num_threads=count, autoreset_mode=mode, **options) for count in (1, 3)]
+    batches = [
+        gymnasium.make_vec(gym_id(game), 7, num_threads=count, autoreset_mode=mode, **options) for count in (1, 3)
+    ]
     assert not isinstance(batches[0], gymnasium.vector.SyncVectorEnv)
 
     def on_all(call):
