@@ -1,4 +1,4 @@
-"""The pip package's steps a second, beside EnvPool's and Gymnasium's own, in one run. Exits with 1 if a target is missed."""
+"""The pip package's speed beside EnvPool's and Gymnasium's own, in one run. Exits with 1 if a target is missed."""
 
 import os
 import resource
@@ -77,9 +77,7 @@ def scale(game: str, size: int, threads: int) -> None:
     step = batch(game, size, threads)
     speed = statistics.median(rate(step, size) for _ in range(3))
     megabytes = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1000 - 61 * size * 8 / 1e6
-    print(
-        f"{game:14} {size:6} environments on {threads} threads: {speed / 1e6:6.1f} million steps a second, {megabytes:.0f} MB"
-    )
+    print(f"{game:14} {size:6} on {threads} threads: {speed / 1e6:6.1f} million steps a second, {megabytes:.0f} MB")
 
 
 def main() -> int:
@@ -106,4 +104,7 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(scale(sys.argv[1], *map(int, sys.argv[2:])) if sys.argv[1:] else main())
+    if sys.argv[1:]:
+        scale(sys.argv[1], *map(int, sys.argv[2:]))
+    else:
+        sys.exit(main())

@@ -72,7 +72,7 @@ class Conversation:
 
 
 class Examples:
-    """The numbered episodes that `eval --seed` plays. Two seeds share no episode's seed, so train on one and test on another."""
+    """The numbered episodes that `eval --seed` plays. Train on one seed, and test on another."""
 
     def __init__(
         self,
