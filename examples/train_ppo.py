@@ -56,8 +56,9 @@ def main() -> None:
         n_epochs=4,
         learning_rate=lambda share_left: 3e-3 * share_left,
         gamma=0.999,
-        gae_lambda=0.8,
-        ent_coef=0.01,
+        # On ice, long returns are mostly noise, and a policy that stops exploring settles for the second-best route.
+        gae_lambda=0.2,
+        ent_coef=0.15,
         seed=arguments.seed,
         device="cpu",
     )

@@ -8,7 +8,9 @@ fn the_gallery_plays_every_game_until_it_is_paused() {
     let steps = |page: &Page| -> Vec<usize> {
         page.state.gallery.iter().flat_map(|gallery| &gallery.previews).map(|card| card.timeline.step_count()).collect()
     };
-    assert_eq!(steps(&page), vec![1; crate::envs::ENTRIES.len()]);
+    let posters: Vec<_> = crate::envs::built_in().iter().filter_map(|env| env.poster).collect();
+    assert_eq!(steps(&page), vec![1; crate::envs::ENTRIES.len() - posters.len()]);
+    assert_eq!(page.state.gallery.as_ref().unwrap().steps_of(posters[0]), 1);
     assert_eq!(steps(page.wait(1))[..2], [2, 2]);
     assert_eq!(steps(page.send(Message::TogglePreviews).send(Message::Beat))[..2], [2, 2]);
     assert_eq!(page.state.beat_ms(), None);
