@@ -58,7 +58,7 @@ def reinforce(arguments: argparse.Namespace, model: str) -> str:
         per_device_train_batch_size=arguments.group_size,
         gradient_accumulation_steps=arguments.groups,
         max_completion_length=arguments.episode_tokens,
-        learning_rate=1e-5,
+        learning_rate=arguments.grpo_rate,
         chat_template_kwargs={"enable_thinking": False},
         **SHARED,
     )
@@ -83,6 +83,7 @@ def main() -> None:
     parser.add_argument("--policy", help="the policy to imitate: the environment's best by default")
     parser.add_argument("--sft-episodes", type=int, default=60, help="0 skips SFT")
     parser.add_argument("--grpo-steps", type=int, default=12, help="0 skips GRPO")
+    parser.add_argument("--grpo-rate", type=float, default=1e-5, help="the learning rate")
     parser.add_argument("--group-size", type=int, default=4, help="rollouts of one example")
     parser.add_argument("--groups", type=int, default=2, help="examples in one step")
     parser.add_argument("--reply-tokens", type=int, default=24)

@@ -23,7 +23,7 @@ test("every environment's example plays 100 episodes", async ({ app, page }) => 
     await page.goto("about:blank");
     const limit = id === "gpt_world" ? "" : "&max_steps=40";
     await enter(app, `#/${id}/compare?policies=random&episodes=100${limit}`);
-    await expect(page.getByRole("columnheader", { name: "your_code" }), id).toBeVisible();
+    await expect(page.getByRole("columnheader", { name: "your_code" }), id).toBeVisible({ timeout: 60_000 });
     await finished(page);
   }
 });

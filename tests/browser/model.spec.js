@@ -290,5 +290,6 @@ test("two results files are compared, and the example that differs opens in Play
   await expect(page.getByTestId("contrast")).toContainText("after.jsonl and <b>before.jsonl are too close to call");
   await expectAccessible(page);
   await app.button("Open example 1 of after.jsonl").click();
-  await expect(page.getByTestId("rollout-status")).toContainText("Turn 0 of 3");
+  // Its first turn was wasted, so that turn belongs to the opening position.
+  await expect(page.getByTestId("rollout-status")).toContainText("Turn 1 of 3");
 });

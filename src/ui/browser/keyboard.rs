@@ -10,7 +10,7 @@ use web_sys::{Element, KeyboardEvent};
 
 use super::{services, swipe};
 use crate::backend::Entry;
-use crate::ui::state::{Message, Play, PlayMessage, Tab};
+use crate::ui::state::{Message, Play, PlayMessage, Tab, spelled_length};
 use crate::ui::view::Dispatch;
 use crate::view::{BACKSPACE, ENTER};
 
@@ -108,7 +108,7 @@ impl Focus {
             return Some(Message::ToggleKeys);
         }
         let game = self.game.get()?;
-        if game.env.spelled_length.is_some() && !game.is_done {
+        if spelled_length(game.env).is_some() && !game.is_done {
             let is_letter = matches!(key.as_bytes(), [letter] if letter.is_ascii_alphabetic());
             let ends_word = key == ENTER
                 && (self.is_spelling.take() || !is_on(SPACE_USERS) || (was_clicked && is_on("[data-key]")));

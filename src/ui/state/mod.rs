@@ -29,7 +29,7 @@ pub use notice::{Notice, Problem};
 pub use own_list::{OwnList, Preset};
 #[cfg(feature = "full")]
 pub use play::Request;
-pub use play::{Play, PlayerChoice, Position, SPEEDS};
+pub use play::{Play, PlayerChoice, Position, SPEEDS, spelled_length};
 pub use tab::{TABS, Tab};
 
 use crate::backend::Entry;

@@ -8,14 +8,14 @@ use super::widgets::{Button, block, group, icons, nearest_attribute, on_click_wi
 use crate::engine::{Ending, Metric, excerpt};
 use crate::json::Policy;
 use crate::record::Timeline;
-use crate::ui::state::{Play, PlayMessage, SPEEDS};
+use crate::ui::state::{Play, PlayMessage, SPEEDS, spelled_length};
 use crate::view::{ACTION_ATTRIBUTE, DIAL_ATTRIBUTE, Drawing, KEY_ATTRIBUTE, Request};
 
 pub const BOARD_ID: &str = "board";
 
 pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
     let (timeline, env) = (&play.timeline, play.timeline.env());
-    let onclick = match env.spelled_length {
+    let onclick = match spelled_length(env) {
         Some(_) => on_click_within(dispatch, KEY_ATTRIBUTE, |key| Some(PlayMessage::Spell(key).into())),
         None => on_click_within(dispatch, ACTION_ATTRIBUTE, |name| Some(PlayMessage::Act(name).into())),
     };

@@ -10,6 +10,7 @@ use serde_json::Value;
 pub use on_server::Request;
 
 use super::{Form, Fresh, OwnList, PlayMessage, Tab, address};
+use crate::backend::Entry;
 use crate::engine::{Agent, Error};
 use crate::json::{Field, Options, Policy};
 use crate::record::{Link, Record, Replaced, Timeline, View, parse_json};
@@ -103,6 +104,11 @@ impl PlayerChoice {
     }
 }
 
+/// The length of the words that are typed on this game's board. Only the full build has such a game.
+pub fn spelled_length(env: &Entry) -> Option<usize> {
+    env.spelled_length.filter(|_| cfg!(feature = "full"))
+}
+
 impl Play {
     /// The speed and the open tab carry over from the `previous` episode.
     pub fn new(timeline: Timeline, previous: Option<&Self>, fresh: &mut Fresh) -> Self {
@@ -155,7 +161,11 @@ impl Play {
             PlayMessage::Act(json) if self.timeline.env().is_outside() => self.act_by_hand(&parse_json(&json)?)?,
             PlayMessage::Act(name) => self.act_by_hand(&self.dialled(self.timeline.env().action_named(&name)))?,
             PlayMessage::SetDial(dial) => self.dial = Some(dial),
-            PlayMessage::Spell(key) => self.spell(&key)?,
+            PlayMessage::Spell(key) => {
+                if let Some(length) = spelled_length(self.timeline.env()) {
+                    self.spell(&key, length)?;
+                }
+            }
             PlayMessage::SubmitAction => {
                 self.act_by_hand(&self.typed_action())?;
                 self.clear_action();
@@ -248,8 +258,8 @@ impl Play {
         &self.timeline.record().options
     }
 
-    fn spell(&mut self, key: &str) -> Result<(), Error> {
-        let is_whole = Some(self.spelled.len()) == self.timeline.env().spelled_length;
+    fn spell(&mut self, key: &str, length: usize) -> Result<(), Error> {
+        let is_whole = self.spelled.len() == length;
         self.halt();
         match key {
             ENTER if is_whole => {
