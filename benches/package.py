@@ -1,12 +1,13 @@
 """The pip package's speed beside EnvPool's and Gymnasium's own, in one run. Exits with 1 if a target is missed."""
 
 import os
-import resource
+import re
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import envpool
@@ -71,12 +72,18 @@ def single(env: Any) -> Step:
     return lambda call: any(env.step(actions[call % 4099])[2:4]) and env.reset()
 
 
+def peak_megabytes() -> float:
+    """Unlike getrusage, this does not count the peak of the parent process."""
+    return int(re.findall(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[0]) * 1024 / 1e6
+
+
 def scale(game: str, size: int, threads: int) -> None:
     """It runs in a process of its own, so that the peak memory is this batch's."""
-    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    before = peak_megabytes()
     step = batch(game, size, threads)
     speed = statistics.median(rate(step, size) for _ in range(3))
-    megabytes = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1000 - 61 * size * 8 / 1e6
+    # The actions that were drawn beforehand are not the batch's.
+    megabytes = peak_megabytes() - before - 61 * size * 8 / 1e6
     print(f"{game:14} {size:6} on {threads} threads: {speed / 1e6:6.1f} million steps a second, {megabytes:.0f} MB")
 
 
