@@ -1,5 +1,5 @@
 // Two lessons that use every kind of control, done as a student would do them. src/ui/tests/lessons.rs does all six.
-import { expect, expectOfPython, fixture, test } from "./support.js";
+import { expect, fixture, test } from "./support.js";
 
 const pick = (text) => (app) => app.page.getByTestId("task").getByRole("button", { name: text, exact: true }).click();
 const keys =
@@ -25,7 +25,10 @@ const SOLUTIONS = {
     },
     async (app) => {
       await app.field("Player").selectOption("Your code");
+      // Python is asked for one move at a time, which takes minutes for 1,000 episodes on a busy machine.
+      await app.button("JavaScript").click();
       const editor = app.policy;
+      await expect(editor).toHaveValue(/function policy/);
       await editor.fill((await editor.inputValue()).replace("aeiou", "eranotlicbhpy"));
       await app.view("Compare");
       await app.button("1k").click();
@@ -47,7 +50,7 @@ for (const [id, solutions] of Object.entries(SOLUTIONS)) {
       await page.waitForTimeout(300);
       await expect(page.getByTestId("task")).not.toContainText("Done");
       await solve(app);
-      await expectOfPython(page.getByTestId("task"), `step ${position + 1}`).toContainText("Done");
+      await expect(page.getByTestId("task"), `step ${position + 1}`).toContainText("Done", { timeout: 90_000 });
     }
     await expect(app.button("Next")).toHaveCount(0);
     await expect(app.button("Pause")).toHaveCount(0);

@@ -164,7 +164,8 @@ test("the home page lists a client's episode as it is played, and opens it", asy
     });
   try {
     await page.goto(server.url);
-    await expect(page.getByTestId("watched")).toContainText("None yet");
+    // The unoptimised server first has to compress the full build.
+    await expect(page.getByTestId("watched")).toContainText("None yet", { timeout: 70_000 });
     await post("reset", { seed: 41 });
     await post("step", { action: { action: "DOWN" } });
     await page.getByRole("row", { name: "grid_world 41 1 -0.1" }).getByRole("button", { name: "Open" }).click();
