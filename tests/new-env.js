@@ -10,7 +10,8 @@ const env = { ...process.env, CARGO_TARGET_DIR: target };
 const run = (program, args) => execFileSync(program, args, { cwd: copy, env }).toString();
 
 rmSync(copy, { recursive: true, force: true });
-for (const part of ["Cargo.toml", "Cargo.lock", ".rustfmt.toml", "examples", "scripts", "src", "static", "tests"]) {
+const folders = ["examples", "python", "scripts", "src", "static", "tests"];
+for (const part of ["Cargo.toml", "Cargo.lock", ".rustfmt.toml", ...folders]) {
   cpSync(part, resolve(copy, part), { recursive: true });
 }
 // As another version, or cargo would take its builds for the project's own.
