@@ -21,6 +21,8 @@ from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 SFT_SEED, GRPO_SEED = 1, 2
 SHARED: dict[str, Any] = {
     "use_cpu": not torch.cuda.is_available(),
+    # Most CPUs only emulate this format, which is many times slower.
+    "bf16": torch.cuda.is_available(),
     "gradient_checkpointing": False,
     "logging_steps": 1,
     "report_to": "none",
