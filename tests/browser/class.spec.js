@@ -3,8 +3,6 @@ import { readFileSync } from "node:fs";
 import { listen, waysOut } from "./listener.js";
 import { expect, expectAccessible, expectOfPython, native, ROOT, test } from "./support.js";
 
-test.setTimeout(300_000);
-
 const FREQUENCY = `
 class Frequency:
     def select_action(self, obs: WordGameObservation) -> WordGameAction:

@@ -15,15 +15,14 @@ async function enter(app, link, code) {
     await app.button("Run").click();
   }
 }
-const finished = (page) => expect(page.getByTestId("progress")).toContainText("episodes each", { timeout: 60_000 });
+const finished = (page) => expect(page.getByTestId("progress")).toContainText("episodes each");
 
 test("every environment's example plays 100 episodes", async ({ app, page }) => {
-  test.slow();
   for (const { id } of environments) {
     await page.goto("about:blank");
     const limit = id === "gpt_world" ? "" : "&max_steps=40";
     await enter(app, `#/${id}/compare?policies=random&episodes=100${limit}`);
-    await expect(page.getByRole("columnheader", { name: "your_code" }), id).toBeVisible({ timeout: 60_000 });
+    await expect(page.getByRole("columnheader", { name: "your_code" }), id).toBeVisible();
     await finished(page);
   }
 });

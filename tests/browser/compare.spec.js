@@ -1,6 +1,6 @@
 import { environments, expect, fixture, native, test } from "./support.js";
 
-const finished = (page) => expect(page.getByTestId("progress")).toContainText("episodes each", { timeout: 60_000 });
+const finished = (page) => expect(page.getByTestId("progress")).toContainText("episodes each");
 const row = (page, name) => page.getByRole("row", { name }).getByRole("cell");
 
 test("the page's figures equal the command's, to the last digit", async ({ app, page }) => {

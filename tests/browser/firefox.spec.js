@@ -4,7 +4,6 @@ import { waysOut, listen } from "./listener.js";
 import { expect, expectOfPython, native, test } from "./support.js";
 
 test("Firefox plays, compares, learns, runs your code and keeps the build", async ({ baseURL }) => {
-  test.slow();
   const listener = await listen();
   const browser = await puppeteer.launch({
     browser: "firefox",

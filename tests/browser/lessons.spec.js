@@ -40,7 +40,6 @@ const SOLUTIONS = {
 
 for (const [id, solutions] of Object.entries(SOLUTIONS)) {
   test(`the lesson ${id} can be done, and no task is done by itself`, async ({ app, page }) => {
-    test.slow();
     await app.open(`?lesson=${id}`);
     for (const [position, solve] of solutions.entries()) {
       if (position > 0) await app.button("Next").click();
@@ -50,7 +49,7 @@ for (const [id, solutions] of Object.entries(SOLUTIONS)) {
       await page.waitForTimeout(300);
       await expect(page.getByTestId("task")).not.toContainText("Done");
       await solve(app);
-      await expect(page.getByTestId("task"), `step ${position + 1}`).toContainText("Done", { timeout: 90_000 });
+      await expect(page.getByTestId("task"), `step ${position + 1}`).toContainText("Done");
     }
     await expect(app.button("Next")).toHaveCount(0);
     await expect(app.button("Pause")).toHaveCount(0);

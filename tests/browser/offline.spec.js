@@ -68,7 +68,6 @@ test("after one visit to the home page, the rest works with the host down or sil
 });
 
 test("Python, once it has been used, works with the host down", async ({ app, page, host }) => {
-  test.slow();
   for (const state of ["up", "down"]) {
     host.state = state;
     await page.goto("about:blank");

@@ -9,13 +9,14 @@ export default defineConfig({
   forbidOnly: Boolean(process.env.CI),
   // Tests often wait, so one more than the cores of the CI machine.
   workers: 3,
-  timeout: 90_000,
-  expect: { timeout: 15_000 },
+  // These limits only end a test that is stuck. Beside the other suites, a test can take ten times as long as it does alone.
+  timeout: 600_000,
+  expect: { timeout: 90_000 },
   reporter: "list",
   use: {
     baseURL: `http://127.0.0.1:${port}/a/b/`,
     viewport: { width: 1280, height: 720 },
-    actionTimeout: 45_000,
+    actionTimeout: 90_000,
     // offline.spec.js allows them. Elsewhere they would answer before a test's own routes.
     serviceWorkers: "block",
     launchOptions: { executablePath: process.env.CHROME },

@@ -5,8 +5,6 @@ import { readFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { expect, expectAccessible, expectOfPython, PHONE, ROOT, test } from "./support.js";
 
-test.setTimeout(300_000);
-
 const source = (path) => readFileSync(`${ROOT}/${path}`, "utf8");
 const python = async (...args) => (await promisify(execFile)(process.env.OPENENV_PYTHON, ["-B", ...args])).stdout;
 const linkTo = (seed, actions) =>

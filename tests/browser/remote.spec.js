@@ -147,7 +147,7 @@ test("Compare and Check work in a server's one session, and a finding opens in P
 
   await app.view("Check");
   await app.button("Run").click();
-  await expect(page.getByTestId("check-status")).toContainText("1 error, 0 warnings", { timeout: 70_000 });
+  await expect(page.getByTestId("check-status")).toContainText("1 error, 0 warnings");
   await expect(page.getByTestId("check-isolation")).toContainText("no room for a second session");
   await expectAccessible(page);
   await page.getByTestId("finding-seed").getByRole("button", { name: "Open in Play" }).click();
@@ -164,8 +164,7 @@ test("the home page lists a client's episode as it is played, and opens it", asy
     });
   try {
     await page.goto(server.url);
-    // The unoptimised server first has to compress the full build.
-    await expect(page.getByTestId("watched")).toContainText("None yet", { timeout: 70_000 });
+    await expect(page.getByTestId("watched")).toContainText("None yet");
     await post("reset", { seed: 41 });
     await post("step", { action: { action: "DOWN" } });
     await page.getByRole("row", { name: "grid_world 41 1 -0.1" }).getByRole("button", { name: "Open" }).click();

@@ -13,7 +13,7 @@ export const PHONE = { viewport: { width: 375, height: 667 }, hasTouch: true, is
 export const LAPTOP = { viewport: { width: 1280, height: 720 } };
 
 /** For what waits until Python has started, on a busy machine. */
-export const expectOfPython = expect.configure({ timeout: 90_000 });
+export const expectOfPython = expect.configure({ timeout: 240_000 });
 
 export const fixture = (name) => readFileSync(resolve(ROOT, "tests/fixtures", name), "utf8");
 
