@@ -9,7 +9,7 @@ export default defineConfig({
   forbidOnly: Boolean(process.env.CI),
   // Tests often wait, so one more than the cores of the CI machine.
   workers: 3,
-  // These limits only end a test that is stuck. Beside the other suites, a test can take ten times as long as it does alone.
+  // These limits only end a test that is stuck. Beside the other suites, a test takes several times as long as it does alone.
   timeout: 600_000,
   expect: { timeout: 90_000 },
   reporter: "list",
