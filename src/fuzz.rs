@@ -1,16 +1,25 @@
 //! Feeds any bytes to the readers of what users send. None may panic, and what one accepts must survive a round trip.
 //! The tests do it with seeded mutations of [`SAMPLES`], and scripts/fuzz under libFuzzer.
 
+use std::io::{Cursor, Write};
+
 use serde_json::Value;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
 
 use crate::backend::Entry;
+use crate::engine::Stream;
 use crate::envs::built_in;
-use crate::lesson::Lesson;
+use crate::json::{fields, inlined};
+use crate::lesson::markup::spans;
+use crate::lesson::{Lesson, read_index};
 use crate::llm::testing::chat;
-use crate::llm::{Endpoint, Reply, read_results};
-use crate::openenv;
-use crate::record::{AgentFile, Link, Record, View, outside, read_records};
+use crate::llm::{Comparison, Endpoint, Reply, SavedRun, read_results};
+use crate::python::{HandIn, Project};
+use crate::record::{AgentFile, FileKind, Link, Record, View, outside, read_records};
+use crate::remote::{difference, edge_values, random_action};
 use crate::text::{Decoded, decode};
+use crate::{openenv, workbook};
 
 /// Larger worlds and longer episodes only slow the search.
 const LONGEST_INPUT: usize = 4000;
@@ -37,15 +46,23 @@ pub const SAMPLES: &[&str] = &[
     concat!("60", include_str!("../static/lessons/wire.json")),
     concat!("70", include_str!("../tests/fixtures/format-1/hex.agent.json")),
     "80https://[::1]:8080/v1/chat/completions?v=2",
+    r##"90{"nbformat":4,"cells":[{"cell_type":"code","source":["!pip x\n","%%writefile a/e.py\n","def reset(): pass\ndef step(): pass"]}]}"##,
+    r##":0[{"properties":{"a":{"$ref":"#/$defs/A"},"b":{"type":"string","pattern":"^[a-c]{2}$","maxLength":3},"c":{"type":"array","minItems":1,"items":{"type":"number","minimum":0,"exclusiveMaximum":5,"multipleOf":2}}},"required":["a","b"],"$defs":{"A":{"anyOf":[{"enum":[1,"x"]},{"$ref":"#/$defs/A"}]}}},{"legal_actions":[1],"board":[[0,1]]}]"##,
+    ";0catch(rows=4,columns=3)",
+    "<0A **bold** `2**3` text",
+    r#"=0<row r="1"><c r="A1" t="inlineStr"><is><t>word</t></is></c><c r="C1"><v>1.5</v></c></row><row r="3"><c r="B3" t="s"><v>0</v></c></row>"#,
 ];
 
 /// Panics only on a fault of ours.
 pub fn feed(input: &[u8]) {
     let [reader, env, bytes @ ..] = &input[..input.len().min(LONGEST_INPUT)] else { return };
     let env = built_in().iter().cycle().nth(env.wrapping_sub(b'0').into()).expect("there are games");
+    if workbook::is_workbook(bytes) {
+        return read_zip(bytes);
+    }
     let Ok(Decoded { text, .. }) = decode(bytes) else { return };
     let lines = || text.lines().map(String::from);
-    match reader.wrapping_sub(b'0') % 9 {
+    match reader.wrapping_sub(b'0') % 14 {
         0 if outside::is_link(&text) => {
             for link in outside::read_link(&text, 0).into_iter().filter(|link| link.view == View::Play) {
                 assert!(outside::read_link(&link.write(), 0).is_ok_and(|again| again == link), "{text}");
@@ -64,13 +81,67 @@ pub fn feed(input: &[u8]) {
                 .filter(|line| !line.contains("example"))
                 .for_each(|line| drop(openenv::testing::answer(&mut session, line.as_bytes())));
         }
-        5 => read_results(built_in(), lines())
-            .flat_map(|(_, result)| result?.to_dialogue())
-            .for_each(|dialogue| drop(dialogue.score())),
+        5 => {
+            let results = || read_results(built_in(), lines());
+            results().flat_map(|(_, result)| result?.to_dialogue()).for_each(|dialogue| drop(dialogue.score()));
+            let runs = ["a", "b"].into_iter().flat_map(|name| SavedRun::read(name.into(), results())).collect();
+            drop(Comparison::new(runs).map(|comparison| (comparison.table(), comparison.to_json())));
+        }
         6 => Lesson::read(&text).iter().flat_map(|lesson| &lesson.steps).for_each(|step| _ = step.is_met(&Value::Null)),
         7 => drop(AgentFile::read(built_in(), &text).and_then(|file| file.memory())),
-        _ => Endpoint::new(&text).iter().for_each(|endpoint| drop(endpoint.chat_url())),
+        8 => Endpoint::new(&text).iter().for_each(|endpoint| drop(endpoint.chat_url())),
+        9 => ["a.ipynb", "a.py"].into_iter().for_each(|name| read_python(name, bytes)),
+        10 => act_on_schema(&text),
+        11 => drop((built_in().find_game(&text), FileKind::of(&text))),
+        12 => drop((read_index(&text), spans(&text))),
+        _ => drop(workbook::list_text(&workbook_with_rows(&text))),
     }
+}
+
+fn read_zip(bytes: &[u8]) {
+    drop(workbook::list_text(bytes));
+    read_python("a.zip", bytes);
+}
+
+fn read_python(name: &str, bytes: &[u8]) {
+    let files = || vec![(name.to_owned(), bytes.to_vec())];
+    drop((HandIn::policies(files()), HandIn::environments(files())));
+    if let Ok((project, _)) = Project::read(files()) {
+        assert_eq!(Project::from_draft(&project.to_draft()), Some(project));
+    }
+}
+
+/// `text` is a list of a server's action schema and one of its observations.
+fn act_on_schema(text: &str) {
+    let Ok([schema, observation]) = serde_json::from_str::<[Value; 2]>(text) else { return };
+    let (schema, mut stream) = (inlined(&schema), Stream::for_policy(0, 0));
+    let action = random_action(&schema, &observation, &mut stream);
+    drop((edge_values(&schema), difference(&action, &observation)));
+    fields(&schema).for_each(|field| {
+        drop((field.expectation(), field.read(text), edge_values(&schema["properties"][field.name])))
+    });
+}
+
+/// A changed byte fails a zip's checksum, so the fuzzer writes the sheet, and this packs it.
+fn workbook_with_rows(rows: &str) -> Vec<u8> {
+    let link = |kind, target| {
+        format!(
+            r#"<Relationships><Relationship Id="r" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}" Target="{target}"/></Relationships>"#
+        )
+    };
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    for (path, text) in [
+        ("_rels/.rels", link("officeDocument", "xl/workbook.xml")),
+        ("xl/_rels/workbook.xml.rels", link("worksheet", "worksheets/sheet1.xml")),
+        ("xl/workbook.xml", r#"<workbook><sheets><sheet name="S" sheetId="1" r:id="r"/></sheets></workbook>"#.into()),
+        ("xl/sharedStrings.xml", "<sst><si><t>shared</t></si></sst>".into()),
+        ("xl/worksheets/sheet1.xml", format!("<worksheet><sheetData>{rows}</sheetData></worksheet>")),
+    ] {
+        let options = SimpleFileOptions::default().compression_method(CompressionMethod::Stored);
+        archive.start_file(path, options).expect("memory takes any file");
+        archive.write_all(text.as_bytes()).expect("memory takes any text");
+    }
+    archive.finish().expect("memory takes any zip").into_inner()
 }
 
 fn check(record: &Record) {
@@ -100,7 +171,8 @@ mod tests {
     use proptest::prelude::*;
     use proptest::sample::{Index, select};
 
-    use super::{SAMPLES, feed};
+    use super::{SAMPLES, feed, workbook_with_rows};
+    use crate::python::{EXAMPLES, Project, pack};
     use crate::testing::seeded;
 
     const PIECES: [&str; 14] =
@@ -110,10 +182,24 @@ mod tests {
     #[ignore = "it writes the corpus of scripts/fuzz"]
     fn write_corpus() {
         let folder = std::path::PathBuf::from(std::env::var("FUZZ_CORPUS").unwrap());
+        for (sample, number) in samples().iter().zip(0..) {
+            std::fs::write(folder.join(format!("sample-{number}")), sample).unwrap();
+        }
+    }
+
+    fn samples() -> Vec<Vec<u8>> {
+        let zips = [pack("own", &Project::example(EXAMPLES[0]).files).unwrap(), workbook_with_rows("")];
         SAMPLES
             .iter()
-            .zip(0..)
-            .for_each(|(sample, number)| std::fs::write(folder.join(format!("sample-{number}")), sample).unwrap());
+            .map(|sample| sample.as_bytes().to_vec())
+            .chain(zips.map(|zip| [b"00", &zip[..]].concat()))
+            .collect()
+    }
+
+    #[test]
+    fn the_fuzzer_s_workbook_reaches_its_cells() {
+        let rows = &SAMPLES.last().unwrap()[2..];
+        assert_eq!(crate::workbook::list_text(&workbook_with_rows(rows)).unwrap().text, "word,,1.5\n\n,shared");
     }
 
     proptest! {
@@ -121,10 +207,9 @@ mod tests {
 
         #[test]
         fn no_reader_panics_on_a_damaged_sample(
-            sample in select(SAMPLES),
+            mut bytes in select(samples()),
             edits in prop::collection::vec((any::<Index>(), 0..4usize, select(&PIECES[..])), 0..4),
         ) {
-            let mut bytes = sample.as_bytes().to_vec();
             for (place, length, piece) in edits {
                 let start = place.index(bytes.len());
                 bytes.splice(start..bytes.len().min(start + length), piece.bytes());

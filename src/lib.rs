@@ -47,7 +47,7 @@ mod openenv;
 mod openspiel;
 #[cfg(feature = "full")]
 mod player;
-#[cfg(all(feature = "full", any(feature = "web", test)))]
+#[cfg(all(feature = "full", any(feature = "web", test, fuzzing)))]
 mod python;
 mod record;
 #[cfg(feature = "full")]

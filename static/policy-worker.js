@@ -16,6 +16,8 @@
   /** @type {string[]} */
   let log = [];
   let state = 0;
+  /** @type {any} what the code threw last. WebKit leaves it out of the error event of a worker that has no origin. */
+  let error;
 
   /** @returns {number} from 0 up to 1. A Weyl sequence through MurmurHash3's finaliser, fixed so that a seed keeps its episode. */
   function random() {
@@ -82,17 +84,26 @@
     "message",
     ({ ports: [port] }) => {
       post = port.postMessage.bind(port);
-      port.onmessage = ({ data }) => post(JSON.stringify({ value: answer(JSON.parse(data)), log }));
+      port.onmessage = ({ data }) => {
+        try {
+          post(JSON.stringify({ value: answer(JSON.parse(data)), log }));
+        } catch (thrown) {
+          error = thrown;
+          throw thrown;
+        }
+      };
     },
     { once: true },
   );
 
-  // Not a `catch`, since only an uncaught syntax error tells its line.
+  // A caught error is thrown on to here, since most browsers tell the line of a syntax error only in this event.
   addEventListener("error", (event) => {
     event.preventDefault();
-    const { error, lineno } = event;
+    error = event.error ?? error ?? event.message;
     const isSyntax = !runTopLevel && error instanceof SyntaxError;
-    const line = isSyntax ? lineno : Number(/policy\.js:(\d+)/.exec(error?.stack ?? "")?.[1]);
+    const ownLine = isSyntax ? event.lineno : Number(/policy\.js:(\d+)/.exec(error?.stack ?? "")?.[1]);
+    // WebKit puts the line on the error.
+    const line = ownLine || error?.line;
     const lastLine = (code ?? "").trimEnd().split("\n").length;
     // Past the last line, the browser would blame a token of ours.
     const message =
@@ -100,5 +111,6 @@
         ? "SyntaxError: a bracket or quote is not closed"
         : shown(error);
     post(JSON.stringify({ fault: { message: shortened(message), line: Math.min(line, lastLine) || null }, log }));
+    error = undefined;
   });
 })();

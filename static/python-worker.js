@@ -99,7 +99,7 @@
         post(JSON.stringify({ fault: { message, is_fatal: true } }));
       }
       // Python runs a request as a task, so what ends the interpreter is thrown outside that request's promise.
-      addEventListener("error", (event) => (event.preventDefault(), fail(event.error)));
+      addEventListener("error", (event) => (event.preventDefault(), fail(event.error ?? event)));
       port.onmessage = async ({ data }) => {
         try {
           const isPreparing = data.startsWith('{"do":"prepare"');

@@ -13,6 +13,9 @@
   const STAMP = document.documentElement.dataset.build;
   const CACHE = `openenv-playground-python:${FOLDER}`;
   const NOT_BUILT = "this copy of the playground was built without Python; see docs/python.md";
+  const NO_OFFLINE = "a browser keeps pages only from HTTPS or localhost, and only while it may store site data";
+  const LOOK_EVERY_MS = 200;
+  const PATIENCE_MS = 60000;
 
   /** @typedef {{ name: string, bytes: number, hash: string }} Listed */
   /** @type {Map<string, Promise<Blob>>} */
@@ -87,14 +90,15 @@
     return blob;
   }
 
+  /** @returns {Promise<Record<string, Listed[]>>} the files of each part of Python */
+  const listing = async () => JSON.parse(await (await fileAt(`${FOLDER}runtime.json?v=${STAMP}`, 0)).text());
+
   /**
    * @param {string[]} parts as python/runtime/assemble.js names them
    * @returns {Promise<Record<string, Blob>>} their files, by name
    */
   async function filesOf(parts) {
-    /** @type {Record<string, Listed[]>} */
-    const listing = JSON.parse(await (await fileAt(`${FOLDER}runtime.json?v=${STAMP}`, 0)).text());
-    const files = Object.entries(listing).flatMap(([part, files]) =>
+    const files = Object.entries(await listing()).flatMap(([part, files]) =>
       (parts.includes(part) ? files : []).map(async ({ name, bytes, hash }) => [
         name,
         await fileAt(`${FOLDER}${name}?v=${hash}`, part === "editor" ? 0 : bytes),
@@ -131,5 +135,21 @@
     }
   }
 
-  Object.assign(window, { playgroundSandbox: { open, loadEditor } });
+  /** @returns {Promise<void>} rejected with the cause, as text */
+  async function keepOffline() {
+    const cache = await openCache();
+    if (!cache || !navigator.serviceWorker) throw NO_OFFLINE;
+    // What this visit has in memory may have been dropped from the cache since.
+    blobs.clear();
+    await filesOf(Object.keys(await listing()));
+    const copies = await Promise.all([...blobs.keys()].map((url) => cache.match(url)));
+    if (!copies.every(Boolean)) throw "this browser has too little room for Python; free some, and try again";
+    // static/boot.js has asked the service worker to keep the page itself, and marks it when that is done.
+    for (let waited = 0; !("offline" in document.documentElement.dataset); waited += LOOK_EVERY_MS) {
+      if (waited > PATIENCE_MS) throw "the page itself has not been kept; check the connection, reload, and try again";
+      await new Promise((resolve) => setTimeout(resolve, LOOK_EVERY_MS));
+    }
+  }
+
+  Object.assign(window, { playgroundSandbox: { open, loadEditor, keepOffline } });
 })();

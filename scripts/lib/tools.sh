@@ -252,6 +252,15 @@ need_firefox() {
   fail "cannot get Firefox. Install it (on Debian: sudo apt-get install firefox-esr), or set FIREFOX to its path"
 }
 
+# Sets WEBKIT_DRIVER. Only Linux has this driver, so elsewhere it stays empty, and the test in WebKit is skipped.
+need_webkit() {
+  has WebKitWebDriver || ! can_apt || apt_install webkit2gtk-driver
+  has xvfb-run || ! can_apt || { apt_install xvfb && apt_install xauth; }
+  export WEBKIT_DRIVER=""
+  has xvfb-run && has WebKitWebDriver && WEBKIT_DRIVER=$(command -v WebKitWebDriver) && return
+  say "WebKit is not tested. To test it on Debian: sudo apt-get install webkit2gtk-driver xvfb xauth"
+}
+
 # build_page FOLDER
 build_page() {
   need_page_tools

@@ -15,7 +15,7 @@ use crate::engine::{
 };
 use crate::json::tool::Tool;
 use crate::json::{Policy, ShortNames, World};
-use crate::learn::tabular_env;
+use crate::learn::{Tactics, tabular_env};
 use crate::view::{AnyView, View};
 
 const RANDOM_NAME: &str = "random";
@@ -88,6 +88,22 @@ impl<E: Environment> EntryBuilder<E> {
 
 // These parts are for the games of this crate. They are not public, since a public item can never change again.
 impl<E: Environment> EntryBuilder<E> {
+    pub(crate) fn aim(mut self, aim: &'static str) -> Self {
+        self.entry.aim = Some(aim);
+        self
+    }
+
+    /// Lets a lesson that waits for any other ending be told that it never comes.
+    #[inline(always)]
+    pub(crate) fn endings(self, unsolved: &'static [&'static str]) -> Self {
+        self.in_full_build(|entry| entry.endings = unsolved)
+    }
+
+    #[inline(always)]
+    pub(crate) fn tactics(self, tactics: &'static Tactics) -> Self {
+        self.in_full_build(|entry| entry.tactics = Some(tactics))
+    }
+
     pub(crate) fn built_in_policies(mut self) -> Self
     where
         E: HasPolicies,

@@ -15,7 +15,7 @@ use crate::json::check::check;
 use crate::json::{
     AnyEpisode, Description, ErasedEpisode, Observed, Options, Policy, Prepared, Schemas, Shared, World,
 };
-use crate::learn::TabularEnv;
+use crate::learn::{TabularEnv, Tactics};
 use crate::view::AnyView;
 
 /// What a learned agent is called among the policies.
@@ -34,6 +34,10 @@ pub struct Entry {
     pub(super) new_episode: NewEpisode,
     pub(super) list: Option<ListParts>,
     pub(super) read_action: Option<fn(Value) -> serde_json::Result<()>>,
+    /// What the player is trying to do, in one line. Without it, the board shows the summary.
+    pub(crate) aim: Option<&'static str>,
+    /// The reasons for which an episode can end unsolved. It is empty where they are not known.
+    pub(crate) endings: &'static [&'static str],
     /// From the most naive to the best.
     pub(crate) policies: Vec<Policy>,
     pub(crate) presets: Vec<Preset>,
@@ -49,6 +53,8 @@ pub struct Entry {
     pub(super) table: Option<TableParts>,
     pub(crate) tabular_env: Option<NewTabularEnv>,
     pub(crate) table_picture: Option<DrawTable>,
+    /// What Learn trains on in a game that is too large for a table.
+    pub(crate) tactics: Option<&'static Tactics>,
     pub(crate) briefing: Option<Briefing>,
     #[cfg(feature = "python")]
     pub(crate) batch: Option<crate::batch::NewBatch>,
@@ -170,6 +176,8 @@ impl Entry {
             new_episode,
             list: None,
             read_action: None,
+            aim: None,
+            endings: &[],
             policies: Vec::new(),
             presets: Vec::new(),
             card_options: "{}",
@@ -180,6 +188,7 @@ impl Entry {
             table: None,
             tabular_env: None,
             table_picture: None,
+            tactics: None,
             briefing: None,
             #[cfg(feature = "python")]
             batch: None,
@@ -240,6 +249,10 @@ impl Entry {
 
     pub(crate) fn has_table(&self) -> bool {
         self.table.is_some()
+    }
+
+    pub(crate) fn can_be_learned(&self) -> bool {
+        self.has_table() || self.tactics.is_some()
     }
 
     /// `None` if the environment has no table.

@@ -21,4 +21,4 @@ pub use error::{Error, ErrorKind};
 pub(crate) use list::HasList;
 pub(crate) use policy::{BuiltIn, BuiltInPolicy, Choose, Explanation, HasPolicies, Observing, Random};
 pub(crate) use table::{Agent, Table, Tabular};
-pub(crate) use wording::{character_name, counted, decimal, excerpt, listed, quoted, with_commas};
+pub(crate) use wording::{amount, character_name, counted, decimal, excerpt, listed, quoted, with_commas};

@@ -38,7 +38,12 @@ pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
 
 /// `1 step`, `2 steps`.
 pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", with_commas(count as u64), if count == 1 { "" } else { "s" })
+    amount(&with_commas(count as u64), noun)
+}
+
+/// As [`counted`], for a figure that is already written: `1 point`, `0.5 points`.
+pub fn amount(figure: &str, noun: &str) -> String {
+    format!("{figure} {noun}{}", if figure.trim_start_matches('-') == "1" { "" } else { "s" })
 }
 
 /// To at most this many decimals, without trailing zeros or a sign on zero.

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Difference, Estimate, PolicyReport, Report};
-use crate::engine::decimal;
+use crate::engine::{amount, decimal};
 use crate::json::Object;
 use crate::record::Record;
 
@@ -31,6 +31,29 @@ impl Report {
             fixed.into_iter().chain(own).collect()
         });
         [headings].into_iter().chain(rows).collect()
+    }
+
+    /// Whether each episode's return is nothing but its win, so that the mean return repeats the success rate.
+    pub fn is_return_the_win(&self) -> bool {
+        self.policies.iter().all(|policy| policy.mean_return_interval == policy.success_rate_interval)
+    }
+
+    /// As [`Report::table`], without the measures that only repeat an earlier one.
+    pub fn table_without_repeats(&self) -> Vec<Vec<Cell>> {
+        let fixed: [fn(&PolicyReport) -> f64; 3] =
+            [|own| own.success_rate, |own| own.mean_return, |own| own.mean_steps];
+        let is_repeat = |name: &str| {
+            let means = || self.policies.iter().map(|policy| (policy, policy.shown_mean(name).unwrap_or(f64::NAN)));
+            // Figures of 0 and 1 agree too easily by chance.
+            means().any(|(_, mean)| mean != 0.0 && mean != 1.0)
+                && fixed.iter().any(|figure| means().all(|(policy, mean)| (figure(policy) - mean).abs() < 1e-6))
+        };
+        let own = self.metric_columns().map(|(name, _)| is_repeat(name));
+        let repeats: Vec<bool> = [false, false, self.is_return_the_win(), false].into_iter().chain(own).collect();
+        let kept = |row: Vec<Cell>| {
+            row.into_iter().zip(&repeats).filter(|(_, repeats)| !**repeats).map(|(cell, _)| cell).collect()
+        };
+        self.table().into_iter().map(kept).collect()
     }
 
     /// The first player's own metrics, each with whether it covers solved episodes only. A model comes first, and
@@ -139,7 +162,7 @@ impl Difference {
         let mut detail = format!("The gap in mean return is {gap}, and luck alone can make {noise}.");
         if wins.noise > 0.0 && (wins.gap, wins.noise) != (returns.gap, returns.noise) {
             let [gap, noise] = figures(100.0 * wins.gap, 100.0 * wins.noise);
-            detail += &format!(" In success rate it is {gap} points, and luck can make {noise}.");
+            detail += &format!(" In success rate it is {}, and luck can make {noise}.", amount(&gap, "point"));
         }
         (finding, detail)
     }

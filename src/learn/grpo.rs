@@ -4,13 +4,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::learner::{ILLEGAL, Learner, Run, greedy_policy, highest};
-use super::{Knowledge, Working};
+use super::{Knowledge, TabularEnv, Working};
 use crate::engine::Chance;
+use crate::json::AnyEpisode;
 
 /// Gradient steps on each group. The clip matters from the second on.
 pub const PASSES: usize = 4;
 /// The most steps of a rollout that are kept for drawing.
-const MOST_SHOWN_STEPS: usize = 60;
+const MOST_SHOWN_STEPS: usize = 2000;
 /// How fast the displayed values follow the rollouts.
 const VALUE_RATE: f64 = 0.1;
 
@@ -32,7 +33,8 @@ pub struct Grpo {
 struct Rollout {
     /// Each step's state, action and reward.
     steps: Vec<(usize, usize, f64)>,
-    last_state: usize,
+    /// The seeds of its start and of its luck.
+    seeds: [u64; 2],
     discounted_return: f64,
     advantage: f64,
 }
@@ -56,11 +58,25 @@ pub struct GroupUpdate {
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct RolloutSummary {
     pub length: usize,
-    /// The rollout's states. Like `actions`, they are cut short if the rollout is long.
-    pub states: Vec<usize>,
+    /// The seeds of its start and of its luck.
+    seeds: [u64; 2],
+    /// They are cut short if the rollout is very long.
     pub actions: Vec<usize>,
     pub discounted_return: f64,
     pub advantage: f64,
+}
+
+impl RolloutSummary {
+    /// Plays it again on `env`, and returns its positions from the start on.
+    pub fn positions(&self, env: &mut dyn TabularEnv, env_id: &'static str) -> Vec<AnyEpisode> {
+        env.start(self.seeds[0], self.seeds[1]);
+        let mut positions = vec![env.episode(env_id)];
+        for &action in &self.actions {
+            env.step(action);
+            positions.push(env.episode(env_id));
+        }
+        positions
+    }
 }
 
 /// Uses `libm`, since the platforms' own exponentials differ in the last bit.
@@ -87,7 +103,8 @@ impl Grpo {
     }
 
     fn roll_out(&mut self, start_seed: u64, run: &mut Run) -> Rollout {
-        let (mut steps, mut state) = (Vec::new(), run.env.start(start_seed, run.stream.next_seed()));
+        let luck_seed = run.stream.next_seed();
+        let (mut steps, mut state) = (Vec::new(), run.env.start(start_seed, luck_seed));
         loop {
             let action = run.stream.weighted(&self.probabilities[self.columns(state)]);
             let stepped = run.env.step(action);
@@ -106,7 +123,7 @@ impl Grpo {
             let value = self.values[state].get_or_insert(ahead);
             *value += VALUE_RATE * (ahead - *value);
         }
-        Rollout { steps, last_state: state, discounted_return: ahead, advantage: 0.0 }
+        Rollout { steps, seeds: [start_seed, luck_seed], discounted_return: ahead, advantage: 0.0 }
     }
 
     /// Takes gradient steps on the clipped objective in one state, which is independent of the other states.
@@ -180,15 +197,12 @@ impl Learner for Grpo {
     }
 
     fn working(&self) -> Option<Working> {
-        let summary = |rollout: &Rollout| {
-            let states = rollout.steps.iter().map(|&(state, ..)| state).chain([rollout.last_state]);
-            RolloutSummary {
-                length: rollout.steps.len(),
-                states: states.take(MOST_SHOWN_STEPS + 1).collect(),
-                actions: rollout.steps.iter().map(|&(_, action, _)| action).take(MOST_SHOWN_STEPS).collect(),
-                discounted_return: rollout.discounted_return,
-                advantage: rollout.advantage,
-            }
+        let summary = |rollout: &Rollout| RolloutSummary {
+            length: rollout.steps.len(),
+            seeds: rollout.seeds,
+            actions: rollout.steps.iter().map(|&(_, action, _)| action).take(MOST_SHOWN_STEPS).collect(),
+            discounted_return: rollout.discounted_return,
+            advantage: rollout.advantage,
         };
         let update = self.latest.clone()?;
         let after = self.probabilities[self.columns(update.state)].to_vec();

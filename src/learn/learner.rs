@@ -47,7 +47,7 @@ impl Run {
 
     pub fn finish_episode(&mut self, total_reward: f64) {
         // The window grows with the run, as the curve's axis is logarithmic.
-        let weight = 1.0 / (1.0 + self.episodes as f64 / 12.0);
+        let weight = 1.0 / (1.0 + self.episodes as f64 / 4.0);
         let recent = self.recent_return.unwrap_or(total_reward);
         self.recent_return = Some(recent + weight * (total_reward - recent));
         self.episodes += 1;

@@ -32,6 +32,8 @@ pub struct Snapshot {
     pub best_return: Option<f64>,
     /// The states that the greedy policy passes.
     pub route: Vec<usize>,
+    /// Whether chance can take one of its moves elsewhere.
+    pub can_route_slip: bool,
 }
 
 impl Memory {

@@ -20,6 +20,8 @@ pub trait TabularEnv {
     fn state_names(&self) -> Vec<String>;
     /// `None` if the world has too many outcomes to list.
     fn mdp(&self) -> Option<Mdp>;
+    /// A copy of the episode as it stands, for a view to draw.
+    fn episode(&self, env_id: &'static str) -> AnyEpisode;
 }
 
 /// A copy of `episode` for a learner. It must have been reset with its world's own options.
@@ -52,5 +54,9 @@ impl<E: Tabular> TabularEnv for Episode<E> {
 
     fn mdp(&self) -> Option<Mdp> {
         Mdp::enumerate(self.rules(), &E::TABLE)
+    }
+
+    fn episode(&self, env_id: &'static str) -> AnyEpisode {
+        AnyEpisode::new(env_id, Box::new(self.clone()))
     }
 }

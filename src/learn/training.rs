@@ -135,14 +135,17 @@ impl Training {
         let knowledge = self.learner.knowledge();
         let now = self.curve.measure(&self.run, &knowledge.policy);
         let earlier = self.curve.points.iter().copied().filter(|point| point.episodes < episodes);
+        let route = self.mdp.as_ref().map(|mdp| mdp.route(&knowledge.policy)).unwrap_or_default();
+        let can_slip = |mdp: &Mdp, state: usize| mdp.outcomes(state, knowledge.policy[state].into()).len() > 1;
         Snapshot {
+            can_route_slip: self.mdp.iter().any(|mdp| route.iter().any(|&state| can_slip(mdp, state))),
             halt,
             is_unbounded: self.is_unbounded(),
             working: self.learner.working(),
             curve: earlier.chain((episodes > 0).then_some(now)).collect(),
             greedy_return: now.greedy_return,
             best_return: self.best_return,
-            route: self.mdp.as_ref().map(|mdp| mdp.route(&knowledge.policy)).unwrap_or_default(),
+            route,
             memory: Memory { algorithm: self.algorithm, settings, episodes, steps, knowledge },
         }
     }

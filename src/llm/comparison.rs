@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::RolloutResult;
 use crate::backend::Entry;
-use crate::engine::{Error, counted, decimal, excerpt};
+use crate::engine::{Error, amount, counted, decimal, excerpt};
 use crate::eval::{Cell, Estimate, Example, Examples, PairedGap, pass_rates};
 use crate::json::{Object, Options, members, shown, to_json};
 
@@ -217,10 +217,10 @@ impl Comparison {
             [returns.estimate.as_number(), wins.estimate.as_percentage()];
         let sign = |gap: &PairedGap| if gap.estimate.value > 0.0 { "+" } else { "" };
         let figures = format!(
-            "Its mean return differs by {}{return_gap} ({return_range}), and its success rate by {}{} points ({win_range}).",
+            "Its mean return differs by {}{return_gap} ({return_range}), and its success rate by {}{} ({win_range}).",
             sign(returns),
             sign(wins),
-            win_gap.trim_end_matches('%'),
+            amount(win_gap.trim_end_matches('%'), "point"),
         );
         (finding, figures)
     }

@@ -4,11 +4,14 @@ use yew::prelude::*;
 
 use super::{Action, OpenSpiel, Spiel};
 use crate::engine::Episode;
+use crate::json::Options;
 use crate::view::shapes::{self, Point};
 use crate::view::{Scene, View};
 
 /// The most entries of `info_state` to draw. Any others are only counted.
 const MOST_ENTRIES: usize = 600;
+/// On a phone, more entries than this cannot be read beside the picture, so the two take turns.
+const MOST_ENTRIES_BESIDE: usize = 100;
 const ENTRY_SIZE: i32 = 100;
 
 pub trait SpielView: Spiel {
@@ -66,6 +69,20 @@ impl<G: SpielView> View for OpenSpiel<G> {
         )
     }
 
+    fn action_word(short_name: &str) -> Option<&'static str> {
+        G::ACTIONS.get(short_name.parse::<usize>().ok()?).copied()
+    }
+
+    fn takes_option(name: &str, _options: &Options) -> bool {
+        let usual = || G::new(&G::PARAMETERS.iter().map(|parameter| parameter.default).collect::<Vec<_>>());
+        match name {
+            "game_params" => !G::PARAMETERS.is_empty(),
+            "agent_player" | "opponent_policy" => usual().is_ok_and(|game| game.players() > 1),
+            "script" => usual().is_ok_and(|game| game.players() > 1 || game.draws().ids > 0),
+            _ => true,
+        }
+    }
+
     /// An action answers to its own key, and to the digit of its id.
     fn action_for_key(key: &str) -> Option<Action> {
         let is_for = |(id, (own, _)): &(usize, &(&str, _))| own.eq_ignore_ascii_case(key) || key.parse() == Ok(*id);
@@ -92,7 +109,7 @@ fn beside_tensor(picture: Html, entries: &[f64], sections: &[Section], meaning: 
         None => format!("{} entries. Point at one.", entries.len()),
     };
     html! {
-        <div class="spiel">
+        <div class={if entries.len() > MOST_ENTRIES_BESIDE { "spiel by-turns" } else { "spiel" }}>
             <div class="spiel-picture">{picture}</div>
             <div class="tensor" data-testid="info-state">
                 <code>{"info_state"}</code>
@@ -102,6 +119,7 @@ fn beside_tensor(picture: Html, entries: &[f64], sections: &[Section], meaning: 
                     data-dial=""
                     max={(entries.len() - 1).to_string()} value={lit.unwrap_or(0).to_string()} />
             </div>
+            <label class="board-toggle"><input type="checkbox" />{"Show info_state"}</label>
         </div>
     }
 }

@@ -35,6 +35,12 @@ impl Project {
         Self { format: FORMAT, name: name.into(), files: [(format!("{name}.py"), code.into())].into() }
     }
 
+    /// `lesson` is the lesson's name, which may start with a digit or have a dash.
+    pub fn of_lesson(lesson: &str, code: &str) -> Self {
+        let start = if lesson.starts_with(|c: char| c.is_ascii_alphabetic()) { "" } else { "lesson_" };
+        Self::example((&format!("{start}{}_env", lesson.replace('-', "_")), code))
+    }
+
     pub fn from_draft(text: &str) -> Option<Self> {
         serde_json::from_str(text).ok().filter(|project: &Self| project.format == FORMAT && !project.files.is_empty())
     }

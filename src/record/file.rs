@@ -132,12 +132,17 @@ pub fn parse_json(text: &str) -> Result<Value, Error> {
 
 fn parse_within(text: &str, limit: usize) -> Result<Value, Error> {
     check_size("the record", text.len() as u64, limit)?;
-    let text = trimmed(text);
+    let text = json_part(text);
     // Decoders put U+FFFD in place of bytes they cannot read, so the record would replay a different episode.
     if text.contains('\u{fffd}') {
         return Err(Error::of(ErrorKind::Malformed, "the text is damaged or in an old encoding; save it as UTF-8"));
     }
-    serde_json::from_str(without_fence(text)).map_err(|error| json_fault(&error, without_fence(text)))
+    serde_json::from_str(text).map_err(|error| json_fault(&error, text))
+}
+
+/// The slice of `text` that [`parse_json`] reads.
+pub fn json_part(text: &str) -> &str {
+    without_fence(trimmed(text))
 }
 
 /// Chat programs put JSON between lines of backticks.

@@ -18,7 +18,8 @@ use serde_json::Value;
 
 pub(crate) use agent_file::AgentFile;
 pub(crate) use file::{
-    MAX_RECORD_BYTES, MAX_RECORDS_IN_PAGE, check_size, documents, json_line, outside_strings, parse_json, read_records,
+    MAX_RECORD_BYTES, MAX_RECORDS_IN_PAGE, check_size, documents, json_line, json_part, outside_strings, parse_json,
+    read_records,
 };
 pub(crate) use file_kind::FileKind;
 pub(crate) use link::{Link, env_of_link, number_or_text};

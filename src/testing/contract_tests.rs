@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::{object, play_out};
 use crate::backend::{Entry, Registry};
+use crate::engine::Ending;
 use crate::envs::{ENTRIES, built_in};
 use crate::json::{AnyEpisode, Object, Options, fields};
 use crate::learn::{Algorithm, Memory, SETTINGS, Settings};
@@ -51,6 +52,15 @@ fn records(env: &'static Entry) -> impl Strategy<Value = Record> {
             timeline.record().clone()
         },
     )
+}
+
+#[test]
+fn a_game_that_lists_its_endings_has_no_other() {
+    for_every_entry(40, records, |env, record| {
+        let ending = Timeline::open(&record).ok().unwrap().now().progress().ending.map(Ending::reason);
+        let is_listed = |reason| env.endings.is_empty() || reason == "solved" || env.endings.contains(&reason);
+        assert!(ending.is_none_or(is_listed), "{ending:?}");
+    });
 }
 
 /// Small numbers and short lists often, so that some of it passes a schema and reaches the rules.

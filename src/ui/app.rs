@@ -55,9 +55,9 @@ impl Component for App {
         };
         let (address, navigated) = (effects.address.clone(), dispatch.clone());
         let mut listeners = files::listen_for_drops(&dispatch);
-        listeners.push(EventListener::new(&window(), "hashchange", move |_| {
+        listeners.push(EventListener::new(&window(), "popstate", move |_| {
             address.acknowledge();
-            navigated.emit(Message::Navigated(address::current_hash()));
+            navigated.emit(Message::Returned(address::current_modes(), address::current_hash()));
         }));
         let mut app = Self {
             state,

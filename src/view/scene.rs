@@ -6,8 +6,8 @@ use serde_json::Value;
 use yew::prelude::*;
 
 use super::plain;
-use crate::engine::{Environment, Episode};
-use crate::json::{AnyEpisode, Description, to_json};
+use crate::engine::{Environment, Episode, excerpt};
+use crate::json::{AnyEpisode, Description, Options, to_json};
 
 /// Only `board` is needed. The rest defaults to a button for each legal action, and no keys.
 pub trait View: Environment {
@@ -32,6 +32,16 @@ pub trait View: Environment {
     fn action_for_key(_key: &str) -> Option<Self::Action> {
         None
     }
+
+    /// The word for an action whose short name is only a number.
+    fn action_word(_short_name: &str) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether the option with this name has any effect beside the `options` that are set. Forms hide one that has none.
+    fn takes_option(_name: &str, _options: &Options) -> bool {
+        true
+    }
 }
 
 /// A click on an element with this attribute takes the action that it names.
@@ -55,7 +65,7 @@ pub struct Request<'a> {
     pub dial: Option<usize>,
     /// The letters of the word that is being spelled.
     pub spelled: &'a str,
-    /// A gallery card is only a picture.
+    /// A card, in the gallery or for one of GRPO's rollouts, is only a picture.
     pub is_card: bool,
 }
 
@@ -141,11 +151,14 @@ impl<E: Environment> Scene<'_, E> {
         self.request.moments.iter().filter_map(AnyEpisode::typed::<E>).map(Episode::game)
     }
 
-    /// Recent positions, oldest first, ending with the one in view.
+    /// Recent positions, oldest first, ending with the one in view. A card is drawn seldom, and so gets them all.
     pub fn recent_games(&self) -> impl Iterator<Item = &E::Game> {
         const MOST: usize = 60;
         let moments = self.request.moments;
-        moments[moments.len().saturating_sub(MOST)..].iter().filter_map(AnyEpisode::typed::<E>).map(Episode::game)
+        moments[if self.is_card() { 0 } else { moments.len().saturating_sub(MOST) }..]
+            .iter()
+            .filter_map(AnyEpisode::typed::<E>)
+            .map(Episode::game)
     }
 
     /// The action's short name, if a click may take it: not on a card, nor once the episode is over.
@@ -164,14 +177,39 @@ pub struct AnyView {
     pub hint: &'static str,
     pub draw: fn(&Request) -> Drawing,
     pub action_for_key: fn(&str) -> Option<Value>,
+    action_word: fn(&str) -> Option<&'static str>,
+    takes_option: fn(&str, &Options) -> bool,
 }
 
 impl AnyView {
-    pub const PLAIN: Self = Self { style: "", hint: plain::HINT, draw: plain::draw, action_for_key: |_| None };
+    pub const PLAIN: Self = Self {
+        style: "",
+        hint: plain::HINT,
+        draw: plain::draw,
+        action_for_key: |_| None,
+        action_word: |_| None,
+        takes_option: |_, _| true,
+    };
 
     pub fn of<E: View>() -> Self {
-        let action_for_key = |key: &str| E::action_for_key(key).as_ref().map(to_json);
-        Self { style: E::STYLE, hint: E::HINT, draw: draw::<E>, action_for_key }
+        Self {
+            style: E::STYLE,
+            hint: E::HINT,
+            draw: draw::<E>,
+            action_for_key: |key| E::action_for_key(key).as_ref().map(to_json),
+            action_word: E::action_word,
+            takes_option: E::takes_option,
+        }
+    }
+
+    /// What the log and the caption call an action, such as `2: right`.
+    pub fn action_label(&self, short_name: &str) -> String {
+        (self.action_word)(short_name).map_or_else(|| excerpt(short_name), |word| format!("{short_name}: {word}"))
+    }
+
+    /// An option that is set always shows, so that it can be taken out again.
+    pub fn shows_option(&self, name: &str, options: &Options) -> bool {
+        options.get(name).is_some() || (self.takes_option)(name, options)
     }
 }
 

@@ -1,4 +1,4 @@
-import { expect, expectAccessible, LAPTOP, PHONE, test } from "./support.js";
+import { expect, expectAccessible, FOLDED, LAPTOP, PHONE, test } from "./support.js";
 
 const HARD_SOLUTION = "R,DR,DR,DL,L,Pickup,R,R,R,R,DR,DR,DR,DR";
 const SCENES = [
@@ -18,11 +18,14 @@ const SCENES = [
   "#/tic_tac_toe?seed=1&player=minimax&actions=4",
   '#/kuhn_poker?seed=1&game_params={"players":10}&agent_player=7',
   "#/echo?seed=1&actions=list_tools",
+  "#/wordle?seed=1&player=solver&actions=[crane]",
 ];
 // Each with what shows that it is ready, and the buttons to press.
 const WORKSPACE_SCENES = [
   ["#/gpt_world/compare?episodes=1000", "[data-testid=hundreds]"],
-  ["#/grid_world/learn?algorithm=grpo", ".rollouts", "Step"],
+  ["#/grid_world/learn?algorithm=grpo", ".rollout", "Step"],
+  ["#/wordle/learn", ".rollout", "Step"],
+  ["#/grid_world/edit?pits=[[0,1]]&step_reward=-1", "[data-testid=pit]"],
   ["#/gpt_world/learn?board=evil_notebook", ".formula", "Step", "World"],
   ["#/grid_world/edit?step_reward=0.1", ".numbers text"],
   ["#/blackjack/learn", ".square b", "Step"],
@@ -33,6 +36,12 @@ const MODE_SCENES = [
   ["?lesson=", (app) => app.page.getByText("The loop").waitFor()],
   ["?lesson=noise", async (app) => (await app.button("basic").click(), app.page.getByTestId("verdicts").waitFor())],
   ["?lesson=grpo", async (app) => (await app.button("Step").click(), app.page.locator(".task.done").waitFor())],
+  ["?lesson=loop", (app) => app.page.getByTestId("loop").getByText("reset()").waitFor()],
+  ["?lesson=servers", (app) => app.page.getByTestId("task").waitFor()],
+  [
+    "?present&lesson=wordle&step=2",
+    async (app) => (await app.button("Step").click(), app.page.locator(".task.done").waitFor()),
+  ],
   ["?present#/2048?seed=1", async (app) => (await app.board.waitFor(), app.press("?"))],
   ["?embed#/grid_world?seed=1", (app) => app.board.waitFor()],
   [
@@ -51,11 +60,11 @@ const MODE_SCENES = [
 ];
 
 /** Names what is off screen, covered or cut off inside its own box. */
-function obscured() {
+function obscured(hasRoomForTransport = true) {
   const parts =
-    "[data-testid=board], [data-testid^=action-], [data-testid=return], .canvas, .tile, .hex-text, .message";
-  const visible = [...document.querySelectorAll(`${parts}, .transport button`)].filter((part) =>
-    part.checkVisibility(),
+    "[data-testid=board], [data-testid^=action-], [data-testid=return], .canvas, .tile, .hex-text, .message, .aim";
+  const visible = [...document.querySelectorAll(parts + (hasRoomForTransport ? ", .transport button" : ""))].filter(
+    (part) => part.checkVisibility(),
   );
   const isObscured = (part) => {
     const { left, top, right, bottom, width, height } = part.getBoundingClientRect();
@@ -125,9 +134,8 @@ for (const [device, settings] of Object.entries({ laptop: LAPTOP, phone: PHONE }
 
     test("no axe violation in any tab or notice", async ({ app, page }) => {
       await app.open(device === "phone" ? SCENES[1] : SCENES[5]);
-      for (const name of await page.getByRole("tab").allTextContents()) {
+      for (const name of ["Episode", "Observation", "Options", ...Object.values(FOLDED).flat()]) {
         await app.tab(name);
-        if (name === "README") await page.locator(".readme").waitFor();
         await check(page);
       }
       await app.button("Share").click();
@@ -139,22 +147,57 @@ for (const [device, settings] of Object.entries({ laptop: LAPTOP, phone: PHONE }
   });
 }
 
-for (const [scene, viewport] of [
-  ["?present", LAPTOP.viewport],
-  ["?embed", { width: 800, height: 450 }],
-  ["?lesson=", LAPTOP.viewport],
+for (const [scene, width, height, hasRoomForTransport] of [
+  ["?present", 1280, 720, true],
+  ["?present&lesson=wire", 1280, 720, true],
+  ["?embed", 800, 450, true],
+  ["?lesson=", 1280, 720, true],
+  ["?", 1024, 768, true],
+  ["?lesson=wire", 1024, 768, true],
+  ["?", 844, 340, false],
+  ["?", 320, 568, false],
+  ["?lesson=wire", 375, 667, false],
 ]) {
-  test(`with ${scene}, board, actions and return are on screen`, async ({ page }) => {
-    await page.setViewportSize(viewport);
+  test(`with ${scene} at ${width}x${height}, board, actions and return are on screen`, async ({ page }) => {
+    await page.setViewportSize({ width, height });
     await page.emulateMedia({ reducedMotion: "reduce" });
     for (const link of SCENES) {
       await page.goto("about:blank");
       await page.goto(`index.html${scene}${link}`);
       await page.getByTestId("board").waitFor();
-      expect.soft(await page.evaluate(obscured), link).toEqual([]);
+      if (scene.includes("lesson")) await page.locator(".lesson-body").getByText(/./).nth(2).waitFor();
+      expect.soft(await page.evaluate(obscured, hasRoomForTransport), link).toEqual([]);
     }
   });
 }
+
+test("presenting enlarges the large hex board, the lesson's text and a chart's labels", async ({ app, page }) => {
+  const sizes = [];
+  for (const mode of ["?", "?present&"]) {
+    await app.open(`${mode}${SCENES[5]}`);
+    const { width } = await page.locator(".hex-drawn .cell").boundingBox();
+    await app.open(`${mode}lesson=values`);
+    const fontOf = (selector) =>
+      page
+        .locator(selector)
+        .first()
+        .evaluate((part) => parseFloat(getComputedStyle(part).fontSize));
+    sizes.push([width, await fontOf(".task p"), await fontOf(".axis span")]);
+  }
+  const [usual, presented] = sizes;
+  presented.forEach((size, at) => expect(size / usual[at]).toBeGreaterThan(1.25));
+});
+
+test("on a phone, a long info_state and a learned table have squares that can be read", async ({ app, page }) => {
+  await page.setViewportSize(PHONE.viewport);
+  await app.open("#/blackjack?seed=1");
+  await app.field("Show info_state").check();
+  expect((await page.locator(".tensor .on").first().boundingBox()).width).toBeGreaterThan(16);
+  for (const game of ["blackjack", "catch"]) {
+    await app.open(`#/${game}/learn`);
+    expect((await page.locator(".square").first().boundingBox()).width).toBeGreaterThan(24);
+  }
+});
 
 test("nothing moves under reduced motion", async ({ app, page }) => {
   const animationsAfter = (letter) =>

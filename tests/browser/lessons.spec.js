@@ -1,75 +1,102 @@
-// Two lessons that use every kind of control, done as a student would do them. src/ui/tests/lessons.rs does all six.
-import { expect, fixture, test } from "./support.js";
+import { readFileSync } from "node:fs";
+import { act, ATTEMPTS, choose } from "./lesson-attempts.js";
+import { test as testWithOwnHost } from "./own-host.js";
+import { expect, expectOfPython, fixture, PHONE, ROOT, test } from "./support.js";
 
-const pick = (text) => (app) => app.page.getByTestId("task").getByRole("button", { name: text, exact: true }).click();
-const keys =
-  (...names) =>
-  async (app) => {
-    await app.board.focus();
-    await app.press(...names.flatMap(([name, count]) => Array(count).fill(name)));
-  };
-const click = (name) => (app) => app.button(name).click();
-async function train(app) {
-  await app.field("Speed").selectOption("flat out");
-  await app.button("Train").click();
-}
+const read = (name) => JSON.parse(readFileSync(`${ROOT}/static/lessons/${name}.json`, "utf8"));
+const LESSONS = read("index").lessons;
 
-const SOLUTIONS = {
-  loop: [
-    keys(["ArrowDown", 4], ["ArrowRight", 4]),
-    keys(["ArrowRight", 3], ["ArrowDown", 3], ["ArrowLeft", 3]),
-    async (app) => {
-      await app.field("Player").selectOption("solver");
-      await app.field("Speed").selectOption("30/s");
-      await app.button("Play").click();
-    },
-    async (app) => {
-      await app.field("Player").selectOption("Your code");
-      // Python is asked for one move at a time, which takes minutes for 1,000 episodes on a busy machine.
-      await app.button("JavaScript").click();
-      const editor = app.policy;
-      await expect(editor).toHaveValue(/function policy/);
-      await editor.fill((await editor.inputValue()).replace("aeiou", "eranotlicbhpy"));
-      await app.view("Compare");
-      await app.button("1k").click();
-      await app.page.getByRole("checkbox", { name: "Your code" }).check();
-    },
-  ],
-  grpo: [click("Step"), pick("The least bad become more likely"), train, pick("Starting with an easier task")],
-};
-
-for (const [id, solutions] of Object.entries(SOLUTIONS)) {
-  test(`the lesson ${id} can be done, and no task is done by itself`, async ({ app, page }) => {
-    await app.open(`?lesson=${id}`);
-    for (const [position, solve] of solutions.entries()) {
+/** No task may be done on arrival or by its wrong attempt, and each must be done by the right one. */
+async function complete(app, id) {
+  const task = app.page.getByTestId("task");
+  await app.open(`?lesson=${id}`);
+  for (const [position, { title }] of read(id).steps.entries()) {
+    await test.step(`${id}: ${title}`, async () => {
+      const [wrong, right] = ATTEMPTS[id][position];
       if (position > 0) await app.button("Next").click();
-      await expect(
-        page.locator("main.play, .learn [data-testid=optimum], [data-testid=results]").first(),
-      ).toBeVisible();
-      await page.waitForTimeout(300);
-      await expect(page.getByTestId("task")).not.toContainText("Done");
-      await solve(app);
-      await expect(page.getByTestId("task"), `step ${position + 1}`).toContainText("Done");
-    }
-    await expect(app.button("Next")).toHaveCount(0);
-    await expect(app.button("Pause")).toHaveCount(0);
-  });
+      await expect(app.page.getByRole("heading", { name: title, exact: true })).toBeVisible();
+      for (const attempt of [() => app.page.waitForTimeout(200), wrong]) {
+        await attempt(app);
+        await app.settled();
+        await expect(task).not.toContainText("Done");
+      }
+      await right(app);
+      await expectOfPython(task).toContainText("Done");
+      await expect(task.getByRole("status")).toBeInViewport();
+    });
+  }
+  await expect(app.button("Pause")).toHaveCount(0);
 }
+
+test.describe("on a phone", () => {
+  test.use(PHONE);
+  for (const id of LESSONS) test(`the lesson ${id} can be done`, ({ app }) => complete(app, id));
+});
+
+test("on a laptop, the lesson that needs a server can be done", ({ app }) => complete(app, "servers"));
+
+testWithOwnHost("on a laptop, all others can be done with the network off", async ({ app, page, context, host }) => {
+  test.slow();
+  await app.open("?lesson=");
+  await app.button("Make available offline").click();
+  await expectOfPython(page.getByTestId("offline")).toContainText("now work without a network");
+  host.state = "down";
+  await context.setOffline(true);
+  for (const id of LESSONS.filter((id) => id !== "servers")) await complete(app, id);
+});
+
+test("the diagram follows the episode, and Back and Forward move between steps", async ({ app, page }) => {
+  await app.open("?lesson=loop");
+  await expect(page.getByTestId("loop")).toContainText(/reset\(\).*x=0, y=0.*reward none/);
+  await act("DOWN")(app);
+  await expect(page.getByTestId("loop")).toContainText(/step\(DOWN\).*x=1, y=0.*reward -0.1.*done false/);
+  await app.button("Next").click();
+  await act("RIGHT RIGHT")(app);
+  for (const [move, title, steps] of [
+    ["goBack", "Be the agent", "1"],
+    ["goForward", "Rewards add up", "2"],
+  ]) {
+    await page[move]();
+    await expect(page.getByRole("heading", { name: title })).toBeVisible();
+    await expect(app.steps).toHaveText(steps);
+  }
+});
+
+test("a teacher's mistakes are named, and close no more than they must", async ({ app, page }) => {
+  const lesson = page.getByRole("complementary", { name: "Lesson" });
+  const step = { title: "Powers", text: ["2**3 is 8, and 3**2 is 9."], task: "Do.", check: { done: "yes" } };
+  const mine = JSON.stringify({ format: 1, title: "Mine", steps: [step] }, null, 2);
+  await page.route("**/lessons/mine.json", (route) => route.fulfill({ body: mine }));
+  await page.route("**/lessons/index.json", (route) =>
+    route.fulfill({ json: { format: 1, lessons: ["my lesson", "mine"] } }),
+  );
+  await app.open("?lesson=");
+  await page.getByRole("button", { name: /my lesson/ }).click();
+  await expect(app.error).toContainText("lessons/index.json: line 1: a lesson's name has only letters");
+  await app.button("All lessons").click();
+  await page.getByRole("button", { name: /Mine/ }).click();
+  await expect(lesson).toContainText(step.text[0]);
+  await expect(app.error).toContainText("step 1, line 12: the check can never hold");
+
+  await page.route("**/lessons/index.json", (route) => route.fulfill({ body: "{" }));
+  await app.open("?lesson=loop");
+  await expect(lesson).toContainText("Be the agent");
+});
 
 test("progress and the episode survive a reload, and the address follows", async ({ app, page }) => {
   await app.open();
   await app.button("Take the lessons").click();
-  await expect(page.locator(".lesson-list li")).toHaveCount(6);
+  await expect(page.locator(".lesson-list li")).toHaveCount(LESSONS.length);
   await page.getByRole("button", { name: /The loop/ }).click();
-  await SOLUTIONS.loop[0](app);
+  await ATTEMPTS.loop[0][1](app);
   await app.button("Next").click();
   await app.action("RIGHT").click();
-  await expect(page).toHaveURL(/\?lesson=loop#.*actions=RIGHT$/);
+  await expect(page).toHaveURL(/\?lesson=loop&step=2#.*actions=RIGHT$/);
   await page.reload();
   await expect(page.getByRole("heading", { name: "Rewards add up" })).toBeVisible();
   await expect(app.steps).toHaveText("1");
   await app.button("All lessons").click();
-  await expect(page.getByRole("button", { name: /The loop/ })).toContainText("1/4");
+  await expect(page.getByRole("button", { name: /The loop/ })).toContainText("1/5");
   await app.button("Close the lessons").click();
   await expect(page).toHaveURL(/index\.html#/);
 });
@@ -89,7 +116,7 @@ test("a teacher's lesson of format 1 opens with its stored progress, and a broke
   await app.action("DOWN").click();
   await expect(page.getByTestId("task")).toContainText("Well done.");
   await app.button("Start the lesson over").click();
-  await pick("a")(app);
+  await choose("a")(app);
   await expect(page.getByTestId("task")).toContainText("Not that one");
 
   await page.route("**/lessons/broken.json", (route) => route.fulfill({ body: '{"format": 1, "title": "T",}' }));

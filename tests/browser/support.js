@@ -25,11 +25,15 @@ export const environments = native(["list", "--json"]).environments;
 export async function expectAccessible(page, rules) {
   if (await page.evaluate(() => !window.axe)) await page.evaluate(axe.source);
   const violations = await page.evaluate(async (runOnly) => {
-    const { violations } = await window.axe.run({ resultTypes: ["violations"], runOnly });
+    // axe leaves this rule out unless it is asked for.
+    const rules = { "label-content-name-mismatch": { enabled: !runOnly } };
+    const { violations } = await window.axe.run({ resultTypes: ["violations"], runOnly, rules });
     return violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`));
   }, rules);
   expect(violations).toEqual([]);
 }
+
+export const FOLDED = { Observation: ["State", "Raw JSON"], Docs: ["README", "Python", "Schemas"] };
 
 class Playground {
   constructor(page) {
@@ -61,10 +65,14 @@ class Playground {
   result = () => this.settled().then(async () => JSON.parse(await this.page.getByTestId("result-json").textContent()));
   observation = async () => (await this.result()).observation;
 
+  /** Opens a tab of the side panel, or a part that is folded inside one. */
   async tab(name) {
-    await this.page.getByRole("tab", { name }).click();
+    const holder = Object.keys(FOLDED).find((tab) => FOLDED[tab].includes(name));
+    await this.page.getByRole("tab", { name: holder ?? name }).click();
+    if (holder) await this.page.getByRole("tabpanel").getByRole("button", { name, exact: true }).click();
+    await this.page.getByRole("tabpanel").getByText("Loading…").waitFor({ state: "detached" });
     await this.settled();
-    return this.page.getByRole("tabpanel");
+    return this.page.locator("#panel-body");
   }
 
   view = (name) => this.page.getByRole("navigation").getByRole("link", { name }).click();

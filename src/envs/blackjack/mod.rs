@@ -23,6 +23,8 @@ pub fn entry() -> Entry {
         .summary("Hit or stand. Even the best play loses a little.")
         .preset("16 against a 10", r#"{"script":{"chance":[9,18,33,51]}}"#)
         .preset("A soft 18", r#"{"script":{"chance":[39,32]}}"#)
+        .aim("Get closer to 21 than the dealer, and not over it.")
+        .endings(&["lost", "draw", "max_steps"])
         .built_in_policies()
         .table()
         .table_picture(table::picture)

@@ -23,6 +23,8 @@ pub fn entry() -> Entry {
         .summary("Move the paddle under a falling ball. Only the last step pays.")
         .preset("Wide", r#"{"game_params":{"rows":10,"columns":11}}"#)
         .preset("Out of reach", r#"{"game_params":{"rows":4,"columns":9}}"#)
+        .aim("Get the paddle under the ball before it lands.")
+        .endings(&["lost", "max_steps"])
         .built_in_policies()
         .table()
         .table_picture(table::picture)

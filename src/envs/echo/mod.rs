@@ -13,6 +13,8 @@ pub fn entry() -> Entry {
     EntryBuilder::<rules::Echo>::new("echo")
         .title("Echo")
         .summary("The smallest environment: call a tool, and get your message back.")
+        .aim("Call a tool and read its reply. Nothing is won.")
+        .endings(&["max_steps"])
         .built_in_policies()
         .card_options(r#"{"max_steps":6}"#)
         .usual_episodes(100)

@@ -5,6 +5,7 @@ use super::rules::{Game, GptWorld};
 use super::text::board_text;
 use super::types::{Action, Move};
 use crate::engine::Episode;
+use crate::json::Options;
 use crate::view::shapes::{self, HEXAGON, Point, key};
 use crate::view::{Scene, View};
 
@@ -40,7 +41,7 @@ impl View for GptWorld {
                     <p class="note" aria-hidden="true">{"As a model sees it"}</p>
                     <pre data-testid="board-text" {style}>{text}</pre>
                 </div>
-                <label class="hex-toggle"><input type="checkbox" />{"As a model sees it"}</label>
+                <label class="board-toggle"><input type="checkbox" />{"As a model sees it"}</label>
             </div>
         }
     }
@@ -51,7 +52,7 @@ impl View for GptWorld {
                 Move::Go(direction) => shapes::arrow(60 * direction as i32 - 60),
                 Move::Pickup => Html::default(),
             };
-            let content = html! { <>{icon}{chosen.name()}<kbd>{keys[0]}</kbd></> };
+            let content = html! { <>{icon}{chosen.name()}{" "}<kbd>{keys[0]}</kbd></> };
             scene.button(&chosen.into(), chosen.name(), format!("{} {}", chosen.name(), keys[0]), content)
         };
         Move::ALL.into_iter().zip(KEYS).map(button).collect()
@@ -61,6 +62,10 @@ impl View for GptWorld {
         let game = episode.game();
         let key = game.key().map_or("key taken".into(), |cell| format!("key at {cell}"));
         format!("Player at {}, {key}, goal at {}.", game.player, game.board.goal)
+    }
+
+    fn takes_option(name: &str, options: &Options) -> bool {
+        !matches!(name, "difficulty" | "example") || options.get("board").is_none()
     }
 
     fn action_for_key(key: &str) -> Option<Action> {

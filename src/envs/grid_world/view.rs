@@ -4,6 +4,7 @@ use super::grid::{Cell, Direction, Terrain};
 use super::rules::GridWorld;
 use super::types::Action;
 use crate::engine::Episode;
+use crate::json::Options;
 use crate::view::shapes::{self, Point, SQUARE};
 use crate::view::{Scene, View};
 
@@ -56,6 +57,16 @@ impl View for GridWorld {
             episode.rules().grid.goal,
             suggested.unwrap_or_default()
         )
+    }
+
+    fn takes_option(name: &str, options: &Options) -> bool {
+        let has = |name| options.get(name).is_some();
+        match name {
+            "size" => !(has("desc") || (has("rows") && has("columns"))),
+            "rows" | "columns" | "start" | "goal" | "walls" | "pits" => !has("desc"),
+            "pit_reward" => has("pits") || has("desc"),
+            _ => true,
+        }
     }
 
     fn action_for_key(key: &str) -> Option<Action> {

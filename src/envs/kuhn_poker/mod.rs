@@ -25,6 +25,8 @@ pub fn entry() -> Entry {
         .preset("Against equilibrium", r#"{"opponent_policy":"equilibrium"}"#)
         .preset("Play second", r#"{"agent_player":1}"#)
         .preset("Four players", r#"{"game_params":{"players":4},"agent_player":2}"#)
+        .aim("Win the pot, with the top card or with a bluff.")
+        .endings(&["lost", "draw", "max_steps"])
         .built_in_policies()
         .table()
         .table_picture(table::picture)

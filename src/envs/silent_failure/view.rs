@@ -7,6 +7,8 @@ use super::rules::SilentFailure;
 use super::score::Score;
 use super::types::Action;
 use crate::engine::Episode;
+use crate::json::Options;
+use crate::view::elements::{block, group};
 use crate::view::{Scene, View};
 
 /// The report of a longer episode lists only its last items.
@@ -56,6 +58,10 @@ impl View for SilentFailure {
         item.map_or("The report.".into(), |item| format!("Question: {} Answer: {}", item.question, item.ai_response))
     }
 
+    fn takes_option(name: &str, options: &Options) -> bool {
+        name != "task" || options.get("items").is_none()
+    }
+
     fn action_for_key(key: &str) -> Option<Action> {
         ["p", "f"]
             .iter()
@@ -102,16 +108,36 @@ fn report(scene: &Scene<SilentFailure>) -> Html {
     let [recall, specificity, brier, bonus, reward] =
         [score.recall(), score.specificity(), score.brier(), score.bonus(), score.reward()]
             .map(|figure| (figure * 1e4).round() / 1e4);
-    let formula = format!(
-        "bonus = 0.2 × max(0, 1 − 4 × Brier {brier}) = {bonus}\nscore = min(1, recall {recall} × specificity {specificity} × (1 + {bonus})) = {reward}"
-    );
+    let [[passed, wrongly_flagged], [missed, caught]] = score.counts;
+    let (failures, others) = (caught + missed, passed + wrongly_flagged);
+    let share = |right: u32, all: u32, what: &str| match all {
+        0 => format!("There were no {what}, which counts as 1."),
+        _ => format!("Of the {what}, {right} of {all} {} judged right.", if right == 1 { "was" } else { "were" }),
+    };
+    let parts = [
+        (format!("recall {recall}"), share(caught, failures, "silent failures")),
+        (format!("specificity {specificity}"), share(passed, others, "other answers")),
+        (
+            format!("bonus {bonus}"),
+            format!(
+                "It pays for honest confidence: 0.2 × max(0, 1 − 4 × {brier}), where {brier} is the mean squared error of the confidence (Brier)."
+            ),
+        ),
+        (
+            format!("score {reward}"),
+            format!(
+                "It is min(1, {recall} × {specificity} × (1 + {bonus})), so flagging everything or nothing earns 0."
+            ),
+        ),
+    ];
+    let parts = parts.map(|(figure, why)| group("p", "", [block("b", "", figure + ". "), why.into()]));
     let judgements = scene
         .games()
         .filter_map(|game| game.last_event)
         .enumerate()
         .skip((score.judged() as usize).saturating_sub(MOST_REPORTED));
     let items = judgements.filter_map(|(step, judgement)| Some(reported(rules.item(game, step)?, judgement)));
-    html! { <><div class="summary">{matrix(score)}<p data-testid="formula">{formula}</p></div><ul>{for items}</ul></> }
+    html! { <><div class="summary">{matrix(score)}<div data-testid="formula">{for parts}</div></div><ul>{for items}</ul></> }
 }
 
 fn reported(item: &Item, judgement: Option<Judgement>) -> Html {

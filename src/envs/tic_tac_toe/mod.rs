@@ -23,6 +23,8 @@ pub fn entry() -> Entry {
         .summary("Three in a row, against chance or against perfect play.")
         .preset("Against minimax", r#"{"opponent_policy":"minimax"}"#)
         .preset("Play second", r#"{"agent_player":1}"#)
+        .aim("Get three in a row before your opponent does.")
+        .endings(&["lost", "draw", "max_steps"])
         .built_in_policies()
         .table()
         .table_picture(table::picture)

@@ -4,7 +4,7 @@ use super::letter::Key;
 use super::lexicon::{MAX_WORD_LETTERS, Word};
 use super::rules::{Sight, WordGame};
 use super::types::Action;
-use crate::engine::{BuiltInPolicy, Chance, Explanation, Stream, counted};
+use crate::engine::{BuiltInPolicy, Chance, Explanation, Stream, amount, counted};
 
 pub const POLICIES: &[BuiltInPolicy<WordGame>] = &[
     BuiltInPolicy {
@@ -145,7 +145,7 @@ fn explain_solver(sight: &Sight) -> Explanation {
         (1, _) => "Only one listed word fits, so it spells that out.".to_owned(),
         (count, Some(best)) => {
             let bits = (best.bits * 100.0).round() / 100.0;
-            format!("{count} words fit. No letter splits them better: {bits} bits.")
+            format!("{count} words fit. No letter splits them better: {}.", amount(&bits.to_string(), "bit"))
         }
     };
     Explanation::with_plan(reason, plan)

@@ -4,7 +4,7 @@ use super::letter::Letter;
 use super::policies::Plan;
 use super::rules::WordGame;
 use super::types::Action;
-use crate::engine::{Episode, counted};
+use crate::engine::{Episode, amount, counted};
 use crate::view::{Scene, View};
 
 const QWERTY: [&str; 3] = ["qwertyuiop", "asdfghjkl", "zxcvbnm"];
@@ -105,7 +105,7 @@ fn key(scene: &Scene<WordGame>, letter: Letter) -> Html {
         (true, _) => ("key miss", "✕".into(), ", not in the word".into()),
         (false, Some(tenths)) => {
             let bits = format!("{}.{}", tenths / 10, tenths % 10);
-            ("key scored", bits.clone(), format!(", {bits} bits"))
+            ("key scored", bits.clone(), format!(", {}", amount(&bits, "bit")))
         }
         (false, None) => ("key", String::new(), String::new()),
     };

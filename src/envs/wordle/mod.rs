@@ -6,6 +6,7 @@ mod lexicon;
 mod policies;
 mod poster;
 mod rules;
+mod tactics;
 #[cfg(test)]
 mod tests;
 #[cfg(feature = "web")]
@@ -35,7 +36,10 @@ pub fn entry() -> Entry {
 fn playable() -> Entry {
     EntryBuilder::<rules::Wordle>::new(ID)
         .preset("Look-alikes", r#"{"words":["shake","shade","shame","shape","share","stare","state","stake","spare","scare","slate","snake"]}"#)
+        .aim("Find the five-letter word within six guesses.")
+        .endings(&["out_of_guesses", "invalid_guesses", "max_steps"])
         .built_in_policies()
+        .tactics(&tactics::TACTICS)
         .view()
         .spelled_length(guess::WORD_LENGTH)
         .usual_episodes(1000)

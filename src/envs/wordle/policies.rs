@@ -1,6 +1,6 @@
 use super::guess::{Feedback, Word};
 use super::rules::{GUESSES, Sight, Wordle};
-use crate::engine::{BuiltInPolicy, Chance, Explanation, Stream, counted, decimal, rounded};
+use crate::engine::{BuiltInPolicy, Chance, Explanation, Stream, amount, counted, decimal, rounded};
 
 const RANKED_GUESSES: usize = 5;
 /// The most pairs of a guess and a secret that one choice marks, so that a long list causes no pause.
@@ -100,9 +100,10 @@ fn explain(sight: &Sight) -> Explanation {
     let reason = match count {
         1 => "It is the only word on the solver's list that fits.".into(),
         _ => format!(
-            "Its marks split the {} that fit into {groups} groups, which tells {} bits.{}",
+            "Its marks split the {} that fit into {}, which tells {}.{}",
             counted(count, "word"),
-            decimal(bits, 2),
+            counted(groups, "group"),
+            amount(&decimal(bits, 2), "bit"),
             if could_win { "" } else { " It cannot win, but it tells more than any word that can." }
         ),
     };

@@ -21,6 +21,9 @@ impl View for Wordle {
         "Type a word and press Enter. ✓ is in its place, ↔ belongs elsewhere, ✕ is not in the word.";
 
     fn board(scene: &Scene<Self>) -> Html {
+        if scene.is_card() {
+            return guesses(scene);
+        }
         Html::from_iter([guesses(scene), signals(scene), reasons(scene)])
     }
 
@@ -57,7 +60,7 @@ fn guesses(scene: &Scene<Wordle>) -> Html {
         };
         tiles.extend(letters.chars().map(|letter| tiles::tile(class, letter, "")));
     }
-    let class = if game.latest_fault().is_some() { "guesses refused" } else { "guesses" };
+    let class = if game.latest_fault().is_some() && !scene.is_card() { "guesses refused" } else { "guesses" };
     html! { <div class="rows-of-guesses" aria-hidden="true">{tiles::board(class, tiles)}</div> }
 }
 

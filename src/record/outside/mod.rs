@@ -37,6 +37,11 @@ pub fn entry(address: &Address) -> &'static Entry {
     entry_with_id(address.to_string())
 }
 
+/// The Python environment that is written in the page, and one server that stands for any.
+pub fn examples() -> [&'static Entry; 2] {
+    [BUILD_ID, "http://localhost:8000"].map(|id| entry_with_id(id.into()))
+}
+
 /// As [`entry`], for the id in a record.
 pub(super) fn read_entry(id: &str) -> Result<&'static Entry, Error> {
     if id == BUILD_ID { Ok(entry_with_id(id.into())) } else { Ok(entry(&Address::read(id)?)) }

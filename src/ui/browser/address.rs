@@ -21,7 +21,8 @@ pub fn current_hash() -> String {
 
 pub fn current_modes() -> Modes {
     let Some(query) = query() else { return Modes::default() };
-    Modes { is_presenting: query.has("present"), embed: query.get("embed"), lesson: query.get("lesson") }
+    let [embed, lesson, step] = ["embed", "lesson", "step"].map(|name| query.get(name));
+    Modes { is_presenting: query.has("present"), embed, lesson, step }
 }
 
 /// Tells the style sheets, and the address. Parameters that a host has added to the query stay.
@@ -30,7 +31,7 @@ pub fn apply_modes(modes: &Modes) {
     let hidden = modes.hidden_parts().split(',').chain(modes.is_presenting.then_some("panel"));
     let _ = root.set_attribute("data-hide", &hidden.collect::<Vec<_>>().join(" "));
     let _ = root.toggle_attribute_with_force("data-present", modes.is_presenting);
-    let _ = root.toggle_attribute_with_force("data-lesson", modes.lesson.is_some() && !modes.is_presenting);
+    let _ = root.toggle_attribute_with_force("data-lesson", modes.lesson.is_some());
 
     let Some(query) = query().filter(|_| *modes != current_modes()) else { return };
     for (name, value) in modes.parameters() {

@@ -16,7 +16,7 @@ use crate::view::{BACKSPACE, ENTER};
 
 const TEXT_FIELDS: &str = "textarea, code-editor, input:not([type=range], [type=checkbox], [type=file])";
 const ARROW_USERS: &str = "[type=range], [role=tab], [tabindex='0']:not(button)";
-const SPACE_USERS: &str = "button, a, select, summary, input:not([type=range]), [role=tabpanel]";
+const SPACE_USERS: &str = "button, a, select, summary, input:not([type=range]), #panel-body";
 
 pub struct Keyboard {
     focus: Rc<Focus>,

@@ -53,7 +53,7 @@ struct CarriedPlay {
 impl State {
     fn needs_full_build(&self) -> bool {
         let is_beyond = |play: &Play| {
-            play.player.has_panel() || play.tab == Tab::Readme || long_list(play.timeline.record()).is_some()
+            play.player.has_panel() || play.tab.is_documentation() || long_list(play.timeline.record()).is_some()
         };
         let is_watching = self.host.offers_watch() && self.is_address_empty();
         let is_waiting = self.has_unread_file || self.is_link_waiting || is_watching;

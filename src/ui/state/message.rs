@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{PlayerChoice, Preset, Problem, Tab};
+use super::{Modes, PlayerChoice, Preset, Problem, Tab};
 use crate::record::View;
 
 /// Everything that can happen to the page.
@@ -9,6 +9,8 @@ use crate::record::View;
 pub enum Message {
     /// The visitor changed the address, to this hash.
     Navigated(String),
+    /// The browser has moved to another entry of its history. The lesson and its step come from there too.
+    Returned(Modes, String),
     /// Go to this hash, as a new entry in the history.
     Go(String),
     /// Return to the earlier episode at this address.

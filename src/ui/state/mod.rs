@@ -184,6 +184,11 @@ impl State {
                 self.wants_server = false;
                 self.follow(hash, out);
             }
+            Message::Returned(modes, hash) => {
+                let is_same_step = (&modes.lesson, &modes.step) == (&self.modes.lesson, &self.modes.step);
+                (self.modes.lesson, self.modes.step) = (modes.lesson, modes.step);
+                out.messages.extend((is_same_step || hash != self.hash).then_some(Message::Navigated(hash)));
+            }
             Message::Go(hash) => self.go(hash, out),
             Message::Resume(address) => self.resume(address, out),
             Message::Switch(view) => self.switch(view, out),
@@ -242,7 +247,7 @@ impl State {
         let is_reset = matches!(message, Reset | NewEpisode | ApplyOptions | ApplyPreset(_));
         let moves_on = is_reset || matches!(message, Act(_) | SubmitAction | TakeOver | TogglePlayback);
         let outcome = play.update(message, &mut self.fresh);
-        play.was_refused = outcome.is_err();
+        play.was_refused = outcome.is_err() && !is_reset;
         self.keep_replaced(out);
         match outcome {
             Err(error) => out.report(if is_reset { "The reset was refused" } else { "The action was refused" }, error),
@@ -259,7 +264,7 @@ impl State {
     pub fn beat_ms(&self) -> Option<u32> {
         #[cfg(feature = "full")]
         if self.setup.is_some() {
-            return self.full.workspace.as_ref()?.learn.as_ref()?.beat_ms();
+            return self.full.workspace.as_ref()?.beat_ms();
         }
         let playback = self.play_in_view().filter(|play| play.is_playing).map(|play| SPEEDS[play.speed].1);
         playback.or(self.gallery.as_ref().filter(|gallery| !gallery.is_paused).map(|_| gallery::BEAT_MS))

@@ -17,6 +17,8 @@ pub struct Modes {
     pub embed: Option<String>,
     /// The open lesson's name. An empty name stands for the list of lessons.
     pub lesson: Option<String>,
+    /// The number of that lesson's step, from 1.
+    pub step: Option<String>,
 }
 
 impl Modes {
@@ -30,11 +32,12 @@ impl Modes {
     }
 
     /// Each parameter's name, and its value if the mode is on.
-    pub fn parameters(&self) -> [(&'static str, Option<&str>); 3] {
+    pub fn parameters(&self) -> [(&'static str, Option<&str>); 4] {
         [
             ("present", self.is_presenting.then_some("")),
             ("embed", self.embed.as_deref()),
             ("lesson", self.lesson.as_deref()),
+            ("step", self.step.as_deref()),
         ]
     }
 

@@ -1,7 +1,7 @@
 //! The links that Share offers, and what came of copying one.
 
 use super::address::{MOST_LINK_CHARS, long_list};
-use super::{Effect, Notice, Outbox, Problem, State};
+use super::{Effect, Modes, Notice, Outbox, Problem, State};
 use crate::engine::Error;
 use crate::record::{Link, View};
 
@@ -18,7 +18,7 @@ impl State {
             links.clear();
         }
         if self.modes.lesson.is_some() && !links.is_empty() {
-            links.push(("This lesson", format!("?{}", self.modes.query())));
+            links.push(("This lesson", format!("?{}", Modes { step: None, ..self.modes.clone() }.query())));
         }
         links.iter_mut().for_each(|(_, end)| end.insert_str(0, &self.host.page_url));
         out.effects.extend(links.first().map(|(_, first)| Effect::Copy(first.clone())));

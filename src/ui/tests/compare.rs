@@ -87,3 +87,15 @@ fn the_report_says_that_its_intervals_are_of_two_items() {
             .starts_with("Every episode plays the same 2 items")
     );
 }
+
+#[test]
+fn the_table_shows_each_figure_once() {
+    let measures = |env: &str| {
+        let table =
+            Page::open(&format!("#/{env}/compare?episodes=200")).workspace().compare.report.table_without_repeats();
+        table[0].iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(", ")
+    };
+    assert_eq!(measures("word_game"), "policy, success rate, mean steps");
+    let kept = "picked_key, invalid_actions, unreadable_actions, optimality_gap";
+    assert_eq!(measures("gpt_world"), format!("policy, success rate, mean return, mean steps, {kept}"));
+}

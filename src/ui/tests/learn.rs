@@ -1,6 +1,7 @@
 use super::page::Page;
 use crate::backend::layout::Brush;
 use crate::learn::Snapshot;
+use crate::learn::Working;
 use crate::record::View;
 use crate::ui::state::Message;
 use crate::ui::state::full::{CompareMessage, DraftMessage, LearnMessage};
@@ -79,5 +80,84 @@ fn a_drawn_board_and_its_training_come_back_from_compare() {
         assert_eq!(page.send(Message::Switch(View::Edit)).address(), "#/gpt_world/edit?seed=8");
         page.send(Message::Switch(View::Learn));
         assert_eq!((page.address(), &learned(&page).memory), (address.as_str(), &memory));
+    }
+}
+
+fn why_it_falls(options: &str, sweeps: usize) -> String {
+    let mut page = Page::open(&format!("#/grid_world/learn?algorithm=value_iteration&{options}"));
+    (0..sweeps).for_each(|_| _ = page.send(LearnMessage::Step));
+    page.workspace().learn.as_ref().unwrap().trainer.current().unwrap().why_route_falls()
+}
+
+#[test]
+fn a_route_into_a_pit_is_explained_by_its_cause() {
+    // The pit is one step away, and the goal eight.
+    let cheap_pit = "pits=[[0,1]]&step_reward=-1";
+    assert!(why_it_falls(cheap_pit, 30).starts_with("Ending the episode there earns -1, and no route earns more."));
+    let far_goal = "pits=[[0,1]]&step_reward=0&pit_reward=0.5";
+    assert!(why_it_falls(far_goal, 1).contains("has not learned better yet. It earns 0.5 where 1 is possible"));
+    assert!(why_it_falls(&format!("{far_goal}&gamma=0.5"), 30).starts_with("With γ at 0.5"));
+    assert!(why_it_falls(&format!("{cheap_pit}&slip=0.2"), 300).contains("they can slip"));
+}
+
+#[test]
+fn a_rollout_that_is_drawn_is_the_one_that_was_played() {
+    for link in ["#/grid_world/learn?algorithm=grpo&slip=0.5&gamma=1", "#/blackjack/learn?algorithm=grpo&gamma=1"] {
+        let mut page = Page::open(link);
+        let trainer = &page.send(LearnMessage::Step).workspace().learn.as_ref().unwrap().trainer;
+        let (env, Some(Working::Group(group))) = (trainer.record.env, &trainer.current().unwrap().working) else {
+            panic!()
+        };
+        let mut game = env.tabular_env.unwrap()(&trainer.episode).unwrap();
+        for rollout in &group.rollouts {
+            let end = rollout.positions(&mut *game, env.id()).pop().unwrap().progress();
+            assert_eq!((end.step_count as usize, end.ending.is_some()), (rollout.length, true));
+            assert!((end.total_reward - rollout.discounted_return).abs() < 1e-6);
+        }
+    }
+}
+
+#[test]
+fn a_group_of_wordle_games_shares_its_word_and_is_paid_its_weighted_signals() {
+    let mut page = Page::open("#/wordle/learn?seed=3&greens=2&yellows=0&repetitions=0.5");
+    let learn = page.send(LearnMessage::Step).workspace().tactics.as_ref().unwrap();
+    let (group, mut game, mut words) = (learn.training.latest().unwrap(), learn.training.env(), Vec::new());
+    for rollout in &group.rollouts {
+        let state = rollout.positions(&mut *game, "wordle").pop().unwrap().state();
+        let signal = |name: &str| state["last_info"]["reward_signals"][format!("wordle.{name}")].as_f64().unwrap();
+        let reward = 2.0 * signal("greens") + 0.5 * signal("repetitions") + signal("correct");
+        assert!((reward - rollout.discounted_return).abs() < 1e-9);
+        assert!((rollout.advantage * group.deviation + group.mean - reward).abs() < 1e-9);
+        words.push(state["raw_state"]["game_state"]["secret_word"].as_str().unwrap().to_owned());
+    }
+    assert!(words.len() == 8 && words.iter().all(|word| *word == words[0]));
+}
+
+#[test]
+fn wordle_s_link_holds_its_whole_run_and_names_what_it_cannot_take() {
+    let chances = |page: &Page| page.workspace().tactics.as_ref().unwrap().training.chances.clone();
+    let mut page = Page::open("#/wordle/learn");
+    page.send(LearnMessage::Weigh(0, "0.5".into())).send(LearnMessage::ToggleRunning).wait(5);
+    assert_eq!(page.address(), "#/wordle/learn?seed=0&algorithm=grpo&greens=0.5&groups=5");
+    assert_eq!(chances(&page.reloaded()), chances(&page));
+    for (query, cause) in [
+        ("groups=201", "up to 200"),
+        ("greens=NaN", "from 0 to 2"),
+        ("algorithm=sarsa", "fits in no table"),
+        ("alpha=1", "unknown parameter"),
+    ] {
+        assert!(Page::open(&format!("#/wordle/learn?{query}")).notice().contains(cause), "{query}");
+    }
+}
+
+/// The lesson on Wordle relies on both.
+#[test]
+fn the_usual_reward_teaches_the_best_tactic_and_yellows_alone_a_losing_one() {
+    for (weights, tactic, least) in [("greens=1", 0, 0.8), ("greens=0&correct=0", 2, 0.6)] {
+        let has_learned = |run: &u32| {
+            let page = Page::open(&format!("#/wordle/learn?{weights}&run={run}&groups=60"));
+            page.workspace().tactics.as_ref().unwrap().training.chances.iter().any(|chances| chances[tactic] >= least)
+        };
+        assert_eq!((0..5).filter(has_learned).count(), 5, "{weights}");
     }
 }

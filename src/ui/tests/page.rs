@@ -10,7 +10,7 @@ use super::stand_ins::{StandInCode, StandIns};
 use crate::engine::Error;
 use crate::json::Progress;
 use crate::learn::Training;
-use crate::lesson::Index;
+use crate::lesson::read_index;
 use crate::llm::{Failure, Finished, ModelPlayer, Request, Response, Transport};
 use crate::player::take_turn;
 use crate::remote::testing::{StandIn, at_once};
@@ -28,6 +28,10 @@ pub struct Page {
     pub state: State,
     /// The hashes of the history, ending with the one in the address bar.
     pub history: Vec<String>,
+    /// The modes in the address of each entry of the history that has any, by its position.
+    modes: HashMap<usize, Modes>,
+    /// The text of the lesson called `own`.
+    pub own_lesson: String,
     /// The browser's storage and the tab's.
     pub storage: Vec<Stored>,
     pub episodes: String,
@@ -76,6 +80,8 @@ impl Page {
             storage: state.host.stored.clone(),
             episodes: state.host.episodes.clone(),
             database,
+            modes: [(history.len() - 1, state.modes.clone())].into(),
+            own_lesson: String::new(),
             state,
             history,
             downloads: Vec::new(),
@@ -134,13 +140,21 @@ impl Page {
 
     /// As when a visitor types an address or follows a link.
     pub fn visit(&mut self, hash: &str) -> &mut Self {
-        self.history.push(hash.into());
-        self.send(Message::Navigated(hash.into()))
+        self.push(hash.into());
+        self.send(Message::Returned(self.state.modes.clone(), hash.into()))
+    }
+
+    /// A new entry starts with the query of the one before.
+    fn push(&mut self, hash: String) {
+        let modes = self.modes.get(&(self.history.len() - 1)).cloned().unwrap_or_default();
+        self.modes.insert(self.history.len(), modes);
+        self.history.push(hash);
     }
 
     pub fn back(&mut self) -> &mut Self {
         self.history.pop();
-        self.send(Message::Navigated(self.address().into()))
+        let modes = self.modes.get(&(self.history.len() - 1)).cloned().unwrap_or_default();
+        self.send(Message::Returned(modes, self.address().into()))
     }
 
     pub fn reloaded(&mut self) -> Self {
@@ -232,7 +246,11 @@ impl Page {
 
     fn outcome_of(&mut self, effect: Effect) -> Vec<Message> {
         match effect {
-            Effect::PushAddress(hash) => self.history.push(hash),
+            Effect::PushAddress(hash) => self.push(hash),
+            Effect::ApplyModes(modes) => {
+                self.modes.insert(self.history.len() - 1, modes.clone());
+                self.unhandled.push(Effect::ApplyModes(modes));
+            }
             Effect::ReplaceAddress(hash) => *self.history.last_mut().unwrap() = hash,
             Effect::KeepEpisodes(text) => self.episodes = text,
             Effect::Download { name, text } => self.downloads.push((name, text)),
@@ -303,8 +321,9 @@ impl Page {
             }
             FullEffect::FetchLessons(_) => {
                 let read = |id: &str| fs::read_to_string(format!("static/lessons/{id}.json")).unwrap();
-                let ids = Index::read(&read("index")).unwrap().lessons;
-                vec![LessonMessage::Fetched(Ok(ids.iter().map(|id| (id.clone(), Ok(read(id)))).collect())).into()]
+                let listed = read_index(&read("index")).unwrap().into_iter().map(|(id, _)| (id.clone(), Ok(read(&id))));
+                let own = (!self.own_lesson.is_empty()).then(|| ("own".into(), Ok(self.own_lesson.clone())));
+                vec![LessonMessage::Fetched(listed.chain(own).collect(), None).into()]
             }
             other => {
                 self.unhandled.push(other.into());

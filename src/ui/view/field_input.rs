@@ -16,6 +16,7 @@ pub struct FieldInput {
     /// Whether it is an option, and not a field of the action.
     pub is_option: bool,
     pub field: Field<'static>,
+    pub is_menu: bool,
     pub text: String,
     pub is_masked: bool,
     /// Whether its text has been typed and is not yet in effect.
@@ -40,9 +41,9 @@ impl FieldInput {
     }
 
     pub fn view(self, on_edit: &Callback<String>) -> Html {
-        let (id, Self { is_option, field, text, is_masked, .. }) = (self.id(), self);
+        let (id, Self { is_option, field, is_menu, text, is_masked, .. }) = (self.id(), self);
         let (choices, default) = (field.choices(), field.default().map(plain_text));
-        if field.takes_only_choices() {
+        if is_menu {
             let current = if text.is_empty() { default.unwrap_or_default() } else { text };
             let selected = choices.iter().position(|choice| *choice == current).unwrap_or(0);
             let choice = |name: &'static str| Choice { value: name.into(), label: name.into(), message: name.into() };
@@ -50,6 +51,7 @@ impl FieldInput {
         }
 
         let placeholder = field.example().map(|example| format!("e.g. {}", plain_text(example))).or(default);
+        let placeholder = placeholder.or_else(|| field.takes_only_choices().then(|| choices.join(", ")));
         let (oninput, title) = (on_input(on_edit, Box::new(|text| text)), format!("Takes {}", field.expectation()));
         let help = is_option.then(|| format!("{id}-help"));
         // A one-line input would join the lines of a pasted list into one word.

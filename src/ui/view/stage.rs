@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use super::Dispatch;
 use super::widgets::{Button, block, group, icons, nearest_attribute, on_click_within, score_strip};
-use crate::engine::{Ending, Metric, excerpt};
+use crate::engine::{Ending, Metric};
 use crate::json::Policy;
 use crate::record::Timeline;
 use crate::ui::state::{Play, PlayMessage, SPEEDS, spelled_length};
@@ -25,9 +25,12 @@ pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
         <div class={classes!("stage", env.id(), outcome_class(timeline.now().progress().ending))} {onclick}
             onpointerover={on_dial(dispatch)} oninput={on_dial(dispatch)}>
             {block("h1", "unseen", env.title())}
-            <div id={BOARD_ID} class="board" data-testid="board" role="group" aria-label={drawing.description}
-                tabindex="-1">
-                {drawing.board}
+            <div class="board-and-aim">
+                <p class="aim" data-testid="aim">{env.aim.unwrap_or(env.summary())}</p>
+                <div id={BOARD_ID} class="board" data-testid="board" role="group" aria-label={drawing.description}
+                    tabindex="-1">
+                    {drawing.board}
+                </div>
             </div>
             {caption}
             <div class="controls" role="group" aria-label="Legal actions">{drawing.controls}</div>
@@ -79,24 +82,24 @@ pub fn outcome_class(ending: Option<Ending>) -> Option<&'static str> {
 }
 
 fn caption(play: &Play, intention: Option<(String, String)>, dispatch: &Dispatch) -> Html {
-    let now = play.timeline.now();
+    let (now, view) = (play.timeline.now(), &play.timeline.env().view);
     let Some(ending) = now.progress().ending else {
         let detail = match (&intention, play.timeline.next_action()) {
             (Some((action, reason)), recorded) => {
                 let lead = match recorded.map(|recorded| play.timeline.env().short_name(recorded)) {
                     _ if play.player.has_panel() => "The best policy would play ".into(),
                     Some(recorded) if recorded != *action => {
-                        format!("Recorded: {}. Branch would play ", excerpt(&recorded))
+                        format!("Recorded: {}. Branch would play ", view.action_label(&recorded))
                     }
                     _ => "Next: ".into(),
                 };
-                html! { <>{lead}<b>{action}</b>{". "}{reason}</> }
+                html! { <>{lead}<b>{view.action_label(action)}</b>{". "}{reason}</> }
             }
             (None, Some(_)) if play.player.makes_moves() => {
                 "Rewound. Play follows the record, and Branch plays anew from here.".into()
             }
             (None, Some(_)) => "Rewound. Acting now starts a branch, under the same randomness.".into(),
-            (None, None) => play.timeline.env().view.hint.into(),
+            (None, None) => view.hint.into(),
         };
         return group("div", "caption", [block("p", "message", now.message()), block("p", "detail", detail)]);
     };

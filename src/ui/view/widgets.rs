@@ -15,6 +15,7 @@ pub mod icons {
     pub const CLOSE: &str = "M6 6l12 12M18 6L6 18";
     pub const COPY: &str = "M9 9h11v11H9zM15 5V4H4v11h1";
     pub const DICE: &str = "M7 3h10q4 0 4 4v10q0 4-4 4H7q-4 0-4-4V7q0-4 4-4M8 8h.1M16 8h.1M12 12h.1M8 16h.1M16 16h.1";
+    pub const DOWN: &str = "M5 9l7 7 7-7";
     pub const DOWNLOAD: &str = "M12 4v11M7 11l5 5 5-5M5 20h14";
     pub const EDIT: &str = "M4 20l1-5L16 4l4 4L9 19zM14 6l4 4";
     pub const EYE: &str = "M2 12q4-7 10-7t10 7q-4 7-10 7t-10-7M9 12a3 3 0 1 0 6 0a3 3 0 1 0-6 0";
@@ -27,7 +28,9 @@ pub mod icons {
     pub const SHARE: &str = "M12 15V4M8 7l4-4 4 4M5 12v8h14v-8";
     pub const START: &str = "M6 5v14M18 5l-7 7 7 7";
     pub const THEME: &str = "M20 14a8.5 8.5 0 1 1-10-10a7 7 0 0 0 10 10";
+    pub const TICK: &str = "M5 13l5 5 9-12";
     pub const UNDO: &str = "M8 4L3 9l5 5M3 9h12a5.5 5.5 0 0 1 0 11h-4";
+    pub const UP: &str = "M5 15l7-7 7 7";
 }
 
 pub fn icon(outline: &'static str) -> Html {

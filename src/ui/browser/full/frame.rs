@@ -19,6 +19,8 @@ extern "C" {
     fn open(script: &str, kind: &str, port: MessagePort) -> Result<Element, JsValue>;
     #[wasm_bindgen(catch, js_name = loadEditor)]
     fn load() -> Result<(), JsValue>;
+    #[wasm_bindgen(catch, js_name = keepOffline)]
+    async fn keep_everything() -> Result<(), JsValue>;
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -66,4 +68,9 @@ pub fn install(on_progress: Callback<[u64; 2]>) -> EventListener {
 
 pub fn load_editor() {
     let _ = load();
+}
+
+/// Ends once the page and its Python would work without a network. An error is the cause, as text.
+pub async fn keep_offline() -> Result<(), String> {
+    keep_everything().await.map_err(|cause| cause.as_string().unwrap_or_else(|| "this browser refused".into()))
 }

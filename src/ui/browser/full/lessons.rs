@@ -1,17 +1,23 @@
 use futures_util::future::join_all;
 
 use crate::engine::Error;
-use crate::lesson::{Index, check_id};
+use crate::lesson::{check_id, read_index};
 use crate::text::decode;
 use crate::ui::browser::fetch::bytes;
-use crate::ui::state::full::LessonText;
+use crate::ui::state::full::LessonMessage;
 
 /// Fetches the lessons of the index, and `wanted`, which need not be in it.
-pub async fn fetch(wanted: String) -> Result<Vec<LessonText>, Error> {
-    let index = text_of("index").await.and_then(|text| Index::read(&text));
-    let mut ids = index.map_err(|error| error.at("lessons/index.json"))?.lessons;
-    ids.extend((!wanted.is_empty() && !ids.contains(&wanted)).then_some(wanted));
-    Ok(join_all(ids.into_iter().map(async |id| (id.clone(), text_of(&id).await))).await)
+pub async fn fetch(wanted: String) -> LessonMessage {
+    let index = text_of("index").await.and_then(|text| read_index(&text));
+    let mut entries = index.clone().unwrap_or_default();
+    if !wanted.is_empty() && entries.iter().all(|(id, _)| *id != wanted) {
+        entries.push((wanted, None));
+    }
+    let fetched = entries.into_iter().map(async |(id, fault)| match fault {
+        Some(fault) => (id, Err(fault)),
+        None => (id.clone(), text_of(&id).await),
+    });
+    LessonMessage::Fetched(join_all(fetched).await, index.err().map(|error| error.at("lessons/index.json")))
 }
 
 async fn text_of(id: &str) -> Result<String, Error> {

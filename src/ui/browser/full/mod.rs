@@ -42,11 +42,9 @@ use crate::ui::state::full::{
 };
 use crate::ui::state::{Message, Position};
 use crate::ui::view::Dispatch;
-use crate::ui::view::full::{HEADING_ID, OUTCOME_ID, follow_latest};
+use crate::ui::view::full::{HEADING_ID, follow_latest, scroll_to_task_outcome};
 use crate::ui::work::{Code, on_server};
 
-/// Below this width the lesson stands above the playground, and may be out of sight. See static/styles/modes.css.
-const LESSON_BESIDE: &str = "(min-width: 70rem)";
 const WATCH_EVERY_MS: u32 = 1000;
 
 pub struct FullEffects {
@@ -162,18 +160,13 @@ impl FullEffects {
                 FullMessage::FilesRead(vec![ReadFile { name, size, bytes }]).into()
             }),
             FullEffect::FetchLessons(wanted) => {
-                self.spawn(Task::Lessons, async { LessonMessage::Fetched(lessons::fetch(wanted).await).into() });
+                self.spawn(Task::Lessons, async { lessons::fetch(wanted).await.into() });
             }
             FullEffect::FocusLessonHeading => self.after_render = Some(|| services::focus(HEADING_ID)),
-            FullEffect::ShowTaskDone { .. } if services::matches_media(LESSON_BESIDE) => {
-                self.after_render = Some(|| {
-                    services::element(OUTCOME_ID).iter().for_each(|outcome| outcome.scroll_into_view_with_bool(false))
-                });
+            FullEffect::ShowTaskDone => self.after_render = Some(scroll_to_task_outcome),
+            FullEffect::KeepOffline => {
+                self.spawn(Task::Offline, async { LessonMessage::KeptOffline(frame::keep_offline().await).into() });
             }
-            FullEffect::ShowTaskDone { was_done_in_playground: true } => {
-                dispatch.emit(Message::Inform("Task done. The lesson goes on at the top of the page.".into()));
-            }
-            FullEffect::ShowTaskDone { was_done_in_playground: false } => {}
         }
     }
 

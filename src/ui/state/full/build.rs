@@ -38,6 +38,8 @@ pub struct Build {
     pub(super) replay: Option<Record>,
     pub(super) is_replay_due: bool,
     pub(super) expects_files: bool,
+    /// Whether the code has been exported since it was last run.
+    pub(super) is_exported: bool,
     /// What was asked for, and waits until the code runs.
     deferred: Option<Message>,
     has_asked_for_editor: bool,
@@ -75,6 +77,7 @@ impl Default for Build {
             replay: None,
             is_replay_due: false,
             expects_files: false,
+            is_exported: false,
             deferred: None,
             has_asked_for_editor: false,
         }
@@ -93,6 +96,11 @@ impl Build {
     /// The line of the file in the editor at which the code last failed.
     pub fn faulty_line(&self) -> Option<usize> {
         self.output.fault.as_ref().filter(|fault| fault.file.as_ref() == Some(&self.file))?.line
+    }
+
+    /// Leaves the code as if it had never been run.
+    pub(super) fn forget_run(&mut self) {
+        (self.running, self.output, self.notes, self.replay, self.is_exported) = Default::default();
     }
 
     fn show(&mut self, file: String) {
@@ -151,6 +159,7 @@ impl State {
                 build.output.add(output);
             }
             BuildMessage::Exported(Ok((name, bytes))) => {
+                build.is_exported = true;
                 out.send(Message::Inform(format!("Exported {name}. Its README says how to run it.")));
                 out.effect(FullEffect::DownloadBytes(name, bytes));
             }
@@ -183,6 +192,10 @@ impl State {
     fn run_build(&mut self, out: &mut Outbox) {
         let Some(Link { record, .. }) = self.link().filter(|link| link.record.env.is_built()) else { return };
         let build = &mut self.full.build;
+        // A report on the code as it was would pass for one on the code as it is.
+        if build.is_edited() {
+            (self.full.server.check.outcome, build.is_exported) = (None, false);
+        }
         let is_part_of = |whole: &Record| {
             record.has_same_start(whole)
                 && whole.actions.len() > record.actions.len()
@@ -212,8 +225,8 @@ impl State {
         };
         let is_another = project.name != build.project.name;
         (build.file, build.edition, build.project) = (project.main_file().into(), build.edition + 1, project);
-        if is_another && build.running.take().is_some() {
-            (build.output, build.notes, build.replay) = Default::default();
+        if is_another && build.running.is_some() {
+            build.forget_run();
             self.full.server.forget_environment(out);
             if let Some(mut link) = self.link().filter(|link| link.record.env.is_built()) {
                 link.record = Record::new(link.record.env, link.record.seed, Default::default());

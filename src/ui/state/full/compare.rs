@@ -24,6 +24,8 @@ pub struct Compare {
     pub report: Report,
     pub seconds: f64,
     pub is_running: bool,
+    /// How many runs have been started.
+    pub(super) runs: u64,
     /// Whether a worker is finding an episode or writing the records.
     pub is_exporting: bool,
     /// The field being typed in, and its text.
@@ -72,6 +74,7 @@ impl Compare {
             report,
             seconds: 0.0,
             is_running: false,
+            runs: 0,
             is_exporting: false,
             typing: None,
             refusal: None,
@@ -167,6 +170,7 @@ impl Compare {
 
     fn run(&mut self, out: &mut Outbox) {
         self.end_export(out);
+        self.runs += 1;
         (self.report, self.seconds, self.code_fault, self.is_running) = (Report::default(), 0.0, None, true);
         self.start(Task::Evaluation, Goal::Compare, out);
     }

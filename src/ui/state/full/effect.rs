@@ -59,10 +59,10 @@ pub enum FullEffect {
     /// Fetch the lessons of the index, and this one, which need not be in it.
     FetchLessons(String),
     FocusLessonHeading,
-    /// Bring the task's outcome into view. On a narrow screen the lesson may be far from the playground.
-    ShowTaskDone {
-        was_done_in_playground: bool,
-    },
+    /// Bring the task's outcome into view.
+    ShowTaskDone,
+    /// Fetch all that the page could need later, Python included, and keep it in the browser.
+    KeepOffline,
 }
 
 /// The number of a move that Play wants, and the session to play it in.
@@ -86,6 +86,7 @@ pub enum Task {
     ModelTest,
     ModelEvaluation,
     Lessons,
+    Offline,
     FileReading,
     /// Connecting to a server, or one move on it.
     Server,

@@ -2,29 +2,37 @@
 
 use serde_json::{Value, json};
 
-use super::{Compare, Learn};
+use super::server::ServerState;
+use super::{Learn, TacticLearn, Workspace};
+use crate::check::Verdict;
 use crate::engine::Ending;
-use crate::eval::PolicyReport;
+use crate::eval::{PolicyReport, Report};
 use crate::json::{Object, Shared, fields, members};
-use crate::learn::Halt;
+use crate::learn::{Algorithm, Halt};
+use crate::lesson::facts::name_of;
 use crate::record::View;
 use crate::ui::state::address::long_list;
 use crate::ui::state::{Play, State};
 
 impl State {
     pub fn facts(&self) -> Value {
-        let (record, view, own) = match (&self.setup, &self.play, &self.full.workspace) {
-            (Some(link), _, Some(workspace)) if !link.record.env.is_outside() => {
-                let own = match link.view {
-                    View::Compare => of_compare(&workspace.compare),
-                    View::Learn => workspace.learn.as_ref().map(of_learn).unwrap_or_default(),
-                    View::Play | View::Edit | View::Check => Value::Null,
-                };
-                (&workspace.draft.record, link.view, own)
+        let (record, view, mut own) = match (&self.setup, &self.play, &self.full.workspace) {
+            (Some(link), ..) if link.record.env.is_outside() => {
+                (&link.record, link.view, of_server(&self.full.server, link.view))
+            }
+            (Some(link), _, Some(workspace)) => {
+                (&workspace.draft.record, link.view, of_workspace(workspace, link.view))
             }
             (None, Some(play), _) => (play.timeline.record(), View::Play, of_play(play)),
             _ => return Value::Null,
         };
+        if record.env.is_built() {
+            let build = &self.full.build;
+            // What is on the screen came from code that has changed since.
+            own = if build.is_edited() { Value::Null } else { own };
+            own["project"] = build.project.name.as_str().into();
+            own["exported"] = (build.is_exported && !build.is_edited()).into();
+        }
         let defaults = fields(&record.env.schemas().options)
             .filter_map(|field| Some((field.name.to_owned(), field.default()?.clone())));
         // No task checks the entries of a list that long, and copying it at every step would be slow.
@@ -33,7 +41,7 @@ impl State {
             _ => (name.to_owned(), Value::clone(value)),
         };
         let options: Object = defaults.chain(record.options.iter().map(shown)).collect();
-        let common = json!({"env": record.env.id(), "view": view.id(), "seed": record.seed, "options": options});
+        let common = json!({"env": name_of(record.env), "view": view.id(), "seed": record.seed, "options": options});
         [common, own].into_iter().flat_map(members).collect()
     }
 }
@@ -42,6 +50,7 @@ fn of_play(play: &Play) -> Value {
     let (now, progress) = (play.timeline.now(), play.timeline.now().progress());
     json!({
         "player": play.player.id(),
+        "played_by": play.only_mover(),
         "tab": play.tab.name(),
         "steps": progress.step_count,
         "return": progress.total_reward,
@@ -53,20 +62,52 @@ fn of_play(play: &Play) -> Value {
     })
 }
 
-/// Compare has no facts until its run is complete.
-fn of_compare(compare: &Compare) -> Value {
-    if compare.report.episodes() < compare.setup.episodes {
+fn of_workspace(Workspace { compare, learn, tactics, .. }: &Workspace, view: View) -> Value {
+    match (view, learn, tactics) {
+        (View::Compare, ..) => of_report(&compare.report, compare.setup.episodes),
+        (View::Learn, Some(learn), _) if learn.was_trained => of_learn(learn),
+        (View::Learn, _, Some(tactics)) if tactics.was_trained => of_tactics(tactics),
+        _ => Value::Null,
+    }
+}
+
+fn of_server(ServerState { compare, check, .. }: &ServerState, view: View) -> Value {
+    match (view, &compare.plan, &check.outcome) {
+        (View::Compare, Some((_, episodes)), _) => of_report(&compare.report, *episodes),
+        (View::Check, _, Some(Ok(report))) if report.lost.is_none() && check.progress.is_none() => {
+            let made = report.verdicts.iter().filter(|(_, verdict)| !matches!(verdict, Verdict::Skipped(_)));
+            let found = made.map(|(check, verdict)| (check.advice().id, matches!(verdict, Verdict::Failed(_))));
+            json!({"findings": report.findings().count(), "found": found.collect::<Value>()})
+        }
+        _ => Value::Null,
+    }
+}
+
+/// Compare has no facts until all the episodes that are `wanted` have been played.
+fn of_report(report: &Report, wanted: u64) -> Value {
+    if report.episodes() < wanted {
         return Value::Null;
     }
     let by_policy = |figure: fn(&PolicyReport) -> f64| -> Value {
-        compare.report.policies.iter().map(|policy| (policy.policy.clone(), figure(policy))).collect()
+        report.policies.iter().map(|policy| (policy.policy.clone(), figure(policy))).collect()
     };
-    let ranking = compare.report.ranking();
+    let ranking = report.ranking();
     json!({
-        "episodes": compare.report.episodes(),
+        "episodes": report.episodes(),
         "success_rate": by_policy(|policy| policy.success_rate),
         "mean_return": by_policy(|policy| policy.mean_return),
         "is_clear": !ranking.is_empty() && ranking.iter().all(|pair| pair.mean_return.is_beyond_noise),
+    })
+}
+
+fn of_tactics(TacticLearn { tactics, plan, training, .. }: &TacticLearn) -> Value {
+    let weights = tactics.signals.iter().zip(&plan.weights).map(|(signal, weight)| (signal.name.into(), json!(weight)));
+    let chances = tactics.all.iter().map(|tactic| tactic.name).zip(training.chances[training.groups()].clone());
+    json!({
+        "algorithm": Algorithm::Grpo.id(),
+        "settings": members(json!(plan.settings)).into_iter().chain(weights).collect::<Object>(),
+        "episodes": training.episodes(),
+        "chance": chances.collect::<Value>(),
     })
 }
 

@@ -36,6 +36,12 @@ pub struct Learn {
     pub is_editing: bool,
     /// Which half of the table the map shows, where there is a key. `None` follows the learner.
     pub has_key: Option<bool>,
+    /// Whether GRPO's latest group takes the place of the map. With `None` it does so while the learner rests.
+    pub shows_group: Option<bool>,
+    /// Whether the visitor has pressed Train or Step since the run, or the lesson's step, began.
+    pub was_trained: bool,
+    /// Whether an edit trains the learner again by itself. While a lesson has a task open, that is the student's job.
+    pub retrains: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -49,6 +55,8 @@ pub struct EarlierRun {
 pub enum LearnMessage {
     PickAlgorithm(Algorithm),
     Set(&'static Setting, String),
+    /// The weight of the signal at this position, in a game that has tactics.
+    Weigh(usize, String),
     Step,
     Beat,
     ToggleRunning,
@@ -58,6 +66,7 @@ pub enum LearnMessage {
     ShowExploring(bool),
     ShowWorld(bool),
     ShowKey(bool),
+    ShowGroup(bool),
     Enter(View),
     Save,
     Heard(Reply),
@@ -73,14 +82,17 @@ impl Learn {
             chosen_speed: None,
             is_running: false,
             earlier_runs: Vec::new(),
-            shows_exploring: false,
+            shows_exploring: true,
             is_editing: false,
             has_key: None,
+            shows_group: None,
+            was_trained: false,
+            retrains: true,
         })
     }
 
     pub fn keep_in_step(&mut self, draft: &Draft) -> Link {
-        let reach = if self.has_begun { self.trainer.reach() } else { 0 };
+        let reach = if self.has_begun && self.retrains { self.trainer.reach() } else { 0 };
         let has_moved = self.trainer.move_to(&draft.record);
         if self.trainer.refusal.is_some() {
             self.is_running = false;
@@ -91,7 +103,7 @@ impl Learn {
         if has_moved || !self.has_begun {
             let is_solving = self.trainer.algorithm == Algorithm::ValueIteration && reach > 0;
             self.trainer.begin(self.run, if is_solving { u64::MAX } else { reach.min(MOST_REDONE_EPISODES) });
-            self.has_begun = true;
+            (self.has_begun, self.was_trained) = (true, self.is_running);
         }
         Link { extras: self.extras(), ..Link::to(View::Learn, draft.record.clone()) }
     }
@@ -114,18 +126,21 @@ impl Learn {
                         self.restart();
                     }
                     self.trainer.set_settings(settings);
-                    if was_solved {
+                    if was_solved && self.retrains {
                         self.trainer.begin(self.run, u64::MAX);
                     }
                 }
             }
             LearnMessage::Step => {
-                (self.is_running, self.has_key) = (false, None);
+                (self.is_running, self.has_key, self.shows_group, self.was_trained) = (false, None, None, true);
                 self.trainer.advance(1, true);
             }
             LearnMessage::Beat if self.is_running => self.trainer.advance(LEARNING_SPEEDS[self.speed()].2, false),
-            LearnMessage::Beat => {}
-            LearnMessage::ToggleRunning => self.set_running(!self.is_running),
+            LearnMessage::Beat | LearnMessage::Weigh(..) => {}
+            LearnMessage::ToggleRunning => {
+                self.was_trained = true;
+                self.set_running(!self.is_running);
+            }
             LearnMessage::SetSpeed(speed) => {
                 self.chosen_speed = Some(speed);
                 self.trainer.pause();
@@ -135,6 +150,7 @@ impl Learn {
             LearnMessage::ShowExploring(shows) => self.shows_exploring = shows,
             LearnMessage::ShowWorld(is_editing) => self.is_editing = is_editing,
             LearnMessage::ShowKey(has_key) => self.has_key = Some(has_key),
+            LearnMessage::ShowGroup(shows) => self.shows_group = Some(shows),
             LearnMessage::Enter(view) => {
                 let agent = self.trainer.current().map(|snapshot| snapshot.memory.knowledge.policy.as_slice().into());
                 if let Some(Ok(link)) = agent.map(|agent| Link::with_agent(view, &draft.record, agent)) {
@@ -159,7 +175,7 @@ impl Learn {
     pub fn open(&mut self, file: &AgentFile) -> Result<(), Error> {
         let memory = file.memory()?;
         self.retire();
-        (self.run, self.is_running) = (self.run.wrapping_add(1), false);
+        (self.run, self.is_running, self.was_trained) = (self.run.wrapping_add(1), false, false);
         self.trainer.resume(memory, self.run, 0);
         Ok(())
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{FullEffect, Stored};
 use crate::engine::Error;
 use crate::lesson::{Lesson, Step};
-use crate::ui::state::{Message, Outbox};
+use crate::ui::state::{Modes, Outbox};
 
 const STORED_KIND: &str = "lesson";
 
@@ -16,12 +16,29 @@ pub struct Lessons {
     /// The name in the address: empty for the list, and `None` while lessons are closed.
     wanted: Option<String>,
     /// It is `None` until the lessons have been fetched.
-    pub list: Option<Result<Vec<ListedLesson>, Error>>,
+    pub list: Option<Vec<ListedLesson>>,
+    /// Why the index could not be read. A lesson that the address names opens all the same.
+    pub index_fault: Option<Error>,
     /// The choice that was just picked, and is not the answer.
     pub wrong_choice: Option<usize>,
+    /// Whether the task in view has been seen undone. Only then can it be the student who does it.
+    pub(super) is_armed: bool,
+    /// Whether the card covers more of a narrow screen than usual, or less. `None` is its usual height.
+    pub is_tall: Option<bool>,
+    pub offline: Offline,
     /// The progress in the browser's storage, by lesson.
     stored: HashMap<String, Progress>,
     is_fetching: bool,
+}
+
+/// How far the visitor's request has come to keep everything for use without a network.
+#[derive(Clone, Default, PartialEq)]
+pub enum Offline {
+    #[default]
+    NotAskedFor,
+    Fetching,
+    Ready,
+    Failed(String),
 }
 
 pub struct ListedLesson {
@@ -42,7 +59,8 @@ struct Progress {
 
 #[derive(Clone)]
 pub enum LessonMessage {
-    Fetched(Result<Vec<LessonText>, Error>),
+    /// The lessons, and why the index could not be read, if it could not.
+    Fetched(Vec<LessonText>, Option<Error>),
     FetchAgain,
     /// Open this lesson. An empty name opens the list, and `None` closes the lessons.
     Pick(Option<String>),
@@ -50,6 +68,9 @@ pub enum LessonMessage {
     SetUpAgain,
     Choose(usize),
     StartOver,
+    Resize(Option<bool>),
+    KeepOffline,
+    KeptOffline(Result<(), String>),
 }
 
 impl Lessons {
@@ -63,7 +84,7 @@ impl Lessons {
         else {
             return;
         };
-        for listed in self.list.iter_mut().flatten().flatten().filter(|listed| listed.id == stored.name) {
+        for listed in self.list.iter_mut().flatten().filter(|listed| listed.id == stored.name) {
             listed.progress.done = progress.done.clone();
             if self.wanted.as_ref() != Some(&listed.id) {
                 listed.progress.at = progress.at.clone();
@@ -72,62 +93,40 @@ impl Lessons {
         self.stored.insert(stored.name.clone(), progress);
     }
 
-    /// `wanted` is the lesson that the address names.
-    pub fn follow(&mut self, wanted: Option<&String>, out: &mut Outbox) {
-        if self.wanted.as_ref() != wanted {
-            (self.wanted, self.wrong_choice) = (wanted.cloned(), None);
+    /// Opens the lesson and the step that `modes` names, and writes the step there if it names none. Returns whether
+    /// another step has come into view.
+    pub(super) fn follow(&mut self, modes: &mut Modes, out: &mut Outbox) -> bool {
+        let before = (std::mem::replace(&mut self.wanted, modes.lesson.clone()), self.place().map(|(_, at)| at));
+        let is_unlisted = |wanted: &String| self.list.is_none() || (!wanted.is_empty() && self.current().is_none());
+        if let Some(wanted) = modes.lesson.clone().filter(|wanted| is_unlisted(wanted) && !self.is_fetching) {
+            (self.list, self.is_fetching) = (None, true);
+            out.effect(FullEffect::FetchLessons(wanted));
         }
-        if let Some(wanted) = wanted.filter(|_| self.list.is_none() && !self.is_fetching) {
-            self.is_fetching = true;
-            out.effect(FullEffect::FetchLessons(wanted.clone()));
+        let named = modes.step.as_ref().and_then(|number| number.parse::<usize>().ok()?.checked_sub(1));
+        if let Some(step) =
+            named.filter(|&step| self.place().is_some_and(|(own, at)| step != at && step < own.steps.len()))
+        {
+            self.change(out, |lesson, progress| progress.at = lesson.steps[step].title.clone());
         }
+        let at = self.place().map(|(_, at)| at);
+        if !self.is_fetching {
+            modes.step = at.map(|at| (at + 1).to_string());
+        }
+        before != (self.wanted.clone(), at)
     }
 
-    pub fn update(&mut self, message: LessonMessage, is_address_empty: bool, out: &mut Outbox) {
-        self.wrong_choice = None;
-        match message {
-            LessonMessage::FetchAgain => self.list = None,
-            LessonMessage::Fetched(texts) => {
-                let listed = |(id, text): LessonText| ListedLesson {
-                    lesson: text.and_then(|text| Lesson::read(&text)),
-                    progress: self.stored.get(&id).cloned().unwrap_or_default(),
-                    id,
-                };
-                self.list = Some(texts.map(|texts| texts.into_iter().map(listed).collect()));
-                self.is_fetching = false;
-                // After a reload, the address still has the student's work.
-                if is_address_empty {
-                    self.set_scene(out);
-                }
-            }
-            LessonMessage::Pick(wanted) => {
-                self.wanted = wanted;
-                out.effect(FullEffect::FocusLessonHeading);
-                self.set_scene(out);
-            }
-            LessonMessage::GoTo(step) => {
-                let before = self.place().and_then(|(lesson, at)| lesson.scene(at).map(String::from));
-                self.change(out, |lesson, progress| progress.at = lesson.steps[step].title.clone());
-                out.effect(FullEffect::FocusLessonHeading);
-                if self.place().is_some_and(|(lesson, at)| {
-                    lesson.steps[at].open.is_some() || lesson.scene(at) != before.as_deref()
-                }) {
-                    self.set_scene(out);
-                }
-            }
-            LessonMessage::SetUpAgain => self.set_scene(out),
-            LessonMessage::Choose(choice)
-                if self.place().is_some_and(|(lesson, at)| lesson.steps[at].is_answer(choice)) =>
-            {
-                self.mark_done(out);
-                out.effect(FullEffect::ShowTaskDone { was_done_in_playground: false });
-            }
-            LessonMessage::Choose(choice) => self.wrong_choice = Some(choice),
-            LessonMessage::StartOver => {
-                self.change(out, |_, progress| *progress = Progress::default());
-                self.set_scene(out);
-            }
-        }
+    pub(super) fn receive(&mut self, texts: Vec<LessonText>, index_fault: Option<Error>) {
+        let listed = |(id, text): LessonText| ListedLesson {
+            lesson: text.and_then(|text| Lesson::read(&text)),
+            progress: self.stored.get(&id).cloned().unwrap_or_default(),
+            id,
+        };
+        self.list = Some(texts.into_iter().map(listed).collect());
+        (self.index_fault, self.is_fetching) = (index_fault, false);
+    }
+
+    pub(super) fn forget_progress(&mut self, out: &mut Outbox) {
+        self.change(out, |_, progress| *progress = Progress::default());
     }
 
     /// The step in view, if its task is still to be done.
@@ -137,7 +136,7 @@ impl Lessons {
     }
 
     pub fn current(&self) -> Option<&ListedLesson> {
-        self.list.iter().flatten().flatten().find(|listed| Some(&listed.id) == self.wanted.as_ref())
+        self.list.iter().flatten().find(|listed| Some(&listed.id) == self.wanted.as_ref())
     }
 
     /// The open lesson, and its step in view.
@@ -147,22 +146,17 @@ impl Lessons {
         Some((lesson, lesson.steps.iter().position(|step| step.title == progress.at).unwrap_or(0)))
     }
 
-    fn set_scene(&self, out: &mut Outbox) {
-        if let Some(link) = self.place().and_then(|(lesson, at)| lesson.scene(at)) {
-            out.send(Message::Go(link.into()));
-        }
-    }
-
     pub fn mark_done(&mut self, out: &mut Outbox) {
         let Some(title) = self.place().map(|(lesson, at)| lesson.steps[at].title.clone()) else { return };
         self.change(out, |_, progress| progress.done.extend((!progress.done.contains(&title)).then_some(title)));
     }
 
     fn change(&mut self, out: &mut Outbox, change: impl FnOnce(&Lesson, &mut Progress)) {
-        let open = self.list.iter_mut().flatten().flatten().find(|listed| Some(&listed.id) == self.wanted.as_ref());
+        let open = self.list.iter_mut().flatten().find(|listed| Some(&listed.id) == self.wanted.as_ref());
         if let Some(ListedLesson { id, lesson: Ok(lesson), progress }) = open {
             change(lesson, progress);
             let text = serde_json::to_string(progress).unwrap_or_default();
+            self.stored.insert(id.clone(), progress.clone());
             out.effect(FullEffect::Store(Stored { kind: STORED_KIND.into(), name: id.clone(), text }));
         }
     }

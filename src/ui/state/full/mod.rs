@@ -13,6 +13,7 @@ mod effect;
 mod facts;
 mod learn;
 mod learn_link;
+mod lesson_flow;
 mod lessons;
 mod list_editor;
 mod list_text;
@@ -21,6 +22,7 @@ pub mod llm;
 mod opening;
 mod opening_code;
 pub mod server;
+mod tactic_learn;
 mod trainer;
 mod training;
 mod workspace;
@@ -35,7 +37,7 @@ pub use edit::{Edit, EditMessage};
 pub use editor::{CodeMessage, Editor};
 pub use effect::{FullEffect, Question, Stored, Task};
 pub use learn::{LEARNING_SPEEDS, Learn, LearnMessage};
-pub use lessons::{LessonMessage, LessonText, Lessons, ListedLesson};
+pub use lessons::{LessonMessage, LessonText, Lessons, ListedLesson, Offline};
 pub use list_editor::{ListEditor, ListMessage};
 use list_text::ListText;
 use lists::Lists;
@@ -46,6 +48,7 @@ use llm::{
 pub use opening::{ReadFile, RecordFile};
 pub use server::ServerMessage;
 use server::ServerState;
+pub use tactic_learn::{TacticLearn, WEIGHTS};
 pub use trainer::Trainer;
 use training::KeptTraining;
 pub use workspace::Workspace;
@@ -219,7 +222,6 @@ impl Full {
 
 impl State {
     pub(super) fn update_full(&mut self, message: FullMessage, out: &mut Outbox) {
-        let is_address_empty = self.is_address_empty();
         let full = &mut self.full;
         match (message, &mut full.workspace) {
             (FullMessage::FilesRead(files), _) => self.open_files(&files, out),
@@ -268,6 +270,7 @@ impl State {
             (FullMessage::Learn(message), Some(Workspace { learn: Some(learn), draft, .. })) => {
                 learn.update(message, draft, out)
             }
+            (FullMessage::Learn(message), Some(Workspace { tactics: Some(tactics), .. })) => tactics.update(message),
             (FullMessage::Edit(message), Some(Workspace { edit, draft, .. })) => {
                 full.lists.is_being_typed =
                     matches!(message, EditMessage::List(ListMessage::Type(_) | ListMessage::Commit));
@@ -290,12 +293,7 @@ impl State {
             }
             (FullMessage::Rollouts(message), _) => self.browse_rollouts(message, out),
             (FullMessage::Saved(message), _) => self.update_saved(message, out),
-            (FullMessage::Lesson(message), _) => {
-                if let LessonMessage::Pick(wanted) = &message {
-                    self.modes.lesson = wanted.clone();
-                }
-                full.lessons.update(message, is_address_empty, out);
-            }
+            (FullMessage::Lesson(message), _) => self.update_lesson(message, out),
         }
     }
 
@@ -304,6 +302,7 @@ impl State {
         if std::mem::take(&mut self.has_unread_file) {
             out.effect(FullEffect::ReadFile);
         }
+        self.settle_lesson(out);
         self.settle_server(out);
         self.settle_build(out);
         self.settle_class(out);
@@ -337,7 +336,6 @@ impl State {
             self.full.model_runner.stop(out);
         }
         self.settle_players(out);
-        self.full.lessons.follow(self.modes.lesson.as_ref(), out);
         if out.messages.is_empty() {
             self.check_lesson_task(out);
         }
@@ -362,15 +360,6 @@ impl State {
         full.code.follow(played_by(PlayerChoice::Code), for_code, &full.editor, out);
         if let Some(play) = played_by(PlayerChoice::Model) {
             full.model.follow(play, for_model, &full.model_form, out);
-        }
-    }
-
-    fn check_lesson_task(&mut self, out: &mut Outbox) {
-        if self.full.lessons.open_task().is_some_and(|step| step.is_met(&self.facts())) {
-            self.full.lessons.mark_done(out);
-            out.effect(FullEffect::ShowTaskDone { was_done_in_playground: true });
-            // The learner pauses, so that what the lesson now says stays true of the screen.
-            self.full.workspace.iter_mut().flat_map(|workspace| &mut workspace.learn).for_each(Learn::pause);
         }
     }
 }

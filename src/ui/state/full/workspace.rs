@@ -1,6 +1,6 @@
 //! The work on one environment: the world being edited, and the three views that share it.
 
-use super::{Compare, Draft, Edit, KeptTraining, Learn, Stored};
+use super::{Compare, Draft, Edit, KeptTraining, Learn, Stored, TacticLearn};
 use crate::engine::{Error, listed, quoted};
 use crate::json::fields;
 use crate::record::{Link, Record, View};
@@ -11,6 +11,8 @@ pub struct Workspace {
     pub compare: Compare,
     /// It is made when Learn is first opened.
     pub learn: Option<Learn>,
+    /// It takes the place of `learn` in a game that has tactics and no table.
+    pub tactics: Option<TacticLearn>,
     pub edit: Edit,
 }
 
@@ -20,6 +22,7 @@ impl Workspace {
             draft: Draft::new(record.clone()),
             compare: Compare::new(record.env),
             learn: None,
+            tactics: None,
             edit: Edit::default(),
         }
     }
@@ -29,6 +32,10 @@ impl Workspace {
     pub fn follow(&mut self, link: &Link, training: Option<&Stored>) -> Result<(), Error> {
         self.draft.follow(link.record.clone());
         match link.view {
+            View::Learn if link.record.env.tactics.is_some() => {
+                self.tactics = self.tactics.take().or_else(|| TacticLearn::new(&link.record));
+                self.tactics.as_mut().map_or(Ok(()), |tactics| tactics.follow(link))
+            }
             View::Learn => {
                 self.learn = self.learn.take().or_else(|| {
                     let mut learn = Learn::new(&link.record)?;
@@ -44,16 +51,28 @@ impl Workspace {
 
     /// Lets the view in sight catch up with the draft, and returns its link.
     pub fn settle(&mut self, view: Option<View>, out: &mut Outbox) -> Option<Link> {
-        let Self { draft, compare, learn, edit } = self;
-        learn.iter_mut().filter(|_| view != Some(View::Learn)).for_each(Learn::pause);
-        let link = view.map(|view| match (view, &mut *learn) {
-            (View::Learn, Some(learn)) => learn.keep_in_step(draft),
-            (View::Edit, _) => edit.keep_in_step(draft),
+        if view != Some(View::Learn) {
+            self.pause();
+        }
+        let Self { draft, compare, learn, tactics, edit } = self;
+        let link = view.map(|view| match (view, &mut *learn, tactics) {
+            (View::Learn, Some(learn), _) => learn.keep_in_step(draft),
+            (View::Learn, _, Some(tactics)) => tactics.keep_in_step(draft),
+            (View::Edit, ..) => edit.keep_in_step(draft),
             _ => compare.keep_in_step(draft, out),
         });
         let trainers = learn.iter_mut().map(|learn| &mut learn.trainer).chain(&mut edit.solver);
         trainers.for_each(|trainer| trainer.send_next(out));
         link
+    }
+
+    pub fn pause(&mut self) {
+        self.learn.iter_mut().for_each(Learn::pause);
+        self.tactics.iter_mut().for_each(|tactics| tactics.is_running = false);
+    }
+
+    pub fn beat_ms(&self) -> Option<u32> {
+        self.learn.as_ref().and_then(Learn::beat_ms).or_else(|| self.tactics.as_ref()?.beat_ms())
     }
 }
 

@@ -32,6 +32,11 @@ impl Play {
         self.drafts.retain(|(form, name, _)| *form != Form::Action || is_menu(&self.timeline, name));
     }
 
+    /// Whether the action's field with this name is picked from a menu.
+    pub fn has_menu(&self, name: &str) -> bool {
+        is_menu(&self.timeline, name)
+    }
+
     /// Whether `field` is hidden state that must not be shown now.
     pub fn conceals(&self, field: Field) -> bool {
         field.is_hidden() && !self.is_revealed
@@ -48,7 +53,7 @@ impl Play {
     }
 
     pub fn action_text(&self, field: Field) -> String {
-        let first_choice = || field.choices().first().filter(|_| field.takes_only_choices()).map(|&name| name.into());
+        let first_choice = || field.choices().first().filter(|_| self.has_menu(field.name)).map(|&name| name.into());
         self.draft(Form::Action, field.name).or_else(first_choice).unwrap_or_default()
     }
 
@@ -78,7 +83,7 @@ impl Play {
         self.draft(Form::Options, field.name).map(|text| field.read_typed(&text))
     }
 
-    pub(super) fn typed_options(&self) -> Options {
+    pub fn typed_options(&self) -> Options {
         self.with_typed(&|_| true)
     }
 
@@ -104,7 +109,9 @@ impl Play {
     }
 }
 
-/// A menu keeps its choice after a step, so that the same move can be made again.
+/// A menu keeps its choice after a step, so that the same move can be made again. An action with one field has buttons
+/// for its choices, so its form takes any text, and can show what becomes of a malformed action.
 fn is_menu(timeline: &Timeline, name: &str) -> bool {
-    fields(&timeline.env().schemas().action).any(|field| field.name == name && field.takes_only_choices())
+    let all = || fields(&timeline.env().schemas().action);
+    all().count() > 1 && all().any(|field| field.name == name && field.takes_only_choices())
 }

@@ -55,8 +55,10 @@ pub struct Play {
     pub is_playing: bool,
     pub speed: usize,
     pub tab: Tab,
-    /// Whether the latest action or reset was refused.
+    /// Whether the latest action was refused.
     pub was_refused: bool,
+    /// The id of whoever made the latest move in this visit, and the step since which no one else has made one.
+    mover: Option<(String, usize)>,
     pub is_revealed: bool,
     /// The one number that a game's view can have set, such as the player's sureness.
     pub dial: Option<usize>,
@@ -125,6 +127,7 @@ impl Play {
             speed,
             tab,
             was_refused: false,
+            mover: None,
             is_revealed: false,
             dial: None,
             spelled: String::new(),
@@ -254,6 +257,16 @@ impl Play {
         (self.player, self.version) = (player, self.version + 1);
     }
 
+    /// The id of the player who made all the moves since the reset. Moves that came with a link are no one's.
+    pub fn only_mover(&self) -> Option<&str> {
+        self.mover.as_ref().filter(|(_, since)| *since == 0).map(|(id, _)| id.as_str())
+    }
+
+    fn note_mover(&mut self, id: String, step: usize) {
+        let since = self.mover.take().map_or(0, |(latest, since)| if latest == id { since.min(step) } else { step });
+        self.mover = Some((id, since));
+    }
+
     pub fn options(&self) -> &Options {
         &self.timeline.record().options
     }
@@ -264,7 +277,7 @@ impl Play {
         match key {
             ENTER if is_whole => {
                 let word = std::mem::take(&mut self.spelled);
-                self.act(&self.timeline.env().action_named(&format!("[{word}]")))?;
+                self.act_by_hand(&self.timeline.env().action_named(&format!("[{word}]")))?;
             }
             BACKSPACE => drop(self.spelled.pop()),
             _ if is_whole || key == ENTER => {}
@@ -303,7 +316,7 @@ impl Play {
         }
         self.replaced = Some(std::mem::replace(&mut self.timeline, timeline).whole());
         self.halt();
-        (self.fork, self.episode, self.is_revealed) = (None, fresh.number(), false);
+        (self.fork, self.mover, self.episode, self.is_revealed) = (None, None, fresh.number(), false);
         self.spelled.clear();
         self.drafts.retain(|(form, ..)| *form != Form::Seed);
         Ok(())
@@ -316,17 +329,19 @@ impl Play {
 
     fn act_by_hand(&mut self, action: &Value) -> Result<(), Error> {
         self.halt();
-        self.act(action)
+        self.act(action, PlayerChoice::Person.id().into())
     }
 
-    fn act(&mut self, action: &Value) -> Result<(), Error> {
+    fn act(&mut self, action: &Value, mover: String) -> Result<(), Error> {
+        let cursor = self.timeline.cursor();
         #[cfg(feature = "full")]
         if self.timeline.env().is_outside() {
             self.ask_for_step(action);
+            self.note_mover(mover, cursor);
             return Ok(());
         }
-        let cursor = self.timeline.cursor();
         let replaced = self.timeline.act(action)?;
+        self.note_mover(mover, cursor);
         self.note_move(replaced, cursor);
         Ok(())
     }
@@ -361,7 +376,7 @@ impl Play {
     }
 
     fn play_choice(&mut self, action: &Value) -> Result<(), Error> {
-        self.act(action).inspect_err(|_| self.halt())?;
+        self.act(action, self.player.id().into()).inspect_err(|_| self.halt())?;
         self.is_playing &= self.can_advance();
         Ok(())
     }

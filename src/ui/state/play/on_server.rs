@@ -53,6 +53,7 @@ impl Play {
         if is_reset {
             (self.replaced, self.fork, self.episode, self.is_revealed) =
                 (Some(before.whole()), None, fresh.number(), false);
+            self.mover = None;
             self.drafts.retain(|(form, ..)| *form != Form::Seed);
         } else {
             self.note_move(

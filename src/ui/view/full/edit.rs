@@ -48,9 +48,10 @@ impl Edit {
                     ("value of the start", "start-value", figure(solved.and_then(|snapshot| snapshot.memory.knowledge.values[snapshot.route[0]]))),
                     ("best return", "optimum", figure(snapshot.and_then(|snapshot| snapshot.best_return))),
                 ])}
-                {stage.view(on_draft)}
+                <section class="card-box map-stage" aria-label="Board">{stage.view(on_draft)}</section>
                 <section class="card-box side" aria-label="Settings">
                     <div class="side-body">{world_panel(draft, on_draft)}<div>{for settings}</div></div>
+                    {solved.and_then(|_| stage.pit_remark())}
                 </section>
             </main>
         }

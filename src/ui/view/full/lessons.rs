@@ -1,41 +1,81 @@
 use yew::prelude::*;
 
-use crate::engine::excerpt;
-use crate::lesson::{Lesson, Step};
-use crate::ui::state::full::{LessonMessage, Lessons, ListedLesson};
+use super::loop_diagram;
+use crate::engine::{Error, excerpt};
+use crate::lesson::markup::{Span, spans};
+use crate::lesson::{Diagram, Lesson, Step};
+use crate::ui::browser::services;
+use crate::ui::state::Play;
+use crate::ui::state::full::{LessonMessage, Lessons, ListedLesson, Offline};
 use crate::ui::view::full::controls::warning;
-use crate::ui::view::widgets::{Button, block, group, icons};
+use crate::ui::view::widgets::{Button, block, group, icon, icons};
 
 pub const HEADING_ID: &str = "lesson-heading";
-pub const OUTCOME_ID: &str = "task-outcome";
+const OUTCOME_ID: &str = "task-outcome";
+const BODY_ID: &str = "lesson-body";
+
+/// Scrolls the lesson alone, so that the board stays where it is.
+pub fn scroll_to_task_outcome() {
+    if let Some((body, outcome)) = services::element(BODY_ID).zip(services::element(OUTCOME_ID)) {
+        body.set_scroll_top(outcome.offset_top().min(body.scroll_height() - body.client_height()));
+    }
+}
 
 impl Lessons {
-    pub fn view(&self, dispatch: &Callback<LessonMessage>) -> Html {
-        let retry = || Button::new("Try again").sends(dispatch, LessonMessage::FetchAgain);
+    /// `play` is the episode in view, which a diagram follows.
+    pub fn view(&self, play: Option<&Play>, dispatch: &Callback<LessonMessage>) -> Html {
         let (title, body) = match (&self.list, self.current(), self.place()) {
             (None, ..) => ("Lessons".into(), block("p", "note lesson-body", "Loading…")),
-            (Some(Err(error)), ..) => (
-                "Lessons".into(),
-                block("div", "lesson-body", warning("The lessons cannot be opened: ", error, retry())),
-            ),
-            (_, Some(listed), Some((lesson, at))) => (lesson.title.clone(), self.step(listed, lesson, at, dispatch)),
-            (_, Some(ListedLesson { id, lesson: Err(error), .. }), _) => {
-                (excerpt(id), block("div", "lesson-body", warning("This lesson cannot be opened: ", error, retry())))
+            (_, Some(listed), Some((lesson, at))) => {
+                (lesson.title.clone(), self.step(listed, lesson, at, play, dispatch))
             }
-            (Some(Ok(lessons)), ..) => ("Lessons".into(), Self::list_view(lessons, dispatch)),
+            (_, Some(ListedLesson { id, lesson: Err(error), .. }), _) => {
+                (excerpt(id), block("div", "lesson-body", failure("This lesson cannot be opened: ", error, dispatch)))
+            }
+            (Some(lessons), ..) => {
+                let fault =
+                    self.index_fault.as_ref().map(|error| failure("The lessons cannot be listed: ", error, dispatch));
+                let parts = [fault.unwrap_or_default(), Self::list_view(lessons, dispatch), self.offline(dispatch)];
+                ("Lessons".into(), group("div", "lesson-body lesson-list", parts))
+            }
         };
-        let small = |name, icon, wanted| {
-            Button::new(name).icon(icon).tip(name).class("quiet icon-only").sends(dispatch, LessonMessage::Pick(wanted))
+        let small =
+            |name, icon, class, message| Button::new(name).icon(icon).tip(name).class(class).sends(dispatch, message);
+        let resize = |name, icon, is_taller: bool| {
+            let wanted = if self.is_tall == Some(!is_taller) { None } else { Some(is_taller) };
+            let button = Button::new(name).icon(icon).tip(name).class("quiet icon-only resize");
+            button.enabled(self.is_tall != Some(is_taller)).sends(dispatch, LessonMessage::Resize(wanted))
         };
+        let height = self.is_tall.map(|is_tall| if is_tall { "tall" } else { "low" });
         html! {
-            <aside class="lesson" aria-label="Lesson">
+            <aside class={classes!("lesson", height, self.place().is_none().then_some("listing"))} aria-label="Lesson">
                 <div class="lesson-head">
-                    if self.current().is_some() { {small("All lessons", icons::BACK, Some(String::new()))} }
+                    if self.current().is_some() { {small("All lessons", icons::BACK, "quiet icon-only", LessonMessage::Pick(Some(String::new())))} }
                     <h2 id={self.place().is_none().then_some(HEADING_ID)} tabindex="-1">{title}</h2>
-                    {small("Close the lessons", icons::CLOSE, None)}
+                    {resize("Enlarge the lesson", icons::UP, true)}{resize("Shrink the lesson", icons::DOWN, false)}
+                    {small("Close the lessons", icons::CLOSE, "quiet icon-only", LessonMessage::Pick(None))}
                 </div>
                 {body}
             </aside>
+        }
+    }
+
+    fn offline(&self, dispatch: &Callback<LessonMessage>) -> Html {
+        let status = match &self.offline {
+            Offline::NotAskedFor => {
+                "This keeps the lessons and Python in this browser, for a room with no network.".into()
+            }
+            Offline::Fetching => "Fetching…".into(),
+            Offline::Ready => "✓ The lessons and Python now work without a network.".into(),
+            Offline::Failed(cause) => format!("It is not available offline: {cause}."),
+        };
+        let button =
+            Button::new("Make available offline").icon(icons::DOWNLOAD).enabled(self.offline != Offline::Fetching);
+        html! {
+            <div class="keep-offline">
+                {button.sends(dispatch, LessonMessage::KeepOffline)}
+                <p class="note" role="status" data-testid="offline">{status}</p>
+            </div>
         }
     }
 
@@ -48,7 +88,13 @@ impl Lessons {
                     (
                         &lesson.title,
                         lesson.summary.as_str(),
-                        if done == all { "✓".into() } else { format!("{done}/{all}") },
+                        if !lesson.flaws.is_empty() {
+                            "!".into()
+                        } else if done == all {
+                            "✓".into()
+                        } else {
+                            format!("{done}/{all}")
+                        },
                     )
                 }
                 Err(_) => (&listed.id, "This one cannot be opened.", "!".into()),
@@ -62,10 +108,17 @@ impl Lessons {
                 </li>
             }
         };
-        block("ul", "lesson-body lesson-list", (1..).zip(lessons).map(item).collect::<Html>())
+        block("ul", "", (1..).zip(lessons).map(item).collect::<Html>())
     }
 
-    fn step(&self, listed: &ListedLesson, lesson: &Lesson, at: usize, dispatch: &Callback<LessonMessage>) -> Html {
+    fn step(
+        &self,
+        listed: &ListedLesson,
+        lesson: &Lesson,
+        at: usize,
+        play: Option<&Play>,
+        dispatch: &Callback<LessonMessage>,
+    ) -> Html {
         let (step, is_done) = (&lesson.steps[at], listed.is_done(at));
         let dot = |(position, step): (usize, &Step)| {
             let is_done = listed.is_done(position);
@@ -73,12 +126,12 @@ impl Lessons {
             html! {
                 <button type="button" class={is_done.then_some("done")} aria-label={name.clone()} title={name}
                     aria-current={(position == at).then_some("step")} onclick={dispatch.reform(move |_| LessonMessage::GoTo(position))}>
-                    {if is_done { "✓".into() } else { (position + 1).to_string() }}
+                    {if is_done { html! { {icon(icons::TICK)} } } else { (position + 1).to_string().into() }}
                 </button>
             }
         };
-        let mut later = self.list.iter().flatten().flatten().skip_while(|other| other.id != listed.id).skip(1);
-        let (name, onward) = match later.next() {
+        let mut later = self.list.iter().flatten().skip_while(|other| other.id != listed.id).skip(1);
+        let (name, onward) = match later.find(|next| next.lesson.is_ok()) {
             _ if at + 1 < lesson.steps.len() => ("Next", LessonMessage::GoTo(at + 1)),
             Some(next) => ("Next lesson", LessonMessage::Pick(Some(next.id.clone()))),
             None => ("Finish", LessonMessage::Pick(Some(String::new()))),
@@ -86,7 +139,11 @@ impl Lessons {
         let onward = Button::new(name)
             .class(if is_done || step.task.is_none() { "primary" } else { "" })
             .sends(dispatch, onward);
-        let again = Button::new("Set up again").icon(icons::UNDO).class("quiet").enabled(lesson.scene(at).is_some());
+        let again = Button::new("Set up again")
+            .icon(icons::UNDO)
+            .tip("Set up again")
+            .class("quiet")
+            .enabled(lesson.scene(at).is_some());
         let start_over = Button::new("Start the lesson over")
             .icon(icons::START)
             .tip("Start the lesson over")
@@ -98,9 +155,11 @@ impl Lessons {
                     {start_over.sends(dispatch, LessonMessage::StartOver)}
                 </div>
                 <div class="lesson-frame">
-                    <div key={format!("{} {at}", listed.id)} class="lesson-body" role="group" aria-labelledby={HEADING_ID} tabindex="0">
+                    <div key={format!("{} {at}", listed.id)} id={BODY_ID} class="lesson-body" role="group" aria-labelledby={HEADING_ID} tabindex="0">
                         <h3 id={HEADING_ID} tabindex="-1">{&step.title}</h3>
-                        {for step.text.iter().map(|text| block("p", "", marked_up(text)))}
+                        {for lesson.flaws.iter().map(|flaw| warning("This lesson has a mistake: ", flaw, Html::default()))}
+                        {for step.text.iter().map(|text| paragraph(text))}
+                        {step.diagram.map(|Diagram::Loop| loop_diagram::view(play))}
                         {step.task.as_ref().map(|task| self.task(step, task, is_done, dispatch))}
                     </div>
                 </div>
@@ -136,13 +195,22 @@ impl Lessons {
     }
 }
 
-/// Renders the markup for `code` and **bold**. Everything else is plain text.
+fn failure(title: &'static str, error: &Error, dispatch: &Callback<LessonMessage>) -> Html {
+    warning(title, error, Button::new("Try again").sends(dispatch, LessonMessage::FetchAgain))
+}
+
+/// A paragraph that is nothing but code keeps its lines.
+fn paragraph(text: &str) -> Html {
+    match spans(text).as_slice() {
+        [Span { text, is_code: true, .. }] => block("pre", "code", text.to_string()),
+        _ => block("p", "", marked_up(text)),
+    }
+}
+
 fn marked_up(text: &str) -> Html {
-    let alternating = |text: &str, mark, tag, outside: &dyn Fn(&str) -> Html| -> Html {
-        let parts = text.split::<&str>(mark).enumerate();
-        parts
-            .map(|(position, part)| if position % 2 == 1 { block(tag, "", part.to_owned()) } else { outside(part) })
-            .collect()
+    let drawn = |Span { text, is_code, is_bold }| {
+        let content = if is_code { block("code", "", text.to_owned()) } else { text.to_owned().into() };
+        if is_bold { block("b", "", content) } else { content }
     };
-    alternating(text, "`", "code", &|plain| alternating(plain, "**", "b", &|plain| plain.to_owned().into()))
+    spans(text).into_iter().map(drawn).collect()
 }

@@ -46,7 +46,7 @@ impl Map<'_> {
             shapes::pits(&points(&layout.pits)),
             shapes::repeated("goal", outline, &points(&[layout.goal])),
             shapes::repeated("key-outline", outline, key.as_slice()),
-            self.snapshot.map(|snapshot| self.paths(snapshot)).unwrap_or_default(),
+            self.snapshot.map(|snapshot| self.route(snapshot)).unwrap_or_default(),
             // Until the key is taken the goal is an ordinary cell, so its flag moves aside for the arrow.
             shapes::placed(
                 if key.is_some() { "corner" } else { "" },
@@ -123,31 +123,13 @@ impl Map<'_> {
         self.places_by_state().get(state).copied().flatten().is_some_and(|(_, has_key)| has_key)
     }
 
-    /// The greedy route, and GRPO's rollouts.
-    fn paths(&self, snapshot: &Snapshot) -> Html {
+    /// The greedy route.
+    fn route(&self, snapshot: &Snapshot) -> Html {
         let places = self.places_by_state();
-        let points = |states: &[usize], shift: i32| -> Vec<Point> {
-            let shown =
-                states.iter().filter_map(|&state| *places.get(state)?).filter(|(_, has_key)| *has_key == self.has_key);
-            shown.map(|(place, _)| centre(self.layout, place)).map(|(x, y)| (x + shift, y + shift)).collect()
-        };
-        let rollouts = match &snapshot.working {
-            Some(Working::Group(group)) if self.shows_working => group.rollouts.as_slice(),
-            _ => &[],
-        };
-        let rollouts = rollouts.iter().enumerate().map(|(position, rollout)| {
-            let shift = (position as i32 * 2 + 1) * 24 / rollouts.len() as i32 - 24;
-            shapes::line(
-                match rollout.advantage {
-                    0.0 => "rollout level",
-                    ..0.0 => "rollout below",
-                    _ => "rollout",
-                },
-                &points(&rollout.states, shift),
-            )
-        });
-        let route = if snapshot.memory.steps > 0 { points(&snapshot.route, 0) } else { Vec::new() };
-        html! { <>{shapes::line("route", &route)}<g>{for rollouts}</g></> }
+        let passed =
+            snapshot.route.iter().filter(|_| snapshot.memory.steps > 0).filter_map(|&state| *places.get(state)?);
+        let shown = passed.filter(|(_, has_key)| *has_key == self.has_key);
+        shapes::line("route", &shown.map(|(place, _)| centre(self.layout, place)).collect::<Vec<_>>())
     }
 
     /// The agent, the cell that was just updated, and the cursor.

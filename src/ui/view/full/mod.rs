@@ -11,6 +11,7 @@ mod learn;
 mod lessons;
 mod list;
 mod llm;
+mod loop_diagram;
 mod map;
 mod painter;
 pub mod server;
@@ -19,7 +20,7 @@ mod world_form;
 
 use yew::prelude::*;
 
-pub use lessons::{HEADING_ID, OUTCOME_ID};
+pub use lessons::{HEADING_ID, scroll_to_task_outcome};
 pub use llm::transcript::follow_latest;
 
 use super::Dispatch;
@@ -32,6 +33,7 @@ const STYLE: &str = concat!(
     include_str!("../../../../static/styles/workspace.css"),
     include_str!("../../../../static/styles/compare.css"),
     include_str!("../../../../static/styles/learn.css"),
+    include_str!("../../../../static/styles/group.css"),
     include_str!("../../../../static/styles/map.css"),
     include_str!("../../../../static/styles/player-panel.css"),
     include_str!("../../../../static/styles/code.css"),
@@ -41,6 +43,10 @@ const STYLE: &str = concat!(
     include_str!("../../../../static/styles/check.css"),
     include_str!("../../../../static/styles/build.css"),
     include_str!("../../../../static/styles/class.css"),
+    include_str!("../../../../static/styles/loop-diagram.css"),
+    // These two come last, since they rearrange the views above.
+    include_str!("../../../../static/styles/lesson-layout.css"),
+    include_str!("../../../../static/styles/presenting.css"),
 );
 
 /// A dispatch that takes the messages of one part of the state.
@@ -50,7 +56,7 @@ fn narrowed<M: Into<Message> + 'static>(dispatch: &Dispatch) -> Callback<M> {
 
 pub fn lesson(state: &State, dispatch: &Dispatch) -> Html {
     let lessons = &state.full.lessons;
-    if lessons.is_open() { lessons.view(&narrowed(dispatch)) } else { Html::default() }
+    if lessons.is_open() { lessons.view(state.play_in_view(), &narrowed(dispatch)) } else { Html::default() }
 }
 
 /// Compare, Learn or Edit, or else the panel of Play's player.
@@ -61,11 +67,12 @@ pub fn workspace(state: &State, dispatch: &Dispatch) -> Html {
             (link.view.id().into(), server::workspace(link, state, dispatch))
         }
         (Some(link), Some(workspace), _) => {
-            let Workspace { draft, compare, learn, edit } = workspace;
+            let Workspace { draft, compare, learn, tactics, edit } = workspace;
             let on_draft = &narrowed(dispatch);
-            let content = match (link.view, learn) {
-                (View::Learn, Some(learn)) => learn.view(draft, &narrowed(dispatch), on_draft),
-                (View::Edit, _) => edit.view(draft, &narrowed(dispatch), on_draft),
+            let content = match (link.view, learn, tactics) {
+                (View::Learn, Some(learn), _) => learn.view(draft, &narrowed(dispatch), on_draft),
+                (View::Learn, _, Some(tactics)) => tactics.view(draft, &narrowed(dispatch), on_draft),
+                (View::Edit, ..) => edit.view(draft, &narrowed(dispatch), on_draft),
                 _ => compare.view(link, draft, &state.full, dispatch),
             };
             (format!("{} {}", link.record.env.id(), link.view.id()), content)

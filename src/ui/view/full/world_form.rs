@@ -14,6 +14,9 @@ pub fn view(draft: &Draft, is_shown: &dyn Fn(&str) -> bool, dispatch: &Callback<
     let options = FormOptions { env, options: draft.options(), own_list: &draft.own_list };
     let on_toggle = dispatch.reform(|()| DraftMessage::ToggleSecrets);
     let rows = fields(&env.schemas().options).filter(|field| is_shown(field.name)).map(|field| {
+        if !env.view.shows_option(field.name, draft.options()) {
+            return Html::default();
+        }
         options.stand_in(field, &on_toggle).unwrap_or_else(|| {
             let on_edit = dispatch.reform(move |text| DraftMessage::Type(field, text));
             let beside = if field.takes_share() {
@@ -22,8 +25,15 @@ pub fn view(draft: &Draft, is_shown: &dyn Fn(&str) -> bool, dispatch: &Callback<
                 options.secrets_button(field, &on_toggle)
             };
             let (text, is_unapplied) = (draft.text(field), draft.is_unapplied(field));
-            FieldInput { is_option: true, field, text, is_masked: field.is_hidden(), is_unapplied }
-                .option_row(&on_edit, beside)
+            FieldInput {
+                is_option: true,
+                field,
+                is_menu: field.takes_only_choices(),
+                text,
+                is_masked: field.is_hidden(),
+                is_unapplied,
+            }
+            .option_row(&on_edit, beside)
         })
     });
     let content = html! {

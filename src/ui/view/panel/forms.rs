@@ -16,6 +16,7 @@ pub fn action(play: &Play, dispatch: &Dispatch) -> Html {
         let input = FieldInput {
             is_option: false,
             field,
+            is_menu: play.has_menu(field.name),
             text: play.action_text(field),
             is_masked: false,
             is_unapplied: false,
@@ -30,7 +31,11 @@ pub fn options(play: &Play, dispatch: &Dispatch) -> Html {
     let env = play.timeline.env();
     let options = FormOptions { env, options: play.options(), own_list: &play.own_list };
     let on_toggle = dispatch.reform(|()| PlayMessage::ToggleSecrets.into());
+    let typed = play.typed_options();
     let rows = fields(&env.schemas().options).map(|field| {
+        if !env.view.shows_option(field.name, &typed) && play.option_text(field).is_empty() {
+            return Html::default();
+        }
         options.stand_in(field, &on_toggle).unwrap_or_else(|| {
             let (text, is_masked, is_unapplied) =
                 (play.option_text(field), play.conceals(field), play.is_unapplied(field));
@@ -39,7 +44,7 @@ pub fn options(play: &Play, dispatch: &Dispatch) -> Html {
             } else {
                 options.secrets_button(field, &on_toggle)
             };
-            FieldInput { is_option: true, field, text, is_masked, is_unapplied }
+            FieldInput { is_option: true, field, is_menu: field.takes_only_choices(), text, is_masked, is_unapplied }
                 .option_row(&on_edit(dispatch, Form::Options, field), beside)
         })
     });

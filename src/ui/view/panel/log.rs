@@ -7,6 +7,7 @@ use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::{BODY_ID, CONCEALED};
+use crate::backend::Entry;
 use crate::engine::{counted, excerpt};
 use crate::json::Shared;
 use crate::record::keyword_arguments;
@@ -50,10 +51,7 @@ fn row(play: &Play, step: usize) -> Html {
     let progress = timeline.moments()[step].progress();
     let (number, call) = match step.checked_sub(1) {
         None => ("R".into(), reset_call(play)),
-        Some(position) => (
-            step.to_string(),
-            format!("step({})", excerpt(&timeline.env().short_name(&timeline.record().actions[position]))),
-        ),
+        Some(position) => (step.to_string(), step_call(timeline.env(), &timeline.record().actions[position])),
     };
     let (reward_class, reward) = match progress.reward {
         None => ("", String::new()),
@@ -72,6 +70,14 @@ fn row(play: &Play, step: usize) -> Html {
             {block("b", reward_class, reward)}
         </button>
     }
+}
+
+pub fn step_call(env: &Entry, action: &Value) -> String {
+    let name = match action["tool_name"].as_str().filter(|_| env.is_outside()) {
+        Some(tool) => format!("{tool}:{}", action["arguments"]),
+        None => env.short_name(action),
+    };
+    format!("step({})", env.view.action_label(&name))
 }
 
 fn reset_call(play: &Play) -> String {

@@ -8,7 +8,7 @@ mod log;
 
 use yew::prelude::*;
 
-pub use log::scroll_to_current_step;
+pub use log::{scroll_to_current_step, step_call};
 
 use super::memo::memo;
 use super::widgets::{Button, block, icons, on_click_within};
@@ -30,60 +30,73 @@ pub fn view(play: &Play, state: &State, dispatch: &Dispatch) -> Html {
         Tab::State => fields::state(play, dispatch),
         Tab::Options => forms::options(play, dispatch),
         Tab::Json => Html::default(),
+        Tab::Readme | Tab::Python | Tab::Schemas if !cfg!(feature = "full") => awaited(&state.full_build),
         Tab::Schemas => code::schemas(play),
         Tab::Python => code::python(play, &state.host, dispatch),
-        Tab::Readme => readme(play.timeline.env(), &state.full_build),
+        Tab::Readme => readme(play.timeline.env()),
     };
     let action_form = match is_outside {
         #[cfg(feature = "full")]
         true => super::full::server::form_below_tabs(play, state, dispatch),
         _ => forms::action(play, dispatch),
     };
+    let onclick =
+        on_click_within(dispatch, "data-tab", |name| Tab::named(&name).map(|tab| PlayMessage::ShowTab(tab).into()));
+    // It is keyed, so that each part opens scrolled to its top.
+    let body = html! {
+        <div key={play.tab as u8} id={BODY_ID} role="group" aria-label={play.tab.name()} tabindex="0">
+            <div>{body}</div>
+            <div hidden={play.tab != Tab::Json}>{code::raw_json(play)}</div>
+        </div>
+    };
     html! {
-        <section class="panel" aria-label="Inspector">
-            {tabs(play.tab, dispatch.clone())}
-            <div class="panel-frame">
-                // Keyed, so that each tab opens scrolled to its top.
-                <div key={play.tab as u8} id={BODY_ID} role="tabpanel" aria-labelledby={play.tab.id()} tabindex="0">
-                    <div>{body}</div>
-                    <div hidden={play.tab != Tab::Json}>{code::raw_json(play)}</div>
-                </div>
-            </div>
+        <section class="panel" aria-label="Inspector" {onclick}>
+            {tabs(play.tab)}
+            <div class="panel-frame" role="tabpanel" aria-labelledby={play.tab.id()}>{folds(play.tab, body)}</div>
             {action_form}
         </section>
     }
 }
 
-/// The READMEs would be a thirtieth of the first load, so only the full build has them.
-fn readme(env: &Entry, full_build: &FullBuild) -> Html {
+/// The headings of the parts in the open tab, with `body` under that of the part that is `open`.
+fn folds(open: Tab, body: Html) -> Vec<Html> {
+    let parts = TABS[open.position()].1;
+    let heading = |&part: &Tab| {
+        html! {
+            <button key={part.name()} type="button" class="fold" id={format!("fold-{}", part as u8)}
+                aria-expanded={(part == open).to_string()} data-tab={part.name()}>
+                {part.name()}
+            </button>
+        }
+    };
+    let mut folds: Vec<Html> = parts.iter().filter(|_| parts.len() > 1).map(heading).collect();
+    folds.insert(folds.len().min(1 + open as usize - parts[0] as usize), body);
+    folds
+}
+
+fn awaited(full_build: &FullBuild) -> Html {
+    let has_failed = matches!(full_build, FullBuild::Failed(_));
+    block("p", "note", if has_failed { "This could not load. Check the connection, then reload." } else { "Loading…" })
+}
+
+fn readme(env: &Entry) -> Html {
     /// Each game's id and its README as HTML, from src/build/readmes.rs. No user's text is in it.
     const READMES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/readme_html.rs"));
-    if !cfg!(feature = "full") {
-        let has_failed = matches!(full_build, FullBuild::Failed(_));
-        return block(
-            "p",
-            "note",
-            if has_failed { "This could not load. Check the connection, then reload." } else { "Loading…" },
-        );
-    }
     let html = READMES.iter().find(|(id, _)| *id == env.id()).map_or("", |(_, html)| html);
     block("div", "readme", Html::from_html_unchecked(html.into()))
 }
 
-fn tabs(open: Tab, dispatch: Dispatch) -> Html {
-    let tab = move |(tab, name): (Tab, &'static str)| {
+fn tabs(open: Tab) -> Html {
+    let tab = move |(name, parts): (&'static str, &[Tab])| {
+        let is_open = parts.contains(&open);
         html! {
-            <button type="button" role="tab" id={tab.id()} aria-selected={(tab == open).to_string()}
-                aria-controls={BODY_ID} tabindex={if tab == open { "0" } else { "-1" }} data-tab={name}>
+            <button type="button" role="tab" id={parts[0].id()} aria-selected={is_open.to_string()}
+                aria-controls={BODY_ID} tabindex={if is_open { "0" } else { "-1" }} data-tab={parts[0].name()}>
                 {name}
             </button>
         }
     };
-    let show = |name: String| TABS.iter().find(|tab| tab.1 == name).map(|tab| PlayMessage::ShowTab(tab.0).into());
-    memo(open.id(), move || {
-        let onclick = on_click_within(&dispatch, "data-tab", show);
-        html! { <div class="tabs" role="tablist" aria-label="Inspector" {onclick}>{for TABS.map(tab)}</div> }
-    })
+    memo(open.id(), move || html! { <div class="tabs" role="tablist" aria-label="Inspector">{for TABS.map(tab)}</div> })
 }
 
 pub fn reveal_button(play: &Play, dispatch: &Dispatch) -> Html {

@@ -11,6 +11,7 @@ use crate::ui::view::widgets::{Button, block, group};
 /// Fewer runs of 100 say too little about how they vary.
 const LEAST_HUNDREDS: u64 = 10;
 
+/// Draws the measure that the verdicts are about.
 pub fn intervals(report: &Report, colours: &[String]) -> Html {
     let chart = |title: &'static str, estimate: fn(&PolicyReport) -> Estimate, unit: f64| {
         let scale =
@@ -27,17 +28,17 @@ pub fn intervals(report: &Report, colours: &[String]) -> Html {
         };
         html! { <>{block("h3", "", title)}{rows("thin", report, colours, scale, mark)}</> }
     };
-    // In some games the return is nothing but the win.
-    let is_same = report.policies.iter().all(|policy| policy.mean_return_interval == policy.success_rate_interval);
-    html! {
-        <>
-            {chart("Success rate in %, with its 95% interval", PolicyReport::success, 100.0)}
-            {(!is_same).then(|| chart("Mean return, with its 95% interval", PolicyReport::total_reward, 1.0))}
-        </>
+    match report.is_return_the_win() {
+        true => chart("Success rate in %, with its 95% interval", PolicyReport::success, 100.0),
+        false => chart("Mean return, with its 95% interval", PolicyReport::total_reward, 1.0),
     }
 }
 
+/// It is left out where it would only repeat the success rate.
 pub fn spread(report: &Report, colours: &[String]) -> Html {
+    if report.is_return_the_win() {
+        return Html::default();
+    }
     let bars = report.return_bars;
     let width = if bars.count == 1 { bars.start.abs().max(1.0) / 10.0 } else { bars.width };
     let scale = Scale::around([bars.start, bars.start + bars.count as f64 * width].into_iter());

@@ -9,7 +9,7 @@ use super::chart::series_style;
 use super::controls::{toggle, warning};
 use super::{class, narrowed, world_form};
 use crate::backend::Entry;
-use crate::engine::{counted, decimal, with_commas};
+use crate::engine::{amount, counted, decimal, with_commas};
 use crate::record::Link;
 use crate::ui::state::PlayerChoice;
 use crate::ui::state::full::{COUNTS, CodeMessage, Compare, CompareMessage, Draft, Editor, Full, Number};
@@ -139,8 +139,10 @@ impl Compare {
         let (played, all, is_running) = (self.report.episodes(), self.setup.episodes, self.is_running);
         let [played_text, all_text] = [played, all].map(with_commas);
         let text = match (is_running, played == all) {
-            (true, _) => format!("{played_text} of {all_text} episodes"),
-            (false, true) => format!("{all_text} episodes each, in {} s", decimal(self.seconds.max(0.001), 3)),
+            (true, _) => format!("{played_text} of {}", amount(&all_text, "episode")),
+            (false, true) => {
+                format!("{} each, in {} s", amount(&all_text, "episode"), decimal(self.seconds.max(0.001), 3))
+            }
             (false, false) if self.code_fault.is_some() => format!("Stopped after {played_text} of {all_text}"),
             (false, false) => format!("Cancelled after {played_text} of {all_text}"),
         };

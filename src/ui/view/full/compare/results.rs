@@ -19,7 +19,7 @@ pub fn challenger_style() -> String {
 
 /// The table has a column for each policy, since there are more measures than policies.
 fn table(report: &Report, colours: &[String], dispatch: &Callback<(usize, u64)>) -> Html {
-    let table = report.table();
+    let table = report.table_without_repeats();
     let content = |(figure, note): &(String, String)| {
         html! {
             <>{breakable(figure)}{(!note.is_empty()).then(|| block("small", "", note.clone()))}</>
@@ -27,7 +27,7 @@ fn table(report: &Report, colours: &[String], dispatch: &Callback<(usize, u64)>)
     };
     let rows = table[0].iter().enumerate().skip(1).map(|(measure, heading)| {
         let cells = table[1..].iter().map(|cells| block("td", "", content(&cells[measure])));
-        html! { <tr class={(measure <= 2).then_some("chief")}><th scope="row">{content(heading)}</th>{for cells}</tr> }
+        html! { <tr class={(measure <= 2 - usize::from(report.is_return_the_win())).then_some("chief")}><th scope="row">{content(heading)}</th>{for cells}</tr> }
     });
     let names = report
         .policies

@@ -3,12 +3,13 @@
 use yew::prelude::*;
 
 use crate::engine::decimal;
-use crate::learn::CurvePoint;
+use crate::learn::{Algorithm, CurvePoint};
 use crate::ui::state::full::{Learn, LearnMessage};
 use crate::ui::view::full::chart::{Scale, axis, plot, series_style};
 use crate::ui::view::widgets::{Button, Choice, block, group, label, menu};
 
-/// How far the axis reaches below the optimum, in multiples of it. An untrained agent can be hundreds of times worse.
+/// How far below the optimum the axis of the greedy return reaches, in multiples of the optimum. A greedy policy that
+/// walks in circles until it is cut off can be hundreds of times worse.
 const DEPTH: f64 = 5.0;
 
 pub fn view(learn: &Learn, dispatch: &Callback<LearnMessage>) -> Html {
@@ -23,7 +24,9 @@ pub fn view(learn: &Learn, dispatch: &Callback<LearnMessage>) -> Html {
     let points = || runs.iter().flat_map(|(_, _, curve, _)| curve.iter());
     let best = snapshot.and_then(|snapshot| snapshot.best_return);
     let optimum = best.or(points().map(height).reduce(f64::max)).unwrap_or(0.0);
-    let floor = optimum - DEPTH * optimum.abs().max(1.0);
+    let is_solver = learn.trainer.algorithm == Algorithm::ValueIteration;
+    let depth = if learn.shows_exploring && !is_solver { f64::INFINITY } else { DEPTH };
+    let floor = optimum - depth * optimum.abs().max(1.0);
     let up = Scale::around(
         points().map(|point| height(point).max(floor)).chain([optimum, optimum - optimum.abs().max(0.1) / 2.0]),
     );
@@ -69,12 +72,17 @@ pub fn view(learn: &Learn, dispatch: &Callback<LearnMessage>) -> Html {
     let clear = (!learn.earlier_runs.is_empty()).then(|| {
         Button::new("Clear").tip("Forget the earlier runs").class("quiet").sends(dispatch, LearnMessage::ClearRuns)
     });
-    let head = [
-        label("measure".into(), "unseen", "Curve"),
-        menu("measure".into(), measures.into(), learn.shows_exploring.into(), dispatch),
-        block("span", "note", format!("by {}", learn.trainer.algorithm.unit())),
-        clear.unwrap_or_default(),
-    ];
+    let measure = match is_solver {
+        true => block("b", "", "Greedy return"),
+        false => html! {
+            <>
+                {label("measure".into(), "unseen", "Curve")}
+                {menu("measure".into(), measures.into(), learn.shows_exploring.into(), dispatch)}
+            </>
+        },
+    };
+    let head =
+        [measure, block("span", "note", format!("by {}", learn.trainer.algorithm.unit())), clear.unwrap_or_default()];
     html! {
         <section class="card-box curve" aria-label="Learning curve">
             {group("div", "curve-head", head)}

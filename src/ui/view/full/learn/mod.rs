@@ -1,19 +1,23 @@
 //! Lays out Learn: the board, the curve, the latest update, the controls and the settings.
 
 mod curve;
+mod group;
 pub mod stage;
+mod tactics;
 mod working;
 
 use yew::prelude::*;
 
 use stage::{Stage, world_panel};
 
-use crate::engine::{decimal, with_commas};
-use crate::learn::{Algorithm, SETTINGS, Setting};
+use crate::engine::{counted, decimal, with_commas};
+use crate::json::AnyEpisode;
+use crate::learn::{Algorithm, RolloutSummary, SETTINGS, Setting, Working};
 use crate::record::View;
 use crate::ui::browser::files;
 use crate::ui::state::full::{Draft, DraftMessage, LEARNING_SPEEDS, Learn, LearnMessage};
 use crate::ui::view::full::controls::toggle;
+use crate::ui::view::memo::memo;
 use crate::ui::view::widgets::{Button, Choice, block, group, icons, label, menu, on_input, score_strip};
 
 impl Learn {
@@ -29,17 +33,34 @@ impl Learn {
             has_key: self.has_key,
             on_key,
         };
+        let is_grpo = self.trainer.algorithm == Algorithm::Grpo;
+        let can_show_group = is_grpo && shows_working && !self.is_editing && draft.problem().is_none();
+        let shows_group = self.shows_group.unwrap_or(!self.is_running);
+        let boards = self.group().filter(|_| can_show_group);
+        let picture = |(is_group, name): (bool, &'static str)| {
+            toggle(is_group == shows_group, dispatch.reform(move |_| LearnMessage::ShowGroup(is_group)), name)
+        };
+        let pictures = boards.is_some().then(|| {
+            html! {
+                <div class="choices tight" role="group" aria-label="What to show">
+                    {for [(true, "Rollouts"), (false, "Policy")].map(picture)}
+                </div>
+            }
+        });
         let tab = |(is_world, name): (bool, &'static str)| {
             let onclick = dispatch.reform(move |_| LearnMessage::ShowWorld(is_world));
             toggle(is_world == self.is_editing, onclick, name)
         };
         html! {
-            <main class="learn">
+            <main class={classes!("learn", is_grpo.then_some("by-groups"))}>
                 {block("h1", "unseen", format!("Learn {}", draft.record.env.title()))}
                 {score_strip(self.figures())}
-                {stage.view(on_draft)}
+                <section class="card-box map-stage" aria-label="Board">
+                    {pictures}
+                    {boards.filter(|_| shows_group).unwrap_or_else(|| stage.view(on_draft))}
+                </section>
                 {self.transport(dispatch)}
-                {working::view(&self.trainer, shows_working)}
+                {working::view(&self.trainer, shows_working, stage.pit_remark().filter(|_| !self.is_running))}
                 {curve::view(self, dispatch)}
                 <section class="card-box side" aria-label="Settings">
                     <div class="choices tight" role="group" aria-label="What to change">
@@ -52,6 +73,24 @@ impl Learn {
                 </section>
             </main>
         }
+    }
+
+    /// The boards of GRPO's latest group, if it has played one.
+    fn group(&self) -> Option<Html> {
+        let (snapshot, record) = (self.trainer.current()?, self.trainer.record.clone());
+        let Some(Working::Group(update)) = snapshot.working.clone() else { return None };
+        let (options, inputs) = (self.trainer.world.reset_options(), format!("{} {update:?}", self.run));
+        Some(memo(inputs, move || {
+            let captions = |rollout: &RolloutSummary, _: &AnyEpisode| {
+                let earned = block("b", "", format!("return {:.2}", rollout.discounted_return));
+                [
+                    Html::default(),
+                    group("p", "rollout-figures", [earned, block("span", "", counted(rollout.length, "step"))]),
+                ]
+            };
+            let game = record.env.reset(0, &options).ok().and_then(|start| (record.env.tabular_env?)(&start));
+            game.map(|mut game| group::boards(record.env, &mut *game, &update, &captions)).unwrap_or_default()
+        }))
     }
 
     fn figures(&self) -> Vec<(String, &'static str, String)> {
@@ -72,7 +111,6 @@ impl Learn {
     }
 
     fn transport(&self, dispatch: &Callback<LearnMessage>) -> Html {
-        let can_go_on = !self.trainer.is_over();
         let algorithms = Algorithm::ALL.map(|algorithm| Choice {
             value: algorithm.id().into(),
             label: algorithm.title().into(),
@@ -85,7 +123,7 @@ impl Learn {
             label: name.into(),
             message: LearnMessage::SetSpeed(speed),
         });
-        let (name, icon) = if self.is_running { ("Pause", icons::PAUSE) } else { ("Train", icons::PLAY) };
+        let [train, step] = train_and_step(self.is_running, !self.trainer.is_over(), dispatch);
         let parts = [
             label("algorithm".into(), "unseen", "Algorithm"),
             menu(
@@ -94,16 +132,8 @@ impl Learn {
                 (self.trainer.algorithm as usize).saturating_sub(left_out),
                 dispatch,
             ),
-            Button::new(name)
-                .icon(icon)
-                .class("primary run")
-                .enabled(can_go_on)
-                .sends(dispatch, LearnMessage::ToggleRunning),
-            Button::new("Step")
-                .icon(icons::FORWARD)
-                .tip("One update")
-                .enabled(can_go_on)
-                .sends(dispatch, LearnMessage::Step),
+            train,
+            step,
             label("learning-speed".into(), "wide-only", "Speed"),
             menu("learning-speed".into(), speeds.collect(), self.speed(), dispatch),
             Button::new("Restart")
@@ -144,16 +174,50 @@ impl Learn {
     }
 }
 
-pub fn slider(setting: &Setting, value: f64, on_slide: Callback<String>) -> Html {
-    let ([least, most], id) = (setting.range.map(|end| end.to_string()), format!("setting-{}", setting.name));
-    html! {
-        <div class="setting" key={setting.name}>
-            {label(id.clone().into(), "", setting.title)}
-            {block("b", "", value.to_string())}
-            <input type="range" id={id.clone()} min={least} max={most} step={setting.notch.to_string()}
-                value={value.to_string()}
-                aria-describedby={format!("{id}-help")} oninput={on_input(&on_slide, Box::new(|text| text))} />
-            <p class="note" id={format!("{id}-help")}>{setting.meaning}</p>
-        </div>
+fn train_and_step(is_running: bool, can_go_on: bool, dispatch: &Callback<LearnMessage>) -> [Html; 2] {
+    let (name, icon) = if is_running { ("Pause", icons::PAUSE) } else { ("Train", icons::PLAY) };
+    [
+        Button::new(name)
+            .icon(icon)
+            .class("primary run")
+            .enabled(can_go_on)
+            .sends(dispatch, LearnMessage::ToggleRunning),
+        Button::new("Step")
+            .icon(icons::FORWARD)
+            .tip("One update")
+            .enabled(can_go_on)
+            .sends(dispatch, LearnMessage::Step),
+    ]
+}
+
+pub fn slider(
+    &Setting { name, title, meaning, range, notch, .. }: &Setting,
+    value: f64,
+    on_slide: Callback<String>,
+) -> Html {
+    Slider { name, title, meaning, range, notch }.view(value, on_slide)
+}
+
+struct Slider {
+    name: &'static str,
+    title: &'static str,
+    meaning: &'static str,
+    range: [f64; 2],
+    notch: f64,
+}
+
+impl Slider {
+    fn view(self, value: f64, on_slide: Callback<String>) -> Html {
+        let ([least, most], id) = (self.range.map(|end| end.to_string()), format!("setting-{}", self.name));
+        html! {
+            <div class="setting" key={self.name}>
+                {label(id.clone().into(), "", self.title)}
+                {block("b", "", value.to_string())}
+                <input type="range" id={id.clone()} min={least} max={most} step={self.notch.to_string()}
+                    value={value.to_string()}
+                    aria-describedby={format!("{id}-help")} oninput={on_input(&on_slide, Box::new(|text| text))} />
+                <p class="note" id={format!("{id}-help")}>{self.meaning}</p>
+            </div>
+        }
     }
 }

@@ -36,11 +36,18 @@ impl Stage<'_> {
             None => snapshot.and_then(|snapshot| self.picture(&snapshot.memory, updated)).unwrap_or_default(),
         };
         let warning = world_form::problem(self.draft, on_draft).or_else(|| self.warning());
-        html! {
-            <section class="card-box map-stage" aria-label="Board">
-                {picture}{legend(snapshot, mapped.is_some())}{warning}
-            </section>
-        }
+        html! { <>{picture}{legend(snapshot, mapped.is_some())}{warning}</> }
+    }
+
+    /// Says why, if the learned route ends in a pit.
+    pub fn pit_remark(&self) -> Option<Html> {
+        let snapshot =
+            self.trainer.current().filter(|snapshot| snapshot.memory.steps > 0 && self.draft.problem().is_none())?;
+        let (layout, mapping) = self.draft.layout().zip(self.draft.record.env.mapping)?;
+        layout.pits.iter().find(|&&pit| snapshot.route.last() == Some(&(mapping.state)(layout, pit, false)))?;
+        Some(html! {
+            <p class="remark" data-testid="pit">{block("b", "", "The route ends in a pit. ")}{snapshot.why_route_falls()}</p>
+        })
     }
 
     fn picture(&self, memory: &Memory, focus: Option<usize>) -> Option<Html> {

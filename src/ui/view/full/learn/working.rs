@@ -2,14 +2,14 @@
 
 use yew::prelude::*;
 
+use super::group::{advantage_rule, shifts};
 use crate::engine::{counted, decimal};
 use crate::learn::{Algorithm, GroupUpdate, Halt, PASSES, StepUpdate, SweepUpdate, Working};
 use crate::ui::state::full::Trainer;
 use crate::ui::view::widgets::{block, group};
 
-const MOST_NAMED_ACTIONS: usize = 12;
-
-pub fn view(trainer: &Trainer, shows_numbers: bool) -> Html {
+/// `remark` is a word on what has been learned.
+pub fn view(trainer: &Trainer, shows_numbers: bool, remark: Option<Html>) -> Html {
     let (rule, idea) = match trainer.algorithm {
         Algorithm::ValueIteration => (
             "V(s) ← maxₐ Σ p · (r + γ · V(s′))",
@@ -54,6 +54,7 @@ pub fn view(trainer: &Trainer, shows_numbers: bool) -> Html {
     };
     html! {
         <section class="card-box working" aria-label="The update" data-testid="working" tabindex="0">
+            {remark}
             {block("p", "rule", rule)}
             <div aria-live="polite">{ending.map(|ending| block("p", "settled", ending))}</div>
             {numbers.unwrap_or_else(hint)}
@@ -109,35 +110,14 @@ fn step(update: &StepUpdate, trainer: &Trainer) -> Html {
 }
 
 fn rollouts(update: &GroupUpdate, trainer: &Trainer) -> Html {
-    let names = &trainer.world.action_names;
-    let rows = update.rollouts.iter().map(|rollout| {
-        let actions: Vec<&str> = rollout.actions.iter().take(MOST_NAMED_ACTIONS).map(|&action| names[action]).collect();
-        let (class, sign) = if rollout.advantage > 0.0 {
-            ("gain", "+")
-        } else {
-            (if rollout.advantage < 0.0 { "loss" } else { "" }, "")
-        };
-        let cells = [
-            block("td", "", actions.join(" ") + if rollout.length > MOST_NAMED_ACTIONS { " …" } else { "" }),
-            block("td", "", rollout.length.to_string()),
-            block("td", "", format!("{:.2}", rollout.discounted_return)),
-            block("td", class, format!("{sign}{:.2}", rollout.advantage)),
-        ];
-        group("tr", "", cells)
-    });
-    let headings = ["rollout", "steps", "return", "A"].map(|name| html! { <th scope="col">{name}</th> });
-    let percent = |share: f64| decimal(100.0 * share, 0);
-    let shifts = names.iter().zip(update.before.iter().zip(&update.after)).filter(|(_, (before, _))| **before > 0.0);
-    let shifts: Vec<String> =
-        shifts.map(|(name, (&before, &after))| format!("{name} {} → {}%", percent(before), percent(after))).collect();
     let [low, high] = [1.0 - update.clip, 1.0 + update.clip].map(|bound| decimal(bound, 2));
     html! {
         <>
-            {block("p", "formula", format!("A = (return − mean {}) / deviation {}", decimal(update.mean, 2), decimal(update.deviation, 2)))}
-            <table class="rollouts"><thead><tr>{for headings}</tr></thead><tbody>{for rows}</tbody></table>
-            {block("p", "", format!("At {}: {}.", trainer.state_names[update.state], shifts.join(", ")))}
+            {advantage_rule(update, "return")}
+            {block("p", "", format!("At {}, before and after this update:", trainer.state_names[update.state]))}
+            {shifts(trainer.world.action_names.iter().copied(), &update.before, &update.after)}
             {block("p", "note", format!(
-                "ρ is an action's new probability over its old. In {PASSES} passes, clipping it to {low}–{high} held back {} of {}. Returns are discounted by γ = {}.",
+                "A is the advantage, and ρ an action's new probability over its old. In {PASSES} passes, clipping it to {low}–{high} held back {} of {}. Returns are discounted by γ = {}.",
                 update.clipped, counted(update.pushed, "action"), update.gamma,
             ))}
         </>

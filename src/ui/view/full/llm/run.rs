@@ -1,6 +1,6 @@
 use yew::prelude::*;
 
-use crate::engine::{counted, excerpt, with_commas};
+use crate::engine::{amount, counted, excerpt, with_commas};
 use crate::json::Policy;
 use crate::record::Record;
 use crate::ui::state::full::llm::{FormMessage, ModelForm, ModelRun, ModelRunMessage, ModelRunner, RunCommand};
@@ -124,13 +124,13 @@ fn summary(run: &ModelRun, setup: &Record) -> String {
     let causes = if scores.errors() > 0 { format!(" ({})", scores.failures.in_words()) } else { String::new() };
     let caveat = run.caveat().map(|caveat| format!(" {caveat}")).unwrap_or_default();
     format!(
-        "{} on {}, seed {}{}: {} of {} episodes, {}{causes}. {}, {prompt} tokens in and {completion} out.{caveat}",
+        "{} on {}, seed {}{}: {} of {}, {}{causes}. {}, {prompt} tokens in and {completion} out.{caveat}",
         excerpt(&run.settings.model),
         own.env.id(),
         own.seed,
         if own.options == setup.options { "" } else { ", with other options" },
         scores.episodes(),
-        scores.plan.rollout_count(),
+        amount(&scores.plan.rollout_count().to_string(), "episode"),
         counted(scores.errors() as usize, "error"),
         counted(run.usage.turns as usize, "turn"),
     )

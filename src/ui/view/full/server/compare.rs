@@ -108,9 +108,9 @@ fn status(compare: &ServerCompare, is_connected: bool, dispatch: &Callback<Serve
             if compare.is_running { "Opening sessions…" } else { "Nothing was played." }.into()
         }
         Some((setup, _)) => format!(
-            "{} of {} episodes with seed {}, in {}",
+            "{} of {} with seed {}, in {}",
             with_commas(played),
-            with_commas(all),
+            counted(all as usize, "episode"),
             setup.seed,
             counted(compare.sessions, "session")
         ),
