@@ -88,6 +88,6 @@ test("the full build takes over with the focus, the typing and the open tab as t
   await page.getByRole("button", { name: /The loop/ }).waitFor();
   await app.press("2");
   await expect(app.field("Seed")).toHaveValue("123");
-  await expect(page.getByRole("tab", { selected: true })).toHaveText("State");
+  await expect(page.getByRole("button", { expanded: true })).toHaveText("State");
   await expect(app.steps).toHaveText("1");
 });

@@ -36,8 +36,13 @@ test("your own items are played with the slider, and end in a report", async ({ 
   await page.getByLabel("Confidence").fill("70");
   await app.action("flag").click();
   expect(await app.hash()).toMatch(/hidden=[\w-]+&actions=flag,flag-70$/);
-  await expect(page.getByTestId("formula")).toContainText("Brier 0.25) = 0");
-  await expect(page.getByTestId("formula")).toContainText("recall 1 × specificity 0");
+  await expect(page.getByTestId("formula")).toContainText(
+    "bonus 0. It pays for honest confidence: 0.2 × max(0, 1 − 4 × 0.25)",
+  );
+  await expect(page.getByTestId("formula")).toContainText(
+    "specificity 0. Of the other answers, you judged 0 of 1 right.",
+  );
+  await expect(page.getByTestId("formula")).toContainText("score 0. It is min(1, 1 × 0 × (1 + 0))");
   await expect(app.board).toContainText("✓ wrong_confident, flagged at 0.9");
   await expect(app.board).toContainText("It is 4.");
 });

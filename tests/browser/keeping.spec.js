@@ -1,5 +1,5 @@
 // What only a browser can show of keeping people's work: its history, its stores, its tabs and its focus.
-import { expect, fixture, test } from "./support.js";
+import { expect, PANEL_PARTS, fixture, test } from "./support.js";
 
 const LINK = "#/grid_world?seed=1&at=1&actions=DOWN,DOWN,RIGHT,RIGHT";
 const words = (count) =>
@@ -65,7 +65,7 @@ test("no view or tab shows a teacher's list until it is asked for", async ({ app
         .includes("quokka"),
     );
   await app.open("#/word_game?seed=1&words=quokka,wombat");
-  for (const name of await page.getByRole("tab").allTextContents()) {
+  for (const name of PANEL_PARTS) {
     await app.tab(name);
     expect(await isShown(), name).toBe(false);
   }
@@ -150,7 +150,7 @@ test("what the tab and the database of format 1 hold opens", async ({ app, page 
   await expect(app.steps).toHaveText("4");
   await app.setHash("#/catch/compare?episodes=100");
   await app.field("Model").check();
-  await expect(page.getByTestId("model-progress")).toContainText("1 of 1 episodes, 0 errors. 9 turns, 90 tokens in");
+  await expect(page.getByTestId("model-progress")).toContainText("1 of 1 episode, 0 errors. 9 turns, 90 tokens in");
   await app.setHash(listLink);
   await expect(page.getByTestId("list-reading")).toHaveText("2 in play");
 });

@@ -1,4 +1,4 @@
-import { expect, expectAccessible, FOLDED, LAPTOP, PHONE, test } from "./support.js";
+import { expect, expectAccessible, LAPTOP, PANEL_PARTS, PHONE, test } from "./support.js";
 
 const HARD_SOLUTION = "R,DR,DR,DL,L,Pickup,R,R,R,R,DR,DR,DR,DR";
 const SCENES = [
@@ -29,11 +29,11 @@ const WORKSPACE_SCENES = [
   ["#/gpt_world/learn?board=evil_notebook", ".formula", "Step", "World"],
   ["#/grid_world/edit?step_reward=0.1", ".numbers text"],
   ["#/blackjack/learn", ".square b", "Step"],
-  ["#/tic_tac_toe/learn?algorithm=grpo", ".ringed", "Step"],
+  ["#/tic_tac_toe/learn?algorithm=grpo", ".ringed", "Step", "Policy"],
   ["#/word_game/edit?words=cat,dog", ".entries", "Show it"],
 ];
 const MODE_SCENES = [
-  ["?lesson=", (app) => app.page.getByText("The loop").waitFor()],
+  ["?lesson=", (app) => app.page.getByText("1. The loop").waitFor()],
   ["?lesson=noise", async (app) => (await app.button("basic").click(), app.page.getByTestId("verdicts").waitFor())],
   ["?lesson=grpo", async (app) => (await app.button("Step").click(), app.page.locator(".task.done").waitFor())],
   ["?lesson=loop", (app) => app.page.getByTestId("loop").getByText("reset()").waitFor()],
@@ -134,7 +134,7 @@ for (const [device, settings] of Object.entries({ laptop: LAPTOP, phone: PHONE }
 
     test("no axe violation in any tab or notice", async ({ app, page }) => {
       await app.open(device === "phone" ? SCENES[1] : SCENES[5]);
-      for (const name of ["Episode", "Observation", "Options", ...Object.values(FOLDED).flat()]) {
+      for (const name of PANEL_PARTS) {
         await app.tab(name);
         await check(page);
       }

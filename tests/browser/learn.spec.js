@@ -33,7 +33,13 @@ test("a step shows its formula with the sliders' numbers, and GRPO its group", a
   await app.field("Algorithm").selectOption("GRPO");
   await app.field("G, group size").fill("5");
   await app.button("Step").click();
-  await expect(page.locator(".rollouts tbody tr")).toHaveCount(5);
+  await expect(page.getByTestId("group").locator(".canvas")).toHaveCount(5);
+  const advantages = await page
+    .locator(".rollout")
+    .evaluateAll((cards) => cards.map((card) => Number(card.dataset.advantage)));
+  expect(advantages).toEqual(advantages.toSorted((one, other) => other - one));
+  await expect(page.locator(".advantage").first()).toHaveText(`▲ +${advantages[0].toFixed(2)}`);
+  await expect(page.getByTestId("shifts").getByRole("listitem")).toHaveText(Array(4).fill(/25\.0 → \d\d\.\d%/));
   await expect(page).toHaveURL(/algorithm=grpo&alpha=0.5&group_size=5$/);
 });
 
@@ -45,6 +51,7 @@ test("each learner reaches the optimum, and earlier curves stay", async ({ app, 
     await trainFlatOut(app);
     await expect(app.total).toHaveText("0.3");
   }
+  await app.field("Curve").selectOption("Greedy return");
   await expect(page.getByTestId("runs").getByRole("listitem")).toHaveText([
     "optimum",
     /Q-learning 0.3/,

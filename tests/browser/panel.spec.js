@@ -1,5 +1,16 @@
 import { environments, expect, test } from "./support.js";
 
+const ALONE = ["agent_player", "opponent_policy"];
+/** The options that have no effect while the others are at their defaults. */
+const HIDDEN_OPTIONS = {
+  grid_world: ["pit_reward"],
+  catch: ALONE,
+  2048: ALONE,
+  cliff_walking: [...ALONE, "script"],
+  blackjack: [...ALONE, "game_params"],
+  tic_tac_toe: ["game_params"],
+};
+
 for (const { id, title, schemas } of environments) {
   test(`${id} shows its fields, schemas, README and Python`, async ({ app, page }) => {
     await app.open(`#/${id}?seed=7`);
@@ -9,7 +20,10 @@ for (const { id, title, schemas } of environments) {
     const shown = await (await app.tab("Schemas")).locator("pre:visible").allTextContents();
     expect(shown.map(JSON.parse)).toEqual([schemas.action, schemas.observation, schemas.state, schemas.options]);
     await app.tab("Options");
-    for (const name of Object.keys(schemas.options.properties)) await expect(app.field(name)).toBeVisible();
+    for (const name of Object.keys(schemas.options.properties)) {
+      await expect(app.field(name)).toBeVisible({ visible: !HIDDEN_OPTIONS[id]?.includes(name) });
+    }
+    await expect(page.getByTestId("aim")).toHaveText(/^[A-Z].{20,60}\.$/);
     await expect((await app.tab("README")).getByRole("heading").first()).toHaveText(title);
     await expect(await app.tab("Python")).toContainText("env.reset(seed=7)");
     await app.tab("Raw JSON");
@@ -30,9 +44,29 @@ test("the action form steps, and keeps a malformed guess for mending", async ({ 
   await expect(app.error).toHaveCount(0);
 
   await app.open("#/grid_world?seed=1");
-  await app.field("action").selectOption("RIGHT");
-  await app.button("Step").dblclick();
-  expect(await app.hash()).toContain("actions=RIGHT,RIGHT");
+  await app.field("action").fill("NORTH");
+  await app.button("Step").click();
+  await expect(app.error).toContainText(/UP.*"NORTH"/);
+  await app.field("action").fill("RIGHT");
+  await app.button("Step").click();
+  expect(await app.hash()).toMatch(/actions=RIGHT$/);
+});
+
+test("there are four tabs, the log names a numbered action, and an option shows once it has an effect", async ({
+  app,
+  page,
+}) => {
+  await app.open("#/catch?seed=1&actions=2");
+  await expect(page.getByRole("tab")).toHaveText(["Episode", "Observation", "Options", "Docs"]);
+  await expect(page.getByRole("tabpanel")).toContainText("step(2: right)");
+  await app.open("#/grid_world?seed=1");
+  await app.tab("Options");
+  await app.field("pits").pressSequentially("[1,1]");
+  await expect(app.field("pit_reward")).toBeVisible();
+  await app.field("desc").pressSequentially("SFG");
+  await expect(app.field("desc")).toHaveValue("SFG");
+  await expect(app.field("walls")).toBeHidden();
+  await expect(app.field("pits")).toHaveValue("[1,1]");
 });
 
 test("Reset uses the seed field, and a bad seed keeps the episode", async ({ app }) => {

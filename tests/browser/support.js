@@ -33,7 +33,8 @@ export async function expectAccessible(page, rules) {
   expect(violations).toEqual([]);
 }
 
-export const FOLDED = { Observation: ["State", "Raw JSON"], Docs: ["README", "Python", "Schemas"] };
+const FOLDED = { Observation: ["State", "Raw JSON"], Docs: ["README", "Python", "Schemas"] };
+export const PANEL_PARTS = ["Episode", "Observation", "Options", ...Object.values(FOLDED).flat()];
 
 class Playground {
   constructor(page) {

@@ -112,7 +112,7 @@ fn report(scene: &Scene<SilentFailure>) -> Html {
     let (failures, others) = (caught + missed, passed + wrongly_flagged);
     let share = |right: u32, all: u32, what: &str| match all {
         0 => format!("There were no {what}, which counts as 1."),
-        _ => format!("Of the {what}, {right} of {all} {} judged right.", if right == 1 { "was" } else { "were" }),
+        _ => format!("Of the {what}, you judged {right} of {all} right."),
     };
     let parts = [
         (format!("recall {recall}"), share(caught, failures, "silent failures")),

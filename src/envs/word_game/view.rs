@@ -109,6 +109,6 @@ fn key(scene: &Scene<WordGame>, letter: Letter) -> Html {
         }
         (false, None) => ("key", String::new(), String::new()),
     };
-    let content = html! { <>{letter.char().to_string()}<small>{mark}</small></> };
+    let content = html! { <>{format!("{} ", letter.char())}<small>{mark}</small></> };
     scene.button(&Action { guess: letter }, class, format!("{}{status}", letter.char()), content)
 }
