@@ -36,21 +36,21 @@
   }
 
   /**
-   * @param {Record<string, Blob>} files
+   * @param {Record<string, ArrayBuffer>} files
    * @param {() => void} onProgress
    * @returns {Promise<void>}
    */
   async function start(files, onProgress) {
-    /** @type {(name: string, type: string) => Blob} */
-    const typed = (name, type) => new Blob([files[name]], { type });
+    const textOf = (/** @type {string} */ name) => new TextDecoder().decode(files[name]);
     self.fetch = async (url) => {
       const name = String(url).replace(HOME, "");
       if (!files[name]) throw new TypeError("code in the page has no network");
-      return new Response(typed(name, "application/wasm"));
+      return new Response(files[name], { headers: { "content-type": "application/wasm" } });
     };
-    const load = async (/** @type {string} */ name) => import(URL.createObjectURL(typed(name, "text/javascript")));
+    /** @type {(name: string) => Promise<any>} */
+    const load = (name) => import(`data:text/javascript;charset=utf-8,${encodeURIComponent(textOf(name))}`);
     const [loader, engine] = await Promise.all(["pyodide.mjs", "pyodide.asm.mjs"].map(load));
-    const { info, sources } = JSON.parse(await files["playground.json"].text());
+    const { info, sources } = JSON.parse(textOf("playground.json"));
     pyodide = await loader.loadPyodide({
       indexURL: HOME,
       createPyodideModule: engine.default,
@@ -77,12 +77,12 @@
     const missing = ["python", ...parts].filter((part) => !installed.has(part));
     if (missing.length === 0) return "{}";
     supply.postMessage(missing);
-    /** @type {Record<string, Blob> | string} */
+    /** @type {Record<string, ArrayBuffer> | string} */
     const files = await new Promise((resolve) => (supply.onmessage = ({ data }) => resolve(data)));
     if (typeof files === "string") throw files;
     if (!pyodide) await start(files, onProgress);
     for (const name of Object.keys(files).filter((name) => name.endsWith(".whl"))) {
-      pyodide.unpackArchive(await files[name].arrayBuffer(), "wheel", { extractDir: "/own" });
+      pyodide.unpackArchive(files[name], "wheel", { extractDir: "/own" });
     }
     missing.forEach((part) => installed.add(part));
     return handle(JSON.stringify({ do: "warm_up", modules: missing.flatMap((part) => MODULES[part] ?? []) }));

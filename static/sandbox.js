@@ -4,7 +4,7 @@
 // A sandbox is a worker inside a frame. The frame has no origin, so the code reaches nothing that the page keeps. The
 // worker inherits the frame's content security policy, which leaves it no network. No user's code runs in the frame.
 (() => {
-  const RULES = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' data: blob:; worker-src data:";
+  const RULES = "default-src 'none'; script-src 'unsafe-inline' 'unsafe-eval' data:; worker-src data:";
   const FRAME = `<meta http-equiv="Content-Security-Policy" content="${RULES}"><script>
     onmessage = ({ source, data: { script, type }, ports }) => source === parent &&
       new Worker("data:text/javascript;charset=utf-8," + encodeURIComponent(script), { type }).postMessage(null, ports);
@@ -95,13 +95,13 @@
 
   /**
    * @param {string[]} parts as python/runtime/assemble.js names them
-   * @returns {Promise<Record<string, Blob>>} their files, by name
+   * @returns {Promise<Record<string, ArrayBuffer>>} their files, by name. WebKit lets no sandbox read a blob.
    */
   async function filesOf(parts) {
     const files = Object.entries(await listing()).flatMap(([part, files]) =>
       (parts.includes(part) ? files : []).map(async ({ name, bytes, hash }) => [
         name,
-        await fileAt(`${FOLDER}${name}?v=${hash}`, part === "editor" ? 0 : bytes),
+        await (await fileAt(`${FOLDER}${name}?v=${hash}`, part === "editor" ? 0 : bytes)).arrayBuffer(),
       ]),
     );
     return Object.fromEntries(await Promise.all(files));
@@ -115,7 +115,10 @@
    */
   function open(script, type, port) {
     const supply = new MessageChannel();
-    supply.port1.onmessage = async ({ data }) => supply.port1.postMessage(await filesOf(data).catch(String));
+    supply.port1.onmessage = async ({ data }) => {
+      const files = await filesOf(data).catch(String);
+      supply.port1.postMessage(files, typeof files === "string" ? [] : Object.values(files));
+    };
     const frame = Object.assign(document.createElement("iframe"), { hidden: true, title: "Sandbox" });
     frame.sandbox.add("allow-scripts");
     frame.srcdoc = FRAME;

@@ -46,8 +46,8 @@ impl Run {
     }
 
     pub fn finish_episode(&mut self, total_reward: f64) {
-        // The window grows with the run, as the curve's axis is logarithmic.
-        let weight = 1.0 / (1.0 + self.episodes as f64 / 4.0);
+        // The window grows with the run, as the curve's axis is logarithmic. At first it takes in every episode.
+        let weight = 1.0 / (1 + self.episodes.min(8 + self.episodes / 4)) as f64;
         let recent = self.recent_return.unwrap_or(total_reward);
         self.recent_return = Some(recent + weight * (total_reward - recent));
         self.episodes += 1;

@@ -1,5 +1,5 @@
 // A policy written in the page.
-import { environments, expect, fixture, native, test } from "./support.js";
+import { environments, expect, finished, fixture, native, test } from "./support.js";
 
 async function pickModel(app, link, code) {
   await app.open(link);
@@ -15,7 +15,6 @@ async function enter(app, link, code) {
     await app.button("Run").click();
   }
 }
-const finished = (page) => expect(page.getByTestId("progress")).toContainText("episodes each");
 
 test("every environment's example plays 100 episodes", async ({ app, page }) => {
   for (const { id } of environments) {

@@ -1,6 +1,5 @@
-import { environments, expect, fixture, native, test } from "./support.js";
+import { environments, expect, finished, fixture, native, test } from "./support.js";
 
-const finished = (page) => expect(page.getByTestId("progress")).toContainText("episodes each");
 const row = (page, name) => page.getByRole("row", { name }).getByRole("cell");
 
 test("the page's figures equal the command's, to the last digit", async ({ app, page }) => {

@@ -81,7 +81,7 @@ test("hex: by keys and cells, with both boards in view and the metrics at the en
 
 test("keys go to the game after a click on a control, and to the control after Tab", async ({ app, page }) => {
   await app.open("#/grid_world?seed=1&actions=DOWN,DOWN");
-  await app.tab("State");
+  await app.tab("Observation");
   await app.press("ArrowRight");
   await expect(app.steps).toHaveText("3");
   await app.press("Tab", "Shift+Tab", "ArrowRight");

@@ -32,7 +32,8 @@ for (const { id, policies } of environments) {
     for (const policy of policies) {
       await app.open(`#/${id}?seed=2&player=${policy}`);
       await expect(app.field("Player")).toHaveValue(policy);
-      const announced = await page.locator(".detail b").textContent();
+      // A numbered action is followed by its word, as in "0: left".
+      const [announced] = (await page.locator(".detail b").textContent()).split(": ");
       // A word has no button of its own.
       if (id !== "wordle") await expect(app.action(announced.split("-")[0])).toHaveClass(/next/);
       await app.press(".");

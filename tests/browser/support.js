@@ -15,6 +15,9 @@ export const LAPTOP = { viewport: { width: 1280, height: 720 } };
 /** For what waits until Python has started, on a busy machine. */
 export const expectOfPython = expect.configure({ timeout: 240_000 });
 
+/** Waits until Compare has played all its episodes. */
+export const finished = (page) => expect(page.getByTestId("progress")).toContainText("episodes each");
+
 export const fixture = (name) => readFileSync(resolve(ROOT, "tests/fixtures", name), "utf8");
 
 /** Runs the native command, which the page must agree with. */
