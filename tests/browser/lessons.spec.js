@@ -31,6 +31,17 @@ async function complete(app, id) {
 test.describe("on a phone", () => {
   test.use(PHONE);
   for (const id of LESSONS) test(`the lesson ${id} can be done`, ({ app }) => complete(app, id));
+
+  test("the card can be enlarged and shrunk, and opens again when its task is done", async ({ app, page }) => {
+    await app.open("?lesson=grpo");
+    await app.button("Enlarge the lesson").click();
+    await expect(app.button("Start the lesson over")).toBeInViewport();
+    await app.button("Shrink the lesson").click();
+    await app.button("Shrink the lesson").click();
+    await expect(page.getByTestId("task")).toBeHidden();
+    await app.button("Step").click();
+    await expect(page.getByTestId("task").getByText("Done")).toBeInViewport();
+  });
 });
 
 test("on a laptop, the lesson that needs a server can be done", ({ app }) => complete(app, "servers"));

@@ -1,6 +1,6 @@
 //! Moves between a lesson's steps, sets the scene for each, and ticks a task once the student has done it.
 
-use super::{Compare, DRAFTS, FullEffect, LessonMessage, Offline, Task, Workspace};
+use super::{CardHeight, Compare, DRAFTS, FullEffect, LessonMessage, Offline, Task, Workspace};
 use crate::backend::Entry;
 use crate::python::Project;
 use crate::record::View;
@@ -41,7 +41,7 @@ impl State {
                 self.settle_lesson(out);
                 self.set_scene(Effect::PushAddress, out);
             }
-            LessonMessage::Resize(is_tall) => lessons.is_tall = is_tall,
+            LessonMessage::Resize(height) => lessons.height = height,
             LessonMessage::KeepOffline => {
                 lessons.offline = Offline::Fetching;
                 out.effect(FullEffect::KeepOffline);
@@ -114,7 +114,7 @@ impl State {
         let (lessons, workspace) = (&mut self.full.lessons, &mut self.full.workspace);
         if lessons.follow(&mut self.modes, out) {
             (lessons.wrong_choice, lessons.is_armed) = (None, false);
-            lessons.is_tall.take_if(|is_tall| !*is_tall);
+            lessons.height = lessons.height.max(CardHeight::Usual);
             if let Some(workspace) = workspace.as_mut().filter(|_| lessons.open_task().is_some()) {
                 workspace.pause();
                 workspace.learn.iter_mut().for_each(|learn| learn.was_trained = false);
@@ -132,7 +132,7 @@ impl State {
         lessons.is_armed |= !is_met && !is_arriving;
         if is_met && lessons.is_armed {
             lessons.mark_done(out);
-            lessons.is_tall.take_if(|is_tall| !*is_tall);
+            lessons.height = lessons.height.max(CardHeight::Usual);
             out.effect(FullEffect::ShowTaskDone);
             // The learner pauses, so that what the lesson now says stays true of the screen.
             self.full.workspace.iter_mut().for_each(Workspace::pause);

@@ -23,12 +23,20 @@ pub struct Lessons {
     pub wrong_choice: Option<usize>,
     /// Whether the task in view has been seen undone. Only then can it be the student who does it.
     pub(super) is_armed: bool,
-    /// Whether the card covers more of a narrow screen than usual, or less. `None` is its usual height.
-    pub is_tall: Option<bool>,
+    pub height: CardHeight,
     pub offline: Offline,
     /// The progress in the browser's storage, by lesson.
     stored: HashMap<String, Progress>,
     is_fetching: bool,
+}
+
+/// How much of a narrow screen the lesson covers.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum CardHeight {
+    Low,
+    #[default]
+    Usual,
+    Tall,
 }
 
 /// How far the visitor's request has come to keep everything for use without a network.
@@ -68,7 +76,7 @@ pub enum LessonMessage {
     SetUpAgain,
     Choose(usize),
     StartOver,
-    Resize(Option<bool>),
+    Resize(CardHeight),
     KeepOffline,
     KeptOffline(Result<(), String>),
 }

@@ -37,7 +37,7 @@ pub use edit::{Edit, EditMessage};
 pub use editor::{CodeMessage, Editor};
 pub use effect::{FullEffect, Question, Stored, Task};
 pub use learn::{LEARNING_SPEEDS, Learn, LearnMessage};
-pub use lessons::{LessonMessage, Lessons, ListedLesson, Offline};
+pub use lessons::{CardHeight, LessonMessage, Lessons, ListedLesson, Offline};
 pub use list_editor::{ListEditor, ListMessage};
 use list_text::ListText;
 use lists::Lists;

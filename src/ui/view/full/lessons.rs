@@ -6,7 +6,7 @@ use crate::lesson::markup::{Span, spans};
 use crate::lesson::{Diagram, Lesson, Step};
 use crate::ui::browser::services;
 use crate::ui::state::Play;
-use crate::ui::state::full::{LessonMessage, Lessons, ListedLesson, Offline};
+use crate::ui::state::full::{CardHeight, LessonMessage, Lessons, ListedLesson, Offline};
 use crate::ui::view::full::controls::warning;
 use crate::ui::view::widgets::{Button, block, group, icon, icons};
 
@@ -41,18 +41,18 @@ impl Lessons {
         };
         let small =
             |name, icon, class, message| Button::new(name).icon(icon).tip(name).class(class).sends(dispatch, message);
-        let resize = |name, icon, is_taller: bool| {
-            let wanted = if self.is_tall == Some(!is_taller) { None } else { Some(is_taller) };
+        let resize = |name, icon, limit: CardHeight| {
+            let wanted = if self.height == CardHeight::Usual { limit } else { CardHeight::Usual };
             let button = Button::new(name).icon(icon).tip(name).class("quiet icon-only resize");
-            button.enabled(self.is_tall != Some(is_taller)).sends(dispatch, LessonMessage::Resize(wanted))
+            button.enabled(self.height != limit).sends(dispatch, LessonMessage::Resize(wanted))
         };
-        let height = self.is_tall.map(|is_tall| if is_tall { "tall" } else { "low" });
+        let height = ["low", "", "tall"][self.height as usize];
         html! {
             <aside class={classes!("lesson", height, self.place().is_none().then_some("listing"))} aria-label="Lesson">
                 <div class="lesson-head">
                     if self.current().is_some() { {small("All lessons", icons::BACK, "quiet icon-only", LessonMessage::Pick(Some(String::new())))} }
                     <h2 id={self.place().is_none().then_some(HEADING_ID)} tabindex="-1">{title}</h2>
-                    {resize("Enlarge the lesson", icons::UP, true)}{resize("Shrink the lesson", icons::DOWN, false)}
+                    {resize("Enlarge the lesson", icons::UP, CardHeight::Tall)}{resize("Shrink the lesson", icons::DOWN, CardHeight::Low)}
                     {small("Close the lessons", icons::CLOSE, "quiet icon-only", LessonMessage::Pick(None))}
                 </div>
                 {body}
