@@ -1,6 +1,7 @@
 """The Gymnasium environments and the native batch, from an installed wheel."""
 
 import _thread
+import signal
 import threading
 from urllib.parse import parse_qs
 
@@ -155,7 +156,15 @@ def test_a_script_that_fails_in_one_environment_changes_none():
     assert [parse_qs(envs.link(index))["actions"] for index in range(2)] == [["1"], ["2"]]
 
 
-def test_ctrl_c_ends_a_long_call():
+@pytest.fixture
+def ctrl_c_raises():
+    # A shell starts a background job with Ctrl-C ignored, and Python then leaves it so.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
+
+
+def test_ctrl_c_ends_a_long_call(ctrl_c_raises):
     # Each reset draws 2,000 boards, so the whole call would take many minutes.
     envs = gymnasium.make_vec(gym_id("gpt_world"), 50_000, example=2000)
     # The timer's thread can only run because the call releases the GIL.
