@@ -2,12 +2,15 @@
 
 use serde_json::Value;
 
+use crate::engine::counted;
 use crate::json::shown;
 
 /// A field with one of these in its name tells the time, or names one occasion.
 const PASSING_WORDS: [&str; 12] =
     ["time", "timestamp", "elapsed", "duration", "latency", "seconds", "ms", "ts", "at", "date", "uuid", "pid"];
 const PASSING_IDS: [&str; 7] = ["episode", "session", "request", "run", "trace", "call", "instance"];
+/// How much of a text is quoted before the place where it differs from another.
+const LEADING_CHARS: usize = 16;
 
 /// The words of a name such as `target_word`, `targetWord` or `metadata.debug`, in lower case.
 pub fn words_of(name: &str) -> Vec<String> {
@@ -36,6 +39,7 @@ pub fn difference(one: &Value, other: &Value) -> Option<String> {
 
 /// As [`difference`], for any two values. `path` is what to call them.
 pub fn differing_part(one: &Value, other: &Value, path: &str) -> Option<String> {
+    let change = |one: String, other: String| Some(format!("{path} was {one} and then {other}"));
     match (one, other) {
         _ if one == other => None,
         (Value::Object(own), Value::Object(others)) => (own.keys().chain(others.keys()))
@@ -43,8 +47,34 @@ pub fn differing_part(one: &Value, other: &Value, path: &str) -> Option<String> 
             .find_map(|name| differing_part(&one[name], &other[name], &joined(path, name))),
         (Value::Array(own), Value::Array(others)) if own.len() == others.len() => (own.iter().zip(others).enumerate())
             .find_map(|(position, (own, other))| differing_part(own, other, &format!("{path}[{position}]"))),
-        (Value::String(own), Value::String(others)) if lasting_words(own).eq(lasting_words(others)) => None,
-        _ => Some(format!("{path} was {} and then {}", shown(one), shown(other))),
+        (Value::Array(own), Value::Array(others)) if shown(one) == shown(other) => {
+            let list = |items: &[Value]| format!("a list of {}", counted(items.len(), "item"));
+            change(list(own), list(others))
+        }
+        (Value::String(own), Value::String(others)) => {
+            let (own_at, other_at) = first_difference(own, others)?;
+            change(quoted_near(own, own_at), quoted_near(others, other_at))
+        }
+        _ => change(shown(one), shown(other)),
+    }
+}
+
+/// Where in each text, in bytes, its lasting words first differ from the other's.
+fn first_difference(one: &str, other: &str) -> Option<(usize, usize)> {
+    fn words_and_end(text: &str) -> impl Iterator<Item = (usize, Option<&str>)> {
+        lasting_words(text).map(|(at, word)| (at, Some(word))).chain([(text.len(), None)])
+    }
+    let ((own_at, own), (other_at, others)) = words_and_end(one).zip(words_and_end(other)).find(|(a, b)| a.1 != b.1)?;
+    let chars = own.unwrap_or_default().chars().zip(others.unwrap_or_default().chars());
+    let alike: usize = chars.take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum();
+    Some((own_at + alike, other_at + alike))
+}
+
+/// Prompts and boards often begin alike, so a quote of their start would not show the difference.
+fn quoted_near(text: &str, at: usize) -> String {
+    match text[..at].char_indices().nth_back(LEADING_CHARS - 1) {
+        Some((start @ 1.., _)) => shown(&format!("…{}", &text[start..]).into()),
+        _ => shown(&text.into()),
     }
 }
 
@@ -55,8 +85,8 @@ fn is_passing(name: &str) -> bool {
     }
 }
 
-/// The words of a text, other than random ids and times such as `2026-01-31T09:00:00`.
-fn lasting_words(text: &str) -> impl Iterator<Item = &str> {
+/// The words of a text and where they start, other than random ids and times such as `2026-01-31T09:00:00`.
+fn lasting_words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let is_id = |word: &str| {
         let digits = word.split(|c: char| !c.is_ascii_hexdigit() && !"-:T.".contains(c));
         digits.into_iter().any(|run| {
@@ -67,5 +97,6 @@ fn lasting_words(text: &str) -> impl Iterator<Item = &str> {
                 && !run.contains("--")
         })
     };
-    text.split([' ', '\n']).filter(move |word| !is_id(word))
+    let words = text.split([' ', '\n']).scan(0, |at, word| Some((std::mem::replace(at, *at + word.len() + 1), word)));
+    words.filter(move |(_, word)| !is_id(word))
 }

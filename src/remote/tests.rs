@@ -167,6 +167,38 @@ fn ids_and_times_are_no_difference_and_all_else_is() {
 }
 
 #[test]
+fn a_difference_is_quoted_where_it_lies() {
+    let part = |one: Value, other: Value| difference(&json!({"observation": one}), &json!({"observation": other}));
+    let task =
+        |id: &str, animals: &str| json!(format!("{id}: count how many legs there are in total, among {animals}"));
+    let (one, other) = ("0b9f3c1e-5d6a-4c3b-9a77-2f1e0d9c8b7a", "7e57d004-2b97-4e7a-b45f-5387367791cd");
+    assert_eq!(
+        part(task(one, "3 ducks"), task(other, "5 ants")).unwrap(),
+        r#"observation was "…in total, among 3 ducks" and then "…in total, among 5 ants""#
+    );
+    let turn = task(one, "3 ducks");
+    assert_eq!(
+        part(json!([turn]), json!([turn, turn])).unwrap(),
+        "observation was a list of 1 item and then a list of 2 items"
+    );
+}
+
+proptest! {
+    #![proptest_config(seeded(256))]
+
+    #[test]
+    fn two_texts_that_differ_are_never_quoted_alike(start in "[xé \n]{0,90}", one in "[xyé ]{0,4}", other in "[xyé ]{0,4}") {
+        let result = |end: &str| json!({"observation": format!("{start}{end}")});
+        let part = difference(&result(&one), &result(&other));
+        prop_assert_eq!(part.is_some(), one != other);
+        if let Some(quotes) = part.as_deref().and_then(|part| part.strip_prefix("observation was ")) {
+            let (first, second) = quotes.split_once(" and then ").unwrap();
+            prop_assert_ne!(first, second);
+        }
+    }
+}
+
+#[test]
 fn a_server_s_record_and_link_keep_their_format() {
     let stored: Value = serde_json::from_str(include_str!("../../tests/fixtures/format-1/server.json")).unwrap();
     let record = Record::from_json(&stored["record"].to_string()).unwrap();
