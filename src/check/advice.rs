@@ -31,7 +31,7 @@ pub const CHECKS: [Advice; 12] = [
         id: "seed",
         promise: "One seed and the same actions give the same results.",
         harm: "The rollouts of a group then face different tasks, so luck is taken for skill, and no failure can be replayed.",
-        remedy: "Accept seed in reset, set self.rng = random.Random(seed) there, and draw everything from self.rng.",
+        remedy: "Accept seed in reset, set self.rng = random.Random(seed) there, and draw everything from self.rng. Zero is a seed too, so do not treat it as a missing one.",
     },
     Advice {
         check: Check::Reset,

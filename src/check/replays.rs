@@ -24,7 +24,12 @@ struct Mismatch {
 /// Returns the verdicts on `seed` and on `reset`.
 pub async fn judge(probe: &Probe<'_>, client: &mut Client, traces: &[Trace]) -> Result<[Verdict; 2], Stop> {
     let mut compared = 0;
-    let Some(mismatch) = unless_spent(find_mismatch(probe, client, traces, &mut compared).await)?.flatten() else {
+    let mut mismatch = unless_spent(find_mismatch(probe, client, traces, &mut compared).await)?.flatten();
+    if mismatch.is_none() {
+        probe.allot(0.08);
+        mismatch = unless_spent(find_mismatch_at_zero(probe, client, traces).await)?.flatten();
+    }
+    let Some(mismatch) = mismatch else {
         return Ok([1, IN_NEW_SESSIONS.min(traces.len()) + 1]
             .map(|least| if compared >= least { Verdict::Passed } else { Verdict::spent() }));
     };
@@ -59,6 +64,22 @@ async fn find_mismatch(
             }));
         }
         history.push(again);
+    }
+    Ok(None)
+}
+
+/// `if seed:` takes 0 for no seed. No other seed shows that, and one replay may match by luck, so 0 gets many.
+async fn find_mismatch_at_zero(
+    probe: &Probe<'_>,
+    client: &mut Client,
+    traces: &[Trace],
+) -> Result<Option<Mismatch>, Stop> {
+    let Some(first) = traces.first().map(|trace| trace.until(LONGEST_REPLAY)) else { return Ok(None) };
+    for _ in 0..STEADY_RUNS {
+        let again = probe.replay_afresh(client, &first).await?;
+        if let Some((count, _)) = first.departure(&again) {
+            return Ok(Some(Mismatch { runs: [first.until(count), again.until(count)], histories: [vec![], vec![]] }));
+        }
     }
     Ok(None)
 }

@@ -1,6 +1,7 @@
 //! The planted faults are in tests/python, on real servers.
 
 use super::*;
+use crate::engine::Stream;
 use crate::envs::built_in;
 use crate::remote::testing::{StandIn, at_once};
 
@@ -26,6 +27,15 @@ fn no_built_in_game_has_an_error_and_only_echo_pays_nothing() {
         let expected: &[&str] = if env.id() == "echo" { &["signal"] } else { &[] };
         assert_eq!(ids(report.findings().map(|(check, _)| check)), expected, "{}", report.to_value(env.id()));
         assert!(report.passed().count() >= 10, "{}", report.to_value(env.id()));
+    }
+}
+
+#[test]
+fn a_seed_of_zero_that_is_ignored_is_found_although_a_replay_may_match_by_luck() {
+    for luck in 0..16 {
+        let server = StandIn::new("blackjack");
+        server.habits.coin_for_seed_zero.replace(Some(Stream::for_learner(luck)));
+        assert_eq!(ids(checked(&server, SMALL).findings().map(|(check, _)| check)), ["seed"], "luck {luck}");
     }
 }
 

@@ -1,6 +1,6 @@
 //! A built-in game that stands in for someone's server, with the habits that such servers have.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::future::ready;
 use std::rc::Rc;
 
@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::{Connection, Network, Socket, closed};
 use crate::backend::Pending;
-use crate::engine::Error;
+use crate::engine::{Error, Stream};
 use crate::json::Options;
 use crate::openenv::InProcess;
 use crate::testing::find;
@@ -26,6 +26,8 @@ pub struct StandIn {
 pub struct Habits {
     pub hides_schema: Cell<bool>,
     pub ignores_seed: Cell<bool>,
+    /// With this, it takes the seed 0 for none, and tosses a coin between two other seeds.
+    pub coin_for_seed_zero: RefCell<Option<Stream>>,
     pub has_one_session: Cell<bool>,
     /// The number of requests after which it is gone.
     pub lost_after: Cell<Option<u64>>,
@@ -85,6 +87,12 @@ impl Socket for Line {
         habits.requests.update(|count| count + 1);
         if request["type"] == "reset" && habits.ignores_seed.get() {
             request["data"]["seed"] = habits.requests.get().into();
+        }
+        if request["type"] == "reset"
+            && request["data"]["seed"] == 0
+            && let Some(coin) = &mut *habits.coin_for_seed_zero.borrow_mut()
+        {
+            request["data"]["seed"] = coin.choose(&[1, 2]).into();
         }
         let full = json!({"type": "error", "data": {"code": "CAPACITY_REACHED", "message": "1 of 1"}});
         match &mut self.session {

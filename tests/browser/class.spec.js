@@ -33,7 +33,8 @@ test("a class's policies are ranked on the same seeds, and none spoils another's
 test("a class's environments get a report each", async ({ app, page }) => {
   const sound = readFileSync(`${ROOT}/python/page/examples/guess_the_number.py`, "utf8");
   await app.open("#/build/check");
-  await app.openFiles({ "ignores the seed.py": sound.replace("Random(seed)", "SystemRandom()"), "sound.py": sound });
+  const faulty = `${sound.replace("Random(seed)", "Random(next(DRAWS))")}\nDRAWS = iter(range(10**9))`;
+  await app.openFiles({ "ignores the seed.py": faulty, "sound.py": sound });
   await expectOfPython(page.getByTestId("class-status")).toContainText("Checked 2 hand-ins");
   await expect(page.getByTestId("hand-in").locator("> summary")).toHaveText([/^sound.py No fault/, /Faults: seed/]);
   await expectAccessible(page);

@@ -9,7 +9,9 @@ import socket
 import sys
 import time
 import uuid
+from collections import defaultdict
 from enum import Enum
+from itertools import count
 from pathlib import Path
 from typing import ClassVar, Literal
 
@@ -21,6 +23,7 @@ from pydantic import Field, field_validator
 
 WORDS = ["python", "neural", "tensor", "matrix", "vector", "kernel", "lambda", "signal", "binary", "cipher"]
 GAMES = {}
+DRAWS = defaultdict(count)
 
 
 def game(name, sessions=8):
@@ -69,6 +72,11 @@ class Game(Environment):
     def state(self):
         secrets = {name: getattr(self, name, None) for name in self.SECRETS}
         return State(episode_id=self.episode_id, step_count=self.steps, **secrets)
+
+
+def unseeded(game):
+    """It stands for random.Random(): a new generator each time, but the same ones in every run of the tests."""
+    return random.Random(f"{type(game).__name__} {next(DRAWS[type(game)])}")
 
 
 class Direction(Enum):
@@ -349,20 +357,20 @@ class Showcase(Game):
 @game("unseeded_alone", sessions=1)
 class Unseeded(Hangman):
     def generator(self, _seed):
-        return random.Random()
+        return unseeded(self)
 
 
 @game("seed-slips")
 class UnseededSlips(Walk):
     def begin(self):
         super().begin()
-        self.rng = random.Random()
+        self.rng = unseeded(self)
 
 
 @game("seed-zero")
 class FalsySeed(Hangman):
     def generator(self, seed):
-        return random.Random(seed) if seed else random.Random()
+        return random.Random(seed) if seed else unseeded(self)
 
 
 @game("reset")
