@@ -6,10 +6,11 @@ import { createRequire } from "node:module";
 import { join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
-const PYODIDE_FILES = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip"];
+const PYODIDE_FILES = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm"];
 
 const [downloads, site] = process.argv.slice(2).map((path) => resolve(path));
-const [packages, wheels, folder] = [join(downloads, "node_modules"), join(downloads, "wheels"), join(site, "python")];
+const [packages, archives] = [join(downloads, "node_modules"), join(downloads, "archives")];
+const folder = join(site, "python");
 const here = fileURLToPath(new URL(".", import.meta.url));
 /** @type {Record<string, { name: string, bytes: number, hash: string }[]>} */
 const parts = {};
@@ -63,9 +64,10 @@ const sources = own.map((path) => [
   readFileSync(path, "utf8"),
 ]);
 add("python", "playground.json", JSON.stringify({ info, sources }));
-readdirSync(wheels).forEach((name) =>
-  add(name.startsWith("numpy") ? "numpy" : "openenv", name, readFileSync(join(wheels, name))),
-);
+for (const name of readdirSync(archives)) {
+  const part = name.endsWith(".zip") ? "python" : name.startsWith("numpy") ? "numpy" : "openenv";
+  add(part, name, readFileSync(join(archives, name)));
+}
 
 /** @type {typeof import("esbuild")} */
 const esbuild = createRequire(join(downloads, "package.json"))("esbuild");

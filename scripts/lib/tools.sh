@@ -199,7 +199,7 @@ need_node_packages() {
 
 # Downloads the page's Python and its code editor, and sets RUNTIME to their folder.
 need_python_runtime() {
-  RUNTIME="$CACHE/runtime-$(cat python/runtime/{package-lock.json,requirements.txt} | cksum | cut -d' ' -f1)"
+  RUNTIME="$CACHE/runtime-$(cat python/runtime/{package-lock.json,requirements.txt,precompile.*} | cksum | cut -d' ' -f1)"
   [ -e "$RUNTIME/installed" ] && return
   if ! has npm || ! python3 -m pip --version >/dev/null 2>&1; then
     say "The page's Python is downloaded with npm and pip, and one of them is missing"
@@ -211,7 +211,10 @@ need_python_runtime() {
     python3 -m pip download --quiet --disable-pip-version-check --no-deps --require-hashes --only-binary :all: \
       --platform "$PYODIDE_PLATFORM" --python-version "$PYODIDE_PYTHON" --dest "$RUNTIME/wheels" \
       --requirement python/runtime/requirements.txt >&2 &&
-    touch "$RUNTIME/installed"
+    mkdir -p "$RUNTIME/archives" &&
+    cp "$RUNTIME"/{wheels/*.whl,node_modules/pyodide/python_stdlib.zip} "$RUNTIME/archives" || return
+  node python/runtime/precompile.js "$RUNTIME" || say "The page's Python was not precompiled, so it will start more slowly"
+  touch "$RUNTIME/installed"
 }
 
 find_browser() {

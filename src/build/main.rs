@@ -41,8 +41,8 @@ fn stamp_sources() -> io::Result<()> {
 /// The files that the page is made from.
 fn watch_sources() -> io::Result<Vec<PathBuf>> {
     let sources = ["src", "static", "python/page", "index.html", "Cargo.toml", "Cargo.lock"].map(PathBuf::from);
-    let runtime =
-        ["editor.js", "package-lock.json", "requirements.txt"].map(|name| Path::new("python/runtime").join(name));
+    let runtime = ["editor.js", "package-lock.json", "precompile.py", "requirements.txt"]
+        .map(|name| Path::new("python/runtime").join(name));
     let lists = sources.iter().chain(&runtime).map(PathBuf::as_path).filter(|path| path.exists()).map(watch);
     Ok(lists.collect::<io::Result<Vec<_>>>()?.concat())
 }
