@@ -158,13 +158,16 @@ for (const [scene, width, height, hasRoomForTransport] of [
   ["?", 320, 568, false],
   ["?lesson=wire", 375, 667, false],
 ]) {
-  test(`with ${scene} at ${width}x${height}, board, actions and return are on screen`, async ({ page }) => {
+  test(`with ${scene} at ${width}x${height}, board, actions and return are on screen`, async ({ app, page }) => {
     await page.setViewportSize({ width, height });
     await page.emulateMedia({ reducedMotion: "reduce" });
+    await page.goto(`index.html${scene}#/catch`);
+    await app.board.waitFor();
     for (const link of SCENES) {
-      await page.goto("about:blank");
-      await page.goto(`index.html${scene}${link}`);
-      await page.getByTestId("board").waitFor();
+      await app.setHash(link);
+      await app.arrived();
+      await expect(page).toHaveURL((url) => url.hash.startsWith(link.split("?")[0]));
+      await app.board.waitFor();
       if (scene.includes("lesson")) await page.locator(".lesson-body").getByText(/./).nth(2).waitFor();
       expect.soft(await page.evaluate(obscured, hasRoomForTransport), link).toEqual([]);
     }

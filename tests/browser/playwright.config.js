@@ -19,7 +19,8 @@ export default defineConfig({
     actionTimeout: 90_000,
     // offline.spec.js allows them. Elsewhere they would answer before a test's own routes.
     serviceWorkers: "block",
-    launchOptions: { executablePath: process.env.CHROME },
+    // A test's page is short-lived, so optimising all but its hottest WebAssembly would take longer than it saves.
+    launchOptions: { executablePath: process.env.CHROME, args: ["--js-flags=--wasm-tiering-budget=200000000"] },
   },
   webServer: [
     { command: `node static-host.js ../../dist ${port}`, port },

@@ -6,7 +6,8 @@ import { promisify } from "node:util";
 import { expect, expectAccessible, expectOfPython, PHONE, ROOT, test } from "./support.js";
 
 const source = (path) => readFileSync(`${ROOT}/${path}`, "utf8");
-const python = async (...args) => (await promisify(execFile)(process.env.OPENENV_PYTHON, ["-B", ...args])).stdout;
+const python = async (...args) =>
+  (await promisify(execFile)(process.env.OPENENV_PYTHON, ["-B", ...args], { cwd: ROOT })).stdout;
 const linkTo = (seed, actions) =>
   `#/build?seed=${seed}&actions=${actions.map((action) => encodeURIComponent(JSON.stringify(action)))}`;
 const DICE = "tests/python/projects/dice.py";
@@ -70,22 +71,23 @@ test("a first environment is run, edited and run again, and its draft is kept", 
 });
 
 test("the same seed and actions give what CPython gives", async ({ app }) => {
-  await app.open("#/build");
-  for (const [path, actions] of [
+  const seed = 2 ** 32 + 7;
+  const cases = [
     [DICE, [{ sides: 6 }, { sides: 4 }, { sides: 20 }]],
     ["tests/python/projects/weather.py", [{ coat: "on" }, { coat: "off" }]],
     ["python/page/examples/word_game.py", [{ guess: "e" }, { guess: "a" }]],
     ["python/page/examples/grid.py", [{ direction: "DOWN" }, { direction: "RIGHT" }]],
     ["python/page/examples/coding_env.py", [{ code: "x = 2 ** 70" }, { code: "print(x / 3)" }, { code: "1/0" }]],
-  ]) {
-    const seed = 2 ** 32 + 7;
-    const expected = python(`${ROOT}/tests/python/reference.py`, `${ROOT}/${path}`, `${seed}`, JSON.stringify(actions));
+  ];
+  const expected = python("tests/python/reference.py", `${seed}`, JSON.stringify(cases));
+  await app.open("#/build");
+  for (const [position, [path, actions]] of cases.entries()) {
     await bring(app, { [path.split("/").at(-1)]: source(path) });
     await expect(app.page.getByText("Press Run to play it")).toBeVisible();
     await app.setHash(linkTo(seed, actions));
     await run(app);
     await expectOfPython(app.steps).toHaveText(`${actions.length}`);
-    for (const [step, result] of JSON.parse(await expected).entries()) {
+    for (const [step, result] of JSON.parse(await expected)[position].entries()) {
       await app.timeline.fill(`${step}`);
       expect(await app.result(), `${path}, step ${step}`).toEqual(result);
     }

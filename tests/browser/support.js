@@ -53,6 +53,10 @@ class Playground {
   async open(hash = "") {
     await this.page.goto(`index.html${hash}`);
     await this.page.getByRole("banner").waitFor();
+    await this.arrived();
+  }
+
+  async arrived() {
     await this.settled();
     // An environment may be waiting for its data.
     await this.page.locator("[aria-busy], .arriving").first().waitFor({ state: "detached" });

@@ -1,4 +1,7 @@
-"""Plays a file's environment in CPython, with none of the playground's code: reference.py FILE SEED ACTIONS"""
+"""Plays a file's environment in CPython, with none of the playground's code: reference.py SEED CASES
+
+CASES is a JSON list of pairs, each a file and its actions. One run takes them all, since importing OpenEnv is slow.
+"""
 
 import asyncio
 import dataclasses
@@ -30,4 +33,5 @@ async def results_of(path, seed, actions):
 
 
 if __name__ == "__main__":
-    print(json.dumps(asyncio.run(results_of(sys.argv[1], int(sys.argv[2]), json.loads(sys.argv[3])))))
+    seed, cases = map(json.loads, sys.argv[1:])
+    print(json.dumps([asyncio.run(results_of(path, seed, actions)) for path, actions in cases]))
