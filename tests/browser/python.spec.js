@@ -53,6 +53,12 @@ test("a first environment is run, edited and run again, and its draft is kept", 
   await expect(output(app)).toContainText("The first change is at step 2");
   await expect(app.field("It printed")).toHaveText("<b>paid</b>");
 
+  // The start used the build's bytecode. In a .pyc, a fifth byte of 1 is the mark that the build gives it.
+  const bytecode = "print(json.__file__[-4:], open(pydantic.__cached__, 'rb').read()[4])";
+  await type(app, `import json, pydantic; ${bytecode}\n${example}`);
+  await run(app);
+  await expect(output(app)).toContainText(".pyc 1");
+
   await type(app, example.replace("self.tries += 1", "self.trys += 1"));
   await run(app);
   await expect(output(app)).toContainText("guess_the_number.py, line 33: AttributeError");
