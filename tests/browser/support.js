@@ -98,9 +98,18 @@ class Playground {
     return this.openFiles({ [name]: content });
   }
 
-  openFiles(contents, input = this.page.locator("input[type=file]").first()) {
-    const file = ([name, content]) => ({ name, mimeType: "", buffer: Buffer.from(content) });
-    return input.setInputFiles(Object.entries(contents).map(file));
+  /** The full build may replace the input at any moment, and setInputFiles would then fill one that has left the page. */
+  async openFiles(contents, input = this.page.locator("input[type=file]").first()) {
+    const files = Object.entries(contents).map(([name, content]) => [name, new Uint8Array(Buffer.from(content))]);
+    const choose = (element, files) => {
+      if (!element.isConnected) return false;
+      const chosen = new DataTransfer();
+      for (const [name, bytes] of files) chosen.items.add(new File([bytes], name));
+      element.files = chosen.files;
+      element.dispatchEvent(new Event("change", { bubbles: true }));
+      return true;
+    };
+    await expect.poll(() => input.evaluate(choose, files)).toBe(true);
   }
 }
 
