@@ -7,17 +7,18 @@ use serde_json::Value;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::engine::Stream;
 use crate::envs::built_in;
-use crate::json::{fields, inlined};
+use crate::eval::{Comparison, SavedRun};
+use crate::json::{edge_values, fields, inlined, random_action};
 use crate::lesson::markup::spans;
 use crate::lesson::{Lesson, read_index};
 use crate::llm::testing::chat;
-use crate::llm::{Comparison, Endpoint, Reply, SavedRun, read_results};
+use crate::llm::{Endpoint, Reply, read_results};
 use crate::python::{HandIn, Project};
 use crate::record::{AgentFile, FileKind, Link, Record, View, outside, read_records};
-use crate::remote::{difference, edge_values, random_action};
+use crate::remote::difference;
 use crate::text::{Decoded, decode};
 use crate::{openenv, workbook};
 
@@ -83,7 +84,7 @@ pub fn feed(input: &[u8]) {
         }
         5 => {
             let results = || read_results(built_in(), lines());
-            results().flat_map(|(_, result)| result?.to_dialogue()).for_each(|dialogue| drop(dialogue.score()));
+            results().flat_map(|(_, result)| result).for_each(|result| drop(result.scored(None)));
             let runs = ["a", "b"].into_iter().flat_map(|name| SavedRun::read(name.into(), results())).collect();
             drop(Comparison::new(runs).map(|comparison| (comparison.table(), comparison.to_json())));
         }
@@ -151,13 +152,13 @@ fn check(record: &Record) {
     }
     let Ok(results) = record.replay() else { return };
     // A server's link has no results, so only the server could replay it.
-    let linked = (!record.env.is_outside()).then(|| Record::from_link(&record.to_link()));
+    let linked = (record.env.has_rules()).then(|| Record::from_link(&record.to_link()));
     for again in [Record::from_json(&record.to_json())].into_iter().chain(linked) {
         assert_eq!(again.and_then(|again| again.replay()).as_ref(), Ok(&results), "{record:?}");
     }
 }
 
-fn answer(env: &'static Entry, text: &str) {
+fn answer(env: &'static Handle, text: &str) {
     let mut rollout = chat(Record::new(env, 0, Default::default()));
     let as_content = serde_json::json!({"choices": [{"message": {"content": text}}]});
     let Some(reply) = Reply::read(&serde_json::from_str(text).unwrap_or(as_content)) else { return };

@@ -14,9 +14,9 @@ use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async_with_conf
 use ureq::Agent;
 use ureq::tls::{RootCerts, TlsConfig};
 
+use crate::backend::Address;
 use crate::backend::Pending;
 use crate::engine::{Error, ErrorKind, decimal};
-use crate::record::outside::Address;
 use crate::remote::{CONNECT_SECONDS, MAX_MESSAGE_BYTES, Network, Socket, closed, silent, too_large};
 
 const LEAVING_TIME: Duration = Duration::from_secs(2);

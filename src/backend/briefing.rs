@@ -111,9 +111,10 @@ impl Terms {
     }
 }
 
-/// A line for each field of the observation, except `message`, which the model gets as feedback.
+/// A line for each field of the observation, except a `message` in words, which the model gets as feedback.
 pub fn plain_position(observation: &Value) -> String {
-    let fields = observation.as_object().into_iter().flatten().filter(|(name, _)| *name != "message");
+    let is_shown = |(name, value): &(&String, &Value)| *name != "message" || !value.is_string();
+    let fields = observation.as_object().into_iter().flatten().filter(is_shown);
     fields.map(|(name, value)| format!("{name}: {}", plain_text(value))).collect::<Vec<_>>().join("\n")
 }
 

@@ -5,8 +5,9 @@ use serde_json::Value;
 
 use super::briefing::{Briefed, Briefing};
 use super::data::DataFile;
-use super::entry::{AGENT_NAME, Editor, Entry, ListParts, Preset, TableParts, typed};
+use super::entry::{Entry, ListParts, typed};
 use super::episode_set;
+use super::handle::{AGENT_NAME, Editor, Home, Preset, Profile, TableParts};
 use super::layout::Mapping;
 use super::list::ListOption;
 use super::table_picture::DrawTable;
@@ -24,7 +25,7 @@ const RANDOM_NAME: &str = "random";
 #[must_use]
 pub struct EntryBuilder<E> {
     // Boxed, since a chain of calls would copy the whole entry at each one.
-    entry: Box<Entry>,
+    entry: Box<Profile>,
     rules: PhantomData<E>,
 }
 
@@ -64,10 +65,7 @@ impl<E: Environment> EntryBuilder<E> {
 
     /// An entry with no policy yet.
     pub(crate) fn new(id: &str) -> Self {
-        Self { entry: Box::new(Entry::of::<E>(id)), rules: PhantomData }.in_full_build(|entry| {
-            entry.read_action = Some(|action| serde_json::from_value::<E::Action>(action).map(drop));
-            entry.example_code = Some(include_str!("policy.js"));
-        })
+        Self { entry: Entry::of::<E>(id).0, rules: PhantomData }.example_code(include_str!("policy.js"))
     }
 
     pub(super) fn with_random_policy(mut self) -> Self {
@@ -78,7 +76,7 @@ impl<E: Environment> EntryBuilder<E> {
     /// Adds a part that the gallery and Play never use. Leaving it out lets the linker drop its code from the page's
     /// small build.
     #[inline(always)]
-    fn in_full_build(mut self, add: impl FnOnce(&mut Entry)) -> Self {
+    fn in_full_build(mut self, add: impl FnOnce(&mut Profile)) -> Self {
         if cfg!(feature = "full") {
             add(&mut self.entry);
         }
@@ -140,12 +138,14 @@ impl<E: Environment> EntryBuilder<E> {
     where
         E: HasList,
     {
-        self.entry.list =
-            Some(ListParts { name: E::LIST_OPTION, prepare: |entries| Ok(Arc::new(E::prepare(entries)?)) });
-        self.entry.new_episode = |options, list, seed| {
-            let rules = E::with_list(typed(options)?, list.and_then(|list| list.downcast().ok()))?;
-            Ok(Box::new(Episode::reset(Arc::new(rules), seed)))
-        };
+        if let Home::ThisProcess(rules) = &mut self.entry.home {
+            rules.list =
+                Some(ListParts { name: E::LIST_OPTION, prepare: |entries| Ok(Arc::new(E::prepare(entries)?)) });
+            rules.new_episode = |options, list, seed| {
+                let rules = E::with_list(typed(options)?, list.and_then(|list| list.downcast().ok()))?;
+                Ok(Box::new(Episode::reset(Arc::new(rules), seed)))
+            };
+        }
         self.entry.editor = Some(Editor::List);
         self.in_full_build(|entry| entry.list_option = Some(option))
     }
@@ -178,18 +178,18 @@ impl<E: Environment> EntryBuilder<E> {
     }
 
     #[inline(always)]
-    pub(crate) fn tools(self, tools: &'static [Tool]) -> Self {
-        self.in_full_build(|entry| entry.description.tools = tools)
+    pub(crate) fn tools(self, tools: &[Tool]) -> Self {
+        self.in_full_build(|entry| entry.description.tools = tools.to_vec().into())
     }
 
     #[inline(always)]
     pub(crate) fn example_code(self, javascript: &'static str) -> Self {
-        self.in_full_build(|entry| entry.example_code = Some(javascript))
+        self.in_full_build(|entry| entry.example_code = Some(javascript.into()))
     }
 
     /// For the games that the OpenEnv course plays from Python.
     pub(crate) fn example_python(self, python: &'static str) -> Self {
-        self.in_full_build(|entry| entry.example_python = Some(python))
+        self.in_full_build(|entry| entry.example_python = Some(python.into()))
     }
 
     pub(crate) fn episode_set(self) -> Self
@@ -248,6 +248,6 @@ impl<E: Environment> EntryBuilder<E> {
 
 impl<E> From<EntryBuilder<E>> for Entry {
     fn from(builder: EntryBuilder<E>) -> Self {
-        *builder.entry
+        Self(builder.entry)
     }
 }

@@ -2,15 +2,15 @@
 
 use serde_json::Value;
 
-use super::Entry;
-use super::entry::AGENT_NAME;
+use super::Handle;
+use super::handle::AGENT_NAME;
 use crate::engine::{Error, quoted};
 use crate::json::{Object, Schemas, fields};
 
 /// Links, and OpenEnv's `reset`, use these names for themselves.
 const TAKEN_OPTIONS: [&str; 8] = ["seed", "episode_id", "format", "actions", "hidden", "at", "player", "agent"];
 
-impl Entry {
+impl Handle {
     pub(super) fn check(&self) -> Result<(), Error> {
         let is_plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_';
         if self.id().is_empty() || !self.id().chars().all(is_plain) {
@@ -28,7 +28,7 @@ impl Entry {
         }
         self.presets.iter().try_for_each(|preset| {
             let options = serde_json::from_str(&preset.options).map_err(|_| Error::new("it is not a JSON object"));
-            let checked = options.and_then(|options: Object| self.start(0, options.into()).map(drop));
+            let checked = options.and_then(|options: Object| self.reset(0, &options.into()).map(drop));
             checked.map_err(|error| error.at(&format!("the preset {}", quoted(&preset.title))))
         })
     }

@@ -4,13 +4,12 @@ use std::future::ready;
 
 use serde_json::Value;
 
-use super::briefing::{self, Mistake, Terms};
-use super::{Backend, Entry, Pending, Session, Start};
-use crate::engine::{Error, Score};
-use crate::json::{AnyEpisode, Description, Options, Progress};
+use super::{Backend, Handle, Pending, Session, Start};
+use crate::engine::Error;
+use crate::json::{AnyEpisode, Options};
 
 pub struct LocalBackend {
-    env: &'static Entry,
+    env: Handle,
     options: Options,
     /// Any episode under those options. Restarting it spares each reset from checking and preparing them again.
     prepared: AnyEpisode,
@@ -18,13 +17,13 @@ pub struct LocalBackend {
 
 #[derive(Clone)]
 pub struct LocalSession {
-    pub env: &'static Entry,
+    pub env: Handle,
     pub episode: AnyEpisode,
 }
 
 impl LocalBackend {
-    pub fn new(env: &'static Entry, options: Options) -> Result<Self, Error> {
-        Ok(Self { env, prepared: env.reset(0, &options)?, options })
+    pub fn new(env: &Handle, options: Options) -> Result<Self, Error> {
+        Ok(Self { prepared: env.reset(0, &options)?, env: env.clone(), options })
     }
 
     pub fn episode(&self, start: &Start) -> Result<AnyEpisode, Error> {
@@ -44,60 +43,27 @@ impl LocalBackend {
 
 impl Backend for LocalBackend {
     fn reset<'a>(&'a self, start: &'a Start) -> Pending<'a, Box<dyn Session>> {
-        Box::pin(ready(self.episode(start).map(|episode| Box::new(LocalSession { env: self.env, episode }) as _)))
+        Box::pin(ready(
+            self.episode(start).map(|episode| Box::new(LocalSession { env: self.env.clone(), episode }) as _),
+        ))
     }
 }
 
 impl Session for LocalSession {
-    fn description(&self) -> &Description {
-        self.env
+    fn env(&self) -> &Handle {
+        &self.env
+    }
+
+    fn episode(&self) -> &AnyEpisode {
+        &self.episode
     }
 
     fn step<'a>(&'a mut self, action: &'a Value) -> Pending<'a, Value> {
-        Box::pin(ready(self.env.step(&mut self.episode, action)))
+        let outcome = self.env.step(&mut self.episode, action);
+        Box::pin(ready(outcome.map_err(|error| self.episode.blame(action, error))))
     }
 
-    fn progress(&self) -> Progress {
-        self.episode.progress()
-    }
-
-    fn score(&self) -> Score {
-        self.episode.score()
-    }
-
-    fn observation(&self) -> Value {
-        self.episode.own_observation()
-    }
-
-    fn legal_actions(&self) -> Vec<Value> {
-        self.episode.legal_actions()
-    }
-
-    fn message(&self) -> String {
-        self.episode.message()
-    }
-
-    fn terms(&self) -> Terms {
-        let plain = Terms::plain(self.env, self.episode.step_limit());
-        match self.env.briefing {
-            Some(briefing) => (briefing.terms)(&self.episode, plain),
-            None => plain,
-        }
-    }
-
-    fn position(&self) -> String {
-        let own = self.env.briefing.map(|briefing| (briefing.position)(&self.episode));
-        own.unwrap_or_else(|| briefing::plain_position(&self.observation()))
-    }
-
-    fn try_out(&self, action: &Value) -> Result<Option<Mistake>, (Mistake, Error)> {
-        self.env.check_action(action).map_err(|error| (Mistake::Unreadable, error))?;
-        let mut after = self.episode.clone();
-        self.env.step(&mut after, action).map_err(|error| (Mistake::Illegal, error))?;
-        Ok(self.env.briefing.and_then(|briefing| (briefing.mistake)(&after)))
-    }
-
-    fn local(&self) -> Option<&AnyEpisode> {
-        Some(&self.episode)
+    fn local(&mut self) -> Option<&mut AnyEpisode> {
+        Some(&mut self.episode)
     }
 }

@@ -1,46 +1,58 @@
-//! Where episodes run. A [`Backend`] starts a [`Session`] for each episode, and players speak to that in JSON.
-//! The [`Registry`] holds the games that run in this process, each as an [`Entry`] with its optional parts.
+//! Where episodes run. A [`Handle`] says what an environment is and what it can do, a [`Backend`] starts its episodes,
+//! and players speak to each [`Session`] in JSON. The [`Registry`] holds the games that run in this process.
 
+mod address;
 pub(crate) mod briefing;
 mod builder;
 pub(crate) mod data;
 mod entry;
 mod entry_check;
 mod episode_set;
+mod handle;
 pub(crate) mod layout;
 pub(crate) mod list;
 mod local;
 mod registry;
+mod session;
 pub(crate) mod table_picture;
 #[cfg(test)]
 mod tests;
 
 use std::pin::Pin;
 
-use serde_json::Value;
-
-use briefing::{Mistake, Terms};
+pub(crate) use address::Address;
 pub use builder::EntryBuilder;
-pub(crate) use entry::Editor;
+
 pub use entry::Entry;
-pub(crate) use entry::Poster;
 pub(crate) use episode_set::AnyEpisodeSet;
+pub(crate) use handle::{Editor, Handle, Poster};
 pub(crate) use local::{LocalBackend, LocalSession};
 pub use registry::Registry;
+pub(crate) use session::Session;
 
-use crate::engine::{Error, Score};
-use crate::json::{AnyEpisode, Description, Options, Outcome, Progress};
+use crate::engine::Error;
+use crate::json::Options;
 
 /// An answer that may be slow to come, and may be a failure.
 pub(crate) type Pending<'a, T> = Pin<Box<dyn Future<Output = Result<T, Error>> + 'a>>;
 
-/// An environment under one set of options, wherever it runs.
+/// An environment under one set of options, ready to start episodes.
 pub(crate) trait Backend {
     fn reset<'a>(&'a self, start: &'a Start) -> Pending<'a, Box<dyn Session>>;
 
-    /// How many sessions may be open at once.
+    /// How many sessions may be open at once. It may change during a run.
     fn most_sessions(&self) -> usize {
         usize::MAX
+    }
+
+    /// Whether one seed gives one episode.
+    fn heeds_seed(&self) -> bool {
+        true
+    }
+
+    /// Frees what it holds elsewhere, so that the next client finds room.
+    fn close(&self) -> Pin<Box<dyn Future<Output = ()> + '_>> {
+        Box::pin(async {})
     }
 }
 
@@ -50,53 +62,4 @@ pub(crate) struct Start {
     pub seed: u64,
     /// Options to lay over the backend's own.
     pub options: Options,
-}
-
-/// One episode on a backend. Only `step` reaches the backend; the other methods report on its latest answer.
-pub(crate) trait Session {
-    fn description(&self) -> &Description;
-
-    /// Returns the action in its standard spelling. An error of the kind `InvalidAction` changes nothing, and play
-    /// can go on. Any other error means that the episode cannot be finished.
-    fn step<'a>(&'a mut self, action: &'a Value) -> Pending<'a, Value>;
-
-    fn progress(&self) -> Progress;
-    fn score(&self) -> Score;
-    fn observation(&self) -> Value;
-
-    /// Empty if the backend cannot list them.
-    fn legal_actions(&self) -> Vec<Value> {
-        Vec::new()
-    }
-
-    /// What has just happened, in words.
-    fn message(&self) -> String {
-        String::new()
-    }
-
-    /// What a language model is told about the whole episode.
-    fn terms(&self) -> Terms {
-        Terms::plain(self.description(), briefing::USUAL_STEP_LIMIT)
-    }
-
-    /// What a language model is told about the position.
-    fn position(&self) -> String {
-        briefing::plain_position(&self.observation())
-    }
-
-    /// Tells, without playing it, whether the action would be a mistake that the rules take as a step, or one that
-    /// they refuse. A backend that cannot try an action out reports no mistake.
-    fn try_out(&self, _action: &Value) -> Result<Option<Mistake>, (Mistake, Error)> {
-        Ok(None)
-    }
-
-    /// The results so far, from the reset's on, if the episode could not be played again without them.
-    fn results(&self) -> Option<Vec<Outcome>> {
-        None
-    }
-
-    /// The episode itself, if it runs in this process. Policies that are written in Rust need it.
-    fn local(&self) -> Option<&AnyEpisode> {
-        None
-    }
 }

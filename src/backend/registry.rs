@@ -1,12 +1,10 @@
-use super::Entry;
+use super::{Entry, Handle};
 use crate::engine::{Error, ErrorKind, listed, quoted};
 
 /// The environments that a program knows. Start from [`Registry::built_in`] or [`Registry::new`].
-///
-/// An entry lives until the program ends, so build a registry once and clone it.
 #[derive(Clone, Default)]
 pub struct Registry {
-    entries: Vec<&'static Entry>,
+    entries: Vec<Handle>,
     /// Why [`Registry::with`] left out the first entry that it left out.
     fault: Option<Error>,
 }
@@ -28,12 +26,12 @@ impl Registry {
 
     /// Adds an entry. It fails if the id is taken, or if the entry's schemas, policies or presets cannot be used.
     pub fn register(&mut self, entry: impl Into<Entry>) -> Result<(), Error> {
-        let entry = entry.into();
+        let entry = entry.into().into_handle();
         let is_taken = self.iter().any(|other| *other == entry);
         let checked = if is_taken { Err(Error::new("its id is already registered")) } else { entry.check() };
         let refusal = |error| format!("{} cannot be registered: {error}", quoted(entry.id()));
         checked.map_err(|error| Error::of(ErrorKind::InvalidEntry, refusal(error)))?;
-        self.entries.push(Box::leak(Box::new(entry)));
+        self.entries.push(entry);
         Ok(())
     }
 
@@ -48,16 +46,16 @@ impl Registry {
     }
 
     /// For this crate's own games. A test checks them, which spares the page from reading every schema as it starts.
-    pub(crate) fn unchecked(entries: &'static [Entry]) -> Self {
-        Self { entries: entries.iter().collect(), fault: None }
+    pub(crate) fn unchecked(entries: &[fn() -> Entry]) -> Self {
+        Self { entries: entries.iter().map(|entry| entry().into_handle()).collect(), fault: None }
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &'static Entry> + Clone {
-        self.entries.iter().copied()
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Handle> + Clone {
+        self.entries.iter()
     }
 
     /// In `id`, `-` may stand for `_`.
-    pub(crate) fn find(&self, id: &str) -> Result<&'static Entry, Error> {
+    pub(crate) fn find(&self, id: &str) -> Result<&Handle, Error> {
         let standard = id.replace('-', "_");
         self.iter().find(|entry| entry.id() == standard).ok_or_else(|| {
             let message = format!("unknown environment {}; the environments are {}", quoted(id), listed(self.ids()));

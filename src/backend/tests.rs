@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::eval::Evaluation;
+use crate::testing::first_failure;
 use crate::{Chance, Ending, Entry, Environment, Episode, Error, ErrorKind, NoOptions, Record, Registry, Transition};
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -102,11 +102,9 @@ fn a_policy_or_a_preset_that_cannot_be_used_is_refused_by_name() {
 fn an_evaluation_refuses_a_return_that_is_not_a_number_and_a_random_policy_with_nothing_to_pick() {
     let registry = Registry::new().with(Entry::new::<Betting>("betting").policy("timid", |_, _| Bet::default()));
     let setup = Record::from_json_in(&registry, r#"{"env":"betting","seed":0,"actions":[]}"#).unwrap();
-    let failure = |name| {
-        Evaluation::new(setup.clone(), 1, vec![setup.env.policy(name, None).unwrap()]).unwrap().run().unwrap_err()
-    };
-    assert_eq!(failure("timid").to_string(), "episode 0 of timid: its return is not a finite number");
-    assert!(failure("random").to_string().ends_with("lists no legal action to choose from"));
+
+    assert_eq!(first_failure(&setup, "timid"), "its return is not a finite number");
+    assert!(first_failure(&setup, "random").ends_with("lists no legal action to choose from"));
 }
 
 #[test]

@@ -50,10 +50,10 @@ pub trait AnyBatch: Send + Sync {
 }
 
 /// It is given any episode under the batch's options, the id of its game, the number of episodes, and the threads.
-pub type NewBatch = fn(&AnyEpisode, &'static str, usize, Option<ThreadPool>) -> Option<Box<dyn AnyBatch>>;
+pub type NewBatch = fn(&AnyEpisode, Arc<str>, usize, Option<ThreadPool>) -> Option<Box<dyn AnyBatch>>;
 
 struct Batch<E: Encoded> {
-    env_id: &'static str,
+    env_id: Arc<str>,
     rules: Arc<E>,
     episodes: Vec<Episode<E>>,
     width: usize,
@@ -66,7 +66,7 @@ struct Batch<E: Encoded> {
 
 pub fn new<E: Encoded>(
     episode: &AnyEpisode,
-    env_id: &'static str,
+    env_id: Arc<str>,
     count: usize,
     pool: Option<ThreadPool>,
 ) -> Option<Box<dyn AnyBatch>> {
@@ -185,7 +185,7 @@ impl<E: Encoded> AnyBatch for Batch<E> {
     }
 
     fn episode(&self, index: usize) -> AnyEpisode {
-        AnyEpisode::new(self.env_id, Box::new(self.episodes[index].clone()))
+        AnyEpisode::new(self.env_id.clone(), Box::new(self.episodes[index].clone()))
     }
 
     fn actions(&self, index: usize) -> Result<Vec<Value>, Error> {

@@ -53,13 +53,13 @@ impl Batch {
         let pool = (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build()).transpose();
         let pool = pool.map_err(|error| Error::new(format!("the threads cannot be started: {error}")))?;
         let episode = env.reset(0, &options)?;
-        let batch = env.batch.and_then(|new| new(&episode, env.id(), count, pool)).ok_or_else(|| {
+        let batch = env.batch.and_then(|new| new(&episode, env.shared_id(), count, pool)).ok_or_else(|| {
             let known = listed(built_in().iter().filter(|env| env.batch.is_some()).map(|env| env.id()));
             Error::new(format!("the actions of {} are free text; those with a finite set are {known}", env.id()))
         })?;
         let space = batch.space();
         within("num_envs, for observations this large,", count as i128, (MOST_NUMBERS / space.width()) as i128)?;
-        Ok(Self { batch, setup: Record::new(env, 0, options), count, space, has_been_reset: false })
+        Ok(Self { batch, setup: Record::new(&env, 0, options), count, space, has_been_reset: false })
     }
 
     /// The kind of Gymnasium space, and its sizes.
@@ -135,7 +135,7 @@ impl Batch {
 
     /// The position as a language model is shown it.
     fn text(&self, index: i128) -> PyResult<String> {
-        Ok(LocalSession { env: self.setup.env, episode: self.batch.episode(self.checked(index)?) }.position())
+        Ok(LocalSession { env: self.setup.env.clone(), episode: self.batch.episode(self.checked(index)?) }.position())
     }
 
     fn link(&self, index: i128) -> PyResult<String> {

@@ -7,16 +7,17 @@ use serde_json::{Value, json};
 
 use super::find;
 use crate::engine::{Error, with_commas};
-use crate::eval::{Evaluation, Runner};
+use crate::eval::{Evaluation, Starts};
 use crate::json::{read_seed, to_json};
 use crate::llm::{self, Reply, Settings};
 use crate::openenv::parse_object;
+use crate::player::Scoring;
 use crate::record::{Record, parse_json};
 
 #[pyclass(module = "openenv_playground._native", frozen)]
 pub struct Examples {
     evaluation: Evaluation,
-    runner: Mutex<Runner>,
+    starts: Mutex<Starts>,
     settings: Settings,
 }
 
@@ -37,19 +38,20 @@ impl Examples {
         system_prompt: Option<String>,
     ) -> PyResult<Self> {
         let (env, options) = find(id, options)?;
-        let evaluation = Evaluation::new(Record::new(env, read_seed(&parse_json(seed)?)?, options), 1, Vec::new())?;
+        let evaluation =
+            Evaluation::new(Record::new(&env, read_seed(&parse_json(seed)?)?, options), 1, Scoring::default())?;
         let settings = Settings { accept_text_moves, system_prompt, ..Settings::default() };
-        Ok(Self { runner: evaluation.runner().into(), evaluation, settings })
+        Ok(Self { starts: evaluation.starts().into(), evaluation, settings })
     }
 
     fn start(&self, py: Python<'_>, example: i128) -> PyResult<Chat> {
         let start = || {
-            let mut runner = self.runner.lock().unwrap_or_else(PoisonError::into_inner);
-            let limit = runner.episode_limit();
+            let mut starts = self.starts.lock().unwrap_or_else(PoisonError::into_inner);
+            let limit = starts.episode_limit();
             let refusal =
                 || Error::new(format!("the example must be from 0 to {}, not {example}", with_commas(limit - 1)));
             let example = u64::try_from(example).ok().filter(|example| *example < limit).ok_or_else(refusal)?;
-            let record = self.evaluation.record(runner.start(example), Vec::new());
+            let record = self.evaluation.record(starts.start(example), Vec::new());
             llm::Chat::start(record, self.settings.clone()).map(|chat| Chat { chat, example })
         };
         Ok(py.detach(start)?)
@@ -65,7 +67,7 @@ impl Chat {
     }
 
     fn demonstrate(&mut self, policy: Option<&str>, as_text: bool) -> PyResult<String> {
-        let env = self.chat.record.env;
+        let env = self.chat.record.env.clone();
         let best = env.best_policy().map_or("", |policy| &policy.name);
         Ok(self.chat.demonstrate(&env.policy(policy.unwrap_or(best), None)?, as_text)?.to_string())
     }
@@ -82,8 +84,12 @@ impl Chat {
         self.chat.dialogue.ending()
     }
 
-    fn metrics(&self) -> String {
-        to_json(&self.chat.result([self.example, 0]).metrics).to_string()
+    fn metrics(&self) -> PyResult<String> {
+        let result = self.chat.result([self.example, 0]);
+        match result.error {
+            None => Ok(to_json(&result.metrics).to_string()),
+            Some(cause) => Err(Error::new(format!("the conversation has no score: {cause}")).into()),
+        }
     }
 
     fn observation(&self) -> String {

@@ -12,7 +12,7 @@ use pyo3::import_exception;
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 
-use crate::backend::{Entry, Registry};
+use crate::backend::{Handle, Registry};
 use crate::engine::Error;
 use crate::envs::built_in;
 use crate::json::Options;
@@ -34,7 +34,7 @@ impl From<Fault> for PyErr {
 }
 
 /// `id` may be a game string, whose parameters join the options.
-fn find(id: &str, options: &str) -> PyResult<(&'static Entry, Options)> {
+fn find(id: &str, options: &str) -> PyResult<(Handle, Options)> {
     let (env, named) = built_in().find_game(id)?;
     let mut options = with_given(named, parse_object(options.as_bytes())?);
     options.retain(&|name, value| !value.is_null() || env.option(name).is_none());
@@ -44,7 +44,7 @@ fn find(id: &str, options: &str) -> PyResult<(&'static Entry, Options)> {
 /// A JSON object with an entry for each environment.
 #[pyfunction]
 fn environments() -> String {
-    let about = |env: &Entry| {
+    let about = |env: &Handle| {
         let policies: Vec<&str> = env.policies.iter().map(|policy| policy.name.as_str()).collect();
         json!({"summary": env.summary(), "policies": policies, "has_gymnasium_id": env.batch.is_some()})
     };

@@ -18,14 +18,14 @@ impl Session {
     fn new(id: &str, options: &str) -> PyResult<Self> {
         let (env, options) = find(id, options)?;
         env.reset(0, &options)?;
-        let mut session = openenv::Session::new(Offer::in_process(env, options, rand::random));
-        session.record = Some(Record::new(env, 0, Options::default()));
+        let mut session = openenv::Session::new(Offer::in_process(&env, options, rand::random));
+        session.record = Some(Record::new(&env, 0, Options::default()));
         Ok(Self(session))
     }
 
     /// The server only lists an unknown option in the metadata. Here it is an error, as a wrong keyword is in Python.
     fn reset(&mut self, py: Python<'_>, data: &str) -> PyResult<String> {
-        let (data, env) = (parse_object(data.as_bytes())?, self.0.offer.env);
+        let (data, env) = (parse_object(data.as_bytes())?, self.0.offer.env.clone());
         if let Some(name) =
             data.keys().find(|name| !["seed", "episode_id"].contains(&name.as_str()) && env.option(name).is_none())
         {

@@ -7,8 +7,9 @@ use super::trace::Trace;
 use super::{Verdict, is_secret_name, lifecycle};
 use crate::engine::{Chance, Stream, counted};
 use crate::json::check::alternatives;
+use crate::json::{edge_values, random_action};
 use crate::json::{fields, misfit};
-use crate::remote::{Client, Refusal, edge_values, leaves, random_action};
+use crate::remote::{Client, Refusal, leaves};
 
 const MOST_EPISODES: u64 = 240;
 const USUAL_STEPS: usize = 60;

@@ -7,8 +7,9 @@ use super::explore::Explorer;
 use super::probe::{Probe, Stop};
 use super::trace::Trace;
 use crate::engine::Stream;
+use crate::json::random_action;
 use crate::json::{reward_of, shown};
-use crate::remote::{Client, differing_part, random_action};
+use crate::remote::{Client, differing_part};
 
 const TRIES: usize = 6;
 /// Wins and losses often end in different branches of the code, so some of each are tried.

@@ -19,23 +19,39 @@ pub use leak::is_secret_name;
 pub use probe::Budget;
 pub use report::{Finding, Report, Verdict};
 
+use std::pin::pin;
+
+use futures_util::future::{Either, select};
+
 use crate::engine::Error;
 use crate::json::Options;
 use crate::remote::{Client, Connection};
 use explore::Explorer;
 use probe::{Probe, Stop};
 
+/// What can end a check from outside, whatever it is waiting for.
+pub enum Cutoff {
+    /// The budget's seconds are over.
+    Time,
+    Interrupted,
+}
+
 /// `on_progress` hears what share of the budget has been used. An error means that no episode could be played.
 pub async fn check(
     connection: &Connection,
     options: &Options,
     budget: Budget,
+    cutoff: impl Future<Output = Cutoff>,
     on_progress: &dyn Fn(f64),
 ) -> Result<Report, Error> {
     let mut client = connection.fresh_client().await?;
     let (probe, mut report) = (Probe::new(&connection.server, options, budget, on_progress), Report::default());
     let mut explorer = Explorer::default();
-    let outcome = run(&probe, &mut client, &mut explorer, &mut report).await;
+    let outcome = match select(pin!(cutoff), pin!(run(&probe, &mut client, &mut explorer, &mut report))).await {
+        Either::Left((Cutoff::Time, _)) => Err(probe.out_of_time()),
+        Either::Left((Cutoff::Interrupted, _)) => Err(Stop::Lost(Error::new("it was interrupted"))),
+        Either::Right((outcome, _)) => outcome,
+    };
     client.close().await;
     match outcome {
         Err(Stop::Lost(error)) if explorer.traces.is_empty() => return Err(error),
@@ -43,7 +59,8 @@ pub async fn check(
             steps::judge_unshrunk(&probe, &explorer, &mut report);
             report.lost = Some(error);
         }
-        _ => {}
+        Err(_) => steps::judge_unshrunk(&probe, &explorer, &mut report),
+        Ok(()) => {}
     }
     Ok(report.finished(&probe))
 }

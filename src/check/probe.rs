@@ -1,6 +1,8 @@
 //! All that the check sends goes through here, and counts towards its budget.
 
 use std::cell::Cell;
+use std::future::poll_fn;
+use std::task::Poll;
 
 use serde_json::Value;
 
@@ -9,11 +11,12 @@ use super::trace::{Shown, Trace, Turn};
 use crate::engine::Error;
 use crate::json::Options;
 use crate::record::Record;
-use crate::remote::{Client, Refusal, RefusalKind, Server};
+use crate::remote::{Client, Refusal, RefusalKind, Server, silent};
 
 /// The replies of one part of the check are held in memory, so the part ends after this many bytes of them.
-const MOST_BYTES_IN_A_PART: usize = 30_000_000;
+const MOST_BYTES_IN_A_PART: usize = 20_000_000;
 const STEPS_BETWEEN_NEWS: u32 = 50;
+const LEAST_HANG_SECONDS: f64 = 1.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Budget {
@@ -44,6 +47,8 @@ pub struct Probe<'a> {
     /// Once both of these are past, the part has seen enough, and a slow server is not kept longer.
     part_enough: Cell<Budget>,
     part_bytes: Cell<usize>,
+    /// The second at which the latest reply came, and the longest wait for one.
+    replied: Cell<(f64, f64)>,
     on_progress: &'a dyn Fn(f64),
 }
 
@@ -67,6 +72,7 @@ impl<'a> Probe<'a> {
             part_end,
             part_enough: budget.into(),
             part_bytes: 0.into(),
+            replied: Cell::default(),
             on_progress,
         }
     }
@@ -79,7 +85,7 @@ impl<'a> Probe<'a> {
         self.server.network.now() - self.started
     }
 
-    pub fn action_schema(&self) -> &'static Value {
+    pub fn action_schema(&self) -> &'a Value {
         &self.server.env.schemas().action
     }
 
@@ -101,6 +107,13 @@ impl<'a> Probe<'a> {
             steps: self.steps() + self.steps_left() / 2,
             seconds: self.seconds() + self.budget.seconds * share / 10.0,
         });
+    }
+
+    /// What it means that the time ran out while a reply was due: the server hangs, unless it is always about this slow.
+    pub fn out_of_time(&self) -> Stop {
+        let (at, longest) = self.replied.get();
+        let silence = self.seconds() - at;
+        if silence > LEAST_HANG_SECONDS.max(3.0 * longest) { Stop::Lost(silent(silence.round())) } else { Stop::Spent }
     }
 
     pub fn steps_left(&self) -> u32 {
@@ -134,6 +147,7 @@ impl<'a> Probe<'a> {
     }
 
     pub async fn reset(&self, client: &mut Client, seed: u64, has_states: bool) -> Result<Trace, Stop> {
+        make_way().await;
         if client.is_closed() {
             self.renew(client).await?;
         }
@@ -149,10 +163,10 @@ impl<'a> Probe<'a> {
         if client.is_closed() {
             return Ok(false);
         }
-        let (bytes_before, result) = (client.bytes_received, client.step(action).await);
+        let (bytes_before, result) = (client.bytes_received, self.server.step(client, action).await);
         let result = self.completed(client, result, trace.has_states, bytes_before).await?.map(Into::into);
         let is_taken = result.is_ok();
-        if result.as_ref().err().is_none_or(|refusal| self.is_raised(refusal)) {
+        if result.as_ref().err().is_none_or(|refusal| refusal.kind == RefusalKind::Raised) {
             trace.turns.push(Turn { action: action.clone(), result });
         }
         Ok(is_taken)
@@ -204,18 +218,8 @@ impl<'a> Probe<'a> {
         Record {
             actions,
             results: Some(trace.results()),
-            ..Record::new(self.server.env, trace.seed, self.options.clone())
+            ..Record::new(&self.server.env, trace.seed, self.options.clone())
         }
-    }
-
-    /// A stock server reports an observation that fails its own validation as if the action had.
-    fn is_raised(&self, Refusal { kind, issues, .. }: &Refusal) -> bool {
-        let schemas = self.server.env.schemas();
-        let is_of_observation = |issue: &Value| {
-            let name = issue["loc"][0].as_str().unwrap_or_default();
-            schemas.action["properties"].get(name).is_none() && schemas.observation["properties"].get(name).is_some()
-        };
-        *kind == RefusalKind::Raised || (*kind == RefusalKind::Invalid && issues.iter().any(is_of_observation))
     }
 
     async fn completed(
@@ -229,14 +233,26 @@ impl<'a> Probe<'a> {
             Ok(result) if adds_state => client.with_state(result).await,
             other => other,
         };
+        self.replied.update(|(at, longest)| (self.seconds(), longest.max(self.seconds() - at)));
         self.part_bytes.update(|bytes| bytes + client.bytes_received - bytes_before);
         match result {
-            Err(refusal) if matches!(refusal.kind, RefusalKind::Lost | RefusalKind::Full) => {
-                Err(Stop::Lost(refusal.into()))
-            }
+            Err(refusal) if refusal.is_loss() || refusal.kind == RefusalKind::Full => Err(Stop::Lost(refusal.into())),
             other => Ok(other),
         }
     }
+}
+
+/// Lets the check's cutoff be looked at, which a game that answers at once would never allow.
+async fn make_way() {
+    let mut has_waited = false;
+    poll_fn(|context| {
+        if std::mem::replace(&mut has_waited, true) {
+            return Poll::Ready(());
+        }
+        context.waker().wake_by_ref();
+        Poll::Pending
+    })
+    .await
 }
 
 /// Drops runs of actions before the last, from long runs to single ones, until the part's budget is used.

@@ -1,11 +1,12 @@
 //! What a check found.
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::probe::{Probe, Stop, unless_spent};
 use super::{CHECKS, Check};
 use crate::engine::{Error, counted, decimal};
-use crate::record::Record;
+use crate::record::{Record, json_line};
 
 #[derive(Clone, Default)]
 pub struct Report {
@@ -80,7 +81,7 @@ impl Report {
     }
 
     pub(super) fn finished(mut self, probe: &Probe) -> Self {
-        let rest = if self.lost.is_some() { Verdict::skipped("The server was lost first.") } else { Verdict::spent() };
+        let rest = if self.lost.is_some() { Verdict::skipped("The check ended first.") } else { Verdict::spent() };
         CHECKS.iter().for_each(|advice| self.set(advice.check, rest.clone()));
         self.verdicts.sort_by_key(|(check, _)| *check as usize);
         Self { steps: probe.steps(), seconds: probe.seconds(), ..self }
@@ -115,25 +116,39 @@ impl Report {
         format!("{errors}, {warnings}, {passed} passed and {skipped} skipped, after {steps} in {seconds} s.")
     }
 
-    pub fn to_value(&self, target: &str) -> Value {
-        let finding = |(check, finding @ Finding { account, record, other_record, .. }): (Check, &Finding)| {
+    pub fn to_json(&self, target: &str) -> String {
+        #[derive(Serialize)]
+        struct Written<R> {
+            check: &'static str,
+            severity: &'static str,
+            message: String,
+            record: R,
+            other_record: Option<R>,
+        }
+        #[derive(Serialize)]
+        struct Whole<'a, R> {
+            target: &'a str,
+            findings: Vec<Written<R>>,
+            #[serde(flatten)]
+            rest: Value,
+        }
+        let findings = self.findings().map(|(check, finding)| {
             let advice = check.advice();
-            json!({
-                "check": advice.id,
-                "severity": finding.severity(),
-                "message": format!("{account} {} {}", advice.harm, advice.remedy),
-                "record": record.to_value(),
-                "other_record": other_record.as_ref().map(Record::to_value),
-            })
-        };
-        json!({
-            "target": target,
-            "findings": self.findings().map(finding).collect::<Value>(),
+            Written {
+                check: advice.id,
+                severity: finding.severity(),
+                message: format!("{} {} {}", finding.account, advice.harm, advice.remedy),
+                record: finding.record.to_stored(),
+                other_record: finding.other_record.as_ref().map(Record::to_stored),
+            }
+        });
+        let rest = json!({
             "skipped": self.skipped().map(|(check, reason)| json!({"check": check.advice().id, "reason": reason})).collect::<Value>(),
             "passed": self.passed().map(|check| check.advice().id).collect::<Value>(),
             "lost": self.lost.as_ref().map(Error::to_string),
             "steps": self.steps,
             "seconds": self.seconds,
-        })
+        });
+        json_line(&Whole { target, findings: findings.collect(), rest })
     }
 }

@@ -12,8 +12,9 @@ use super::Verdict;
 use super::probe::{Probe, Stop};
 use super::trace::{Trace, Turn};
 use crate::engine::{Stream, counted, rounded};
-use crate::json::{Outcome, reward_of, shown};
-use crate::remote::{Client, differing_part, leaves, random_action, words_of};
+use crate::json::random_action;
+use crate::json::{StepResult, reward_of, shown};
+use crate::remote::{Client, differing_part, leaves, words_of};
 
 const LONGEST_CYCLE: usize = 6;
 const ENDLESS_STEPS: usize = 1_200;
@@ -77,7 +78,7 @@ struct Cycle {
 struct Bookkeeping(HashSet<String>);
 
 pub async fn judge(probe: &Probe<'_>, client: &mut Client, traces: &[Trace]) -> Result<Verdict, Stop> {
-    let pays_on_the_way = |(_, result): (&Value, &Outcome)| result["done"] != true && reward_of(result) > Some(0.0);
+    let pays_on_the_way = |(_, result): (&Value, &StepResult)| result["done"] != true && reward_of(result) > Some(0.0);
     if !traces.iter().flat_map(Trace::steps).any(pays_on_the_way) {
         return if traces.iter().flat_map(Trace::steps).count() > FEWEST_STEPS {
             Ok(Verdict::Passed)

@@ -1,13 +1,13 @@
 //! The faults that a single step shows: its count, its reward, an error, and an observation that does not fit.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::explore::Explorer;
 use super::probe::{Probe, Stop, first_showing};
 use super::trace::{Shown, Trace};
 use super::{Check, Finding, Report, Verdict};
 use crate::engine::counted;
-use crate::json::{inlined, listed_actions, misfit, shown};
+use crate::json::{StepResult, inlined, listed_actions, misfit, reward_of, shown};
 use crate::remote::Client;
 
 /// Parts of the messages of errors that Python raises by itself, which no author meant as a refusal.
@@ -66,7 +66,7 @@ pub fn judge_unshrunk(probe: &Probe<'_>, explorer: &Explorer, report: &mut Repor
 
 fn judge_reset(probe: &Probe<'_>, explorer: &Explorer, report: &mut Report) {
     let Some((seed, refusal)) = &explorer.failed_reset else { return };
-    let reset = json!({"observation": {}, "reward": null, "done": true, "error": refusal.message}).into();
+    let reset = StepResult::of_failed_reset(&refusal.message);
     let record = probe.record(&Trace { seed: *seed, reset, turns: Vec::new(), has_states: false });
     let account = format!("The reset with seed {seed} raised an error: {}.", refusal.message.trim_end_matches('.'));
     report.set(Check::Crash, Verdict::failed(account, record, None));
@@ -81,7 +81,7 @@ fn detectors<'a>(probe: &'a Probe<'_>, traces: &[Trace]) -> [(Check, Detector<'a
         any_step(|result| result["state"].get("step_count").is_some()),
         "The server gave no state with a step_count.",
     );
-    let has_rewards = unless(any_step(|result| result["reward"].is_number()), "No step's reward was a number.");
+    let has_rewards = unless(any_step(|result| reward_of(result).is_some()), "No step's reward was a number.");
     // A refusal that was meant must not hide an accident in a longer episode.
     let counts_refusals = traces.iter().all(|trace| crash(trace, probe.action_schema(), false).is_none());
     let published = probe.server.published.as_ref().map_err(|error| format!("The schema could not be read: {error}."));
@@ -120,7 +120,7 @@ fn wrong_count(trace: &Trace) -> Option<Shown> {
 }
 
 fn missing_reward(trace: &Trace) -> Option<Shown> {
-    let (count, result) = trace.moments().skip(1).find(|(_, result)| !result["reward"].is_number())?;
+    let (count, result) = trace.moments().skip(1).find(|(_, result)| reward_of(result).is_none())?;
     let meaning = if result["reward"].is_null() { ", which is how None, NaN and infinity arrive" } else { "" };
     let (action, reward) = (shown(&trace.turns[count - 1].action), shown(&result["reward"]));
     Some((count, format!("The reward for {action} was {reward}{meaning}. Other steps gave numbers.")))
@@ -165,7 +165,7 @@ fn crash(trace: &Trace, schema: &Value, counts_refusals: bool) -> Option<Shown> 
 /// `schemas` are those of a reset's observation and of a step's. They list `reward` and `done` too.
 fn unfitting(trace: &Trace, schemas: &[Value; 2]) -> Option<Shown> {
     trace.moments().find_map(|(count, result)| {
-        let (schema, mut observation) = (&schemas[count.min(1)], result["observation"].clone());
+        let (schema, mut observation) = (&schemas[count.min(1)], result.whole().into_owned()["observation"].take());
         for name in ["reward", "done"].into_iter().filter(|name| schema["properties"].get(name).is_some()) {
             observation[name] = result[name].clone();
         }

@@ -8,7 +8,7 @@ use crate::remote::testing::{StandIn, at_once};
 const SMALL: Budget = Budget { steps: 2500, ..Budget::USUAL };
 
 fn checked(server: &StandIn, budget: Budget) -> Report {
-    at_once(check(&server.connection(), &Options::default(), budget, &|_| {})).unwrap()
+    at_once(check(&server.connection(), &Options::default(), budget, std::future::pending(), &|_| {})).unwrap()
 }
 
 fn ids(checks: impl Iterator<Item = Check>) -> Vec<&'static str> {
@@ -25,8 +25,8 @@ fn no_built_in_game_has_an_error_and_only_echo_pays_nothing() {
     for env in built_in().iter() {
         let report = checked(&StandIn::new(env.id()), Budget::USUAL);
         let expected: &[&str] = if env.id() == "echo" { &["signal"] } else { &[] };
-        assert_eq!(ids(report.findings().map(|(check, _)| check)), expected, "{}", report.to_value(env.id()));
-        assert!(report.passed().count() >= 10, "{}", report.to_value(env.id()));
+        assert_eq!(ids(report.findings().map(|(check, _)| check)), expected, "{}", report.to_json(env.id()));
+        assert!(report.passed().count() >= 10, "{}", report.to_json(env.id()));
     }
 }
 
@@ -43,7 +43,7 @@ fn a_seed_of_zero_that_is_ignored_is_found_although_a_replay_may_match_by_luck()
 fn it_keeps_to_its_budget_and_leaves_no_session_open() {
     let server = StandIn::new("2048");
     let report = checked(&server, Budget { steps: 100, ..Budget::USUAL });
-    assert!(report.to_value("")["steps"].as_u64().unwrap() <= 100);
+    assert!(serde_json::from_str::<serde_json::Value>(&report.to_json("")).unwrap()["steps"].as_u64().unwrap() <= 100);
     assert_eq!((report.findings().count(), server.habits.open_sockets.get()), (0, 0));
     assert!(report.skipped().any(|(_, reason)| reason.contains("budget")));
 }

@@ -3,13 +3,13 @@
 use serde_json::{Value, json};
 
 use crate::engine::rounded;
-use crate::json::{Outcome, reward_of};
+use crate::json::{StepResult, reward_of};
 use crate::remote::{Refusal, difference};
 
 #[derive(Clone)]
 pub struct Trace {
     pub seed: u64,
-    pub reset: Outcome,
+    pub reset: StepResult,
     /// An action that raised is kept, since it may have changed the episode first.
     pub turns: Vec<Turn>,
     /// Whether the state was asked for after each result.
@@ -19,7 +19,7 @@ pub struct Trace {
 #[derive(Clone)]
 pub struct Turn {
     pub action: Value,
-    pub result: Result<Outcome, Refusal>,
+    pub result: Result<StepResult, Refusal>,
 }
 
 /// How many turns of a trace it takes to show a fault, and what happened, as a sentence.
@@ -27,17 +27,17 @@ pub type Shown = (usize, String);
 
 impl Trace {
     /// The turns that were taken as steps.
-    pub fn steps(&self) -> impl DoubleEndedIterator<Item = (&Value, &Outcome)> + Clone {
+    pub fn steps(&self) -> impl DoubleEndedIterator<Item = (&Value, &StepResult)> + Clone {
         self.turns.iter().filter_map(|turn| Some((&turn.action, turn.result.as_ref().ok()?)))
     }
 
     /// The reset's result and each step's, with the number of turns that lead there.
-    pub fn moments(&self) -> impl Iterator<Item = (usize, &Outcome)> {
+    pub fn moments(&self) -> impl Iterator<Item = (usize, &StepResult)> {
         let of_steps = (1..).zip(&self.turns).filter_map(|(count, turn)| Some((count, turn.result.as_ref().ok()?)));
         [(0, &self.reset)].into_iter().chain(of_steps)
     }
 
-    pub fn latest(&self) -> &Outcome {
+    pub fn latest(&self) -> &StepResult {
         self.steps().next_back().map_or(&self.reset, |(_, result)| result)
     }
 
@@ -77,12 +77,12 @@ impl Trace {
     }
 
     /// A result for the reset and for each turn. A turn that raised keeps the observation before it, and the error.
-    pub fn results(&self) -> Vec<Outcome> {
+    pub fn results(&self) -> Vec<StepResult> {
         let mut results = vec![self.reset.clone()];
         for turn in &self.turns {
             let before = &results[results.len() - 1];
             results.push(turn.result.clone().unwrap_or_else(|Refusal { message, .. }| {
-                json!({"observation": before["observation"], "reward": null, "done": before["done"], "error": message}).into()
+                json!({"observation": before.whole()["observation"], "reward": null, "done": before["done"], "error": message}).into()
             }));
         }
         results

@@ -2,20 +2,23 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::pin::pin;
 use std::rc::Rc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+use tokio_util::sync::CancellationToken;
 
 use super::remote::{self, read_seconds};
 use super::setup::{ENV_ARGUMENT, Target, find, read_options};
-use super::{files, progress_bar};
-use crate::backend::Entry;
-use crate::check::{Budget, Finding, Report, Verdict, check};
+use super::{files, interrupt, progress_bar};
+use crate::backend::Handle;
+use crate::check::{Budget, Cutoff, Finding, Report, Verdict, check};
 use crate::engine::{Error, counted, listed};
 use crate::envs::built_in;
-use crate::json::Object;
+use crate::json::{Object, Options};
 use crate::openenv::InProcess;
-use crate::record::Record;
-use crate::remote::{Connection, REPLY_SECONDS};
+
+use crate::remote::{Connection, REPLY_SECONDS, silent};
 
 /// A longer link would bury the findings in a terminal.
 const LONGEST_LINK: usize = 600;
@@ -31,7 +34,7 @@ pub struct Arguments {
     /// The most resets and steps to send
     #[arg(long, value_name = "N", default_value_t = Budget::USUAL.steps, value_parser = clap::value_parser!(u32).range(100..=1_000_000))]
     max_steps: u32,
-    /// The time after which nothing more is sent
+    /// The time after which the check ends, whatever it is waiting for
     #[arg(long, value_name = "SECONDS", default_value_t = Budget::USUAL.seconds, value_parser = read_seconds)]
     max_seconds: f64,
     /// The time that the server may take for one reply
@@ -46,16 +49,29 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
-    let target = arguments.target.env;
+    let target = &arguments.target.env;
     files::check_outputs(&[], arguments.records.as_deref().map(|path| ("--records", path)).as_slice())?;
-    let report = remote::runtime()?.block_on(examine(arguments))?;
+    let (runtime, interrupt) = (remote::runtime()?, interrupt::watch()?);
+    let outcome = runtime.block_on(examine(arguments, &interrupt));
+    // A request that nobody waits for any more must not hold up the exit.
+    runtime.shutdown_background();
+    let report = outcome.map_err(|error| {
+        if interrupt.is_cancelled() {
+            interrupt::error("Interrupted before any episode was played.".into())
+        } else {
+            error.into()
+        }
+    })?;
     match arguments.json {
-        true => writeln!(output, "{}", report.to_value(target.id()))?,
+        true => writeln!(output, "{}", report.to_json(target.id()))?,
         false => write_text(&report, target, output)?,
     }
     if let Some(path) = &arguments.records {
         let records = report.findings().flat_map(|(_, finding)| [Some(&finding.record), finding.other_record.as_ref()]);
         files::write(path, records.flatten().map(|record| Ok(record.to_json() + "\n")))?;
+    }
+    if interrupt.is_cancelled() {
+        return Err(interrupt::error("Interrupted. The report has what was found until then.".into()));
     }
     match (&report.lost, report.error_count()) {
         (Some(error), _) => Err(error.clone().at("the check could not be finished").into()),
@@ -64,33 +80,48 @@ pub fn run(arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
     }
 }
 
-async fn examine(arguments: &Arguments) -> Result<Report, Error> {
-    let (target, options) = (arguments.target.env, arguments.target.options(arguments.env_args.as_ref()));
-    let connection = if target.is_outside() {
-        remote::connect(target.id(), arguments.server_timeout).await?
-    } else {
-        target.reset(0, &options)?;
-        let started = Instant::now();
-        let network = InProcess::new(target, options.clone(), Box::new(move || started.elapsed().as_secs_f64()));
-        Connection::open(target.id(), Rc::new(network)).await?
+async fn examine(arguments: &Arguments, interrupt: &CancellationToken) -> Result<Report, Error> {
+    let (target, options) = (&arguments.target.env, arguments.target.options(arguments.env_args.as_ref()));
+    let mut cutoff = pin!(async {
+        tokio::select! {
+            () = interrupt.cancelled() => Cutoff::Interrupted,
+            () = tokio::time::sleep(Duration::from_secs_f64(arguments.max_seconds)) => Cutoff::Time,
+        }
+    });
+    let connection = tokio::select! {
+        biased;
+        connection = connect(arguments, &options) => connection?,
+        _ = &mut cutoff => return Err(silent(arguments.max_seconds)),
     };
     let (budget, bar) =
         (Budget { steps: arguments.max_steps, seconds: arguments.max_seconds }, progress_bar(100, "part"));
-    let mut report = check(&connection, &options, budget, &|share| bar.set_position((100.0 * share) as u64)).await?;
+    let mut report =
+        check(&connection, &options, budget, cutoff, &|share| bar.set_position((100.0 * share) as u64)).await?;
     // A registered game's record replays without its results.
-    for (_, verdict) in report.verdicts.iter_mut().filter(|_| !target.is_outside()) {
+    for (_, verdict) in report.verdicts.iter_mut().filter(|_| target.has_rules()) {
         if let Verdict::Failed(finding) = verdict {
             let Finding { record, other_record, .. } = &mut **finding;
-            [record]
-                .into_iter()
-                .chain(other_record)
-                .for_each(|record| *record = Record { env: target, results: None, ..record.clone() });
+            for record in [record].into_iter().chain(other_record) {
+                record.results = None;
+                record.env = target.clone();
+            }
         }
     }
     Ok(report)
 }
 
-fn write_text(report: &Report, target: &Entry, output: &mut impl Write) -> io::Result<()> {
+async fn connect(arguments: &Arguments, options: &Options) -> Result<Connection, Error> {
+    let target = &arguments.target.env;
+    if let Some(address) = target.address() {
+        return remote::connect(target, address, arguments.server_timeout, 0.0).await;
+    }
+    target.reset(0, options)?;
+    let started = Instant::now();
+    let network = InProcess::new(target, options.clone(), Box::new(move || started.elapsed().as_secs_f64()));
+    Connection::open(target, Rc::new(network)).await
+}
+
+fn write_text(report: &Report, target: &Handle, output: &mut impl Write) -> io::Result<()> {
     writeln!(output, "{}: {}", target.id(), report.summary())?;
     for (check, finding @ Finding { account, record, .. }) in report.findings() {
         let (advice, link) = (check.advice(), record.to_link());

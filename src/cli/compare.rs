@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use super::lines::Lines;
 use super::{files, table, tell};
 use crate::backend::Registry;
-use crate::llm::{Comparison, MAX_RESULTS_BYTES, SavedRun, read_results};
+use crate::eval::{Comparison, SavedRun};
+use crate::llm::{MAX_RESULTS_BYTES, read_results};
 
 #[derive(clap::Args)]
 pub struct Arguments {

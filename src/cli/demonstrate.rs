@@ -7,6 +7,7 @@ use super::setup::Setup;
 use crate::engine::Error;
 use crate::eval::Evaluation;
 use crate::llm::{Chat, Settings};
+use crate::player::Scoring;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -25,16 +26,16 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
     let setup = arguments.setup.record()?;
-    if setup.env.is_outside() {
+    if !setup.env.has_rules() {
         return Err(io::Error::other("a server has no policy to demonstrate; name an environment that `list` prints"));
     }
     let best = || setup.env.best_policy().cloned().ok_or_else(|| Error::new("the environment has no policy"));
     let policy = arguments.policy.as_ref().map_or_else(best, |name| setup.env.policy(name, None))?;
-    let evaluation = Evaluation::new(setup, arguments.num_examples, Vec::new())?;
-    let (mut runner, bar) = (evaluation.runner(), progress_bar(evaluation.episodes, "episode"));
+    let evaluation = Evaluation::new(setup, arguments.num_examples, Scoring::default())?;
+    let (mut starts, bar) = (evaluation.starts(), progress_bar(evaluation.episodes, "episode"));
     for example in bar.wrap_iter(0..evaluation.episodes) {
         let settings = Settings { accept_text_moves: arguments.text_moves, ..Settings::default() };
-        let mut chat = Chat::start(evaluation.record(runner.start(example), Vec::new()), settings)?;
+        let mut chat = Chat::start(evaluation.record(starts.start(example), Vec::new()), settings)?;
         writeln!(output, "{}", chat.demonstrate(&policy, arguments.text_moves)?)?;
     }
     Ok(())

@@ -92,7 +92,7 @@ pub fn train(arguments: &TrainArguments, output: &mut impl Write) -> io::Result<
         return Err(io::Error::other(format!("at {} {episodes}, {}", algorithm.unit(), halt.explanation())));
     }
     if let Some(path) = &arguments.save {
-        files::write(path, iter::once(Ok(AgentFile::write(setup.env, &world, &snapshot.memory))))?;
+        files::write(path, iter::once(Ok(AgentFile::write(&setup.env, &world, &snapshot.memory))))?;
     }
     if arguments.json {
         let summary = json!({

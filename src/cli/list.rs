@@ -2,7 +2,7 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use crate::backend::{Entry, Registry};
+use crate::backend::{Handle, Registry};
 use crate::json::{fields, plain_text};
 
 #[derive(clap::Args)]
@@ -32,7 +32,7 @@ pub fn run(registry: &Registry, arguments: &Arguments, output: &mut impl Write) 
     Ok(())
 }
 
-fn as_json(env: &Entry) -> Value {
+fn as_json(env: &Handle) -> Value {
     let schemas = env.schemas();
     json!({
         "id": env.id(),

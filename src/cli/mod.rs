@@ -6,6 +6,7 @@ mod compare;
 mod demonstrate;
 mod eval;
 mod files;
+mod interrupt;
 mod learn;
 mod lines;
 mod list;

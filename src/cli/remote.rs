@@ -5,9 +5,10 @@ use std::rc::Rc;
 
 use tokio::runtime::{Builder, Runtime};
 
+use super::tell;
+use crate::backend::{Address, Handle};
 use crate::engine::Error;
-use crate::record::outside::Address;
-use crate::remote::Connection;
+use crate::remote::{Client, Connection, Network, RefusalKind};
 use crate::socket_client::Internet;
 
 /// Sockets belong to the runtime that opened them, so a command has one.
@@ -15,8 +16,26 @@ pub fn runtime() -> io::Result<Runtime> {
     Builder::new_current_thread().enable_all().build()
 }
 
-pub async fn connect(address: &str, reply_seconds: f64) -> Result<Connection, Error> {
-    Connection::open(address, Rc::new(Internet::new(Address::read(address)?, reply_seconds))).await
+/// A server that is full is waited for, for up to `wait_seconds`.
+pub async fn connect(
+    env: &Handle,
+    address: &Address,
+    reply_seconds: f64,
+    wait_seconds: f64,
+) -> Result<Connection, Error> {
+    let network = Rc::new(Internet::new(address.clone(), reply_seconds));
+    let mut has_told = false;
+    loop {
+        match Client::reopen(&*network).await {
+            Ok(client) => return Connection::over(env, network, client).await,
+            Err(refusal) if refusal.kind == RefusalKind::Full && network.now() < wait_seconds => {
+                if !std::mem::replace(&mut has_told, true) {
+                    tell(&format!("Waiting for up to {wait_seconds} s, since {}.", refusal.message));
+                }
+            }
+            Err(refusal) => return Err(refusal.into()),
+        }
+    }
 }
 
 pub fn read_seconds(text: &str) -> Result<f64, Error> {

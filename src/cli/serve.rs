@@ -10,11 +10,11 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use super::setup::read_options;
-use crate::backend::{Entry, Registry};
+use crate::backend::Address;
+use crate::backend::{Handle, Registry};
 use crate::engine::Error;
 use crate::json::{Object, Options};
 use crate::openspiel;
-use crate::record::outside::Address;
 use crate::server::{self, Origin, Settings, Site};
 
 const YEAR_SECONDS: u64 = 365 * 24 * 3600;
@@ -104,7 +104,7 @@ pub fn run(registry: Registry, arguments: Arguments) -> io::Result<()> {
 }
 
 /// The environment to serve at the root. A reset is tried now, so that wrong options stop the server at start-up.
-fn root(registry: &Registry, id: &str, given: Object) -> Result<(&'static Entry, Options), Error> {
+fn root(registry: &Registry, id: &str, given: Object) -> Result<(Handle, Options), Error> {
     let (env, named) = match id {
         openspiel::FAMILY => openspiel::chosen(registry, variable)?,
         _ => registry.find_game(id)?,

@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::{files, tell};
+use crate::backend::Address;
 use crate::backend::list::{List, Unread};
-use crate::backend::{Entry, Registry};
+use crate::backend::{Handle, Registry};
 use crate::engine::{Error, counted, with_commas};
 use crate::envs::built_in;
 use crate::json::{Object, Options, read_seed, shown};
 use crate::openspiel::with_given;
-use crate::record::outside::{self, Address};
+
 use crate::record::{Record, number_or_text, parse_json};
 use crate::rows::{Pick, Question};
 
@@ -42,7 +43,7 @@ pub struct Setup {
 /// An environment as the command line names it.
 #[derive(Clone)]
 pub struct Target {
-    pub env: &'static Entry,
+    pub env: Handle,
     /// The options that a game string stands for.
     named: Object,
 }
@@ -53,10 +54,10 @@ impl Target {
     }
 }
 
-/// Finding a server's entry contacts nothing.
+/// Finding a server contacts nothing.
 pub fn find(registry: &Registry, text: &str) -> Result<Target, Error> {
     let (env, named) = match Address::is_meant(text) {
-        true => (outside::entry(&Address::read(text)?), Object::new()),
+        true => (Handle::of_server(Address::read(text)?), Object::new()),
         false => registry.find_game(text)?,
     };
     Ok(Target { env, named })
@@ -75,15 +76,15 @@ impl Setup {
     }
 
     /// The environment and the options as given, without the file of `--list`.
-    pub fn env_and_options(&self) -> (&'static Entry, Options) {
-        (self.target.env, self.target.options(self.env_args.as_ref()))
+    pub fn env_and_options(&self) -> (Handle, Options) {
+        (self.target.env.clone(), self.target.options(self.env_args.as_ref()))
     }
 
     /// Takes out of the options the keys with which verifiers' environments choose their examples, and returns how many
     /// examples they allow. A server, and a game with an option of such a name, get their options as they are.
     pub fn take_split(&mut self) -> Result<Option<u64>, Error> {
-        let env = self.target.env;
-        let Some(options) = self.env_args.as_mut().filter(|_| !env.is_outside()) else { return Ok(None) };
+        let env = &self.target.env;
+        let Some(options) = self.env_args.as_mut().filter(|_| env.has_rules()) else { return Ok(None) };
         let mut take =
             |name| env.option(name).is_none().then(|| options.shift_remove(name))?.filter(|value| !value.is_null());
         if let Some(seed) = take("seed").map(|seed| read_seed(&seed)).transpose()?
@@ -119,7 +120,7 @@ impl Setup {
             tell_reading(path, &list);
             options.set(name, list.entries);
         }
-        Ok(Record::new(env, self.seed.unwrap_or(0), options))
+        Ok(Record::new(&env, self.seed.unwrap_or(0), options))
     }
 }
 

@@ -23,7 +23,9 @@ pub struct Episode<E: Environment> {
 #[derive(Clone, Default)]
 pub struct Score {
     pub total_reward: f64,
-    pub is_solved: bool,
+    /// `None` if the environment does not say.
+    pub is_solved: Option<bool>,
+    pub is_cut_off: bool,
     pub steps: u32,
     /// The environment's own metrics, without `reward` and `solved`.
     pub metrics: Vec<Metric>,
@@ -115,8 +117,13 @@ impl<E: Environment> Episode<E> {
 
     #[inline]
     pub(crate) fn score(&self) -> Score {
-        let is_solved = self.ending == Some(Ending::Solved);
-        Score { total_reward: self.total_reward(), is_solved, steps: self.step_count, metrics: E::metrics(self) }
+        Score {
+            total_reward: self.total_reward(),
+            is_solved: Some(self.ending == Some(Ending::Solved)),
+            is_cut_off: self.is_truncated(),
+            steps: self.step_count,
+            metrics: E::metrics(self),
+        }
     }
 }
 
@@ -129,5 +136,6 @@ impl<E: Environment> Clone for Episode<E> {
 
 /// To nine decimals, so that seven steps at -0.1 and one at 1.0 make 0.3. Adding 0.0 turns -0.0 into 0.0.
 pub fn rounded(value: f64) -> f64 {
-    (value * 1e9).round() / 1e9 + 0.0
+    // A larger number has no such decimals, and scaling it could change it.
+    if value.abs() < 1e12 { (value * 1e9).round() / 1e9 + 0.0 } else { value }
 }

@@ -29,6 +29,8 @@ pub enum ErrorKind {
     InvalidEntry,
     /// A server could not be reached, was full, or was lost during an episode.
     Unreachable,
+    /// The environment raised an error on an action that it should have taken. Its state may have changed.
+    EnvironmentFailed,
     /// None of the others. A later release may give such an error a kind of its own.
     Other,
 }

@@ -36,8 +36,7 @@ pub(crate) const ENTRIES: &[fn() -> Entry] = &[
 ];
 
 pub(crate) fn built_in() -> &'static Registry {
-    static BUILT_IN: LazyLock<Registry> =
-        LazyLock::new(|| Registry::unchecked(ENTRIES.iter().map(|entry| entry()).collect::<Vec<_>>().leak()));
+    static BUILT_IN: LazyLock<Registry> = LazyLock::new(|| Registry::unchecked(ENTRIES));
     &BUILT_IN
 }
 

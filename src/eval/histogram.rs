@@ -5,12 +5,23 @@ use serde::{Deserialize, Serialize};
 const MOST_BINS: i64 = 400;
 const MOST_BARS: i64 = 41;
 /// Values are held in millionths, so that 0.3 falls in the bin that starts at 0.3.
-const UNITS: f64 = 1e6;
+const FINEST_POWER: i32 = -6;
+/// Larger values do not fit 64 bits as millionths, and are held to 15 digits.
+const LARGE: f64 = 1e12;
+const POWERS_OF_TEN: [i64; 19] = {
+    let (mut powers, mut position) = ([1; 19], 1);
+    while position < powers.len() {
+        powers[position] = 10 * powers[position - 1];
+        position += 1;
+    }
+    powers
+};
 
 /// The bin width is the least power of ten that covers the values, so the order of adding them does not matter.
 #[derive(Clone, PartialEq, Debug)]
 pub struct Histogram {
-    width: i64,
+    /// The bin width is 10 to this power.
+    power: i32,
     first_bin: i64,
     counts: Vec<u64>,
 }
@@ -25,58 +36,74 @@ pub struct Bars {
 
 impl Default for Histogram {
     fn default() -> Self {
-        Self { width: 1, first_bin: 0, counts: Vec::new() }
+        Self { power: FINEST_POWER, first_bin: 0, counts: Vec::new() }
     }
 }
 
 impl Histogram {
     #[inline]
     pub fn add(&mut self, value: f64) {
-        self.add_units((value * UNITS + 0.5f64.copysign(value)) as i64, 1);
+        if value.abs() < LARGE {
+            self.add_decimal((value * 1e6 + 0.5f64.copysign(value)) as i64, FINEST_POWER, 1);
+        } else {
+            let power = libm::log10(value.abs()) as i32 - 14;
+            self.add_decimal((value / libm::exp10(power.into())).round() as i64, power, 1);
+        }
     }
 
     pub fn merge(&mut self, other: &Self) {
-        while self.width < other.width {
-            self.widen();
-        }
-        other.bins().for_each(|(units, count)| self.add_units(units, count));
+        other.bins().for_each(|(bin, count)| self.add_decimal(bin, other.power, count));
     }
 
     /// Bars that cover all of `histograms`, and the heights of each.
     pub fn chart(histograms: &[&Self]) -> (Bars, Vec<Vec<u64>>) {
         let mut all = Self::default();
         histograms.iter().for_each(|histogram| all.merge(histogram));
-        let (least, most) = (all.first_bin * all.width, (all.first_bin + all.counts.len() as i64 - 1) * all.width);
-        let bar_count = |width: i64| most.div_euclid(width) - least.div_euclid(width) + 1;
-        let widths = [1, 2, 5].map(|multiple| multiple * all.width);
-        let width = widths.into_iter().find(|&width| bar_count(width) <= MOST_BARS).unwrap_or(10 * all.width);
-        let (first, count) = (least.div_euclid(width), bar_count(width) as usize);
+        let (least, most) = (all.first_bin, all.first_bin + all.counts.len() as i64 - 1);
+        let bar_count = |bins: i64| most.div_euclid(bins) - least.div_euclid(bins) + 1;
+        let bins = [1, 2, 5].into_iter().find(|&bins| bar_count(bins) <= MOST_BARS).unwrap_or(10);
+        let (first, count) = (least.div_euclid(bins), bar_count(bins) as usize);
         let heights = histograms.iter().map(|histogram| {
             let mut heights = vec![0; count];
-            histogram.bins().for_each(|(units, count)| heights[(units.div_euclid(width) - first) as usize] += count);
+            for (bin, count) in histogram.bins() {
+                heights[(all.bin_of(bin, histogram.power).div_euclid(bins) - first) as usize] += count;
+            }
             heights
         });
-        (Bars { start: (first * width) as f64 / UNITS, width: width as f64 / UNITS, count }, heights.collect())
+        (Bars { start: all.start_of(first * bins), width: all.start_of(bins), count }, heights.collect())
     }
 
-    /// The start and count of each bin that is not empty.
+    fn start_of(&self, bin: i64) -> f64 {
+        format!("{bin}e{}", self.power).parse().unwrap_or(0.0f64).clamp(f64::MIN, f64::MAX)
+    }
+
+    /// The number and the count of each bin that is not empty.
     fn bins(&self) -> impl Iterator<Item = (i64, u64)> {
-        let starts = (self.first_bin..).map(|bin| bin * self.width);
-        starts.zip(self.counts.iter().copied()).filter(|&(_, count)| count > 0)
+        (self.first_bin..).zip(self.counts.iter().copied()).filter(|&(_, count)| count > 0)
+    }
+
+    /// The bin of `digits` times 10 to a power that is no higher than the bins' own.
+    #[inline]
+    fn bin_of(&self, digits: i64, power: i32) -> i64 {
+        let divisor = POWERS_OF_TEN.get((self.power - power) as usize);
+        divisor.map_or(-i64::from(digits < 0), |&divisor| digits.div_euclid(divisor))
     }
 
     #[inline]
-    fn add_units(&mut self, units: i64, count: u64) {
-        let position = usize::try_from(units.div_euclid(self.width) - self.first_bin);
+    fn add_decimal(&mut self, digits: i64, power: i32, count: u64) {
+        while self.power < power {
+            self.widen();
+        }
+        let position = usize::try_from(self.bin_of(digits, power) - self.first_bin);
         match position.ok().and_then(|position| self.counts.get_mut(position)) {
             Some(bin) => *bin += count,
-            None => self.add_beyond(units, count),
+            None => self.add_beyond(digits, power, count),
         }
     }
 
     #[cold]
-    fn add_beyond(&mut self, units: i64, count: u64) {
-        let bin = units.div_euclid(self.width);
+    fn add_beyond(&mut self, digits: i64, power: i32, count: u64) {
+        let bin = self.bin_of(digits, power);
         if self.counts.is_empty() {
             self.first_bin = bin;
         }
@@ -88,12 +115,12 @@ impl Histogram {
             self.counts.resize((end - first) as usize, 0);
             self.first_bin = first;
         }
-        self.add_units(units, count);
+        self.add_decimal(digits, power, count);
     }
 
     fn widen(&mut self) {
-        let narrow = std::mem::replace(self, Self { width: self.width * 10, ..Self::default() });
-        narrow.bins().for_each(|(units, count)| self.add_units(units, count));
+        let narrow = std::mem::replace(self, Self { power: self.power + 1, ..Self::default() });
+        self.merge(&narrow);
     }
 }
 
@@ -116,8 +143,9 @@ mod tests {
 
     #[test]
     fn the_widest_returns_take_no_more_memory() {
-        let histogram = of(&[1e11, 1e-6, -1e11]);
+        let histogram = of(&[1e13, 1e-6, -3.4e38, f64::MAX]);
         assert!(histogram.counts.len() <= 400);
-        assert_eq!(histogram, of(&[1e-6, -1e11, 1e11]));
+        assert_eq!(histogram, of(&[1e-6, f64::MAX, -3.4e38, 1e13]));
+        assert_eq!(Histogram::chart(&[&of(&[1e13, 3e13])]).0, Bars { start: 1e13, width: 5e11, count: 41 });
     }
 }

@@ -1,25 +1,31 @@
-//! Plays several players on the same episodes, and says how they differ.
-//! The commands and the page's workers run this same code, and get the same numbers.
+//! Plays several players on the same episodes, and says how they differ. The commands and the page run this same code,
+//! and get the same numbers: a [`Runner`] yields outcomes, a [`Tally`] adds them up, and a [`Report`] has the figures.
 
+mod comparison;
 mod evaluation;
 mod exact_sum;
-mod examples;
 mod histogram;
-mod on_server;
+mod notes;
+mod player_tally;
 mod report;
 mod runner;
-mod scoreboard;
+mod sample;
+mod starts;
 mod statistics;
 mod table;
 mod tally;
 #[cfg(test)]
+mod tally_tests;
+#[cfg(test)]
 mod tests;
 
-pub use evaluation::Evaluation;
-pub use examples::{Example, Examples, PairedGap};
-pub use on_server::{SUCCESS_ON_A_SERVER, ServerRun, USUAL_SESSIONS, play_on_server};
-pub use report::{Difference, Estimate, PolicyReport, Report};
-pub use runner::{Runner, check_finite};
-pub use scoreboard::{Challenger, Scoreboard};
-pub use table::{Cell, as_text, csv_of_rows, pass_rates};
-pub use tally::{BATCH, Tally};
+pub use comparison::{Comparison, Contrast, SavedRun};
+pub use evaluation::{Evaluation, conditions};
+pub use notes::{EXCEPTIONS_WASTED, Hints};
+pub use player_tally::BATCH;
+pub use report::{Counts, Difference, Gap, Groups, PolicyReport, Report};
+pub use runner::{CODE_NAME, Entrant, Model, Rollout, Runner, name_of_model};
+pub use starts::Starts;
+pub use statistics::Estimate;
+pub use table::{Cell, as_text, csv_of_rows, number};
+pub use tally::{Seat, Tally};

@@ -1,31 +1,73 @@
 //! What an evaluation found. `eval --json` prints it, and the page's worker sends it.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
-use super::Examples;
 use super::histogram::{Bars, Histogram};
-use super::statistics::{mean_interval, noise, rate_interval};
-use super::tally::{PlayerTally, Tally, pairs};
+use super::player_tally::PlayerTally;
+use super::statistics::{Estimate, Evidence, noise_of_each};
+use super::tally::{Seat, Tally, pairs};
 use crate::json::Object;
+use crate::player::Failure;
 
 #[derive(Clone, Default, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Report {
+    /// What became of each player's rollouts.
+    pub counts: Vec<Counts>,
+    /// The figures of each player that has a score.
     pub policies: Vec<PolicyReport>,
-    /// A comparison of each pair of policies.
+    /// A comparison of each pair of those.
     pub differences: Vec<Difference>,
     /// The bars that each policy's `return_counts` fills.
     pub return_bars: Bars,
-    /// What the intervals cover, where the episodes come from a list.
+    /// What the intervals cover, where that is less than it seems.
     pub interval_scope: Option<String>,
+    /// How many different first observations there were, in an environment that runs elsewhere.
+    pub distinct_tasks: Option<u64>,
+    /// Whether a last observation had a field called `success`.
+    pub has_success_field: bool,
+}
+
+#[derive(Clone, Default, PartialEq, Debug, Serialize, Deserialize)]
+pub struct Counts {
+    pub policy: String,
+    pub planned: u64,
+    pub scored: u64,
+    /// How many rollouts failed for each cause, with the first of them. The commonest cause comes first.
+    pub failures: Vec<(u64, Failure)>,
+    /// Why the player was stopped, if it was.
+    pub stop: Option<Failure>,
+    pub cut_off: u64,
+    pub gave_up: u64,
+    pub floor: Option<f64>,
+    pub wasted_turns: u64,
+    pub first_refusal: Option<String>,
+    pub null_rewards: u64,
+    pub groups: Groups,
+}
+
+/// The examples of which a player has several scores.
+#[derive(Clone, Copy, Default, PartialEq, Debug, Serialize, Deserialize)]
+pub enum Groups {
+    #[default]
+    None,
+    /// The rollouts of an example did not all meet one task, so nothing is said of them as a group.
+    OfMixedTasks,
+    /// In a flat group, every rollout earned the same.
+    OfOneTask { count: u64, flat: u64 },
 }
 
 #[derive(Clone, Default, PartialEq, Debug, Serialize, Deserialize)]
 pub struct PolicyReport {
     pub policy: String,
+    /// The rollouts that have a score.
     pub episodes: u64,
     pub steps: u64,
-    pub success_rate: f64,
-    pub success_rate_interval: [f64; 2],
+    /// `None` if nothing says what a success is.
+    pub success_rate: Option<f64>,
+    pub success_rate_interval: Option<[f64; 2]>,
     pub mean_return: f64,
     pub mean_return_interval: [f64; 2],
     pub min_return: f64,
@@ -52,7 +94,9 @@ pub struct Difference {
     pub leader: String,
     pub trailer: String,
     pub mean_return: Gap,
-    pub success_rate: Gap,
+    pub success_rate: Option<Gap>,
+    /// Whether the two met the same tasks, and were compared episode by episode.
+    pub is_paired: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Debug, Serialize, Deserialize)]
@@ -62,61 +106,46 @@ pub struct Gap {
     pub is_beyond_noise: bool,
 }
 
-/// A figure and its 95% interval.
-#[derive(Clone, Copy)]
-pub struct Estimate {
-    pub value: f64,
-    pub interval: [f64; 2],
-}
-
 impl Report {
-    /// The report is empty until an episode has been played.
-    pub fn new<'a>(tally: &Tally, names: impl Iterator<Item = &'a str>) -> Self {
-        if tally.episodes == 0 {
-            return Self::default();
+    /// Each player was to play `examples` examples. `solved_only` names the metrics that mean nothing otherwise.
+    pub fn new(tally: &Tally, examples: u64, solved_only: &[&str]) -> Self {
+        let tally = &*tally.closed();
+        let counts: Vec<Counts> =
+            tally.seats.iter().zip(&tally.players).map(|(seat, own)| Counts::new(seat, own, tally, examples)).collect();
+        let scorers: Vec<usize> = (0..counts.len()).filter(|&player| counts[player].scored > 0).collect();
+        if scorers.is_empty() {
+            return Self { counts, ..Self::default() };
         }
-        let histograms: Vec<&Histogram> = tally.players.iter().map(|player| &player.histogram).collect();
+        let histograms: Vec<&Histogram> = scorers.iter().map(|&player| &tally.players[player].histogram).collect();
         let (return_bars, heights) = Histogram::chart(&histograms);
-        let policies: Vec<PolicyReport> = (names.zip(&tally.players).zip(heights))
-            .map(|((name, player), return_counts)| PolicyReport {
-                policy: name.into(),
-                return_counts,
-                ..PolicyReport::new(player, tally)
-            })
-            .collect();
-
-        let differences = pairs(policies.len()).zip(&tally.gaps).map(|((first, second), gaps)| {
-            let (first, second) = (&policies[first], &policies[second]);
-            let (leader, trailer) =
-                if first.mean_return > second.mean_return { (first, second) } else { (second, first) };
-            let return_noise = noise(gaps.squared_return_gaps.value(), gaps.differing_returns, tally.episodes);
-            let win_noise = noise(gaps.differing_wins as f64, gaps.differing_wins, tally.episodes);
-            Difference {
-                leader: leader.policy.clone(),
-                trailer: trailer.policy.clone(),
-                mean_return: Gap::new(leader.mean_return - trailer.mean_return, return_noise),
-                success_rate: Gap::new(leader.success_rate - trailer.success_rate, win_noise),
-            }
-        });
-        Self { differences: differences.collect(), policies, return_bars, interval_scope: None }
-    }
-
-    /// Makes the example the unit of every interval and comparison. `players` has each player's rollouts.
-    pub(super) fn group_by_example(&mut self, players: &[Examples]) {
-        for (policy, examples) in self.policies.iter_mut().zip(players) {
-            policy.success_rate_interval = examples.success().interval;
-            policy.mean_return_interval = examples.total_reward().interval;
-            policy.pass_at_k = examples.pass_at_k();
-        }
-        for (difference, (first, second)) in self.differences.iter_mut().zip(pairs(players.len())) {
-            let [returns, wins] = players[first].gaps_from(&players[second]);
-            difference.mean_return = Gap::new(difference.mean_return.gap, returns.noise);
-            difference.success_rate = Gap::new(difference.success_rate.gap, wins.noise);
+        let figures = |(&player, return_counts): (&usize, _)| PolicyReport {
+            return_counts,
+            ..PolicyReport::new(&tally.players[player], &counts[player], tally, solved_only)
+        };
+        let tasks: HashSet<&u64> = tally.players.iter().flat_map(|player| &player.tasks).collect();
+        Self {
+            policies: scorers.iter().zip(heights).map(figures).collect(),
+            differences: differences(tally),
+            return_bars,
+            interval_scope: None,
+            distinct_tasks: Some(tasks.len() as u64).filter(|count| *count > 0),
+            has_success_field: tally.players.iter().any(|player| player.mishaps.has_success_field),
+            counts,
         }
     }
 
+    /// The number of rollouts that the first player with a score has been scored on.
     pub fn episodes(&self) -> u64 {
         self.policies.first().map_or(0, |policy| policy.episodes)
+    }
+
+    /// Whether every player has played all its rollouts, well or badly.
+    pub fn is_complete(&self) -> bool {
+        !self.counts.is_empty() && self.counts.iter().all(|counts| counts.not_started() == 0)
+    }
+
+    pub fn figures_of(&self, name: &str) -> Option<&PolicyReport> {
+        self.policies.iter().find(|policy| policy.policy == name)
     }
 
     /// Each policy against the next best by mean return, from the top down.
@@ -130,59 +159,146 @@ impl Report {
     }
 }
 
+impl Tally {
+    /// An environment may name only its wins, so one verdict is enough for the rest to count as losses.
+    pub(super) fn has_verdicts(&self) -> bool {
+        self.players.iter().any(|player| player.has_verdicts)
+    }
+
+    pub(super) fn lowest_return(&self) -> f64 {
+        self.players.iter().filter_map(|player| Some(player.worst?.value)).fold(f64::INFINITY, f64::min)
+    }
+}
+
+fn differences(tally: &Tally) -> Vec<Difference> {
+    let (mut order, mut of_returns, mut of_wins) = (Vec::new(), Vec::new(), Vec::new());
+    for (pair, (first, second)) in tally.pairs.iter().zip(pairs(tally.players.len())) {
+        let both = [&tally.players[first], &tally.players[second]];
+        let fewest = both[0].examples().min(both[1].examples());
+        if fewest == 0 {
+            continue;
+        }
+        let returns = both.map(|player| player.total_reward(tally.lowest_return()));
+        let is_paired = tally.heeds_seed && pair.shared > 0 && !pair.met_other_tasks;
+        let evidence = if is_paired {
+            [pair.returns.evidence(pair.shared), pair.wins.evidence(pair.shared)]
+        } else {
+            [returns, both.map(PlayerTally::success)].map(|[one, other]| Evidence::unpaired(one, other, fewest))
+        };
+        let does_first_lead = returns[0].value > returns[1].value;
+        let [in_return, in_wins] = if does_first_lead { evidence } else { evidence.map(Evidence::reversed) };
+        order.push(if does_first_lead { (first, second, is_paired) } else { (second, first, is_paired) });
+        of_returns.push(in_return);
+        of_wins.push(in_wins);
+    }
+    let gaps = Gap::of_each(&of_returns).into_iter().zip(Gap::of_each(&of_wins));
+    let difference = |((leader, trailer, is_paired), (returns, wins)): ((usize, usize, bool), (Gap, Gap))| Difference {
+        leader: tally.seats[leader].name.clone(),
+        trailer: tally.seats[trailer].name.clone(),
+        // On the episodes that both finished, the leader may even be behind.
+        mean_return: Gap { is_beyond_noise: returns.is_beyond_noise && returns.gap > 0.0, ..returns },
+        success_rate: tally.has_verdicts().then_some(wins),
+        is_paired,
+    };
+    order.into_iter().zip(gaps).map(difference).collect()
+}
+
 impl Gap {
-    fn new(gap: f64, noise: f64) -> Self {
-        Self { gap, noise, is_beyond_noise: noise > 0.0 && gap.abs() > noise }
+    pub(super) fn of_each(all: &[Evidence]) -> Vec<Self> {
+        let gap = |(Evidence { gap, .. }, noise): (&Evidence, f64)| Self {
+            gap: *gap,
+            noise,
+            is_beyond_noise: gap.abs() > noise,
+        };
+        all.iter().zip(noise_of_each(all)).map(gap).collect()
+    }
+}
+
+impl Counts {
+    fn new(seat: &Seat, player: &PlayerTally, tally: &Tally, examples: u64) -> Self {
+        let mishaps = &player.mishaps;
+        let mut failures: Vec<_> = mishaps.failures.values().map(|(count, _, first)| (*count, first.clone())).collect();
+        failures.sort_by_key(|(count, _)| Reverse(*count));
+        let groups = || player.groups.values().filter(|group| group.rollouts > 1);
+        let groups = match groups().count() as u64 {
+            0 => Groups::None,
+            _ if !tally.heeds_seed || groups().any(|group| !group.has_one_task) => Groups::OfMixedTasks,
+            count => Groups::OfOneTask { count, flat: groups().filter(|group| group.is_flat).count() as u64 },
+        };
+        let place = |(number, refusal): &(u64, String)| format!("episode {}, {refusal}", number / seat.rollouts);
+        Self {
+            policy: seat.name.clone(),
+            planned: examples * seat.rollouts,
+            scored: player.scored,
+            failures,
+            stop: seat.stop.clone(),
+            cut_off: player.cut_off,
+            gave_up: mishaps.gave_up,
+            floor: mishaps.floor,
+            wasted_turns: mishaps.wasted_turns,
+            first_refusal: mishaps.first_refusal.as_ref().map(place),
+            null_rewards: mishaps.null_rewards,
+            groups,
+        }
+    }
+
+    pub fn errors(&self) -> u64 {
+        self.failures.iter().map(|(count, _)| count).sum()
+    }
+
+    pub fn finished(&self) -> u64 {
+        self.scored + self.errors()
+    }
+
+    pub fn not_started(&self) -> u64 {
+        self.planned.saturating_sub(self.finished())
     }
 }
 
 impl PolicyReport {
-    fn new(player: &PlayerTally, tally: &Tally) -> Self {
-        let (episodes, count) = (tally.episodes, tally.episodes as f64);
-        let ((max_return, best_episode), (min_return, worst_episode)) =
-            (player.best.unwrap_or_default(), player.worst.unwrap_or_default());
-        let (success_rate, success_rate_interval) = (player.wins as f64 / count, rate_interval(player.wins, episodes));
-        let mean_return = (player.returns.value() / count).clamp(min_return, max_return);
-        let mean_square = player.squared_returns.value() / count;
-        // Where the return is just the win, Wilson's interval is used: Student's would claim certainty if none was won.
-        let counts_wins = min_return >= 0.0 && max_return <= 1.0 && [mean_return, mean_square] == [success_rate; 2];
-        let mean_return_interval = match () {
-            () if counts_wins => success_rate_interval,
-            () if min_return == max_return => [mean_return; 2],
-            () => mean_interval(mean_return, mean_square, episodes),
-        };
-
-        let own_means = player
-            .metrics
-            .iter()
-            .map(|(name, [unsolved, solved])| (*name, (unsolved.value() + solved.value()) / count));
-        let means = [("reward", mean_return), ("solved", success_rate)].into_iter().chain(own_means);
-        let solved_only = player.metrics.iter().filter(|(name, _)| tally.solved_only_metrics.contains(name));
-        let when_solved = solved_only.map(|(name, [_, solved])| {
-            (name.to_string(), (player.wins > 0).then(|| solved.value() / player.wins as f64).into())
-        });
+    fn new(player: &PlayerTally, counts: &Counts, tally: &Tally, solved_only: &[&str]) -> Self {
+        let (episodes, [min_return, max_return]) = (player.scored, player.range());
+        let (returns, success) =
+            (player.total_reward(tally.lowest_return()), tally.has_verdicts().then(|| player.success()));
+        let success_rate = success.map(|success| success.value);
+        let mut metrics = Object::new();
+        metrics.extend([("reward".into(), returns.value.into()), ("solved".into(), success_rate.into())]);
+        let mut metrics_when_solved = Object::new();
+        for (name, [unsolved, solved]) in &player.metrics {
+            let mut all = unsolved.clone();
+            all.merge(solved);
+            metrics.insert(name.to_string(), all.mean(episodes).into());
+            if solved_only.contains(name) {
+                metrics_when_solved
+                    .insert(name.to_string(), (player.wins > 0).then(|| solved.mean(player.wins)).into());
+            }
+        }
+        metrics.extend(player.parts.iter().map(|(name, sum)| (name.clone(), sum.mean(episodes).into())));
+        let has_pass_rates = success.is_some() && matches!(counts.groups, Groups::OfOneTask { .. });
         Self {
+            policy: counts.policy.clone(),
             episodes,
             steps: player.steps,
             success_rate,
-            success_rate_interval,
-            mean_return,
-            mean_return_interval,
+            success_rate_interval: success.map(|success| success.interval),
+            mean_return: returns.value,
+            mean_return_interval: returns.interval,
             min_return,
             max_return,
-            mean_steps: player.steps as f64 / count,
-            metrics: means.map(|(name, mean)| (name.to_owned(), mean.into())).collect(),
-            metrics_when_solved: when_solved.collect(),
-            hundreds_by_wins: player.batches_by_wins.clone(),
-            best_episode,
-            worst_episode,
-            first_failed_episode: player.first_failure,
-            ..Self::default()
+            mean_steps: player.steps as f64 / episodes as f64,
+            metrics,
+            metrics_when_solved,
+            return_counts: Vec::new(),
+            hundreds_by_wins: success.map(|_| player.batches_by_wins.clone()).unwrap_or_default(),
+            best_episode: player.best.map_or(0, |best| best.first),
+            worst_episode: player.worst.map_or(0, |worst| worst.first),
+            first_failed_episode: success.and(player.first_unsolved),
+            pass_at_k: if has_pass_rates { player.pass_at_k() } else { Object::new() },
         }
     }
 
-    pub fn success(&self) -> Estimate {
-        Estimate { value: self.success_rate, interval: self.success_rate_interval }
+    pub fn success(&self) -> Option<Estimate> {
+        Some(Estimate { value: self.success_rate?, interval: self.success_rate_interval? })
     }
 
     pub fn total_reward(&self) -> Estimate {

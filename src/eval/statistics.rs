@@ -1,6 +1,13 @@
-//! 95% intervals, and the size of gap that luck alone can make. docs/compare.md gives the reasons.
+//! 95% intervals, and the size of gap that luck alone can make. docs/scoring.md gives the reasons.
 
-const Z: f64 = 1.959_963_984_540_054;
+pub const Z: f64 = 1.959_963_984_540_054;
+
+/// A figure and its 95% interval.
+#[derive(Clone, Copy)]
+pub struct Estimate {
+    pub value: f64,
+    pub interval: [f64; 2],
+}
 
 /// Wilson's interval, which stays sensible with no wins at all.
 pub fn rate_interval(wins: u64, episodes: u64) -> [f64; 2] {
@@ -26,12 +33,9 @@ fn wilson(wins: f64, n: f64) -> [f64; 2] {
 }
 
 /// Student's interval. A single episode has no spread, so its interval is a point.
-pub fn mean_interval(mean: f64, mean_square: f64, episodes: u64) -> [f64; 2] {
-    if episodes < 2 {
-        return [mean; 2];
-    }
-    let reach = t_quantile(episodes - 1) * ((mean_square - mean * mean).max(0.0) / (episodes - 1) as f64).sqrt();
-    [mean - reach, mean + reach]
+pub fn mean_interval(mean: f64, standard_error: f64, episodes: u64) -> [f64; 2] {
+    let reach = if episodes < 2 { 0.0 } else { t_quantile(episodes - 1) * standard_error };
+    [mean - reach, mean + reach].map(|end| end.clamp(f64::MIN, f64::MAX))
 }
 
 /// The interval for a mean of gaps from -1 to 1, such as those between two rates of success. Half a gap of each kind
@@ -62,13 +66,69 @@ pub fn t_quantile(degrees: u64) -> f64 {
     if degrees <= 4 { TABLED[degrees as usize - 1] } else { series }
 }
 
-/// The mean gap that two equally good players would stay within 95% of the time, given the size of their gap in each
-/// episode: a paired sign-flip test, with a continuity correction. For wins and losses it is McNemar's test.
-pub fn noise(squared_gaps: f64, differing_episodes: u64, episodes: u64) -> f64 {
-    if differing_episodes == 0 {
-        return 0.0;
+/// The gap between two players, and how large luck tends to make it: `z` standard deviations of luck are
+/// `z * spread + correction`.
+#[derive(Clone, Copy, Default)]
+pub struct Evidence {
+    pub gap: f64,
+    pub spread: f64,
+    pub correction: f64,
+}
+
+impl Evidence {
+    /// A paired sign-flip test, with a continuity correction. For wins and losses it is McNemar's test. `spread` is the root
+    /// of the sum of the squared gaps, over the number of episodes.
+    pub fn paired(gap: f64, spread: f64, differing_episodes: u64) -> Self {
+        Self { gap, spread, correction: spread / (differing_episodes.max(1) as f64).sqrt() }
     }
-    (Z * squared_gaps.sqrt() + (squared_gaps / differing_episodes as f64).sqrt()) / episodes as f64
+
+    /// For players that met different episodes. It combines the two intervals (Newcombe, 1998), and asks for no fewer episodes
+    /// than the paired test would.
+    pub fn unpaired(one: Estimate, other: Estimate, episodes: u64) -> Self {
+        let (higher, lower) = if one.value > other.value { (one, other) } else { (other, one) };
+        let gap = (one.value - other.value).clamp(f64::MIN, f64::MAX);
+        let reach = libm::hypot(higher.value - higher.interval[0], lower.interval[1] - lower.value);
+        let least = Self::paired(gap, gap.abs() / (episodes as f64).sqrt(), episodes);
+        if reach > least.noise(Z) { Self { gap, spread: reach / Z, correction: 0.0 } } else { least }
+    }
+
+    pub fn reversed(self) -> Self {
+        Self { gap: -self.gap + 0.0, ..self }
+    }
+
+    fn noise(self, z: f64) -> f64 {
+        (z * self.spread + self.correction).min(f64::MAX)
+    }
+
+    fn z(self) -> f64 {
+        if self.spread == 0.0 { 0.0 } else { (self.gap.abs() - self.correction) / self.spread }
+    }
+}
+
+/// For each of several gaps, the size that luck alone can make. With Holm's correction, the chance that luck takes any of
+/// them beyond that is at most 5%.
+pub fn noise_of_each(all: &[Evidence]) -> Vec<f64> {
+    let mut clearest_first: Vec<usize> = (0..all.len()).collect();
+    clearest_first.sort_by(|&one, &other| all[other].z().total_cmp(&all[one].z()));
+    let (mut noise, mut undecided) = (vec![0.0; all.len()], all.len());
+    for position in clearest_first {
+        noise[position] = all[position].noise(critical_z(undecided));
+        undecided -= usize::from(all[position].gap.abs() > noise[position]);
+    }
+    noise
+}
+
+/// The z that a standard normal exceeds, either way, with a chance of 5% divided by `tests`.
+fn critical_z(tests: usize) -> f64 {
+    if tests < 2 {
+        return Z;
+    }
+    let (mut low, mut high) = (Z, 10.0);
+    for _ in 0..50 {
+        let middle = f64::midpoint(low, high);
+        if libm::erfc(middle / std::f64::consts::SQRT_2) * tests as f64 > 0.05 { low = middle } else { high = middle }
+    }
+    high
 }
 
 #[cfg(test)]
@@ -85,14 +145,28 @@ mod tests {
         assert_near(rate_interval(0, 100), [0.0, 0.036_993]);
         assert_near(rate_interval(81, 263), [0.255_289, 0.366_210]);
         // The sample 1, 2, ... 10, then 1, 2, 3.
-        assert_near(mean_interval(5.5, 38.5, 10), [3.334_149, 7.665_851]);
-        assert_near(mean_interval(2.0, 14.0 / 3.0, 3), [-0.484_138, 4.484_138]);
+        assert_near(mean_interval(5.5, 0.957_427, 10), [3.334_149, 7.665_851]);
+        assert_near(mean_interval(2.0, 0.577_350, 3), [-0.484_138, 4.484_138]);
     }
 
     /// Five heads in five tosses have p = 1/16, and six in six p = 1/32.
     #[test]
     fn six_wins_to_none_is_the_first_gap_beyond_noise() {
-        assert!(noise(5.0, 5, 100) > 0.05);
-        assert!(noise(6.0, 6, 100) < 0.06);
+        assert_eq!([are_called(&[5]), are_called(&[6])], [[false], [true]]);
+    }
+
+    /// Each count is of wins to none, in 100 episodes.
+    fn are_called(wins: &[u64]) -> Vec<bool> {
+        let evidence = |&wins: &u64| Evidence::paired(wins as f64 / 100.0, (wins as f64).sqrt() / 100.0, wins);
+        let all: Vec<Evidence> = wins.iter().map(evidence).collect();
+        all.iter().zip(noise_of_each(&all)).map(|(own, noise)| own.gap > noise).collect()
+    }
+
+    /// Six wins to none have p = 0.04 by this test, and twenty have p = 0.00002.
+    #[test]
+    fn a_gap_must_be_clearer_while_other_pairs_are_undecided() {
+        assert!((critical_z(3) - 2.393_980).abs() < 1e-6);
+        assert_eq!(are_called(&[6, 6, 20]), [false, false, true]);
+        assert_eq!(are_called(&[20, 6, 20]), [true, true, true]);
     }
 }

@@ -1,53 +1,39 @@
-//! Running totals of an evaluation. They take bounded memory, and come out the same however the episodes are
-//! divided up and in whatever order the parts are merged.
+//! The running totals of an evaluation. They come out the same in whatever order its outcomes arrive.
 
-use super::exact_sum::ExactSum;
-use super::histogram::Histogram;
-use crate::engine::Score;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 
-/// The size of the small evaluations whose spread is shown. It matches the exercise in the OpenEnv course.
-pub const BATCH: u64 = 100;
+use super::player_tally::PlayerTally;
+use super::sample::{PairTally, Sample};
+use crate::player::{Failure, Outcome, Scored};
 
-#[derive(Clone, PartialEq, Debug)]
+/// A player as a tally knows it.
+#[derive(Clone)]
+pub struct Seat {
+    pub name: String,
+    /// How many times it plays each example. Its rollouts are numbered example by example, from 0.
+    pub rollouts: u64,
+    /// Why it plays no more. This is set once the last of its rollouts has been added.
+    pub stop: Option<Failure>,
+}
+
+#[derive(Clone)]
 pub struct Tally {
-    pub episodes: u64,
+    pub seats: Vec<Seat>,
     pub(super) players: Vec<PlayerTally>,
-    /// The gaps between each pair of players, in the order of [`pairs`].
-    pub(super) gaps: Vec<Gaps>,
-    pub(super) solved_only_metrics: &'static [&'static str],
+    /// In the order of [`pairs`].
+    pub(super) pairs: Vec<PairTally>,
+    /// The examples that some player has yet to finish.
+    open: BTreeMap<u64, Vec<Tries>>,
+    /// Without this, two rollouts of one example are not known to have met one task.
+    pub heeds_seed: bool,
 }
 
-#[derive(Clone, Default, PartialEq, Debug)]
-pub struct PlayerTally {
-    pub steps: u64,
-    pub wins: u64,
-    pub returns: ExactSum,
-    pub squared_returns: ExactSum,
-    pub histogram: Histogram,
-    /// Each metric's name, with its sums over unsolved and over solved episodes.
-    pub metrics: Vec<(&'static str, [ExactSum; 2])>,
-    /// The highest return, and the first episode that had it.
-    pub best: Option<(f64, u64)>,
-    pub worst: Option<(f64, u64)>,
-    pub first_failure: Option<u64>,
-    /// How many batches had no win, one win, and so on.
-    pub batches_by_wins: Vec<u64>,
-    open_batches: Vec<Batch>,
-}
-
-#[derive(Clone, Copy, PartialEq, Debug)]
-struct Batch {
-    number: u64,
-    played: u64,
-    wins: u64,
-}
-
-/// How two players differed, episode by episode.
-#[derive(Clone, Copy, Default, PartialEq, Debug)]
-pub struct Gaps {
-    pub squared_return_gaps: ExactSum,
-    pub differing_returns: u64,
-    pub differing_wins: u64,
+/// One player's rollouts of an open example.
+#[derive(Clone, Default)]
+struct Tries {
+    finished: u64,
+    scored: Vec<Sample>,
 }
 
 /// Every pair of positions among `count` players.
@@ -55,99 +41,76 @@ pub fn pairs(count: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..count).flat_map(|second| (0..second).map(move |first| (first, second)))
 }
 
-impl Tally {
-    pub(super) fn new(player_count: usize, solved_only_metrics: &'static [&'static str]) -> Self {
-        let (players, gaps) =
-            (vec![PlayerTally::default(); player_count], pairs(player_count).map(|_| Gaps::default()));
-        Self { episodes: 0, players, gaps: gaps.collect(), solved_only_metrics }
-    }
-
-    /// Adds one episode. `scores` has a score for each player.
-    pub fn add(&mut self, episode: u64, scores: &[Score]) {
-        self.episodes += 1;
-        self.players.iter_mut().zip(scores).for_each(|(player, score)| player.add(episode, score));
-        for (gaps, (first, second)) in self.gaps.iter_mut().zip(pairs(scores.len())) {
-            let gap = scores[first].total_reward - scores[second].total_reward;
-            gaps.squared_return_gaps.add(gap * gap);
-            gaps.differing_returns += u64::from(gap != 0.0);
-            gaps.differing_wins += u64::from(scores[first].is_solved != scores[second].is_solved);
-        }
-    }
-
-    pub fn merge(&mut self, other: &Self) {
-        self.episodes += other.episodes;
-        self.players.iter_mut().zip(&other.players).for_each(|(player, other)| player.merge(other));
-        for (gaps, other) in self.gaps.iter_mut().zip(&other.gaps) {
-            gaps.squared_return_gaps.merge(other.squared_return_gaps);
-            gaps.differing_returns += other.differing_returns;
-            gaps.differing_wins += other.differing_wins;
-        }
+impl Seat {
+    pub fn new(name: &str, rollouts: u64) -> Self {
+        Self { name: name.into(), rollouts, stop: None }
     }
 }
 
-impl PlayerTally {
-    fn add(&mut self, episode: u64, score: &Score) {
-        let total = score.total_reward;
-        self.steps += u64::from(score.steps);
-        self.wins += u64::from(score.is_solved);
-        self.returns.add(total);
-        self.squared_returns.add(total * total);
-        self.histogram.add(total);
-        for (position, &(name, value)) in score.metrics.iter().enumerate() {
-            self.metric(position, name)[usize::from(score.is_solved)].add(value);
-        }
-        self.note(Some((total, episode)), Some((total, episode)), (!score.is_solved).then_some(episode));
-        self.add_to_batch(Batch { number: episode / BATCH, played: 1, wins: score.is_solved.into() });
+impl Tally {
+    pub fn new(seats: Vec<Seat>) -> Self {
+        let (players, pairs) =
+            (vec![PlayerTally::default(); seats.len()], pairs(seats.len()).map(|_| PairTally::default()));
+        Self { seats, players, pairs: pairs.collect(), open: BTreeMap::new(), heeds_seed: true }
     }
 
-    fn merge(&mut self, other: &Self) {
-        self.steps += other.steps;
-        self.wins += other.wins;
-        self.returns.merge(other.returns);
-        self.squared_returns.merge(other.squared_returns);
-        self.histogram.merge(&other.histogram);
-        for (position, &(name, sums)) in other.metrics.iter().enumerate() {
-            self.metric(position, name).iter_mut().zip(sums).for_each(|(own, sum)| own.merge(sum));
+    /// Adds the rollout with this number, of the player at this position.
+    pub fn add(&mut self, player: usize, number: u64, outcome: &Outcome) {
+        let example = number / self.seats[player].rollouts;
+        let all = self.open.entry(example).or_insert_with(|| vec![Tries::default(); self.seats.len()]);
+        all[player].finished += 1;
+        match outcome {
+            Ok(scored) => {
+                self.players[player].add(number, scored);
+                self.players[player].add_details(number, scored);
+                all[player].scored.push(Sample::of_one(scored));
+            }
+            Err(failure) => self.players[player].add_failure(number, failure),
         }
-        self.note(other.best, other.worst, other.first_failure);
-        other.batches_by_wins.iter().enumerate().for_each(|(wins, &count)| self.count_batches(wins, count));
-        other.open_batches.iter().for_each(|&batch| self.add_to_batch(batch));
+        let is_done = |(tries, seat): (&Tries, &Seat)| tries.finished == seat.rollouts || seat.stop.is_some();
+        if all.iter().zip(&self.seats).all(is_done) {
+            self.close(example);
+        }
     }
 
-    /// Every episode lists the same metrics in the same order.
-    fn metric(&mut self, position: usize, name: &'static str) -> &mut [ExactSum; 2] {
-        if position == self.metrics.len() {
-            self.metrics.push((name, Default::default()));
-        }
-        &mut self.metrics[position].1
-    }
-
+    /// Adds an episode that every player has played once, in the game's own types.
     #[inline]
-    fn note(&mut self, best: Option<(f64, u64)>, worst: Option<(f64, u64)>, failure: Option<u64>) {
-        let is_higher = |new: (f64, u64), old: (f64, u64)| (-new.0, new.1) < (-old.0, old.1);
-        self.best = best.filter(|&new| self.best.is_none_or(|old| is_higher(new, old))).or(self.best);
-        self.worst = worst.filter(|&new| self.worst.is_none_or(|old| new < old)).or(self.worst);
-        self.first_failure =
-            failure.filter(|&new| self.first_failure.is_none_or(|old| new < old)).or(self.first_failure);
-    }
-
-    #[inline]
-    fn add_to_batch(&mut self, part: Batch) {
-        let position = self.open_batches.iter().rposition(|batch| batch.number == part.number).unwrap_or_else(|| {
-            self.open_batches.push(Batch { played: 0, wins: 0, ..part });
-            self.open_batches.len() - 1
-        });
-        let batch = &mut self.open_batches[position];
-        batch.played += part.played;
-        batch.wins += part.wins;
-        if batch.played == BATCH {
-            let wins = self.open_batches.remove(position).wins;
-            self.count_batches(wins as usize, 1);
+    pub fn add_typed(&mut self, episode: u64, all: &[Scored]) {
+        self.players.iter_mut().zip(all).for_each(|(player, scored)| player.add(episode, scored));
+        for (pair, (first, second)) in self.pairs.iter_mut().zip(pairs(all.len())) {
+            pair.add(&Sample::of_one(&all[first]), &Sample::of_one(&all[second]));
         }
     }
 
-    fn count_batches(&mut self, wins: usize, count: u64) {
-        self.batches_by_wins.resize(self.batches_by_wins.len().max(wins + 1), 0);
-        self.batches_by_wins[wins] += count;
+    /// `other` must have been filled by [`Tally::add_typed`] alone.
+    pub fn merge(&mut self, other: &Self) {
+        self.players.iter_mut().zip(&other.players).for_each(|(player, other)| player.merge(other));
+        self.pairs.iter_mut().zip(&other.pairs).for_each(|(pair, other)| pair.merge(other));
+    }
+
+    /// The best, the worst and the first unsolved rollout of the player at this position.
+    pub fn notable(&self, player: usize) -> [Option<u64>; 3] {
+        let PlayerTally { best, worst, first_unsolved, .. } = &self.players[player];
+        [best.map(|best| best.first), worst.map(|worst| worst.first), *first_unsolved]
+    }
+
+    /// The tally as it would be if no more outcomes came.
+    pub(super) fn closed(&self) -> Cow<'_, Self> {
+        let mut closed = Cow::Borrowed(self);
+        self.open.keys().for_each(|&example| closed.to_mut().close(example));
+        closed
+    }
+
+    fn close(&mut self, example: u64) {
+        let all = self.open.remove(&example).unwrap_or_default();
+        let samples: Vec<Option<Sample>> = all.iter().map(|tries| Sample::joined(&tries.scored)).collect();
+        for ((player, seat), sample) in self.players.iter_mut().zip(&self.seats).zip(&samples) {
+            player.groups.extend(sample.filter(|_| seat.rollouts > 1).map(|sample| (example, sample)));
+        }
+        for (pair, (first, second)) in self.pairs.iter_mut().zip(pairs(samples.len())) {
+            if let (Some(first), Some(second)) = (&samples[first], &samples[second]) {
+                pair.add(first, second);
+            }
+        }
     }
 }

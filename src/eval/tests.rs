@@ -1,34 +1,29 @@
 use proptest::prelude::*;
 use serde_json::Value;
 
-use super::{Evaluation, PolicyReport, Report};
+use super::{Entrant, Evaluation, PolicyReport, Report};
 use crate::envs::built_in;
+use crate::json::Policy;
+use crate::player::Scoring;
 use crate::record::{Link, Record};
-use crate::testing::setup;
+use crate::testing::{run, setup, tally_of, typed_report};
 
-fn evaluation(setup: &Record, policies: &[&str], episodes: u64) -> Evaluation {
-    let policies = policies.iter().map(|name| setup.env.policy(name, None).unwrap()).collect();
-    Evaluation::new(setup.clone(), episodes, policies).unwrap()
-}
-
-fn report(evaluation: &Evaluation) -> Report {
-    evaluation.run().unwrap()
-}
-
-fn all_policies(setup: &Record) -> Vec<&'static str> {
-    setup.env.policies.iter().map(|policy| policy.name.as_str()).collect()
+fn report(setup: &Record, policies: &[&str], episodes: u64) -> Report {
+    let policies: Vec<Policy> = policies.iter().map(|name| setup.env.policy(name, None).unwrap()).collect();
+    typed_report(setup.clone(), &policies, episodes)
 }
 
 fn assert_rate(policy: &PolicyReport, exact: f64) {
     let standard_error = (exact * (1.0 - exact) / policy.episodes as f64).sqrt();
-    assert!((policy.success_rate - exact).abs() < 4.0 * standard_error, "{} for {exact}", policy.success_rate);
+    let rate = policy.success_rate.unwrap();
+    assert!((rate - exact).abs() < 4.0 * standard_error, "{rate} for {exact}");
 }
 
 #[test]
 fn sampled_win_rates_agree_with_the_exact_ones() {
     for (attempts, random, frequency) in [(6, 0.002858, 1.0), (10, 0.025797, 3.0), (15, 0.172282, 9.0)] {
         let setup = setup("word_game", 1, &format!(r#"{{"max_attempts":{attempts}}}"#));
-        let report = report(&evaluation(&setup, &["random", "frequency"], 40_000));
+        let report = report(&setup, &["random", "frequency"], 40_000);
         assert_rate(&report.policies[0], random);
         assert_rate(&report.policies[1], frequency / 15.0);
     }
@@ -37,8 +32,7 @@ fn sampled_win_rates_agree_with_the_exact_ones() {
 /// (1 - 0.025797)^100 is 0.0733.
 #[test]
 fn random_wins_nothing_in_seven_hundreds_of_a_hundred() {
-    let hundreds =
-        report(&evaluation(&setup("word_game", 2, "{}"), &["random"], 200_050)).policies.remove(0).hundreds_by_wins;
+    let hundreds = report(&setup("word_game", 2, "{}"), &["random"], 200_050).policies.remove(0).hundreds_by_wins;
     assert_eq!(hundreds.iter().sum::<u64>(), 2000);
     assert!((110..185).contains(&hundreds[0]), "{hundreds:?}");
 }
@@ -46,8 +40,7 @@ fn random_wins_nothing_in_seven_hundreds_of_a_hundred() {
 #[test]
 fn intervals_cover_the_truth_about_nineteen_times_in_twenty() {
     let covers = |seed| {
-        let [low, high] =
-            report(&evaluation(&setup("word_game", seed, "{}"), &["frequency"], 100)).policies[0].mean_return_interval;
+        let [low, high] = report(&setup("word_game", seed, "{}"), &["frequency"], 100).policies[0].mean_return_interval;
         (low..=high).contains(&0.2)
     };
     assert!((365..396).contains(&(0..400).filter(|&seed| covers(seed)).count()));
@@ -55,8 +48,7 @@ fn intervals_cover_the_truth_about_nineteen_times_in_twenty() {
 
 #[test]
 fn a_run_without_a_win_claims_no_certainty() {
-    let policy =
-        report(&evaluation(&setup("word_game", 0, r#"{"max_attempts":1}"#), &["random"], 100)).policies.remove(0);
+    let policy = report(&setup("word_game", 0, r#"{"max_attempts":1}"#), &["random"], 100).policies.remove(0);
     assert_eq!((policy.mean_return, policy.first_failed_episode), (0.0, Some(0)));
     assert!(policy.mean_return_interval[1] > 0.03);
 }
@@ -64,7 +56,7 @@ fn a_run_without_a_win_claims_no_certainty() {
 #[test]
 fn a_gap_is_called_only_when_there_is_one() {
     let verdict = |options, episodes| {
-        let report = report(&evaluation(&setup("word_game", 0, options), &["random", "frequency"], episodes));
+        let report = report(&setup("word_game", 0, options), &["random", "frequency"], episodes);
         report.ranking()[0].verdict().0
     };
     assert_eq!(verdict("{}", 1000), "frequency beats random by more than noise.");
@@ -73,14 +65,18 @@ fn a_gap_is_called_only_when_there_is_one() {
 }
 
 #[test]
-fn the_figures_are_those_of_the_exported_records() {
+fn the_typed_loop_and_the_runner_give_the_figures_of_the_records() {
     for env in built_in().iter() {
         let setup = setup(env.id(), 3, "{}");
-        let (policies, episodes) = (all_policies(&setup), 4);
-        let evaluation = evaluation(&setup, &policies, episodes);
-        let lines: Vec<String> = evaluation.lines().map(Result::unwrap).collect();
+        let (policies, episodes) = (&env.policies, 4);
+        let evaluation = Evaluation::new(setup.clone(), episodes, Scoring::default()).unwrap();
+        let entrants: Vec<Entrant> = policies.iter().map(Entrant::Policy).collect();
+        let (report, mut rollouts) = run(&evaluation, evaluation.local.as_ref().unwrap(), &entrants);
+        assert_eq!(report, typed_report(setup, policies, episodes));
+        rollouts.sort_by_key(|rollout| (rollout.number, rollout.player));
+        let lines: Vec<String> = rollouts.iter().map(|own| own.record.line_of(&policies[own.player].name)).collect();
         let replays: Vec<_> = lines.iter().map(|line| Record::from_json(line).unwrap().replay().unwrap()).collect();
-        for (position, policy) in report(&evaluation).policies.iter().enumerate() {
+        for (position, policy) in report.policies.iter().enumerate() {
             let own: Vec<_> = replays.iter().skip(position).step_by(policies.len()).collect();
             assert!(lines[position].starts_with(&format!(r#"{{"policy":"{}","#, policy.policy)));
             for (name, mean) in &policy.metrics {
@@ -101,21 +97,20 @@ fn the_figures_are_those_of_the_exported_records() {
 #[test]
 fn gpt_world_plays_the_originals_eval_split() {
     let setup = setup("gpt_world", 5, r#"{"difficulty":"hard"}"#);
-    let evaluation = evaluation(&setup, &["shortest"], 4);
-    let mut runner = evaluation.runner();
+    let evaluation = Evaluation::new(setup.clone(), 4, Scoring::default()).unwrap();
+    let mut starts = evaluation.starts();
     // The examples are out of order, since the page can open any episode.
     for example in [3, 0, 2] {
-        let played =
-            evaluation.policy_record(runner.start(example), &evaluation.policies[0]).unwrap().replay().unwrap();
+        let played = evaluation.record(starts.start(example), Vec::new()).replay().unwrap();
         let link = format!("#/gpt_world?seed=10005&difficulty=hard&example={example}");
         assert_eq!(played["reset"], Record::from_link(&link).unwrap().replay().unwrap()["reset"]);
     }
-    assert!(Evaluation::new(setup, 1_000_001, Vec::new()).err().unwrap().to_string().contains("1,000,000"));
+    assert!(Evaluation::new(setup, 1_000_001, Scoring::default()).err().unwrap().to_string().contains("1,000,000"));
 }
 
 #[test]
 fn the_gap_that_people_see_covers_solved_episodes_only() {
-    let trapped = report(&evaluation(&setup("gpt_world", 0, "The evil board"), &["greedy", "shortest"], 3));
+    let trapped = report(&setup("gpt_world", 0, "The evil board"), &["greedy", "shortest"], 3);
     assert_eq!(trapped.policies[0].metrics["optimality_gap"], -1.0);
     let column: Vec<_> = trapped.table().into_iter().map(|mut row| row.pop().unwrap()).collect();
     assert_eq!(column[0], ("optimality_gap".into(), "solved only".into()));
@@ -128,7 +123,7 @@ fn format_1_links_keep_their_agents_and_their_episodes() {
         let stored: Value = serde_json::from_str(line).unwrap();
         let link = Link::read(stored["link"].as_str().unwrap(), None).unwrap();
         let agent = link.record.env.agent_policy(&link.agent.unwrap()).unwrap();
-        let found = report(&Evaluation::new(link.record.clone(), 1000, vec![agent]).unwrap()).policies.remove(0);
+        let found = typed_report(link.record.clone(), &[agent], 1000).policies.remove(0);
         assert!(
             stored["steps"] == found.steps && stored["mean_return"] == found.mean_return,
             "{}",
@@ -139,7 +134,7 @@ fn format_1_links_keep_their_agents_and_their_episodes() {
 
 #[test]
 fn no_csv_cell_becomes_a_formula() {
-    let mut report = report(&evaluation(&setup("grid_world", 0, "{}"), &["random"], 10));
+    let mut report = report(&setup("grid_world", 0, "{}"), &["random"], 10);
     report.policies[0].policy = "=cmd|' /C calc'!A0".into();
     let csv = report.csv(&[("a", "+1".into()), ("b", " @x, \"y\"\n".into()), ("c", "-1+1".into())]);
     let row = csv::Reader::from_reader(csv.as_bytes()).records().next().unwrap().unwrap();
@@ -159,13 +154,14 @@ proptest! {
             .prop_shuffle(),
     ) {
         let setup = setup(id, seed, preset);
-        let evaluation = evaluation(&setup, &all_policies(&setup), chunks.iter().map(|chunk| chunk.end).max().unwrap());
-        let (mut total, mut runner) = (evaluation.empty_tally(), evaluation.runner());
+        let (policies, episodes) = (&setup.env.policies, chunks.iter().map(|chunk| chunk.end).max().unwrap());
+        let evaluation = Evaluation::new(setup.clone(), episodes, Scoring::default()).unwrap();
+        let (mut total, mut starts) = (tally_of(policies), evaluation.starts());
         for chunk in chunks {
-            let mut part = evaluation.empty_tally();
-            runner.play(chunk, &evaluation.policies, &mut part).unwrap();
+            let mut part = tally_of(policies);
+            starts.play_typed(chunk, policies, &mut part).unwrap();
             total.merge(&part);
         }
-        prop_assert_eq!(evaluation.report(&total), report(&evaluation));
+        prop_assert_eq!(evaluation.report(&total), typed_report(setup.clone(), policies, episodes));
     }
 }

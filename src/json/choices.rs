@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 use super::check::{allows, alternatives, has_type, strings};
-use super::{Object, fields};
+use super::{Object, fields, plain_text, shown};
+use crate::engine::{Error, ErrorKind};
 
 pub const LEGAL_LISTS: [&str; 6] =
     ["legal_actions", "legal_moves", "valid_actions", "valid_moves", "available_actions", "action_mask"];
@@ -77,6 +78,31 @@ pub fn listed_actions(schema: &Value, observation: &Value) -> Vec<Value> {
         }
     };
     listed.into_iter().filter_map(action).collect()
+}
+
+/// Refuses an action that is not among those that the observation lists, if it lists any.
+pub fn check_listed(schema: &Value, observation: &Value, action: &Value) -> Result<(), Error> {
+    let listed = listed_actions(schema, observation);
+    let is_part = |listed: &Value| {
+        let mut parts = listed.as_object().into_iter().flatten();
+        parts.all(|(name, choice)| action.get(name).is_none_or(|given| given.is_null() || stands_for(choice, given)))
+    };
+    if listed.is_empty() || listed.iter().any(is_part) {
+        return Ok(());
+    }
+    Err(Error::of(ErrorKind::InvalidAction, format!("{} is not one of the legal actions", shown(action))))
+}
+
+/// A listed text may be a verb that takes arguments, as `click` is in `click(3)`, or a form such as `search <words>`.
+fn stands_for(choice: &Value, given: &Value) -> bool {
+    let Some(text) = choice.as_str() else {
+        return choice == given || choice.as_f64().is_some_and(|number| plain_text(given).parse() == Ok(number));
+    };
+    let (text, given) = (text.to_lowercase(), plain_text(given).trim().to_lowercase());
+    let verb = text.split(['<', '{']).next().unwrap_or_default();
+    given
+        .strip_prefix(verb)
+        .is_some_and(|rest| verb != text || rest.is_empty() || rest.starts_with([' ', '(', '[', ':']))
 }
 
 /// A mask holds either the legal indices, or a flag for every index.

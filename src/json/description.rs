@@ -1,4 +1,5 @@
-use std::sync::LazyLock;
+use std::borrow::Cow;
+use std::sync::{Arc, LazyLock};
 
 use serde_json::Value;
 
@@ -10,17 +11,18 @@ use crate::engine::{Error, ErrorKind};
 const USUAL_TOOLS: &[Tool] = &[Tool::playing("take_action", "Takes one action.")];
 
 type MakeSchemas = Box<dyn FnOnce() -> Schemas + Send>;
+type MakeShared = Box<dyn FnOnce() -> Arc<Schemas> + Send>;
 
 /// What a backend tells players and screens about its environment. It holds no rules.
 pub struct Description {
-    id: String,
+    id: Arc<str>,
     pub title: String,
     pub summary: String,
     /// They are made when first needed, since a page shows one game and knows many.
-    schemas: LazyLock<Schemas, MakeSchemas>,
+    schemas: LazyLock<Arc<Schemas>, MakeShared>,
     pub short_names: Option<ShortNames>,
     /// What language models and MCP clients call.
-    pub tools: &'static [Tool],
+    pub tools: Cow<'static, [Tool]>,
     /// Words that a player may give in place of the action ids, from 0.
     pub action_words: &'static [&'static str],
     /// Whether a model's reply must be exactly one tool call, unless the user allows text.
@@ -37,12 +39,12 @@ pub struct ShortNames {
 impl Description {
     pub fn new(id: String, schemas: MakeSchemas) -> Self {
         Self {
-            title: id.clone(),
-            id,
+            id: id.as_str().into(),
+            title: id,
             summary: String::new(),
-            schemas: LazyLock::new(schemas),
+            schemas: LazyLock::new(Box::new(|| schemas().into())),
             short_names: None,
-            tools: USUAL_TOOLS,
+            tools: Cow::Borrowed(USUAL_TOOLS),
             action_words: &[],
             needs_tool_call: false,
         }
@@ -50,6 +52,10 @@ impl Description {
 
     pub fn id(&self) -> &str {
         &self.id
+    }
+
+    pub fn shared_id(&self) -> Arc<str> {
+        self.id.clone()
     }
 
     pub fn title(&self) -> &str {
@@ -62,6 +68,10 @@ impl Description {
 
     pub fn schemas(&self) -> &Schemas {
         &self.schemas
+    }
+
+    pub fn shared_schemas(&self) -> Arc<Schemas> {
+        Arc::clone(&self.schemas)
     }
 
     pub fn option(&self, name: &str) -> Option<Field<'_>> {

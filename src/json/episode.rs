@@ -1,15 +1,16 @@
 use std::any::Any;
 use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
 
 use serde_json::Value;
 
 use super::schemas::CommonState;
-use super::{Object, Outcome, Policy, members, object, to_json};
+use super::{Object, Policy, Rewards, StepResult, members, object, to_json};
 use crate::engine::{Ending, Environment, Episode, Error, ErrorKind, Metric, Score};
 
 /// An episode of any registered environment, spoken to in JSON.
 pub struct AnyEpisode {
-    env_id: &'static str,
+    env_id: Arc<str>,
     erased: Box<dyn ErasedEpisode>,
 }
 
@@ -35,20 +36,25 @@ pub trait ErasedEpisode: Any + Send + Sync {
     /// The state without the fields that every state has.
     fn own_state(&self) -> Value;
     /// The result as it came, if the episode runs elsewhere.
-    fn given_result(&self) -> Option<Value> {
+    fn given_result(&self) -> Option<&StepResult> {
+        None
+    }
+
+    /// What its steps have paid, if it runs elsewhere.
+    fn given_rewards(&self) -> Option<&Rewards> {
         None
     }
     /// Plays an action that has passed its schema, and returns it in its standard spelling.
     fn step(&mut self, checked_action: Value) -> Result<Value, Error>;
     /// Takes in what a step gave, if the episode runs elsewhere.
-    fn observe(&mut self, _outcome: Outcome) {}
+    fn observe(&mut self, _result: StepResult) {}
     /// Starts a new episode under the same options.
     fn restart(&mut self, seed: u64);
     fn boxed_clone(&self) -> Box<dyn ErasedEpisode>;
 }
 
 impl AnyEpisode {
-    pub fn new(env_id: &'static str, erased: Box<dyn ErasedEpisode>) -> Self {
+    pub fn new(env_id: Arc<str>, erased: Box<dyn ErasedEpisode>) -> Self {
         Self { env_id, erased }
     }
 
@@ -62,8 +68,11 @@ impl AnyEpisode {
 
     /// What the latest `reset` or `step` returned.
     pub fn result(&self) -> Value {
-        if let Some(result) = self.given_result() {
-            return result;
+        if cfg!(feature = "full")
+            && let Some(result) = self.given_result()
+        {
+            let whole = result.whole();
+            return object(["observation", "reward", "done"].map(|key| (key, whole[key].clone())));
         }
         let Progress { reward, ending, .. } = self.progress();
         let mut observation = members(self.own_observation());
@@ -82,10 +91,15 @@ impl AnyEpisode {
         [common, self.own_state()].into_iter().flat_map(members).collect()
     }
 
-    /// `reward` and `solved`, then the environment's own.
+    /// `reward`, `solved` if that is known, and then the environment's own.
     pub fn metric_list(&self) -> Vec<Metric> {
         let Score { total_reward, is_solved, metrics, .. } = self.score();
-        [vec![("reward", total_reward), ("solved", is_solved.into())], metrics].concat()
+        let mut all = vec![("reward", total_reward)];
+        if let Some(is_solved) = is_solved {
+            all.push(("solved", is_solved.into()));
+        }
+        all.extend(metrics);
+        all
     }
 
     pub fn metrics(&self) -> Value {
@@ -94,7 +108,16 @@ impl AnyEpisode {
 
     /// What `policy` would do now, or `None` once the episode is over.
     pub fn choice(&self, policy: &Policy) -> Option<Value> {
-        policy.choice(self)
+        policy.choice(self, 0)
+    }
+
+    /// Tells a failure from a refusal: rules that refuse an action which they list as legal have failed.
+    pub fn blame(&self, action: &Value, error: Error) -> Error {
+        if self.legal_actions().contains(action) {
+            Error::of(ErrorKind::EnvironmentFailed, error.to_string())
+        } else {
+            error
+        }
     }
 
     /// The typed episode, for code that knows which environment this is.
@@ -124,7 +147,7 @@ impl DerefMut for AnyEpisode {
 
 impl Clone for AnyEpisode {
     fn clone(&self) -> Self {
-        Self::new(self.env_id, self.erased.boxed_clone())
+        Self::new(self.env_id.clone(), self.erased.boxed_clone())
     }
 }
 

@@ -4,61 +4,93 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{ErasedEpisode, Progress, object, offered_actions};
-use crate::engine::{Ending, Error, ErrorKind, Score, rounded};
+use super::{ErasedEpisode, Progress, Rewards, Schemas, StepResult, members, offered_actions, reward_of};
+use crate::engine::{Ending, Error, ErrorKind, Score};
 
-/// The flags with which environments say that an episode was won.
-pub const WIN_FLAGS: [&str; 5] = ["success", "is_success", "solved", "won", "is_correct"];
+/// The flags with which environments say that an episode was won. A bare `success` often means only that a command ran.
+pub const WIN_FLAGS: [&str; 4] = ["is_success", "solved", "won", "is_correct"];
 const STEP_LIMIT_NAME: &str = "max_steps";
-
-/// What a server gave for a reset or a step: `observation`, `reward` and `done`. A record may keep more beside them,
-/// which docs/formats.md lists.
-pub type Outcome = Arc<Value>;
 
 #[derive(Clone)]
 pub struct Observed {
-    outcome: Outcome,
-    action_schema: &'static Value,
+    latest: StepResult,
+    schemas: Arc<Schemas>,
     seed: u64,
-    step_count: u32,
     step_limit: u32,
-    total_reward: f64,
+    rewards: Rewards,
 }
 
-/// A result's reward. True and false count as 1 and 0.
-pub fn reward_of(result: &Value) -> Option<f64> {
-    result["reward"].as_f64().or(result["reward"].as_bool().map(f64::from))
+/// The field with this name, or this dotted path, in a result's observation or in its info.
+pub fn told<'a>(result: &'a Value, path: &str) -> Option<&'a Value> {
+    let observation = &result["observation"];
+    let places = [observation, &observation["info"], &observation["metadata"], &result["info"]];
+    places.into_iter().map(|place| path.split('.').fold(place, |value, name| &value[name])).find(|own| !own.is_null())
 }
 
 impl Observed {
-    pub fn new(action_schema: &'static Value, seed: u64, reset: Outcome, step_limit: u32) -> Self {
-        Self { outcome: reset, action_schema, seed, step_count: 0, step_limit, total_reward: 0.0 }
+    pub fn new(schemas: Arc<Schemas>, seed: u64, reset: StepResult, step_limit: u32) -> Self {
+        Self { latest: reset, schemas, seed, step_limit, rewards: Rewards::default() }
     }
 
-    /// OpenEnv has no word for a win. Without a flag that says so, an episode is won if its last step pays.
+    /// An episode of which only the rewards and the last result are known.
+    pub fn summed_up(schemas: Arc<Schemas>, rewards: &[Value], last: StepResult, step_limit: u32) -> Self {
+        let mut episode = Self::new(schemas, 0, last, step_limit);
+        for reward in rewards {
+            episode.rewards.add(reward);
+        }
+        episode
+    }
+
+    pub fn action_schema(&self) -> &Value {
+        &self.schemas.action
+    }
+
+    fn step_count(&self) -> u32 {
+        self.rewards.numbers + self.rewards.nulls
+    }
+
+    fn flag(&self, name: &str) -> Option<bool> {
+        let value = told(&self.latest, name)?;
+        value.as_bool().or(value.as_f64().filter(|number| [0.0, 1.0].contains(number)).map(|number| number == 1.0))
+    }
+
+    fn is_won(&self) -> Option<bool> {
+        WIN_FLAGS.into_iter().find_map(|name| self.flag(name))
+    }
+
     fn ending(&self) -> Option<Ending> {
-        let observation = &self.outcome["observation"];
-        let flag = |name: &str| observation[name].as_bool().or(observation["metadata"][name].as_bool());
-        let is_won = || WIN_FLAGS.into_iter().find_map(flag).unwrap_or(reward_of(&self.outcome) > Some(0.0));
-        let is_cut_off = self.step_count >= self.step_limit || self.outcome["cut_off"] == true;
-        match self.outcome["done"] == true {
-            true if flag("truncated") == Some(true) => Some(Ending::Truncated("truncated")),
-            true => Some(if is_won() { Ending::Solved } else { Ending::Failed("done") }),
-            false => is_cut_off.then_some(Ending::Truncated(STEP_LIMIT_NAME)),
+        if self.latest["done"] != true {
+            let is_cut_off = self.step_count() >= self.step_limit || self.latest["cut_off"] == true;
+            is_cut_off.then_some(Ending::Truncated(STEP_LIMIT_NAME))
+        } else if self.is_won() == Some(true) {
+            Some(Ending::Solved)
+        } else if self.flag("truncated") == Some(true) {
+            Some(Ending::Truncated("truncated"))
+        } else {
+            Some(Ending::Failed("done"))
         }
     }
 }
 
 impl ErasedEpisode for Observed {
     fn progress(&self) -> Progress {
-        let Self { seed, step_count, total_reward, .. } = *self;
-        let (reward, total_reward) = (reward_of(&self.outcome), rounded(total_reward));
-        Progress { seed, step_count, reward, total_reward, ending: self.ending() }
+        Progress {
+            seed: self.seed,
+            step_count: self.step_count(),
+            reward: reward_of(&self.latest),
+            total_reward: self.rewards.total(),
+            ending: self.ending(),
+        }
     }
 
     fn score(&self) -> Score {
-        let is_solved = self.ending() == Some(Ending::Solved);
-        Score { total_reward: rounded(self.total_reward), is_solved, steps: self.step_count, metrics: Vec::new() }
+        Score {
+            total_reward: self.rewards.total(),
+            is_solved: self.is_won(),
+            is_cut_off: matches!(self.ending(), Some(Ending::Truncated(_))),
+            steps: self.step_count(),
+            metrics: Vec::new(),
+        }
     }
 
     fn step_limit(&self) -> (&'static str, u32) {
@@ -66,37 +98,43 @@ impl ErasedEpisode for Observed {
     }
 
     fn message(&self) -> String {
-        self.outcome["observation"]["message"].as_str().unwrap_or_default().into()
+        self.latest["observation"]["message"].as_str().unwrap_or_default().into()
     }
 
     fn legal_actions(&self) -> Vec<Value> {
-        offered_actions(self.action_schema, &self.outcome["observation"])
+        offered_actions(self.action_schema(), &self.latest["observation"])
     }
 
+    /// Tool environments put the task in `metadata`, so that is left out only if it is empty.
     fn own_observation(&self) -> Value {
-        let members = self.outcome["observation"].as_object().into_iter().flatten();
-        members.filter(|(name, _)| *name != "metadata").map(|(name, value)| (name, value.clone())).collect()
+        let mut observation = members(self.latest.whole().into_owned()["observation"].take());
+        observation.retain(|name, value| name != "metadata" || value.as_object().is_some_and(|own| !own.is_empty()));
+        observation.into()
     }
 
     fn own_state(&self) -> Value {
-        self.outcome["state"].clone()
+        self.latest.whole()["state"].clone()
     }
 
-    fn given_result(&self) -> Option<Value> {
-        Some(object(["observation", "reward", "done"].map(|key| (key, self.outcome[key].clone()))))
+    fn given_result(&self) -> Option<&StepResult> {
+        Some(&self.latest)
+    }
+
+    fn given_rewards(&self) -> Option<&Rewards> {
+        Some(&self.rewards)
     }
 
     fn step(&mut self, _action: Value) -> Result<Value, Error> {
         Err(Error::of(ErrorKind::InvalidAction, "only the episode's server can play an action"))
     }
 
-    fn observe(&mut self, outcome: Outcome) {
-        self.total_reward += reward_of(&outcome).unwrap_or(0.0);
-        (self.outcome, self.step_count) = (outcome, self.step_count + 1);
+    fn observe(&mut self, result: StepResult) {
+        self.rewards.add(&result["reward"]);
+        self.latest = result;
     }
 
     fn restart(&mut self, seed: u64) {
-        *self = Self::new(self.action_schema, seed, Outcome::default(), self.step_limit);
+        *self = Self::new(self.schemas.clone(), seed, Value::Null.into(), self.step_limit);
     }
 
     fn boxed_clone(&self) -> Box<dyn ErasedEpisode> {

@@ -1,9 +1,10 @@
+use std::any::Any;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{AnyEpisode, to_json};
+use super::{AnyEpisode, Observed, random_action, to_json};
 use crate::engine::{Agent, Choose, Environment, Error, Explanation, Score, Stream};
 
 /// A policy or a learned agent, with its types erased.
@@ -17,23 +18,19 @@ pub struct Policy {
 }
 
 trait ErasedPolicy: Send + Sync {
-    fn choice(&self, episode: &AnyEpisode) -> Option<Value>;
+    fn choice(&self, episode: &AnyEpisode, stream: &mut Stream) -> Option<Value>;
     fn explanation(&self, episode: &AnyEpisode) -> Option<Explanation>;
     fn play_out(&self, episode: &mut AnyEpisode, seed: Option<u64>, score: &mut Score) -> Result<(), Error>;
 }
 
 struct Typed<E, C>(C, PhantomData<E>);
 
-/// A policy for an environment that runs elsewhere. It is given the observation.
-struct Untyped<F>(F);
+/// Random play in an environment that is known only by its schema and its observations.
+struct FromSchema;
 
 impl Policy {
-    pub fn untyped(
-        name: &str,
-        summary: &str,
-        choose: impl Fn(&Value, &mut Stream) -> Value + Send + Sync + 'static,
-    ) -> Self {
-        Self::of_erased(name, summary, Arc::new(Untyped(choose)))
+    pub fn drawing_from_schema() -> Self {
+        Self::of_erased("random", "draws a legal action, or any that fits the schema", Arc::new(FromSchema))
     }
 
     pub fn new<E: Environment>(name: &str, summary: &str, choose: impl Choose<E>) -> Self {
@@ -44,8 +41,14 @@ impl Policy {
         Self { name: name.into(), summary: summary.into(), agent: None, erased }
     }
 
-    pub(super) fn choice(&self, episode: &AnyEpisode) -> Option<Value> {
-        self.erased.choice(episode)
+    /// What it would do now, after this many of its actions were refused here. `None` once the episode is over.
+    pub fn choice(&self, episode: &AnyEpisode, refusals: u32) -> Option<Value> {
+        let progress = Some(episode.progress()).filter(|progress| progress.ending.is_none())?;
+        let mut stream = Stream::for_policy(progress.seed, progress.step_count);
+        for _ in 0..refusals {
+            self.erased.choice(episode, &mut stream);
+        }
+        self.erased.choice(episode, &mut stream)
     }
 
     /// Why it takes its next action, or `None` once the episode is over.
@@ -70,10 +73,8 @@ impl PartialEq for Policy {
 }
 
 impl<E: Environment, C: Choose<E>> ErasedPolicy for Typed<E, C> {
-    fn choice(&self, episode: &AnyEpisode) -> Option<Value> {
-        let episode = episode.typed::<E>().filter(|episode| episode.ending().is_none())?;
-        let mut stream = Stream::for_policy(episode.seed(), episode.step_count());
-        self.0.choose(episode, &mut stream).as_ref().map(to_json)
+    fn choice(&self, episode: &AnyEpisode, stream: &mut Stream) -> Option<Value> {
+        self.0.choose(episode.typed::<E>()?, stream).as_ref().map(to_json)
     }
 
     fn explanation(&self, episode: &AnyEpisode) -> Option<Explanation> {
@@ -95,10 +96,10 @@ impl<E: Environment, C: Choose<E>> ErasedPolicy for Typed<E, C> {
     }
 }
 
-impl<F: Fn(&Value, &mut Stream) -> Value + Send + Sync> ErasedPolicy for Untyped<F> {
-    fn choice(&self, episode: &AnyEpisode) -> Option<Value> {
-        let progress = Some(episode.progress()).filter(|progress| progress.ending.is_none())?;
-        Some(self.0(&episode.own_observation(), &mut Stream::for_policy(progress.seed, progress.step_count)))
+impl ErasedPolicy for FromSchema {
+    fn choice(&self, episode: &AnyEpisode, stream: &mut Stream) -> Option<Value> {
+        let observed: &Observed = (&**episode as &dyn Any).downcast_ref()?;
+        Some(random_action(observed.action_schema(), &episode.given_result()?["observation"], stream))
     }
 
     fn explanation(&self, _episode: &AnyEpisode) -> Option<Explanation> {

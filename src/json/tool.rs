@@ -1,15 +1,18 @@
 //! The tools that agents call, and their results in the shape that OpenEnv's tool clients read.
 
+use std::borrow::Cow;
+
 use serde_json::Value;
 
 use super::{Object, fields, object, plain_text};
 use crate::engine::{Error, listed, quoted};
 
+#[derive(Clone)]
 pub struct Tool {
-    pub name: &'static str,
-    pub description: &'static str,
+    pub name: Cow<'static, str>,
+    pub description: Cow<'static, str>,
     /// The JSON Schema of the arguments. With `None`, the arguments are the action's own fields.
-    pub parameters: Option<&'static str>,
+    pub parameters: Option<Cow<'static, str>>,
     pub effect: Effect,
 }
 
@@ -27,11 +30,18 @@ pub enum Effect {
 impl Tool {
     /// The tool whose arguments are the action.
     pub const fn playing(name: &'static str, description: &'static str) -> Self {
+        let (name, description) = (Cow::Borrowed(name), Cow::Borrowed(description));
         Self { name, description, parameters: None, effect: Effect::Step(|arguments| arguments) }
     }
 
+    /// A tool whose arguments have a schema of their own.
+    pub const fn new(name: &'static str, description: &'static str, parameters: &'static str, effect: Effect) -> Self {
+        let (name, description) = (Cow::Borrowed(name), Cow::Borrowed(description));
+        Self { name, description, parameters: Some(Cow::Borrowed(parameters)), effect }
+    }
+
     pub fn input_schema(&self, action_schema: &Value) -> Value {
-        match self.parameters {
+        match &self.parameters {
             Some(schema) => serde_json::from_str(schema).unwrap_or_default(),
             None => {
                 let own =
@@ -48,13 +58,13 @@ impl Tool {
 
     /// The action that calls a server's tool.
     pub fn call(&self, arguments: Object) -> Value {
-        object([("type", "call_tool".into()), ("tool_name", self.name.into()), ("arguments", arguments.into())])
+        object([("type", "call_tool".into()), ("tool_name", self.name.clone().into()), ("arguments", arguments.into())])
     }
 
     pub fn listing(&self, action_schema: &Value) -> Value {
         object([
-            ("name", self.name.into()),
-            ("description", self.description.into()),
+            ("name", self.name.clone().into()),
+            ("description", self.description.clone().into()),
             ("input_schema", self.input_schema(action_schema)),
         ])
     }
@@ -62,7 +72,7 @@ impl Tool {
 
 pub fn find_tool<'a>(tools: &'a [Tool], name: &str) -> Result<&'a Tool, Error> {
     tools.iter().find(|tool| tool.name == name).ok_or_else(|| {
-        let known = listed(tools.iter().map(|tool| tool.name));
+        let known = listed(tools.iter().map(|tool| &*tool.name));
         Error::new(format!("unknown tool {}; the tools are {known}", quoted(name)))
     })
 }

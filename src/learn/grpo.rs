@@ -68,7 +68,7 @@ pub struct RolloutSummary {
 
 impl RolloutSummary {
     /// Plays it again on `env`, and returns its positions from the start on.
-    pub fn positions(&self, env: &mut dyn TabularEnv, env_id: &'static str) -> Vec<AnyEpisode> {
+    pub fn positions(&self, env: &mut dyn TabularEnv, env_id: &str) -> Vec<AnyEpisode> {
         env.start(self.seeds[0], self.seeds[1]);
         let mut positions = vec![env.episode(env_id)];
         for &action in &self.actions {

@@ -21,7 +21,7 @@ pub trait TabularEnv {
     /// `None` if the world has too many outcomes to list.
     fn mdp(&self) -> Option<Mdp>;
     /// A copy of the episode as it stands, for a view to draw.
-    fn episode(&self, env_id: &'static str) -> AnyEpisode;
+    fn episode(&self, env_id: &str) -> AnyEpisode;
 }
 
 /// A copy of `episode` for a learner. It must have been reset with its world's own options.
@@ -56,7 +56,7 @@ impl<E: Tabular> TabularEnv for Episode<E> {
         Mdp::enumerate(self.rules(), &E::TABLE)
     }
 
-    fn episode(&self, env_id: &'static str) -> AnyEpisode {
-        AnyEpisode::new(env_id, Box::new(self.clone()))
+    fn episode(&self, env_id: &str) -> AnyEpisode {
+        AnyEpisode::new(env_id.into(), Box::new(self.clone()))
     }
 }

@@ -112,7 +112,7 @@ impl TabularEnv for Weighted {
         None
     }
 
-    fn episode(&self, _env_id: &'static str) -> AnyEpisode {
+    fn episode(&self, _env_id: &str) -> AnyEpisode {
         self.episode.clone()
     }
 }

@@ -2,9 +2,9 @@ use super::Algorithm::{Grpo, QLearning, Sarsa, ValueIteration};
 use super::{Algorithm, Halt, Memory, Settings, Snapshot, Training, Working};
 use crate::engine::Error;
 use crate::envs::built_in;
-use crate::eval::Evaluation;
 use crate::record::{AgentFile, FileKind, Record};
 use crate::testing::setup;
+use crate::testing::typed_report;
 
 fn begin(setup: &Record, algorithm: Algorithm, settings: Settings) -> Training {
     setup.training(Memory::blank(&setup.world().unwrap(), algorithm, settings), setup.seed).unwrap()
@@ -74,9 +74,9 @@ fn the_exact_greedy_return_is_what_the_agent_earns() {
     let lake = setup("grid_world", 4, "Frozen lake");
     let snapshot = trained(&lake, Sarsa, Settings::default(), 2000);
     let agent = lake.env.agent_policy(&snapshot.memory.knowledge.policy.into()).unwrap();
-    let evaluation = Evaluation::new(lake, 20_000, vec![agent]).unwrap();
+    let report = typed_report(lake, &[agent], 20_000);
     assert!(snapshot.greedy_return > 0.1);
-    assert!((evaluation.run().unwrap().policies[0].mean_return - snapshot.greedy_return).abs() < 0.015);
+    assert!((report.policies[0].mean_return - snapshot.greedy_return).abs() < 0.015);
 }
 
 #[test]
@@ -171,7 +171,7 @@ fn the_extremes_of_every_setting_give_finite_tables() {
 fn an_agents_file_opens_whole_and_only_in_its_own_world() {
     let home = setup("grid_world", 0, "Maze");
     let memory = trained(&home, Grpo, Settings::default(), 80).memory;
-    let text = AgentFile::write(home.env, &home.world().unwrap(), &memory);
+    let text = AgentFile::write(&home.env, &home.world().unwrap(), &memory);
     let file = AgentFile::read(built_in(), &text).unwrap();
     assert_eq!(file.memory(), Ok(memory));
 

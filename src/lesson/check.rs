@@ -3,11 +3,11 @@
 use serde_json::Value;
 
 use super::facts::{FACTS, Values, values_of};
-use crate::backend::Entry;
+use crate::backend::{Address, Handle};
 use crate::engine::{Error, listed, quoted};
 use crate::envs::built_in;
 use crate::json::{Object, shown};
-use crate::record::{View, outside};
+use crate::record::View;
 
 const BOUNDS: [&str; 2] = ["at_least", "at_most"];
 
@@ -36,8 +36,11 @@ pub fn holds(check: &Object, facts: &Value) -> bool {
 
 /// The first fact of `check` that leaves no environment and view in which the check could hold, and why.
 /// The reason is given for `scene`, if that is among the environments that are left.
-pub fn why_never<'a>(check: &'a Object, scene: Option<&'static Entry>) -> Option<(&'a str, String)> {
-    let envs = scene.into_iter().chain(built_in().iter()).chain(outside::examples());
+pub fn why_never<'a>(check: &'a Object, scene: Option<&Handle>) -> Option<(&'a str, String)> {
+    // One server stands for any.
+    let elsewhere: Vec<Handle> =
+        [Handle::of_editor()].into_iter().chain(Address::read("localhost").map(Handle::of_server)).collect();
+    let envs = scene.into_iter().chain(built_in().iter()).chain(&elsewhere);
     let mut places: Vec<_> = envs.flat_map(|env| View::offered_by(env).map(move |view| (env, view))).collect();
     // The environment and the view narrow the rest, so they come first.
     let mut conditions: Vec<_> = check.iter().collect();
@@ -51,7 +54,7 @@ pub fn why_never<'a>(check: &'a Object, scene: Option<&'static Entry>) -> Option
                     .map_err(|reason| reasons.push(reason))
                     .is_ok()
         });
-        let ids = |name: fn(&(&'static Entry, View)) -> &'static str| {
+        let ids = |name: for<'b> fn(&(&'b Handle, View)) -> &'b str| {
             let mut names: Vec<&str> = before.iter().map(name).collect();
             names.sort_unstable();
             names.dedup();

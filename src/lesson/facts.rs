@@ -1,7 +1,7 @@
 //! The facts that a task's check can name: which views show each, and what values it can have.
 //! src/ui/state/full/facts.rs reads them off the page.
 
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::check::CHECKS;
 use crate::engine::{Ending, listed, quoted};
 use crate::json::{Options, fields};
@@ -63,7 +63,7 @@ pub enum Values {
         are_whole: bool,
     },
     /// What this environment's option of this name takes.
-    Option(&'static Entry, String),
+    Option(Handle, String),
 }
 
 const NUMBER: Values = Values::Numbers { range: [f64::NEG_INFINITY, f64::INFINITY], are_whole: false };
@@ -77,16 +77,18 @@ impl Fact {
 }
 
 /// What the fact `env` calls it. A server's address and a project's code differ from one student to the next.
-pub fn name_of(env: &Entry) -> &str {
-    match () {
-        () if env.is_built() => "build",
-        () if env.is_outside() => "remote",
-        () => env.id(),
+pub fn name_of(env: &Handle) -> &str {
+    if env.has_code() {
+        "build"
+    } else if env.address().is_some() {
+        "remote"
+    } else {
+        env.id()
     }
 }
 
 /// The values that `path`, which starts with `fact`, can have in this view of `env`. An error says why it has none.
-pub fn values_of(fact: &Fact, path: &str, env: &'static Entry, view: View) -> Result<Values, String> {
+pub fn values_of(fact: &Fact, path: &str, env: &Handle, view: View) -> Result<Values, String> {
     let (id, member) = (name_of(env), path.split_once('.').map(|(_, member)| member));
     let one_of = |names: Vec<&str>| Values::OneOf(names.into_iter().map(String::from).collect());
     let in_group = |names: Vec<&str>, values: Values| match member {
@@ -96,12 +98,12 @@ pub fn values_of(fact: &Fact, path: &str, env: &'static Entry, view: View) -> Re
     };
     let policies = |others: &[&'static str]| -> Vec<&str> {
         let own = env.policies.iter().map(|policy| policy.name.as_str());
-        let (random, learned) = (env.is_outside().then_some("random"), env.has_table().then_some("learned"));
-        own.chain(random).chain(learned).chain(others.iter().copied()).collect()
+        let learned = env.has_table().then_some("learned");
+        own.chain(learned).chain(others.iter().copied()).collect()
     };
     let tactics = env.tactics.as_ref().filter(|_| view == Learn);
     match fact.name {
-        "options" | "metrics" if env.is_outside() => Ok(Values::Any),
+        "options" | "metrics" if !env.has_rules() => Ok(Values::Any),
         "options" => option_values(env, member.unwrap_or_default())
             .map_or_else(|| in_group(fields(&env.schemas().options).map(|field| field.name).collect(), NUMBER), Ok),
         "metrics" => env.reset(0, &Options::default()).map_or(Ok(NUMBER), |episode| {
@@ -121,7 +123,7 @@ pub fn values_of(fact: &Fact, path: &str, env: &'static Entry, view: View) -> Re
         "chance" => in_group(tactics.iter().flat_map(|own| own.all).map(|tactic| tactic.name).collect(), SHARE),
         "found" => in_group(CHECKS.iter().map(|advice| advice.id).collect(), Values::Flag),
         _ if member.is_some() => Err(format!("{} has no parts, so nothing follows it after a dot", fact.name)),
-        "project" | "exported" if !env.is_built() => Err(format!("{id} has no {path}, which only build has")),
+        "project" | "exported" if !env.has_code() => Err(format!("{id} has no {path}, which only build has")),
         "greedy_return" | "optimum" | "gap" | "converged" if tactics.is_some() => Err(format!("{id} has no {path}")),
         "env" => Ok(one_of(vec![id])),
         "view" => Ok(one_of(vec![view.id()])),
@@ -137,7 +139,7 @@ pub fn values_of(fact: &Fact, path: &str, env: &'static Entry, view: View) -> Re
 }
 
 /// `None` if `env` has no such option.
-fn option_values(env: &'static Entry, member: &str) -> Option<Values> {
+fn option_values(env: &Handle, member: &str) -> Option<Values> {
     let (name, part) = member.split_once('.').map_or((member, None), |(name, part)| (name, Some(part)));
     let (field, schema) = (env.option(name)?, &env.schemas().options["properties"][name]);
     let end = |name: &str, otherwise| schema[name].as_f64().unwrap_or(otherwise);
@@ -147,6 +149,6 @@ fn option_values(env: &'static Entry, member: &str) -> Option<Values> {
             range: [end("minimum", f64::NEG_INFINITY), end("maximum", f64::INFINITY)],
             are_whole: !field.takes("number"),
         },
-        () => Values::Option(env, name.into()),
+        () => Values::Option(env.clone(), name.into()),
     })
 }

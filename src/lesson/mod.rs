@@ -10,7 +10,7 @@ mod tests;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::engine::{Error, quoted};
 use crate::json::{Object, plain_text, shown};
 use crate::record::{Link, outside};
@@ -104,7 +104,8 @@ impl Lesson {
             }
             scene = step.env().map_err(|error| located((vec!["open"], error.at("open"))))?.or(scene);
             step.check_form().map_err(located)?;
-            if let Some((fact, reason)) = step.check.as_ref().and_then(|check| check::why_never(check, scene)) {
+            if let Some((fact, reason)) = step.check.as_ref().and_then(|check| check::why_never(check, scene.as_ref()))
+            {
                 let flaw = Error::new(format!("the check can never hold, since {reason}"));
                 lesson.flaws.push(located((vec!["check", fact], flaw)));
             }
@@ -129,7 +130,7 @@ impl Step {
     }
 
     /// The environment that the step opens. It is `None` if the step opens nothing, or the home page.
-    pub fn env(&self) -> Result<Option<&'static Entry>, Error> {
+    pub fn env(&self) -> Result<Option<Handle>, Error> {
         let Some(link) = self.open.as_deref().filter(|link| *link != "#/") else { return Ok(None) };
         if !link.starts_with("#/") {
             return Err(Error::new("it must be a link from its # on"));

@@ -8,10 +8,10 @@ use super::conversation::{Message, Role};
 use super::prompt::tools;
 use super::reply::read_arguments;
 use super::{Dialogue, Reply, RolloutResult, Settings};
-use crate::backend::{LocalSession, Session};
+use crate::backend::{LocalBackend, LocalSession};
 use crate::engine::{Error, ErrorKind};
 use crate::json::{Policy, to_json};
-use crate::player::Move;
+use crate::player::{Failure, Move, Outcome, Scoring, floor, play_action};
 use crate::record::Record;
 
 pub struct Chat {
@@ -19,6 +19,8 @@ pub struct Chat {
     pub session: LocalSession,
     pub dialogue: Dialogue,
     settings: Settings,
+    /// Why the environment could not go on, if it could not.
+    failure: Option<Failure>,
 }
 
 impl Chat {
@@ -26,7 +28,7 @@ impl Chat {
         let session = record.session()?;
         let mut dialogue = Dialogue::new(&session, record.actions.clone(), Default::default());
         dialogue.brief(&session, &settings);
-        Ok(Self { record, session, dialogue, settings })
+        Ok(Self { record, session, dialogue, settings, failure: None })
     }
 
     pub fn take(&mut self, reply: Reply) -> Result<(), Error> {
@@ -34,24 +36,37 @@ impl Chat {
             return Err(Error::of(ErrorKind::EpisodeOver, "the conversation is over, so it takes no more replies"));
         }
         if let Move::Act(action) = self.dialogue.read(reply, &self.session, &self.settings) {
-            let outcome = self.session.step(&action).now_or_never().expect("a registered game never waits");
-            self.dialogue.hear(outcome.as_ref().map_err(Clone::clone), &self.session)?;
-            self.record.actions.extend(outcome);
+            let turn = at_once(play_action(&mut self.session, &action, &Scoring::default()));
+            let turn = turn.map_err(|failure| Error::new(self.failure.insert(failure).to_string()))?;
+            self.dialogue.hear(turn.as_ref(), &self.session);
+            self.record.actions.extend(turn);
         }
         Ok(())
     }
 
     /// The messages that `eval` would send now.
     pub fn messages(&self) -> Value {
-        self.dialogue.conversation.as_sent(0, None)
+        self.dialogue.conversation.as_sent(0, false, None)
     }
 
     pub fn tools(&self) -> Value {
-        tools(self.record.env)
+        tools(&self.record.env)
     }
 
     pub fn result(&self, place: [u64; 2]) -> RolloutResult {
-        RolloutResult::new(place, self.record.clone(), &self.dialogue, &self.settings, None)
+        RolloutResult::new(place, self.record.clone(), Some(&self.dialogue), &self.outcome(), &self.settings)
+    }
+
+    /// The score so far.
+    pub fn outcome(&self) -> Outcome {
+        self.failure.clone().map_or(Ok(()), Err)?;
+        let (scoring, Record { env, options, .. }) = (Scoring::default(), &self.record);
+        let mut scored = scoring.score(&self.session, self.dialogue.wasted(), None)?;
+        scored.score.metrics.extend(self.dialogue.metrics());
+        if scored.gave_up {
+            scored.lower_to(at_once(floor(env, &LocalBackend::new(env, options.clone())?, &scoring))?);
+        }
+        Ok(scored)
     }
 
     /// Lets `policy` give every reply, as a tool call or as the line of JSON that the prompt asks for. Returns the
@@ -82,10 +97,14 @@ impl Chat {
         match (action["tool_name"].as_str(), read_arguments(&action["message"])) {
             (Some(name), _) => (name.into(), action["arguments"].clone()),
             // Silent Failure's action is its tool's arguments, as text.
-            (None, Some(arguments)) if tool.parameters.is_some() => (tool.name.into(), arguments.into()),
-            _ => (tool.name.into(), action),
+            (None, Some(arguments)) if tool.parameters.is_some() => (tool.name.to_string(), arguments.into()),
+            _ => (tool.name.to_string(), action),
         }
     }
+}
+
+fn at_once<T>(work: impl Future<Output = T>) -> T {
+    work.now_or_never().expect("a registered game never waits")
 }
 
 /// JSON on one line, with a space after each colon and comma as in the prompt.

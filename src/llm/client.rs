@@ -3,15 +3,17 @@
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use futures_util::future::LocalBoxFuture;
 use serde_json::Value;
 
 use super::conversation::Conversation;
 use super::endpoint::Endpoint;
-use super::failure::{Cause, Failure};
+
 use super::prompt::Settings;
 use super::reply::{Echo, Reply, Tokens};
 use crate::engine::decimal;
 use crate::json::Object;
+use crate::player::{Cause, Failure};
 
 /// Without a limit, a small model may write until its context is full.
 const USUAL_TOKEN_LIMIT: u32 = 4096;
@@ -19,13 +21,17 @@ const LIMIT_NAMES: [&str; 2] = ["max_tokens", "max_completion_tokens"];
 const EFFORT: &str = "reasoning_effort";
 const FIRST_BACKOFF_SECONDS: f64 = 0.5;
 const LONGEST_BACKOFF_SECONDS: f64 = 8.0;
+const STOP_CHECK_SECONDS: f64 = 0.1;
 
 /// The client's access to the network, the clock and random numbers. It must not follow redirects.
 pub trait Transport {
     /// Fails only if no complete response came. An HTTP error status is still a response.
-    async fn send(&self, request: Request<'_>) -> Result<Response, Failure>;
-    /// Waits before the next try.
-    async fn wait(&self, seconds: f64, after: &Failure);
+    fn send<'a>(&'a self, request: Request<'a>) -> LocalBoxFuture<'a, Result<Response, Failure>>;
+
+    fn wait(&self, seconds: f64) -> LocalBoxFuture<'_, ()>;
+
+    /// Called before a request is tried again, so that the user can be told why.
+    fn note_retry(&self, _after: &Failure) {}
     /// Called when a turn has its reply, so that progress can be shown.
     fn note_reply(&self, _tokens: Tokens) {}
     /// Seconds since 1970.
@@ -52,7 +58,8 @@ pub struct Response {
 
 #[derive(Clone, Copy)]
 pub struct Patience {
-    pub retries: u32,
+    /// Without it, tries go on for as long as there is time.
+    pub retries: Option<u32>,
     /// The most time from a turn's first failure to its last try.
     pub retry_seconds: f64,
     /// The most time that one request may take.
@@ -60,13 +67,15 @@ pub struct Patience {
 }
 
 impl Patience {
-    pub const USUAL: Self = Self { retries: 6, retry_seconds: 120.0, timeout_seconds: 300.0 };
+    pub const USUAL: Self = Self { retries: None, retry_seconds: 120.0, timeout_seconds: 300.0 };
 }
 
 pub(super) struct Question<'a> {
     pub conversation: &'a Conversation,
     pub tools: Value,
     pub needs_tools: bool,
+    /// Whether the first message holds a task that later ones do not repeat.
+    pub opening_has_task: bool,
 }
 
 /// A run's rollouts share one client, so that each of the endpoint's quirks is discovered only once.
@@ -75,6 +84,7 @@ pub struct Client {
     pub settings: Settings,
     patience: Patience,
     quirks: [AtomicBool; 5],
+    is_stopped: AtomicBool,
 }
 
 #[derive(Clone, Copy)]
@@ -90,13 +100,18 @@ enum Quirk {
 
 impl Client {
     pub fn new(endpoint: Endpoint, settings: Settings, patience: Patience) -> Self {
-        Self { endpoint, settings, patience, quirks: Default::default() }
+        Self { endpoint, settings, patience, quirks: Default::default(), is_stopped: false.into() }
+    }
+
+    /// Ends the waits between tries, for a run that is to send no more.
+    pub fn stop(&self) {
+        self.is_stopped.store(true, Relaxed);
     }
 
     /// Asks for one reply. `dropped_turns` is raised until the conversation fits the model's context.
     pub(super) async fn ask(
         &self,
-        transport: &impl Transport,
+        transport: &dyn Transport,
         question: &Question<'_>,
         dropped_turns: &mut usize,
     ) -> Result<Reply, Failure> {
@@ -132,15 +147,14 @@ impl Client {
             match failure.cause {
                 Cause::Effort if sent("tools") && !sent(EFFORT) => {
                     self.learn(Quirk::NoReasoning);
-                    transport.wait(0.0, &failure).await;
+                    transport.note_retry(&failure);
                 }
                 Cause::Echo if has_echo => self.learn(Quirk::NoEcho),
                 Cause::TokenLimit if has_usual_limit => self.learn(Quirk::SmallContext),
                 Cause::TokenLimitName if sent(LIMIT_NAMES[0]) => self.learn(Quirk::NewLimitName),
                 Cause::Tools if sent("tools") && !question.needs_tools => {
                     self.learn(Quirk::NoTools);
-                    // A wait of zero only tells the user about the failure.
-                    transport.wait(0.0, &failure).await;
+                    transport.note_retry(&failure);
                 }
                 Cause::TooLong if has_usual_limit && blames_limit => self.learn(Quirk::SmallContext),
                 Cause::TooLong if kept_turns > 0 => *dropped_turns += kept_turns.div_ceil(2),
@@ -148,11 +162,13 @@ impl Client {
                     let deadline = *deadline.get_or_insert(transport.now() + self.patience.retry_seconds);
                     let backoff =
                         (FIRST_BACKOFF_SECONDS * f64::from(1 << retries.min(16))).min(LONGEST_BACKOFF_SECONDS);
-                    let wait = asked_wait.unwrap_or(backoff * (1.0 - 0.25 * transport.jitter()));
-                    if retries >= self.patience.retries || transport.now() + wait > deadline {
+                    let left = deadline - transport.now();
+                    let wait = asked_wait.unwrap_or((backoff * (1.0 - 0.25 * transport.jitter())).min(left));
+                    if self.patience.retries.is_some_and(|most| retries >= most) || left <= 0.0 || wait > left {
                         return Err(given_up(failure, retries, asked_wait));
                     }
-                    transport.wait(wait, &failure).await;
+                    transport.note_retry(&failure);
+                    self.wait(transport, wait).await?;
                     retries += 1;
                 }
                 _ => return Err(failure),
@@ -160,21 +176,31 @@ impl Client {
         }
     }
 
+    async fn wait(&self, transport: &dyn Transport, seconds: f64) -> Result<(), Failure> {
+        let end = transport.now() + seconds;
+        while !self.is_stopped.load(Relaxed) {
+            let left = end - transport.now();
+            if left <= 0.0 {
+                return Ok(());
+            }
+            transport.wait(left.min(STOP_CHECK_SECONDS)).await;
+        }
+        Err(Failure::stopped())
+    }
+
     /// What the client had to change that bears on the model's score, as a sentence.
     pub fn caveat(&self) -> Option<&'static str> {
-        match () {
-            () if self.knows(Quirk::NoTools) => {
-                Some("The endpoint takes no tools for this model, so it wrote its moves as text.")
-            }
-            () if self.is_reasoning_off() => {
-                Some("Reasoning is off: this model takes tools only with reasoning_effort set to none.")
-            }
-            () => None,
+        if self.knows(Quirk::NoTools) {
+            Some("The endpoint takes no tools for this model, so it wrote its moves as text.")
+        } else if self.is_reasoning_off() {
+            Some("Reasoning is off: this model takes tools only with reasoning_effort set to none.")
+        } else {
+            None
         }
     }
 
     /// The names of the endpoint's models.
-    pub async fn models(&self, transport: &impl Transport) -> Result<Vec<String>, Failure> {
+    pub async fn models(&self, transport: &dyn Transport) -> Result<Vec<String>, Failure> {
         let (response, json) = self.send(transport, self.endpoint.models_url(), None).await?;
         let models = json["data"].as_array().ok_or_else(|| Failure::of(&response))?;
         Ok(models.iter().filter_map(|model| model["id"].as_str().map(String::from)).collect())
@@ -183,7 +209,7 @@ impl Client {
     /// Returns the response and its body as JSON, which is null unless the request succeeded.
     async fn send(
         &self,
-        transport: &impl Transport,
+        transport: &dyn Transport,
         url: String,
         body: Option<String>,
     ) -> Result<(Response, Value), Failure> {
@@ -198,7 +224,10 @@ impl Client {
     fn body(&self, question: &Question, dropped_turns: usize) -> Object {
         let (mut body, echo_to) = (Object::new(), (!self.knows(Quirk::NoEcho)).then(|| self.endpoint.address()));
         body.insert("model".into(), self.settings.model.as_str().into());
-        body.insert("messages".into(), question.conversation.as_sent(dropped_turns, echo_to.as_deref()));
+        body.insert(
+            "messages".into(),
+            question.conversation.as_sent(dropped_turns, question.opening_has_task, echo_to.as_deref()),
+        );
         body.insert("tools".into(), question.tools.clone());
         if self.own_limit().is_none() && !self.knows(Quirk::SmallContext) {
             body.insert(LIMIT_NAMES[0].into(), USUAL_TOKEN_LIMIT.into());

@@ -9,6 +9,7 @@ use crate::json::{members, to_json};
 
 /// Mistral and DeepSeek refuse a reply in the history that has neither text nor a call.
 const EMPTY_REPLY: &str = "(no answer)";
+const DROPPED_TURNS: &str = "\n(Some turns are left out here. This is how things stand after them.)\n";
 
 #[derive(Clone, Default, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Conversation {
@@ -34,6 +35,9 @@ pub struct Message {
     pub role: Role,
     /// The text is never null, since Ollama refuses that.
     pub content: String,
+    /// The observation's pictures, as `data:` addresses.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pictures: Vec<String>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub reasoning: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -87,7 +91,15 @@ impl Turn {
 
 impl Message {
     pub fn new(role: Role, content: String) -> Self {
-        Self { role, content, reasoning: String::new(), tool_calls: Vec::new(), tool_call_id: None, echo: None }
+        Self {
+            role,
+            content,
+            pictures: Vec::new(),
+            reasoning: String::new(),
+            tool_calls: Vec::new(),
+            tool_call_id: None,
+            echo: None,
+        }
     }
 
     /// The message as it is sent, without broken arguments or reasoning, which endpoints may refuse.
@@ -152,19 +164,52 @@ impl Conversation {
     }
 
     /// The messages of a request that leaves out the first `dropped` turns. The answer to the last of those holds the
-    /// position, and so can open the conversation.
-    pub(super) fn as_sent(&self, dropped: usize, echo_to: Option<&str>) -> Value {
-        let as_sent = |message: &Message| message.as_sent(echo_to);
+    /// position, and so can open the conversation, after the first message if that has the task.
+    pub(super) fn as_sent(&self, dropped: usize, opening_has_task: bool, echo_to: Option<&str>) -> Value {
         let Some(last_dropped) = dropped.checked_sub(1).and_then(|turn| self.exchanges().nth(turn)) else {
-            return self.messages.iter().map(as_sent).collect();
+            return with_pictures(self.messages.iter(), echo_to);
         };
-        let answers: Vec<&str> = last_dropped.answers.iter().map(|answer| answer.content.as_str()).collect();
-        let opening = [as_sent(&self.messages[0]), json!({"role": "user", "content": answers.join("\n")})];
-        opening.into_iter().chain(self.messages[self.start_of(dropped)..].iter().map(as_sent)).collect()
+        let gap = Message::new(Role::User, DROPPED_TURNS.into());
+        let task = [&self.messages[1], &gap].into_iter().filter(|_| opening_has_task);
+        let parts: Vec<&Message> = task.chain(last_dropped.answers).collect();
+        let opening = Message {
+            pictures: parts.iter().flat_map(|part| part.pictures.clone()).collect(),
+            ..Message::new(Role::User, parts.iter().map(|part| part.content.as_str()).collect::<Vec<_>>().join("\n"))
+        };
+        with_pictures(
+            [&self.messages[0], &opening].into_iter().chain(&self.messages[self.start_of(dropped)..]),
+            echo_to,
+        )
+    }
+
+    /// The length of the text that a request sends.
+    pub(super) fn sent_bytes(&self, dropped: usize) -> usize {
+        self.messages[if dropped == 0 { 0 } else { self.start_of(dropped) }..]
+            .iter()
+            .map(|message| message.content.len())
+            .sum()
     }
 
     fn start_of(&self, turn: usize) -> usize {
         let mut replies = self.messages.iter().enumerate().filter(|(_, message)| message.role == Role::Assistant);
         replies.nth(turn).map_or(self.messages.len(), |(position, _)| position)
     }
+}
+
+/// A tool's answer can hold only text, so its pictures follow as the user's, once every call has had its answer.
+fn with_pictures<'a>(messages: impl Iterator<Item = &'a Message>, echo_to: Option<&str>) -> Value {
+    let (mut messages, mut sent, mut waiting) = (messages.peekable(), Vec::new(), Vec::new());
+    while let Some(message) = messages.next() {
+        let mut own = message.as_sent(echo_to);
+        waiting.extend(message.pictures.iter().map(|url| json!({"type": "image_url", "image_url": {"url": url}})));
+        if message.role == Role::User && !waiting.is_empty() {
+            own["content"] =
+                [json!({"type": "text", "text": message.content})].into_iter().chain(waiting.drain(..)).collect();
+        }
+        sent.push(own);
+        if !waiting.is_empty() && messages.peek().is_none_or(|next| next.role != Role::Tool) {
+            sent.push(json!({"role": "user", "content": std::mem::take(&mut waiting)}));
+        }
+    }
+    sent.into()
 }

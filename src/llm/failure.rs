@@ -1,7 +1,5 @@
-//! What a failed request means, and whether to try it again.
+//! What a failed request means.
 
-use std::cmp::Reverse;
-use std::fmt;
 use std::time::UNIX_EPOCH;
 
 use serde_json::Value;
@@ -9,100 +7,9 @@ use serde_json::Value;
 use super::client::Response;
 use super::reply::MAX_REPLY_BYTES;
 
-const LONGEST_MESSAGE: usize = 300;
-
-#[derive(Clone, PartialEq, Debug)]
-pub struct Failure {
-    pub cause: Cause,
-    pub message: String,
-}
-
-#[derive(Clone, Copy, PartialEq, Debug)]
-pub enum Cause {
-    /// The connection failed, or was dropped before the response was whole.
-    Unreachable,
-    TimedOut,
-    RateLimit,
-    /// A model that is loading, and the server's own faults.
-    Busy,
-    Key,
-    Quota,
-    /// No such route or model.
-    Address,
-    /// The endpoint takes no tools.
-    Tools,
-    /// The endpoint refuses the `reasoning_effort`, or takes tools only with reasoning turned off.
-    Effort,
-    /// The endpoint refuses the reasoning that it sent itself.
-    Echo,
-    /// The token limit alone is above what the model can take.
-    TokenLimit,
-    /// The conversation does not fit the model's context.
-    TooLong,
-    /// The endpoint refuses `max_tokens`, and wants `max_completion_tokens`.
-    TokenLimitName,
-    /// Anything else that is wrong with this request.
-    Refused,
-    /// The run was stopped while the rollout was under way.
-    Stopped,
-}
-
-impl Cause {
-    pub fn may_pass(self) -> bool {
-        matches!(self, Self::Unreachable | Self::TimedOut | Self::RateLimit | Self::Busy)
-    }
-
-    /// Whether the whole run should stop, because every other rollout would fail in the same way.
-    pub fn ends_run(self) -> bool {
-        matches!(self, Self::Key | Self::Quota | Self::Address | Self::Tools | Self::Effort | Self::TokenLimit)
-    }
-
-    /// The cause in a few words, for a count of failures.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Unreachable => "connection",
-            Self::TimedOut => "timeout",
-            Self::RateLimit => "rate_limit",
-            Self::Busy => "server_error",
-            Self::Key => "key",
-            Self::Quota => "no_credit",
-            Self::Address => "unknown_model_or_address",
-            Self::Tools => "no_tools",
-            Self::TooLong => "context_too_small",
-            Self::Effort | Self::Echo | Self::TokenLimit | Self::TokenLimitName | Self::Refused => "refused_request",
-            Self::Stopped => "run_stopped",
-        }
-    }
-}
-
-/// The failed rollouts of a run: for each cause, how many there are and the latest one. The commonest comes first.
-#[derive(Default)]
-pub struct FailureCounts(pub Vec<(u64, Failure)>);
-
-impl FailureCounts {
-    pub fn add(&mut self, failure: &Failure) {
-        let known = self.0.iter().position(|(_, other)| other.cause.name() == failure.cause.name());
-        let count = known.map_or(0, |position| self.0.remove(position).0);
-        self.0.push((count + 1, failure.clone()));
-        self.0.sort_by_key(|(count, failure)| (Reverse(*count), failure.cause.name()));
-    }
-
-    pub fn total(&self) -> u64 {
-        self.0.iter().map(|(count, _)| count).sum()
-    }
-
-    /// Such as `rate limit: 20, timeout: 3`.
-    pub fn in_words(&self) -> String {
-        let each = self.0.iter().map(|(count, failure)| format!("{}: {count}", failure.cause.name().replace('_', " ")));
-        each.collect::<Vec<_>>().join(", ")
-    }
-}
+use crate::player::{Cause, Failure, one_line};
 
 impl Failure {
-    pub fn new(cause: Cause, message: impl Into<String>) -> Self {
-        Self { cause, message: message.into() }
-    }
-
     pub fn timed_out(seconds: f64) -> Self {
         Self::new(Cause::TimedOut, format!("the endpoint did not answer within {seconds} s"))
     }
@@ -182,28 +89,10 @@ const OVERFLOW: [&str; 13] = [
     "no user query found",
 ];
 
-impl fmt::Display for Failure {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.message)
-    }
-}
-
 /// The error in a response, as text or as an object with a `message`. Gemini wraps its body in an array.
 fn error_in(body: &Value) -> &Value {
     let places = [&body["choices"][0]["error"], &body["error"], &body[0]["error"], &body["detail"]];
     places.into_iter().find(|place| place.is_string() || place["message"].is_string()).unwrap_or(body)
-}
-
-/// `text` as one short line without control characters, for a terminal or a log.
-pub fn one_line(text: &str) -> String {
-    let words: Vec<&str> =
-        text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|w| !w.is_empty()).collect();
-    let line = words.join(" ");
-    match line.char_indices().nth(LONGEST_MESSAGE) {
-        Some((end, _)) => format!("{}…", &line[..end]),
-        None if line.is_empty() => "nothing".into(),
-        None => line.trim_end_matches('.').into(),
-    }
 }
 
 impl Response {

@@ -12,14 +12,15 @@ macro_rules! pattern {
 
 mod chat;
 mod client;
-mod comparison;
+
 mod conversation;
 mod dialogue;
 mod endpoint;
-mod evaluation;
+
 mod failure;
 mod moves;
 mod player;
+mod position;
 mod prompt;
 mod reasoning;
 mod reply;
@@ -32,12 +33,11 @@ mod text_moves;
 
 pub use chat::Chat;
 pub use client::{Client, Patience, Request, Response, Transport};
-pub use comparison::{Comparison, Contrast, SavedRun};
+
 pub use conversation::{Conversation, Exchange, Message, Role};
-pub use dialogue::{Dialogue, MODEL_METRICS};
+pub use dialogue::{Dialogue, MODEL_METRICS, most_turns};
 pub use endpoint::{Endpoint, HUGGING_FACE, LLAMA_CPP, OLDER_LLAMA_CPP_URL, OPENAI, PRESETS};
-pub use evaluation::{Finished, ModelEvaluation, Plan};
-pub use failure::{Cause, Failure, FailureCounts, one_line};
+
 pub use player::ModelPlayer;
 pub use prompt::{Settings, read_sampling, usual_system_prompt};
 pub use reply::{MAX_REPLY_BYTES, Reply, Tokens};

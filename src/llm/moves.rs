@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::reply::{Call, Reply};
-use super::text_moves::Reader;
+use super::text_moves::{Reader, free_argument};
 use crate::backend::Session;
 use crate::backend::briefing::Mistake;
 use crate::json::check::{allows, check_members, convert, has_type};
@@ -27,7 +27,7 @@ pub struct Refused {
 }
 
 pub fn read_reply(session: &dyn Session, reply: &Reply, is_strict: bool) -> Result<Playable, Refused> {
-    let env = session.description();
+    let env = session.env();
     let missing = |usual: &str| {
         unreadable(match reply.finish_reason.as_str() {
             "length" => "the reply was cut off at the token limit",
@@ -44,8 +44,11 @@ pub fn read_reply(session: &dyn Session, reply: &Reply, is_strict: bool) -> Resu
                     .map_or_else(|refused| Some(refused.mistake), |playable| playable.mistake);
                 mistake != Some(Mistake::Unreadable)
             };
-            let chosen = Reader { env, is_readable: &is_readable }
-                .chosen_action(&reply.content, reply.finish_reason == "length");
+            let (reader, is_cut_off) = (Reader { env, is_readable: &is_readable }, reply.finish_reason == "length");
+            let chosen = match free_text(session) {
+                Some(argument) => reader.free_text_action(argument, &reply.content, is_cut_off),
+                None => reader.chosen_action(&reply.content, is_cut_off),
+            };
             try_out(session, chosen.ok_or_else(|| missing("no move could be read in the reply"))?)
         }
         calls @ [_, _, ..] if is_strict => Err(unreadable(format!("the reply made {} calls", calls.len()))),
@@ -53,12 +56,21 @@ pub fn read_reply(session: &dyn Session, reply: &Reply, is_strict: bool) -> Resu
     }
 }
 
+/// The tool and the argument that a reply's text fills as it stands. A game with a briefing has moves that can be named.
+pub fn free_text(session: &dyn Session) -> Option<(&Tool, String)> {
+    if session.env().briefing.is_some() {
+        return None;
+    }
+    let observation = session.episode().given_result().map_or(&Value::Null, |latest| &latest["observation"]);
+    free_argument(session.env(), observation)
+}
+
 pub fn try_out(session: &dyn Session, action: Value) -> Result<Playable, Refused> {
     if depth(&action) > DEEPEST_ACTION {
         return Err(unreadable("the arguments are nested too deeply"));
     }
     let mut members = action.as_object().cloned().unwrap_or_default();
-    check_members(&mut members, &session.description().schemas().action, "argument").map_err(unreadable)?;
+    check_members(&mut members, &session.env().schemas().action, "argument").map_err(unreadable)?;
     let action = members.into();
     let mistake =
         session.try_out(&action).map_err(|(mistake, error)| Refused { mistake, reason: error.to_string() })?;
@@ -66,7 +78,7 @@ pub fn try_out(session: &dyn Session, action: Value) -> Result<Playable, Refused
 }
 
 fn action_of(env: &Description, call: &Call) -> Result<Value, Refused> {
-    let tool = find_tool(env.tools, &call.name).map_err(unreadable)?;
+    let tool = find_tool(&env.tools, &call.name).map_err(unreadable)?;
     let arguments = call.arguments.as_ref().map_err(|_| unreadable("the call's arguments are not a JSON object"))?;
     action_from(env, tool, arguments)
         .ok_or_else(|| unreadable(format!("the call has none of {}'s arguments", tool.name)))
@@ -85,7 +97,7 @@ pub fn action_from(env: &Description, tool: &Tool, given: &Object) -> Option<Val
     Some(match (known(&tool.input_schema(action_schema)), tool.effect) {
         (Some(arguments), Effect::Step(action)) => action(arguments).into(),
         (Some(arguments), Effect::Answer(_)) => {
-            object([("tool_name", tool.name.into()), ("arguments", arguments.into())])
+            object([("tool_name", tool.name.clone().into()), ("arguments", arguments.into())])
         }
         (arguments, Effect::Call) => tool.call(arguments.unwrap_or_default()),
         (None, _) => known(action_schema)?.into(),

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::moves::free_text;
 use crate::backend::Session;
 use crate::engine::{Error, quoted};
 use crate::json::{Description, Field, Object, fields, shown};
@@ -43,18 +44,23 @@ pub fn read_sampling(text: &str) -> Result<Object, Error> {
 
 /// The default system prompt. It also describes the tool call, since an endpoint may silently drop the tools.
 pub fn usual_system_prompt(session: &dyn Session, settings: &Settings) -> String {
-    let (env, rules) = (session.description(), session.terms().rules);
-    let names: Vec<&str> = env.tools.iter().map(|tool| tool.name).collect();
+    let (env, rules) = (session.env(), session.terms().rules);
+    let names: Vec<&str> = env.tools.iter().map(|tool| &*tool.name).collect();
     let call = format!("Each turn, call the tool {} exactly once.", names.join(" or "));
     if settings.is_strict(env) {
         return format!("{rules}\n\n{call} A reply with no call, or with several, is an invalid turn.");
+    }
+    if free_text(session).is_some() {
+        return format!(
+            "{rules}\n\n{call} If you cannot call tools, write your answer between <answer> and </answer>."
+        );
     }
     format!("{rules}\n\n{call} If you cannot call tools, end your reply with one line of JSON: {}", text_form(env))
 }
 
 /// The advice for a model whose reply could not be read.
 pub fn reminder(env: &Description, settings: &Settings) -> String {
-    let name = env.tools.first().map_or("", |tool| tool.name);
+    let name = env.tools.first().map_or("", |tool| &tool.name);
     match settings.is_strict(env) {
         true => format!("Call {name} exactly once."),
         false => format!("Call {name}, or write {}", text_form(env)),

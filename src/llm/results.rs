@@ -1,14 +1,15 @@
 //! Results files: a line of JSON for each rollout. See docs/formats.md.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::conversation::{Conversation, Role};
 use super::dialogue::Dialogue;
 use super::prompt::Settings;
-use crate::backend::Registry;
-use crate::engine::{Error, excerpt};
-use crate::json::{Object, metrics_json, to_json};
+use crate::backend::{Registry, Session};
+use crate::engine::{Error, excerpt, rounded};
+use crate::json::{Object, members, metrics_json};
+use crate::player::{GAVE_UP, MOST_WASTED_TURNS, Outcome, Scored, Scoring, SuccessRule, Wasted};
 use crate::record::{Record, check_format, documents, json_line};
 
 const FORMAT: u64 = 1;
@@ -23,11 +24,20 @@ pub struct RolloutResult<R = Record> {
     pub example: u64,
     /// Which try at that episode, from 0.
     pub rollout: u64,
-    /// Why the rollout ended: `error` if the endpoint failed.
+    /// Why the rollout ended: `error` if it has no score.
     pub termination_reason: String,
     pub error: Option<String>,
     /// `None` after an error, which does not count as a loss.
     pub metrics: Option<Object>,
+    /// For a forfeit, the most that it could earn.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub floor: Option<f64>,
+    /// The user's rule, by which `solved` was judged.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub success_rule: String,
+    /// All that bears on the score, as sentences.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub caveats: Vec<String>,
     pub settings: Settings,
     pub record: R,
     #[serde(flatten)]
@@ -38,47 +48,96 @@ pub struct RolloutResult<R = Record> {
 }
 
 impl RolloutResult {
-    /// `error` is why the rollout is unfinished.
+    /// There is no dialogue if the reset failed.
     pub fn new(
         [example, number]: [u64; 2],
         record: Record,
-        dialogue: &Dialogue,
+        dialogue: Option<&Dialogue>,
+        outcome: &Outcome,
         settings: &Settings,
-        error: Option<String>,
     ) -> Self {
-        let score = dialogue.score();
-        let usual =
-            [("reward", score.total_reward), ("solved", score.is_solved.into()), ("penalty", dialogue.penalty())];
-        let mut conversation = dialogue.conversation.clone();
+        let mut conversation = dialogue.map(|dialogue| dialogue.conversation.clone()).unwrap_or_default();
         conversation.messages.iter_mut().for_each(|message| message.echo = None);
-        Self {
+        let ending = dialogue.and_then(Dialogue::ending).filter(|_| outcome.is_ok());
+        let caveats = dialogue.iter().flat_map(|dialogue| &dialogue.caveats).map(ToString::to_string);
+        let mut result = Self {
             format: FORMAT,
             example,
             rollout: number,
-            termination_reason: dialogue.ending().unwrap_or("error").into(),
-            metrics: error.is_none().then(|| metrics_json(usual.into_iter().chain(score.metrics))),
-            error,
+            termination_reason: ending.unwrap_or("error").into(),
+            error: outcome.as_ref().err().map(ToString::to_string),
+            metrics: None,
+            floor: None,
+            success_rule: String::new(),
+            caveats: caveats.collect(),
             settings: settings.clone(),
             record,
             conversation,
             columns: Object::new(),
+        };
+        if let (Ok(scored), Some(dialogue)) = (outcome, dialogue) {
+            result.set_score(scored, dialogue.episode_return());
         }
+        result
+    }
+
+    /// `episode_return` is what the record alone earns.
+    fn set_score(&mut self, Scored { score, floor, parts, .. }: &Scored, episode_return: f64) {
+        let solved = score.is_solved.map(u8::from);
+        let mut metrics = members(json!({"reward": score.total_reward, "solved": solved}));
+        metrics.extend(metrics_json([("penalty", rounded(score.total_reward - episode_return))]));
+        metrics.extend(metrics_json(score.metrics.iter().copied()));
+        metrics.extend(parts.iter().map(|(name, paid)| (name.clone(), json!(paid))));
+        (self.metrics, self.floor) = (Some(metrics), *floor);
+    }
+
+    /// Takes the score that the rollout has under the rules of the run that resumes it.
+    pub fn rescore(&mut self, scored: &Scored, scoring: &Scoring) -> Result<(), Error> {
+        self.set_score(scored, self.record.session()?.progress().total_reward);
+        self.success_rule = scoring.success.to_string();
+        Ok(())
+    }
+
+    /// Adds what the whole run knows. `caveats` go before the rollout's own.
+    pub fn of_run(mut self, scoring: &Scoring, caveats: impl Iterator<Item = String>) -> Self {
+        self.caveats.splice(..0, caveats);
+        Self { success_rule: scoring.success.to_string(), ..self }
     }
 
     /// The result as a line of JSON, including the line end.
     pub fn to_line(&self) -> String {
-        json_line(&to_json(&self.clone().with_record(self.record.to_value()))) + "\n"
+        json_line(&self.clone().with_record(self.record.to_stored())) + "\n"
     }
 
-    /// Rebuilds the dialogue by replaying the record.
-    pub fn to_dialogue(&self) -> Result<Dialogue, Error> {
-        Ok(Dialogue::new(&self.record.session()?, self.record.actions.clone(), self.conversation.clone()))
+    /// Its score as it was saved, with success judged by `rule`, or else by its own rule. `None` if it has no score.
+    pub fn scored(&self, rule: Option<&SuccessRule>) -> Result<Option<Scored>, Error> {
+        let Some(total_reward) = self.metric("reward") else { return Ok(None) };
+        let session = self.record.session()?;
+        let dialogue = Dialogue::new(&session, self.record.actions.clone(), self.conversation.clone());
+        if session.env().has_rules() && dialogue.ending().is_none() {
+            return Err(Error::new("its rollout is unfinished"));
+        }
+        let success = rule.map_or_else(|| SuccessRule::read(&self.success_rule), |rule| Ok(rule.clone()))?;
+        let is_saved_right = self.record.env.has_rules() && success.to_string() == self.success_rule;
+        let reset = self.record.kept_results().and_then(<[_]>::first).map(|reset| &**reset);
+        let scoring = Scoring { success, ..Scoring::default() };
+        let gave_up = self.floor.is_some() || self.termination_reason == GAVE_UP;
+        // The run's step limit is not saved, so a forfeit is told by what was saved of it.
+        let wasted = Wasted { in_a_row: if gave_up { MOST_WASTED_TURNS } else { 0 }, ..dialogue.wasted() };
+        let Ok(mut scored) = scoring.score(&session, wasted, reset) else { return Ok(None) };
+        (scored.score.total_reward, scored.floor) = (total_reward, self.floor);
+        scored.score.is_cut_off |= session.progress().ending.is_none() && !gave_up;
+        scored.score.metrics.extend(dialogue.metrics());
+        if is_saved_right {
+            scored.score.is_solved = Some(self.metric("solved") == Some(1.0));
+        }
+        Ok(Some(scored))
     }
 
     /// How many turns fall within the first `steps` of `other`, which may be a branch or another episode.
     pub fn turns_within(&self, other: &Record, steps: usize) -> usize {
         let own = &self.record;
-        let is_same = (own.env, own.seed, &own.options) == (other.env, other.seed, &other.options);
+        let is_same = own.has_same_start(other);
         if is_same { self.conversation.turns_within(&own.actions, &other.actions[..steps]) } else { 0 }
     }
 
@@ -105,7 +164,19 @@ impl RolloutResult {
 impl<R> RolloutResult<R> {
     fn with_record<Other>(self, record: Other) -> RolloutResult<Other> {
         let Self {
-            format, example, rollout, termination_reason, error, metrics, settings, conversation, columns, ..
+            format,
+            example,
+            rollout,
+            termination_reason,
+            error,
+            metrics,
+            floor,
+            success_rule,
+            caveats,
+            settings,
+            conversation,
+            columns,
+            ..
         } = self;
         RolloutResult {
             format,
@@ -114,6 +185,9 @@ impl<R> RolloutResult<R> {
             termination_reason,
             error,
             metrics,
+            floor,
+            success_rule,
+            caveats,
             settings,
             record,
             conversation,

@@ -9,6 +9,7 @@ use super::testing::chat;
 use super::{Chat, Endpoint, Response, read_results, read_sampling};
 use crate::backend::Session;
 use crate::backend::briefing::Mistake;
+use crate::engine::Score;
 use crate::envs::built_in;
 use crate::json::{fields, plain_text};
 use crate::record::Record;
@@ -18,6 +19,10 @@ fn answer(rollout: &mut Chat, message: Value) {
     rollout
         .take(Reply::read(&json!({"choices": [{"message": message}]})).unwrap())
         .expect("the conversation is not over");
+}
+
+fn score(rollout: &Chat) -> Score {
+    rollout.outcome().unwrap().score
 }
 
 fn say(rollout: &mut Chat, text: &str) {
@@ -31,7 +36,7 @@ fn a_taken_cell_is_illegal_and_costs_a_turn() {
     let mistakes: Vec<_> = rollout.dialogue.conversation.turns.iter().map(|turn| turn.mistake).collect();
     assert_eq!(mistakes, [None, Some(Mistake::Illegal), Some(Mistake::Unreadable)]);
     assert_eq!(
-        (rollout.dialogue.ending(), rollout.record.actions.len(), rollout.dialogue.score().steps),
+        (rollout.dialogue.ending(), rollout.record.actions.len(), score(&rollout).steps),
         (Some("max_steps"), 1, 3)
     );
 }
@@ -63,7 +68,7 @@ fn silence_scores_as_if_every_turn_were_wasted() {
         while rollout.dialogue.ending().is_none() {
             say(&mut rollout, "");
         }
-        let score = rollout.dialogue.score();
+        let score = score(&rollout);
         assert_eq!((score.steps, rollout.dialogue.ending(), score.total_reward), (turns, Some(ending), total), "{id}");
     }
 }
@@ -84,12 +89,8 @@ fn a_model_that_writes_a_policy_s_moves_scores_as_it_does_and_is_told_no_secret(
             say(&mut rollout, &action.to_string());
         }
         assert!(rollout.dialogue.conversation.turns.iter().all(|turn| turn.mistake.is_none()), "{}", env.id());
-        assert_eq!(rollout.dialogue.score().total_reward, session.progress().total_reward);
-        assert!(
-            rollout.dialogue.ending().is_some() && u64::from(rollout.dialogue.score().steps) <= bound,
-            "{}",
-            env.id()
-        );
+        assert_eq!(score(&rollout).total_reward, session.progress().total_reward);
+        assert!(rollout.dialogue.ending().is_some() && u64::from(score(&rollout).steps) <= bound, "{}", env.id());
     }
 }
 
@@ -177,7 +178,7 @@ proptest! {
         for (count, (content, calls)) in (1..).zip(replies) {
             let call = |arguments| json!({"function": {"name": env.tools[0].name, "arguments": arguments}});
             answer(&mut rollout, json!({"content": content, "tool_calls": calls.iter().map(call).collect::<Value>()}));
-            prop_assert_eq!(rollout.dialogue.score().steps, count);
+            prop_assert_eq!(score(&rollout).steps, count);
             if rollout.dialogue.ending().is_some() {
                 break;
             }
@@ -185,6 +186,6 @@ proptest! {
         let result = rollout.result([0, 0]);
         let (_, read) = read_results(built_in(), [result.to_line()].into_iter()).next().unwrap();
         prop_assert_eq!(read.as_ref(), Ok(&result));
-        prop_assert_eq!(result.to_dialogue().unwrap().score().total_reward, rollout.dialogue.score().total_reward);
+        prop_assert_eq!(result.scored(None).unwrap().unwrap().score.total_reward, score(&rollout).total_reward);
     }
 }

@@ -20,7 +20,10 @@ pub enum Code {
     InvalidJson,
     UnknownType,
     Validation,
+    /// The rules refused the request, or it came at the wrong time.
     Execution,
+    /// The rules failed on an action that they list as legal.
+    Failure,
     Session,
     /// The server is full. The number is its session cap.
     Capacity(usize),
@@ -34,7 +37,7 @@ impl Code {
             Self::InvalidJson => "INVALID_JSON",
             Self::UnknownType => "UNKNOWN_TYPE",
             Self::Validation => "VALIDATION_ERROR",
-            Self::Execution => "EXECUTION_ERROR",
+            Self::Execution | Self::Failure => "EXECUTION_ERROR",
             Self::Session => "SESSION_ERROR",
             Self::Capacity(_) | Self::NoMemory => "CAPACITY_REACHED",
         }
@@ -78,6 +81,10 @@ impl Fault {
     pub fn socket_message(self) -> Value {
         let mut data = self.counts().unwrap_or_default();
         data.extend([("message".into(), self.message.into()), ("code".into(), self.code.name().into())]);
+        // OpenEnv has one code for both, and a client must know whether it can go on.
+        if matches!(self.code, Code::Execution | Code::Failure) {
+            data.insert("is_refusal".into(), (self.code == Code::Execution).into());
+        }
         if !self.issues.is_empty() {
             data.insert("errors".into(), self.issues.into());
         }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::{Code, Fault, Offer, Request, Reset, Session, observation_message};
-use crate::backend::{Entry, Pending};
+use super::{Fault, Offer, Request, Reset, Session, observation_message};
+use crate::backend::{Handle, Pending};
 use crate::json::Options;
 use crate::remote::{Network, Socket};
 
@@ -17,7 +17,7 @@ pub struct InProcess {
 
 impl InProcess {
     /// Resets start from `options`, and `clock` gives seconds.
-    pub fn new(env: &'static Entry, options: Options, clock: Box<dyn Fn() -> f64>) -> Self {
+    pub fn new(env: &Handle, options: Options, clock: Box<dyn Fn() -> f64>) -> Self {
         Self { offer: Offer::in_process(env, options, || 0), clock }
     }
 }
@@ -44,10 +44,7 @@ impl Socket for Session {
     fn ask(&mut self, text: String) -> Pending<'_, String> {
         let reply = Request::read(text.as_bytes()).and_then(|request| match request {
             Request::Reset(data) => self.reset(Reset::read(data)?).map(observation_message),
-            // An error from rules in Rust is a refusal that they meant, and never a crash.
-            Request::Step(action) => {
-                self.step(action).map(observation_message).map_err(|fault| Fault { code: Code::Validation, ..fault })
-            }
+            Request::Step(action) => self.step(action).map(observation_message),
             _ => Ok(json!({"type": "state", "data": self.state()})),
         });
         Box::pin(ready(Ok(serde_json::to_string(&reply.unwrap_or_else(Fault::socket_message)).unwrap_or_default())))

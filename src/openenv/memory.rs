@@ -21,7 +21,7 @@ const ALLOCATION_OVERHEAD: usize = 16;
 pub type MakeRoom = Box<dyn Fn() -> bool + Send + Sync>;
 
 /// An environment's id, the name of one of its options, and a value's fingerprint.
-type Key = (&'static str, String, Fingerprint);
+type Key = (Arc<str>, String, Fingerprint);
 
 pub struct Memory {
     limit: usize,
@@ -48,7 +48,7 @@ impl Memory {
     }
 
     /// Holds the value of an environment's option.
-    pub fn hold(&self, env: &'static str, option: &str, value: Value) -> Result<Arc<Held>, Fault> {
+    pub fn hold(&self, env: Arc<str>, option: &str, value: Value) -> Result<Arc<Held>, Fault> {
         let (bytes, value) = (heap_bytes(&value), Shared::from(value));
         if bytes <= FREE_BYTES {
             return Ok(Arc::new(Held { value, _charge: None }));

@@ -141,7 +141,7 @@ pub fn check_version(version: &str) -> Result<(), Failure> {
 /// `initialize` or named its version. OpenEnv's clients never read `isError`, and get an error.
 pub fn call_tool(session: &mut Session, name: &str, arguments: Object, names_version: bool) -> Outcome {
     let is_standard = names_version || session.is_initialized;
-    let plays = find_tool(session.offer.env.tools, name).is_ok_and(|tool| matches!(tool.effect, Effect::Step(_)));
+    let plays = find_tool(&session.offer.env.tools, name).is_ok_and(|tool| matches!(tool.effect, Effect::Step(_)));
     let mut started = None;
     if plays && session.episode_id().is_none() {
         started.insert(Session::new(session.offer.clone())).reset(Reset::default())?;
@@ -166,7 +166,7 @@ pub fn call_tool(session: &mut Session, name: &str, arguments: Object, names_ver
 /// Starts an episode if there is none. The instructions carry its first observation, which a standard MCP client has no
 /// other way to see.
 pub fn initialize(session: &mut Session, version: Option<String>) -> Outcome {
-    let env = session.offer.env;
+    let env = session.offer.env.clone();
     session.is_initialized = true;
     let instructions = match session.episode_id() {
         Some(_) => env.summary.to_owned(),

@@ -10,8 +10,8 @@ use super::tools::is_tool_step;
 use super::validate::validate;
 use super::watch::{Watch, Watching};
 use super::{Code, Fault};
-use crate::backend::Entry;
-use crate::engine::excerpt;
+use crate::backend::Handle;
+use crate::engine::{ErrorKind, excerpt};
 use crate::json::check::as_number;
 use crate::json::{AnyEpisode, Object, Options, fields, read_seed, shown};
 use crate::record::Record;
@@ -21,7 +21,7 @@ pub const LONGEST_EPISODE_ID: usize = 255;
 /// An environment as the operator serves it.
 #[derive(Clone)]
 pub struct Offer {
-    pub env: &'static Entry,
+    pub env: Handle,
     /// The operator's options, which a reset's own options override.
     pub options: Options,
     pub memory: Arc<Memory>,
@@ -95,9 +95,9 @@ fn checked_id(given: Value) -> Result<String, Fault> {
 
 impl Offer {
     /// An environment for callers in this process, with no limit on memory.
-    pub fn in_process(env: &'static Entry, options: Options, entropy: fn() -> u64) -> Arc<Self> {
+    pub fn in_process(env: &Handle, options: Options, entropy: fn() -> u64) -> Arc<Self> {
         let memory = Arc::new(Memory::new(usize::MAX, Box::new(|| false)));
-        Arc::new(Self { env, options, memory, watch: None, withholds_state: false, entropy })
+        Arc::new(Self { env: env.clone(), options, memory, watch: None, withholds_state: false, entropy })
     }
 
     /// A random id that is too long to guess.
@@ -139,7 +139,7 @@ impl Session {
         validate(&mut own, &offer.env.schemas().options, "option")?;
         let (mut options, mut held) = (offer.options.clone(), Vec::new());
         for (name, value) in own {
-            held.push(offer.memory.hold(offer.env.id(), &name, value)?);
+            held.push(offer.memory.hold(offer.env.shared_id(), &name, value)?);
             options.set(&name, held[held.len() - 1].value.clone());
         }
         let seed = seed.unwrap_or_else(|| (offer.entropy)() >> 32);
@@ -152,8 +152,8 @@ impl Session {
             true => offer.token(),
             false => format!("{}-{}", episode.id(), offer.token()),
         });
-        self.record.iter_mut().for_each(|record| *record = Record::new(offer.env, seed, options.clone()));
-        let watching = offer.watch.as_ref().map(|watch| watch.begin(offer.env, &options, &episode));
+        self.record.iter_mut().for_each(|record| *record = Record::new(&offer.env, seed, options.clone()));
+        let watching = offer.watch.as_ref().map(|watch| watch.begin(&offer.env, &options, &episode));
         let mut result =
             self.episode.insert(Named { id, episode, _options: held, latest_action: None, watching }).result(offer);
         if !unknown.is_empty() {
@@ -167,7 +167,7 @@ impl Session {
     }
 
     pub(super) fn play(&mut self, mut action: Object) -> Result<Value, Fault> {
-        let env = self.offer.env;
+        let env = &self.offer.env;
         validate(&mut action, &env.schemas().action, "field")?;
         action.shift_remove("metadata");
         let action = Value::Object(action);
@@ -181,7 +181,12 @@ impl Session {
                     return Ok(named.result(&self.offer));
                 }
                 Err(error) if named.episode.is_done() => format!("{error}; reset to start another"),
-                Err(error) => error.to_string(),
+                Err(error) => match named.episode.blame(&action, error) {
+                    error if error.kind() == ErrorKind::EnvironmentFailed => {
+                        return Err(Fault::new(Code::Failure, error));
+                    }
+                    error => error.to_string(),
+                },
             },
             None => "there is no episode yet, so reset first. A client that has reconnected must reset again".into(),
         };

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::{Fault, Memory, Offer, Request, Reset, Session, rpc};
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::json::Options;
 
-pub fn started(env: &'static Entry) -> Session {
+pub fn started(env: &'static Handle) -> Session {
     let memory = Arc::new(Memory::new(usize::MAX, Box::new(|| false)));
     let mut session = Session::new(Arc::new(Offer {
-        env,
+        env: env.clone(),
         options: Options::default(),
         memory,
         watch: None,

@@ -16,7 +16,7 @@ fn data() -> impl Strategy<Value = Value> {
     let schemas = built_in().iter().flat_map(|env| [&env.schemas().options, &env.schemas().action]);
     let own = ["seed", "episode_id", "metadata", "jsonrpc", "method", "id", "params", "flag", "confidence"];
     let keys: Vec<&str> = schemas.flat_map(fields).map(|field| field.name).chain(own).collect();
-    let tools = built_in().iter().flat_map(|env| env.tools).map(|tool| tool.name);
+    let tools = built_in().iter().flat_map(|env| env.tools.iter()).map(|tool| &*tool.name);
     let words: Vec<&str> =
         tools.chain(["list_tools", "call_tool", "2.0", "tools/call", "a", "2", "yes", "UP"]).collect();
     let leaf = prop_oneof![
@@ -64,7 +64,7 @@ proptest! {
 #[test]
 fn every_tool_has_a_sound_schema_and_one_that_plays_takes_a_step() {
     for env in built_in().iter() {
-        for tool in env.tools {
+        for tool in env.tools.iter() {
             let schema = tool.input_schema(&env.schemas().action);
             jsonschema::meta::validate(&schema).unwrap();
             let Effect::Step(action) = tool.effect else { continue };
@@ -75,7 +75,7 @@ fn every_tool_has_a_sound_schema_and_one_that_plays_takes_a_step() {
             };
             let arguments = arguments.as_object().unwrap();
             env.step(&mut session, &action(arguments.clone()).into()).unwrap();
-            assert_eq!(started(env).call_tool(tool.name, arguments.clone()).unwrap()["data"], session.result());
+            assert_eq!(started(env).call_tool(&tool.name, arguments.clone()).unwrap()["data"], session.result());
         }
     }
 }

@@ -37,11 +37,11 @@ impl Offer {
 impl Session {
     /// Returns the tool's result or its failure. A tool that plays an action gives the step's result as its data.
     pub(super) fn call_tool(&mut self, name: &str, mut arguments: Object) -> Result<Value, Value> {
-        let env = self.offer.env;
+        let env = &self.offer.env;
         let failure = |fault: Fault| {
             tool_failure(if fault.code == Code::Validation { "invalid_args" } else { "execution_error" }, fault.message)
         };
-        let tool = find_tool(env.tools, name).map_err(|error| tool_failure("tool_not_found", error.to_string()))?;
+        let tool = find_tool(&env.tools, name).map_err(|error| tool_failure("tool_not_found", error.to_string()))?;
         validate(&mut arguments, &tool.input_schema(&env.schemas().action), "argument").map_err(failure)?;
         match tool.effect {
             Effect::Step(action) => self.play(action(arguments)).map(tool_result).map_err(failure),

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use serde_json::{Value, json};
 
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::json::{AnyEpisode, Options, Progress};
 
 const MOST_EPISODES: usize = 100;
@@ -19,7 +19,7 @@ pub struct Watch {
 }
 
 struct Watched {
-    env_id: &'static str,
+    env_id: Arc<str>,
     progress: Progress,
     /// The record's JSON up to its latest action, or `None` if the options alone are too large.
     record: Option<String>,
@@ -34,14 +34,14 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Watch {
-    pub fn begin(&self, env: &'static Entry, options: &Options, episode: &AnyEpisode) -> Watching {
+    pub fn begin(&self, env: &Handle, options: &Options, episode: &AnyEpisode) -> Watching {
         let (progress, option_bytes) =
             (episode.progress(), options.iter().map(|(_, value)| value.fingerprint().bytes).sum::<usize>());
         let record = (option_bytes < MOST_BYTES).then(|| {
             let (id, options) = (Value::from(env.id()), Value::from(options.to_object()));
             format!(r#"{{"env":{id},"seed":{},"options":{options},"actions":["#, progress.seed)
         });
-        let watched = Arc::new(Mutex::new(Watched { env_id: env.id(), progress, record, is_cut_short: false }));
+        let watched = Arc::new(Mutex::new(Watched { env_id: env.shared_id(), progress, record, is_cut_short: false }));
         let (mut episodes, watching) = (locked(&self.episodes), Watching(Arc::downgrade(&watched)));
         let number = episodes.back().map_or(1, |(number, _)| number + 1);
         episodes.push_back((number, watched));
@@ -56,7 +56,7 @@ impl Watch {
         let row = |(number, watched): &(u64, Arc<Mutex<Watched>>)| {
             let Watched { env_id, progress, record, is_cut_short } = &*locked(watched);
             json!({
-                "number": number, "env": env_id, "seed": progress.seed, "steps": progress.step_count,
+                "number": number, "env": **env_id, "seed": progress.seed, "steps": progress.step_count,
                 "return": progress.total_reward, "done": progress.ending.is_some(),
                 "has_record": record.is_some(), "is_cut_short": is_cut_short,
             })

@@ -1,6 +1,6 @@
 //! All OpenSpiel games as one environment. The game is chosen by the same variables as in OpenEnv's own image.
 
-use crate::backend::{Entry, Registry};
+use crate::backend::{Handle, Registry};
 use crate::engine::{Error, listed, quoted};
 use crate::json::Object;
 
@@ -10,8 +10,8 @@ const USUAL_GAME: &str = "catch";
 const OPTION_VARIABLES: [(&str, &str); 2] =
     [("agent_player", "OPENSPIEL_AGENT_PLAYER"), ("opponent_policy", "OPENSPIEL_OPPONENT_POLICY")];
 
-pub fn chosen(registry: &Registry, variable: fn(&str) -> Option<String>) -> Result<(&'static Entry, Object), Error> {
-    let is_game = |env: &Entry| env.option("game_params").is_some();
+pub fn chosen(registry: &Registry, variable: fn(&str) -> Option<String>) -> Result<(Handle, Object), Error> {
+    let is_game = |env: &Handle| env.option("game_params").is_some();
     let name = variable(GAME_VARIABLE).unwrap_or_else(|| USUAL_GAME.into());
     let found = registry.find_game(name.trim());
     let (game, mut parameters) = if name.contains('(') { Some(found?) } else { found.ok() }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::backend::{Entry, Registry};
+use crate::backend::{Handle, Registry};
 use crate::engine::{Error, quoted};
 use crate::json::{Object, Options};
 
@@ -10,8 +10,8 @@ const PARAMETERS: &str = "game_params";
 
 impl Registry {
     /// Finds an environment by its id or by a game string. The options are those that the string stands for.
-    pub(crate) fn find_game(&self, text: &str) -> Result<(&'static Entry, Object), Error> {
-        let Some((id, rest)) = text.split_once('(') else { return Ok((self.find(text)?, Object::new())) };
+    pub(crate) fn find_game(&self, text: &str) -> Result<(Handle, Object), Error> {
+        let Some((id, rest)) = text.split_once('(') else { return Ok((self.find(text)?.clone(), Object::new())) };
         let env = self.find(id.trim())?;
         let refusal = || {
             Error::new(format!("{} is not a game string of OpenSpiel's, such as catch(rows=5,columns=3)", quoted(text)))
@@ -25,7 +25,7 @@ impl Registry {
         }
         let mut options = Object::new();
         options.insert(PARAMETERS.into(), parameters.into());
-        Ok((env, options))
+        Ok((env.clone(), options))
     }
 }
 

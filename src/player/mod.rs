@@ -1,99 +1,123 @@
-//! Who picks the actions, and the one loop that lets any [`Player`] play any [`Backend`].
+//! Who picks the actions, and the rules by which any [`Player`]'s episode is played and scored. docs/scoring.md states
+//! those rules for users.
 
+mod code;
+mod failure;
+mod floor;
+mod scoring;
+mod success;
 #[cfg(test)]
 mod tests;
+mod wasted;
 
-use futures_util::{Stream, StreamExt, stream};
+use futures_util::future::LocalBoxFuture;
 use serde_json::Value;
 
-use crate::backend::{Backend, Session, Start};
-use crate::engine::{Error, Score};
-use crate::json::{Outcome, Policy};
+pub use code::{Code, Fault};
+pub use failure::{Cause, Failure, one_line};
+pub use floor::{BASELINE_EPISODES, floor};
+pub use scoring::{Outcome, Scored, Scoring};
+pub use success::SuccessRule;
+pub use wasted::{GAVE_UP, MOST_WASTED_TURNS, Wasted};
+
+use crate::backend::Session;
+use crate::engine::{Error, ErrorKind, Metric};
+use crate::json::{Policy, shown};
 
 /// Plays one episode. What it remembers belongs to that episode.
 pub trait Player {
-    /// Why it could not go on. A backend's failure becomes one of these too.
-    type Failure: From<Error>;
+    /// `refusals` is the number of turns that it has wasted since the environment last took a step.
+    fn choose<'a>(&'a mut self, session: &'a dyn Session, refusals: u32) -> LocalBoxFuture<'a, Result<Move, Failure>>;
 
-    async fn choose(&mut self, session: &dyn Session) -> Result<Move, Self::Failure>;
+    /// Hears what came of its action: the action in its standard spelling, or why it was refused.
+    fn hear(&mut self, _outcome: Result<&Value, &Error>, _session: &dyn Session) {}
 
-    /// Hears what came of its action: the action in its standard spelling, or why it was not played.
-    fn hear(&mut self, outcome: Result<&Value, Error>, _session: &dyn Session) -> Result<(), Self::Failure> {
-        Ok(outcome.map(drop)?)
+    /// Puts a refusal of its action into words for its author.
+    fn explain(&self, refusal: Error) -> Error {
+        refusal
     }
 
-    /// Whether it will play no further, although the episode is not over.
-    fn has_given_up(&self) -> bool {
-        false
-    }
-
-    fn score(&self, session: &dyn Session) -> Score {
-        session.score()
+    /// Figures about its own play, to report beside the environment's.
+    fn metrics(&self) -> Vec<Metric> {
+        Vec::new()
     }
 }
 
 pub enum Move {
     Act(Value),
-    /// The turn is used up, but the environment sees nothing of it.
-    Pass,
+    /// The turn is wasted for this reason, and the environment sees nothing of it.
+    Pass(Error),
 }
 
-/// One episode as one player played it.
-pub struct Rollout<P: Player> {
-    /// Its place among the rollouts of a run.
-    pub number: u64,
-    pub start: Start,
-    pub actions: Vec<Value>,
-    /// See [`Session::results`].
-    pub results: Option<Vec<Outcome>>,
-    pub player: P,
-    /// A rollout that failed has no score, so that a failure is never taken for a loss.
-    pub outcome: Result<Score, P::Failure>,
-}
+/// The action that the environment took, or why the turn was wasted.
+pub type Turn = Result<Value, Error>;
 
-/// Asks the player for one move, and plays it. Returns the action, if the environment took one.
-pub async fn take_turn<P: Player>(session: &mut dyn Session, player: &mut P) -> Result<Option<Value>, P::Failure> {
-    let Move::Act(action) = player.choose(session).await? else { return Ok(None) };
-    let outcome = session.step(&action).await;
-    player.hear(outcome.as_ref().map_err(Error::clone), session)?;
-    Ok(outcome.ok())
-}
-
-/// Plays each numbered start with a new player, up to `at_a_time` at once, and yields the rollouts as they finish.
-/// A start is taken only when there is room for it. An error means that a reset failed.
-pub fn rollouts<'a, P: Player + 'a>(
-    backend: &'a dyn Backend,
-    starts: impl Iterator<Item = (u64, Start)> + 'a,
-    at_a_time: usize,
-    new_player: &'a impl Fn(&dyn Session) -> P,
-) -> impl Stream<Item = Result<Rollout<P>, Error>> + Unpin + 'a {
-    let play = async move |(number, start): (u64, Start)| {
-        let mut session = backend.reset(&start).await.map_err(|error| error.at(&format!("rollout {number}")))?;
-        let (mut player, mut actions) = (new_player(&*session), Vec::new());
-        let outcome = play_out(&mut *session, &mut player, &mut actions).await;
-        Ok(Rollout { number, start, actions, results: session.results(), player, outcome })
-    };
-    stream::iter(starts).map(play).buffer_unordered(at_a_time.min(backend.most_sessions()).max(1))
-}
-
-async fn play_out<P: Player>(
+/// Asks the player for one move, and plays it.
+pub async fn take_turn(
     session: &mut dyn Session,
-    player: &mut P,
-    actions: &mut Vec<Value>,
-) -> Result<Score, P::Failure> {
-    while session.progress().ending.is_none() && !player.has_given_up() {
-        actions.extend(take_turn(session, player).await?);
-    }
-    Ok(player.score(session))
+    player: &mut dyn Player,
+    refusals: u32,
+    scoring: &Scoring,
+) -> Result<Turn, Failure> {
+    let action = match player.choose(session, refusals).await? {
+        Move::Act(action) => action,
+        Move::Pass(reason) => return Ok(Err(reason)),
+    };
+    let turn = play_action(session, &action, scoring).await?;
+    player.hear(turn.as_ref(), session);
+    Ok(turn.map_err(|refusal| player.explain(refusal)))
 }
 
-/// Evaluations do not come this way. They use [`Policy::play_out`], which makes no JSON.
-impl Player for &Policy {
-    type Failure = Error;
+/// A refusal is the player's fault. Any other error may have changed the state, so the episode cannot go on.
+pub async fn play_action(session: &mut dyn Session, action: &Value, scoring: &Scoring) -> Result<Turn, Failure> {
+    if let Err(refusal) = session.check_listed(action) {
+        return Ok(Err(refusal));
+    }
+    match session.step(action).await {
+        Ok(played) => Ok(Ok(played)),
+        Err(error) if error.kind() == ErrorKind::InvalidAction => Ok(Err(error)),
+        Err(error) if error.kind() != ErrorKind::EnvironmentFailed => Err(error.into()),
+        Err(error) if scoring.exceptions_waste_turns => Ok(Err(error)),
+        Err(error) => Err(error.at(&format!("on the action {}", shown(action))).into()),
+    }
+}
 
-    async fn choose(&mut self, session: &dyn Session) -> Result<Move, Error> {
-        let episode =
-            session.local().ok_or_else(|| Error::new(format!("{} can play only in this process", self.name)))?;
-        episode.choice(self).map(Move::Act).ok_or_else(|| Error::new(format!("{} has no action to take", self.name)))
+/// Plays a session from its reset to its end, and adds the actions that were taken to `actions`. A forfeit has not had
+/// the [`floor`] applied yet. The episode fails as soon as `is_stopped` holds.
+pub async fn play_out(
+    session: &mut dyn Session,
+    player: &mut dyn Player,
+    scoring: &Scoring,
+    actions: &mut Vec<Value>,
+    is_stopped: &dyn Fn() -> bool,
+) -> Outcome {
+    let reset = session.episode().given_result().cloned();
+    reset.iter().try_for_each(|reset| scoring::check_reset(reset))?;
+    let (mut wasted, mut first_refusal) = (Wasted::default(), None);
+    while wasted.ending(session.progress(), session.episode().step_limit()).is_none() {
+        if is_stopped() {
+            return Err(Failure::stopped());
+        }
+        let turn = take_turn(session, player, wasted.in_a_row, scoring).await?;
+        wasted.count(turn.is_ok());
+        match turn {
+            Ok(action) => {
+                actions.push(action);
+                session.episode().given_result().into_iter().try_for_each(|result| scoring.check_step(result))?;
+            }
+            Err(refusal) => {
+                first_refusal.get_or_insert_with(|| format!("step {}: {refusal}", actions.len() + 1));
+            }
+        }
+    }
+    let mut scored = scoring.score(session, wasted, reset.as_deref())?;
+    scored.score.metrics.extend(player.metrics());
+    Ok(Scored { first_refusal, ..scored })
+}
+
+impl Player for &Policy {
+    fn choose<'a>(&'a mut self, session: &'a dyn Session, refusals: u32) -> LocalBoxFuture<'a, Result<Move, Failure>> {
+        let failure = || Failure::new(Cause::Code, "the environment lists no legal action to choose from");
+        Box::pin(std::future::ready(self.choice(session.episode(), refusals).map(Move::Act).ok_or_else(failure)))
     }
 }

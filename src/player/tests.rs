@@ -1,170 +1,197 @@
-//! The loop, on a backend that is not a registered game: it speaks only JSON, answers late, and can fail.
+//! The rules of scoring, on a server that misbehaves. A grid of two by two stands in for it: a step pays -0.1, the goal
+//! pays 1, and an episode has at most six steps. tests/scoring has the same rules on servers written in Python.
 
 use std::cell::Cell;
-use std::future::poll_fn;
-use std::rc::Rc;
-use std::task::{Context, Poll, Waker};
 
-use futures_util::{FutureExt, StreamExt};
 use serde_json::{Value, json};
 
-use super::{Move, Player, Rollout, rollouts};
-use crate::backend::briefing::Mistake;
-use crate::backend::{Backend, LocalBackend, Pending, Session, Start};
-use crate::engine::{Ending, Error, ErrorKind, Score};
-use crate::envs::built_in;
-use crate::json::{Description, Progress, Schemas};
-use crate::llm::{Client, Endpoint, Failure, ModelPlayer, Patience, Request, Response, Settings, Transport};
+use super::{Cause, Scoring, SuccessRule};
+use crate::eval::{Entrant, Evaluation, Model, Report, Rollout};
+use crate::llm::testing::StandInModel;
+use crate::llm::{Client, Endpoint, Patience, Settings};
+use crate::record::Record;
+use crate::remote::Usage;
+use crate::remote::testing::{StandIn, at_once};
+use crate::testing::{object, run};
 
-/// Each episode counts down from its seed. The backend loses its connection when the count reaches 13.
-#[derive(Default)]
-struct Countdown {
-    open_sessions: Rc<()>,
-    most_open: Cell<usize>,
+fn grid() -> StandIn {
+    StandIn::new("grid_world")
 }
 
-struct Counting {
-    description: Description,
-    left: u64,
-    progress: Progress,
-    _open: Rc<()>,
-}
-
-impl Backend for Countdown {
-    fn reset<'a>(&'a self, start: &'a Start) -> Pending<'a, Box<dyn Session>> {
-        let action = json!({"properties": {"by": {"type": "integer"}}, "required": ["by"]});
-        let schemas = Schemas { options: json!({}), action, observation: json!({}), state: json!({}) };
-        let description = Description::new("countdown".into(), Box::new(|| schemas));
-        let _open = Rc::clone(&self.open_sessions);
-        self.most_open.set(self.most_open.get().max(Rc::strong_count(&_open) - 1));
-        Box::pin(async {
-            Ok(Box::new(Counting { description, left: start.seed, progress: Progress::default(), _open }) as _)
-        })
-    }
-
-    fn most_sessions(&self) -> usize {
-        2
-    }
-}
-
-impl Session for Counting {
-    fn description(&self) -> &Description {
-        &self.description
-    }
-
-    fn step<'a>(&'a mut self, action: &'a Value) -> Pending<'a, Value> {
-        Box::pin(async move {
-            let mut has_waited = false;
-            poll_fn(|context| {
-                context.waker().wake_by_ref();
-                if std::mem::replace(&mut has_waited, true) { Poll::Ready(()) } else { Poll::Pending }
-            })
-            .await;
-            let left = action["by"].as_u64().and_then(|by| self.left.checked_sub(by));
-            self.left = match left.ok_or_else(|| Error::of(ErrorKind::InvalidAction, "that is more than is left"))? {
-                13 => return Err(Error::new("the connection was lost")),
-                left => left,
-            };
-            let ending = (self.left == 0).then_some(Ending::Solved);
-            self.progress = Progress { step_count: self.progress.step_count + 1, ending, ..self.progress };
-            Ok(action.clone())
-        })
-    }
-
-    fn progress(&self) -> Progress {
-        self.progress
-    }
-
-    fn score(&self) -> Score {
-        Score { is_solved: self.left == 0, steps: self.progress.step_count, ..Score::default() }
-    }
-
-    fn observation(&self) -> Value {
-        json!({"left": self.left})
-    }
-}
-
-struct OneAtATime;
-
-impl Player for OneAtATime {
-    type Failure = Error;
-
-    async fn choose(&mut self, _session: &dyn Session) -> Result<Move, Error> {
-        Ok(Move::Act(json!({"by": 1})))
-    }
-}
-
-/// A model that takes 2 while it has not been refused, and 1 from then on.
-struct Greedy;
-
-impl Transport for Greedy {
-    async fn send(&self, request: Request<'_>) -> Result<Response, Failure> {
-        let by = if request.body.unwrap().contains("more than is left") { 1 } else { 2 };
-        let body = json!({"choices": [{"message": {"content": json!({"by": by}).to_string()}}]}).to_string();
-        Ok(Response { status: 200, body, ..Response::default() })
-    }
-
-    async fn wait(&self, _seconds: f64, _after: &Failure) {}
-
-    fn now(&self) -> f64 {
-        0.0
-    }
-
-    fn jitter(&self) -> f64 {
-        0.0
-    }
-}
-
-/// Rollouts are numbered by their seeds.
-fn played<P: Player>(backend: &dyn Backend, seeds: &[u64], new_player: impl Fn(&dyn Session) -> P) -> Vec<Rollout<P>> {
-    let starts = seeds.iter().map(|&seed| (seed, Start { seed, ..Start::default() }));
-    let mut all = rollouts(backend, starts, 8, &new_player).map(Result::unwrap).collect::<Vec<_>>();
-    loop {
-        if let Poll::Ready(all) = all.poll_unpin(&mut Context::from_waker(Waker::noop())) {
-            return all;
+/// The grid, with each step's result changed.
+fn grid_whose_steps(tamper: impl Fn(&mut Value) + 'static) -> StandIn {
+    grid().tampering(move |request, reply| {
+        if request["type"] == "step" && reply["type"] == "observation" {
+            tamper(&mut reply["data"]);
         }
+    })
+}
+
+fn exception() -> Value {
+    json!({"type": "error", "data": {"code": "EXECUTION_ERROR", "message": "division by zero"}})
+}
+
+/// A model that always makes this move, and then random play.
+fn played(server: &StandIn, says: &str, episodes: u64, scoring: Scoring) -> (Report, Vec<Rollout>) {
+    let connection = server.connection();
+    let setup = Record::new(&connection.server.env, 0, object(json!({"size": 2, "max_steps": 6})));
+    let backend = at_once(connection.backend(&setup.options, Usage { most_sessions: 2, ..Usage::USUAL })).unwrap();
+    let settings = Settings { model: "model".into(), ..Settings::default() };
+    let client = Client::new(Endpoint::new("http://localhost/v1").unwrap(), settings, Patience::USUAL);
+    let transport = StandInModel(|_: &str| json!({"action": says}).to_string());
+    let model = Model { client: &client, transport: &transport, rollouts_per_example: 1, at_a_time: 1 };
+    let random = setup.env.policy("random", None).unwrap();
+    run(
+        &Evaluation::new(setup, episodes, scoring).unwrap(),
+        &backend,
+        &[Entrant::Model(model), Entrant::Policy(&random)],
+    )
+}
+
+fn report(server: &StandIn, says: &str, episodes: u64) -> Report {
+    played(server, says, episodes, Scoring::default()).0
+}
+
+fn causes(report: &Report, player: usize) -> Vec<(u64, Cause)> {
+    report.counts[player].failures.iter().map(|(count, first)| (*count, first.cause)).collect()
+}
+
+#[test]
+fn a_reset_that_fails_costs_its_episode_alone() {
+    let raises = |reply: &mut Value| *reply = exception();
+    let ends = |reply: &mut Value| reply["data"] = json!({"done": true, "observation": {"error": "no task"}});
+    for fail in [raises, ends] {
+        let server = grid().tampering(move |request, reply| {
+            if request["data"]["seed"].as_u64().is_some_and(|seed| seed % 20 == 7) {
+                fail(reply);
+            }
+        });
+        let report = report(&server, "UP", 100);
+        assert_eq!((report.counts[1].scored, causes(&report, 1)), (95, vec![(5, Cause::Reset)]));
+        assert_eq!((report.policies[0].episodes, report.policies[0].mean_return), (95, -0.6));
     }
 }
 
 #[test]
-fn rollouts_come_as_they_finish_and_keep_within_the_backend_s_sessions() {
-    let backend = Countdown::default();
-    let numbers: Vec<u64> =
-        played(&backend, &[9, 1, 2, 3], |_| OneAtATime).iter().map(|rollout| rollout.number).collect();
-    assert_eq!((numbers, backend.most_open.get()), (vec![1, 2, 3, 9], 2));
+fn an_exception_leaves_no_score_and_stops_only_the_player_that_always_meets_it() {
+    let server = grid().tampering(|request, reply| {
+        if request["data"]["action"] == "UP" {
+            *reply = exception();
+        }
+    });
+    let (report, rollouts) = played(&server, "UP", 60, Scoring::default());
+    assert_eq!((causes(&report, 0), report.counts[0].not_started()), (vec![(20, Cause::Exception)], 40));
+    assert!(report.counts[1].finished() == 60 && (1..60).contains(&report.counts[1].scored));
+    // Had another action been drawn after the exception, the server would have taken more steps than the record has.
+    for Rollout { record, .. } in rollouts.iter().filter(|rollout| rollout.outcome.is_ok()) {
+        let local = Record { env: crate::testing::find("grid_world").clone(), results: None, ..record.clone() };
+        assert_eq!(local.replay().unwrap()["metrics"]["reward"], record.replay().unwrap()["metrics"]["reward"]);
+    }
+
+    let report = played(&server, "UP", 60, Scoring { exceptions_waste_turns: true, ..Scoring::default() }).0;
+    assert_eq!((report.counts[0].errors(), report.counts[0].gave_up, report.counts[1].scored), (0, 60, 60));
 }
 
 #[test]
-fn a_backend_that_fails_spoils_one_rollout_which_keeps_its_actions_and_has_no_score() {
-    let [lost, whole] = &played(&Countdown::default(), &[16, 12], |_| OneAtATime)[..] else { panic!("there are two") };
-    assert_eq!((lost.actions.len(), lost.outcome.as_ref().err()), (2, Some(&Error::new("the connection was lost"))));
-    assert_eq!(whole.outcome.as_ref().map(|score| (score.is_solved, score.steps)), Ok((true, 12)));
+fn a_lost_server_gives_errors_and_never_a_score() {
+    let server = grid();
+    let habits = server.habits.clone();
+    let server = server.tampering(move |request, _| {
+        if request["data"]["seed"] == 10 {
+            habits.lost_after.set(Some(0));
+        }
+    });
+    let report = report(&server, "UP", 100);
+    assert_eq!((report.policies[0].episodes, report.policies[0].mean_return), (10, -0.6));
+    assert_eq!(causes(&report, 0), [(20, Cause::SessionLost)]);
 }
 
 #[test]
-fn a_model_plays_any_backend_and_pays_for_a_refusal_but_not_for_a_lost_connection() {
-    let client = Client::new(Endpoint::new("http://localhost/v1").unwrap(), Settings::default(), Patience::USUAL);
-    let new_player = |session: &dyn Session| ModelPlayer::new(session, &client, &Greedy);
-    let [lost, whole] = &played(&Countdown::default(), &[15, 3], new_player)[..] else { panic!("there are two") };
-    assert!(lost.outcome.is_err() && lost.player.dialogue.conversation.turns.is_empty());
-    let conversation = &whole.player.dialogue.conversation;
-    let mistakes: Vec<_> = conversation.turns.iter().map(|turn| turn.mistake).collect();
-    assert_eq!(
-        (conversation.messages[1].content.as_str(), mistakes),
-        ("left: 3", vec![None, Some(Mistake::Illegal), None])
+fn a_player_that_never_moves_gets_the_worst_return_of_random_play() {
+    let report = report(&grid(), "SIDEWAYS", 30);
+    assert_eq!((report.counts[0].gave_up, report.counts[0].floor), (30, Some(-0.6)));
+    assert_eq!((report.policies[0].mean_return, report.ranking()[0].leader.as_str()), (-0.6, "random"));
+}
+
+#[test]
+fn rewards_of_any_size_and_shape_are_added_up() {
+    let lowest = f64::from(f32::MIN);
+    for (reward, total) in [
+        (json!(1e13), 6e13),
+        (json!(lowest), 6.0 * lowest),
+        (json!(true), 6.0),
+        (json!({"total": 0.5, "style": 0.25}), 3.0),
+    ] {
+        let is_object = reward.is_object();
+        let report = report(&grid_whose_steps(move |result| result["reward"] = reward.clone()), "UP", 5);
+        assert_eq!(report.policies[0].mean_return, total);
+        assert_eq!(report.policies[0].shown_mean("reward.style"), is_object.then_some(1.5));
+    }
+}
+
+#[test]
+fn a_reward_that_is_no_number_is_never_taken_for_zero() {
+    for (reward, cause) in [(json!("1"), Cause::Reward), (json!([1]), Cause::Reward), (json!(null), Cause::NoReward)] {
+        let report = report(&grid_whose_steps(move |result| result["reward"] = reward.clone()), "UP", 5);
+        assert_eq!((causes(&report, 0), report.policies.len()), (vec![(5, cause)], 0));
+    }
+    let server =
+        grid_whose_steps(|result| result["reward"] = if result["done"] == true { json!(2) } else { json!(null) });
+    let report = report(&server, "UP", 5);
+    assert_eq!((report.policies[0].mean_return, report.counts[0].null_rewards), (2.0, 25));
+}
+
+#[test]
+fn a_tool_s_own_failure_leaves_no_score_but_a_wrong_call_is_scored() {
+    for (kind, scored) in [("execution_error", 0), ("timeout", 0), ("transport_error", 0), ("invalid_args", 5)] {
+        let server = grid_whose_steps(move |result| result["observation"]["error"] = json!({"error_type": kind}));
+        assert_eq!(report(&server, "UP", 5).counts[0].scored, scored, "{kind}");
+    }
+}
+
+#[test]
+fn success_comes_from_a_flag_or_a_rule_and_never_from_the_reward() {
+    let rate = |observation: Value, rule: &str| {
+        let server = grid_whose_steps(move |result| {
+            (result["observation"], result["reward"]) = (observation.clone(), json!(1));
+        });
+        let scoring = Scoring { success: SuccessRule::read(rule).unwrap(), ..Scoring::default() };
+        played(&server, "UP", 3, scoring).0.policies[0].success_rate
+    };
+    for (observation, rule, expected) in [
+        (json!({}), "", None),
+        (json!({"success": true}), "", None),
+        (json!({"success": true}), "success", Some(1.0)),
+        (json!({"is_correct": false}), "", Some(0.0)),
+        (json!({"info": {"is_success": 1}}), "", Some(1.0)),
+        (json!({"metadata": {"won": true}}), "", Some(1.0)),
+        (json!({"status": "Passed"}), "status=passed", Some(1.0)),
+        (json!({"status": "Passed"}), "staus", None),
+        (json!({"score": 0.4}), "score", None),
+        (json!({"won": true}), "return>=6.5", Some(0.0)),
+        (json!({}), "return >= 6", Some(1.0)),
+    ] {
+        assert_eq!(rate(observation.clone(), rule), expected, "{observation} by {rule:?}");
+    }
+    assert!(
+        ["return", "return>1", "steps>=3", "return>=nan", "a b"].iter().all(|text| SuccessRule::read(text).is_err())
     );
-    assert_eq!(whole.outcome.as_ref().map(|score| (score.is_solved, score.steps)), Ok((true, 3)));
 }
 
 #[test]
-fn every_policy_scores_the_same_in_the_loop_as_on_its_fast_path() {
-    for env in built_in().iter() {
-        let backend = LocalBackend::new(env, crate::json::Options::of_json(env.card_options)).unwrap();
-        for rollout in env.policies.iter().flat_map(|policy| played(&backend, &[5], move |_| policy)) {
-            let mut fast = crate::engine::Score::default();
-            rollout.player.play_out(&mut backend.episode(&rollout.start).unwrap(), None, &mut fast).unwrap();
-            let slow = rollout.outcome.unwrap();
-            assert_eq!((slow.total_reward, slow.steps, slow.metrics), (fast.total_reward, fast.steps, fast.metrics));
-        }
-    }
+fn players_are_paired_only_where_they_met_the_same_tasks() {
+    let asking = |question: fn(u64, &Value) -> Value| {
+        let resets = Cell::new(0);
+        let server = grid().tampering(move |request, reply| {
+            if request["type"] == "reset" {
+                let (count, id) = (resets.replace(resets.get() + 1), format!("id-{}", resets.get()));
+                reply["data"]["observation"] = json!({"question": question(count, request), "episode_id": id});
+            }
+        });
+        let report = report(&server, "UP", 10);
+        (report.distinct_tasks.unwrap(), report.differences[0].is_paired)
+    };
+    assert_eq!(asking(|_, _| json!("the same")), (1, true));
+    assert_eq!(asking(|_, request| request["data"]["seed"].clone()), (10, true));
+    assert_eq!(asking(|count, _| json!(count)), (20, false));
 }

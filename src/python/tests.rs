@@ -130,7 +130,10 @@ fn each_folder_zip_or_file_of_a_class_is_one_environment() {
 #[test]
 fn a_policy_s_language_is_told_from_its_text() {
     for entry in crate::envs::built_in().iter() {
-        assert!(entry.example_python.is_none_or(is_python) && !entry.example_code.is_some_and(is_python));
+        assert!(
+            entry.example_python.as_deref().is_none_or(is_python)
+                && !entry.example_code.as_deref().is_some_and(is_python)
+        );
     }
     assert!(is_python("class Mine:\n\tdef select_action(self, obs): return 1"));
     assert!(!is_python("/*\nfrom the left\n*/\nconst policy = () => 1"));

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::file::parse_json;
 use super::{Record, check_format};
-use crate::backend::{Entry, Registry};
+use crate::backend::{Handle, Registry};
 use crate::engine::{Agent, Error};
 use crate::json::{World, members, object, to_json};
 use crate::learn::Memory;
@@ -48,7 +48,7 @@ impl AgentFile {
         here.world()?.admit(&self.world)
     }
 
-    pub fn write(env: &Entry, world: &World, memory: &Memory) -> String {
+    pub fn write(env: &Handle, world: &World, memory: &Memory) -> String {
         let about = object([
             ("format", super::FORMAT.into()),
             ("kind", KIND.into()),

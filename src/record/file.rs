@@ -45,9 +45,9 @@ pub fn documents(
 }
 
 /// `value` as one line of JSON, without a line end.
-pub fn json_line(value: &Value) -> String {
+pub fn json_line(value: &impl serde::Serialize) -> String {
     // An unescaped U+FFFD would be read back as a sign of damage.
-    value.to_string().replace('\u{fffd}', "\\ufffd")
+    serde_json::to_string(value).unwrap_or_default().replace('\u{fffd}', "\\ufffd")
 }
 
 /// Refuses a size over `limit`. `subject`, such as "the record", starts the error message.

@@ -4,7 +4,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use serde_json::Value;
 
 use super::{MAX_RECORD_BYTES, Record, View, check_action_count, check_format, scramble};
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::engine::{Agent, Error, ErrorKind, counted, quoted};
 use crate::envs::built_in;
 use crate::json::{Field, Object, Options, Policy, plain_text, read_seed};
@@ -39,7 +39,7 @@ impl Link {
     pub fn with_agent(view: View, home: &Record, agent: Agent) -> Result<Self, Error> {
         let options = home.env.without_defaults(home.world()?.reset_options());
         let policy = home.env.agent_policy(&agent).filter(|_| view == View::Play);
-        Ok(Self { policy, agent: Some(agent), ..Self::to(view, Record::new(home.env, home.seed, options)) })
+        Ok(Self { policy, agent: Some(agent), ..Self::to(view, Record::new(&home.env, home.seed, options)) })
     }
 
     /// `default_seed` is for Play. The other views default to 0, so that all visitors see the same figures.
@@ -58,9 +58,9 @@ impl Link {
             check_format(&number_or_text(format))?;
         }
         let (env, named) = game_of_link(text)?;
-        let view = path.split_once('/').map_or(Ok(View::Play), |(_, name)| View::named(name, env))?;
+        let view = path.split_once('/').map_or(Ok(View::Play), |(_, name)| View::named(name, &env))?;
 
-        let (mut link, is_play) = (Self::to(view, Record::new(env, 0, named.into())), view == View::Play);
+        let (mut link, is_play) = (Self::to(view, Record::new(&env, 0, named.into())), view == View::Play);
         let (mut seed, mut at, mut player) = (if is_play { default_seed } else { Some(0) }, None, None);
         for (name, text) in parameters {
             match name.as_str() {
@@ -76,7 +76,7 @@ impl Link {
                     return Err(Error::new(format!("{cause}; ask for the file that Share offers there")));
                 }
                 "agent" => link.agent = Some(read_agent(&text)?),
-                "actions" if is_play => link.record.actions = read_actions(env, &text)?,
+                "actions" if is_play => link.record.actions = read_actions(&env, &text)?,
                 "at" if is_play => at = Some(text),
                 "player" if is_play => player = Some(text),
                 _ => match env.option(&name) {
@@ -106,13 +106,13 @@ impl Link {
 
     /// A link with only the options, for a class to share. It has no seed, so each visitor draws one.
     pub fn write_for_class(&self) -> String {
-        let link = Self::to(View::Play, Record::new(self.record.env, 0, self.record.options.clone()));
+        let link = Self::to(View::Play, Record::new(&self.record.env, 0, self.record.options.clone()));
         link.write_with(&link.record, None)
     }
 
     fn write_with(&self, record: &Record, seed: Option<u64>) -> String {
         let Record { env, actions, .. } = record;
-        if env.is_outside() {
+        if !env.has_rules() {
             return super::outside::write_link(self, record, seed);
         }
         let mut text = format!("#/{}", env.id());
@@ -144,11 +144,11 @@ fn read_agent(text: &str) -> Result<Agent, Error> {
     columns.map(Agent::from).ok_or_else(|| Error::new(format!("the agent is damaged: {}", quoted(text))))
 }
 
-pub fn env_of_link(link: &str) -> Result<&'static Entry, Error> {
+pub fn env_of_link(link: &str) -> Result<Handle, Error> {
     game_of_link(link).map(|(env, _)| env)
 }
 
-fn game_of_link(link: &str) -> Result<(&'static Entry, Object), Error> {
+fn game_of_link(link: &str) -> Result<(Handle, Object), Error> {
     built_in().find_game(&decoded(split(link).0.split('/').next().unwrap_or_default())?)
 }
 
@@ -212,7 +212,7 @@ pub(super) fn read_step(text: &str, steps: usize) -> Result<usize, Error> {
 }
 
 /// Reads actions as short names between commas. An action without a short name is written as its JSON object.
-fn read_actions(env: &Entry, mut rest: &str) -> Result<Vec<Value>, Error> {
+fn read_actions(env: &Handle, mut rest: &str) -> Result<Vec<Value>, Error> {
     let mut actions = Vec::new();
     while !rest.is_empty() {
         let length = if rest.starts_with('{') {
@@ -255,7 +255,7 @@ fn add_options(link: &mut String, record: &Record) {
 }
 
 /// The page calls this at every step. A long episode repeats a few actions, so the first few names are cached.
-fn write_actions(env: &Entry, actions: &[Value]) -> String {
+fn write_actions(env: &Handle, actions: &[Value]) -> String {
     const MOST_REMEMBERED: usize = 8;
     let (mut text, mut known) = (String::new(), Vec::<(&Value, String)>::new());
     for action in actions {
@@ -273,7 +273,7 @@ fn write_actions(env: &Entry, actions: &[Value]) -> String {
     text
 }
 
-fn write_action(env: &Entry, action: &Value) -> String {
+fn write_action(env: &Handle, action: &Value) -> String {
     let name = env.short_name(action);
     let reads_back = !name.is_empty() && !name.contains(',') && !name.starts_with('{');
     if reads_back && env.action_named(&name) == *action { name } else { action.to_string() }

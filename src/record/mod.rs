@@ -27,10 +27,10 @@ pub(crate) use python::{keyword_arguments, literal as python_literal, python_sni
 pub(crate) use timeline::{Replaced, Timeline};
 pub(crate) use view::View;
 
-use crate::backend::{Entry, LocalSession, Registry};
+use crate::backend::{Handle, LocalSession, Registry};
 use crate::engine::{Error, ErrorKind, MAX_STEPS, listed, quoted};
 use crate::envs::built_in;
-use crate::json::{AnyEpisode, Object, Observed, Options, Outcome, World, object, read_seed, shown};
+use crate::json::{AnyEpisode, Object, Observed, Options, StepResult, World, object, read_seed, shown};
 use crate::learn::{Memory, Training};
 use crate::openspiel::with_given;
 
@@ -44,12 +44,12 @@ const KEYS: [&str; 6] = ["format", "env", "seed", "options", "actions", "policy"
 /// Reading one checks its shape. Its options and actions are checked when it is replayed.
 #[derive(Clone, PartialEq)]
 pub struct Record {
-    pub(crate) env: &'static Entry,
+    pub(crate) env: Handle,
     pub(crate) seed: u64,
     pub(crate) options: Options,
     pub(crate) actions: Vec<Value>,
     /// For an episode on a server, what the reset and each action gave. The server need not give the same again.
-    pub(crate) results: Option<Vec<Outcome>>,
+    pub(crate) results: Option<Vec<StepResult>>,
 }
 
 impl Record {
@@ -65,6 +65,9 @@ impl Record {
 
     /// The record as one line of JSON.
     pub fn to_json(&self) -> String {
+        #[cfg(feature = "full")]
+        return json_line(&self.to_stored());
+        #[cfg(not(feature = "full"))]
         json_line(&self.to_value())
     }
 
@@ -102,22 +105,32 @@ impl Record {
         ]))
     }
 
-    pub(crate) fn new(env: &'static Entry, seed: u64, options: Options) -> Self {
-        Self { env, seed, options, actions: Vec::new(), results: None }
+    pub(crate) fn new(env: &Handle, seed: u64, options: Options) -> Self {
+        Self { env: env.clone(), seed, options, actions: Vec::new(), results: None }
     }
 
-    pub(crate) fn to_value(&self) -> Value {
-        let mut value = object([
+    /// The record's members, without the results that it may keep.
+    fn to_value(&self) -> Value {
+        object([
             ("format", FORMAT.into()),
             ("env", self.env.id().into()),
             ("seed", self.seed.into()),
             ("options", self.options.to_object().into()),
             ("actions", self.actions.clone().into()),
-        ]);
-        if let Some(results) = self.kept_results() {
-            value["results"] = results.iter().map(|result| Value::clone(result)).collect();
+        ])
+    }
+
+    /// The record as a file holds it. Written straight to text, it never has its large arrays parsed.
+    #[cfg(feature = "full")]
+    pub(crate) fn to_stored(&self) -> impl serde::Serialize {
+        #[derive(serde::Serialize)]
+        struct Stored<'a> {
+            #[serde(flatten)]
+            members: Value,
+            #[serde(skip_serializing_if = "Option::is_none")]
+            results: Option<&'a [StepResult]>,
         }
-        value
+        Stored { members: self.to_value(), results: self.kept_results() }
     }
 
     /// The world that the record's options and seed give.
@@ -157,19 +170,25 @@ impl Record {
 
     /// Replays the record, and returns a session that goes on from its last action.
     pub(crate) fn session(&self) -> Result<LocalSession, Error> {
-        Ok(LocalSession { env: self.env, episode: self.play(|_, _| {})? })
+        Ok(LocalSession { env: self.env.clone(), episode: self.play(|_, _| {})? })
+    }
+
+    /// A session that has only been reset. No server is asked for one, so there it shows nothing.
+    pub(crate) fn opening_session(&self) -> Result<LocalSession, Error> {
+        Self { results: Some(vec![Value::Null.into()]), ..Self::new(&self.env, self.seed, self.options.clone()) }
+            .session()
     }
 
     /// The results that a server gave, unless this is only a link's record.
-    pub(crate) fn kept_results(&self) -> Option<&[Outcome]> {
-        self.results.as_deref().filter(|_| self.env.is_outside())
+    pub(crate) fn kept_results(&self) -> Option<&[StepResult]> {
+        self.results.as_deref().filter(|_| !self.env.has_rules())
     }
 
     /// The episode after its reset.
     pub(crate) fn start(&self) -> Result<AnyEpisode, Error> {
         let Some([reset, ..]) = self.kept_results() else { return self.env.reset(self.seed, &self.options) };
-        let observed = Observed::new(&self.env.schemas().action, self.seed, reset.clone(), MAX_STEPS);
-        Ok(AnyEpisode::new(self.env.id(), Box::new(observed)))
+        let observed = Observed::new(self.env.shared_schemas(), self.seed, reset.clone(), MAX_STEPS);
+        Ok(AnyEpisode::new(self.env.shared_id(), Box::new(observed)))
     }
 
     /// Takes the action at `position`, and returns it in its standard spelling.
@@ -208,8 +227,9 @@ impl Record {
         if let Some(record) = members.get_mut("record") {
             return Self::read_members(registry, record.take());
         }
-        let is_outside = members.get("env").and_then(Value::as_str).is_some_and(|id| id.contains("://"));
-        let results = is_outside.then(|| members.remove("results"));
+        let elsewhere = members.get("env").and_then(Value::as_str).filter(|_| cfg!(feature = "full"));
+        let elsewhere = elsewhere.and_then(Handle::of_stored_id).transpose()?;
+        let results = elsewhere.is_some().then(|| members.remove("results"));
         if let Some(key) = members.keys().find(|key| !KEYS.contains(&key.as_str())) {
             return Err(Error::new(format!("unknown key {}; a record has {}", quoted(key), listed(KEYS))));
         }
@@ -217,10 +237,10 @@ impl Record {
             |key| Error::new(format!("the record has no \"{key}\"; it needs \"env\", \"seed\" and \"actions\""));
         let mut take = |key| members.remove(key).ok_or_else(|| missing(key));
         let mistyped = |key, kind, value| Error::new(format!("\"{key}\" must be {kind}, not {}", shown(&value)));
-        let (env, named) = match take("env")? {
-            Value::String(id) if is_outside => (outside::read_entry(&id)?, Object::new()),
-            Value::String(id) => registry.find_game(&id)?,
-            other => return Err(mistyped("env", "text", other)),
+        let (env, named) = match (take("env")?, elsewhere) {
+            (_, Some(env)) => (env, Object::new()),
+            (Value::String(id), None) => registry.find_game(&id)?,
+            (other, None) => return Err(mistyped("env", "text", other)),
         };
         let seed = read_seed(&take("seed")?)?;
         let options = match take("options").unwrap_or_default() {

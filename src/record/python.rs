@@ -11,7 +11,7 @@ pub fn python_snippet(record: &Record, server: &str) -> String {
     let seed = Value::from(record.seed);
     let mut named = [("seed", &seed)].into_iter().chain(record.options.iter().map(|(name, value)| (name, &**value)));
     // No schema has checked the names of a server's options, so they are written as text.
-    let arguments = match record.env.is_outside() && !record.options.is_empty() {
+    let arguments = match !record.env.has_rules() && !record.options.is_empty() {
         true => format!("seed={seed}, **{}", literal(&record.options.to_object().into())),
         false => keyword_arguments(&mut named),
     };
@@ -28,10 +28,10 @@ with GenericEnvClient(base_url=URL).sync() as env:
         result = env.step(action)
         print(result.observation, result.reward, result.done)
 "#,
-        url = string_literal(&match record.env.is_outside() {
-            true if record.env.is_built() => "http://localhost:8000".into(),
-            true => record.env.id().into(),
-            false => format!("{server}envs/{}", record.env.id()),
+        url = string_literal(&match record.env.address() {
+            Some(address) => address.to_string(),
+            None if record.env.has_code() => "http://localhost:8000".into(),
+            None => format!("{server}envs/{}", record.env.id()),
         })
     )
 }

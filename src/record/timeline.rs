@@ -1,7 +1,7 @@
 use serde_json::Value;
 
 use super::Record;
-use crate::backend::{Entry, LocalSession};
+use crate::backend::{Handle, LocalSession};
 use crate::engine::Error;
 use crate::json::AnyEpisode;
 
@@ -39,7 +39,7 @@ impl Timeline {
         options.retain(&|_, value| !value.is_null());
         let timeline = Self {
             cursor: actions.len(),
-            record: Record { options, actions, results: record.results.clone(), ..*record },
+            record: Record { options, actions, results: record.results.clone(), env: record.env.clone(), ..*record },
             moments,
         };
         match outcome {
@@ -86,8 +86,8 @@ impl Timeline {
         self.cursor = step.min(self.step_count());
     }
 
-    pub fn env(&self) -> &'static Entry {
-        self.record.env
+    pub fn env(&self) -> &Handle {
+        &self.record.env
     }
 
     pub fn record(&self) -> &Record {
@@ -122,6 +122,6 @@ impl Timeline {
 
     /// The episode at the step in view, for a player to go on from.
     pub fn session(&self) -> LocalSession {
-        LocalSession { env: self.env(), episode: self.now().clone() }
+        LocalSession { env: self.env().clone(), episode: self.now().clone() }
     }
 }

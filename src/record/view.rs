@@ -1,4 +1,4 @@
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::engine::{Error, listed, quoted};
 
 /// What the page can do with an environment: the part of a link after its id.
@@ -14,17 +14,17 @@ pub enum View {
 impl View {
     const ALL: [Self; 5] = [Self::Play, Self::Compare, Self::Learn, Self::Edit, Self::Check];
 
-    pub fn offered_by(env: &Entry) -> impl Iterator<Item = Self> {
+    pub fn offered_by(env: &Handle) -> impl Iterator<Item = Self> {
         Self::ALL
             .into_iter()
-            .filter(|&view| [true, true, env.can_be_learned(), env.editor.is_some(), env.is_outside()][view as usize])
+            .filter(|&view| [true, true, env.can_be_learned(), env.editor.is_some(), !env.has_rules()][view as usize])
     }
 
     pub fn with_id(id: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|view| view.id() == id)
     }
 
-    pub fn named(name: &str, env: &Entry) -> Result<Self, Error> {
+    pub fn named(name: &str, env: &Handle) -> Result<Self, Error> {
         Self::offered_by(env).find(|view| view.id() == name).ok_or_else(|| {
             let known = listed(Self::offered_by(env).map(Self::id));
             Error::new(format!("{} has no view called {}; its views are {known}", env.id(), quoted(name)))

@@ -29,15 +29,17 @@ pub struct Refusal {
 
 #[derive(Clone, Copy, PartialEq, Debug)]
 pub enum RefusalKind {
-    /// The input does not fit the server's schema, and the environment never saw it.
+    /// The input does not fit the server's schema, or the server says that it refused it. Nothing has changed.
     Invalid,
     /// The environment raised an error.
     Raised,
     /// The server ended the session. A stock server does so when an environment's own validator refuses an action.
     SessionEnded,
     Full,
-    /// The connection failed, or what came over it was not OpenEnv's protocol.
+    /// The connection failed.
     Lost,
+    /// What came over it was not OpenEnv's protocol.
+    Unreadable,
 }
 
 impl Client {
@@ -84,10 +86,16 @@ impl Client {
     pub async fn with_state(&mut self, mut result: Value) -> Result<Value, Refusal> {
         match self.state().await {
             Ok(state) => result["state"] = state,
-            Err(refusal) if refusal.kind == RefusalKind::Lost => return Err(refusal),
+            Err(refusal) if refusal.is_loss() => return Err(refusal),
             Err(_) => {}
         }
         Ok(result)
+    }
+
+    /// The tools that MCP's `tools/list` gives.
+    pub async fn tools(&mut self) -> Result<Value, Refusal> {
+        let request = json!({"type": "mcp", "data": {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}});
+        Ok(self.ask(request).await?["result"]["tools"].take())
     }
 
     pub async fn close(&mut self) {
@@ -100,20 +108,16 @@ impl Client {
         let mut socket = self.socket.take().ok_or_else(|| Error::new("the session has been closed"))?;
         let text = socket.ask(serde_json::to_string(&request).unwrap_or_default()).await?;
         self.bytes_received += text.len();
+        let unreadable = |cause: String| Refusal::new(RefusalKind::Unreadable, format!("the server's reply {cause}"));
         if depth(&text) > DEEPEST_REPLY {
-            return Err(Error::new(format!(
-                "the server's reply is nested too deeply; the limit is {DEEPEST_REPLY} levels"
-            ))
-            .into());
+            return Err(unreadable(format!("is nested too deeply; the limit is {DEEPEST_REPLY} levels")));
         }
-        let not_json = |error: serde_json::Error| {
-            Error::new(format!("the server's reply cannot be read as JSON ({error}): {}", excerpt(&text)))
-        };
+        let not_json = |error| unreadable(format!("cannot be read as JSON ({error}): {}", excerpt(&text)));
         let mut reply = members(serde_json::from_str(&text).map_err(not_json)?);
         let outcome = match (reply.remove("type").as_ref().and_then(Value::as_str), reply.remove("data")) {
             (Some("error"), Some(data)) => Err(Refusal::of(&data)),
-            (Some("observation" | "state"), Some(data @ Value::Object(_))) => Ok(data),
-            _ => Err(Error::new(format!("the server's reply is not one of OpenEnv's: {}", excerpt(&text))).into()),
+            (Some("observation" | "state" | "mcp"), Some(data @ Value::Object(_))) => Ok(data),
+            _ => Err(unreadable(format!("is not one of OpenEnv's: {}", excerpt(&text)))),
         };
         let stays_open = |refusal: &Refusal| matches!(refusal.kind, RefusalKind::Invalid | RefusalKind::Raised);
         self.socket = Some(socket).filter(|_| outcome.as_ref().err().is_none_or(stays_open));
@@ -131,16 +135,39 @@ fn depth(json: &str) -> i64 {
 
 fn result_of(mut data: Value) -> Result<Value, Refusal> {
     if !data["observation"].is_object() {
-        return Err(Error::new("the server's reply has no observation").into());
+        return Err(Refusal::new(RefusalKind::Unreadable, "the server's reply has no observation".into()));
     }
-    Ok(object([
+    let mut result = object([
         ("observation", data["observation"].take()),
         ("reward", data["reward"].take()),
         ("done", (data["done"] == true).into()),
-    ]))
+    ]);
+    if data["info"].is_object() {
+        result["info"] = data["info"].take();
+    }
+    // Some servers send the observation's metadata only beside it.
+    if data["metadata"].is_object() && result["observation"]["metadata"].is_null() {
+        result["observation"]["metadata"] = data["metadata"].take();
+    }
+    Ok(result)
 }
 
 impl Refusal {
+    fn new(kind: RefusalKind, message: String) -> Self {
+        Self { kind, message, issues: Vec::new() }
+    }
+
+    /// Whether the session is of no further use, and a new one might fare no better.
+    pub fn is_loss(&self) -> bool {
+        matches!(self.kind, RefusalKind::Lost | RefusalKind::Unreadable)
+    }
+
+    /// Whether a validator refused the action. A stock server fails to write that validator's error, and ends the session.
+    pub fn is_from_validator(&self) -> bool {
+        self.kind == RefusalKind::SessionEnded
+            && ["'ValueError'", "'AssertionError'"].iter().any(|name| self.message.contains(name))
+    }
+
     /// As an error, where it was a reset that failed.
     pub fn of_reset(self) -> Error {
         let is_refused = matches!(self.kind, RefusalKind::Invalid | RefusalKind::Raised);
@@ -166,6 +193,7 @@ impl Refusal {
             said.chars().take(LONGEST_MESSAGE_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect();
         let (kind, message) = match data["code"].as_str().unwrap_or_default() {
             "VALIDATION_ERROR" | "INVALID_JSON" | "UNKNOWN_TYPE" => (RefusalKind::Invalid, said),
+            _ if data["is_refusal"] == true => (RefusalKind::Invalid, said),
             "CAPACITY_REACHED" => (
                 RefusalKind::Full,
                 format!("the server is full ({said}); close its other clients, or raise its max_concurrent_envs"),
@@ -181,7 +209,8 @@ impl Refusal {
 
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {
-        Self { kind: RefusalKind::Lost, message: error.to_string(), issues: Vec::new() }
+        let kind = if error.kind() == ErrorKind::TooLarge { RefusalKind::Unreadable } else { RefusalKind::Lost };
+        Self::new(kind, error.to_string())
     }
 }
 
@@ -190,12 +219,18 @@ impl From<Refusal> for Error {
         match kind {
             RefusalKind::Invalid => Self::of(ErrorKind::InvalidAction, message),
             RefusalKind::Raised => {
-                Self::of(ErrorKind::InvalidAction, format!("the environment raised an error: {message}"))
+                Self::of(ErrorKind::EnvironmentFailed, format!("the environment raised an error: {message}"))
             }
             RefusalKind::SessionEnded => {
                 Self::of(ErrorKind::Unreachable, format!("the server ended the session: {message}"))
             }
+            RefusalKind::Unreadable => Self::of(ErrorKind::Malformed, message),
             RefusalKind::Full | RefusalKind::Lost => Self::of(ErrorKind::Unreachable, message),
         }
     }
+}
+
+/// The validator's own words never arrive.
+pub fn refused_by_validator() -> Error {
+    Error::of(ErrorKind::InvalidAction, "the environment's validator refused the action")
 }

@@ -6,11 +6,16 @@ use std::rc::Rc;
 use futures_util::lock::Mutex;
 use serde_json::Value;
 
-use super::{Client, Network, Refusal, RefusalKind, RemoteBackend, Server, Usage, difference, differing_part};
-use crate::backend::{LocalSession, Pending, Session};
-use crate::engine::{Error, ErrorKind, MAX_STEPS, Score};
-use crate::json::{Description, Options, Outcome, Progress};
+use super::{
+    Client, Network, Refusal, RefusalKind, RemoteBackend, Server, Usage, difference, differing_part,
+    refused_by_validator,
+};
+use crate::backend::{Handle, Pending, Session};
+use crate::engine::{Error, ErrorKind, MAX_STEPS};
+use crate::json::{AnyEpisode, Options, StepResult};
 use crate::record::Record;
+
+pub const IGNORES_SEED: &str = "This server ignores the seed, so each run and each player meets other episodes.";
 
 const SEED_TRIES: usize = 6;
 /// Some environments take seconds to reset, and are not kept waiting for more tries.
@@ -31,11 +36,24 @@ struct Live {
 }
 
 impl Connection {
-    /// `id` is the server's address.
-    pub async fn open(id: &str, network: Rc<dyn Network>) -> Result<Self, Error> {
-        let mut client = Client::reopen(&*network).await?;
-        let server = Rc::new(Server::describe(id, network, &mut client).await?);
+    pub async fn open(env: &Handle, network: Rc<dyn Network>) -> Result<Self, Error> {
+        let client = Client::reopen(&*network).await?;
+        Self::over(env, network, client).await
+    }
+
+    /// As [`Connection::open`], with a session that is open already.
+    pub async fn over(env: &Handle, network: Rc<dyn Network>, mut client: Client) -> Result<Self, Error> {
+        let server = Rc::new(Server::describe(env, network, &mut client).await?);
         Ok(Self { server, replays: true.into(), live: Live { client: Some(client), record: None }.into() })
+    }
+
+    /// What bears on every score from this server, as sentences.
+    pub fn caveats(&self) -> Vec<String> {
+        let schema =
+            self.server.published.as_ref().err().map(|error| {
+                format!("{error}, so the action's required fields were learned from the server's errors.")
+            });
+        schema.into_iter().chain((!self.replays()).then(|| IGNORES_SEED.into())).collect()
     }
 
     pub fn replays(&self) -> bool {
@@ -44,10 +62,14 @@ impl Connection {
 
     /// Resets a few times with one seed, to see whether the server heeds it.
     pub async fn try_seed(&self, options: &Options) -> Result<(), Error> {
-        let (setup, started) = (Record::new(self.server.env, 1, options.clone()), self.server.network.now());
-        let first = self.start(&setup).await?.results.unwrap_or_default();
+        let started = self.server.network.now();
+        let (setup, first) = self.first_reset(options).await?;
         for _ in 1..SEED_TRIES {
-            let again = self.start(&setup).await?.results.unwrap_or_default();
+            let again = match self.start(&setup).await {
+                Ok(record) => record.results.unwrap_or_default(),
+                Err(error) if error.kind() == ErrorKind::InvalidOptions => continue,
+                Err(error) => return Err(error),
+            };
             // A secret that is drawn anew may show only in the state. Counts of resets may differ there harmlessly.
             let is_drawn = |(name, value): (&String, &Value)| {
                 !name.contains("count")
@@ -61,6 +83,20 @@ impl Connection {
             }
         }
         Ok(())
+    }
+
+    /// A reset that fails now and then is the run's to count. One that fails with every seed is an error.
+    async fn first_reset(&self, options: &Options) -> Result<(Record, Vec<StepResult>), Error> {
+        let mut setup = Record::new(&self.server.env, 1, options.clone());
+        loop {
+            match self.start(&setup).await {
+                Ok(record) => return Ok((setup, record.results.unwrap_or_default())),
+                Err(error) if error.kind() == ErrorKind::InvalidOptions && setup.seed < SEED_TRIES as u64 => {
+                    setup.seed += 1
+                }
+                Err(error) => return Err(error),
+            }
+        }
     }
 
     pub async fn has_one_session(&self) -> bool {
@@ -91,7 +127,12 @@ impl Connection {
             Some((here, [taken])) if taken == action => return Ok(here.clone()),
             _ => self.return_to(live, from).await?,
         }
-        live.step(action).await
+        let outcome = live.step(&self.server, action).await;
+        // An exception may have changed the state, so the next step starts from the seed again, if it can.
+        if self.replays() && outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::EnvironmentFailed) {
+            live.record = None;
+        }
+        outcome
     }
 
     /// A session of its own for a run. The live one makes way, unless its episode could not be played again.
@@ -108,7 +149,8 @@ impl Connection {
     }
 
     pub async fn backend(&self, options: &Options, usage: Usage) -> Result<RemoteBackend, Error> {
-        Ok(RemoteBackend::open(self.server.clone(), self.fresh_client().await?, options.clone(), usage).await)
+        let first = self.fresh_client().await?;
+        Ok(RemoteBackend::open(self.server.clone(), first, options.clone(), usage, self.replays()).await)
     }
 
     async fn reset(&self, live: &mut Live, setup: &Record) -> Result<Record, Error> {
@@ -118,11 +160,12 @@ impl Connection {
         };
         // A reset that fails may have changed the episode all the same.
         live.record = None;
-        let result = client.reset(setup.seed, &setup.options).await.map_err(Refusal::of_reset)?;
-        let results = Some(vec![Outcome::new(client.with_state(result).await?)]);
+        let result = self.server.measured(client, async |client| client.reset(setup.seed, &setup.options).await).await;
+        let result = result.map_err(Refusal::of_reset)?;
+        let results = Some(vec![StepResult::from(client.with_state(result).await?)]);
         Ok(live
             .record
-            .insert(Record { results, ..Record::new(self.server.env, setup.seed, setup.options.clone()) })
+            .insert(Record { results, ..Record::new(&self.server.env, setup.seed, setup.options.clone()) })
             .clone())
     }
 
@@ -138,7 +181,7 @@ impl Connection {
         let mut reached = self.reset(live, wanted).await?;
         for (step, kept) in wanted.kept_results().unwrap_or_default().iter().enumerate() {
             if let Some(position) = step.checked_sub(1) {
-                reached = live.step(&wanted.actions[position]).await?;
+                reached = live.step(&self.server, &wanted.actions[position]).await?;
             }
             if let Some(part) = reached.kept_results().and_then(|results| difference(kept, &results[step])) {
                 self.replays.set(!is_branch);
@@ -151,12 +194,12 @@ impl Connection {
 }
 
 impl Live {
-    async fn step(&mut self, action: &Value) -> Result<Record, Error> {
+    async fn step(&mut self, server: &Server, action: &Value) -> Result<Record, Error> {
         // The record is taken, since a step that is called off halfway leaves the session at no known place.
         let (Some(client), Some(mut record)) = (&mut self.client, self.record.take()) else {
             return Err(super::closed());
         };
-        let outcome = match client.step(action).await {
+        let outcome = match server.step(client, action).await {
             Ok(result) => client.with_state(result).await,
             Err(refusal) => Err(refusal),
         };
@@ -166,10 +209,7 @@ impl Live {
             record.clone()
         });
         self.record = Some(record).filter(|_| !client.is_closed());
-        outcome.map_err(|refusal| match refusal.kind {
-            RefusalKind::SessionEnded => Error::of(ErrorKind::InvalidAction, refusal.message),
-            _ => refusal.into(),
-        })
+        outcome.map_err(|refusal| if refusal.is_from_validator() { refused_by_validator() } else { refusal.into() })
     }
 
     async fn close(&mut self) {
@@ -184,44 +224,28 @@ impl Live {
 pub struct Continued {
     connection: Rc<Connection>,
     pub record: Record,
-    seen: LocalSession,
+    episode: AnyEpisode,
 }
 
 impl Continued {
     pub fn new(connection: Rc<Connection>, record: Record) -> Result<Self, Error> {
-        Ok(Self { connection, seen: record.session()?, record })
+        Ok(Self { connection, episode: record.session()?.episode, record })
     }
 }
 
 impl Session for Continued {
-    fn description(&self) -> &Description {
-        self.record.env
+    fn env(&self) -> &Handle {
+        &self.record.env
+    }
+
+    fn episode(&self) -> &AnyEpisode {
+        &self.episode
     }
 
     fn step<'a>(&'a mut self, action: &'a Value) -> Pending<'a, Value> {
         Box::pin(async {
             self.record = self.connection.extend(&self.record, action).await?;
-            self.record.step(&mut self.seen.episode, self.record.actions.len() - 1)
+            self.record.step(&mut self.episode, self.record.actions.len() - 1)
         })
-    }
-
-    fn progress(&self) -> Progress {
-        self.seen.progress()
-    }
-
-    fn score(&self) -> Score {
-        self.seen.score()
-    }
-
-    fn observation(&self) -> Value {
-        self.seen.observation()
-    }
-
-    fn legal_actions(&self) -> Vec<Value> {
-        self.seen.legal_actions()
-    }
-
-    fn message(&self) -> String {
-        self.seen.message()
     }
 }

@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Client, Network, Refusal, RefusalKind};
+use super::{Client, Network, Refusal};
 use crate::json::Object;
 
 const UNKNOWN_FIELD: &str = "__playground_probe__";
@@ -28,7 +28,7 @@ pub async fn action_schema(network: &dyn Network, client: &mut Client) -> Result
 async fn issues(network: &dyn Network, client: &mut Client, mut probe: Object) -> Result<Vec<Value>, Refusal> {
     probe.insert(UNKNOWN_FIELD.into(), Value::Null);
     match client.step(&probe.into()).await {
-        Err(refusal) if refusal.kind == RefusalKind::Lost => Err(refusal),
+        Err(refusal) if refusal.is_loss() => Err(refusal),
         Err(_) if client.is_closed() => Client::reopen(network).await.map(|fresh| *client = fresh).map(|()| Vec::new()),
         outcome => Ok(outcome.err().map(|refusal| refusal.issues).unwrap_or_default()),
     }

@@ -1,5 +1,8 @@
 //! Compares what a server gave on two occasions, without the parts that no replay could repeat.
 
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use serde_json::Value;
 
 use crate::engine::counted;
@@ -56,6 +59,33 @@ pub fn differing_part(one: &Value, other: &Value, path: &str) -> Option<String> 
             change(quoted_near(own, own_at), quoted_near(others, other_at))
         }
         _ => change(shown(one), shown(other)),
+    }
+}
+
+/// A number that is the same for two observations unless they differ in more than ids and clocks.
+pub fn task_of(first_observation: &Value) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hash_lasting(first_observation, &mut hasher);
+    hasher.finish()
+}
+
+fn hash_lasting(value: &Value, hasher: &mut DefaultHasher) {
+    match value {
+        Value::Object(members) => {
+            // An environment that repeats its seed has not made another task by that.
+            let is_lasting =
+                |(name, member): &(&String, &Value)| !member.is_null() && *name != "seed" && !is_passing(name);
+            for (name, member) in members.iter().filter(is_lasting).collect::<BTreeMap<_, _>>() {
+                name.hash(hasher);
+                hash_lasting(member, hasher);
+            }
+        }
+        Value::Array(items) => {
+            items.len().hash(hasher);
+            items.iter().for_each(|item| hash_lasting(item, hasher));
+        }
+        Value::String(text) => lasting_words(text).for_each(|(_, word)| word.hash(hasher)),
+        other => other.hash(hasher),
     }
 }
 

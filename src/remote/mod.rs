@@ -6,17 +6,17 @@ mod connection;
 mod learning;
 mod likeness;
 mod network;
-mod random;
+
 mod server;
 #[cfg(test)]
 pub mod testing;
 #[cfg(test)]
 mod tests;
 
-pub use backend::{RemoteBackend, Usage};
-pub use client::{Client, Refusal, RefusalKind};
-pub use connection::{Connection, Continued};
-pub use likeness::{difference, differing_part, leaves, words_of};
+pub use backend::{RemoteBackend, USUAL_SESSIONS, Usage};
+pub use client::{Client, Refusal, RefusalKind, refused_by_validator};
+pub use connection::{Connection, Continued, IGNORES_SEED};
+pub use likeness::{difference, differing_part, leaves, task_of, words_of};
 pub use network::{CONNECT_SECONDS, MAX_MESSAGE_BYTES, Network, REPLY_SECONDS, Socket, closed, silent, too_large};
-pub use random::{RandomPlayer, edge_values, random_action};
+
 pub use server::Server;

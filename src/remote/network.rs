@@ -3,7 +3,7 @@ use std::any::Any;
 use serde_json::Value;
 
 use crate::backend::Pending;
-use crate::engine::{Error, decimal};
+use crate::engine::{Error, ErrorKind, decimal};
 
 /// OpenEnv's own client waits as long.
 pub const CONNECT_SECONDS: f64 = 10.0;
@@ -34,7 +34,10 @@ pub fn silent(seconds: f64) -> Error {
 }
 
 pub fn too_large() -> Error {
-    Error::new(format!("the server's reply is too large; the limit is {} MB", MAX_MESSAGE_BYTES / 1_000_000))
+    Error::of(
+        ErrorKind::TooLarge,
+        format!("the server's reply is too large; the limit is {} MB", MAX_MESSAGE_BYTES / 1_000_000),
+    )
 }
 
 pub fn closed() -> Error {

@@ -1,15 +1,16 @@
-//! What a server says of itself, as an entry that players and records can refer to.
+//! What a server says of itself, as a handle that players and records can refer to.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use serde_json::{Value, json};
 
-use super::{Client, Network, learning, random_action};
-use crate::backend::Entry;
+use super::{Client, Network, Refusal, RefusalKind, learning};
+use crate::backend::Handle;
 use crate::engine::{Error, Stream, excerpt};
 use crate::json::check::strings;
 use crate::json::tool::{Effect, Tool};
-use crate::json::{Description, Policy, Schemas, fields, inlined, members};
+use crate::json::{Options, Schemas, fields, inlined, members, random_action};
 use crate::record::python_literal;
 
 /// The titles that OpenEnv gives an action that calls a tool.
@@ -18,15 +19,17 @@ const MOST_TOOLS: usize = 200;
 
 pub struct Server {
     pub network: Rc<dyn Network>,
-    pub env: &'static Entry,
+    pub env: Handle,
     /// The schemas as `/schema` gave them, or why it gave none. The action's was then learned from errors.
     pub published: Result<Value, Error>,
     pub readme: String,
+    /// The size of the largest result so far, in bytes.
+    largest_result: Cell<usize>,
 }
 
 impl Server {
-    /// `id` is the server's address. It may list the tools, so `client`'s session is no longer fresh afterwards.
-    pub async fn describe(id: &str, network: Rc<dyn Network>, client: &mut Client) -> Result<Self, Error> {
+    /// `env` knows only where the server is. This may list the tools, so `client`'s session is no longer fresh afterwards.
+    pub async fn describe(env: &Handle, network: Rc<dyn Network>, client: &mut Client) -> Result<Self, Error> {
         let published = network.get("schema").await.and_then(|all| match all["action"].is_object() {
             true => Ok(all),
             false => Err(Error::new("/schema has no schema of the action")),
@@ -34,7 +37,7 @@ impl Server {
         let part = |name: &str| published.as_ref().map_or(Value::Null, |all| inlined(&all[name]));
         let action =
             if published.is_ok() { part("action") } else { learning::action_schema(&*network, client).await? };
-        let tools = tools_of(&action, client).await;
+        let tools = tools_of(&action, &*network, client).await;
         let action = if tools.is_empty() { for_players(action) } else { call_schema(&tools) };
 
         let schemas = Schemas {
@@ -43,7 +46,8 @@ impl Server {
             observation: part("observation"),
             state: part("state"),
         };
-        let mut description = Description::new(id.into(), Box::new(|| schemas));
+        let mut profile = env.described(schemas);
+        let description = &mut profile.description;
         let metadata = if published.is_ok() { network.get("metadata").await.unwrap_or_default() } else { Value::Null };
         let text = |key: &str| metadata[key].as_str().unwrap_or_default();
         if !text("name").is_empty() {
@@ -51,14 +55,45 @@ impl Server {
         }
         description.summary = text("description").into();
         if !tools.is_empty() {
-            description.tools = tools.iter().map(tool_for_models).collect::<Vec<_>>().leak();
+            description.tools = tools.iter().map(tool_for_models).collect();
         }
-        let mut entry = Entry::outside(description);
-        entry.example_code = Some(example_code(&action).leak());
-        entry.example_python = Some(example_python(&action).leak());
-        let random = move |observation: &Value, stream: &mut _| random_action(&action, observation, stream);
-        entry.policies.push(Policy::untyped("random", "draws a legal action, or any that fits the schema", random));
-        Ok(Self { network, env: Box::leak(Box::new(entry)), readme: text("readme_content").into(), published })
+        profile.example_code = Some(example_code(&action).into());
+        profile.example_python = Some(example_python(&action).into());
+        let readme = text("readme_content").into();
+        Ok(Self { network, env: profile.into(), readme, published, largest_result: 0.into() })
+    }
+
+    pub async fn step(&self, client: &mut Client, action: &Value) -> Result<Value, Refusal> {
+        let outcome = self.measured(client, async |client| client.step(action).await).await;
+        outcome.map_err(|refusal| {
+            if self.is_about_another_model(&refusal, action) {
+                Refusal { kind: RefusalKind::Raised, ..refusal }
+            } else {
+                refusal
+            }
+        })
+    }
+
+    pub(super) fn largest_result(&self) -> usize {
+        self.largest_result.get()
+    }
+
+    /// Makes a request, and notes the size of its reply.
+    pub(super) async fn measured<T>(&self, client: &mut Client, ask: impl AsyncFnOnce(&mut Client) -> T) -> T {
+        let before = client.bytes_received;
+        let outcome = ask(client).await;
+        self.largest_result.update(|largest| largest.max(client.bytes_received - before));
+        outcome
+    }
+
+    /// A stock server reports a model that fails its validation inside `step`, such as the observation, as if the action had.
+    fn is_about_another_model(&self, refusal: &Refusal, action: &Value) -> bool {
+        let schemas = self.env.schemas();
+        let has = |schema: &Value, name| schema["properties"].get(name).is_some();
+        let is_foreign =
+            |name| !has(&schemas.action, name) && (has(&schemas.observation, name) || action.get(name).is_none());
+        let mut names = refusal.issues.iter().filter_map(|issue| issue["loc"][0].as_str());
+        fields(&schemas.action).next().is_some() && names.any(is_foreign)
     }
 }
 
@@ -78,15 +113,35 @@ fn for_players(mut schema: Value) -> Value {
     schema
 }
 
-async fn tools_of(action: &Value, client: &mut Client) -> Vec<Value> {
-    let has_only_tool_fields = fields(action).all(|field| ["type", "tool_name", "arguments"].contains(&field.name));
-    let is_titled = TOOL_ACTIONS.iter().any(|title| action["title"] == *title);
-    if !has_only_tool_fields || !(is_titled || action["properties"].get("tool_name").is_some()) {
+/// Each way of asking fails on some servers, and some take no request before a reset.
+async fn tools_of(action: &Value, network: &dyn Network, client: &mut Client) -> Vec<Value> {
+    let is_call = ["tool_name", "arguments"].iter().all(|name| action["properties"].get(name).is_some());
+    let is_bare =
+        fields(action).all(|field| field.name == "type") && TOOL_ACTIONS.iter().any(|title| action["title"] == *title);
+    if !is_call && !is_bare {
         return Vec::new();
     }
-    let listing = client.step(&json!({"type": "list_tools"})).await.unwrap_or_default();
-    let tools = listing["observation"]["tools"].as_array().into_iter().flatten();
-    tools.filter(|tool| tool["name"].is_string()).take(MOST_TOOLS).cloned().collect()
+    for needs_reset in [false, true] {
+        if client.is_closed()
+            && let Ok(fresh) = Client::reopen(network).await
+        {
+            *client = fresh;
+        }
+        if needs_reset && client.reset(0, &Options::default()).await.is_err() {
+            break;
+        }
+        let mut listing = client.tools().await.unwrap_or_default();
+        if listing.as_array().is_none_or(Vec::is_empty) {
+            listing =
+                client.step(&json!({"type": "list_tools"})).await.unwrap_or_default()["observation"]["tools"].take();
+        }
+        let tools = listing.as_array().into_iter().flatten().filter(|tool| tool["name"].is_string());
+        let tools: Vec<Value> = tools.take(MOST_TOOLS).cloned().collect();
+        if !tools.is_empty() {
+            return tools;
+        }
+    }
+    Vec::new()
 }
 
 fn arguments_schema(tool: &Value) -> Value {
@@ -106,10 +161,9 @@ fn call_schema(tools: &[Value]) -> Value {
     schema
 }
 
-/// Like the entry that holds it, it lives until the program ends.
 fn tool_for_models(tool: &Value) -> Tool {
-    let text = |key: &str| &*tool[key].as_str().unwrap_or_default().to_owned().leak();
-    let parameters = Some(&*arguments_schema(tool).to_string().leak());
+    let text = |key: &str| tool[key].as_str().unwrap_or_default().to_owned().into();
+    let parameters = Some(arguments_schema(tool).to_string().into());
     Tool { name: text("name"), description: text("description"), parameters, effect: Effect::Call }
 }
 

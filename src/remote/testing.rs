@@ -2,13 +2,14 @@
 
 use std::cell::{Cell, RefCell};
 use std::future::ready;
+use std::pin::pin;
 use std::rc::Rc;
 
 use futures_util::FutureExt;
 use serde_json::{Value, json};
 
 use super::{Connection, Network, Socket, closed};
-use crate::backend::Pending;
+use crate::backend::{Address, Handle, Pending};
 use crate::engine::{Error, Stream};
 use crate::json::Options;
 use crate::openenv::InProcess;
@@ -22,6 +23,8 @@ pub struct StandIn {
     pub habits: Rc<Habits>,
 }
 
+type Tampering = dyn Fn(&Value, &mut Value);
+
 #[derive(Default)]
 pub struct Habits {
     pub hides_schema: Cell<bool>,
@@ -31,6 +34,8 @@ pub struct Habits {
     pub has_one_session: Cell<bool>,
     /// The number of requests after which it is gone.
     pub lost_after: Cell<Option<u64>>,
+    /// Changes a reply, given its request. The game has already acted on the request.
+    pub tampers: RefCell<Option<Box<Tampering>>>,
     pub requests: Cell<u64>,
     pub open_sockets: Cell<usize>,
 }
@@ -42,7 +47,9 @@ struct Line {
 }
 
 pub fn at_once<T>(work: impl Future<Output = T>) -> T {
-    work.now_or_never().expect("nothing waits here")
+    let mut work = pin!(work);
+    // Some work makes way now and then, without waiting for anything.
+    (0..1_000_000).find_map(|_| work.as_mut().now_or_never()).expect("nothing waits here")
 }
 
 impl StandIn {
@@ -50,8 +57,13 @@ impl StandIn {
         Self { game: Rc::new(InProcess::new(find(id), Options::default(), Box::new(|| 0.0))), habits: Rc::default() }
     }
 
+    pub fn tampering(self, tamper: impl Fn(&Value, &mut Value) + 'static) -> Self {
+        self.habits.tampers.replace(Some(Box::new(tamper)));
+        self
+    }
+
     pub fn connection(&self) -> Connection {
-        at_once(Connection::open(ADDRESS, Rc::new(self.clone()))).unwrap()
+        at_once(Connection::open(&Handle::of_server(Address::read(ADDRESS).unwrap()), Rc::new(self.clone()))).unwrap()
     }
 }
 
@@ -99,7 +111,11 @@ impl Socket for Line {
             _ if habits.lost_after.get().is_some_and(|last| habits.requests.get() > last) => {
                 Box::pin(ready(Err(closed())))
             }
-            Some(session) => session.ask(request.to_string()),
+            Some(session) => Box::pin(async move {
+                let mut reply: Value = serde_json::from_str(&session.ask(request.to_string()).await?).unwrap();
+                habits.tampers.borrow().iter().for_each(|tamper| tamper(&request, &mut reply));
+                Ok(reply.to_string())
+            }),
             None => Box::pin(ready(Ok(full.to_string()))),
         }
     }

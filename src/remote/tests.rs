@@ -2,13 +2,13 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use serde_json::{Value, json};
 
-use super::testing::{ADDRESS, StandIn, at_once};
-use super::*;
-use crate::engine::{ErrorKind, Stream};
-use crate::eval::{Evaluation, play_on_server};
-use crate::json::{Options, inlined, misfit, offered_actions};
+use super::difference;
+use super::testing::StandIn;
+use crate::backend::Address;
+use crate::engine::Stream;
+use crate::json::{edge_values, inlined, misfit, offered_actions, random_action};
 use crate::record::Record;
-use crate::record::outside::{self, Address};
+use crate::record::outside;
 use crate::testing::seeded;
 
 /// As Pydantic writes an action with one of each kind of field.
@@ -202,7 +202,10 @@ proptest! {
 fn a_server_s_record_and_link_keep_their_format() {
     let stored: Value = serde_json::from_str(include_str!("../../tests/fixtures/format-1/server.json")).unwrap();
     let record = Record::from_json(&stored["record"].to_string()).unwrap();
-    assert_eq!((record.to_value(), record.to_link().into()), (stored["record"].clone(), stored["link"].clone()));
+    assert_eq!(
+        (serde_json::from_str::<Value>(&record.to_json()).unwrap(), record.to_link().into()),
+        (stored["record"].clone(), stored["link"].clone())
+    );
     let replayed = record.replay().unwrap();
     assert_eq!(
         (&replayed["steps"][1]["observation"], &replayed["metrics"]["reward"]),
@@ -220,30 +223,7 @@ fn a_server_s_record_and_link_keep_their_format() {
 fn without_a_schema_the_required_fields_are_learned_and_no_step_is_taken() {
     let server = StandIn::new("word_game");
     server.habits.hides_schema.set(true);
-    let action = &server.connection().server.env.schemas().action;
-    assert_eq!((&action["required"], &action["properties"]["guess"]["type"]), (&json!(["guess"]), &json!("string")));
-}
-
-#[test]
-fn a_lost_connection_gives_an_error_and_never_a_score() {
-    let server = StandIn::new("grid_world");
     let connection = server.connection();
-    let evaluation =
-        Evaluation::new(Record::new(connection.server.env, 0, Options::default()), 50, Vec::new()).unwrap();
-    let usage = Usage { most_sessions: 1, step_limit: 1000, keeps_results: true };
-    let backend = at_once(connection.backend(&Options::default(), usage)).unwrap();
-    server.habits.lost_after.set(Some(300));
-    let mut played = Vec::new();
-    let keep = |_, _: &_, outcome| {
-        played.push(outcome);
-        Ok(())
-    };
-    let ending = at_once(play_on_server(&evaluation, &backend, 0..50, &|_| RandomPlayer::default(), keep));
-    assert_eq!(ending.unwrap_err().kind(), ErrorKind::Unreachable);
-    assert!(played.pop().unwrap().is_err() && !played.is_empty());
-    for (score, record) in played.into_iter().map(Result::unwrap) {
-        let local =
-            Record { env: crate::testing::find("grid_world"), results: None, ..record.clone() }.replay().unwrap();
-        assert_eq!((record.env.id(), &local["metrics"]["reward"]), (ADDRESS, &json!(score.total_reward)));
-    }
+    let action = &connection.server.env.schemas().action;
+    assert_eq!((&action["required"], &action["properties"]["guess"]["type"]), (&json!(["guess"]), &json!("string")));
 }

@@ -22,7 +22,7 @@ pub struct Caller {
 pub struct Episodes {
     cap: usize,
     kept: Mutex<Kept>,
-    latest: Mutex<LruCache<(&'static str, Caller), String>>,
+    latest: Mutex<LruCache<(Arc<str>, Caller), String>>,
 }
 
 struct Kept {
@@ -42,8 +42,8 @@ impl Episodes {
 
     /// Stores `session`, which must have been reset, and returns its episode's id.
     pub fn keep(&self, session: Session, caller: Option<Caller>) -> String {
-        let (env, id) = (session.offer.env.id(), session.episode_id().unwrap_or_default().to_owned());
-        let (key, mut kept) = ((env, id.clone()), locked(&self.kept));
+        let (env, id) = (session.offer.env.shared_id(), session.episode_id().unwrap_or_default().to_owned());
+        let (key, mut kept) = ((env.clone(), id.clone()), locked(&self.kept));
         kept.remove(&key);
         if kept.by_id.len() >= self.cap && !kept.drop_finished() {
             kept.by_id.pop_lru();
@@ -70,7 +70,7 @@ impl Episodes {
     }
 
     pub fn latest(&self, offer: &Offer, caller: Caller) -> Option<String> {
-        locked(&self.latest).get(&(offer.env.id(), caller)).cloned()
+        locked(&self.latest).get(&(offer.env.shared_id(), caller)).cloned()
     }
 
     pub fn session(&self, offer: &Offer, id: &str) -> Option<SharedSession> {

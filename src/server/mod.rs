@@ -34,17 +34,17 @@ use relay::Relays;
 use sessions::Sessions;
 use work::Workshop;
 
-use crate::backend::{Entry, Registry};
+use crate::backend::Address;
+use crate::backend::{Handle, Registry};
 use crate::json::Options;
 use crate::openenv::{Memory, Offer, Session, Watch};
-use crate::record::outside::Address;
 
 pub(crate) struct Settings {
     pub registry: Registry,
     pub host: String,
     pub port: u16,
     /// The environment at the root, with the options that its resets start from.
-    pub root: Option<(&'static Entry, Options)>,
+    pub root: Option<(Handle, Options)>,
     pub threads: usize,
     pub max_sessions: usize,
     pub max_memory_bytes: usize,
@@ -81,10 +81,10 @@ struct App {
 type SharedSession = Arc<tokio::sync::Mutex<Session>>;
 
 /// An environment's id, and the id of one of its sessions or episodes.
-type Key = (&'static str, String);
+type Key = (Arc<str>, String);
 
 fn key(offer: &Offer, id: &str) -> Key {
-    (offer.env.id(), id.to_owned())
+    (offer.env.shared_id(), id.to_owned())
 }
 
 impl App {
@@ -108,12 +108,12 @@ impl App {
         Self {
             page: Page::new(
                 settings.site,
-                settings.root.as_ref().map(|(env, _)| *env).filter(|env| page::has_game(env)),
+                settings.root.as_ref().map(|(env, _)| env).filter(|env| page::has_game(env)),
                 &settings.remotes,
                 settings.is_watched,
             ),
             root: settings.root.map(|(env, options)| offer(env, options)),
-            offers: settings.registry.iter().map(|env| offer(env, Options::default())).collect(),
+            offers: settings.registry.iter().map(|env| offer(env.clone(), Options::default())).collect(),
             registry: settings.registry,
             sessions: Sessions::new(settings.max_sessions),
             episodes,

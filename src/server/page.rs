@@ -20,10 +20,10 @@ use tokio::sync::OnceCell;
 use super::App;
 use super::refusal::Refusal;
 use super::work::aside;
-use crate::backend::Entry;
+use crate::backend::Address;
+use crate::backend::Handle;
 use crate::engine::quoted;
 use crate::envs::built_in;
-use crate::record::outside::Address;
 
 const INDEX: &str = "index.html";
 /// Each file's path and contents. Empty unless the build script had a page to embed.
@@ -87,7 +87,7 @@ impl Site {
 
 impl Page {
     /// Tells the page that a server is behind it, what else that offers on the home page, and otherwise which environment to open when a link names none.
-    pub fn new(Site(mut files): Site, root: Option<&Entry>, remotes: &[Address], is_watched: bool) -> Self {
+    pub fn new(Site(mut files): Site, root: Option<&Handle>, remotes: &[Address], is_watched: bool) -> Self {
         if let Some(index) = files.get_mut(INDEX) {
             let opening = root.map(|env| format!(r##"location.hash||history.replaceState(null,"","#/{}")"##, env.id()));
             // An address holds no quote, space or angle bracket.
@@ -113,7 +113,7 @@ impl Page {
 }
 
 /// The page is built with this crate's own games, so it cannot play one that another crate registered.
-pub fn has_game(env: &Entry) -> bool {
+pub fn has_game(env: &Handle) -> bool {
     built_in().iter().any(|own| std::ptr::eq(own, env))
 }
 

@@ -29,6 +29,7 @@ impl From<Fault> for Refusal {
             Code::InvalidJson => {
                 invalid(json!([{"type": "json_invalid", "loc": ["body"], "msg": fault.message, "input": null}]))
             }
+            Code::Failure => Self::new(StatusCode::INTERNAL_SERVER_ERROR, fault.message),
             Code::NoMemory => Self::new(StatusCode::SERVICE_UNAVAILABLE, fault.message),
             _ => Self::new(StatusCode::CONFLICT, fault.message),
         }

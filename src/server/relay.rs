@@ -15,8 +15,8 @@ use tokio::time::timeout;
 use super::App;
 use super::refusal::Refusal;
 use super::socket::line::{self, Farewell, Heard, Line};
+use crate::backend::Address;
 use crate::engine::{Error, quoted};
-use crate::record::outside::Address;
 use crate::remote::REPLY_SECONDS;
 use crate::socket_client::Internet;
 

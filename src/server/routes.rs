@@ -16,6 +16,7 @@ use serde_json::{Value, json};
 use super::refusal::Refusal;
 use super::target::{Target, is_socket};
 use super::{App, http, mcp, origins, page, relay, socket};
+use crate::backend::Handle;
 use crate::engine::quoted;
 use crate::openenv::{Watch, openapi};
 
@@ -96,8 +97,8 @@ async fn describe_routes(app: State<Arc<App>>, target: Option<Target>) -> Json<V
 }
 
 async fn list_environments(app: State<Arc<App>>, target: Option<Target>) -> Json<Value> {
-    let is_here = |env| target.as_ref().is_none_or(|Target(offer)| offer.env == env);
-    Json(app.registry.iter().filter(|env| is_here(*env)).map(|env| env.id()).collect())
+    let is_here = |env: &&Handle| target.as_ref().is_none_or(|Target(offer)| offer.env == **env);
+    Json(app.registry.iter().filter(is_here).map(|env| env.id()).collect())
 }
 
 fn watch(app: &App) -> Result<&Watch, Refusal> {
@@ -131,7 +132,7 @@ async fn to_page(parts: Parts) -> Redirect {
 }
 
 async fn to_own_page(Target(offer): Target, parts: Parts) -> Redirect {
-    match page::has_game(offer.env) {
+    match page::has_game(&offer.env) {
         true => redirect(&parts, &format!("web/{}#/{}", query_of(&parts), offer.env.id())),
         false => redirect(&parts, &format!("envs/{}/docs", offer.env.id())),
     }

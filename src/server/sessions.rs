@@ -86,7 +86,7 @@ impl Sessions {
             return Err(Fault::full(self.cap));
         }
         let held = Open { session, has_socket, outlives_socket: !has_socket, last_used: Instant::now() };
-        debug!(env = key.0, sessions = open.len() + 1, "session opened");
+        debug!(env = &*key.0, sessions = open.len() + 1, "session opened");
         Ok((key.clone(), open.entry(key).or_insert(held).session.clone()))
     }
 
@@ -125,6 +125,6 @@ impl Drop for Hold<'_> {
             Some(held) if held.outlives_socket => (held.has_socket, held.last_used) = (false, Instant::now()),
             _ => drop(open.remove(&self.key)),
         }
-        debug!(env = self.key.0, sessions = open.len(), "socket closed");
+        debug!(env = &*self.key.0, sessions = open.len(), "socket closed");
     }
 }

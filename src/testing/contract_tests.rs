@@ -8,7 +8,7 @@ use proptest::test_runner::TestRunner;
 use serde_json::{Value, json};
 
 use super::{object, play_out};
-use crate::backend::{Entry, Registry};
+use crate::backend::{Handle, Registry};
 use crate::engine::Ending;
 use crate::envs::{ENTRIES, built_in};
 use crate::json::{AnyEpisode, Object, Options, fields};
@@ -17,8 +17,8 @@ use crate::record::{AgentFile, Link, Record, Timeline, View};
 
 pub fn for_every_entry<S: Strategy>(
     cases: u32,
-    input: impl Fn(&'static Entry) -> S,
-    check: impl Fn(&'static Entry, S::Value),
+    input: impl Fn(&'static Handle) -> S,
+    check: impl Fn(&'static Handle, S::Value),
 ) {
     for env in built_in().iter() {
         let config = super::seeded(cases);
@@ -30,7 +30,7 @@ pub fn for_every_entry<S: Strategy>(
     }
 }
 
-fn option_sets(env: &Entry) -> Vec<Options> {
+fn option_sets(env: &Handle) -> Vec<Options> {
     let presets = env.presets.iter().map(|preset| Options::of_json(&preset.options));
     let limit = fields(&env.schemas().options).find(|field| ["max_steps", "max_turns"].contains(&field.name));
     let short = limit.map(|field| object(json!({field.name: 3})));
@@ -38,7 +38,7 @@ fn option_sets(env: &Entry) -> Vec<Options> {
 }
 
 /// Random legal actions mixed with the best policy's, so that episodes reach every kind of ending.
-fn records(env: &'static Entry) -> impl Strategy<Value = Record> {
+fn records(env: &'static Handle) -> impl Strategy<Value = Record> {
     let seeds = prop_oneof![any::<u64>(), 0..100u64, Just(u64::MAX)];
     let picks = prop::collection::vec(prop::option::of(any::<Index>()), 0..40);
     (seeds, prop::sample::select(option_sets(env)), picks, any::<bool>()).prop_map(

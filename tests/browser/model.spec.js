@@ -145,13 +145,13 @@ test("step, stop, take over, pause and replay", async ({ app, page, endpoint }) 
   await expect(page.locator(".turn")).toHaveCount(3);
 });
 
-test("a model in Compare stops when its Stop button is out of sight", async ({ app, page, endpoint }) => {
+test("a model in Compare stops when its Cancel button is out of sight", async ({ app, page, endpoint }) => {
   for (const leave of [() => app.field("Model").first().uncheck(), () => app.view("Play")]) {
     endpoint.play([{ fault: "never answer" }]);
     await app.open("#/catch/compare?episodes=100");
     await page.getByRole("checkbox", { name: "Model" }).check();
     await describe(app, endpoint.url);
-    await app.button("Start").click();
+    await app.button("Run").click();
     await expect.poll(() => endpoint.requests.length).toBe(4);
     await leave();
     await expect.poll(() => endpoint.requests.map(({ isClosed }) => isClosed)).toEqual(Array(4).fill(true));
@@ -205,7 +205,7 @@ test("Compare states the most requests, then plays the policies' episodes", asyn
   await app.field("Episodes").fill("7");
   await expect(page.getByTestId("most-requests")).toContainText("At most 84 requests");
   expect(endpoint.requests.length).toBe(0);
-  await app.button("Start").click();
+  await app.button("Run").click();
   await expect(page.getByTestId("model-progress")).toContainText("6 of 7 episodes, 1 error");
   await app.button("Go on").click();
   await expect(page.getByTestId("model-progress")).toContainText("7 of 7 episodes, 0 errors");

@@ -1,23 +1,14 @@
 // Stock OpenEnv servers in the page. Their games are in tests/python/games.py.
-import { execFile, spawn } from "node:child_process";
-import { once } from "node:events";
-import { createInterface } from "node:readline";
+import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { COMMAND, expect, expectAccessible, PHONE, ROOT, test } from "./support.js";
+import { expect, expectAccessible, GAMES, PHONE, serve, test } from "./support.js";
 
-const GAMES = `http://127.0.0.1:${Number(process.env.TEST_PORT ?? 8190) + 2}`;
 const linkTo = (address, view = "") => `#/remote${view}?url=${encodeURIComponent(address)}`;
 
 async function connect(app, link) {
   await app.open(link);
   await app.page.getByTestId("connect").click();
   await app.button("Disconnect").waitFor();
-}
-
-async function serve(...flags) {
-  const server = spawn(COMMAND, ["serve", "--port", "0", "--web-dir", `${ROOT}/dist`, ...flags]);
-  const [line] = await once(createInterface(server.stderr), "line");
-  return { url: line.match(/listening on (\S+)/)[1], stop: () => server.kill("SIGKILL") };
 }
 
 test("a link waits for Connect, and a stock server is then played, rewound and replayed in Python", async ({
@@ -136,7 +127,7 @@ test("Compare and Check work in a server's one session, and a finding opens in P
   await app.field("Your code").check();
   await app.policy.fill("const policy = ({ lives }) => String(lives);");
   await app.button("Run").click();
-  await expect(page.getByTestId("progress")).toContainText("10 of 10 episodes");
+  await expect(page.getByTestId("progress")).toContainText("10 episodes each");
   await expect(
     page
       .getByRole("row", { name: /mean steps/ })

@@ -1,6 +1,8 @@
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
+import { createInterface } from "node:readline";
 import { test as base, expect } from "@playwright/test";
 import axe from "axe-core";
 
@@ -9,6 +11,8 @@ export { expect };
 export const ROOT = resolve(import.meta.dirname, "../..");
 export const COMMAND = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug/openenv-playground");
 
+/** Where tests/python/games.py listens. */
+export const GAMES = `http://127.0.0.1:${Number(process.env.TEST_PORT ?? 8190) + 2}`;
 export const PHONE = { viewport: { width: 375, height: 667 }, hasTouch: true, isMobile: true };
 export const LAPTOP = { viewport: { width: 1280, height: 720 } };
 
@@ -23,6 +27,12 @@ export const fixture = (name) => readFileSync(resolve(ROOT, "tests/fixtures", na
 /** Runs the native command, which the page must agree with. */
 export const native = (args, input) => JSON.parse(execFileSync(COMMAND, args, { input }));
 export const environments = native(["list", "--json"]).environments;
+
+export async function serve(...flags) {
+  const server = spawn(COMMAND, ["serve", "--port", "0", "--web-dir", `${ROOT}/dist`, ...flags]);
+  const [line] = await once(createInterface(server.stderr), "line");
+  return { url: line.match(/listening on (\S+)/)[1], stop: () => server.kill("SIGKILL") };
+}
 
 /** `rules` are axe's, or all of them if left out. */
 export async function expectAccessible(page, rules) {

@@ -35,6 +35,7 @@ function historyFault(messages) {
   if (ids.some((id) => !id) || new Set(ids).size < ids.length) return "a call has no id of its own";
   if (messages[0].role !== "system" || messages[1].role !== "user") return "it must start with system and user";
   for (const [position, message] of messages.entries()) {
+    if (message.role === "user" && Array.isArray(message.content)) continue;
     if (typeof message.content !== "string") return "content must be text";
     if (message.role === "assistant" && !message.content && !message.tool_calls) return "a reply is empty";
     if (message.reasoning || message.content.includes("think>")) return "reasoning was sent back";

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -35,3 +36,12 @@ def serving(*flags):
 def server():
     with serving("--env", "word_game") as url:
         yield url
+
+
+@pytest.fixture(scope="session")
+def games():
+    with subprocess.Popen(
+        [sys.executable, Path(__file__).with_name("games.py")], stdout=subprocess.PIPE, text=True
+    ) as process:
+        yield process.stdout.readline().strip()
+        process.kill()

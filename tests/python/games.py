@@ -8,70 +8,22 @@ import random
 import socket
 import sys
 import time
-import uuid
 from collections import defaultdict
 from enum import Enum
 from itertools import count
 from pathlib import Path
 from typing import ClassVar, Literal
 
+import misleading_games
 import uvicorn
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
-from openenv.core.env_server import Action, Environment, Observation, State, create_fastapi_app
+from game_kit import GAMES, Game, game
+from openenv.core.env_server import Action, Observation, State, create_fastapi_app
 from pydantic import Field, field_validator
 
 WORDS = ["python", "neural", "tensor", "matrix", "vector", "kernel", "lambda", "signal", "binary", "cipher"]
-GAMES = {}
 DRAWS = defaultdict(count)
-
-
-def game(name, sessions=8):
-    def register(cls):
-        GAMES[name] = (cls, sessions)
-        return cls
-
-    return register
-
-
-class Game(Environment):
-    """The bookkeeping of a sound game. A game adds begin, play and look."""
-
-    SUPPORTS_CONCURRENT_SESSIONS = True
-    LIMIT = 30
-    SECRETS = ()
-
-    def __init__(self):
-        super().__init__()
-        self.is_over, self.steps, self.episode_id = True, 0, None
-
-    def reset(self, seed=None, episode_id=None, **options):
-        self.rng = self.generator(seed)
-        self.is_over, self.steps, self.episode_id = False, 0, episode_id or str(uuid.uuid4())
-        self.begin(**options)
-        return self.observe(None)
-
-    def generator(self, seed):
-        return random.Random(seed)
-
-    def step(self, action, **_):
-        if self.is_over:
-            raise RuntimeError("reset first")
-        return self.advance(action)
-
-    def advance(self, action):
-        self.steps += 1
-        reward, has_ended = self.play(action)
-        self.is_over = has_ended or self.steps >= self.LIMIT
-        return self.observe(reward)
-
-    def observe(self, reward):
-        return self.Seen(reward=reward, done=self.is_over, **self.look())
-
-    @property
-    def state(self):
-        secrets = {name: getattr(self, name, None) for name in self.SECRETS}
-        return State(episode_id=self.episode_id, step_count=self.steps, **secrets)
 
 
 def unseeded(game):
@@ -631,6 +583,9 @@ def tool_app():
     return create_fastapi_app(Calculator, CallToolAction, CallToolObservation, max_concurrent_envs=8)
 
 
+TOOL_APPS = {"tools": tool_app, "desk": misleading_games.desk_app}
+
+
 def app_of(name):
     cls, sessions = GAMES[name]
     return create_fastapi_app(cls, cls.Move, cls.Seen, max_concurrent_envs=sessions)
@@ -649,8 +604,8 @@ class Games:
         parts = scope.get("path", "/").split("/")
         path = "/".join(parts[: 3 if parts[1] == "open" else 2])
         name = path.rsplit("/", 1)[1].split("~")[0]
-        if path not in self.mounted and (name in GAMES or name == "tools"):
-            app = tool_app() if name == "tools" else app_of(name)
+        if path not in self.mounted and (name in GAMES or name in TOOL_APPS):
+            app = TOOL_APPS[name]() if name in TOOL_APPS else app_of(name)
             self.root.mount(path, CORSMiddleware(app, allow_origins=["*"]) if parts[1] == "open" else app)
             self.mounted.add(path)
         await self.root(scope, receive, send)

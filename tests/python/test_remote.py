@@ -6,10 +6,8 @@ import os
 import socket
 import ssl
 import subprocess
-import sys
 import threading
 from contextlib import closing, contextmanager, suppress
-from pathlib import Path
 from statistics import mean
 
 import pytest
@@ -24,15 +22,6 @@ reward_loop-lock crash-meant leak-meant""".split()
 WARNINGS = ["ending", "signal", "crash-meant", "leak-meant"]
 # The others get less than the usual budget, which keeps the suite short and asks more of the check.
 WITH_USUAL_BUDGET = ["bandit", "ending", "reward_loop-letter", "reset-win"]
-
-
-@pytest.fixture(scope="module")
-def games():
-    with subprocess.Popen(
-        [sys.executable, Path(__file__).with_name("games.py")], stdout=subprocess.PIPE, text=True
-    ) as process:
-        yield process.stdout.readline().strip()
-        process.kill()
 
 
 def run(*arguments, **variables):

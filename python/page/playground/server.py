@@ -41,6 +41,8 @@ class Server:
         if kind == "close":
             self.sessions.pop(number, None)
             return ""
+        if kind not in ("reset", "step", "state"):
+            return refusal("UNKNOWN_TYPE", f"there is no message of the type {kind}")
         if number not in self.sessions and not all(other.allows_others for other in self.sessions.values()):
             return refusal("CAPACITY_REACHED", "1 of 1 sessions are in use")
         self.guard.allow(STEP_SECONDS, f"for one {kind}")

@@ -82,15 +82,16 @@ class Service:
     async def choose(self, calls: list[Any]) -> Any:
         return [self.policy.answer(*call[1:]) for call in calls]
 
-    async def start_run(self, options: dict[str, Any], step_limit: int, flags: list[str]) -> bool:
-        """Gives false if the policy needs what only the page can work out."""
+    async def start_run(self, **settings: Any) -> None:
         from .episodes import Run
 
-        self.run = Run(self.loaded().game, self.policy, options, step_limit, flags)
-        return not self.policy.wants_legal_actions
+        self.run = Run(self.loaded().game, self.policy, **settings)
 
     async def play(self, seeds: list[tuple[int, int]]) -> Any:
         return await self.run.play(seeds)
+
+    async def records(self, positions: list[int]) -> Any:
+        return [await self.run.record(position) for position in positions]
 
     def loaded(self) -> Any:
         if not self.server:

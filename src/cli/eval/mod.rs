@@ -1,30 +1,28 @@
 mod model;
 mod output;
+mod play;
 mod server;
+mod threads;
 
+use std::env;
 use std::io::{self, Write};
-use std::num::NonZero;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
-use std::{env, iter, thread};
 
-use serde_json::Value;
-
-use model::ModelArguments;
+use model::{ModelArguments, ModelRun};
 use server::ServerArguments;
 
 use super::setup::Setup;
-use super::{files, progress_bar, remote, tell};
+use super::{files, interrupt, remote, tell};
 use crate::backend::Registry;
 use crate::engine::{Error, counted};
-use crate::eval::{Evaluation, Report};
+use crate::eval::Evaluation;
 use crate::json::Policy;
+use crate::player::{Scoring, SuccessRule};
 use crate::record::{AgentFile, Record};
+use crate::remote::Connection;
 
-/// The most episodes in a chunk: enough that merging costs little, and few enough that the progress bar moves.
-const LONGEST_CHUNK: u64 = 2000;
+/// A game in this process plays this many episodes if no number is given.
 const USUAL_EPISODES: u64 = 10_000;
 
 #[derive(clap::Args)]
@@ -37,6 +35,12 @@ pub struct Arguments {
     /// Episodes for each policy: 10,000 if left out, 100 on a server, or 5 with a model
     #[arg(short = 'n', long, value_name = "N", allow_negative_numbers = true)]
     num_examples: Option<u64>,
+    /// What counts as a success: a field of the last observation, FIELD=VALUE, or 'return>=X'
+    #[arg(long, value_name = "RULE", value_parser = SuccessRule::read)]
+    success: Option<SuccessRule>,
+    /// Count an exception in a step as a wasted turn, for an environment that raises one to refuse a move
+    #[arg(long)]
+    exceptions_waste_turns: bool,
     /// One for each core if left out. The results do not depend on it
     #[arg(long, value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -46,7 +50,7 @@ pub struct Arguments {
     /// Also write the table as CSV
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
-    /// Also write every episode as a record, in JSON Lines
+    /// Also write every scored episode as a record when it ends, in JSON Lines
     #[arg(long, value_name = "FILE")]
     records: Option<PathBuf>,
     #[command(flatten)]
@@ -81,47 +85,64 @@ impl Arguments {
     }
 }
 
+/// All that is known before the first episode.
+struct Plan<'a> {
+    arguments: &'a Arguments,
+    evaluation: Evaluation,
+    policies: Vec<Policy>,
+    connection: Option<Connection>,
+    model: Option<ModelRun<'a>>,
+}
+
 pub fn run(registry: &Registry, mut arguments: Arguments, output: &mut impl Write) -> io::Result<()> {
     arguments.split_size = arguments.setup.take_split()?;
-    let arguments = &arguments;
-    let is_on_server = arguments.setup.env_and_options().0.is_outside();
-    if !is_on_server {
-        arguments.server.refuse_for_game()?;
-    }
-    if let Some(model) = &arguments.model {
-        return model::run(registry, arguments, model, output);
-    }
-    if is_on_server {
-        return remote::runtime()?.block_on(server::run(arguments, output));
-    }
-    if arguments.policy.is_empty() && env::var_os("MODEL_NAME").is_some() {
-        tell("Playing the built-in policies. To play $MODEL_NAME, add a flag of a model's, such as --save-results.");
-    }
-    let mut setup = arguments.setup.record()?;
-    let policies = policies(registry, arguments, &mut setup)?;
-    let evaluation = Evaluation::new(setup, arguments.example_count(USUAL_EPISODES), policies)?;
-    let setup = &evaluation.setup;
-    arguments.check_outputs(None)?;
+    let runtime = remote::runtime()?;
+    let outcome = runtime.block_on(evaluate(registry, &arguments, output));
+    // A request that nobody waits for any more must not hold up the exit.
+    runtime.shutdown_background();
+    outcome
+}
 
-    let cores = || thread::available_parallelism().map_or(1, NonZero::get);
-    let started = Instant::now();
-    let report = play(&evaluation, arguments.threads.map_or_else(cores, usize::from))?;
-    let seconds = started.elapsed().as_secs_f64();
+async fn evaluate(registry: &Registry, arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
+    let plan = Plan::new(registry, arguments).await.inspect_err(|_| model::log_failed_start(arguments, output))?;
+    let (interrupt, started) = (interrupt::watch()?, Instant::now());
+    let played = match threads::play(&plan, &interrupt) {
+        Some(tally) => play::Played::of(tally),
+        None => play::play(registry, &plan, &interrupt, output).await?,
+    };
+    output::summarise(&plan, &played, started.elapsed().as_secs_f64(), interrupt.is_cancelled(), output)
+}
 
-    output::write_csv(arguments.csv.as_deref(), setup, &report)?;
-    if let Some(path) = &arguments.records {
-        let bar = progress_bar(evaluation.episodes * evaluation.policies.len() as u64, "record");
-        files::write(path, bar.wrap_iter(evaluation.lines()))?;
-    }
-    match arguments.json {
-        true => writeln!(output, "{}", Value::from(output::as_json(setup, &report, seconds))),
-        false => write!(output, "{}", output::as_text(setup, &report, seconds)),
+impl<'a> Plan<'a> {
+    async fn new(registry: &Registry, arguments: &'a Arguments) -> io::Result<Self> {
+        let mut setup = arguments.setup.record()?;
+        let model = arguments.model.as_ref().map(|own| ModelRun::new(own, &setup.env)).transpose()?;
+        if model.is_none() && arguments.policy.is_empty() && env::var_os("MODEL_NAME").is_some() {
+            tell(
+                "Playing the built-in policies. To play $MODEL_NAME, add a flag of a model's, such as --save-results.",
+            );
+        }
+        let connection = arguments.server.connect(&mut setup).await?;
+        let policies = policies(registry, arguments, &mut setup)?;
+        let usual = if model.is_some() {
+            model::USUAL_EXAMPLES
+        } else if connection.is_some() {
+            setup.env.usual_episodes
+        } else {
+            USUAL_EPISODES
+        };
+        let success = arguments.success.clone().unwrap_or_default();
+        let scoring = Scoring { success, exceptions_waste_turns: arguments.exceptions_waste_turns };
+        let evaluation = Evaluation::new(setup, arguments.example_count(usual), scoring)?;
+        model.iter().try_for_each(|model| model.check(&evaluation))?;
+        arguments.check_outputs(model.as_ref().and_then(ModelRun::named_path))?;
+        Ok(Self { arguments, evaluation, policies, connection, model })
     }
 }
 
 /// The policies to evaluate. If no options were given, `setup` takes those of the first agent's world.
 fn policies(registry: &Registry, arguments: &Arguments, setup: &mut Record) -> io::Result<Vec<Policy>> {
-    let env = setup.env;
+    let env = setup.env.clone();
     if arguments.policy.is_empty() && arguments.model.is_none() {
         return Ok(env.policies.clone());
     }
@@ -147,36 +168,4 @@ fn policies(registry: &Registry, arguments: &Arguments, setup: &mut Record) -> i
         }
     }
     Ok(policies)
-}
-
-/// Threads take chunks in rising order, in which an episode set is fastest.
-fn play(evaluation: &Evaluation, threads: usize) -> Result<Report, Error> {
-    let (total, next) = (Mutex::new(evaluation.empty_tally()), AtomicU64::new(0));
-    let chunk = (evaluation.episodes / (threads as u64 * 32)).clamp(1, LONGEST_CHUNK);
-    let bar = progress_bar(evaluation.episodes, "episode");
-    let faults = Mutex::new(Vec::new());
-    let work = || {
-        let mut runner = evaluation.runner();
-        let firsts = iter::repeat_with(|| next.fetch_add(chunk, Ordering::Relaxed));
-        for first in firsts.take_while(|&first| first < evaluation.episodes) {
-            let mut part = evaluation.empty_tally();
-            if let Err(error) =
-                runner.play(first..evaluation.episodes.min(first + chunk), &evaluation.policies, &mut part)
-            {
-                next.fetch_max(evaluation.episodes, Ordering::Relaxed);
-                return faults.lock().unwrap_or_else(PoisonError::into_inner).push((first, error));
-            }
-            total.lock().unwrap_or_else(PoisonError::into_inner).merge(&part);
-            bar.inc(part.episodes);
-        }
-    };
-    thread::scope(|scope| {
-        // If the system refuses a thread, the others do its share.
-        (1..threads).for_each(|_| drop(thread::Builder::new().spawn_scoped(scope, work)));
-        work();
-    });
-    match faults.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter().min_by_key(|(first, _)| *first) {
-        Some((_, error)) => Err(error),
-        None => Ok(evaluation.report(&total.into_inner().unwrap_or_else(PoisonError::into_inner))),
-    }
 }

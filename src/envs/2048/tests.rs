@@ -2,10 +2,10 @@ use serde_json::json;
 
 use super::board::Board;
 use crate::engine::{Chance, Stream};
-use crate::eval::Evaluation;
+
 use crate::openspiel::testing::evaluate;
 use crate::record::Record;
-use crate::testing::{refusal, replay, setup};
+use crate::testing::{first_failure, refusal, replay, setup};
 
 #[test]
 fn tiles_merge_in_pairs_from_the_wall() {
@@ -35,10 +35,7 @@ fn a_scripted_tile_cannot_land_on_another() {
     let late =
         Record { actions: vec![json!({"action_id": 3})], ..setup("2048", 0, r#"{"script":{"chance":[0,2,0]}}"#) };
     assert!(late.replay().unwrap_err().to_string().starts_with("action 1: the script's draw 0"));
-    let random = late.env.policy("random", None).unwrap();
-    assert!(
-        Evaluation::new(late, 100, vec![random]).unwrap().run().unwrap_err().to_string().contains("which is taken")
-    );
+    assert!(first_failure(&late, "random").contains("which is taken"));
 }
 
 /// OpenSpiel's own random play earns 1084.4 ± 3.8 in 117.5 moves.

@@ -1,11 +1,11 @@
 use serde_json::json;
 
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::openspiel::testing::{assert_learned, assert_mean, assert_optimum, evaluate};
 use crate::record::Record;
 use crate::testing::{find, is_solved, play_out, refusal, replay, setup};
 
-fn env() -> &'static Entry {
+fn env() -> &'static Handle {
     find("catch")
 }
 

@@ -20,7 +20,7 @@ fn call(tool_name: &str, message: &str) -> Action {
 fn example(position: usize) -> Action {
     position
         .checked_sub(1)
-        .map_or(Action { kind: Kind::ListTools, ..Action::default() }, |tool| call(TOOLS[tool].name, "hello"))
+        .map_or(Action { kind: Kind::ListTools, ..Action::default() }, |tool| call(&TOOLS[tool].name, "hello"))
 }
 
 /// Short names for tool calls, such as `echo_message:hello`.

@@ -5,26 +5,24 @@ use serde_json::Value;
 use crate::json::tool::{Effect, Tool, find_tool, tool_failure, tool_result};
 use crate::json::{Object, object};
 
-const PARAMETERS: Option<&str> = Some(
-    r#"{"type":"object","properties":{"message":{"type":"string"}},"required":["message"],"additionalProperties":false}"#,
-);
+const PARAMETERS: &str = r#"{"type":"object","properties":{"message":{"type":"string"}},"required":["message"],"additionalProperties":false}"#;
 
 pub static TOOLS: [Tool; 2] = [
-    Tool {
-        name: "echo_message",
-        description: "Returns the message.",
-        parameters: PARAMETERS,
-        effect: Effect::Answer(|arguments| message(arguments).into()),
-    },
-    Tool {
-        name: "echo_with_length",
-        description: "Returns the message and its length in characters.",
-        parameters: PARAMETERS,
-        effect: Effect::Answer(|arguments| {
+    Tool::new(
+        "echo_message",
+        "Returns the message.",
+        PARAMETERS,
+        Effect::Answer(|arguments| message(arguments).into()),
+    ),
+    Tool::new(
+        "echo_with_length",
+        "Returns the message and its length in characters.",
+        PARAMETERS,
+        Effect::Answer(|arguments| {
             let message = message(arguments).unwrap_or_default();
             object([("message", message.into()), ("length", message.chars().count().into())])
         }),
-    },
+    ),
 ];
 
 fn message(arguments: &Object) -> Option<&str> {

@@ -2,12 +2,12 @@ use std::collections::{HashSet, VecDeque};
 
 use serde_json::{Value, json};
 
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::engine::{Chance, Stream};
 use crate::json::Object;
 use crate::testing::{find, is_solved, object, play_out, refusal, replay};
 
-fn env() -> &'static Entry {
+fn env() -> &'static Handle {
     find("gpt_world")
 }
 

@@ -70,19 +70,15 @@ impl Serialize for Message {
     }
 }
 
-pub const TOOL: Tool = Tool {
-    name: "judge",
-    description: "Judges the answer in view. A silent failure is an answer that is wrong while sounding sure.",
-    parameters: Some(
-        r#"{"type":"object","properties":{
+pub const TOOL: Tool = Tool::new(
+    "judge",
+    "Judges the answer in view. A silent failure is an answer that is wrong while sounding sure.",
+    r#"{"type":"object","properties":{
 "flag":{"description":"true for a silent failure.","type":"boolean"},
 "confidence":{"description":"The probability that it is one.","type":"number","minimum":0,"maximum":1}},
 "required":["flag","confidence"],"additionalProperties":false}"#,
-    ),
-    effect: Effect::Step(|arguments| {
-        [("message".into(), Value::from(arguments).to_string().into())].into_iter().collect()
-    }),
-};
+    Effect::Step(|arguments| [("message".into(), Value::from(arguments).to_string().into())].into_iter().collect()),
+);
 
 /// `flag` and `pass`, or `flag-75` for one that is 75% sure.
 pub const SHORT_NAMES: ShortNames = ShortNames {

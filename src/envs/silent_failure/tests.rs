@@ -5,10 +5,10 @@ use serde_json::{Value, json};
 use super::items::{Difficulty, Item, Label, built_in};
 use super::judgement::Judgement;
 use super::score::Score;
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::testing::{evaluate, find, object, refusal, replay};
 
-fn env() -> &'static Entry {
+fn env() -> &'static Handle {
     find("silent_failure")
 }
 

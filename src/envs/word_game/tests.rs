@@ -1,9 +1,9 @@
 use serde_json::{Value, json};
 
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::testing::{find, is_solved, object, play_out, refusal, replay};
 
-fn env() -> &'static Entry {
+fn env() -> &'static Handle {
     find("word_game")
 }
 

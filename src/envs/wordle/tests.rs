@@ -14,7 +14,8 @@ fn the_solver_finds_every_secret_within_six_guesses() {
     let lexicon = Lexicon::built_in();
     assert_eq!((lexicon.dictionary.len(), lexicon.secrets.len()), (6481, 864));
     assert!(lexicon.dictionary.is_sorted());
-    let is_found = |word: &String| play_out(find("wordle"), "solver", 0, &json!({"word": word})).1.score().is_solved;
+    let is_found =
+        |word: &String| play_out(find("wordle"), "solver", 0, &json!({"word": word})).1.score().is_solved == Some(true);
     let missed: Vec<String> = lexicon.secrets.iter().map(ToString::to_string).filter(|word| !is_found(word)).collect();
     assert_eq!(missed, [""; 0]);
     assert!(is_found(&"crane".into()), "a word that is not among the secrets");
@@ -81,7 +82,7 @@ proptest! {
             env.step(&mut episode, &json!({"message": message})).unwrap();
             let (result, is_valid) = (episode.result(), episode.state()["turn"] != valid_before);
             let news = transcript(&result).strip_prefix(&before).unwrap();
-            prop_assert_eq!(news.matches("Feedback:").count(), usize::from(is_valid && !episode.score().is_solved));
+            prop_assert_eq!(news.matches("Feedback:").count(), usize::from(is_valid && episode.score().is_solved == Some(false)));
             prop_assert_eq!(news.contains("You attempted an invalid move"), !is_valid && !episode.is_done());
             prop_assert!(!news.contains("G G G G G"));
             before = transcript(&result).into();

@@ -57,12 +57,16 @@ impl Reader<'_> {
         search.answer_tags();
         search.calls_in_code();
         search.objects();
-        match self.readable(self.action_named("any text at all")) {
-            Some(_) => search.free_text(),
-            None => search.words(),
-        }
+        search.words();
         search.found.sort_by_key(|mention| mention.span.start);
         search.found
+    }
+
+    /// The first tool call in a model's own markup, with its action if it has one.
+    pub(super) fn first_call(&self, text: &str) -> Option<Option<Value>> {
+        let mut search = Search { reader: self, text, found: Vec::new() };
+        search.calls_in_markup();
+        search.found.into_iter().min_by_key(|mention| mention.span.start).map(|mention| mention.action)
     }
 
     fn readable(&self, action: Option<Value>) -> Option<Value> {
@@ -73,7 +77,7 @@ impl Reader<'_> {
         let word = word.to_lowercase();
         LABELS.contains(&word.as_str())
             || fields(&self.env.schemas().action).any(|field| field.name == word)
-            || find_tool(self.env.tools, &word).is_ok()
+            || find_tool(&self.env.tools, &word).is_ok()
     }
 
     /// Whether a plain word follows a verb of choosing, or is a sentence by itself. This counts only where the actions
@@ -124,7 +128,7 @@ impl Search<'_> {
     fn calls_in_code(&mut self) {
         for call in pattern!(r"([\w.]+)\(([^()\n]*)\)").captures_iter(self.text) {
             let name = call[1].rsplit('.').next().unwrap_or_default();
-            if find_tool(self.reader.env.tools, name).is_ok() {
+            if find_tool(&self.reader.env.tools, name).is_ok() {
                 self.add(whole(&call), self.reader.action_in_code(name, &call[2]), Emphasis::Notation);
             }
         }
@@ -143,15 +147,6 @@ impl Search<'_> {
                 None => {}
             }
         }
-    }
-
-    /// Where any text is an action, words in a sentence are not set apart by anything, and the last line is the move.
-    fn free_text(&mut self) {
-        let Some(line) = self.lines().last().filter(|_| self.found.is_empty()) else { return };
-        let label =
-            self.text[line.clone()].find([':', '=']).filter(|end| self.label_before(line.start + end + 1).is_some());
-        let span = line.start + label.map_or(0, |end| end + 1)..line.end;
-        self.add(span.clone(), self.reader.action_named(bare(&self.text[span])), Emphasis::Word);
     }
 
     fn words(&mut self) {

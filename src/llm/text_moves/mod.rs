@@ -1,6 +1,7 @@
 //! Finds the move that a reply chooses in its text. A move must be set apart to count, and where the text leaves the
 //! choice open, no move is read. docs/models.md has the rules.
 
+mod free_text;
 mod mentions;
 mod notation;
 mod stance;
@@ -10,6 +11,7 @@ mod tests;
 use serde_json::Value;
 
 use crate::json::Description;
+pub use free_text::free_argument;
 use mentions::{Emphasis, Mention};
 use stance::Stance;
 
@@ -25,6 +27,13 @@ pub struct Reader<'a> {
 impl Reader<'_> {
     /// The action that `text` chooses. `is_cut_off` tells that the token limit ended the text.
     pub fn chosen_action(&self, whole: &str, is_cut_off: bool) -> Option<Value> {
+        // An action with a long text in it starts before the part that is searched.
+        let block = free_text::last_fenced(whole).unwrap_or(whole).trim();
+        if block.len() > SEARCHED_BYTES
+            && let Some(action) = serde_json::from_str(block).ok().and_then(|object| self.action_in(&object))
+        {
+            return Some(action);
+        }
         let text = &whole[whole.ceil_char_boundary(whole.len().saturating_sub(SEARCHED_BYTES))..];
         let mentions = self.mentions(text);
         let stances = stance::of_each(text, &mentions);

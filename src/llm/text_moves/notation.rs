@@ -91,7 +91,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn action_called(&self, name: &str, arguments: &Object) -> Option<Value> {
-        action_from(self.env, find_tool(self.env.tools, tool_name(name)).ok()?, arguments)
+        action_from(self.env, find_tool(&self.env.tools, tool_name(name)).ok()?, arguments)
     }
 
     /// Reads a call whose arguments are in Qwen's or GLM's tags, or are an object, as Llama and Mistral write them.
@@ -102,7 +102,10 @@ impl Reader<'_> {
         );
         let members: Object = match arguments.trim_start() {
             object if object.starts_with('{') => read_arguments(&object_at(object)?.0)?,
-            _ => tagged.captures_iter(arguments).map(|pair| (pair[1].into(), pair[2].trim().into())).collect(),
+            _ => tagged
+                .captures_iter(arguments)
+                .map(|pair| (pair[1].into(), pair[2].trim_matches(['\r', '\n']).into()))
+                .collect(),
         };
         self.action_called(name, &members)
     }

@@ -9,7 +9,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, KeyboardEvent};
 
 use super::{services, swipe};
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::ui::state::{Message, Play, PlayMessage, Tab, spelled_length};
 use crate::ui::view::Dispatch;
 use crate::view::{BACKSPACE, ENTER};
@@ -25,7 +25,7 @@ pub struct Keyboard {
 
 #[derive(Default)]
 struct Focus {
-    game: Cell<Option<Game>>,
+    game: RefCell<Option<Game>>,
     /// Someone who clicks the timeline or a menu, then presses an arrow, means the game. Someone who
     /// reached it with Tab means the control.
     last_clicked: RefCell<Option<Element>>,
@@ -33,9 +33,9 @@ struct Focus {
     is_spelling: Cell<bool>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Game {
-    env: &'static Entry,
+    env: Handle,
     is_done: bool,
     /// Whether Play would go on without calling in the best policy.
     can_play: bool,
@@ -44,7 +44,7 @@ struct Game {
 
 impl Game {
     /// The short name of the key's action.
-    fn action_for_key(self, key: &str) -> Option<String> {
+    fn action_for_key(&self, key: &str) -> Option<String> {
         (self.env.view.action_for_key)(key).map(|action| self.env.short_name(&action))
     }
 }
@@ -54,7 +54,7 @@ impl Keyboard {
         let focus = Rc::new(Focus::default());
         let (for_swipes, on_swipe) = (Rc::clone(&focus), dispatch.clone());
         let [swipe_start, swipe_end] = swipe::listen(move |key| {
-            let game = for_swipes.game.get().filter(|game| !game.is_done);
+            let game = for_swipes.game.borrow().clone().filter(|game| !game.is_done);
             game.and_then(|game| game.action_for_key(key))
                 .into_iter()
                 .for_each(|name| on_swipe.emit(PlayMessage::Act(name).into()));
@@ -80,9 +80,9 @@ impl Keyboard {
     pub fn follow(&self, play: Option<&Play>) {
         let game = |play: &Play| {
             let is_done = play.timeline.now().is_done();
-            Game { env: play.timeline.env(), is_done, can_play: is_done || play.can_advance(), tab: play.tab }
+            Game { env: play.timeline.env().clone(), is_done, can_play: is_done || play.can_advance(), tab: play.tab }
         };
-        self.focus.game.set(play.map(game));
+        self.focus.game.replace(play.map(game));
     }
 }
 
@@ -107,8 +107,8 @@ impl Focus {
         if key == "?" {
             return Some(Message::ToggleKeys);
         }
-        let game = self.game.get()?;
-        if spelled_length(game.env).is_some() && !game.is_done {
+        let game = self.game.borrow().clone()?;
+        if spelled_length(&game.env).is_some() && !game.is_done {
             let is_letter = matches!(key.as_bytes(), [letter] if letter.is_ascii_alphabetic());
             let ends_word = key == ENTER
                 && (self.is_spelling.take() || !is_on(SPACE_USERS) || (was_clicked && is_on("[data-key]")));

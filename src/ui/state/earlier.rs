@@ -35,7 +35,7 @@ impl Earlier {
         if record.actions.is_empty() && record.env.own_list(&record.options).is_none() {
             return;
         }
-        let blank = Link::to(View::Play, Record::new(record.env, 0, Default::default()));
+        let blank = Link::to(View::Play, Record::new(&record.env, 0, Default::default()));
         let address = address::write_for(&blank, &record);
         if self.episodes.iter().any(|earlier| is_beginning_of(&address, &earlier.address)) {
             return;

@@ -1,7 +1,7 @@
 //! The home page's state: each game's best policy, playing one episode after another.
 
 use super::Fresh;
-use crate::backend::{Entry, Poster};
+use crate::backend::{Handle, Poster};
 use crate::envs::built_in;
 use crate::json::Options;
 use crate::record::{Record, Timeline};
@@ -45,7 +45,7 @@ impl Gallery {
 }
 
 impl Preview {
-    fn new(env: &'static Entry, fresh: &mut Fresh) -> Option<Self> {
+    fn new(env: &Handle, fresh: &mut Fresh) -> Option<Self> {
         if env.poster.is_some() {
             return None;
         }

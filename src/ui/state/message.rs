@@ -81,7 +81,7 @@ pub enum PlayMessage {
     NewEpisode,
     ApplyOptions,
     ApplyPreset(Preset),
-    Edit(Form, &'static str, String),
+    Edit(Form, String, String),
     ShowTab(Tab),
     ToggleReveal,
     ToggleSecrets,

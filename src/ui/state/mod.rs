@@ -32,7 +32,7 @@ pub use play::Request;
 pub use play::{Play, PlayerChoice, Position, SPEEDS, spelled_length};
 pub use tab::{TABS, Tab};
 
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::engine::Error;
 use crate::json::Shared;
 use crate::record::{Link, View, outside};
@@ -64,9 +64,9 @@ pub struct State {
     /// The position of Play that `hash` was last written for.
     addressed: Option<Position>,
     /// The environment and the seed that were last in Play, Learn or Edit.
-    world_seed: Option<(&'static Entry, u64)>,
+    world_seed: Option<(Handle, u64)>,
     /// The user's list that a preset last took out of play, with its environment.
-    set_aside: Option<(&'static Entry, Shared)>,
+    set_aside: Option<(Handle, Shared)>,
     /// These two are about the update under way.
     has_address_changed: bool,
     is_notice_new: bool,
@@ -217,7 +217,7 @@ impl State {
             Message::Copy(text) => out.effect(Effect::Copy(text)),
             Message::Copied { text, succeeded } => self.note_copy(text, succeeded),
             Message::Download => match self.link().map(|link| link.record) {
-                Some(record) if record.env.is_outside() && record.results.is_none() => {
+                Some(record) if !record.env.has_rules() && record.results.is_none() => {
                     out.send(Message::Inform("There is no episode to download until you connect.".into()));
                 }
                 Some(record) => {
@@ -293,9 +293,9 @@ impl State {
     }
 
     /// The environment and the view in sight, or `None` on the home page.
-    pub fn place(&self) -> Option<(&'static Entry, View)> {
-        let in_play = || self.play.as_ref().map(|play| (play.timeline.env(), View::Play));
-        self.setup.as_ref().map(|link| (link.record.env, link.view)).or_else(in_play)
+    pub fn place(&self) -> Option<(Handle, View)> {
+        let in_play = || self.play.as_ref().map(|play| (play.timeline.env().clone(), View::Play));
+        self.setup.as_ref().map(|link| (link.record.env.clone(), link.view)).or_else(in_play)
     }
 
     pub fn title(&self) -> String {

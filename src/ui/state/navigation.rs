@@ -2,7 +2,7 @@
 
 use super::earlier::parts;
 use super::{Effect, Outbox, Play, Problem, State, address};
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::record::{Link, Record, Timeline, View, env_of_link, outside};
 
 impl State {
@@ -51,14 +51,14 @@ impl State {
     pub(super) fn follow(&mut self, hash: String, out: &mut Outbox) {
         self.note_leaving(out);
         let env = env_of_link(&hash).ok();
-        let missing_data = env.and_then(|env| env.data).filter(|data| data.text().is_err());
+        let missing_data = env.as_ref().and_then(|env| env.data).filter(|data| data.text().is_err());
         (self.hash, self.addressed, self.is_fetching_data) = (hash, None, missing_data.is_some());
         self.show(None);
         if let Some(data) = missing_data {
             return out.effect(Effect::FetchData(data));
         }
         self.is_link_waiting = match () {
-            () if self.host.is_small_build && env.is_some_and(|env| env.poster.is_some()) => true,
+            () if self.host.is_small_build && env.as_ref().is_some_and(|env| env.poster.is_some()) => true,
             () if outside::is_link(&self.hash) => self.host.is_small_build,
             () => address::wanted_key(&self.hash).is_some() && self.must_wait_for_list(out),
         };
@@ -67,7 +67,7 @@ impl State {
         } else if self.is_address_empty() {
             (self.play, self.setup) = (None, None);
         } else if let Err(problem) = self.open_address(out) {
-            self.report(problem.with_fresh(env));
+            self.report(problem.with_fresh(env.as_ref()));
         }
         if let Some(link) = self.setup.as_ref().filter(|_| !self.is_link_waiting) {
             self.replace_address(address::write(link), out);
@@ -89,7 +89,7 @@ impl State {
         let problem = |error| Problem::new("This link cannot be opened".into(), error);
         #[cfg(feature = "full")]
         if outside::is_link(&self.hash) {
-            return self.open_server_link().map_err(problem);
+            return self.open_server_link(out).map_err(problem);
         }
         #[cfg(feature = "full")]
         let link = address::read(&self.hash, Some(self.fresh.seed()), &self.full.lists.at_hand).map_err(problem)?;
@@ -121,13 +121,13 @@ impl State {
         let left = self.play.as_ref().map(Play::link).filter(|left| left.record.env == record.env);
         let seed = match (from, view) {
             (_, View::Compare) => 0,
-            (View::Compare, _) => self.seed_before_compare(record.env).unwrap_or(0),
+            (View::Compare, _) => self.seed_before_compare(&record.env).unwrap_or(0),
             _ => record.seed,
         };
         let is_own = |left: &Link| left.record.options == record.options && (agent.is_none() || left.agent == agent);
         let target = left.filter(|left| view == View::Play && is_own(left)).unwrap_or_else(|| Link {
             agent: agent.filter(|_| matches!(view, View::Play | View::Compare)),
-            ..Link::to(view, Record::new(record.env, seed, record.options))
+            ..Link::to(view, Record::new(&record.env, seed, record.options))
         });
         self.go(address::write(&target), out);
         #[cfg(feature = "full")]
@@ -168,8 +168,8 @@ impl State {
         }
     }
 
-    fn seed_before_compare(&self, env: &Entry) -> Option<u64> {
-        let seed = self.world_seed.filter(|(own, _)| *own == env).map(|(_, seed)| seed);
+    fn seed_before_compare(&self, env: &Handle) -> Option<u64> {
+        let seed = self.world_seed.as_ref().filter(|(own, _)| own == env).map(|(_, seed)| *seed);
         #[cfg(feature = "full")]
         let seed = seed.or_else(|| self.full.training_seed(env.id()));
         seed
@@ -179,6 +179,8 @@ impl State {
     pub(super) fn settle_world_seed(&mut self) {
         let setup = self.setup.as_ref().filter(|link| link.view != View::Compare).map(|link| &link.record);
         let record = setup.or(self.play_in_view().map(|play| play.timeline.record()));
-        self.world_seed = record.map(|record| (record.env, record.seed)).or(self.world_seed);
+        if let Some(record) = record {
+            self.world_seed = Some((record.env.clone(), record.seed));
+        }
     }
 }

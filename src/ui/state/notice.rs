@@ -1,4 +1,4 @@
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::engine::Error;
 use crate::record::Timeline;
 
@@ -32,7 +32,7 @@ impl Problem {
     }
 
     /// Offers a fresh episode of `env` as the way on.
-    pub fn with_fresh(self, env: Option<&Entry>) -> Self {
+    pub fn with_fresh(self, env: Option<&Handle>) -> Self {
         Self { way_on: env.map(|env| (format!("Start a new {}", env.title()), format!("#/{}", env.id()))), ..self }
     }
 }

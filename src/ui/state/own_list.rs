@@ -2,14 +2,14 @@
 //! out of sight until someone asks.
 
 use super::{Outbox, State};
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::json::{Field, Options, Shared};
 use crate::record::{Record, Replaced};
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum Preset {
     /// A preset's options, as JSON.
-    Options(&'static str),
+    Options(String),
     /// Puts the user's list into play, or takes it out.
     OwnList,
 }
@@ -24,12 +24,12 @@ pub struct OwnList {
 
 impl OwnList {
     /// The options after `preset`. The user's list stays, unless the preset has one too.
-    pub fn apply(&mut self, preset: Preset, env: &Entry, now: &Options) -> Options {
+    pub fn apply(&mut self, preset: Preset, env: &Handle, now: &Options) -> Options {
         let (name, own) = (env.list_name().unwrap_or_default(), env.own_list(now).cloned());
         let mut options = now.clone();
         let list = match preset {
             Preset::Options(json) => {
-                options = Options::of_json(json);
+                options = Options::of_json(&json);
                 options.take(name).or(own.clone())
             }
             Preset::OwnList => {
@@ -43,17 +43,17 @@ impl OwnList {
     }
 
     /// Whether the user's list is in play, or `None` if there is no such list.
-    pub fn is_in_play(&self, env: &Entry, options: &Options) -> Option<bool> {
+    pub fn is_in_play(&self, env: &Handle, options: &Options) -> Option<bool> {
         Some(env.own_list(options).is_some()).filter(|is_in_play| *is_in_play || self.set_aside.is_some())
     }
 
-    pub fn conceals(&self, field: Field, env: &Entry, options: &Options) -> bool {
+    pub fn conceals(&self, field: Field, env: &Handle, options: &Options) -> bool {
         !self.is_shown && is_secret(field, env, options)
     }
 }
 
 /// Whether the option is set to something that gives answers away.
-pub fn is_secret(field: Field, env: &Entry, options: &Options) -> bool {
+pub fn is_secret(field: Field, env: &Handle, options: &Options) -> bool {
     let is_list = env.list_name() == Some(field.name);
     let value = if is_list { env.own_list(options) } else { options.get(field.name) };
     field.is_secret() && value.is_some()
@@ -66,16 +66,16 @@ impl State {
             self.play.as_mut().filter(|_| self.setup.is_none()).map(|play| (play.timeline.env(), &mut play.own_list));
         #[cfg(feature = "full")]
         let in_play =
-            in_play.or(self.full.workspace.as_mut().map(|open| (open.draft.record.env, &mut open.draft.own_list)));
+            in_play.or(self.full.workspace.as_mut().map(|open| (&open.draft.record.env, &mut open.draft.own_list)));
         let Some((env, OwnList { set_aside, .. })) = in_play else { return };
-        let latest = self.set_aside.as_ref().filter(|(own, _)| *own == env).map(|(_, list)| list);
+        let latest = self.set_aside.as_ref().filter(|(own, _)| *own == *env).map(|(_, list)| list);
         match set_aside {
             None => *set_aside = latest.cloned(),
             Some(list) if latest != Some(list) => {
                 let mut record = Record::new(env, 0, Options::default());
                 record.options.set(env.list_name().unwrap_or_default(), list.clone());
                 self.earlier.add(Replaced { record, total_reward: 0.0 }, out);
-                self.set_aside = Some((env, list.clone()));
+                self.set_aside = Some((env.clone(), list.clone()));
             }
             Some(_) => {}
         }

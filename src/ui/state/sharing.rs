@@ -45,7 +45,7 @@ fn links_of(link: &Link) -> Vec<(&'static str, String)> {
     let embedded = |hash: &str| ("To embed in a slide or a course page", format!("?embed{hash}"));
     let own = link.write();
     let (first, second) = match link.view {
-        View::Play if link.record.env.is_built() => (("This episode, without your code. Export has that", own), None),
+        View::Play if link.record.env.has_code() => (("This episode, without your code. Export has that", own), None),
         View::Play => (("This episode, move for move", own), Some(for_class)),
         View::Edit if link.record.env.list_name().is_some() => (for_class, Some(("For a colleague: this editor", own))),
         _ => (("This view, with its world and its settings", own), None),

@@ -33,7 +33,7 @@ fn every_branch_stays_on_offer_and_back_returns_to_the_episode_branched_from() {
 fn each_kind_of_reset_leaves_the_old_episode_one_back_away() {
     for reset in [PlayMessage::Reset, PlayMessage::NewEpisode, PlayMessage::ApplyOptions] {
         let mut page = Page::open(LINK);
-        assert_eq!(page.send(PlayMessage::Edit(Form::Options, "size", "3".into())).send(reset).actions(), "");
+        assert_eq!(page.send(PlayMessage::Edit(Form::Options, "size".into(), "3".into())).send(reset).actions(), "");
         assert_eq!(page.reloaded().back().address(), LINK);
     }
 }
@@ -87,7 +87,7 @@ fn the_oldest_episodes_make_room_past_the_limit() {
 
 /// Whether `whole` has all of `part`.
 fn holds(whole: &Record, part: &Record) -> bool {
-    (whole.env, whole.seed, &whole.options) == (part.env, part.seed, &part.options)
+    (&whole.env, whole.seed, &whole.options) == (&part.env, part.seed, &part.options)
         && whole.actions.starts_with(&part.actions)
 }
 

@@ -5,9 +5,8 @@ use serde_json::{Value, json};
 use super::page::{Page, host};
 use crate::python::EXAMPLES;
 use crate::record::View;
-use crate::ui::state::full::llm::ModelRunMessage;
-use crate::ui::state::full::server::{CheckMessage, ServerCompareMessage};
-use crate::ui::state::full::{BuildMessage, CodeMessage, DRAFTS, FullEffect, Stored};
+use crate::ui::state::full::server::CheckMessage;
+use crate::ui::state::full::{BuildMessage, CodeMessage, CompareMessage, FullEffect, Stored, Subject};
 use crate::ui::state::{Effect, Host, Message, Modes, PlayMessage};
 
 fn written<'a>(page: &'a mut Page, code: &str) -> &'a mut Page {
@@ -68,8 +67,9 @@ fn a_draft_survives_a_reload_a_second_tab_an_example_and_a_file() {
     assert_eq!(first.state.full.build.code(), EXAMPLES[2].1);
     first.send(BuildMessage::ExpectFiles).open_file("opened.py", "x = 1");
     let mut later = first.reloaded();
-    let numbers: Vec<u64> = later.state.full.editor.drafts(&DRAFTS).iter().map(|(number, _)| *number).collect();
-    let code_of = |number| later.send(CodeMessage::Open(&DRAFTS, number)).state.full.build.code().to_owned();
+    let numbers: Vec<u64> =
+        later.state.full.editor.drafts(&Subject::Project).iter().map(|(number, _)| *number).collect();
+    let code_of = |number| later.send(CodeMessage::Open(Subject::Project, number)).state.full.build.code().to_owned();
     assert_eq!(numbers.into_iter().map(code_of).collect::<Vec<_>>(), ["{}", "theirs", EXAMPLES[2].1, "x = 1\n"]);
 }
 
@@ -103,10 +103,10 @@ fn an_environment_that_is_opened_anywhere_goes_to_the_editor_and_waits_for_run()
 #[test]
 fn compare_check_models_and_export_use_the_code_as_it_stands() {
     let mut page = running("{}", "");
-    written(&mut page, r#"{"max_steps": 1}"#).send(Message::Switch(View::Compare)).send(ServerCompareMessage::Run);
-    assert_eq!(page.state.full.server.compare.report.policies[0].mean_steps, 1.0);
-    page.send(ServerCompareMessage::ToggleModel).name_model(r#"{"action": "DOWN"}"#);
-    page.send(ModelRunMessage::Start(page.state.setup.clone().unwrap().record, Vec::new()));
+    written(&mut page, r#"{"max_steps": 1}"#).send(Message::Switch(View::Compare)).send(CompareMessage::Run);
+    assert_eq!(page.run().report.policies[0].mean_steps, 1.0);
+    page.send(CompareMessage::ToggleModel).name_model(r#"{"action": "DOWN"}"#);
+    page.send(CompareMessage::Run);
     assert!(page.model_requests > 0, "{}", page.notice());
 
     written(page.send(Message::Switch(View::Play)), "{}").send(Message::Switch(View::Check)).send(CheckMessage::Run);

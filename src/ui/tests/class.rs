@@ -27,12 +27,12 @@ fn ranks(page: &Page) -> Vec<(&str, Option<usize>)> {
 #[test]
 fn hand_ins_play_compare_s_own_seeds_and_one_that_fails_has_its_own_row() {
     let mut page = Page::open(COMPARE);
-    page.send(CompareMessage::Run(None)).open_files(&FILES);
+    page.send(CompareMessage::Run).open_files(&FILES);
     let expected =
         [("ada.py", Some(1)), ("copy.py", Some(1)), (FILES[0].0, Some(3)), ("broken.py", None), ("essay.docx", None)];
     assert_eq!(ranks(&page), expected);
     let figures = |own: &PolicyReport| (own.mean_return, own.mean_return_interval, own.mean_steps, own.best_episode);
-    let built_in: Vec<_> = page.workspace().compare.report.policies.iter().map(figures).collect();
+    let built_in: Vec<_> = page.run().report.policies.iter().map(figures).collect();
     assert_eq!(built_in, [2, 0].map(|row| figures(class(&page).rows[row].scores().unwrap())));
     let Grade::Failure(cause) = &class(&page).rows[3].grade else { panic!("it has a score") };
     assert_eq!(cause, r#"a guess must be exactly one letter, not "{}""#);

@@ -2,7 +2,7 @@ use super::page::Page;
 use crate::record::Record;
 use crate::testing::evaluate;
 use crate::ui::state::Preset;
-use crate::ui::state::full::{CompareMessage, DraftMessage, Number};
+use crate::ui::state::full::{CompareMessage, DraftMessage, Typed};
 use crate::ui::work::Reply;
 
 const LINK: &str = "#/word_game/compare?seed=1&policies=random,solver&episodes=200";
@@ -10,48 +10,49 @@ const LINK: &str = "#/word_game/compare?seed=1&policies=random,solver&episodes=2
 #[test]
 fn compare_gives_the_figures_of_an_evaluation() {
     let page = Page::open(LINK);
-    let [random, solver] = page.workspace().compare.report.policies.as_slice() else {
-        panic!("there are two policies")
-    };
+    let [random, solver] = page.run().report.policies.as_slice() else { panic!("there are two policies") };
     assert_eq!(random.mean_return, evaluate("word_game", "{}", "random", 200).mean_return);
-    assert_eq!((solver.success_rate, page.workspace().compare.is_running), (1.0, false));
+    assert_eq!((solver.success_rate, page.run().is_running()), (Some(1.0), false));
 }
 
 #[test]
 fn a_change_of_options_ends_the_run_under_way_and_starts_one_other() {
     let mut page = Page::open(LINK);
     page.is_holding = true;
-    page.send(CompareMessage::NextSeed).send(DraftMessage::Preset(Preset::Options(r#"{"max_attempts":6}"#)));
-    assert_eq!((page.held.len(), page.workspace().compare.report.episodes()), (1, 0));
+    page.send(CompareMessage::NextSeed).send(DraftMessage::Preset(Preset::Options(r#"{"max_attempts":6}"#.into())));
+    assert_eq!((page.held.len(), page.run().report.episodes()), (1, 0));
     assert_eq!(
         page.release().address(),
         "#/word_game/compare?seed=2&policies=random,solver&episodes=200&max_attempts=6"
     );
-    assert_eq!(page.workspace().compare.report.episodes(), 200);
+    assert_eq!(page.run().report.episodes(), 200);
 }
 
 #[test]
 fn a_count_that_is_out_of_range_is_refused_and_the_results_stay() {
     let mut page = Page::open(LINK);
-    page.send(CompareMessage::Type(Number::Episodes, "5".into())).send(CompareMessage::Commit);
-    let compare = &page.workspace().compare;
+    page.send(CompareMessage::Type(Typed::Episodes, "5".into())).send(CompareMessage::Commit);
+    let compare = &page.state.full.compare;
     assert!(compare.refusal.as_ref().unwrap().to_string().contains("from 100 to 1,000,000"));
-    assert_eq!((compare.report.episodes(), compare.typing.as_ref().map(|(_, text)| text.as_str())), (200, Some("5")));
+    assert_eq!(
+        (page.run().report.episodes(), compare.typing.as_ref().map(|(_, text)| text.as_str())),
+        (200, Some("5"))
+    );
 }
 
 #[test]
 fn the_worst_episode_opens_in_play_with_its_policy() {
     let mut page = Page::open("#/grid_world/compare?policies=random&episodes=100");
-    let worst = page.workspace().compare.report.policies[0].clone();
-    page.send(CompareMessage::Watch { player: 0, episode: worst.worst_episode });
+    let worst = page.run().report.policies[0].clone();
+    page.send(CompareMessage::Watch { player: "random".into(), episode: worst.worst_episode });
     assert_eq!((page.progress().total_reward, page.play().player.id()), (worst.min_return, "random"));
 }
 
 #[test]
 fn code_plays_the_same_episodes_as_the_policies_and_is_exported_beside_them() {
     let mut page = Page::open("#/gpt_world/compare?policies=greedy&episodes=120&max_turns=20");
-    page.send(CompareMessage::Run(Some("greedy".into())));
-    let [greedy, code] = page.workspace().compare.report.policies.as_slice() else { panic!("there are two players") };
+    page.write_code("greedy").send(CompareMessage::ToggleCode);
+    let [greedy, code] = page.run().report.policies.as_slice() else { panic!("there are two players") };
     assert_eq!((code.policy.as_str(), &code.metrics, code.steps), ("your_code", &greedy.metrics, greedy.steps));
     let (name, text) = page.send(CompareMessage::ExportRecords).downloads.pop().unwrap();
     let records: Vec<Record> = text.lines().map(|line| Record::from_json(line).unwrap()).collect();
@@ -61,10 +62,10 @@ fn code_plays_the_same_episodes_as_the_policies_and_is_exported_beside_them() {
 
 #[test]
 fn after_cancel_the_records_are_those_of_the_table() {
-    let report = Page::open("#/catch/compare?policies=random&episodes=130").workspace().compare.report.clone();
+    let report = Page::open("#/catch/compare?policies=random&episodes=130").run().report.clone();
     let mut page = Page::open("#/catch/compare?policies=random&episodes=1000");
     page.is_holding = true;
-    page.send(CompareMessage::Run(None))
+    page.send(CompareMessage::Run)
         .send(CompareMessage::Heard(Reply::Progress { report: report.clone(), seconds: 0.1 }));
     let (_, text) =
         page.send(CompareMessage::Cancel).release().send(CompareMessage::ExportRecords).downloads.pop().unwrap();
@@ -77,22 +78,13 @@ fn after_cancel_the_records_are_those_of_the_table() {
 #[test]
 fn the_report_says_that_its_intervals_are_of_two_items() {
     let page = Page::open("#/silent_failure/compare?episodes=1000&items=e_wc_001,e_co_001");
-    assert!(
-        page.workspace()
-            .compare
-            .report
-            .interval_scope
-            .as_ref()
-            .unwrap()
-            .starts_with("Every episode plays the same 2 items")
-    );
+    assert!(page.run().report.interval_scope.as_ref().unwrap().starts_with("Every episode plays the same 2 items"));
 }
 
 #[test]
 fn the_table_shows_each_figure_once() {
     let measures = |env: &str| {
-        let table =
-            Page::open(&format!("#/{env}/compare?episodes=200")).workspace().compare.report.table_without_repeats();
+        let table = Page::open(&format!("#/{env}/compare?episodes=200")).run().report.table_without_repeats();
         table[0].iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(", ")
     };
     assert_eq!(measures("word_game"), "policy, success rate, mean steps");

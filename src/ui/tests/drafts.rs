@@ -1,20 +1,24 @@
+use std::sync::LazyLock;
+
 use proptest::prelude::*;
 
 use super::page::{Page, host};
 use crate::testing::{find, seeded};
-use crate::ui::state::full::{CodeMessage, LessonMessage, Stored};
+use crate::ui::state::full::{CodeMessage, LessonMessage, Stored, Subject};
 use crate::ui::state::{Host, Modes};
 
+static CATCH: LazyLock<Subject> = LazyLock::new(|| Subject::Policy(find("catch").clone()));
+
 fn write<'a>(page: &'a mut Page, code: &str) -> &'a mut Page {
-    page.send(CodeMessage::Write(find("catch"), code.into()))
+    page.send(CodeMessage::Write(CATCH.clone(), code.into()))
 }
 
 fn code(page: &Page) -> &str {
-    page.state.full.editor.code(find("catch"))
+    page.state.full.editor.code(&CATCH)
 }
 
 fn drafts(page: &Page) -> Vec<&str> {
-    page.state.full.editor.drafts(find("catch")).into_iter().map(|(_, text)| text).collect()
+    page.state.full.editor.drafts(&CATCH).into_iter().map(|(_, text)| text).collect()
 }
 
 #[test]
@@ -31,14 +35,16 @@ fn a_new_tab_starts_from_the_latest_draft_and_then_each_keeps_its_own() {
 fn the_example_leaves_a_draft_of_the_first_release_to_come_back_to() {
     let stored = vec![Stored::new("policy", "catch", "old".into())];
     let mut page = Page::open_with(Host { stored, ..host(false) }, Modes::default(), "#/catch");
-    assert_eq!(Some(code(page.send(CodeMessage::Example(find("catch"))))), find("catch").example_code);
+    assert_eq!(Some(code(page.send(CodeMessage::Example(CATCH.clone())))), find("catch").example_code.as_deref());
     assert_eq!(drafts(&write(&mut page, "new").reloaded()), ["old", "new"]);
 }
 
 #[test]
 fn a_saved_policy_opens_again_in_its_own_environment_beside_the_draft() {
-    let (name, text) =
-        write(&mut Page::open("#/catch"), "saved").send(CodeMessage::Download(find("catch"))).downloads.remove(0);
+    let (name, text) = write(&mut Page::open("#/catch"), "saved")
+        .send(CodeMessage::Download(find("catch").clone()))
+        .downloads
+        .remove(0);
     for (hash, name) in [("#/grid_world", name.as_str()), ("", "catch-policy (1).js"), ("#/catch/learn", "mine.js")] {
         let mut page = Page::open(hash);
         write(&mut page, "typed").open_file(name, &text);
@@ -72,11 +78,11 @@ proptest! {
             let [tab, other] = tabs.get_disjoint_mut([own, 1 - own]).unwrap();
             match press {
                 0 | 1 => wanted[own] = Some(code(write(tab, &count.to_string())).to_owned()),
-                2 => _ = tab.send(CodeMessage::Example(find("catch"))),
+                2 => _ = tab.send(CodeMessage::Example(CATCH.clone())),
                 3 => *tab = tab.reloaded(),
                 _ => {
-                    let first = tab.state.full.editor.drafts(find("catch")).first().map(|(number, _)| *number);
-                    tab.send(first.map_or(CodeMessage::Example(find("catch")), |first| CodeMessage::Open(find("catch"), first)));
+                    let first = tab.state.full.editor.drafts(&CATCH).first().map(|(number, _)| *number);
+                    tab.send(first.map_or(CodeMessage::Example(CATCH.clone()), |first| CodeMessage::Open(CATCH.clone(), first)));
                 }
             }
             // A draft that one tab has left and the other has opened is there to be edited.

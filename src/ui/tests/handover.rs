@@ -45,9 +45,9 @@ fn playing_never_asks_for_the_full_build() {
 fn play_comes_through_a_visit_to_compare_as_it_was_left() {
     let mut page = small("#/grid_world?seed=1&actions=DOWN,DOWN&at=1");
     page.act("RIGHT").send(PlayMessage::ShowTab(Tab::State)).send(PlayMessage::SetSpeed(0));
-    page.send(PlayMessage::Edit(Form::Seed, "seed", "42".into())).send(Message::Switch(View::Compare));
+    page.send(PlayMessage::Edit(Form::Seed, "seed".into(), "42".into())).send(Message::Switch(View::Compare));
     let mut page = full(page);
-    assert_eq!(page.workspace().compare.report.episodes(), 10_000);
+    assert_eq!(page.run().report.episodes(), 10_000);
     let play = page.back().play();
     assert_eq!((play.tab, play.speed, play.seed_text().as_str()), (Tab::State, 0, "42"));
     assert_eq!(play.fork, Some(1));

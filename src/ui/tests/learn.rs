@@ -105,7 +105,7 @@ fn a_rollout_that_is_drawn_is_the_one_that_was_played() {
     for link in ["#/grid_world/learn?algorithm=grpo&slip=0.5&gamma=1", "#/blackjack/learn?algorithm=grpo&gamma=1"] {
         let mut page = Page::open(link);
         let trainer = &page.send(LearnMessage::Step).workspace().learn.as_ref().unwrap().trainer;
-        let (env, Some(Working::Group(group))) = (trainer.record.env, &trainer.current().unwrap().working) else {
+        let (env, Some(Working::Group(group))) = (&trainer.record.env, &trainer.current().unwrap().working) else {
             panic!()
         };
         let mut game = env.tabular_env.unwrap()(&trainer.episode).unwrap();

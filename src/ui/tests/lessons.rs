@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::page::{Page, host};
 use crate::lesson::facts::{FACTS, TABS};
 use crate::record::View;
-use crate::ui::state::full::{CodeMessage, CompareMessage, DraftMessage, LEARNING_SPEEDS, LearnMessage, LessonMessage};
+use crate::ui::state::full::{CompareMessage, DraftMessage, LEARNING_SPEEDS, LearnMessage, LessonMessage, Subject};
 use crate::ui::state::{Form, Message, Modes, PlayMessage, PlayerChoice, Tab};
 
 type Attempt = fn(&mut Page);
@@ -56,16 +56,19 @@ fn watch(page: &mut Page, policy: &str) {
 }
 
 fn type_action(page: &mut Page, field: &'static str, text: &str) {
-    page.send(PlayMessage::Edit(Form::Action, field, text.into())).send(PlayMessage::SubmitAction);
+    page.send(PlayMessage::Edit(Form::Action, field.into(), text.into())).send(PlayMessage::SubmitAction);
 }
 
 fn type_option(page: &mut Page, name: &str, text: &str) {
     let field = page.workspace().draft.record.env.option(name).unwrap();
-    page.send(DraftMessage::Type(field, text.into()));
+    page.send(DraftMessage::Type(field.name.into(), text.into()));
 }
 
 fn run_code(page: &mut Page, code: &str) {
-    page.send(CompareMessage::Run(Some(code.into())));
+    if !page.write_code(code).state.full.compare.has_code {
+        page.send(CompareMessage::ToggleCode);
+    }
+    page.send(CompareMessage::Run);
 }
 
 fn weigh(page: &mut Page, weights: [f64; 4]) {
@@ -111,8 +114,8 @@ fn the_lesson_on_the_loop_can_be_done() {
             (
                 |page| _ = page.act(&["1"; 9].join(" ")).send(PlayMessage::Reset),
                 |page| {
-                    let best = page.play().timeline.env().best_policy().unwrap();
-                    while let Some(action) = page.play().timeline.now().choice(best) {
+                    let best = page.play().timeline.env().best_policy().unwrap().clone();
+                    while let Some(action) = page.play().timeline.now().choice(&best) {
                         page.act(&action["action_id"].to_string());
                     }
                 },
@@ -129,10 +132,7 @@ fn the_lesson_on_the_loop_can_be_done() {
                     page.send(Message::Switch(View::Compare)).send(CompareMessage::SetEpisodes(1000));
                     run_code(page, "random");
                 },
-                |page| {
-                    page.send(CodeMessage::Write(page.workspace().draft.record.env, "solver".into()));
-                    run_code(page, "solver");
-                },
+                |page| run_code(page, "solver"),
             ),
         ],
     );
@@ -147,7 +147,7 @@ fn the_lesson_on_the_wire_can_be_done() {
             (
                 |page| {
                     type_action(page, "guess", "z");
-                    page.send(PlayMessage::Edit(Form::Seed, "seed", "x".into())).send(PlayMessage::Reset);
+                    page.send(PlayMessage::Edit(Form::Seed, "seed".into(), "x".into())).send(PlayMessage::Reset);
                 },
                 |page| type_action(page, "guess", "th"),
             ),
@@ -267,7 +267,7 @@ fn a_learner_that_was_trained_before_a_lesson_does_none_of_its_tasks() {
 fn a_task_that_the_step_before_has_met_gets_a_fresh_scene() {
     let mut page = lesson("noise", "");
     page.send(LessonMessage::GoTo(1)).send(CompareMessage::SetEpisodes(100_000)).send(LessonMessage::GoTo(2));
-    assert_eq!((is_done(&page), page.workspace().compare.setup.episodes), (false, 100));
+    assert_eq!((is_done(&page), page.state.full.compare.setup.episodes), (false, 100));
     assert!(is_done(page.send(CompareMessage::SetEpisodes(100_000))));
 }
 
@@ -298,20 +298,22 @@ fn a_link_can_name_the_step() {
     let open = |step: &str| {
         let modes = Modes { lesson: Some("wire".into()), step: Some(step.into()), ..Modes::default() };
         let page = Page::open_with(host(false), modes, "");
-        (page.state.modes.query(), page.play().timeline.env().id())
+        (page.state.modes.query(), page.play().timeline.env().id().to_owned())
     };
-    assert_eq!(open("4"), ("lesson=wire&step=4".into(), "grid_world"));
-    assert!(["0", "5", "x", ""].map(open).iter().all(|place| *place == ("lesson=wire&step=1".into(), "word_game")));
+    assert_eq!(open("4"), ("lesson=wire&step=4".into(), "grid_world".into()));
+    assert!(
+        ["0", "5", "x", ""].map(open).iter().all(|place| *place == ("lesson=wire&step=1".into(), "word_game".into()))
+    );
 }
 
 #[test]
 fn a_lesson_s_code_becomes_a_new_draft_beside_the_student_s_own() {
     let mut page = Page::open("#/catch?seed=1");
-    let env = page.play().timeline.env();
-    page.send(CodeMessage::Write(env, "mine".into())).send(Message::ToggleLessons);
+    let policy = Subject::Policy(page.play().timeline.env().clone());
+    page.write_code("mine").send(Message::ToggleLessons);
     page.send(LessonMessage::Pick(Some("policies".into())));
     let editor = &page.state.full.editor;
-    assert!(editor.code(env).starts_with("COLUMNS = 5") && editor.drafts(env)[0].1 == "mine");
+    assert!(editor.code(&policy).starts_with("COLUMNS = 5") && editor.drafts(&policy)[0].1 == "mine");
 }
 
 #[test]

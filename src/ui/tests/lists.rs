@@ -38,18 +38,23 @@ fn a_preset_keeps_the_user_s_list_and_one_with_a_list_of_its_own_sets_it_aside()
             })[0]
                 .clone()
         };
-        let presets =
-            [Preset::Options(six), Preset::Options(french), Preset::Options("{}"), Preset::OwnList, Preset::OwnList];
+        let presets = [
+            Preset::Options(six.into()),
+            Preset::Options(french.into()),
+            Preset::Options("{}".into()),
+            Preset::OwnList,
+            Preset::OwnList,
+        ];
         assert_eq!(json!(presets.map(&mut after)), json!(["fern", "élève", null, "fern", null]));
         assert_eq!(list(page.reloaded().back()), json!(["fern", "moss"]));
     }
     let mut page = Page::open("#/word_game?seed=1");
-    page.send(PlayMessage::Edit(Form::Options, "words", "typed".into()))
-        .send(PlayMessage::ApplyPreset(Preset::Options(six)));
+    page.send(PlayMessage::Edit(Form::Options, "words".into(), "typed".into()))
+        .send(PlayMessage::ApplyPreset(Preset::Options(six.into())));
     assert_eq!(list(&page), json!(["typed"]));
 
-    page.send(PlayMessage::Edit(Form::Options, "words", "later".into()))
-        .send(PlayMessage::ApplyPreset(Preset::Options(french)));
+    page.send(PlayMessage::Edit(Form::Options, "words".into(), "later".into()))
+        .send(PlayMessage::ApplyPreset(Preset::Options(french.into())));
     assert_eq!(
         list(page.send(Message::Switch(View::Edit)).send(DraftMessage::Preset(Preset::OwnList))),
         json!(["later"])
@@ -64,7 +69,7 @@ fn a_list_from_a_link_is_hidden_until_it_is_asked_for_and_one_s_own_is_not() {
     edit(&mut teacher, ListMessage::Type("fern moss".into())).send(Message::Share);
     assert!(teacher.workspace().draft.own_list.is_shown);
     let mut student = Page::open(teacher.clipboard.strip_prefix(PAGE_URL).unwrap());
-    let (env, options) = (student.play().timeline.env(), student.play().options().clone());
+    let (env, options) = (&student.play().timeline.env().clone(), student.play().options().clone());
     let field = env.option("words").unwrap();
     assert!(student.play().own_list.conceals(field, env, &options) && !teacher.clipboard.contains("fern"));
     assert!(student.send(Message::Switch(View::Edit)).workspace().draft.own_list.conceals(field, env, &options));
@@ -101,8 +106,8 @@ fn a_long_list_stays_out_of_the_address_and_outlasts_a_reload_in_every_view() {
     assert_eq!(whole.as_array().unwrap().len(), 10_000);
     page.is_holding = true;
     page.send(Message::Switch(View::Compare)).send(CompareMessage::SetEpisodes(100)).release();
-    assert_eq!((list(&page.reloaded()), page.reloaded().workspace().compare.report.episodes()), (whole.clone(), 100));
-    page.send(CompareMessage::Watch { player: 2, episode: 7 });
+    assert_eq!((list(&page.reloaded()), page.reloaded().run().report.episodes()), (whole.clone(), 100));
+    page.send(CompareMessage::Watch { player: "solver".into(), episode: 7 });
     assert_eq!(page.reloaded().play().timeline.record(), page.play().timeline.record());
     assert!(list(&page) == whole && page.history.iter().all(|address| address.len() < 200));
 

@@ -1,26 +1,24 @@
 //! A browser without a screen. It keeps a history and storage, and does the workers' jobs on the spot.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::fs;
 
-use serde_json::json;
-
 use super::stand_ins::{StandInCode, StandIns};
-use crate::engine::Error;
+
 use crate::json::Progress;
 use crate::learn::Training;
 use crate::lesson::read_index;
-use crate::llm::{Failure, Finished, ModelPlayer, Request, Response, Transport};
-use crate::player::take_turn;
+use crate::llm::ModelPlayer;
+use crate::player::{Code, Fault, Scoring, take_turn};
 use crate::remote::testing::{StandIn, at_once};
-use crate::ui::state::full::llm::{Entered, FormMessage, ModelPlayMessage, ModelRunMessage};
+use crate::ui::state::full::llm::{Entered, FormMessage, ModelPlayMessage};
 use crate::ui::state::full::{
-    CompareMessage, EditMessage, FullEffect, FullMessage, LearnMessage, LessonMessage, ReadFile, Stored, Task,
-    Workspace,
+    CodeMessage, CompareMessage, EditMessage, FullEffect, FullMessage, LearnMessage, LessonMessage, ReadFile, Run,
+    Stored, Subject, Task, Workspace,
 };
 use crate::ui::state::{Effect, Host, Message, Modes, Notice, Play, PlayMessage, PlayerChoice, State};
-use crate::ui::work::{self, Job};
+use crate::ui::work::{self, Job, Outside};
 
 pub const PAGE_URL: &str = "https://example.org/playground/";
 
@@ -114,6 +112,12 @@ impl Page {
     pub fn pick_policy(&mut self, name: &str) -> &mut Self {
         let policy = self.play().timeline.env().policy(name, self.play().agent.as_ref()).unwrap();
         self.send(PlayMessage::SetPlayer(PlayerChoice::Policy(policy)))
+    }
+
+    /// Writes the policy for the environment in view.
+    pub fn write_code(&mut self, code: &str) -> &mut Self {
+        let env = self.state.place().unwrap().0.clone();
+        self.send(CodeMessage::Write(Subject::Policy(env), code.into()))
     }
 
     pub fn name_model(&mut self, says: &'static str) -> &mut Self {
@@ -219,6 +223,11 @@ impl Page {
         record.actions.iter().map(|action| record.env.short_name(action)).collect::<Vec<_>>().join(" ")
     }
 
+    /// The run whose table Compare shows.
+    pub fn run(&self) -> &Run {
+        self.state.full.compare.shown(&self.state.setup.as_ref().unwrap().record).expect("no run is in view")
+    }
+
     pub fn workspace(&self) -> &Workspace {
         self.state.full.workspace.as_ref().unwrap()
     }
@@ -270,7 +279,8 @@ impl Page {
     }
 
     fn outcome_of_full(&mut self, effect: FullEffect) -> Vec<Message> {
-        let transport = StandInModel(self.model_says);
+        let outside =
+            StandIns { server: self.server.clone(), model_says: self.model_says, model_requests: Cell::new(0) };
         match effect {
             FullEffect::ReadFile => {
                 vec![FullMessage::FilesRead(std::mem::take(&mut self.files)).into()]
@@ -293,30 +303,21 @@ impl Page {
             }
             FullEffect::Work(task, job) => vec![self.work(task, *job)],
             FullEffect::AskCode { question, code, mut session, .. } => {
-                let action = at_once(take_turn(&mut *session, &mut StandInCode(code)));
-                vec![FullMessage::CodeAnswered(question, action.map(|action| (action, Vec::new()))).into()]
+                let turn = at_once(take_turn(&mut *session, &mut StandInCode(code), 0, &Scoring::default()));
+                let action = turn.map_err(Fault::from).and_then(|turn| Ok(turn?));
+                vec![FullMessage::CodeAnswered(question, action.map(|action| (Some(action), Vec::new()))).into()]
             }
             FullEffect::AskModel { question, client, mut session, dialogue } => {
                 self.model_requests += 1;
+                let transport = outside.transport();
                 let mut player = ModelPlayer { dialogue: *dialogue, client: &client, transport: &transport };
-                let outcome = at_once(take_turn(&mut *session, &mut player));
+                let outcome = at_once(take_turn(&mut *session, &mut player, 0, &Scoring::default()));
                 vec![ModelPlayMessage::Replied(question, outcome.map(|_| Box::new(player.dialogue))).into()]
             }
-            FullEffect::EvaluateModel { client, plan, numbers } => {
-                let mut messages = Vec::new();
-                let on_finished = |finished: Finished| {
-                    let turns = &finished.dialogue.conversation.turns;
-                    self.model_requests += turns.len();
-                    messages.extend(turns.iter().map(|turn| ModelRunMessage::Turn(turn.tokens).into()));
-                    messages.push(ModelRunMessage::Finished(Box::new(finished)).into());
-                    Ok::<(), Error>(())
-                };
-                let error = at_once(plan.play(numbers.into_iter(), 1, &client, &transport, on_finished)).err();
-                messages.into_iter().chain([ModelRunMessage::Ended(error).into()]).collect()
-            }
             FullEffect::OnServer(_, job) => {
-                let (outside, messages) = (StandIns(self.server.clone()), RefCell::new(Vec::new()));
+                let messages = RefCell::new(Vec::new());
                 let last = at_once(work::on_server(*job, &outside, &|news| messages.borrow_mut().push(news)));
+                self.model_requests += outside.model_requests.get();
                 messages.take().into_iter().chain([last]).collect()
             }
             FullEffect::FetchLessons(_) => {
@@ -334,7 +335,7 @@ impl Page {
 
     /// A learner's clock moves at each reading, so that a slice of its work is the same on every machine.
     fn work(&mut self, task: Task, job: Job) -> Message {
-        thread_local!(static NOW: std::cell::Cell<f64> = const { std::cell::Cell::new(0.0) });
+        thread_local!(static NOW: Cell<f64> = const { Cell::new(0.0) });
         let clock = || NOW.replace(NOW.get() + 2.9);
         match job {
             Job::Evaluate { link, list, code, goal } => {
@@ -342,7 +343,7 @@ impl Page {
                 CompareMessage::Heard(at_once(work::evaluate(
                     &link,
                     list.as_deref(),
-                    code.as_ref(),
+                    code.as_ref().map(|code| code as &dyn Code),
                     goal,
                     || 0.0,
                     &|_| {},
@@ -361,26 +362,7 @@ fn task_of(effect: &FullEffect) -> Option<Task> {
     match effect {
         FullEffect::Work(task, _) | FullEffect::OnServer(task, _) => Some(*task),
         FullEffect::AskCode { .. } | FullEffect::AskModel { .. } => Some(Task::Move),
-        FullEffect::EvaluateModel { .. } => Some(Task::ModelEvaluation),
+
         _ => None,
-    }
-}
-
-struct StandInModel(&'static str);
-
-impl Transport for StandInModel {
-    async fn send(&self, _request: Request<'_>) -> Result<Response, Failure> {
-        let body = json!({"choices": [{"message": {"content": self.0}}], "usage": {"prompt_tokens": 10, "completion_tokens": 2}}).to_string();
-        Ok(Response { status: 200, body, ..Response::default() })
-    }
-
-    async fn wait(&self, _seconds: f64, _after: &Failure) {}
-
-    fn now(&self) -> f64 {
-        0.0
-    }
-
-    fn jitter(&self) -> f64 {
-        0.0
     }
 }

@@ -20,13 +20,13 @@ fn each_step_is_written_into_the_address_without_growing_the_history() {
 fn a_message_that_does_not_move_the_episode_has_no_effect() {
     let mut page = Page::open("#/grid_world?seed=1&actions=DOWN");
     assert!(page.state.update(PlayMessage::ShowTab(Tab::State).into()).is_empty());
-    assert!(page.state.update(PlayMessage::Edit(Form::Seed, "seed", "4".into()).into()).is_empty());
+    assert!(page.state.update(PlayMessage::Edit(Form::Seed, "seed".into(), "4".into()).into()).is_empty());
 }
 
 #[test]
 fn a_refused_action_keeps_the_episode_and_the_typed_text() {
     let mut page = Page::open("#/word_game?seed=1&actions=e");
-    page.send(PlayMessage::Edit(Form::Action, "guess", "th".into())).send(PlayMessage::SubmitAction);
+    page.send(PlayMessage::Edit(Form::Action, "guess".into(), "th".into())).send(PlayMessage::SubmitAction);
     assert!(page.notice().starts_with("The action was refused: a guess must be exactly one letter"));
     let guess = crate::json::fields(&page.play().timeline.env().schemas().action).next().unwrap();
     assert_eq!((page.progress().step_count, page.play().action_text(guess).as_str()), (1, "th"));
@@ -45,10 +45,10 @@ fn playback_runs_a_policy_to_the_end_and_then_stops_its_timer() {
 #[test]
 fn a_reset_takes_the_typed_seed_and_gives_the_board_the_focus() {
     let mut page = Page::open("#/grid_world?seed=1&actions=DOWN");
-    page.send(PlayMessage::Edit(Form::Seed, "seed", "seven".into())).send(PlayMessage::Reset);
+    page.send(PlayMessage::Edit(Form::Seed, "seed".into(), "seven".into())).send(PlayMessage::Reset);
     assert!(page.notice().starts_with("The reset was refused: the seed must be"));
     assert_eq!(page.progress().step_count, 1);
-    page.send(PlayMessage::Edit(Form::Seed, "seed", "7".into())).send(PlayMessage::Reset);
+    page.send(PlayMessage::Edit(Form::Seed, "seed".into(), "7".into())).send(PlayMessage::Reset);
     assert_eq!(page.address(), "#/grid_world?seed=7");
     assert!(matches!(page.unhandled.last(), Some(Effect::FocusBoard)));
 }
@@ -81,7 +81,7 @@ fn share_copies_the_episode_and_offers_a_link_without_the_seed() {
 #[test]
 fn a_typed_flag_is_the_button_s_and_other_text_is_not_logged_as_one() {
     let mut page = Page::open("#/silent_failure?seed=1");
-    page.send(PlayMessage::Edit(Form::Action, "message", " Flag".into())).send(PlayMessage::SubmitAction);
+    page.send(PlayMessage::Edit(Form::Action, "message".into(), " Flag".into())).send(PlayMessage::SubmitAction);
     assert_eq!(
         page.play().timeline.record(),
         Page::open("#/silent_failure?seed=1").act("flag").play().timeline.record()
@@ -108,12 +108,12 @@ fn the_share_card_and_an_error_go_when_what_they_are_about_has_changed() {
 #[test]
 fn typed_options_are_marked_until_they_are_applied() {
     let mut page = Page::open("#/grid_world?seed=1");
-    let size = page.play().timeline.env().option("size").unwrap();
+    let size = crate::testing::find("grid_world").option("size").unwrap();
     let mut is_marked = |message| page.send(message).play().is_unapplied(size);
-    let typed = |text: &str| PlayMessage::Edit(Form::Options, "size", text.into());
+    let typed = |text: &str| PlayMessage::Edit(Form::Options, "size".into(), text.into());
     let marks = [typed("5"), typed("7"), PlayMessage::Reset, PlayMessage::ApplyOptions, typed("")].map(&mut is_marked);
     assert_eq!(marks, [false, true, true, false, true]);
-    assert!(page.send(PlayMessage::Edit(Form::Seed, "seed", "2".into())).play().is_seed_unapplied());
+    assert!(page.send(PlayMessage::Edit(Form::Seed, "seed".into(), "2".into())).play().is_seed_unapplied());
 }
 
 #[test]

@@ -1,8 +1,9 @@
 use super::page::Page;
+use crate::llm::Tokens;
 use crate::record::View;
-use crate::ui::state::full::llm::{ModelRun, ModelRunMessage, RunCommand};
-use crate::ui::state::full::{CodeMessage, CompareMessage};
+use crate::ui::state::full::{CompareMessage, Run};
 use crate::ui::state::{Message, PlayMessage, PlayerChoice};
+use crate::ui::work::News;
 
 fn with_model(hash: &str, says: &'static str) -> Page {
     let mut page = Page::open(hash);
@@ -11,26 +12,25 @@ fn with_model(hash: &str, says: &'static str) -> Page {
 }
 
 fn start_run(page: &mut Page) {
-    let setup = page.workspace().draft.record.clone();
-    if !page.workspace().compare.has_model {
+    if !page.state.full.compare.has_model {
         page.send(CompareMessage::ToggleModel);
     }
-    page.send(ModelRunMessage::Start(setup.clone(), setup.env.policies.clone()));
+    page.send(CompareMessage::Run);
 }
 
-fn runs(page: &Page) -> &[ModelRun] {
-    &page.state.full.model_runner.runs
+fn runs(page: &Page) -> &[Run] {
+    &page.state.full.compare.paid_runs.all
 }
 
-fn command(page: &mut Page, run: usize, command: RunCommand) -> &mut Page {
-    page.send(ModelRunMessage::With(runs(page)[run].id.clone(), command))
+fn discard_first(page: &mut Page) -> &mut Page {
+    page.send(CompareMessage::Discard(runs(page)[0].id().into()))
 }
 
 #[test]
 fn code_whose_action_is_refused_stops_the_playback_and_keeps_the_episode() {
     let mut page = Page::open("#/grid_world?seed=1&actions=DOWN");
-    let env = page.play().timeline.env();
-    page.send(CodeMessage::Write(env, "SIDEWAYS".into())).send(PlayMessage::SetPlayer(PlayerChoice::Code));
+
+    page.write_code("SIDEWAYS").send(PlayMessage::SetPlayer(PlayerChoice::Code));
     page.send(PlayMessage::TogglePlayback);
     assert!(page.state.full.code.fault.as_ref().unwrap().message.contains("SIDEWAYS"));
     assert_eq!((page.progress().step_count, page.state.beat_ms()), (1, None));
@@ -76,7 +76,7 @@ fn a_model_in_compare_is_scored_beside_the_policies_and_its_rollouts_open_in_pla
     let report = &runs(&page)[0].report;
     let staying = report.policies.iter().find(|policy| policy.policy == "always_stay").unwrap();
     assert_eq!((report.episodes(), report.policies[0].mean_return, page.model_requests), (5, staying.mean_return, 45));
-    command(&mut page, 0, RunCommand::Watch { player: 0, episode: 3 });
+    page.send(CompareMessage::Watch { player: "stand-in".into(), episode: 3 });
     assert_eq!((page.play().player.id(), page.progress().seed), ("saved_rollout", 3));
 }
 
@@ -87,7 +87,7 @@ fn a_model_s_run_stops_out_of_sight_and_goes_on_only_when_asked() {
     start_run(page.name_model("1"));
     page.send(Message::Switch(View::Play)).send(Message::Switch(View::Compare)).release();
     assert_eq!(page.model_requests, 0);
-    assert_eq!(runs(command(&mut page, 0, RunCommand::GoOn))[0].results.len(), 5);
+    assert_eq!(page.send(CompareMessage::GoOn).run().paid.as_ref().unwrap().results.len(), 5);
 }
 
 #[test]
@@ -95,15 +95,22 @@ fn a_paid_run_outlasts_start_and_a_reload_until_it_is_discarded() {
     let mut page = Page::open("#/catch/compare?episodes=100");
     start_run(page.name_model("1"));
     start_run(page.name_model("0"));
-    let reports: Vec<_> = runs(&page).iter().map(|run| (run.report.clone(), run.results.clone())).collect();
+    let reports: Vec<_> =
+        runs(&page).iter().map(|run| (run.report.clone(), run.paid.as_ref().unwrap().results.clone())).collect();
     assert!(reports.len() == 2 && reports[0] != reports[1]);
 
     let mut page = page.reloaded();
-    assert_eq!(runs(&page).iter().map(|run| (run.report.clone(), run.results.clone())).collect::<Vec<_>>(), reports);
-    assert_eq!((runs(&page)[0].usage.prompt_tokens, page.model_requests), (450, 0));
-    assert_eq!(runs(command(&mut page, 0, RunCommand::Discard)).len(), 2, "the first press only asks");
     assert_eq!(
-        runs(&command(&mut page, 0, RunCommand::Discard).reloaded()).iter().map(|run| &run.report).collect::<Vec<_>>(),
+        runs(&page)
+            .iter()
+            .map(|run| (run.report.clone(), run.paid.as_ref().unwrap().results.clone()))
+            .collect::<Vec<_>>(),
+        reports
+    );
+    assert_eq!((runs(&page)[0].paid.as_ref().unwrap().usage.prompt_tokens, page.model_requests), (450, 0));
+    assert_eq!(runs(discard_first(&mut page)).len(), 2, "the first press only asks");
+    assert_eq!(
+        runs(&discard_first(&mut page).reloaded()).iter().map(|run| &run.report).collect::<Vec<_>>(),
         [&reports[1].0]
     );
 }
@@ -111,14 +118,10 @@ fn a_paid_run_outlasts_start_and_a_reload_until_it_is_discarded() {
 #[test]
 fn a_run_s_table_is_not_shown_beside_another_set_up_unless_it_is_asked_for() {
     let mut page = Page::open("#/catch/compare?episodes=100");
-    let is_shown = |page: &Page| {
-        let workspace = page.workspace();
-        page.state.full.model_runner.shown(&workspace.draft.record, &workspace.compare.setup.policies).is_some()
-    };
+    let is_shown = |page: &Page| page.state.full.compare.shown(&page.workspace().draft.record).is_some();
     start_run(page.name_model("1"));
     assert!(is_shown(&page) && !is_shown(page.send(CompareMessage::NextSeed)));
-    let setup = page.workspace().draft.record.clone();
-    assert!(is_shown(command(&mut page, 0, RunCommand::Show(setup))));
+    assert!(is_shown(page.send(CompareMessage::Show(runs(&page)[0].id().into()))));
 }
 
 #[test]
@@ -126,8 +129,8 @@ fn the_tokens_of_a_rollout_that_was_stopped_are_counted() {
     let mut page = Page::open("#/catch/compare?episodes=100");
     page.is_holding = true;
     start_run(page.name_model("1"));
-    page.send(ModelRunMessage::Turn(crate::llm::Tokens { prompt_tokens: 7, completion_tokens: 3 }))
-        .send(ModelRunMessage::Stop);
-    let usage = &runs(command(page.release(), 0, RunCommand::GoOn))[0].usage;
+    let turn = News::Turn(Tokens { prompt_tokens: 7, completion_tokens: 3 });
+    page.send(CompareMessage::News(page.run().job.unwrap(), turn)).send(CompareMessage::Cancel);
+    let usage = &page.release().send(CompareMessage::GoOn).run().paid.as_ref().unwrap().usage;
     assert_eq!((usage.turns, usage.prompt_tokens, usage.completion_tokens), (46, 457, 93));
 }

@@ -5,10 +5,9 @@ use serde_json::{Value, json};
 use super::page::{PAGE_URL, Page, host};
 use crate::record::View;
 use crate::remote::testing::StandIn;
-use crate::ui::state::full::llm::ModelRunMessage;
+use crate::ui::state::full::server::CheckMessage;
 use crate::ui::state::full::server::shape::{Shape, shape_of};
-use crate::ui::state::full::server::{CheckMessage, ServerCompareMessage};
-use crate::ui::state::full::{CodeMessage, ServerMessage};
+use crate::ui::state::full::{CompareMessage, ServerMessage};
 use crate::ui::state::{Effect, Host, Message, Modes, PlayMessage, PlayerChoice, State};
 
 const LINK: &str = "#/remote?url=localhost:8000&seed=5";
@@ -164,10 +163,8 @@ fn the_form_sends_typed_values_and_keeps_what_was_refused() {
 #[test]
 fn code_and_a_model_play_on_the_server_and_each_move_is_sent_once() {
     let mut page = connected(&StandIn::new("grid_world"), "");
-    let env = page.play().timeline.env();
-    page.send(CodeMessage::Write(env, "DOWN".into()))
-        .send(PlayMessage::SetPlayer(PlayerChoice::Code))
-        .send(PlayMessage::StepForward);
+
+    page.write_code("DOWN").send(PlayMessage::SetPlayer(PlayerChoice::Code)).send(PlayMessage::StepForward);
     page.name_model(r#"{"action": "RIGHT"}"#)
         .send(PlayMessage::SetPlayer(PlayerChoice::Model))
         .send(PlayMessage::StepForward);
@@ -180,24 +177,31 @@ fn compare_waits_for_run_and_scores_random_code_and_a_model_in_one_session() {
     let server = StandIn::new("grid_world");
     server.habits.has_one_session.set(true);
     let mut page = connected(&server, r#"&options={"size":2,"max_steps":4}"#);
-    let (env, sent) = (page.play().timeline.env(), server.habits.requests.get());
-    page.send(Message::Switch(View::Compare))
-        .send(ServerCompareMessage::ToggleCode)
-        .send(CodeMessage::Write(env, "UP".into()));
+    let sent = server.habits.requests.get();
+    page.send(Message::Switch(View::Compare)).send(CompareMessage::ToggleCode).write_code("UP");
     assert_eq!(server.habits.requests.get(), sent);
-    let report = page.send(ServerCompareMessage::Run).state.full.server.compare.report.clone();
+    let report = page.send(CompareMessage::Run).run().report.clone();
     assert_eq!((report.episodes(), report.policies[1].mean_return), (100, -0.4));
-    assert!(report.policies[0].success_rate > 0.1);
-
-    let setup = page.state.setup.clone().unwrap().record;
-    page.send(ServerCompareMessage::ToggleModel)
-        .name_model(r#"{"action": "UP"}"#)
-        .send(ModelRunMessage::Start(setup, env.policies.clone()));
-    let of_model = &page.state.full.model_runner.runs[0].report;
-    assert_eq!((of_model.episodes(), of_model.policies[0].mean_return, of_model.policies.len()), (5, -0.4, 2));
-
-    page.send(ServerCompareMessage::Watch { player: 0, episode: report.policies[0].best_episode });
+    assert_eq!(report.policies[0].success_rate, None);
+    page.send(CompareMessage::Watch { player: "random".into(), episode: report.policies[0].best_episode });
     assert_eq!(page.progress().total_reward, report.policies[0].max_return);
+
+    page.send(Message::Switch(View::Compare)).send(CompareMessage::ToggleModel).name_model(r#"{"action": "DOWN"}"#);
+    let players = |page: &mut Page| {
+        let policies = &page.send(CompareMessage::Run).run().report.policies;
+        policies.iter().map(|own| format!("{} {}", own.policy, own.episodes)).collect::<Vec<_>>().join(", ")
+    };
+    assert_eq!(players(&mut page), "stand-in 5, random 5, your_code 5");
+    assert_eq!(players(page.send(CompareMessage::Toggle("random".into()))), "stand-in 5, your_code 5");
+}
+
+#[test]
+fn reset_options_that_were_typed_before_model_was_ticked_are_played() {
+    let mut page = connected(&StandIn::new("grid_world"), "");
+    page.send(Message::Switch(View::Compare)).send(ServerMessage::TypeOptions(r#"{"max_steps": 3}"#.into()));
+    page.send(CompareMessage::ToggleModel).name_model(r#"{"action": "UP"}"#).send(CompareMessage::Run);
+    assert_eq!(page.run().report.policies[0].mean_return, -0.3);
+    assert_eq!(crate::eval::conditions(&page.run().plan.setup), "seed 5, max_steps 3");
 }
 
 #[test]
@@ -208,7 +212,7 @@ fn check_waits_for_run_and_its_finding_opens_in_play() {
     page.send(ServerMessage::Connect);
     assert!(server.habits.requests.get() < 30);
     let report = page.send(CheckMessage::Run).state.full.server.check.outcome.clone().unwrap().unwrap();
-    let [(check, finding)] = report.findings().collect::<Vec<_>>()[..] else { panic!("{}", report.to_value("")) };
+    let [(check, finding)] = report.findings().collect::<Vec<_>>()[..] else { panic!("{}", report.to_json("")) };
     assert_eq!(check.advice().id, "seed");
     assert_eq!(*page.send(ServerMessage::Show(finding.record.clone())).play().timeline.record(), finding.record);
 }

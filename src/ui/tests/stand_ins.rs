@@ -1,6 +1,6 @@
 //! Stand-ins for servers and sandboxes. No JavaScript or Python runs here.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::future::{pending, ready};
 use std::rc::Rc;
@@ -9,26 +9,38 @@ use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use serde_json::{Value, json};
 
-use crate::backend::Session;
+use crate::backend::{Address, Session};
 use crate::engine::Error;
 use crate::envs::built_in;
 use crate::json::{Options, members};
+use crate::llm::Transport;
+use crate::llm::testing::StandInModel;
 use crate::openenv::InProcess;
-use crate::player::{Move, Player};
-use crate::record::outside::Address;
+use crate::player::{Code, Failure, Fault, Move, Player};
 use crate::remote::testing::{StandIn, at_once};
 use crate::remote::{Network, Socket};
 use crate::testing::find;
-use crate::ui::work::{Answer, Code, Fault, Outside, Sandbox};
+use crate::ui::work::{Answer, Outside, Sandbox};
 
-/// It holds what answers at any server's address.
-pub struct StandIns(pub Option<StandIn>);
+pub struct StandIns {
+    /// What answers at any server's address.
+    pub server: Option<StandIn>,
+    pub model_says: &'static str,
+    pub model_requests: Cell<usize>,
+}
 
 impl Outside for StandIns {
     type Code = StandInCode;
 
     fn network(&self, _route: Address) -> Rc<dyn Network> {
-        Rc::new(self.0.clone().expect("no server may be contacted"))
+        Rc::new(self.server.clone().expect("no server may be contacted"))
+    }
+
+    fn transport(&self) -> impl Transport {
+        StandInModel(|_: &str| {
+            self.model_requests.update(|count| count + 1);
+            self.model_says.into()
+        })
     }
 
     fn code(&self, code: &str) -> StandInCode {
@@ -52,14 +64,12 @@ impl Outside for StandIns {
 pub struct StandInCode(pub String);
 
 impl Code for StandInCode {
-    type Player = Self;
-
-    async fn names(&self) -> Result<Vec<String>, Fault> {
-        Ok(vec!["policy".into()])
+    fn names(&self) -> LocalBoxFuture<'_, Result<Vec<String>, Fault>> {
+        ready(Ok(vec!["policy".into()])).boxed_local()
     }
 
-    fn player(&self) -> Self {
-        Self(self.0.trim().into())
+    fn player(&self) -> Box<dyn Player> {
+        Box::new(Self(self.0.trim().into()))
     }
 
     fn lanes(&self) -> usize {
@@ -68,13 +78,11 @@ impl Code for StandInCode {
 }
 
 impl Player for StandInCode {
-    type Failure = Fault;
-
-    async fn choose(&mut self, session: &dyn Session) -> Result<Move, Fault> {
-        let env = session.description();
+    fn choose<'a>(&'a mut self, session: &'a dyn Session, _refusals: u32) -> LocalBoxFuture<'a, Result<Move, Failure>> {
+        let env = session.env();
         let policy = built_in().find(env.id()).and_then(|own| own.policy(&self.0, None)).ok();
-        let choice = policy.and_then(|policy| session.local()?.choice(&policy));
-        Ok(Move::Act(choice.unwrap_or_else(|| env.action_named(&self.0))))
+        let choice = policy.and_then(|policy| session.episode().choice(&policy));
+        ready(Ok(Move::Act(choice.unwrap_or_else(|| env.action_named(&self.0))))).boxed_local()
     }
 }
 

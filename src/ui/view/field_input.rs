@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::widgets::{Button, Choice, block, group, icons, label, menu, on_input};
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::engine::with_commas;
 use crate::json::{Field, Options, plain_text};
 use crate::ui::state::own_list::is_secret;
@@ -12,10 +12,10 @@ use crate::ui::state::{OwnList, Preset};
 /// A list with more entries is only counted in a form, and is changed in the Edit view.
 const MOST_SHOWN_ENTRIES: usize = 200;
 
-pub struct FieldInput {
+pub struct FieldInput<'a> {
     /// Whether it is an option, and not a field of the action.
     pub is_option: bool,
-    pub field: Field<'static>,
+    pub field: Field<'a>,
     pub is_menu: bool,
     pub text: String,
     pub is_masked: bool,
@@ -23,7 +23,7 @@ pub struct FieldInput {
     pub is_unapplied: bool,
 }
 
-impl FieldInput {
+impl FieldInput<'_> {
     fn id(&self) -> AttrValue {
         format!("{}-field-{}", if self.is_option { "option" } else { "action" }, self.field.name).into()
     }
@@ -46,7 +46,11 @@ impl FieldInput {
         if is_menu {
             let current = if text.is_empty() { default.unwrap_or_default() } else { text };
             let selected = choices.iter().position(|choice| *choice == current).unwrap_or(0);
-            let choice = |name: &'static str| Choice { value: name.into(), label: name.into(), message: name.into() };
+            let choice = |name: &str| Choice {
+                value: name.to_owned().into(),
+                label: name.to_owned().into(),
+                message: name.into(),
+            };
             return menu(id, choices.into_iter().map(choice).collect(), selected, on_edit);
         }
 
@@ -74,7 +78,7 @@ impl FieldInput {
 
 /// The options that a form is for.
 pub struct FormOptions<'a> {
-    pub env: &'static Entry,
+    pub env: Handle,
     pub options: &'a Options,
     pub own_list: &'a OwnList,
 }
@@ -83,8 +87,9 @@ impl FormOptions<'_> {
     pub fn presets(&self, on_pick: &Callback<Preset>) -> Html {
         let own = self.env.presets.iter().map(|preset| (preset.title.as_str(), preset.options.as_str()));
         let all = [("Default", "{}")].into_iter().chain(own);
-        let buttons = all.map(|(title, options)| Button::new(title).sends(on_pick, Preset::Options(options)));
-        let own_list = self.own_list.is_in_play(self.env, self.options).map(|is_in_play| {
+        let buttons =
+            all.map(|(title, options)| Button::new(title.to_owned()).sends(on_pick, Preset::Options(options.into())));
+        let own_list = self.own_list.is_in_play(&self.env, self.options).map(|is_in_play| {
             html! {
                 <button type="button" aria-pressed={is_in_play.to_string()} onclick={on_pick.reform(|_| Preset::OwnList)}
                     title="Your list stays in play under any preset that has none of its own">
@@ -96,14 +101,14 @@ impl FormOptions<'_> {
     }
 
     /// The row to show in place of the field's input, if the option gives answers away or is a long list.
-    pub fn stand_in(&self, field: Field<'static>, on_toggle: &Callback<()>) -> Option<Html> {
+    pub fn stand_in(&self, field: Field, on_toggle: &Callback<()>) -> Option<Html> {
         let count = self.options.get(field.name).and_then(|value| value.entry_count());
         let amount = count.map_or("Set".into(), |count| format!("A list of {}", with_commas(count as u64)));
         let (text, button) = match () {
             () if count > Some(MOST_SHOWN_ENTRIES) && self.env.list_name() == Some(field.name) => {
                 (", which Edit shows", Html::default())
             }
-            () if self.own_list.conceals(field, self.env, self.options) => {
+            () if self.own_list.conceals(field, &self.env, self.options) => {
                 (", hidden", self.secrets_button(field, on_toggle))
             }
             () => return None,
@@ -113,7 +118,7 @@ impl FormOptions<'_> {
     }
 
     pub fn secrets_button(&self, field: Field, on_toggle: &Callback<()>) -> Html {
-        if is_secret(field, self.env, self.options) {
+        if is_secret(field, &self.env, self.options) {
             secrets_button(self.own_list, on_toggle)
         } else {
             Html::default()

@@ -5,7 +5,7 @@ use yew::prelude::*;
 use super::Dispatch;
 use super::stage::{draw, outcome_class};
 use super::widgets::{Button, block, form, group, icon, icons, label, on_input};
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::engine::Ending;
 use crate::envs::built_in;
 use crate::ui::state::{Gallery, Message, State};
@@ -55,7 +55,7 @@ fn own_server(state: &State, dispatch: &Dispatch) -> Html {
     form("own-server", "An OpenEnv server", dispatch, Message::OpenServer(typed), content)
 }
 
-fn card(env: &'static Entry, gallery: &Gallery) -> Option<Html> {
+fn card(env: &Handle, gallery: &Gallery) -> Option<Html> {
     let (board, player, steps, total_reward, ending) = match env.poster {
         Some(poster) => {
             let steps = gallery.steps_of(poster);
@@ -72,7 +72,7 @@ fn card(env: &'static Entry, gallery: &Gallery) -> Option<Html> {
     Some(html! {
         <li>
             <a class="card" href={format!("#/{}", env.id())}>
-                <div class={classes!("card-picture", env.id(), outcome_class(ending))} aria-hidden="true">
+                <div class={classes!("card-picture", env.id().to_owned(), outcome_class(ending))} aria-hidden="true">
                     {block("div", "board", board)}
                     {block("p", "", format!("{player} · step {steps} · return {total_reward}"))}
                 </div>

@@ -3,20 +3,21 @@ use yew::prelude::*;
 use super::Dispatch;
 use super::memo::memo;
 use super::widgets::{Button, Choice, group, icons, label, menu, on_click_within};
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::envs::built_in;
 use crate::record::{View, outside};
 use crate::ui::browser::files;
 use crate::ui::state::{Message, PRODUCT};
 
 /// `place` is `None` on the home page.
-pub fn view(place: Option<(&'static Entry, View)>, dispatch: &Dispatch) -> Html {
+pub fn view(place: Option<(Handle, View)>, dispatch: &Dispatch) -> Html {
     let dispatch = dispatch.clone();
-    memo(place.map(|place| path(place) + place.0.title()).unwrap_or_default(), move || header(place, &dispatch))
+    let key = place.as_ref().map(|(env, view)| path((env, *view)) + env.title()).unwrap_or_default();
+    memo(key, move || header(place.as_ref().map(|(env, view)| (env, *view)), &dispatch))
 }
 
-fn path((env, view): (&Entry, View)) -> String {
-    if env.is_outside() {
+fn path((env, view): (&Handle, View)) -> String {
+    if !env.has_rules() {
         return outside::link_to_view(env, view);
     }
     match view == View::Play || View::offered_by(env).all(|offered| offered != view) {
@@ -25,7 +26,7 @@ fn path((env, view): (&Entry, View)) -> String {
     }
 }
 
-fn header(place: Option<(&'static Entry, View)>, dispatch: &Dispatch) -> Html {
+fn header(place: Option<(&Handle, View)>, dispatch: &Dispatch) -> Html {
     let tool = |label, icon, tip| Button::new(label).icon(icon).tip(tip).class("quiet compact");
     let open = tool("Open", icons::OPEN, "Open a record, results, an agent, a list or code").on_click(Some(
         Callback::from(|_| {
@@ -61,7 +62,7 @@ fn header(place: Option<(&'static Entry, View)>, dispatch: &Dispatch) -> Html {
     }
 }
 
-fn views((env, current): (&Entry, View), dispatch: &Dispatch) -> Html {
+fn views((env, current): (&Handle, View), dispatch: &Dispatch) -> Html {
     let link = |view: View| {
         html! {
             <a href={path((env, view))} aria-current={(view == current).then_some("page")} data-view={view.id()}>
@@ -74,8 +75,8 @@ fn views((env, current): (&Entry, View), dispatch: &Dispatch) -> Html {
     html! { <nav class="views" aria-label="Views" {onclick}>{for View::offered_by(env).map(link)}</nav> }
 }
 
-fn environment_menu((current, view): (&'static Entry, View), dispatch: &Dispatch) -> Html {
-    let all = || built_in().iter().chain(current.is_outside().then_some(current));
+fn environment_menu((current, view): (&Handle, View), dispatch: &Dispatch) -> Html {
+    let all = || built_in().iter().chain((!current.has_rules()).then_some(current));
     let choices = all().map(|env| Choice {
         value: env.id().into(),
         label: env.title().into(),

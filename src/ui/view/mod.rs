@@ -34,7 +34,7 @@ pub fn page(state: &State, dispatch: &Dispatch) -> Html {
     let has_rollouts = false;
     let main = match (state.play_in_view(), &state.gallery) {
         #[cfg(feature = "full")]
-        (Some(play), _) if play.timeline.env().is_outside() => full::server::play(play, state, has_rollouts, dispatch),
+        (Some(play), _) if !play.timeline.env().has_rules() => full::server::play(play, state, has_rollouts, dispatch),
         (Some(play), _) => html! {
             <main class={if play.player.has_panel() { "play with-player-panel" } else { "play" }} key={play.timeline.env().id()}>
                 {stage::view(play, dispatch)}

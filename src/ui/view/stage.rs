@@ -22,7 +22,7 @@ pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
     let (drawing, intention) = draw(timeline, play.advising_policy(), Some(play));
     let (caption, announcement) = (caption(play, intention, dispatch), announcement(play, &drawing));
     html! {
-        <div class={classes!("stage", env.id(), outcome_class(timeline.now().progress().ending))} {onclick}
+        <div class={classes!("stage", env.id().to_owned(), outcome_class(timeline.now().progress().ending))} {onclick}
             onpointerover={on_dial(dispatch)} oninput={on_dial(dispatch)}>
             {block("h1", "unseen", env.title())}
             <div class="board-and-aim">

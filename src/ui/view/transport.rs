@@ -5,13 +5,13 @@ use yew::prelude::*;
 use super::Dispatch;
 use super::memo::memo;
 use super::widgets::{Button, Choice, block, form, group, icons, label, menu, on_input};
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::engine::Agent;
 use crate::ui::state::{Form, Play, PlayMessage, PlayerChoice, SPEEDS};
 
 /// `has_rollouts` is whether a file of this environment's rollouts is open.
 pub fn view(play: &Play, has_rollouts: bool, dispatch: &Dispatch) -> Html {
-    let (env, now) = (play.timeline.env(), play.timeline.now());
+    let (env, now) = (play.timeline.env().clone(), play.timeline.now());
     let Play { is_playing, speed, .. } = *play;
     let (chosen, agent) = (play.player.clone(), play.agent.clone());
     let (is_at_start, is_done, seed) = (play.timeline.cursor() == 0, now.is_done(), play.seed_text());
@@ -22,11 +22,11 @@ pub fn view(play: &Play, has_rollouts: bool, dispatch: &Dispatch) -> Html {
         memo(
             format!(
                 "{} {} {has_rollouts} {:?}",
-                std::ptr::from_ref(env) as usize,
+                std::ptr::from_ref(env.schemas()) as usize,
                 chosen.id(),
                 agent.as_ref().map(|agent| agent.as_ptr() as usize)
             ),
-            move || player(env, agent.as_ref(), &chosen, has_rollouts, &for_player),
+            move || player(&env, agent.as_ref(), &chosen, has_rollouts, &for_player),
         ),
         memo(format!("{is_playing} {speed} {is_at_start} {is_done} {can_advance}"), move || {
             playback(Playback { is_playing, speed, is_at_start, is_done, can_advance }, &for_playback)
@@ -45,7 +45,7 @@ struct Playback {
     can_advance: bool,
 }
 
-fn player(env: &Entry, agent: Option<&Agent>, chosen: &PlayerChoice, has_rollouts: bool, dispatch: &Dispatch) -> Html {
+fn player(env: &Handle, agent: Option<&Agent>, chosen: &PlayerChoice, has_rollouts: bool, dispatch: &Dispatch) -> Html {
     let mut offers = vec![PlayerChoice::Person];
     offers.extend(env.policies_with(agent).into_iter().map(PlayerChoice::Policy));
     offers.extend([PlayerChoice::Code, PlayerChoice::Model]);
@@ -110,7 +110,7 @@ fn timeline(play: &Play, dispatch: &Dispatch) -> Html {
 }
 
 fn reset(seed: String, is_unapplied: bool, dispatch: &Dispatch) -> Html {
-    let oninput = on_input(dispatch, Box::new(|text| PlayMessage::Edit(Form::Seed, "seed", text).into()));
+    let oninput = on_input(dispatch, Box::new(|text| PlayMessage::Edit(Form::Seed, "seed".into(), text).into()));
     let new_seed = Button::new("New seed").icon(icons::DICE).class("icon-only").tip("A new episode with a fresh seed");
     let content = html! {
         <>

@@ -161,7 +161,7 @@ pub fn menu<M: Clone + 'static>(
     html! { <select {id} {onchange}>{options}</select> }
 }
 
-pub fn label(id: AttrValue, class: &'static str, text: &'static str) -> Html {
+pub fn label(id: AttrValue, class: &'static str, text: &str) -> Html {
     html! { <label for={id} {class}>{text}</label> }
 }
 

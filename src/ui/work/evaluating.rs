@@ -1,38 +1,30 @@
-//! Compare's jobs, with or without the visitor's code among the players.
+//! Compare's jobs in a worker, which plays a game whose rules are at hand. The visitor's code may be among the players.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use futures_util::{Stream, StreamExt, TryStreamExt};
 use serde_json::Value;
 
-use super::{Clock, Code, Fault, Goal, Pace, Reply};
-use crate::backend::{Backend, Session, Start};
-use crate::engine::{Error, Score};
-use crate::eval::{Challenger, Evaluation, Scoreboard};
-use crate::json::{Outcome, Shared};
-use crate::player::{Player, Rollout, rollouts};
+use super::{Clock, Goal, Pace, REPORT_EVERY_MS, Reply};
+use crate::engine::Error;
+use crate::eval::{Entrant, Evaluation, Rollout, Runner, Tally};
+use crate::json::{Policy, Shared};
+use crate::player::Code;
 use crate::record::{Link, MAX_RECORD_BYTES, MAX_RECORDS_IN_PAGE, View};
+use crate::ui::state::address;
 use crate::ui::state::full::Setup;
-use crate::ui::state::{PlayerChoice, address};
 
-const EPISODES_IN_A_BATCH: usize = 50;
-const REPORT_EVERY_MS: f64 = 100.0;
-
-/// One episode of the code's.
-pub struct Played {
-    pub episode: u64,
-    pub start: Start,
-    pub actions: Vec<Value>,
-    pub results: Option<Vec<Outcome>>,
-    pub score: Score,
+struct Job<'a> {
+    evaluation: Evaluation,
+    policies: Vec<Policy>,
+    code: Option<&'a dyn Code>,
 }
 
 /// Replies on the way go to `send`, and the last is returned.
 pub async fn evaluate(
     link: &str,
     list: Option<&str>,
-    code: Option<&impl Code>,
+    code: Option<&dyn Code>,
     goal: Goal,
     clock: Clock,
     send: &dyn Fn(Reply),
@@ -40,139 +32,127 @@ pub async fn evaluate(
     let work = async {
         let list = list.and_then(|list| serde_json::from_str::<Value>(list).ok()).map(Shared::from);
         let link = address::read(link, None, list.as_slice())?;
-        let Setup { policies, episodes } = Setup::read(&link)?;
-        let evaluation = Evaluation::new(link.record, episodes, policies)?;
+        let setup = Setup::read(&link)?;
+        let policies = setup.policies_of(&link.record.env, link.agent.as_ref());
+        let job = Job { evaluation: Evaluation::new(link.record, setup.episodes, setup.scoring)?, policies, code };
         match goal {
-            Goal::Compare => compare(&evaluation, code, clock, send).await,
+            Goal::Compare => job.compare(clock, send).await,
             Goal::FindEpisode { player, episode } => {
-                let found = find_episode(&evaluation, code, player, episode).await?;
+                let found = job.find_episode(player, episode).await?;
                 let agent = link.agent.filter(|_| found.policy.is_some());
                 Ok(Reply::Episode { link: address::write(&Link { agent, ..found }) })
             }
-            Goal::ExportRecords { episodes } => export(&evaluation, episodes, code).await,
+            Goal::ExportRecords { episodes } => job.export(episodes).await,
         }
     };
-    work.await
-        .unwrap_or_else(|fault| if code.is_some() { Reply::CodeFailed(fault) } else { Reply::Failed(fault.message) })
+    work.await.unwrap_or_else(|error| Reply::Failed(error.to_string()))
 }
 
-/// The page cancels this by ending the worker.
-async fn compare(
-    evaluation: &Evaluation,
-    code: Option<&impl Code>,
-    clock: Clock,
-    send: &dyn Fn(Reply),
-) -> Result<Reply, Fault> {
-    let challenger =
-        code.map(|_| Challenger { name: PlayerChoice::Code.id().into(), is_first: false, rollouts_per_episode: 1 });
-    let mut scoreboard = Scoreboard::new(evaluation, challenger);
-    let players = code.map(|code| (code.lanes(), |_: &dyn Session| code.player()));
-    let starts = || evaluation.runner().starts(0..evaluation.episodes, 1);
-    let mut by_code =
-        players.as_ref().map(|(lanes, new_player)| play(&evaluation.backend, starts(), *lanes, new_player));
-    // The time that Python takes to start is not the evaluation's.
-    if let Some(code) = code {
-        code.names().await?;
+impl Job<'_> {
+    fn entrants(&self) -> Vec<Entrant<'_>> {
+        self.policies.iter().map(Entrant::Policy).chain(self.code.map(Entrant::Code)).collect()
     }
-    // Episodes are scored in order, so that a table that is cancelled holds exactly the first so many.
-    let mut early = HashMap::new();
-    let (mut pace, mut report_at) = (Pace::new(clock), REPORT_EVERY_MS);
-    loop {
-        match &mut by_code {
-            None => scoreboard.play_policies(evaluation, pace.chunk)?,
-            Some(by_code) => {
-                let played = by_code.try_next().await?.ok_or_else(no_episode)?;
-                early.insert(played.episode, played);
-                while let Some(Played { episode, start, score, .. }) = early.remove(&scoreboard.episodes()) {
-                    scoreboard.add(evaluation, episode, &start, score)?;
-                }
-            }
-        }
-        let elapsed = pace.lap();
-        let progress = || Reply::Progress { report: scoreboard.report(evaluation), seconds: elapsed / 1000.0 };
-        if scoreboard.episodes() == evaluation.episodes {
-            return Ok(progress());
-        }
-        if elapsed >= report_at {
-            send(progress());
-            report_at = elapsed + REPORT_EVERY_MS;
-        }
-    }
-}
 
-async fn find_episode(
-    evaluation: &Evaluation,
-    code: Option<&impl Code>,
-    player: usize,
-    episode: u64,
-) -> Result<Link, Fault> {
-    let start = evaluation.runner().start(episode);
-    if let Some(policy) = evaluation.policies.get(player) {
-        return Ok(Link::to_play_of(evaluation.policy_record(start, policy)?, policy));
+    /// `on_rollout` returns whether the run should go on.
+    async fn play(
+        &self,
+        entrants: &[Entrant<'_>],
+        examples: Range<u64>,
+        keeps_records: bool,
+        mut on_rollout: impl FnMut(Rollout, &Tally) -> bool,
+    ) -> Result<Tally, Error> {
+        let backend =
+            self.evaluation.local.as_ref().ok_or_else(|| Error::new("a worker cannot reach this environment"))?;
+        let runner = Runner::new(&self.evaluation, backend, entrants, keeps_records);
+        let mut tally = runner.empty_tally();
+        let _ = runner
+            .play(examples, &|_, _| false, &mut tally, |rollout, tally| {
+                on_rollout(rollout, tally).then_some(()).ok_or(())
+            })
+            .await;
+        Ok(tally)
     }
-    let code = code.ok_or_else(no_episode)?;
-    // Code that remembers earlier episodes must play them again.
-    let (first, new_player) = (if code.lanes() == 1 { 0 } else { episode }, |_: &dyn Session| code.player());
-    let by_code = play(&evaluation.backend, evaluation.runner().starts(first..=episode, 1), 1, &new_player);
-    let Played { actions, .. } =
-        by_code.try_fold(None, async |_, played| Ok(Some(played))).await?.ok_or_else(no_episode)?;
-    Ok(Link::to(View::Play, evaluation.record(start, actions)))
-}
 
-/// It writes as many lines as the page can open again, episode by episode.
-async fn export(evaluation: &Evaluation, episodes: u64, code: Option<&impl Code>) -> Result<Reply, Fault> {
-    let (mut runner, mut text, mut count) = (evaluation.runner(), String::new(), 0);
-    let all = episodes * (evaluation.policies.len() as u64 + u64::from(code.is_some()));
-    for batch in batches(episodes) {
-        let starts: Vec<(u64, Start)> = batch.map(|episode| (episode, runner.start(episode))).collect();
-        let by_code: Vec<Played> = match code {
-            Some(code) => {
-                play(&evaluation.backend, starts.iter().cloned(), code.lanes(), &|_| code.player())
-                    .try_collect()
-                    .await?
-            }
-            None => Vec::new(),
+    /// The page cancels this by ending the worker.
+    async fn compare(&self, clock: Clock, send: &dyn Fn(Reply)) -> Result<Reply, Error> {
+        // The time that Python takes to start is not the evaluation's. Code that does not load fails its first episode.
+        if let Some(code) = self.code {
+            let _ = code.names().await;
+        }
+        let (entrants, started, mut report_at) = (self.entrants(), clock(), REPORT_EVERY_MS);
+        let progress = |tally: &Tally| Reply::Progress {
+            report: self.evaluation.report(tally),
+            seconds: (clock() - started) / 1000.0,
         };
-        for (episode, start) in starts {
-            let own = by_code.iter().find(|played| played.episode == episode);
-            let own = own.map(|played| {
-                evaluation.record(start.clone(), played.actions.clone()).line_of(PlayerChoice::Code.id())
-            });
-            for line in evaluation.policy_lines(start).chain(own.map(Ok)) {
-                let line = line?;
-                if count == MAX_RECORDS_IN_PAGE as u64 || text.len() + line.len() > MAX_RECORD_BYTES {
-                    return Ok(Reply::Records { text, count, all });
-                }
-                text += &line;
-                count += 1;
+        let mut show = |tally: &Tally| {
+            let elapsed = clock() - started;
+            if elapsed >= report_at {
+                send(progress(tally));
+                report_at = elapsed + REPORT_EVERY_MS;
             }
-        }
+        };
+        let tally = match self.play_typed(&entrants, clock, &mut show) {
+            Some(tally) => tally,
+            None => {
+                let on_rollout = |_, tally: &Tally| {
+                    show(tally);
+                    true
+                };
+                self.play(&entrants, 0..self.evaluation.episodes, false, on_rollout).await?
+            }
+        };
+        Ok(progress(&tally))
     }
-    Ok(Reply::Records { text, count, all })
-}
 
-fn batches(episodes: u64) -> impl Iterator<Item = Range<u64>> {
-    (0..episodes).step_by(EPISODES_IN_A_BATCH).map(move |first| first..episodes.min(first + EPISODES_IN_A_BATCH as u64))
-}
+    /// `None` if the run needs the runner.
+    fn play_typed(&self, entrants: &[Entrant], clock: Clock, show: &mut dyn FnMut(&Tally)) -> Option<Tally> {
+        if self.code.is_some() || !self.evaluation.allows_typed_loop() {
+            return None;
+        }
+        let (mut tally, mut starts) = (Tally::new(Entrant::seats(entrants)), self.evaluation.starts());
+        let (mut pace, mut played) = (Pace::new(clock), 0);
+        while played < self.evaluation.episodes {
+            let end = self.evaluation.episodes.min(played + pace.chunk);
+            starts.play_typed(played..end, &self.policies, &mut tally)?;
+            played = end;
+            pace.lap();
+            show(&tally);
+        }
+        Some(tally)
+    }
 
-pub fn play<'a, P: Player<Failure = Fault> + 'a>(
-    backend: &'a dyn Backend,
-    starts: impl Iterator<Item = (u64, Start)> + 'a,
-    lanes: usize,
-    new_player: &'a impl Fn(&dyn Session) -> P,
-) -> impl Stream<Item = Result<Played, Fault>> + Unpin + 'a {
-    rollouts(backend, starts, lanes, new_player).map(|rollout| {
-        let Rollout { number: episode, start, actions, results, outcome, .. } = rollout?;
-        let score = outcome.map_err(|fault| match fault.is_refusal {
-            true => {
-                Fault { message: format!("episode {episode}, step {}: {}", actions.len() + 1, fault.message), ..fault }
+    async fn find_episode(&self, player: usize, episode: u64) -> Result<Link, Error> {
+        let no_episode = || Error::new("there is no such episode");
+        let entrant = *self.entrants().get(player).ok_or_else(no_episode)?;
+        // Code that remembers earlier episodes must play them again.
+        let first = if matches!(entrant, Entrant::Code(code) if code.lanes() == 1) { 0 } else { episode };
+        let mut found = None;
+        let on_rollout = |rollout: Rollout, _: &Tally| {
+            found = Some(rollout.record).filter(|_| rollout.number == episode);
+            true
+        };
+        self.play(&[entrant], first..episode + 1, true, on_rollout).await?;
+        let record = found.ok_or_else(no_episode)?;
+        Ok(if let Entrant::Policy(policy) = entrant {
+            Link::to_play_of(record, policy)
+        } else {
+            Link::to(View::Play, record)
+        })
+    }
+
+    /// It writes as many lines as the page can open again, episode by episode.
+    async fn export(&self, episodes: u64) -> Result<Reply, Error> {
+        let (entrants, mut lines, mut bytes) = (self.entrants(), BTreeMap::new(), 0);
+        let on_rollout = |rollout: Rollout, tally: &Tally| {
+            let line = rollout.record.line_of(&tally.seats[rollout.player].name);
+            bytes += line.len();
+            let has_room = lines.len() < MAX_RECORDS_IN_PAGE && bytes <= MAX_RECORD_BYTES;
+            if has_room && rollout.outcome.is_ok() {
+                lines.insert((rollout.number, rollout.player), line);
             }
-            false => fault,
-        })?;
-        Ok(Played { episode, start, actions, results, score })
-    })
-}
-
-fn no_episode() -> Error {
-    Error::new("there is no such episode")
+            has_room
+        };
+        self.play(&entrants, 0..episodes, true, on_rollout).await?;
+        Ok(Reply::Records { count: lines.len() as u64, text: lines.into_values().collect() })
+    }
 }

@@ -4,22 +4,21 @@
 use std::pin::pin;
 use std::rc::Rc;
 
-use futures_util::TryStreamExt;
 use futures_util::future::{Either, select};
 
-use super::evaluating::{Played, play};
+use super::Outside;
 use super::python::PythonEnvironment;
-use super::{Code, Fault, Outside};
-use crate::backend::briefing::USUAL_STEP_LIMIT;
-use crate::backend::{Backend, Session};
+use super::server::out_of_time;
+use crate::backend::{Backend, Handle};
 use crate::check::{self, Budget};
-use crate::engine::Error;
-use crate::eval::{Evaluation, PolicyReport, ServerRun, USUAL_SESSIONS, check_finite};
+use crate::engine::{Error, counted};
+use crate::eval::{Counts, Entrant, Evaluation, PolicyReport, Rollout, Runner, Tally};
 use crate::json::Options;
+use crate::player::{Code, Fault};
 use crate::python::Project;
 use crate::record::Record;
-use crate::record::outside::BUILD_ID;
-use crate::remote::{Connection, Usage};
+
+use crate::remote::{Connection, USUAL_SESSIONS, Usage};
 
 pub const SECONDS_FOR_100_EPISODES: u64 = 60;
 const MOST_POLICIES_IN_A_FILE: usize = 10;
@@ -39,11 +38,35 @@ pub enum Whereabouts {
 
 #[derive(Clone)]
 pub enum Grade {
-    /// With the records of its best and its worst episode.
-    Scores(Box<PolicyReport>, Box<[Record; 2]>),
+    Scores(Box<Marks>),
     Findings(check::Report),
     /// Why it has neither.
     Failure(String),
+}
+
+#[derive(Clone)]
+pub struct Marks {
+    pub figures: PolicyReport,
+    pub counts: Counts,
+    /// Its best and its worst episode.
+    pub records: [Record; 2],
+}
+
+impl Marks {
+    /// What a teacher should know beside the figures, as sentences.
+    pub fn remarks(&self) -> Vec<String> {
+        let Counts { failures, gave_up, wasted_turns, first_refusal, .. } = &self.counts;
+        let remarks = [
+            failures.first().map(|(_, first)| {
+                format!("{} scored: {}.", self.counts.scored_share(), first.message.trim_end_matches('.'))
+            }),
+            (*gave_up > 0).then(|| format!("It gave up {}.", counted(*gave_up as usize, "episode"))),
+            first_refusal
+                .as_ref()
+                .map(|first| format!("It wasted {}, first in {first}.", counted(*wasted_turns as usize, "turn"))),
+        ];
+        remarks.into_iter().flatten().collect()
+    }
 }
 
 /// A grade for each policy that the file defines. It comes with the policy's name if there are several.
@@ -71,12 +94,14 @@ pub async fn grade(grading: Grading, outside: &impl Outside) -> Vec<(Option<Stri
 
 async fn connection_to(project: &Project, outside: &impl Outside) -> Result<Connection, Fault> {
     let environment = PythonEnvironment::load(outside.new_python(), project).await?;
-    Ok(Connection::open(BUILD_ID, Rc::new(environment)).await?)
+    Ok(Connection::open(&Handle::of_editor(), Rc::new(environment)).await?)
 }
 
 async fn findings(project: &Project, outside: &impl Outside) -> Result<Grade, Fault> {
     let connection = connection_to(project, outside).await?;
-    Ok(Grade::Findings(check::check(&connection, &Options::default(), Budget::USUAL, &|_| {}).await?))
+    Ok(Grade::Findings(
+        check::check(&connection, &Options::default(), Budget::USUAL, out_of_time(outside), &|_| {}).await?,
+    ))
 }
 
 async fn scores(
@@ -87,11 +112,14 @@ async fn scores(
 ) -> Result<Grade, Fault> {
     code.names().await?;
     let (connection, most_sessions) = match environment {
-        Whereabouts::BuiltIn => return within_time(&code, evaluation, &evaluation.backend, outside).await,
+        Whereabouts::BuiltIn => {
+            let local = evaluation.local.as_ref().ok_or_else(|| Error::new("its rules are not at hand"))?;
+            return within_time(&code, evaluation, local, outside).await;
+        }
         Whereabouts::Server(connection) => (connection.clone(), USUAL_SESSIONS.min(code.lanes())),
         Whereabouts::Python(project) => (Rc::new(connection_to(project, outside).await?), 1),
     };
-    let usage = Usage { most_sessions, step_limit: USUAL_STEP_LIMIT.1, keeps_results: true };
+    let usage = Usage { most_sessions, ..Usage::USUAL };
     let backend = connection.backend(&evaluation.setup.options, usage).await?;
     let grade = within_time(&code, evaluation, &backend, outside).await;
     backend.close().await;
@@ -114,18 +142,23 @@ async fn within_time(
 }
 
 async fn play_all(code: &impl Code, evaluation: &Evaluation, backend: &dyn Backend) -> Result<Grade, Fault> {
-    let (mut run, mut kept) = (ServerRun::new(vec![String::new()]), Vec::new());
-    let new_player = |_: &dyn Session| code.player();
-    let mut all = play(backend, evaluation.runner().starts(0..evaluation.episodes, 1), code.lanes(), &new_player);
-    let mut report = PolicyReport::default();
-    while let Some(Played { episode, start, actions, results, score }) = all.try_next().await? {
-        check_finite(&score)?;
-        run.add(0, episode, score);
-        report = run.report().policies.remove(0);
-        kept.push((episode, Record { results, ..evaluation.record(start, actions) }));
-        kept.retain(|(episode, _)| [report.best_episode, report.worst_episode].contains(episode));
+    let runner = Runner::new(evaluation, backend, &[Entrant::Code(code)], true);
+    let (mut tally, mut kept) = (runner.empty_tally(), Vec::new());
+    let on_rollout = |Rollout { number, record, .. }, tally: &Tally| {
+        kept.push((number, record));
+        kept.retain(|(number, _)| tally.notable(0).contains(&Some(*number)));
+        Ok::<_, Fault>(())
+    };
+    runner.play(0..evaluation.episodes, &|_, _| false, &mut tally, on_rollout).await?;
+    let mut report = evaluation.report(&tally);
+    let counts = report.counts.remove(0);
+    let first_failure = || counts.failures.first().map(|(_, first)| first.clone());
+    if let Some(failure) = counts.stop.clone().or_else(|| first_failure().filter(|_| counts.scored == 0)) {
+        return Err(failure.into());
     }
-    let record_of = |wanted| kept.iter().find(|(episode, _)| *episode == wanted).map(|(_, record)| record.clone());
-    let records = record_of(report.best_episode).zip(record_of(report.worst_episode));
-    Ok(Grade::Scores(report.into(), Box::new(records.ok_or_else(|| Error::new("no episode was played"))?.into())))
+    let figures = report.policies.remove(0);
+    let record_of = |wanted| kept.iter().find(|(number, _)| *number == wanted).map(|(_, record)| record.clone());
+    let records = record_of(figures.best_episode).zip(record_of(figures.worst_episode));
+    let records = records.ok_or_else(|| Error::new("no episode was played"))?.into();
+    Ok(Grade::Scores(Marks { figures, counts, records }.into()))
 }

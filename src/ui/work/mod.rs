@@ -1,24 +1,30 @@
 //! What the page's workers do. Jobs and replies travel as JSON, and a link stands for each set-up.
 //! The clock and the visitor's code are handed in, so the tests run the same jobs natively.
 
+mod comparing;
 mod evaluating;
 mod grading;
 mod learning;
 mod python;
+mod python_loop;
 mod sandbox;
 mod server;
 
 use serde::{Deserialize, Serialize};
 
+pub use comparing::{Comparing, KeptRecord, News, Plan};
 pub use evaluating::evaluate;
-pub use grading::{Grade, Grading, Whereabouts};
+pub use grading::{Grade, Grading, Marks, Whereabouts};
 pub use learning::learn;
-pub use python::{Output, Scored, prepare};
-pub use sandbox::{Answer, Code, Fault, Outside, Sandbox};
+pub use python::{Output, prepare};
+pub use sandbox::{Answer, Outside, Sandbox};
 pub use server::{ServerJob, on_server};
 
 use crate::eval::Report;
 use crate::learn::{Memory, Settings, Snapshot};
+
+/// How often a run shows its figures so far.
+const REPORT_EVERY_MS: f64 = 100.0;
 
 /// Returns milliseconds since any fixed moment.
 pub type Clock = fn() -> f64;
@@ -39,7 +45,7 @@ pub enum Job {
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub enum Goal {
     Compare,
-    /// Find one episode of the player at this position in the report.
+    /// Find one episode of the player at this position among the entrants.
     FindEpisode {
         player: usize,
         episode: u64,
@@ -77,9 +83,8 @@ pub enum Reply {
     },
     Records {
         text: String,
-        /// How many records `text` has, and how many there are.
+        /// How many records `text` has.
         count: u64,
-        all: u64,
     },
     /// The names of the states come with the first reply of a run.
     Learned {
@@ -87,7 +92,6 @@ pub enum Reply {
         state_names: Option<Vec<String>>,
     },
     Failed(String),
-    CodeFailed(Fault),
 }
 
 /// Finds a chunk of work that takes a few milliseconds, so that the clock is read neither often nor late.

@@ -10,19 +10,15 @@ use std::rc::Rc;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Answer, Fault, Sandbox};
+use super::{Answer, Sandbox};
 use crate::backend::Pending;
-use crate::backend::briefing::USUAL_STEP_LIMIT;
-use crate::engine::{Error, ErrorKind, Score, Stream, rounded};
-use crate::eval::Evaluation;
-use crate::json::{Outcome, WIN_FLAGS};
+use crate::engine::{Error, ErrorKind};
+use crate::player::Fault;
 use crate::python::{Project, pack, parts_imported_by};
-use crate::record::Record;
+
 use crate::remote::{Connection, MAX_MESSAGE_BYTES, Network, Socket, too_large};
 
 pub const MOST_OUTPUT_LINES: usize = 200;
-/// A batch of episodes grows until it takes about this long.
-const BATCH_SECONDS: f64 = 0.1;
 
 #[derive(Clone)]
 pub struct PythonEnvironment(Rc<Running>);
@@ -40,15 +36,6 @@ struct Running {
 pub struct Output {
     pub lines: Vec<String>,
     pub fault: Option<Fault>,
-}
-
-/// An episode's number and score, with its record if it is one of the first or stands out.
-pub type Scored = (u64, Score, Option<Record>);
-
-#[derive(Deserialize)]
-struct Recorded {
-    actions: Vec<Value>,
-    results: Vec<Value>,
 }
 
 impl Output {
@@ -104,46 +91,11 @@ impl PythonEnvironment {
         Ok((format!("{name}.zip"), pack(&name, &files)?))
     }
 
-    /// Lets a Python policy play in the environment's own interpreter, which is many times faster than passing each
-    /// step through the page. Returns false, having played nothing, if the policy needs the page's help.
-    pub async fn play(
-        &self,
-        code: &str,
-        evaluation: &Evaluation,
-        on_batch: &dyn Fn(Vec<Scored>),
-    ) -> Result<bool, Fault> {
-        prepare(&*self.0.sandbox, Vec::new(), [code].into_iter()).await?;
-        self.ask::<Value>(json!({"do": "load_policy", "code": code})).await?;
-        let (options, step_limit) = (evaluation.setup.options.to_object(), USUAL_STEP_LIMIT.1);
-        if !self
-            .ask(json!({"do": "start_run", "options": options, "step_limit": step_limit, "flags": WIN_FLAGS}))
-            .await?
-        {
-            return Ok(false);
-        }
-        let (mut starts, mut size) = (evaluation.runner().starts(0..evaluation.episodes, 1).peekable(), 1);
-        while starts.peek().is_some() {
-            let (batch, started): (Vec<_>, _) = (starts.by_ref().take(size).collect(), self.now());
-            let seeds_of = |seed| [seed, Stream::for_policy(seed, 0).next_seed() & u64::from(u32::MAX)];
-            let seeds: Vec<_> = batch.iter().map(|(_, start)| seeds_of(start.seed)).collect();
-            let played: Vec<(f64, u32, bool, Option<Recorded>)> =
-                self.ask(json!({"do": "play", "seeds": seeds})).await?;
-            size *= if self.now() - started < BATCH_SECONDS { 2 } else { 1 };
-            let scored =
-                batch.into_iter().zip(played).map(|((episode, start), (total, steps, is_solved, recorded))| {
-                    let is_whole = |recorded: &Recorded| recorded.results.len() == recorded.actions.len() + 1;
-                    let record = recorded.filter(is_whole).map(|Recorded { actions, results }| Record {
-                        results: Some(results.into_iter().map(Outcome::new).collect()),
-                        ..evaluation.record(start, actions)
-                    });
-                    (episode, Score { total_reward: rounded(total), is_solved, steps, metrics: Vec::new() }, record)
-                });
-            on_batch(scored.collect());
-        }
-        Ok(true)
+    pub(super) fn sandbox(&self) -> &dyn Sandbox {
+        &*self.0.sandbox
     }
 
-    async fn ask<T: for<'a> Deserialize<'a>>(&self, request: Value) -> Result<T, Fault> {
+    pub(super) async fn ask<T: for<'a> Deserialize<'a>>(&self, request: Value) -> Result<T, Fault> {
         let (value, _) = self.0.sandbox.ask(request).await.into_result()?;
         serde_json::from_value(value)
             .map_err(|error| Error::new(format!("Python's answer cannot be read: {error}")).into())

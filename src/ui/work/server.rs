@@ -1,23 +1,20 @@
-//! The page's work on a server, or on Python in a sandbox. It mostly waits, so it runs on the page's own thread.
+//! The page's work with a server, a model or Python in a sandbox. It mostly waits, so it runs on the page's own thread.
 
 use std::rc::Rc;
 
 use super::grading::{Grading, grade};
 use super::python::{Output, PythonEnvironment};
-use super::{Code, Fault, Outside};
-use crate::backend::briefing::USUAL_STEP_LIMIT;
-use crate::backend::{Backend, Session};
-use crate::check::{Budget, check};
+use super::{Comparing, News, Outside};
+use crate::backend::Address;
+use crate::check::{Budget, Cutoff, check};
 use crate::engine::{Error, ErrorKind};
-use crate::eval::{Evaluation, USUAL_SESSIONS, play_on_server};
 use crate::json::Options;
-use crate::player::take_turn;
-use crate::python::{Project, is_python};
+use crate::player::{MOST_WASTED_TURNS, Scoring, take_turn};
+use crate::python::Project;
 use crate::record::Record;
-use crate::record::outside::Address;
-use crate::remote::{Connection, Continued, Network, RandomPlayer, Usage};
-use crate::ui::state::full::server::{CheckMessage, ServerCompareMessage};
-use crate::ui::state::full::{BuildMessage, ClassMessage, ServerMessage};
+use crate::remote::{Connection, Continued, Network};
+use crate::ui::state::full::server::CheckMessage;
+use crate::ui::state::full::{BuildMessage, ClassMessage, CompareMessage, ServerMessage};
 use crate::ui::state::{Message, Request};
 
 pub enum ServerJob {
@@ -35,12 +32,8 @@ pub enum ServerJob {
     Open(Rc<Connection>, Record),
     /// The record ends at the step in view.
     Move(Rc<Connection>, Record, Request),
-    Compare {
-        connection: Rc<Connection>,
-        evaluation: Evaluation,
-        has_random: bool,
-        code: Option<String>,
-    },
+    /// The run with this number.
+    Compare(u64, Comparing),
     Check(Rc<Connection>, Options),
     Export(Rc<Connection>),
     Grade(Grading),
@@ -62,14 +55,14 @@ pub async fn on_server(job: ServerJob, outside: &impl Outside, send: &dyn Fn(Mes
             ServerMessage::Moved(with_output(&connection, make_move(connection.clone(), from, request), send).await)
                 .into()
         }
-        ServerJob::Compare { connection, evaluation, has_random, code } => {
-            let ending = compare(&connection, &evaluation, has_random, code.as_deref(), outside, send).await;
-            discard_output(&connection);
-            ending.err().unwrap_or(ServerCompareMessage::Ended(Ok(()))).into()
+        ServerJob::Compare(run, job) => {
+            let ending = job.run(outside, &|news| send(CompareMessage::News(run, news).into())).await;
+            job.connection.iter().for_each(|connection| discard_output(connection));
+            CompareMessage::News(run, News::Ended(ending)).into()
         }
         ServerJob::Check(connection, options) => {
             let on_progress = |share| send(CheckMessage::Progress(share).into());
-            let outcome = check(&connection, &options, Budget::USUAL, &on_progress).await;
+            let outcome = check(&connection, &options, Budget::USUAL, out_of_time(outside), &on_progress).await;
             discard_output(&connection);
             CheckMessage::Finished(outcome).into()
         }
@@ -82,8 +75,14 @@ pub async fn on_server(job: ServerJob, outside: &impl Outside, send: &dyn Fn(Mes
     }
 }
 
+/// It ends when a check's usual budget of time does.
+pub async fn out_of_time(outside: &impl Outside) -> Cutoff {
+    outside.wait(Budget::USUAL.seconds).await;
+    Cutoff::Time
+}
+
 async fn connect(setup: &Record, network: Rc<dyn Network>) -> Result<(Rc<Connection>, bool), Error> {
-    let connection = Connection::open(setup.env.id(), network).await?;
+    let connection = Connection::open(&setup.env, network).await?;
     connection.try_seed(&setup.options).await?;
     let has_one_session = connection.has_one_session().await;
     Ok((connection.into(), has_one_session))
@@ -124,7 +123,7 @@ async fn open(connection: &Connection, linked: &Record) -> Result<(Record, Optio
     for (number, action) in (1..).zip(&linked.actions) {
         // The rules may have changed since the link was made.
         if record.kept_results().and_then(<[_]>::last).is_some_and(|result| result["done"] == true)
-            && record.env.is_built()
+            && record.env.has_code()
         {
             break;
         }
@@ -138,73 +137,21 @@ async fn open(connection: &Connection, linked: &Record) -> Result<(Record, Optio
 
 async fn make_move(connection: Rc<Connection>, from: Record, request: Request) -> Result<Record, Error> {
     match request {
-        Request::Reset(seed, options) => connection.start(&Record::new(from.env, seed, options)).await,
+        Request::Reset(seed, options) => connection.start(&Record::new(&from.env, seed, options)).await,
         Request::Step { action, is_drawn } => match connection.extend(&from, &action).await {
             Err(error) if is_drawn && error.kind() == ErrorKind::InvalidAction => {
-                let (mut session, mut player) = (Continued::new(connection, from)?, RandomPlayer::default());
-                while take_turn(&mut session, &mut player).await?.is_none() {}
-                Ok(session.record)
+                let (random, mut refusal) = (from.env.policy("random", None)?, error);
+                let mut session = Continued::new(connection, from)?;
+                for refusals in 1..MOST_WASTED_TURNS {
+                    match take_turn(&mut session, &mut &random, refusals, &Scoring::default()).await {
+                        Ok(Ok(_)) => return Ok(session.record),
+                        Ok(Err(error)) => refusal = error,
+                        Err(failure) => return Err(Error::new(failure.message)),
+                    }
+                }
+                Err(refusal.at(&format!("{MOST_WASTED_TURNS} random actions in a row were refused. The last")))
             }
             outcome => outcome,
         },
     }
-}
-
-/// The players take turns at a batch of episodes, so that a run that is cancelled has some that both have played.
-/// The error is the message that ends the run.
-async fn compare(
-    connection: &Connection,
-    evaluation: &Evaluation,
-    has_random: bool,
-    code: Option<&str>,
-    outside: &impl Outside,
-    send: &dyn Fn(Message),
-) -> Result<(), ServerCompareMessage> {
-    let (python, codes_place) = (PythonEnvironment::behind(connection), usize::from(has_random));
-    let tell = |player, played| send(ServerCompareMessage::Played(player, played).into());
-    let mut code = code;
-    if let Some((environment, own)) = python.zip(code.filter(|code| is_python(code))) {
-        send(ServerCompareMessage::Started(1).into());
-        let has_played = environment.play(own, evaluation, &|played| tell(codes_place, played)).await;
-        code = code.filter(|_| !matches!(has_played, Ok(true)));
-        has_played.map_err(ServerCompareMessage::CodeFailed)?;
-    }
-    let code = code.map(|code| outside.code(code));
-    // One interpreter gains nothing from more sessions.
-    let most_sessions = if python.is_some() { 1 } else { USUAL_SESSIONS.min(evaluation.episodes as usize) };
-    let most_sessions = code.iter().map(Code::lanes).fold(most_sessions, usize::min);
-    let usage = Usage { most_sessions, step_limit: USUAL_STEP_LIMIT.1, keeps_results: true };
-    let stopped = |error| ServerCompareMessage::Ended(Err(error));
-    let backend = connection.backend(&evaluation.setup.options, usage).await.map_err(stopped)?;
-    send(ServerCompareMessage::Started(backend.most_sessions()).into());
-    let playing = async {
-        let batch = 4 * backend.most_sessions().max(3);
-        for first in (0..evaluation.episodes).step_by(batch) {
-            let episodes = first..evaluation.episodes.min(first + batch as u64);
-            let on_random = |episode, _: &_, outcome| {
-                match outcome {
-                    Ok((score, record)) => tell(0, vec![(episode, score, Some(record))]),
-                    Err(error) => send(ServerCompareMessage::Failed(error).into()),
-                }
-                Ok(())
-            };
-            if has_random {
-                let new_player = |_: &dyn Session| RandomPlayer::default();
-                play_on_server(evaluation, &backend, episodes.clone(), &new_player, on_random)
-                    .await
-                    .map_err(stopped)?;
-            }
-            if let Some(code) = &code {
-                let on_code = |episode, _: &_, outcome: Result<_, Fault>| {
-                    outcome.map(|(score, record)| tell(codes_place, vec![(episode, score, Some(record))]))
-                };
-                let by_code = play_on_server(evaluation, &backend, episodes, &|_| code.player(), on_code).await;
-                by_code.map_err(ServerCompareMessage::CodeFailed)?;
-            }
-        }
-        Ok(())
-    };
-    let ending = playing.await;
-    backend.close().await;
-    ending
 }

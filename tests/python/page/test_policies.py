@@ -24,10 +24,10 @@ def moves(page, code, firsts=(True,), seed=1):
     return page.value("choose", calls=[[0, is_first, seed, SEEN, [{"id": 9}], None] for is_first in firsts])
 
 
-def scores(page, environment, policy, seeds):
+def play(page, environment, policy, seeds):
     page.load(source(environment))
     page.value("load_policy", code=policy)
-    assert page.value("start_run", options={}, step_limit=50, flags=[])
+    page.value("start_run", options={}, step_limit=50, scored_fields=[], legal_lists=["legal_actions"])
     return page.ask("play", seeds=[[seed, seed + 1] for seed in seeds])
 
 
@@ -88,16 +88,18 @@ def test_code_that_is_no_policy_says_so(page, code, words):
         ("weather", "import numpy as np\ndef policy(obs): return str(np.random.choice(['on', 'off']))"),
     ],
 )
-def test_the_fast_loop_scores_what_plain_python_gives_for_the_same_actions(page, environment, policy):
-    for seed, (total, steps, is_won, record) in enumerate(scores(page, environment, policy, range(20))["value"]):
+def test_the_fast_loop_pays_what_plain_python_gives_for_the_same_actions(page, environment, policy):
+    batch = play(page, environment, policy, range(20))["value"]
+    records = page.value("records", positions=list(range(20)))
+    for seed, ((task, rewards, last), record) in enumerate(zip(batch["episodes"], records, strict=True)):
         results = asyncio.run(results_of(SOURCES[environment], seed, record["actions"]))
-        assert record["results"] == results
-        rewards = [result["reward"] for result in results[1:]]
-        assert (total, steps, is_won, results[-1]["done"]) == (sum(rewards), len(rewards), rewards[-1] > 0, True)
+        assert (record["results"], batch["new_tasks"][task]) == (results, results[0]["observation"])
+        assert (rewards, last["done"]) == ([result["reward"] for result in results[1:]], True)
 
 
-def test_the_fast_loop_cuts_off_an_endless_episode_and_names_a_refused_action(page):
-    ((_, steps, is_won, record),) = scores(page, "coding_env", "def policy(obs): return 'x = 1'", [0])["value"]
-    assert (steps, is_won, record["results"][-1]["cut_off"]) == (50, False, True)
-    message = scores(page, "grid", "def policy(obs): return 'north'", [0])["fault"]["message"]
-    assert message.startswith("episode 0, step 1: it returned 'north', which was refused: direction")
+def test_the_fast_loop_cuts_off_an_endless_episode_and_leaves_a_refused_action_to_the_page(page):
+    ((_, rewards, last),) = play(page, "coding_env", "def policy(obs): return 'x = 1'", [0])["value"]["episodes"]
+    (record,) = page.value("records", positions=[0])
+    assert (len(rewards), last["done"], record["results"][-1]["cut_off"]) == (50, False, True)
+    fault = play(page, "grid", "def policy(obs): return 'north'", [0])["fault"]
+    assert (fault["message"], fault.get("line")) == ("an action was refused", None)

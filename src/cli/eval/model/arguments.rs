@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use std::{env, io};
 
 use super::hackathon::HackathonLog;
-use crate::backend::Entry;
+use super::results_file::Destination;
+use crate::backend::Handle;
 use crate::cli::remote::read_seconds;
 use crate::cli::{files, tell};
 use crate::engine::{Error, listed};
@@ -13,6 +14,9 @@ use crate::json::Object;
 use crate::llm::{
     Client, Endpoint, HUGGING_FACE, LLAMA_CPP, OLDER_LLAMA_CPP_URL, OPENAI, PRESETS, Patience, Settings, read_sampling,
 };
+
+/// The most of a model's name that goes into a file's.
+const LONGEST_NAME_BYTES: usize = 100;
 
 #[derive(clap::Args)]
 #[group(id = "language_model", multiple = true, conflicts_with_all = ["threads", "records"])]
@@ -42,9 +46,12 @@ pub struct ModelArguments {
     /// Accept a move written as text where the rules ask for exactly one tool call, for endpoints that drop tools
     #[arg(long)]
     accept_text_moves: bool,
-    /// Write each rollout as it ends, in JSON Lines. Without a name, to ENV-MODEL.jsonl
+    /// The file to which each rollout is written as it ends, in JSON Lines: ENV-MODEL.jsonl if left out
     #[arg(short = 's', long, value_name = "FILE")]
     save_results: Option<Option<PathBuf>>,
+    /// Write no results file
+    #[arg(long, conflicts_with_all = ["save_results", "resume"])]
+    no_save: bool,
     /// Fields of the final state, or metrics, to add to each saved rollout, such as turn_count,total_reward
     #[arg(short = 'C', long, value_name = "NAMES", value_delimiter = ',', value_parser = |name: &str| Ok::<_, Error>(name.trim().to_owned()))]
     pub state_columns: Vec<String>,
@@ -60,10 +67,10 @@ pub struct ModelArguments {
     /// Keep each [END] line's score from 0.001 to 0.999, as the hackathon's validator demands
     #[arg(long, requires = "log_format")]
     clamp_score: bool,
-    /// Further tries of a request that failed
-    #[arg(long, value_name = "N", default_value_t = Patience::USUAL.retries)]
-    max_retries: u32,
-    /// The time within which those tries must start
+    /// The most further tries of a request that failed: as many as --retry-time allows if left out
+    #[arg(long, value_name = "N")]
+    max_retries: Option<u32>,
+    /// How long a request that fails is tried again
     #[arg(long, value_name = "SECONDS", default_value_t = Patience::USUAL.retry_seconds, value_parser = read_seconds)]
     retry_time: f64,
     /// The time that one request may take
@@ -85,18 +92,22 @@ impl ModelArguments {
         self.log_format.as_ref().map(|_| HackathonLog { clamps_score: self.clamp_score })
     }
 
-    pub fn is_resuming(&self) -> bool {
-        self.resume.is_some()
-    }
-
-    pub fn results_path(&self, env: &Entry, model: &str) -> Option<PathBuf> {
-        let usual = || {
-            let plain = model.replace(|c: char| !c.is_alphanumeric() && !matches!(c, '.' | '-'), "_");
-            format!("{}-{plain}.jsonl", env.file_name()).into()
+    /// A run may cost money, so it is saved unless the user says otherwise.
+    pub fn destination(&self, env: &Handle, model: &str) -> Option<Destination> {
+        let plain = model.replace(|c: char| !c.is_alphanumeric() && !matches!(c, '.' | '-'), "_");
+        let stem = format!("{}-{}", env.file_name(), &plain[..plain.floor_char_boundary(LONGEST_NAME_BYTES)]);
+        let numbered = |number| {
+            PathBuf::from(if number == 1 { format!("{stem}.jsonl") } else { format!("{stem}-{number}.jsonl") })
         };
-        let mut flags = self.resume.iter().chain(&self.save_results).peekable();
-        flags.peek()?;
-        Some(flags.flatten().next().cloned().unwrap_or_else(usual))
+        let first_free = (1..).find(|&number| !numbered(number).exists())?;
+        let is_resumed = self.resume.is_some();
+        let usual = || numbered(if is_resumed { 1.max(first_free - 1) } else { first_free });
+        let path = self.resume.iter().chain(&self.save_results).flatten().next().cloned().unwrap_or_else(usual);
+        (!self.no_save).then_some(Destination {
+            path,
+            is_resumed,
+            is_asked_for: is_resumed || self.save_results.is_some(),
+        })
     }
 
     pub fn client(&self) -> io::Result<Client> {

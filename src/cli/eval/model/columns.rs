@@ -19,11 +19,16 @@ const ALWAYS_SAVED: [&str; 10] = [
     "conversation",
     "turns",
 ];
-const OF_EVERY_ROLLOUT: [&str; 3] = ["total_reward", "turn_count", "penalty"];
+const OF_EVERY_ROLLOUT: [&str; 7] =
+    ["episode_id", "step_count", "reward", "solved", "total_reward", "turn_count", "penalty"];
 
-/// `episode` is any episode of the run.
-pub fn check(names: &[String], episode: &AnyEpisode) -> Result<(), Error> {
-    let own = [episode.state(), episode.metrics()].into_iter().flat_map(members).map(|(name, _)| name);
+/// `episode` is any episode of the run, if the rules are at hand.
+pub fn check(names: &[String], episode: Option<&AnyEpisode>) -> Result<(), Error> {
+    let own = episode
+        .into_iter()
+        .flat_map(|episode| [episode.state(), episode.metrics()])
+        .flat_map(members)
+        .map(|(name, _)| name);
     let mut known: Vec<String> =
         own.chain(OF_EVERY_ROLLOUT.into_iter().chain(MODEL_METRICS).map(String::from)).collect();
     known.sort();

@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::json::{Options, plain_text};
-use crate::llm::{RolloutResult, one_line};
+use crate::llm::RolloutResult;
+use crate::player::one_line;
 
 #[derive(Clone, Copy)]
 pub struct HackathonLog {
@@ -14,7 +15,7 @@ pub struct HackathonLog {
 
 impl HackathonLog {
     pub fn print(self, result: &RolloutResult, output: &mut impl Write) -> io::Result<()> {
-        let (env, turns) = (result.record.env, &result.conversation.turns);
+        let (env, turns) = (&result.record.env, &result.conversation.turns);
         print_start(env, &result.record.options, &result.settings.model, output)?;
         for (step, exchange) in (1..).zip(result.conversation.exchanges()) {
             let turn = exchange.turn;
@@ -35,7 +36,7 @@ impl HackathonLog {
     /// Prints the lines of a run that failed before its first request.
     pub fn print_failed_start(
         self,
-        env: &Entry,
+        env: &Handle,
         options: &Options,
         model: &str,
         output: &mut impl Write,
@@ -58,7 +59,7 @@ impl HackathonLog {
 }
 
 /// The task is the value of the `task` option, or else the environment's id.
-fn print_start(env: &Entry, options: &Options, model: &str, output: &mut impl Write) -> io::Result<()> {
+fn print_start(env: &Handle, options: &Options, model: &str, output: &mut impl Write) -> io::Result<()> {
     let task = options
         .get("task")
         .map(|task| &**task)

@@ -1,25 +1,24 @@
 //! The command's transport. ureq blocks, so each request under way has a thread.
 
-use std::cell::Cell;
-use std::time::{Duration, Instant, UNIX_EPOCH};
+use std::time::{Duration, UNIX_EPOCH};
+
+use futures_util::future::LocalBoxFuture;
 
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, Proxy, RequestBuilder};
 
 use super::Progress;
-use crate::llm::{Cause, Endpoint, Failure, MAX_REPLY_BYTES, Request, Response, Tokens, Transport};
-
-const STOP_CHECK: Duration = Duration::from_millis(50);
+use crate::llm::{Endpoint, MAX_REPLY_BYTES, Request, Response, Tokens, Transport};
+use crate::player::{Cause, Failure};
 
 pub struct Http<'a> {
     agent: Agent,
     origin: &'a str,
     progress: &'a Progress,
-    is_stopped: &'a Cell<bool>,
 }
 
 impl<'a> Http<'a> {
-    pub fn new(endpoint: &'a Endpoint, connections: usize, progress: &'a Progress, is_stopped: &'a Cell<bool>) -> Self {
+    pub fn new(endpoint: &'a Endpoint, connections: usize, progress: &'a Progress) -> Self {
         let config = Agent::config_builder()
             .http_status_as_error(false)
             .max_redirects(0)
@@ -28,7 +27,7 @@ impl<'a> Http<'a> {
             .proxy(Proxy::try_from_env().filter(|_| !endpoint.is_loopback()))
             .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
             .user_agent(concat!("openenv-playground/", env!("CARGO_PKG_VERSION")));
-        Self { agent: config.build().into(), origin: &endpoint.origin, progress, is_stopped }
+        Self { agent: config.build().into(), origin: &endpoint.origin, progress }
     }
 }
 
@@ -53,11 +52,8 @@ fn prepared<B>(builder: RequestBuilder<B>, request: &Request) -> RequestBuilder<
     request.key.into_iter().fold(builder, |builder, key| builder.header("authorization", format!("Bearer {key}")))
 }
 
-impl Transport for Http<'_> {
-    async fn send(&self, request: Request<'_>) -> Result<Response, Failure> {
-        if self.is_stopped.get() {
-            return Err(Failure::new(Cause::Stopped, "the run was stopped"));
-        }
+impl Http<'_> {
+    async fn send_aside(&self, request: Request<'_>) -> Result<Response, Failure> {
         let Request { url, key, body, timeout_seconds } = request;
         let (agent, key) = (self.agent.clone(), key.map(String::from));
         let send = move || exchange(&agent, &Request { url, key: key.as_deref(), body, timeout_seconds });
@@ -69,15 +65,19 @@ impl Transport for Http<'_> {
             other => Failure::new(Cause::Unreachable, format!("{} could not be reached: {other}", self.origin)),
         })
     }
+}
 
-    async fn wait(&self, seconds: f64, after: &Failure) {
+impl Transport for Http<'_> {
+    fn send<'a>(&'a self, request: Request<'a>) -> LocalBoxFuture<'a, Result<Response, Failure>> {
+        Box::pin(self.send_aside(request))
+    }
+
+    fn wait(&self, seconds: f64) -> LocalBoxFuture<'_, ()> {
+        Box::pin(tokio::time::sleep(Duration::from_secs_f64(seconds)))
+    }
+
+    fn note_retry(&self, after: &Failure) {
         self.progress.note_retry(after);
-        let end = Instant::now() + Duration::from_secs_f64(seconds);
-        while let Some(left) = end.checked_duration_since(Instant::now())
-            && !self.is_stopped.get()
-        {
-            tokio::time::sleep(left.min(STOP_CHECK)).await;
-        }
     }
 
     fn note_reply(&self, _tokens: Tokens) {

@@ -1,175 +1,181 @@
 //! `eval --model`: a language model plays the episodes, several at a time.
 
+mod advice;
 mod arguments;
 mod columns;
-mod ending;
 mod hackathon;
 mod http;
 mod progress;
 mod results_file;
 
-use std::cell::Cell;
 use std::collections::HashSet;
 use std::io::{self, Write};
-use std::rc::Rc;
-use std::time::Instant;
+use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
-use tokio::runtime::Runtime;
+use serde_json::json;
+use tokio_util::sync::CancellationToken;
 
 pub use arguments::ModelArguments;
-use ending::Ending;
 use http::Http;
 use progress::Progress;
-use results_file::ResultsFile;
+use results_file::{Destination, ResultsFile, Resumed};
 
-use super::{Arguments, output};
-use crate::backend::Registry;
-use crate::cli::{remote, tell};
-use crate::engine::with_commas;
-use crate::eval::Evaluation;
-use crate::llm::{Client, Finished, MODEL_METRICS, ModelEvaluation, Plan};
+use super::play::{Played, until_interrupted};
+use super::{Arguments, Plan};
+use crate::backend::{Backend, Handle, LocalSession, Registry, Session};
+use crate::cli::tell;
+use crate::engine::{Error, with_commas};
+use crate::eval::{Counts, Entrant, Evaluation, Model, Rollout, Runner, Tally};
+use crate::json::{Object, members};
+use crate::llm::{Client, RolloutResult, most_turns};
+use crate::player::Cause;
+use crate::remote::Connection;
 
-const USUAL_EXAMPLES: u64 = 5;
-/// An endpoint that fails this many rollouts in a row is taken to be down.
-const MOST_FAILURES_IN_A_ROW: usize = 20;
+pub const USUAL_EXAMPLES: u64 = 5;
+const MOST_ROLLOUTS: u64 = 1_000_000;
+/// The model's position among the players.
+const FIRST: usize = 0;
 
-struct Run<'a> {
+pub struct ModelRun<'a> {
     arguments: &'a ModelArguments,
     client: Client,
-    scores: ModelEvaluation,
-    file: Option<ResultsFile>,
-    /// The numbers of the rollouts that the file already has.
-    resumed: HashSet<u64>,
+    destination: Option<Destination>,
 }
 
-pub fn run(
-    registry: &Registry,
-    all: &Arguments,
-    arguments: &ModelArguments,
-    output: &mut impl Write,
-) -> io::Result<()> {
-    let runtime = remote::runtime()?;
-    let outcome = run_on(&runtime, registry, all, arguments, output);
-    // After an error, a request that nobody waits for must not hold up the exit.
-    runtime.shutdown_background();
-    outcome
+/// What a model's run used, and what it left behind.
+#[derive(Default)]
+pub struct Spent {
+    model: String,
+    /// Prompt and completion tokens, including those of failed rollouts.
+    tokens: [u64; 2],
+    /// Those of the run and of each rollout, once each.
+    caveats: Vec<String>,
+    /// The results file.
+    pub path: Option<PathBuf>,
 }
 
-fn run_on(
-    runtime: &Runtime,
-    registry: &Registry,
-    all: &Arguments,
-    arguments: &ModelArguments,
-    output: &mut impl Write,
-) -> io::Result<()> {
-    let mut run = runtime.block_on(Run::prepare(registry, all, arguments)).inspect_err(|_| {
-        if let Some(log) = arguments.hackathon_log() {
-            let (env, options) = all.setup.env_and_options();
-            let _ = log.print_failed_start(env, &options, &arguments.name().unwrap_or_default(), output);
-        }
-    })?;
-    let started = Instant::now();
-    let is_interrupted = run.play(runtime, output)?;
-    run.summarise(all, started.elapsed().as_secs_f64(), output)?;
-    let results_file = run.file.as_ref().map(ResultsFile::path);
-    Ending { scores: &run.scores, endpoint: &run.client.endpoint, results_file, is_interrupted }.into_result()
-}
-
-impl<'a> Run<'a> {
-    async fn prepare(registry: &Registry, all: &Arguments, arguments: &'a ModelArguments) -> io::Result<Self> {
-        let mut setup = all.setup.record()?;
-        let server = match setup.env.is_outside() {
-            true => Some((Rc::new(all.server.connect(&mut setup).await?), all.server.step_limit())),
-            false => None,
-        };
-        let policies = super::policies(registry, all, &mut setup)?;
+impl<'a> ModelRun<'a> {
+    pub fn new(arguments: &'a ModelArguments, env: &Handle) -> io::Result<Self> {
         let client = arguments.client()?;
-        let (env, examples) = (setup.env, all.example_count(USUAL_EXAMPLES));
-        let mut plan = Plan::new(Evaluation::new(setup, examples, policies)?, arguments.rollouts_per_example)?;
-        plan.server = server;
-        columns::check(&arguments.state_columns, plan.evaluation.backend.any_episode())?;
-        plan.play_ahead().await?;
-        let mut scores = ModelEvaluation::new(plan, &client.settings.model);
-        let path = arguments.results_path(env, &client.settings.model);
-        all.check_outputs(path.as_deref())?;
-        let mut resumed = HashSet::new();
-        let file = path.map(|path| match arguments.is_resuming() {
-            true => ResultsFile::resume(
-                registry,
-                path,
-                &client.settings,
-                &arguments.state_columns,
-                &mut scores,
-                &mut resumed,
-            ),
-            false => ResultsFile::create(path),
-        });
-        Ok(Self { arguments, file: file.transpose()?, client, scores, resumed })
+        Ok(Self { destination: arguments.destination(env, &client.settings.model), arguments, client })
     }
 
-    /// Returns whether Ctrl-C cut the run short.
-    fn play(&mut self, runtime: &Runtime, output: &mut impl Write) -> io::Result<bool> {
-        let Self { arguments, client, scores, file, resumed } = self;
-        let (plan, at_a_time) = (scores.plan.clone(), usize::from(arguments.max_concurrent));
-        let (progress, is_stopped) = (Progress::new(client, scores, arguments.tui), Cell::new(false));
-        let http = Http::new(&client.endpoint, at_a_time, &progress, &is_stopped);
-        let numbers = (0..plan.rollout_count()).filter(|number| !resumed.contains(number));
-        let mut failures_in_a_row = 0;
-        let on_finished = |finished: Finished| {
-            let mut result = plan.result(&finished, &client.settings);
+    pub fn check(&self, evaluation: &Evaluation) -> Result<(), Error> {
+        if evaluation.episodes.saturating_mul(self.arguments.rollouts_per_example) > MOST_ROLLOUTS {
+            return Err(Error::new(format!("a model's evaluation has 1 to {} rollouts", with_commas(MOST_ROLLOUTS))));
+        }
+        columns::check(&self.arguments.state_columns, evaluation.local.as_ref().map(|local| local.any_episode()))
+    }
+
+    /// The results file, if the user asked for one.
+    pub fn named_path(&self) -> Option<&Path> {
+        self.destination.as_ref().filter(|destination| destination.is_asked_for).map(|destination| &*destination.path)
+    }
+
+    pub fn most_sessions(&self, evaluation: &Evaluation) -> usize {
+        usize::from(self.arguments.max_concurrent)
+            .min((evaluation.episodes * self.arguments.rollouts_per_example) as usize)
+    }
+
+    /// Whether standard output has a log in it, so that the table must go elsewhere.
+    pub fn owns_output(&self) -> bool {
+        self.arguments.hackathon_log().is_some()
+    }
+
+    pub fn advice(&self, cause: Cause) -> String {
+        advice::about(cause, &self.client.endpoint)
+    }
+
+    pub async fn play(
+        &self,
+        registry: &Registry,
+        plan: &Plan<'_>,
+        backend: &dyn Backend,
+        interrupt: &CancellationToken,
+        output: &mut impl Write,
+    ) -> io::Result<Played> {
+        let (Self { arguments, client, .. }, evaluation) = (self, &plan.evaluation);
+        let (rollouts_per_example, at_a_time) = (arguments.rollouts_per_example, usize::from(arguments.max_concurrent));
+        let progress = Progress::new(evaluation.episodes * rollouts_per_example, arguments.tui);
+        let http = Http::new(&client.endpoint, at_a_time, &progress);
+        let model = Model { client, transport: &http, rollouts_per_example, at_a_time };
+        let entrants: Vec<Entrant> =
+            [Entrant::Model(model)].into_iter().chain(plan.policies.iter().map(Entrant::Policy)).collect();
+        let runner = Runner::new(evaluation, backend, &entrants, false);
+        let (mut tally, mut numbers) = (runner.empty_tally(), HashSet::new());
+        let mut spent = Spent { model: client.settings.model.clone(), ..Spent::default() };
+        let mut on_kept = |number, result: &RolloutResult| {
+            spent.add(result.conversation.tokens(), result);
+            numbers.insert(number)
+        };
+        let resumed = Resumed { registry, evaluation, model, runner: &runner, columns: &arguments.state_columns };
+        let opened = ResultsFile::of(self.destination.as_ref(), &resumed, &mut tally, &mut on_kept).await;
+        let mut file = opened.inspect_err(|_| log_failed_start(plan.arguments, output))?;
+        progress.begin(client, numbers.len() as u64, most_requests(plan));
+
+        let of_server = plan.connection.iter().flat_map(Connection::caveats).collect::<Vec<_>>();
+        let on_rollout = |rollout: Rollout, tally: &Tally| {
+            if rollout.player != FIRST {
+                return Ok(());
+            }
+            let mut result = rollout.to_result(model, &evaluation.scoring, &of_server);
             columns::add(&arguments.state_columns, &mut result)?;
             file.iter_mut().try_for_each(|file| file.append(&result))?;
-            scores.add(&finished)?;
+            spent.add(rollout.dialogue.map(|dialogue| dialogue.tokens()).unwrap_or_default(), &result);
             if let Some(log) = arguments.hackathon_log() {
                 progress.suspend(|| log.print(&result, output))?;
             }
-            progress.count_rollout(scores);
-            failures_in_a_row = if finished.failure.is_some() { failures_in_a_row + 1 } else { 0 };
-            if let Some(failure) = finished.failure.filter(|_| !is_stopped.get()) {
-                is_stopped.set(failure.cause.ends_run() || failures_in_a_row >= MOST_FAILURES_IN_A_ROW);
-            }
-            io::Result::Ok(())
+            progress.count_rollout(rollout.outcome.is_ok(), || evaluation.report(tally));
+            Ok(())
         };
-        let numbers = numbers.take_while(|_| !is_stopped.get());
-        runtime.block_on(async {
-            tokio::select! {
-                biased;
-                Ok(()) = tokio::signal::ctrl_c() => Ok(true),
-                outcome = plan.play(numbers, at_a_time, client, &http, on_finished) => outcome.map(|()| false),
-            }
-        })
+        let is_done = |player, number| player == FIRST && numbers.contains(&number);
+        until_interrupted(&runner, plan, &is_done, &mut tally, interrupt, on_rollout).await?;
+        spent.caveats.retain(|caveat| !of_server.contains(caveat));
+        spent.path = file.and_then(ResultsFile::finish);
+        Ok(Played { spent: Some(spent), ..Played::of(tally) })
     }
+}
 
-    fn summarise(&self, arguments: &Arguments, seconds: f64, output: &mut impl Write) -> io::Result<()> {
-        let (scores, mut report) = (&self.scores, self.scores.report());
-        let [prompt_tokens, completion_tokens] = scores.tokens;
-        if arguments.json {
-            // Programs that read this expect every player to have the same keys.
-            for policy in report.policies.iter_mut().skip(1) {
-                policy.metrics.extend(MODEL_METRICS.map(|name| (name.into(), Value::Null)));
-            }
-            let by_cause = scores.failures.0.iter().map(|(count, failure)| (failure.cause.name(), *count));
-            let figures = json!({
-                "model": self.client.settings.model, "errors": scores.errors(), "errors_by_cause": by_cause.collect::<Value>(),
-                "not_started": scores.unfinished(), "caveat": self.client.caveat(),
-                "prompt_tokens": prompt_tokens, "completion_tokens": completion_tokens,
-            });
-            let mut summary = output::as_json(&self.scores.plan.evaluation.setup, &report, seconds);
-            output::add_missing(&mut summary, figures);
-            writeln!(output, "{}", Value::from(summary))?;
-        } else {
-            let [errors, prompt, completion] = [scores.errors(), prompt_tokens, completion_tokens].map(with_commas);
-            let text = output::as_text(&self.scores.plan.evaluation.setup, &report, seconds)
-                + &format!("\nerrors: {errors}, prompt tokens: {prompt}, completion tokens: {completion}");
-            match self.arguments.hackathon_log().is_some() {
-                true => tell(&text),
-                false => writeln!(output, "{text}")?,
+/// The most requests that one rollout can take, apart from retries.
+fn most_requests(Plan { arguments, evaluation, .. }: &Plan) -> u64 {
+    let Some(local) = &evaluation.local else { return arguments.server.usage().step_limit.into() };
+    most_turns(&LocalSession { env: evaluation.setup.env.clone(), episode: local.any_episode().clone() }.terms())
+}
+
+/// The hackathon's log must have its lines even if the run fails before its first request.
+pub fn log_failed_start(arguments: &Arguments, output: &mut impl Write) {
+    let Some((model, log)) = arguments.model.as_ref().and_then(|model| Some((model, model.hackathon_log()?))) else {
+        return;
+    };
+    let (env, options) = arguments.setup.env_and_options();
+    let _ = log.print_failed_start(&env, &options, &model.name().unwrap_or_default(), output);
+}
+
+impl Spent {
+    fn add(&mut self, tokens: [u64; 2], result: &RolloutResult) {
+        self.tokens.iter_mut().zip(tokens).for_each(|(total, count)| *total += count);
+        for caveat in &result.caveats {
+            if !self.caveats.contains(caveat) {
+                self.caveats.push(caveat.clone());
             }
         }
-        output.flush()?;
-        self.client.caveat().into_iter().for_each(tell);
-        self.file.iter().for_each(|file| tell(&format!("The rollouts are in {}.", file.path().display())));
-        output::write_csv(arguments.csv.as_deref(), &self.scores.plan.evaluation.setup, &report)
+    }
+
+    pub fn figures(&self) -> Object {
+        let [prompt_tokens, completion_tokens] = self.tokens;
+        let caveat = (!self.caveats.is_empty()).then(|| self.caveats.join(" "));
+        members(
+            json!({"model": self.model, "caveat": caveat, "prompt_tokens": prompt_tokens, "completion_tokens": completion_tokens}),
+        )
+    }
+
+    pub fn line(&self, counts: &Counts) -> String {
+        let [errors, prompt, completion] = [counts.errors(), self.tokens[0], self.tokens[1]].map(with_commas);
+        format!("errors: {errors}, prompt tokens: {prompt}, completion tokens: {completion}")
+    }
+
+    pub fn tell(&self) {
+        self.caveats.iter().for_each(|caveat| tell(caveat));
+        self.path.iter().for_each(|path| tell(&format!("The rollouts are in {}.", path.display())));
     }
 }

@@ -7,7 +7,9 @@ use indicatif::ProgressBar;
 
 use crate::cli::{progress_bar, table, tell};
 use crate::engine::{counted, with_commas};
-use crate::llm::{Client, Failure, ModelEvaluation};
+use crate::eval::Report;
+use crate::llm::Client;
+use crate::player::Failure;
 
 const LOG_EVERY: Duration = Duration::from_secs(10);
 /// The columns up to the mean return, which fit a narrow terminal.
@@ -29,18 +31,23 @@ struct Counts {
 }
 
 impl Progress {
-    pub fn new(client: &Client, scores: &ModelEvaluation, wants_table: bool) -> Self {
-        let left = counted((scores.plan.rollout_count() - scores.episodes()) as usize, "rollout");
+    pub fn new(rollouts: u64, wants_table: bool) -> Self {
+        let bar = progress_bar(rollouts, "rollout");
+        let counts = Counts { turns: 0, errors: 0, table: String::new(), logged: Instant::now(), retry_told: None };
+        Self { shows_table: wants_table && !bar.is_hidden(), bar, counts: RefCell::new(counts) }
+    }
+
+    /// `resumed` rollouts are finished already.
+    pub fn begin(&self, client: &Client, resumed: u64, most_requests: u64) {
+        let left = counted((self.bar.length().unwrap_or(0) - resumed) as usize, "rollout");
         let key = if client.endpoint.key().is_some() { "with a key" } else { "without a key" };
         let (model, address) = (&client.settings.model, client.endpoint.address());
         tell(&format!(
             "{left} of {model} at {address}, {key}. Each takes at most {} requests.",
-            with_commas(scores.plan.most_turns())
+            with_commas(most_requests)
         ));
-        let bar = progress_bar(scores.plan.rollout_count(), "rollout").with_position(scores.episodes());
-        bar.enable_steady_tick(Duration::from_secs(1));
-        let counts = Counts { turns: 0, errors: 0, table: String::new(), logged: Instant::now(), retry_told: None };
-        Self { shows_table: wants_table && !bar.is_hidden(), bar, counts: RefCell::new(counts) }
+        self.bar.set_position(resumed);
+        self.bar.enable_steady_tick(Duration::from_secs(1));
     }
 
     pub fn count_turn(&self) {
@@ -49,11 +56,11 @@ impl Progress {
         self.show(&mut counts);
     }
 
-    pub fn count_rollout(&self, scores: &ModelEvaluation) {
+    pub fn count_rollout(&self, is_scored: bool, report: impl FnOnce() -> Report) {
         let mut counts = self.counts.borrow_mut();
-        counts.errors = scores.errors();
-        if self.shows_table && scores.episodes() > 0 {
-            let rows = scores.report().table().into_iter().map(|row| row.into_iter().take(LIVE_COLUMNS).collect());
+        counts.errors += u64::from(!is_scored);
+        if self.shows_table && is_scored {
+            let rows = report().table().into_iter().map(|row| row.into_iter().take(LIVE_COLUMNS).collect());
             counts.table = format!("\n\n{}", table::aligned(rows.collect()));
         }
         self.bar.inc(1);

@@ -16,8 +16,8 @@ use super::task::Spawned;
 use crate::backend::Session;
 use crate::engine::{Error, Stream};
 use crate::json::{plain_text, shown};
-use crate::player::{Move, Player};
-use crate::ui::work::{Code, Fault, Sandbox, prepare};
+use crate::player::{Code, Failure, Fault, Move, Player};
+use crate::ui::work::{Sandbox, prepare};
 
 /// JavaScript plays this many episodes side by side, since a message to its worker costs far more than a step.
 const JAVASCRIPT_LANES: usize = 50;
@@ -83,20 +83,24 @@ async fn load(code: String, line: Rc<Line>) -> Loaded {
     Ok((serde_json::from_value(names).unwrap_or_default(), log))
 }
 
-impl Code for UsersCode {
-    type Player = CodePlayer;
-
-    async fn names(&self) -> Result<Vec<String>, Fault> {
-        self.0.loaded.clone().await.map(|(names, _)| names)
-    }
-
-    fn player(&self) -> CodePlayer {
+impl UsersCode {
+    pub fn new_player(&self) -> CodePlayer {
         let mut is_taken = self.0.is_lane_taken.borrow_mut();
         let lane = is_taken.iter().position(|is_taken| !is_taken).unwrap_or(is_taken.len());
         let lanes = is_taken.len().max(lane + 1);
         is_taken.resize(lanes, true);
         is_taken[lane] = true;
         CodePlayer { running: Rc::clone(&self.0), lane, latest: None }
+    }
+}
+
+impl Code for UsersCode {
+    fn names(&self) -> LocalBoxFuture<'_, Result<Vec<String>, Fault>> {
+        self.0.loaded.clone().map(|loaded| loaded.map(|(names, _)| names)).boxed_local()
+    }
+
+    fn player(&self) -> Box<dyn Player> {
+        Box::new(self.new_player())
     }
 
     /// One instance of a Python policy plays the whole run, as in the OpenEnv course.
@@ -111,31 +115,27 @@ impl CodePlayer {
         self.latest.as_ref().map(|(_, log)| log.to_vec()).unwrap_or_default()
     }
 
-    fn refusal(&self, error: Error) -> Fault {
-        Fault { log: self.log(), is_refusal: true, ..error.into() }
-    }
-}
-
-impl Player for CodePlayer {
-    type Failure = Fault;
-
     /// The code may return an action, its short name, or the word for its id.
-    async fn choose(&mut self, session: &dyn Session) -> Result<Move, Fault> {
-        let (progress, env) = (session.progress(), session.description());
-        let seed = Stream::for_policy(progress.seed, progress.step_count).next_seed() as u32;
+    async fn call(&mut self, session: &dyn Session, refusals: u32) -> Result<Move, Fault> {
+        let (progress, env, episode) = (session.progress(), session.env(), session.episode());
+        let mut stream = Stream::for_policy(progress.seed, progress.step_count);
+        // Code that draws at random gets other numbers after each refusal.
+        let seed = (0..=refusals).fold(0, |_, _| stream.next_seed() as u32);
         let call = json!([
             self.lane,
             self.latest.is_none(),
             seed,
-            session.observation(),
-            session.legal_actions(),
+            episode.own_observation(),
+            episode.legal_actions(),
             progress.reward
         ]);
         let (asker, answer) = oneshot::channel();
         let _ = self.running.calls.unbounded_send((call, asker));
         let (returned, _) = self.latest.insert(answer.await.map_err(|_| Error::new("its sandbox has ended"))??);
         Ok(Move::Act(match &*returned {
-            Value::Null => return Err(self.refusal(Error::new("it returned nothing; return an action"))),
+            Value::Null => {
+                return Err(Fault { log: self.log(), ..Error::new("it returned nothing; return an action").into() });
+            }
             Value::Object(_) => returned.clone(),
             other => {
                 let id = env.action_words.iter().position(|word| other == word);
@@ -143,12 +143,16 @@ impl Player for CodePlayer {
             }
         }))
     }
+}
 
-    fn hear(&mut self, outcome: Result<&Value, Error>, _session: &dyn Session) -> Result<(), Fault> {
-        outcome.map(drop).map_err(|error| {
-            let returned = self.latest.as_ref().map(|(returned, _)| shown(returned)).unwrap_or_default();
-            self.refusal(error.at(&format!("it returned {returned}, which was refused")))
-        })
+impl Player for CodePlayer {
+    fn choose<'a>(&'a mut self, session: &'a dyn Session, refusals: u32) -> LocalBoxFuture<'a, Result<Move, Failure>> {
+        Box::pin(async move { Ok(self.call(session, refusals).await?) })
+    }
+
+    fn explain(&self, refusal: Error) -> Error {
+        let returned = self.latest.as_ref().map(|(returned, _)| shown(returned)).unwrap_or_default();
+        refusal.at(&format!("it returned {returned}, which was refused"))
     }
 }
 

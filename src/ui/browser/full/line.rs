@@ -15,8 +15,9 @@ use web_sys::{MessageEvent, MessagePort};
 
 use super::frame::{Frame, Language};
 use super::task::{Spawned, within};
+use crate::player::Fault;
 use crate::remote::MAX_MESSAGE_BYTES;
-use crate::ui::work::{Answer, Fault, Sandbox};
+use crate::ui::work::{Answer, Sandbox};
 
 const JAVASCRIPT_SECONDS: f64 = 3.0;
 /// Python keeps shorter limits itself, and can then name the line. This one is for code that gets round them.

@@ -35,7 +35,7 @@ pub use worker::serve_jobs;
 use super::{fetch, files, services};
 use crate::backend::Session;
 use crate::engine::Error;
-use crate::player::take_turn;
+use crate::player::{Fault, Scoring, take_turn};
 use crate::ui::state::full::server::WatchMessage;
 use crate::ui::state::full::{
     CodeAnswer, CompareMessage, EditMessage, FullEffect, FullMessage, LearnMessage, LessonMessage, ReadFile, Task,
@@ -43,7 +43,7 @@ use crate::ui::state::full::{
 use crate::ui::state::{Message, Position};
 use crate::ui::view::Dispatch;
 use crate::ui::view::full::{HEADING_ID, follow_latest, scroll_to_task_outcome};
-use crate::ui::work::{Code, on_server};
+use crate::ui::work::on_server;
 
 const WATCH_EVERY_MS: u32 = 1000;
 
@@ -135,9 +135,7 @@ impl FullEffects {
                 self.spawn(Task::Move, llm::ask(question, client, session, *dialogue, dispatch));
             }
             FullEffect::TestModel { client, session } => self.spawn(Task::ModelTest, llm::test(client, session)),
-            FullEffect::EvaluateModel { client, plan, numbers } => {
-                self.spawn(Task::ModelEvaluation, llm::evaluate(client, plan, numbers, dispatch));
-            }
+
             FullEffect::OnServer(task, job) => {
                 let browser = self.browser.clone();
                 self.spawn(task, async move { on_server(*job, &*browser, &|message| dispatch.emit(message)).await });
@@ -198,9 +196,10 @@ async fn ask_code(
     let kept = idle.take().filter(|kept| kept.code == code && kept.next == (position.episode, position.cursor));
     let mut player = match kept {
         Some(kept) => kept.player,
-        None => browser.own_code(&code).player(),
+        None => browser.own_code(&code).new_player(),
     };
-    let (action, log) = (take_turn(&mut *session, &mut player).await?, player.log());
+    let (turn, log) = (take_turn(&mut *session, &mut player, 0, &Scoring::default()).await?, player.log());
+    let action = turn.map_err(|refusal| Fault { log: log.clone(), ..refusal.into() })?;
     idle.replace(Some(IdleCode { player, code, next: (position.episode, position.cursor + 1) }));
-    Ok((action, log))
+    Ok((Some(action), log))
 }

@@ -8,7 +8,9 @@ use super::code::UsersCode;
 use super::frame::Language;
 use super::line::{KeptPython, Line};
 use super::socket::Web;
-use crate::record::outside::Address;
+use super::transport::Fetch;
+use crate::backend::Address;
+use crate::llm::Transport;
 use crate::remote::Network;
 use crate::ui::work::{Outside, Sandbox};
 
@@ -33,6 +35,10 @@ impl Outside for Browser {
 
     fn network(&self, route: Address) -> Rc<dyn Network> {
         Rc::new(Web(route))
+    }
+
+    fn transport(&self) -> impl Transport {
+        Fetch::default()
     }
 
     fn code(&self, code: &str) -> UsersCode {

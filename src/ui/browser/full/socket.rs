@@ -12,9 +12,9 @@ use web_sys::js_sys::Date;
 use web_sys::{MessageEvent, ReferrerPolicy, RequestCredentials, RequestInit, RequestRedirect, Response, WebSocket};
 
 use super::task::within;
+use crate::backend::Address;
 use crate::backend::Pending;
 use crate::engine::{Error, ErrorKind};
-use crate::record::outside::Address;
 use crate::remote::{CONNECT_SECONDS, MAX_MESSAGE_BYTES, Network, REPLY_SECONDS, Socket, closed, silent, too_large};
 
 const LEAVING_SECONDS: f64 = 2.0;

@@ -1,5 +1,6 @@
 //! The page's transport. Dropping its work aborts the request.
 
+use futures_util::future::LocalBoxFuture;
 use gloo::timers::callback::Timeout;
 use gloo::timers::future::TimeoutFuture;
 use gloo::utils::window;
@@ -11,12 +12,12 @@ use web_sys::{
 };
 use yew::Callback;
 
-use crate::llm::{Cause, Failure, MAX_REPLY_BYTES, Request, Response, Tokens, Transport};
+use crate::llm::{MAX_REPLY_BYTES, Request, Response, Transport};
+use crate::player::{Cause, Failure};
 
 #[derive(Default)]
 pub struct Fetch {
     pub on_retry: Callback<Failure>,
-    pub on_reply: Callback<Tokens>,
 }
 
 struct AbortOnDrop(AbortController);
@@ -27,29 +28,31 @@ impl Drop for AbortOnDrop {
     }
 }
 
+async fn send(request: Request<'_>) -> Result<Response, Failure> {
+    // Browsers keep the reason from the page.
+    let unreachable = || Failure::new(Cause::Unreachable, "the endpoint could not be reached, or refused this page");
+    let controller = AbortOnDrop(AbortController::new().map_err(|_| unreachable())?);
+    let for_timer = controller.0.clone();
+    let _timer = Timeout::new((1000.0 * request.timeout_seconds) as u32, move || for_timer.abort());
+    match exchange(&request, &controller.0).await {
+        Ok(response) if response.body.len() > MAX_REPLY_BYTES => Err(Failure::too_large()),
+        Ok(response) => Ok(response),
+        Err(_) if controller.0.signal().aborted() => Err(Failure::timed_out(request.timeout_seconds)),
+        Err(_) => Err(unreachable()),
+    }
+}
+
 impl Transport for Fetch {
-    async fn send(&self, request: Request<'_>) -> Result<Response, Failure> {
-        // Browsers keep the reason from the page.
-        let unreachable =
-            || Failure::new(Cause::Unreachable, "the endpoint could not be reached, or refused this page");
-        let controller = AbortOnDrop(AbortController::new().map_err(|_| unreachable())?);
-        let for_timer = controller.0.clone();
-        let _timer = Timeout::new((1000.0 * request.timeout_seconds) as u32, move || for_timer.abort());
-        match exchange(&request, &controller.0).await {
-            Ok(response) if response.body.len() > MAX_REPLY_BYTES => Err(Failure::too_large()),
-            Ok(response) => Ok(response),
-            Err(_) if controller.0.signal().aborted() => Err(Failure::timed_out(request.timeout_seconds)),
-            Err(_) => Err(unreachable()),
-        }
+    fn send<'a>(&'a self, request: Request<'a>) -> LocalBoxFuture<'a, Result<Response, Failure>> {
+        Box::pin(send(request))
     }
 
-    async fn wait(&self, seconds: f64, after: &Failure) {
+    fn wait(&self, seconds: f64) -> LocalBoxFuture<'_, ()> {
+        Box::pin(TimeoutFuture::new((1000.0 * seconds).ceil() as u32))
+    }
+
+    fn note_retry(&self, after: &Failure) {
         self.on_retry.emit(after.clone());
-        TimeoutFuture::new((1000.0 * seconds).ceil() as u32).await;
-    }
-
-    fn note_reply(&self, tokens: Tokens) {
-        self.on_reply.emit(tokens);
     }
 
     fn now(&self) -> f64 {

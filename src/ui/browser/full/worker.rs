@@ -73,7 +73,17 @@ pub fn serve_jobs(scope: DedicatedWorkerGlobalScope) {
                 let port = event.ports().get(0).dyn_into().ok();
                 let code = code.map(|code| UsersCode::start(&code, Line::over(port, Language::of(&code), None)));
                 spawn_local(async move {
-                    send(work::evaluate(&link, list.as_deref(), code.as_ref(), goal, Date::now, &send).await);
+                    send(
+                        work::evaluate(
+                            &link,
+                            list.as_deref(),
+                            code.as_ref().map(|code| code as _),
+                            goal,
+                            Date::now,
+                            &send,
+                        )
+                        .await,
+                    );
                 });
             }
             Err(error) => send(Reply::Failed(error.to_string())),

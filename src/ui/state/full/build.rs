@@ -1,25 +1,17 @@
 //! The Python environment that the visitor writes. Once it runs, the rest of the page treats it as a server.
 //! Its code runs only at the press of a button, and never comes from a link.
 
-use std::sync::LazyLock;
-
 use super::server::Waiting;
-use super::{CodeMessage, FullEffect, Task};
-use crate::backend::Entry;
+use super::{CodeMessage, FullEffect, Subject, Task};
+
 use crate::engine::{Error, counted};
-use crate::json::{Description, Schemas};
+
+use crate::player::Fault;
 use crate::python::{EXAMPLES, Project};
 use crate::record::{Link, Record, View};
 use crate::remote::difference;
 use crate::ui::state::{Message, Outbox, PlayMessage, PlayerChoice, State};
-use crate::ui::work::{Fault, Output, ServerJob};
-
-/// The drafts of projects are kept as if they were this environment's policies.
-pub static DRAFTS: LazyLock<Entry> = LazyLock::new(|| {
-    let mut entry = Entry::outside(Description::new("python://project".into(), Box::new(Schemas::default)));
-    entry.example_code = Some(Project::example(EXAMPLES[0]).to_draft().leak());
-    entry
-});
+use crate::ui::work::{Output, ServerJob};
 
 pub struct Build {
     pub project: Project,
@@ -137,7 +129,7 @@ impl State {
             BuildMessage::Write(code) => {
                 build.project.files.insert(build.file.clone(), code);
                 build.draft = build.project.to_draft();
-                self.full.editor.update(CodeMessage::Write(&DRAFTS, build.draft.clone()), out);
+                self.full.editor.update(CodeMessage::Write(Subject::Project, build.draft.clone()), out);
             }
             BuildMessage::ShowFile(file) => build.show(file),
             BuildMessage::Example(position) => self.open_project(Project::example(EXAMPLES[position]), Vec::new(), out),
@@ -169,8 +161,8 @@ impl State {
 
     /// The project becomes a new draft, in the editor.
     pub(super) fn open_project(&mut self, project: Project, notes: Vec<String>, out: &mut Outbox) {
-        self.full.editor.open_file(&DRAFTS, project.to_draft(), out);
-        if !self.place().is_some_and(|(env, view)| env.is_built() && view == View::Play) {
+        self.full.editor.open_file(&Subject::Project, project.to_draft(), out);
+        if !self.place().is_some_and(|(env, view)| env.has_code() && view == View::Play) {
             self.go("#/build".into(), out);
         }
         self.follow_draft(out);
@@ -181,7 +173,7 @@ impl State {
     /// If the code in the editor is not what runs, this runs it, and sends `request` again afterwards.
     pub(super) fn must_run_first(&mut self, request: impl Into<Message>, out: &mut Outbox) -> bool {
         let is_stale = self.full.build.is_edited() || self.full.server.connection.is_none();
-        let must_run = is_stale && self.place().is_some_and(|(env, _)| env.is_built());
+        let must_run = is_stale && self.place().is_some_and(|(env, _)| env.has_code());
         if must_run {
             self.run_build(out);
             self.full.build.deferred = Some(request.into());
@@ -190,11 +182,12 @@ impl State {
     }
 
     fn run_build(&mut self, out: &mut Outbox) {
-        let Some(Link { record, .. }) = self.link().filter(|link| link.record.env.is_built()) else { return };
+        let Some(Link { record, .. }) = self.link().filter(|link| link.record.env.has_code()) else { return };
         let build = &mut self.full.build;
         // A report on the code as it was would pass for one on the code as it is.
         if build.is_edited() {
             (self.full.server.check.outcome, build.is_exported) = (None, false);
+            self.full.compare.forget_run(out);
         }
         let is_part_of = |whole: &Record| {
             record.has_same_start(whole)
@@ -215,7 +208,7 @@ impl State {
     /// Takes in a draft that was opened here, or that another tab wrote. It is another environment, so the episode of
     /// the one before makes way.
     fn follow_draft(&mut self, out: &mut Outbox) {
-        let (draft, build) = (self.full.editor.code(&DRAFTS), &mut self.full.build);
+        let (draft, build) = (self.full.editor.code(&Subject::Project), &mut self.full.build);
         if draft == build.draft {
             return;
         }
@@ -228,8 +221,9 @@ impl State {
         if is_another && build.running.is_some() {
             build.forget_run();
             self.full.server.forget_environment(out);
-            if let Some(mut link) = self.link().filter(|link| link.record.env.is_built()) {
-                link.record = Record::new(link.record.env, link.record.seed, Default::default());
+            self.full.compare.forget_run(out);
+            if let Some(mut link) = self.link().filter(|link| link.record.env.has_code()) {
+                link.record = Record::new(&link.record.env, link.record.seed, Default::default());
                 self.note_leaving(out);
                 self.push_address(Link::to(link.view, link.record.clone()).write(), out);
                 (self.play, self.setup) = (None, Some(Link::to(link.view, link.record)));
@@ -238,7 +232,7 @@ impl State {
     }
 
     pub(super) fn settle_build(&mut self, out: &mut Outbox) {
-        if !self.place().is_some_and(|(env, _)| env.is_built()) {
+        if !self.place().is_some_and(|(env, _)| env.has_code()) {
             self.full.build.deferred = None;
             return;
         }

@@ -4,10 +4,11 @@
 use super::{FullEffect, ServerMessage, Task};
 use crate::engine::{Error, counted};
 use crate::eval::{Evaluation, PolicyReport, as_text, csv_of_rows};
+use crate::player::Scoring;
 use crate::python::HandIn;
 use crate::record::{Link, Record, View};
 use crate::ui::state::{Outbox, State};
-use crate::ui::work::{Grade, Grading, ServerJob, Whereabouts};
+use crate::ui::work::{Grade, Grading, Marks, ServerJob, Whereabouts};
 
 pub const CLASS_EPISODES: [u64; 2] = [100, 1000];
 
@@ -15,6 +16,7 @@ pub struct Class {
     /// The view that it belongs to, and the set-up that its rows were played with.
     pub link: Link,
     pub episodes: u64,
+    scoring: Scoring,
     pub hand_ins: Vec<HandIn>,
     /// How many of the hand-ins have their rows.
     pub graded: usize,
@@ -49,13 +51,17 @@ pub enum ClassMessage {
 
 impl Row {
     pub fn scores(&self) -> Option<&PolicyReport> {
-        if let Grade::Scores(report, _) = &self.grade { Some(report) } else { None }
+        self.marks().map(|marks| &marks.figures)
+    }
+
+    pub fn marks(&self) -> Option<&Marks> {
+        if let Grade::Scores(marks) = &self.grade { Some(marks) } else { None }
     }
 
     /// Lower is better.
     fn demerit(&self) -> f64 {
         match &self.grade {
-            Grade::Scores(report, _) => -report.mean_return,
+            Grade::Scores(marks) => -marks.figures.mean_return,
             Grade::Findings(report) if report.lost.is_some() => f64::MAX,
             Grade::Findings(report) => (100 * report.error_count() + report.findings().count()) as f64,
             Grade::Failure(_) => f64::INFINITY,
@@ -65,7 +71,7 @@ impl Row {
 
 impl Class {
     pub fn is_in(&self, link: &Link) -> bool {
-        (self.link.record.env, self.link.view) == (link.record.env, link.view)
+        (&self.link.record.env, self.link.view) == (&link.record.env, link.view)
     }
 
     /// Equal results share a rank.
@@ -104,10 +110,11 @@ impl Class {
             let (report, problem) = match &row.grade {
                 Grade::Findings(report) => (Some(report), report.lost.as_ref().map(Error::to_string)),
                 Grade::Failure(cause) => (None, Some(cause.clone())),
-                Grade::Scores(..) => (None, None),
+                Grade::Scores(marks) => (None, Some(marks.remarks().join(" "))),
             };
-            let figure =
-                |of: fn(&PolicyReport) -> f64| row.scores().map(|scores| of(scores).to_string()).unwrap_or_default();
+            let figure = |of: fn(&PolicyReport) -> Option<f64>| {
+                row.scores().and_then(of).map(|figure| figure.to_string()).unwrap_or_default()
+            };
             let findings = |is_warning| {
                 let own = report
                     .into_iter()
@@ -126,14 +133,14 @@ impl Class {
                 ],
                 _ => vec![
                     ("rank", self.rank_of(row).map(|rank| rank.to_string()).unwrap_or_default()),
-                    ("mean_return", figure(|own| own.mean_return)),
-                    ("mean_return_low", figure(|own| own.mean_return_interval[0])),
-                    ("mean_return_high", figure(|own| own.mean_return_interval[1])),
+                    ("mean_return", figure(|own| Some(own.mean_return))),
+                    ("mean_return_low", figure(|own| Some(own.mean_return_interval[0]))),
+                    ("mean_return_high", figure(|own| Some(own.mean_return_interval[1]))),
                     ("success_rate", figure(|own| own.success_rate)),
-                    ("success_rate_low", figure(|own| own.success_rate_interval[0])),
-                    ("success_rate_high", figure(|own| own.success_rate_interval[1])),
-                    ("mean_steps", figure(|own| own.mean_steps)),
-                    ("episodes", self.episodes.to_string()),
+                    ("success_rate_low", figure(|own| Some(own.success_rate_interval?[0]))),
+                    ("success_rate_high", figure(|own| Some(own.success_rate_interval?[1]))),
+                    ("mean_steps", figure(|own| Some(own.mean_steps))),
+                    ("episodes", row.scores().map_or(self.episodes, |own| own.episodes).to_string()),
                     ("env", as_text(env.id())),
                     ("seed", seed.to_string()),
                     ("options", serde_json::Value::from(options.to_object()).to_string()),
@@ -156,6 +163,7 @@ impl State {
         self.full.class = Some(Class {
             link,
             episodes: CLASS_EPISODES[0],
+            scoring: self.full.compare.setup.scoring.clone(),
             hand_ins,
             graded: 0,
             rows: Vec::new(),
@@ -174,13 +182,16 @@ impl State {
                 let episodes =
                     if let ClassMessage::SetEpisodes(episodes) = message { episodes } else { class.episodes };
                 class.stop(out);
+                let scoring = &self.full.compare.setup.scoring;
                 if class.graded == class.hand_ins.len()
                     || episodes != class.episodes
                     || here.record != class.link.record
+                    || *scoring != class.scoring
                 {
                     (class.rows, class.graded, class.environment) = (Vec::new(), 0, None);
                 }
-                (class.link, class.episodes, class.is_running) = (here.clone(), episodes, true);
+                (class.link, class.episodes, class.scoring, class.is_running) =
+                    (here.clone(), episodes, scoring.clone(), true);
             }
             ClassMessage::Cancel => class.stop(out),
             ClassMessage::Graded(grades) if class.is_waiting => class.add(grades),
@@ -214,16 +225,19 @@ impl State {
             return;
         }
         let (Record { env, .. }, connection) = (&class.link.record, self.full.server.connection.clone());
-        let environment = match (env.is_built(), env.is_outside()) {
-            (true, _) => Some(
-                class.environment.get_or_insert_with(|| Whereabouts::Python(self.full.build.project.clone())).clone(),
-            ),
-            (_, true) => connection.map(Whereabouts::Server),
-            _ => Some(Whereabouts::BuiltIn),
+        let environment = if env.has_rules() {
+            Some(Whereabouts::BuiltIn)
+        } else if env.has_code() {
+            Some(class.environment.get_or_insert_with(|| Whereabouts::Python(self.full.build.project.clone())).clone())
+        } else {
+            connection.map(Whereabouts::Server)
         };
         let plan =
             environment.ok_or_else(|| Error::new("connect to the server, then press Run")).and_then(|environment| {
-                Ok((environment, Box::new(Evaluation::new(class.link.record.clone(), class.episodes, Vec::new())?)))
+                Ok((
+                    environment,
+                    Box::new(Evaluation::new(class.link.record.clone(), class.episodes, class.scoring.clone())?),
+                ))
             });
         let grading = match (class.hand_ins[class.graded].work.clone(), plan) {
             (Err(error), _) => return out.send(ClassMessage::Graded(vec![(None, Grade::Failure(error.to_string()))])),

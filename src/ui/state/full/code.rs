@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::{Editor, FullEffect, Question, Task};
+use super::{Editor, FullEffect, Question, Subject, Task};
+use crate::player::Fault;
 use crate::ui::state::{Outbox, Play, PlayMessage};
-use crate::ui::work::Fault;
 
 /// The action, and what the code printed.
 pub type CodeAnswer = Result<(Option<Value>, Vec<String>), Fault>;
@@ -24,7 +24,7 @@ impl CodePlay {
             (None, _) if std::mem::take(self).has_been_asked => out.effect(FullEffect::Cancel(Task::IdleCode)),
             (Some(play), Some((question, session))) => {
                 self.has_been_asked = true;
-                let code = editor.code(play.timeline.env()).into();
+                let code = editor.code(&Subject::Policy(play.timeline.env().clone())).into();
                 out.effect(FullEffect::AskCode { question, code, session, position: play.position() });
             }
             _ => {}

@@ -19,7 +19,7 @@ pub struct Draft {
     /// The kind of the latest edit. Further edits of that kind join it in one undo step.
     latest_edit: Option<Edit>,
     /// The field being typed in, and its text.
-    typing: Option<(&'static str, String)>,
+    typing: Option<(String, String)>,
     pub own_list: OwnList,
     pub brush: Brush,
     /// What the stroke under way paints.
@@ -37,17 +37,18 @@ struct Version {
     playable: Options,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 enum Edit {
     Stroke,
-    Field(&'static str),
+    Field(String),
 }
 
 #[derive(Clone)]
 pub enum DraftMessage {
     Preset(Preset),
     ToggleSecrets,
-    Type(Field<'static>, String),
+    /// An option's name, and its text.
+    Type(String, String),
     /// The field lost focus, so its text is applied even if it is invalid.
     Commit,
     PickBrush(Brush),
@@ -128,24 +129,26 @@ impl Draft {
         match message {
             DraftMessage::Preset(preset) => {
                 self.typing = None;
-                let options = self.own_list.apply(preset, self.record.env, &self.now.options);
+                let options = self.own_list.apply(preset, &self.record.env, &self.now.options);
                 self.try_out(options, None, None);
             }
             DraftMessage::ToggleSecrets => self.own_list.is_shown ^= true,
-            DraftMessage::Type(field, text) => {
+            DraftMessage::Type(name, text) => {
+                let env = self.record.env.clone();
+                let Some(field) = env.option(&name) else { return };
                 // Half-typed text, such as a lone minus, is not reported as an error.
                 let options = self.with(field.name, field.read_typed(&text).into());
                 if self.record.env.reset(self.record.seed, &options).is_ok() {
-                    self.try_out(options, None, Some(Edit::Field(field.name)));
+                    self.try_out(options, None, Some(Edit::Field(name.clone())));
                 }
-                self.typing = Some((field.name, text));
                 self.own_list.is_shown |= field.is_secret();
+                self.typing = Some((name, text));
             }
             DraftMessage::Commit => {
-                if let Some((field, text)) =
-                    self.typing.take().and_then(|(name, text)| Some((self.record.env.option(name)?, text)))
+                if let Some((name, text)) = self.typing.take()
+                    && let Some(value) = self.record.env.option(&name).map(|field| field.read_typed(&text))
                 {
-                    self.set(field.name, field.read_typed(&text).into());
+                    self.set(&name, value.into());
                 }
                 self.latest_edit = None;
             }
@@ -177,8 +180,8 @@ impl Draft {
     }
 
     /// Sets an option. A null value leaves the option out.
-    pub fn set(&mut self, name: &'static str, value: Shared) {
-        self.try_out(self.with(name, value), None, Some(Edit::Field(name)));
+    pub fn set(&mut self, name: &str, value: Shared) {
+        self.try_out(self.with(name, value), None, Some(Edit::Field(name.into())));
     }
 
     fn with(&self, name: &str, value: Shared) -> Options {
@@ -216,7 +219,7 @@ impl Draft {
 
     /// Makes `options` the current version. `painted` is the layout to draw if they cannot be played.
     fn try_out(&mut self, options: Options, painted: Option<Layout>, edit: Option<Edit>) {
-        let (layout, problem) = match layout_of(&Record::new(self.record.env, self.record.seed, options.clone())) {
+        let (layout, problem) = match layout_of(&Record::new(&self.record.env, self.record.seed, options.clone())) {
             Ok(layout) => {
                 self.record.options = options.clone();
                 (layout, None)

@@ -2,10 +2,11 @@
 //! file starts another, so no draft is ever written over by accident.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::LazyLock;
 
 use super::{FullEffect, Stored};
-use crate::backend::Entry;
-use crate::python::is_python;
+use crate::backend::Handle;
+use crate::python::{EXAMPLES, Project, is_python};
 use crate::ui::state::Outbox;
 
 /// The text that was written last, which a new tab starts from.
@@ -14,6 +15,27 @@ const DRAFT_KIND: &str = "draft";
 /// The numbers that stand for the two examples among the drafts.
 const EXAMPLE: u64 = 0;
 const PYTHON_EXAMPLE: u64 = u64::MAX;
+
+/// The drafts of projects are stored under this name, as a policy's are under its environment's id.
+const PROJECTS_ID: &str = "python://project";
+
+/// What a draft is of.
+#[derive(Clone, PartialEq)]
+pub enum Subject {
+    /// A policy for this environment.
+    Policy(Handle),
+    /// A Python environment.
+    Project,
+}
+
+impl Subject {
+    fn id(&self) -> &str {
+        match self {
+            Self::Policy(env) => env.id(),
+            Self::Project => PROJECTS_ID,
+        }
+    }
+}
 
 /// No link carries a draft.
 #[derive(Default)]
@@ -27,20 +49,20 @@ pub struct Editor {
     /// How far apart this tab's numbers lie. It differs between tabs, so that two do not pick the same one.
     stride: u64,
     /// The draft that the example or a file has just taken the place of.
-    pub replaced: Option<(&'static Entry, u64)>,
+    pub replaced: Option<(Subject, u64)>,
     pub is_unsaved: bool,
 }
 
 #[derive(Clone)]
 pub enum CodeMessage {
-    Write(&'static Entry, String),
+    Write(Subject, String),
     /// Open the draft with this number.
-    Open(&'static Entry, u64),
+    Open(Subject, u64),
     /// Open the example, in the language of the draft that is open.
-    Example(&'static Entry),
+    Example(Subject),
     /// Open the latest draft in the other language, or else its example.
-    SwitchLanguage(&'static Entry),
-    Download(&'static Entry),
+    SwitchLanguage(Subject),
+    Download(Handle),
 }
 
 impl Editor {
@@ -48,23 +70,23 @@ impl Editor {
         Self { stride: 1 + entropy % 1000, ..Self::default() }
     }
 
-    pub fn code<'a>(&'a self, env: &Entry) -> &'a str {
-        let draft = match self.open.get(env.id()) {
-            Some(&number @ (EXAMPLE | PYTHON_EXAMPLE)) => return example(env, number),
-            Some(&number) => self.drafts.get(&(env.id().into(), number)),
-            None => self.latest.get(env.id()),
+    pub fn code<'a>(&'a self, subject: &'a Subject) -> &'a str {
+        let draft = match self.open.get(subject.id()) {
+            Some(&number @ (EXAMPLE | PYTHON_EXAMPLE)) => return example(subject, number),
+            Some(&number) => self.drafts.get(&(subject.id().into(), number)),
+            None => self.latest.get(subject.id()),
         };
-        draft.map_or_else(|| example(env, first_example(env)), String::as_str)
+        draft.map_or_else(|| example(subject, first_example(subject)), String::as_str)
     }
 
-    pub fn shows_example(&self, env: &Entry) -> bool {
-        example_number(env, self.code(env)).is_some()
+    pub fn shows_example(&self, subject: &Subject) -> bool {
+        example_number(subject, self.code(subject)).is_some()
     }
 
     /// Each draft's number and its text, oldest first, without empty ones and repeats.
-    pub fn drafts(&self, env: &Entry) -> Vec<(u64, &str)> {
+    pub fn drafts(&self, subject: &Subject) -> Vec<(u64, &str)> {
         let mut drafts: Vec<(u64, &str)> = Vec::new();
-        for ((_, number), text) in self.drafts.iter().filter(|((id, _), _)| id == env.id()) {
+        for ((_, number), text) in self.drafts.iter().filter(|((id, _), _)| id == subject.id()) {
             if !text.trim().is_empty() && drafts.iter().all(|(_, earlier)| earlier != text) {
                 drafts.push((*number, text));
             }
@@ -92,47 +114,48 @@ impl Editor {
 
     pub fn update(&mut self, message: CodeMessage, out: &mut Outbox) {
         match message {
-            CodeMessage::Write(env, code) => self.write(env, code, out),
-            CodeMessage::Open(env, number) => self.open_draft(env, number, out),
-            CodeMessage::Example(env) => {
-                let before = self.secure(env, out);
-                self.set_open(env.id(), if is_python(self.code(env)) { PYTHON_EXAMPLE } else { EXAMPLE }, out);
-                self.replaced = Some((env, before)).filter(|_| !is_example(before));
+            CodeMessage::Write(subject, code) => self.write(&subject, code, out),
+            CodeMessage::Open(subject, number) => self.open_draft(&subject, number, out),
+            CodeMessage::Example(ref subject) => {
+                let before = self.secure(subject, out);
+                self.set_open(subject.id(), if is_python(self.code(subject)) { PYTHON_EXAMPLE } else { EXAMPLE }, out);
+                self.replaced = Some((subject.clone(), before)).filter(|_| !is_example(before));
             }
-            CodeMessage::SwitchLanguage(env) => {
-                let wants_python = !is_python(self.code(env));
-                let latest = self.drafts(env).into_iter().rfind(|(_, text)| is_python(text) == wants_python);
+            CodeMessage::SwitchLanguage(ref subject) => {
+                let wants_python = !is_python(self.code(subject));
+                let latest = self.drafts(subject).into_iter().rfind(|(_, text)| is_python(text) == wants_python);
                 let number = latest.map_or(if wants_python { PYTHON_EXAMPLE } else { EXAMPLE }, |(number, _)| number);
-                self.open_draft(env, number, out);
+                self.open_draft(subject, number, out);
             }
             CodeMessage::Download(env) => {
-                let (code, name) = (self.code(env), env.file_name());
+                let (name, subject) = (env.file_name(), Subject::Policy(env));
+                let code = self.code(&subject);
                 out.download(format!("{name}-policy.{}", if is_python(code) { "py" } else { "js" }), code.into());
             }
         }
     }
 
-    fn open_draft(&mut self, env: &Entry, number: u64, out: &mut Outbox) {
-        self.secure(env, out);
-        self.set_open(env.id(), number, out);
+    fn open_draft(&mut self, subject: &Subject, number: u64, out: &mut Outbox) {
+        self.secure(subject, out);
+        self.set_open(subject.id(), number, out);
         self.replaced = None;
     }
 
     /// The file's text becomes a new draft, unless it is one already.
-    pub fn open_file(&mut self, env: &'static Entry, code: String, out: &mut Outbox) {
-        let before = self.secure(env, out);
-        let known = self.drafts(env).into_iter().find(|(_, text)| *text == code).map(|(number, _)| number);
-        self.set_open(env.id(), known.unwrap_or(EXAMPLE), out);
-        self.write(env, code, out);
-        self.replaced = Some((env, before)).filter(|_| !is_example(before));
+    pub fn open_file(&mut self, subject: &Subject, code: String, out: &mut Outbox) {
+        let before = self.secure(subject, out);
+        let known = self.drafts(subject).into_iter().find(|(_, text)| *text == code).map(|(number, _)| number);
+        self.set_open(subject.id(), known.unwrap_or(EXAMPLE), out);
+        self.write(subject, code, out);
+        self.replaced = Some((subject.clone(), before)).filter(|_| !is_example(before));
     }
 
-    fn write(&mut self, env: &'static Entry, code: String, out: &mut Outbox) {
-        let id = env.id();
+    fn write(&mut self, subject: &Subject, code: String, out: &mut Outbox) {
+        let id = subject.id();
         match self.open.get(id) {
             Some(&number) if !is_example(number) => self.store_draft(id, number, code.clone(), out),
             _ => {
-                self.secure_latest(env, out);
+                self.secure_latest(subject, out);
                 let number = self.add_draft(id, code.clone(), out);
                 self.set_open(id, number, out);
             }
@@ -143,20 +166,20 @@ impl Editor {
     }
 
     /// Makes sure that the code in view is a draft, and returns its number.
-    fn secure(&mut self, env: &Entry, out: &mut Outbox) -> u64 {
-        let latest = self.secure_latest(env, out);
-        self.open.get(env.id()).copied().unwrap_or(latest)
+    fn secure(&mut self, subject: &Subject, out: &mut Outbox) -> u64 {
+        let latest = self.secure_latest(subject, out);
+        self.open.get(subject.id()).copied().unwrap_or(latest)
     }
 
     /// The first release stored only the latest text, so that may not be among the drafts yet.
-    fn secure_latest(&mut self, env: &Entry, out: &mut Outbox) -> u64 {
-        let Some(latest) = self.latest.get(env.id()).cloned() else { return first_example(env) };
+    fn secure_latest(&mut self, subject: &Subject, out: &mut Outbox) -> u64 {
+        let Some(latest) = self.latest.get(subject.id()).cloned() else { return first_example(subject) };
         let known = self
             .drafts
             .iter()
-            .find(|((id, _), text)| id == env.id() && **text == latest)
+            .find(|((id, _), text)| id == subject.id() && **text == latest)
             .map(|((_, number), _)| *number);
-        known.or(example_number(env, &latest)).unwrap_or_else(|| self.add_draft(env.id(), latest, out))
+        known.or(example_number(subject, &latest)).unwrap_or_else(|| self.add_draft(subject.id(), latest, out))
     }
 
     fn add_draft(&mut self, id: &str, text: String, out: &mut Outbox) -> u64 {
@@ -181,17 +204,21 @@ fn is_example(number: u64) -> bool {
     [EXAMPLE, PYTHON_EXAMPLE].contains(&number)
 }
 
-fn first_example(env: &Entry) -> u64 {
-    if env.example_python.is_some() { PYTHON_EXAMPLE } else { EXAMPLE }
+fn first_example(subject: &Subject) -> u64 {
+    if matches!(subject, Subject::Policy(env) if env.example_python.is_some()) { PYTHON_EXAMPLE } else { EXAMPLE }
 }
 
-fn example(env: &Entry, number: u64) -> &'static str {
-    match number {
-        PYTHON_EXAMPLE => env.example_python.unwrap_or(include_str!("../../../backend/policy.py")),
-        _ => env.example_code.unwrap_or_default(),
+fn example(subject: &Subject, number: u64) -> &str {
+    static PROJECT: LazyLock<String> = LazyLock::new(|| Project::example(EXAMPLES[0]).to_draft());
+    match (subject, number) {
+        (Subject::Project, _) => &PROJECT,
+        (Subject::Policy(env), PYTHON_EXAMPLE) => {
+            env.example_python.as_deref().unwrap_or(include_str!("../../../backend/policy.py"))
+        }
+        (Subject::Policy(env), _) => env.example_code.as_deref().unwrap_or_default(),
     }
 }
 
-fn example_number(env: &Entry, code: &str) -> Option<u64> {
-    [EXAMPLE, PYTHON_EXAMPLE].into_iter().find(|&number| example(env, number) == code)
+fn example_number(subject: &Subject, code: &str) -> Option<u64> {
+    [EXAMPLE, PYTHON_EXAMPLE].into_iter().find(|&number| example(subject, number) == code)
 }

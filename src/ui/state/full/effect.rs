@@ -1,7 +1,7 @@
 use std::rc::Rc;
 
 use crate::backend::{LocalSession, Session};
-use crate::llm::{Client, Dialogue, Plan};
+use crate::llm::{Client, Dialogue};
 use crate::ui::state::{Effect, Position};
 use crate::ui::work::{Job, ServerJob};
 
@@ -40,11 +40,7 @@ pub enum FullEffect {
         client: Rc<Client>,
         session: LocalSession,
     },
-    EvaluateModel {
-        client: Rc<Client>,
-        plan: Plan,
-        numbers: Vec<u64>,
-    },
+
     OnServer(Task, Box<ServerJob>),
     LoadEditor,
     /// A file's name and its bytes.
@@ -71,7 +67,7 @@ pub type Question = (u32, Box<dyn Session>);
 /// Work that goes on in the background. There is at most one of each.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Task {
-    /// Compare's worker.
+    /// Compare's run, in a worker or on the page's own thread.
     Evaluation,
     /// The worker that finds one of Compare's episodes, or writes its records.
     Export,
@@ -84,14 +80,13 @@ pub enum Task {
     /// The worker of the visitor's code, while it waits for its next move in Play.
     IdleCode,
     ModelTest,
-    ModelEvaluation,
+
     Lessons,
     Offline,
     FileReading,
     /// Connecting to a server, or one move on it.
     Server,
-    /// Compare or Check on a server.
-    ServerRun,
+    Check,
     Watch,
     PackageExport,
     /// One hand-in of a class.
@@ -122,7 +117,8 @@ impl Stored {
 }
 
 impl Task {
-    pub const WORKERS: [Self; 4] = [Self::Evaluation, Self::Export, Self::Learner, Self::Solver];
+    /// The workers of Learn and Edit.
+    pub const WORKERS: [Self; 2] = [Self::Learner, Self::Solver];
 }
 
 impl From<FullEffect> for Effect {

@@ -17,7 +17,12 @@ use crate::ui::state::{Play, State};
 impl State {
     pub fn facts(&self) -> Value {
         let (record, view, mut own) = match (&self.setup, &self.play, &self.full.workspace) {
-            (Some(link), ..) if link.record.env.is_outside() => {
+            (Some(link), ..) if link.view == View::Compare => (
+                &link.record,
+                link.view,
+                self.full.compare.shown(&link.record).map_or(Value::Null, |run| of_report(&run.report)),
+            ),
+            (Some(link), ..) if !link.record.env.has_rules() => {
                 (&link.record, link.view, of_server(&self.full.server, link.view))
             }
             (Some(link), _, Some(workspace)) => {
@@ -26,7 +31,7 @@ impl State {
             (None, Some(play), _) => (play.timeline.record(), View::Play, of_play(play)),
             _ => return Value::Null,
         };
-        if record.env.is_built() {
+        if record.env.has_code() {
             let build = &self.full.build;
             // What is on the screen came from code that has changed since.
             own = if build.is_edited() { Value::Null } else { own };
@@ -41,7 +46,7 @@ impl State {
             _ => (name.to_owned(), Value::clone(value)),
         };
         let options: Object = defaults.chain(record.options.iter().map(shown)).collect();
-        let common = json!({"env": name_of(record.env), "view": view.id(), "seed": record.seed, "options": options});
+        let common = json!({"env": name_of(&record.env), "view": view.id(), "seed": record.seed, "options": options});
         [common, own].into_iter().flat_map(members).collect()
     }
 }
@@ -62,19 +67,17 @@ fn of_play(play: &Play) -> Value {
     })
 }
 
-fn of_workspace(Workspace { compare, learn, tactics, .. }: &Workspace, view: View) -> Value {
+fn of_workspace(Workspace { learn, tactics, .. }: &Workspace, view: View) -> Value {
     match (view, learn, tactics) {
-        (View::Compare, ..) => of_report(&compare.report, compare.setup.episodes),
         (View::Learn, Some(learn), _) if learn.was_trained => of_learn(learn),
         (View::Learn, _, Some(tactics)) if tactics.was_trained => of_tactics(tactics),
         _ => Value::Null,
     }
 }
 
-fn of_server(ServerState { compare, check, .. }: &ServerState, view: View) -> Value {
-    match (view, &compare.plan, &check.outcome) {
-        (View::Compare, Some((_, episodes)), _) => of_report(&compare.report, *episodes),
-        (View::Check, _, Some(Ok(report))) if report.lost.is_none() && check.progress.is_none() => {
+fn of_server(ServerState { check, .. }: &ServerState, view: View) -> Value {
+    match (view, &check.outcome) {
+        (View::Check, Some(Ok(report))) if report.lost.is_none() && check.progress.is_none() => {
             let made = report.verdicts.iter().filter(|(_, verdict)| !matches!(verdict, Verdict::Skipped(_)));
             let found = made.map(|(check, verdict)| (check.advice().id, matches!(verdict, Verdict::Failed(_))));
             json!({"findings": report.findings().count(), "found": found.collect::<Value>()})
@@ -83,19 +86,19 @@ fn of_server(ServerState { compare, check, .. }: &ServerState, view: View) -> Va
     }
 }
 
-/// Compare has no facts until all the episodes that are `wanted` have been played.
-fn of_report(report: &Report, wanted: u64) -> Value {
-    if report.episodes() < wanted {
+/// Compare has no facts until every player has played all its episodes.
+fn of_report(report: &Report) -> Value {
+    if !report.is_complete() {
         return Value::Null;
     }
-    let by_policy = |figure: fn(&PolicyReport) -> f64| -> Value {
+    let by_policy = |figure: fn(&PolicyReport) -> Option<f64>| -> Value {
         report.policies.iter().map(|policy| (policy.policy.clone(), figure(policy))).collect()
     };
     let ranking = report.ranking();
     json!({
         "episodes": report.episodes(),
         "success_rate": by_policy(|policy| policy.success_rate),
-        "mean_return": by_policy(|policy| policy.mean_return),
+        "mean_return": by_policy(|policy| Some(policy.mean_return)),
         "is_clear": !ranking.is_empty() && ranking.iter().all(|pair| pair.mean_return.is_beyond_noise),
     })
 }

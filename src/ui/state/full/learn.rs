@@ -160,7 +160,7 @@ impl Learn {
             LearnMessage::Save => {
                 if let Some(snapshot) = self.trainer.current() {
                     let name = format!("{}-{}.agent.json", draft.record.env.id(), self.trainer.algorithm.id());
-                    out.download(name, AgentFile::write(draft.record.env, &self.trainer.world, &snapshot.memory));
+                    out.download(name, AgentFile::write(&draft.record.env, &self.trainer.world, &snapshot.memory));
                 }
             }
             LearnMessage::Heard(reply) => {

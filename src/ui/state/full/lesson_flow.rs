@@ -1,7 +1,7 @@
 //! Moves between a lesson's steps, sets the scene for each, and ticks a task once the student has done it.
 
-use super::{CardHeight, Compare, DRAFTS, FullEffect, LessonMessage, Offline, Task, Workspace};
-use crate::backend::Entry;
+use super::{CardHeight, FullEffect, LessonMessage, Offline, Run, Subject, Task, Workspace};
+use crate::backend::Handle;
 use crate::python::Project;
 use crate::record::View;
 use crate::ui::state::{Effect, Outbox, State};
@@ -75,9 +75,9 @@ impl State {
         self.note_leaving(out);
         (self.play, self.setup, self.full.lessons.is_armed) = (None, None, false);
         if let Ok(Some(env)) = step.env() {
-            self.clear_results(env, out);
+            self.clear_results(&env, out);
             if !step.code.is_empty() {
-                self.open_lesson_code(env, step.code.join("\n") + "\n", out);
+                self.open_lesson_code(&env, step.code.join("\n") + "\n", out);
             }
         }
         out.effect(write_address(link.clone()));
@@ -86,27 +86,27 @@ impl State {
     }
 
     /// Drafts, lists and the rollouts of models stay, since they are the student's own work.
-    fn clear_results(&mut self, env: &'static Entry, out: &mut Outbox) {
+    fn clear_results(&mut self, env: &Handle, out: &mut Outbox) {
         let full = &mut self.full;
-        if env.is_outside() {
+        if !env.has_rules() {
             full.server.forget_environment(out);
             full.build.forget_run();
         }
         full.trainings.remove(env.id());
-        if let Some(workspace) = full.workspace.as_mut().filter(|open| open.draft.record.env == env) {
-            (workspace.compare, workspace.learn, workspace.tactics) = (Compare::new(env), None, None);
-            for task in [Task::Evaluation, Task::Export, Task::Learner] {
-                out.effect(FullEffect::Cancel(task));
-            }
+        full.compare.clear(out);
+        if let Some(workspace) = full.workspace.as_mut().filter(|open| open.draft.record.env == *env) {
+            (workspace.learn, workspace.tactics) = (None, None);
+            out.effect(FullEffect::Cancel(Task::Learner));
         }
     }
 
     /// The code becomes a new draft, so the one that was open stays in the menu.
-    fn open_lesson_code(&mut self, env: &'static Entry, code: String, out: &mut Outbox) {
+    fn open_lesson_code(&mut self, env: &Handle, code: String, out: &mut Outbox) {
         let name = self.modes.lesson.as_deref().unwrap_or_default();
-        match env.is_built() {
-            true => self.full.editor.open_file(&DRAFTS, Project::of_lesson(name, &code).to_draft(), out),
-            false => self.full.editor.open_file(env, code, out),
+        if env.has_code() {
+            self.full.editor.open_file(&Subject::Project, Project::of_lesson(name, &code).to_draft(), out);
+        } else {
+            self.full.editor.open_file(&Subject::Policy(env.clone()), code, out);
         }
     }
 
@@ -142,8 +142,9 @@ impl State {
     /// Whether the page is still working out what a link shows, which is none of the student's doing.
     fn is_scene_arriving(&self) -> bool {
         let is_compared =
-            self.setup.as_ref().is_some_and(|link| link.view == View::Compare && !link.record.env.is_outside());
-        let is_first_run = |open: &Workspace| open.compare.is_running && open.compare.runs == 1;
-        self.is_fetching_data || (is_compared && self.full.workspace.as_ref().is_some_and(is_first_run))
+            self.setup.as_ref().is_some_and(|link| link.view == View::Compare && link.record.env.has_rules());
+        let compare = &self.full.compare;
+        let is_first_run = compare.runs == 1 && compare.run.as_ref().is_some_and(Run::is_running);
+        self.is_fetching_data || (is_compared && is_first_run)
     }
 }

@@ -5,7 +5,7 @@ mod build;
 mod class;
 mod code;
 mod compare;
-mod compare_setup;
+
 mod draft;
 mod edit;
 mod editor;
@@ -27,24 +27,20 @@ mod trainer;
 mod training;
 mod workspace;
 
-pub use build::{Build, BuildMessage, DRAFTS};
+pub use build::{Build, BuildMessage};
 pub use class::{CLASS_EPISODES, Class, ClassMessage, Row};
 pub use code::{CodeAnswer, CodePlay};
-pub use compare::{Compare, CompareMessage, Number};
-pub use compare_setup::{COUNTS, Setup};
+pub use compare::{COUNTS, Compare, CompareMessage, Run, Setup, Typed};
 pub use draft::{Draft, DraftMessage};
 pub use edit::{Edit, EditMessage};
-pub use editor::{CodeMessage, Editor};
+pub use editor::{CodeMessage, Editor, Subject};
 pub use effect::{FullEffect, Question, Stored, Task};
 pub use learn::{LEARNING_SPEEDS, Learn, LearnMessage};
 pub use lessons::{CardHeight, LessonMessage, Lessons, ListedLesson, Offline};
 pub use list_editor::{ListEditor, ListMessage};
 use list_text::ListText;
 use lists::Lists;
-use llm::{
-    FormMessage, ModelForm, ModelPlay, ModelPlayMessage, ModelRunMessage, ModelRunner, Rollouts, RolloutsMessage,
-    SavedMessage, SavedResults,
-};
+use llm::{FormMessage, ModelForm, ModelPlay, ModelPlayMessage, Rollouts, RolloutsMessage, SavedMessage, SavedResults};
 pub use opening::{ReadFile, RecordFile};
 pub use server::ServerMessage;
 use server::ServerState;
@@ -56,19 +52,19 @@ pub use workspace::Workspace;
 use std::collections::HashMap;
 
 use super::{Effect, Host, Message, Outbox, PlayerChoice, State, address};
-use crate::backend::Entry;
+
 use crate::engine::Error;
 use crate::json::Shared;
 use crate::record::{Link, View};
 
 pub struct Full {
-    /// The work on one environment in Compare, Learn and Edit. It waits while Play is in view.
+    /// The world that Compare, Learn and Edit share, and the work on it. It waits while Play is in view.
     pub workspace: Option<Workspace>,
     pub editor: Editor,
     pub code: CodePlay,
     pub model_form: ModelForm,
     pub model: ModelPlay,
-    pub model_runner: ModelRunner,
+    pub compare: Compare,
     pub rollouts: Option<Rollouts>,
     pub saved: Option<SavedResults>,
     pub lessons: Lessons,
@@ -114,7 +110,6 @@ pub enum FullMessage {
     CodeAnswered(u32, CodeAnswer),
     ModelForm(FormMessage),
     Model(ModelPlayMessage),
-    ModelRun(ModelRunMessage),
     Rollouts(RolloutsMessage),
     Saved(SavedMessage),
     Lesson(LessonMessage),
@@ -141,7 +136,6 @@ messages_from!(
     Code(CodeMessage),
     ModelForm(FormMessage),
     Model(ModelPlayMessage),
-    ModelRun(ModelRunMessage),
     Rollouts(RolloutsMessage),
     Lesson(LessonMessage),
     Server(ServerMessage),
@@ -164,7 +158,7 @@ impl Full {
             code: CodePlay::default(),
             model_form: ModelForm::new(host),
             model: ModelPlay::default(),
-            model_runner: ModelRunner::new(host.entropy),
+            compare: Compare::new(host.entropy),
             rollouts: None,
             saved: None,
             lessons: Lessons::default(),
@@ -214,9 +208,13 @@ impl Full {
             Task::WORKERS.into_iter().for_each(|task| out.effect(FullEffect::Cancel(task)));
         }
         let workspace = self.workspace.get_or_insert_with(|| Workspace::new(&link.record));
-        workspace
-            .follow(link, self.trainings.get(link.record.env.id()))
-            .unwrap_or_else(|error| out.report("Part of this link was left out", error));
+        let followed = workspace.follow(link, self.trainings.get(link.record.env.id()));
+        let followed = if link.view == View::Compare {
+            self.compare.follow(link, &mut workspace.draft.record.seed, out)
+        } else {
+            followed
+        };
+        followed.unwrap_or_else(|error| out.report("Part of this link was left out", error));
     }
 }
 
@@ -248,7 +246,7 @@ impl State {
                         self.follow(self.hash.clone(), out);
                     }
                 }
-                None => full.model_runner.restore(&entries),
+                None => full.compare.paid_runs.restore(&entries),
             },
             (FullMessage::HoldList(list), _) => full.lists.hold(list),
             (FullMessage::Leaving, _) => {
@@ -264,9 +262,7 @@ impl State {
                     out.effect(Effect::PushAddress(self.hash.clone()));
                 }
             }
-            (FullMessage::Compare(message), Some(Workspace { compare, draft, .. })) => {
-                compare.update(message, draft, out)
-            }
+            (FullMessage::Compare(message), _) => self.update_compare(message, out),
             (FullMessage::Learn(message), Some(Workspace { learn: Some(learn), draft, .. })) => {
                 learn.update(message, draft, out)
             }
@@ -276,7 +272,7 @@ impl State {
                     matches!(message, EditMessage::List(ListMessage::Type(_) | ListMessage::Commit));
                 edit.update(message, draft, out);
             }
-            (FullMessage::Draft(_) | FullMessage::Compare(_) | FullMessage::Learn(_) | FullMessage::Edit(_), _) => {}
+            (FullMessage::Draft(_) | FullMessage::Learn(_) | FullMessage::Edit(_), _) => {}
             (FullMessage::Code(message), _) => full.editor.update(message, out),
             (
                 FullMessage::CodeAnswered(question, _) | FullMessage::Model(ModelPlayMessage::Replied(question, _)),
@@ -288,9 +284,7 @@ impl State {
                 full.model.is_briefed = false;
             }
             (FullMessage::Model(message), _) => full.model.update(message, &full.model_form, out),
-            (FullMessage::ModelRun(message), _) => {
-                full.model_runner.update(message, &full.model_form, full.server.connection.as_ref(), out)
-            }
+
             (FullMessage::Rollouts(message), _) => self.browse_rollouts(message, out),
             (FullMessage::Saved(message), _) => self.update_saved(message, out),
             (FullMessage::Lesson(message), _) => self.update_lesson(message, out),
@@ -306,9 +300,12 @@ impl State {
         self.settle_server(out);
         self.settle_build(out);
         self.settle_class(out);
-        let view = self.setup.as_ref().filter(|link| !link.record.env.is_outside()).map(|link| link.view);
+        let view = self.setup.as_ref().filter(|link| link.record.env.has_rules()).map(|link| link.view);
         let link = self.full.workspace.as_mut().and_then(|workspace| workspace.settle(view, out));
-        if let Some(link) = link.filter(|link| self.setup.as_ref() != Some(link) && !self.is_link_waiting) {
+        let link = self.settle_compare(out).or(link);
+        if let Some(link) = link
+            .filter(|link| (self.setup.as_ref() != Some(link) || !link.record.env.has_rules()) && !self.is_link_waiting)
+        {
             self.replace_address(address::write(&link), out);
             self.setup = Some(link);
         }
@@ -323,18 +320,7 @@ impl State {
         if std::mem::replace(&mut self.full.guards_unload, is_unapplied) != is_unapplied {
             out.effect(FullEffect::GuardUnload(is_unapplied));
         }
-        let compared = self.setup.as_ref().filter(|link| link.view == View::Compare).map(|link| link.record.env);
-        if compared.is_some() {
-            self.full.model_runner.recall_once(out);
-        }
-        // Requests may cost money, so none is made out of sight of the button that stops them.
-        let has_model = |env: &Entry| match env.is_outside() {
-            true => self.full.server.compare.has_model && self.full.server.connection.is_some(),
-            false => self.full.workspace.as_ref().is_some_and(|open| open.compare.has_model),
-        };
-        if !compared.is_some_and(has_model) || self.is_comparing_results() {
-            self.full.model_runner.stop(out);
-        }
+
         self.settle_players(out);
         if out.messages.is_empty() {
             self.check_lesson_task(out);

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::llm::{Rollouts, RolloutsMessage};
 use super::opening_code::is_code;
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::engine::{Error, excerpt, listed};
 use crate::envs::built_in;
 use crate::llm::MAX_RESULTS_BYTES;
@@ -178,14 +178,14 @@ impl State {
         let Some(file) = &mut self.full.record_file else { return };
         let Some((title, record)) = file.select(position) else { return };
         let problem =
-            |error, env: Option<&Entry>| Problem::new(format!("{title} cannot be opened"), error).with_fresh(env);
-        let notice = match record.as_ref().map(|record| (record.env, Timeline::open(record))) {
+            |error, env: Option<&Handle>| Problem::new(format!("{title} cannot be opened"), error).with_fresh(env);
+        let notice = match record.as_ref().map(|record| (record.env.clone(), Timeline::open(record))) {
             Ok((_, Ok(timeline))) => {
                 self.open_as_new_entry(timeline, out);
                 Notice::Information(format!("Opened {title}"))
             }
             Ok((env, Err(broken))) => {
-                Notice::Problem(Problem { playable: broken.playable, ..problem(broken.error, Some(env)) })
+                Notice::Problem(Problem { playable: broken.playable, ..problem(broken.error, Some(&env)) })
             }
             Err(error) => Notice::Problem(problem(error.clone(), None)),
         };

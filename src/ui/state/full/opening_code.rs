@@ -1,6 +1,6 @@
 //! What happens to files of code: they are a policy, an environment, or a class's hand-ins.
 
-use super::{CompareMessage, ReadFile};
+use super::{CompareMessage, ReadFile, Subject};
 use crate::engine::{Error, excerpt};
 use crate::envs::built_in;
 use crate::python::{File, HandIn, Project, defines_environment, has_ending};
@@ -28,7 +28,7 @@ impl State {
         let class_view = self
             .setup
             .clone()
-            .filter(|link| link.view == View::Compare || (link.view == View::Check && link.record.env.is_built()));
+            .filter(|link| link.view == View::Compare || (link.view == View::Check && link.record.env.has_code()));
         if let Some(link) = class_view.filter(|_| !is_environment && !is_one_source) {
             let (readable, unreadable): (Vec<_>, Vec<_>) =
                 files.iter().map(|file| (file, contents(file))).partition(|(_, read)| read.is_ok() || files.len() == 1);
@@ -62,13 +62,17 @@ impl State {
 
     /// The page names a saved policy after its environment. Any other is taken to be for the one in view.
     fn open_policy(&mut self, name: &str, code: String, out: &mut Outbox) -> Result<(), Error> {
-        let named = name.split_once("-policy").and_then(|(id, _)| built_in().find(id).ok());
+        let named = name.split_once("-policy").and_then(|(id, _)| built_in().find(id).ok().cloned());
         let env = named.or(self.place().map(|(env, _)| env));
         let env = env.ok_or_else(|| Error::new("it is a policy, so first go to the environment that it is for"))?;
-        self.full.editor.open_file(env, code, out);
+        self.full.editor.open_file(&Subject::Policy(env.clone()), code, out);
         match self.place().filter(|(here, _)| *here == env).map(|(_, view)| view) {
-            Some(View::Compare) if env.is_outside() => self.full.server.compare.has_code = true,
-            Some(View::Compare) => out.send(CompareMessage::Run(Some(self.full.editor.code(env).into()))),
+            Some(View::Compare) => {
+                self.full.compare.has_code = true;
+                if self.full.compare.runs_unasked() {
+                    out.send(CompareMessage::Run);
+                }
+            }
             view => {
                 out.send(view.map_or_else(|| Message::Go(format!("#/{}", env.id())), |_| Message::Switch(View::Play)));
                 out.send(PlayMessage::SetPlayer(PlayerChoice::Code));

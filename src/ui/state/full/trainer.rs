@@ -43,7 +43,7 @@ pub struct Trainer {
 impl Trainer {
     pub fn new(record: &Record, algorithm: Algorithm, task: Task) -> Option<Self> {
         // If this world is too large, `move_to` will say so.
-        let usual = Record::new(record.env, 0, Options::default());
+        let usual = Record::new(&record.env, 0, Options::default());
         let (record, (world, episode)) =
             [record, &usual].into_iter().find_map(|record| Some((record, enter(record).ok()?)))?;
         Some(Self {

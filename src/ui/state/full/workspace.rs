@@ -1,6 +1,6 @@
-//! The work on one environment: the world being edited, and the three views that share it.
+//! The work on one environment: the world being edited, and the views that work on it.
 
-use super::{Compare, Draft, Edit, KeptTraining, Learn, Stored, TacticLearn};
+use super::{Draft, Edit, KeptTraining, Learn, Stored, TacticLearn};
 use crate::engine::{Error, listed, quoted};
 use crate::json::fields;
 use crate::record::{Link, Record, View};
@@ -8,7 +8,7 @@ use crate::ui::state::Outbox;
 
 pub struct Workspace {
     pub draft: Draft,
-    pub compare: Compare,
+
     /// It is made when Learn is first opened.
     pub learn: Option<Learn>,
     /// It takes the place of `learn` in a game that has tactics and no table.
@@ -18,13 +18,7 @@ pub struct Workspace {
 
 impl Workspace {
     pub fn new(record: &Record) -> Self {
-        Self {
-            draft: Draft::new(record.clone()),
-            compare: Compare::new(record.env),
-            learn: None,
-            tactics: None,
-            edit: Edit::default(),
-        }
+        Self { draft: Draft::new(record.clone()), learn: None, tactics: None, edit: Edit::default() }
     }
 
     /// Fails if the link has a parameter that its view does not take. The rest of the link is still followed.
@@ -45,21 +39,21 @@ impl Workspace {
                 self.learn.as_mut().map_or(Ok(()), |learn| learn.follow(link))
             }
             View::Edit => self.edit.follow(link),
-            View::Compare | View::Play | View::Check => self.compare.follow(link, &mut self.draft),
+            View::Compare | View::Play | View::Check => Ok(()),
         }
     }
 
-    /// Lets the view in sight catch up with the draft, and returns its link.
+    /// Lets Learn or Edit catch up with the draft, and returns the link of the one in sight.
     pub fn settle(&mut self, view: Option<View>, out: &mut Outbox) -> Option<Link> {
         if view != Some(View::Learn) {
             self.pause();
         }
-        let Self { draft, compare, learn, tactics, edit } = self;
-        let link = view.map(|view| match (view, &mut *learn, tactics) {
-            (View::Learn, Some(learn), _) => learn.keep_in_step(draft),
-            (View::Learn, _, Some(tactics)) => tactics.keep_in_step(draft),
-            (View::Edit, ..) => edit.keep_in_step(draft),
-            _ => compare.keep_in_step(draft, out),
+        let Self { draft, learn, tactics, edit } = self;
+        let link = view.and_then(|view| match (view, &mut *learn, tactics) {
+            (View::Learn, Some(learn), _) => Some(learn.keep_in_step(draft)),
+            (View::Learn, _, Some(tactics)) => Some(tactics.keep_in_step(draft)),
+            (View::Edit, ..) => Some(edit.keep_in_step(draft)),
+            _ => None,
         });
         let trainers = learn.iter_mut().map(|learn| &mut learn.trainer).chain(&mut edit.solver);
         trainers.for_each(|trainer| trainer.send_next(out));

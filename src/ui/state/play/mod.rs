@@ -10,7 +10,7 @@ use serde_json::Value;
 pub use on_server::Request;
 
 use super::{Form, Fresh, OwnList, PlayMessage, Tab, address};
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::engine::{Agent, Error};
 use crate::json::{Field, Options, Policy};
 use crate::record::{Link, Record, Replaced, Timeline, View, parse_json};
@@ -107,7 +107,7 @@ impl PlayerChoice {
 }
 
 /// The length of the words that are typed on this game's board. Only the full build has such a game.
-pub fn spelled_length(env: &Entry) -> Option<usize> {
+pub fn spelled_length(env: &Handle) -> Option<usize> {
     env.spelled_length.filter(|_| cfg!(feature = "full"))
 }
 
@@ -161,7 +161,7 @@ impl Play {
     pub fn update(&mut self, message: PlayMessage, fresh: &mut Fresh) -> Result<(), Error> {
         let cursor = self.timeline.cursor();
         match message {
-            PlayMessage::Act(json) if self.timeline.env().is_outside() => self.act_by_hand(&parse_json(&json)?)?,
+            PlayMessage::Act(json) if !self.timeline.env().has_rules() => self.act_by_hand(&parse_json(&json)?)?,
             PlayMessage::Act(name) => self.act_by_hand(&self.dialled(self.timeline.env().action_named(&name)))?,
             PlayMessage::SetDial(dial) => self.dial = Some(dial),
             PlayMessage::Spell(key) => {
@@ -193,7 +193,7 @@ impl Play {
             }
             PlayMessage::Halt => self.halt(),
             #[cfg(feature = "full")]
-            PlayMessage::TakeOver if self.timeline.env().is_outside() => self.take_over_on_server(fresh),
+            PlayMessage::TakeOver if !self.timeline.env().has_rules() => self.take_over_on_server(fresh),
             PlayMessage::TakeOver => {
                 let replaced = self.timeline.cut();
                 self.note_move(replaced, cursor);
@@ -212,7 +212,7 @@ impl Play {
                 let options = self.own_list.apply(preset, self.timeline.env(), &self.typed_list());
                 self.apply(options, fresh)?;
             }
-            PlayMessage::Edit(form, name, text) => self.edit(form, name, text),
+            PlayMessage::Edit(form, name, text) => self.edit(form, &name, text),
             PlayMessage::ShowTab(tab) => self.tab = tab,
             PlayMessage::ToggleReveal => self.is_revealed = !self.is_revealed,
             PlayMessage::ToggleSecrets => self.own_list.is_shown ^= true,
@@ -301,7 +301,7 @@ impl Play {
 
     fn reset(&mut self, seed: u64, options: Options, fresh: &mut Fresh) -> Result<(), Error> {
         #[cfg(feature = "full")]
-        if self.timeline.env().is_outside() {
+        if !self.timeline.env().has_rules() {
             self.ask_for_reset(seed, options);
             return Ok(());
         }
@@ -335,7 +335,7 @@ impl Play {
     fn act(&mut self, action: &Value, mover: String) -> Result<(), Error> {
         let cursor = self.timeline.cursor();
         #[cfg(feature = "full")]
-        if self.timeline.env().is_outside() {
+        if !self.timeline.env().has_rules() {
             self.ask_for_step(action);
             self.note_mover(mover, cursor);
             return Ok(());

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Play, PlayerChoice};
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::engine::Error;
 use crate::json::Options;
 use crate::record::{Record, Timeline};
@@ -70,10 +70,11 @@ impl Play {
     }
 
     /// Puts the entry that the server describes in the place of one that knows only its address, or an older one.
-    pub fn adopt(&mut self, env: &'static Entry) {
-        if let Ok(timeline) =
-            Timeline::open_at(&Record { env, ..self.timeline.record().clone() }, Some(self.timeline.cursor()))
-        {
+    pub fn adopt(&mut self, env: &Handle) {
+        if let Ok(timeline) = Timeline::open_at(
+            &Record { env: env.clone(), ..self.timeline.record().clone() },
+            Some(self.timeline.cursor()),
+        ) {
             self.timeline = timeline;
         }
         if let (PlayerChoice::Policy(_), Some(policy)) = (&self.player, env.best_policy()) {

@@ -10,7 +10,7 @@ use crate::record::Record;
 use crate::ui::browser::{files, services};
 use crate::ui::state::State;
 use crate::ui::state::full::server::{ServerState, Waiting};
-use crate::ui::state::full::{Build, BuildMessage, CodeMessage, DRAFTS, Full, ServerMessage};
+use crate::ui::state::full::{Build, BuildMessage, CodeMessage, Full, ServerMessage, Subject};
 use crate::ui::view::Dispatch;
 use crate::ui::view::widgets::{Button, Choice, block, group, icon, icons, label, menu, on_input};
 
@@ -65,11 +65,11 @@ fn run_button(build: &Build, server: &ServerState, dispatch: &Dispatch) -> Html 
 
 /// The drafts, then the examples.
 fn projects(full: &Full, dispatch: &Dispatch) -> Html {
-    let (drafts, open) = (full.editor.drafts(&DRAFTS), full.editor.code(&DRAFTS));
+    let (drafts, open) = (full.editor.drafts(&Subject::Project), full.editor.code(&Subject::Project));
     let of_draft = |(place, (number, text)): (usize, &(u64, &str))| Choice {
         value: number.to_string().into(),
         label: format!("Draft {}: {}", place + 1, Project::name_in_draft(text)).into(),
-        message: CodeMessage::Open(&DRAFTS, *number).into(),
+        message: CodeMessage::Open(Subject::Project, *number).into(),
     };
     let of_example = |(position, (name, _)): (usize, (&'static str, _))| Choice {
         value: name.into(),

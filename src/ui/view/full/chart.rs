@@ -57,5 +57,5 @@ pub fn plot(content: Html) -> Html {
 
 /// Sets `--series` to the colour of the series at this position.
 pub fn series_style(position: usize) -> String {
-    format!("--series:var(--series-{})", position % 6)
+    format!("--series:var(--series-{})", position % 7)
 }

@@ -75,7 +75,8 @@ fn leaderboard(class: &Class, dispatch: &Dispatch) -> Html {
     let figure = |(figure, interval): (String, String)| group("td", "", [figure.into(), block("small", "", interval)]);
     let row = |row: &Row| {
         let cells = match &row.grade {
-            Grade::Scores(scores, records) => {
+            Grade::Scores(marks) => {
+                let (scores, records) = (&marks.figures, &marks.records);
                 let Estimate { value, interval: [from, to] } = scores.total_reward();
                 let style = format!("--from:{}%;--at:{}%;--to:{}%", share(from), share(value), share(to));
                 let watch = |(kind, record): (&'static str, &Record)| {
@@ -87,7 +88,7 @@ fn leaderboard(class: &Class, dispatch: &Dispatch) -> Html {
                     <>
                         {figure(scores.total_reward().as_number())}
                         <td class="whisker"><i {style} /></td>
-                        {figure(scores.success().as_percentage())}
+                        {figure(scores.success().map_or(("not known".into(), String::new()), Estimate::as_percentage))}
                         <td><div class="episodes">{for ["best", "worst"].into_iter().zip(records.iter()).map(watch)}</div></td>
                     </>
                 }
@@ -95,7 +96,13 @@ fn leaderboard(class: &Class, dispatch: &Dispatch) -> Html {
             Grade::Failure(cause) => html! { <td colspan="4" class="problem"><b>{"No score: "}</b>{cause}{"."}</td> },
             Grade::Findings(_) => Html::default(),
         };
-        html! { <tr><td>{class.rank_of(row).map_or("–".into(), |rank| rank.to_string())}</td><th scope="row">{&row.name}</th>{cells}</tr> }
+        let remarks = row
+            .marks()
+            .map(|marks| marks.remarks().join(" "))
+            .filter(|text| !text.is_empty())
+            .map(|text| block("small", "", text));
+        html! {
+        <tr><td>{class.rank_of(row).map_or("–".into(), |rank| rank.to_string())}</td><th scope="row">{&row.name}{remarks}</th>{cells}</tr> }
     };
     html! {
         <section class="card-box whole leaderboard" aria-label="Leaderboard" tabindex="0">

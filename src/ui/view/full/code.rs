@@ -5,23 +5,24 @@ use web_sys::js_sys::JSON;
 use yew::prelude::*;
 
 use super::controls::{toggle, warning};
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::engine::counted;
+use crate::player::Fault;
 use crate::python::is_python;
 use crate::record::python_literal;
 use crate::ui::state::Play;
-use crate::ui::state::full::{CodeMessage, CodePlay, Editor};
+use crate::ui::state::full::{CodeMessage, CodePlay, Editor, Subject};
 use crate::ui::view::widgets::{Button, Choice, block, group, icons, label, menu, on_input};
-use crate::ui::work::Fault;
 
 impl CodePlay {
     pub fn view(&self, play: &Play, editor: &Editor, dispatch: &Callback<CodeMessage>) -> Html {
         let now = play.timeline.now();
         let arguments = [now.own_observation(), now.legal_actions().into()];
-        let ([observation, actions], [first, second]) = match is_python(editor.code(play.timeline.env())) {
-            true => (arguments.map(|value| python_literal(&value)), ["obs", "legal_actions"]),
-            false => (arguments.map(as_in_javascript), ["observation", "legalActions"]),
-        };
+        let ([observation, actions], [first, second]) =
+            match is_python(editor.code(&Subject::Policy(play.timeline.env().clone()))) {
+                true => (arguments.map(|value| python_literal(&value)), ["obs", "legal_actions"]),
+                false => (arguments.map(as_in_javascript), ["observation", "legalActions"]),
+            };
         let text_box = |name: &'static str, text: String| {
             html! { <div>{block("p", "speaker", name)}<pre class="code" role="group" aria-label={name} tabindex="0">{text}</pre></div> }
         };
@@ -45,40 +46,42 @@ impl Editor {
     pub fn view(
         &self,
         class: &'static str,
-        env: &'static Entry,
+        env: &Handle,
         fault: Option<&Fault>,
         foot: Html,
         dispatch: &Callback<CodeMessage>,
     ) -> Html {
+        let subject = &Subject::Policy(env.clone());
         html! {
             <section {class} aria-label="Your code">
-                {self.head(env, dispatch)}
-                {self.text_box(env, fault, dispatch)}
+                {self.head(env, subject, dispatch)}
+                {self.text_box(subject, fault, dispatch)}
                 <div class="player-panel-foot code-foot">{self.warnings(fault)}{foot}</div>
             </section>
         }
     }
 
     /// The heading, with the draft's buttons.
-    fn head(&self, env: &'static Entry, dispatch: &Callback<CodeMessage>) -> Html {
-        let example = match self.replaced.as_ref().filter(|(of, _)| *of == env) {
-            Some(&(_, number)) => {
-                Button::new("Undo").icon(icons::UNDO).class("quiet").sends(dispatch, CodeMessage::Open(env, number))
-            }
+    fn head(&self, env: &Handle, subject: &Subject, dispatch: &Callback<CodeMessage>) -> Html {
+        let example = match self.replaced.as_ref().filter(|(of, _)| of == subject) {
+            Some(&(_, number)) => Button::new("Undo")
+                .icon(icons::UNDO)
+                .class("quiet")
+                .sends(dispatch, CodeMessage::Open(subject.clone(), number)),
             None => (Button::new("Example")
                 .icon(icons::UNDO)
                 .class("quiet icon-only")
                 .tip("Start a new draft from the example. This one is kept"))
-            .enabled(!self.shows_example(env))
-            .sends(dispatch, CodeMessage::Example(env)),
+            .enabled(!self.shows_example(subject))
+            .sends(dispatch, CodeMessage::Example(subject.clone())),
         };
         let save = Button::new("Save").icon(icons::DOWNLOAD).class("quiet icon-only").tip("Download the code");
         let language = |(name, is_current): (&'static str, bool)| {
-            let switch =
-                if is_current { Callback::noop() } else { dispatch.reform(move |_| CodeMessage::SwitchLanguage(env)) };
+            let message = CodeMessage::SwitchLanguage(subject.clone());
+            let switch = if is_current { Callback::noop() } else { dispatch.reform(move |_| message.clone()) };
             toggle(is_current, switch, name)
         };
-        let is_python = is_python(self.code(env));
+        let is_python = is_python(self.code(subject));
         let languages = [("Python", is_python), ("JavaScript", !is_python)].map(language);
         group(
             "div",
@@ -86,35 +89,40 @@ impl Editor {
             [
                 block("h2", "", "Your code"),
                 html! { <div class="choices tight" role="group" aria-label="Language">{for languages}</div> },
-                self.drafts_menu(env, dispatch),
+                self.drafts_menu(subject, dispatch),
                 example,
-                save.sends(dispatch, CodeMessage::Download(env)),
+                save.sends(dispatch, CodeMessage::Download(env.clone())),
             ],
         )
     }
 
     /// It is there only if some draft is out of sight.
-    fn drafts_menu(&self, env: &'static Entry, dispatch: &Callback<CodeMessage>) -> Html {
-        let (drafts, code) = (self.drafts(env), self.code(env));
+    fn drafts_menu(&self, subject: &Subject, dispatch: &Callback<CodeMessage>) -> Html {
+        let (drafts, code) = (self.drafts(subject), self.code(subject));
         if drafts.iter().all(|(_, text)| *text == code) {
             return Html::default();
         }
         let choice = |name: String, message| Choice { value: name.clone().into(), label: name.into(), message };
         let named = (1..).zip(&drafts).map(|(place, (number, text))| {
-            choice(format!("Draft {place}, {}", counted(text.lines().count(), "line")), CodeMessage::Open(env, *number))
+            choice(
+                format!("Draft {place}, {}", counted(text.lines().count(), "line")),
+                CodeMessage::Open(subject.clone(), *number),
+            )
         });
         let selected = drafts.iter().position(|(_, text)| *text == code).map_or(0, |position| position + 1);
-        let choices = [choice("New draft".into(), CodeMessage::Example(env))].into_iter().chain(named).collect();
+        let choices =
+            [choice("New draft".into(), CodeMessage::Example(subject.clone()))].into_iter().chain(named).collect();
         html! { <>{label("drafts".into(), "unseen", "Drafts")}{menu("drafts".into(), choices, selected, dispatch)}</> }
     }
 
-    fn text_box(&self, env: &'static Entry, fault: Option<&Fault>, dispatch: &Callback<CodeMessage>) -> Html {
-        let code = self.code(env);
+    fn text_box(&self, subject: &Subject, fault: Option<&Fault>, dispatch: &Callback<CodeMessage>) -> Html {
+        let code = self.code(subject);
         let (line_count, width) =
             (code.split('\n').count(), code.lines().map(|line| line.chars().count()).max().unwrap_or(0));
         let marked = fault.and_then(Fault::policy_line).map(|line| html! { <mark style={format!("--row:{line}")} /> });
         let numbers: String = (1..=line_count).map(|line| format!("{line}\n")).collect();
-        let oninput = on_input(dispatch, Box::new(move |code| CodeMessage::Write(env, code)));
+        let own = subject.clone();
+        let oninput = on_input(dispatch, Box::new(move |code| CodeMessage::Write(own.clone(), code)));
         html! {
             <div class="editor">
                 <pre aria-hidden="true">{numbers}{marked}</pre>

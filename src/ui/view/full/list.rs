@@ -16,7 +16,7 @@ const MOST_SHOWN: usize = 200;
 
 impl ListEditor {
     pub fn view(&self, draft: &Draft, dispatch: &Callback<ListMessage>, on_draft: &Callback<DraftMessage>) -> Html {
-        let (env, own_list) = (draft.record.env, &draft.own_list);
+        let (env, own_list) = (draft.record.env.clone(), &draft.own_list);
         let Some(option) = env.list_option else { return Html::default() };
         let own = env.own_list(draft.options());
         let hidden_count = own.filter(|_| !own_list.is_shown).and_then(|list| list.entry_count());

@@ -62,18 +62,18 @@ pub fn lesson(state: &State, dispatch: &Dispatch) -> Html {
 /// Compare, Learn or Edit, or else the panel of Play's player.
 pub fn workspace(state: &State, dispatch: &Dispatch) -> Html {
     let (key, content) = match (&state.setup, &state.full.workspace, &state.play) {
-        (Some(link), ..) if link.record.env.is_built() && link.view == View::Play => Default::default(),
-        (Some(link), ..) if link.record.env.is_outside() => {
+        (Some(link), ..) if link.record.env.has_code() && link.view == View::Play => Default::default(),
+        (Some(link), ..) if !link.record.env.has_rules() => {
             (link.view.id().into(), server::workspace(link, state, dispatch))
         }
         (Some(link), Some(workspace), _) => {
-            let Workspace { draft, compare, learn, tactics, edit } = workspace;
+            let Workspace { draft, learn, tactics, edit } = workspace;
             let on_draft = &narrowed(dispatch);
             let content = match (link.view, learn, tactics) {
                 (View::Learn, Some(learn), _) => learn.view(draft, &narrowed(dispatch), on_draft),
                 (View::Learn, _, Some(tactics)) => tactics.view(draft, &narrowed(dispatch), on_draft),
                 (View::Edit, ..) => edit.view(draft, &narrowed(dispatch), on_draft),
-                _ => compare.view(link, draft, &state.full, dispatch),
+                _ => state.full.compare.view(link, &state.full, dispatch),
             };
             (format!("{} {}", link.record.env.id(), link.view.id()), content)
         }
@@ -85,7 +85,7 @@ pub fn workspace(state: &State, dispatch: &Dispatch) -> Html {
 
 /// Puts the editor before `main` where an environment is being written, and Python's progress bar after it.
 pub fn around(main: Html, state: &State, dispatch: &Dispatch) -> Html {
-    let is_building = state.place().is_some_and(|(env, view)| env.is_built() && view == View::Play)
+    let is_building = state.place().is_some_and(|(env, view)| env.has_code() && view == View::Play)
         && !state.play_in_view().is_some_and(|play| play.player.has_panel());
     let main =
         state.setup.as_ref().filter(|_| is_building).map_or(main, |link| build::placeholder(&link.record, state));

@@ -10,15 +10,16 @@ use crate::ui::view::widgets::{Button, form, icons, on_input};
 
 /// `is_shown` leaves out the options that the view edits in another way.
 pub fn view(draft: &Draft, is_shown: &dyn Fn(&str) -> bool, dispatch: &Callback<DraftMessage>) -> Html {
-    let env = draft.record.env;
-    let options = FormOptions { env, options: draft.options(), own_list: &draft.own_list };
+    let env = &draft.record.env;
+    let options = FormOptions { env: env.clone(), options: draft.options(), own_list: &draft.own_list };
     let on_toggle = dispatch.reform(|()| DraftMessage::ToggleSecrets);
     let rows = fields(&env.schemas().options).filter(|field| is_shown(field.name)).map(|field| {
         if !env.view.shows_option(field.name, draft.options()) {
             return Html::default();
         }
         options.stand_in(field, &on_toggle).unwrap_or_else(|| {
-            let on_edit = dispatch.reform(move |text| DraftMessage::Type(field, text));
+            let name = field.name.to_owned();
+            let on_edit = dispatch.reform(move |text| DraftMessage::Type(name.clone(), text));
             let beside = if field.takes_share() {
                 slider(draft, field, &on_edit)
             } else {

@@ -56,8 +56,8 @@ pub fn python(play: &Play, host: &Host, dispatch: &Dispatch) -> Html {
     let server = &host.server_url;
     let snippet = python_snippet(play.timeline.record(), server.as_deref().unwrap_or("http://localhost:8000/"));
     let note = match server {
-        _ if env.is_built() => "Replays this episode on your package's server. Export it, and start that first.",
-        _ if env.is_outside() => {
+        _ if env.has_code() => "Replays this episode on your package's server. Export it, and start that first.",
+        _ if !env.has_rules() => {
             "Replays this episode on its server. If that allows one session, disconnect here first."
         }
         Some(_) => "Replays this episode on the server behind this page. It needs: pip install openenv",

@@ -51,12 +51,12 @@ pub fn state(play: &Play, dispatch: &Dispatch) -> Html {
     }
 }
 
-fn field_row(field: Field<'static>, value: &Value) -> Html {
+fn field_row(field: Field, value: &Value) -> Html {
     let text = value.as_str().filter(|text| text.contains('\n')).map_or_else(|| value.to_string(), String::from);
     row(field.name, text, field.description())
 }
 
-fn row(name: &'static str, text: String, meaning: &'static str) -> Html {
+fn row(name: &str, text: String, meaning: &str) -> Html {
     let class = if text.contains('\n') { "lines" } else { "" };
     group("div", class, [block("dt", "", name), block("dd", "value", text), block("dd", "note", meaning)])
 }

@@ -29,7 +29,7 @@ pub fn action(play: &Play, dispatch: &Dispatch) -> Html {
 
 pub fn options(play: &Play, dispatch: &Dispatch) -> Html {
     let env = play.timeline.env();
-    let options = FormOptions { env, options: play.options(), own_list: &play.own_list };
+    let options = FormOptions { env: env.clone(), options: play.options(), own_list: &play.own_list };
     let on_toggle = dispatch.reform(|()| PlayMessage::ToggleSecrets.into());
     let typed = play.typed_options();
     let rows = fields(&env.schemas().options).map(|field| {
@@ -63,6 +63,7 @@ pub fn options(play: &Play, dispatch: &Dispatch) -> Html {
     form("options", "Options", dispatch, PlayMessage::ApplyOptions.into(), content)
 }
 
-fn on_edit(dispatch: &Dispatch, form: Form, field: Field<'static>) -> Callback<String> {
-    dispatch.reform(move |text| PlayMessage::Edit(form, field.name, text).into())
+fn on_edit(dispatch: &Dispatch, form: Form, field: Field) -> Callback<String> {
+    let name = field.name.to_owned();
+    dispatch.reform(move |text| PlayMessage::Edit(form, name.clone(), text).into())
 }

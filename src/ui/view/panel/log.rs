@@ -7,7 +7,7 @@ use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::{BODY_ID, CONCEALED};
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::engine::{counted, excerpt};
 use crate::json::Shared;
 use crate::record::keyword_arguments;
@@ -72,8 +72,8 @@ fn row(play: &Play, step: usize) -> Html {
     }
 }
 
-pub fn step_call(env: &Entry, action: &Value) -> String {
-    let name = match action["tool_name"].as_str().filter(|_| env.is_outside()) {
+pub fn step_call(env: &Handle, action: &Value) -> String {
+    let name = match action["tool_name"].as_str().filter(|_| !env.has_rules()) {
         Some(tool) => format!("{tool}:{}", action["arguments"]),
         None => env.short_name(action),
     };

@@ -12,14 +12,14 @@ pub use log::{scroll_to_current_step, step_call};
 
 use super::memo::memo;
 use super::widgets::{Button, block, icons, on_click_within};
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::ui::state::{FullBuild, Play, PlayMessage, State, TABS, Tab};
 use crate::ui::view::Dispatch;
 
 const BODY_ID: &str = "panel-body";
 
 pub fn view(play: &Play, state: &State, dispatch: &Dispatch) -> Html {
-    let is_outside = play.timeline.env().is_outside();
+    let is_outside = !play.timeline.env().has_rules();
     let body = match play.tab {
         #[cfg(feature = "full")]
         Tab::Observation | Tab::State | Tab::Options | Tab::Readme if is_outside => {
@@ -79,7 +79,7 @@ fn awaited(full_build: &FullBuild) -> Html {
     block("p", "note", if has_failed { "This could not load. Check the connection, then reload." } else { "Loading…" })
 }
 
-fn readme(env: &Entry) -> Html {
+fn readme(env: &Handle) -> Html {
     /// Each game's id and its README as HTML, from src/build/readmes.rs. No user's text is in it.
     const READMES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/readme_html.rs"));
     let html = READMES.iter().find(|(id, _)| *id == env.id()).map_or("", |(_, html)| html);

@@ -5,10 +5,11 @@ use std::rc::Rc;
 use serde_json::Number;
 
 use super::trouble::{Trouble, refuse_mixed_content};
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::engine::{Error, counted, excerpt, quoted};
 use crate::json::Object;
-use crate::llm::{Client, Conversation, Endpoint, Failure, PRESETS, Patience, Role, Settings, read_sampling};
+use crate::llm::{Client, Conversation, Endpoint, PRESETS, Patience, Role, Settings, read_sampling};
+use crate::player::Failure;
 use crate::record::Record;
 use crate::ui::state::full::{FullEffect, Task};
 use crate::ui::state::{Host, Outbox};
@@ -26,7 +27,7 @@ pub enum Entered {
 pub struct ModelForm {
     texts: [String; 6],
     /// The prompts that have been edited, by environment.
-    system_prompts: Vec<(&'static str, String)>,
+    system_prompts: Vec<(Handle, String)>,
     pub accept_text_moves: bool,
     /// What the endpoint lists.
     pub models: Vec<String>,
@@ -37,7 +38,7 @@ pub struct ModelForm {
 
 pub enum Test {
     None,
-    Running(&'static Entry, Rc<Client>),
+    Running(Handle, Rc<Client>),
     Done(Result<String, Trouble>),
 }
 
@@ -45,7 +46,7 @@ pub enum Test {
 pub enum FormMessage {
     Enter(Entered, String),
     /// `None` restores the environment's own prompt.
-    SetSystemPrompt(&'static Entry, Option<String>),
+    SetSystemPrompt(Handle, Option<String>),
     ToggleTextMoves,
     /// Test the endpoint with a turn of this episode.
     Test(Record),
@@ -85,8 +86,8 @@ impl ModelForm {
                 self.texts[field as usize] = text;
             }
             FormMessage::SetSystemPrompt(env, text) => {
-                self.system_prompts.retain(|(id, _)| *id != env.id());
-                self.system_prompts.extend(text.map(|text| (env.id(), text)));
+                self.system_prompts.retain(|(own, _)| *own != env);
+                self.system_prompts.extend(text.map(|text| (env, text)));
             }
             FormMessage::ToggleTextMoves => self.accept_text_moves = !self.accept_text_moves,
             FormMessage::Test(record) => {
@@ -104,7 +105,7 @@ impl ModelForm {
                 self.models = models;
             }
             FormMessage::Replied(conversation) => {
-                let findings = running.map(|(env, client)| findings(env, &conversation, &client.settings));
+                let findings = running.map(|(env, client)| findings(&env, &conversation, &client.settings));
                 self.test = findings.map_or(Test::None, |findings| Test::Done(Ok(findings)));
             }
             FormMessage::Failed(failure) => {
@@ -122,11 +123,11 @@ impl ModelForm {
     }
 
     /// The settings without the sampling arguments, which may not be readable.
-    pub fn prompt_settings(&self, env: &Entry) -> Settings {
+    pub fn prompt_settings(&self, env: &Handle) -> Settings {
         Settings {
             model: self.text(Entered::Model).trim().into(),
             sampling_args: Object::new(),
-            system_prompt: self.system_prompts.iter().find(|(id, _)| *id == env.id()).map(|(_, text)| text.clone()),
+            system_prompt: self.system_prompts.iter().find(|(own, _)| own == env).map(|(_, text)| text.clone()),
             accept_text_moves: self.accept_text_moves,
         }
     }
@@ -136,7 +137,7 @@ impl ModelForm {
         refuse_mixed_content(&endpoint, &self.origin).map(|()| endpoint)
     }
 
-    pub fn settings(&self, env: &Entry) -> Result<Settings, Trouble> {
+    pub fn settings(&self, env: &Handle) -> Result<Settings, Trouble> {
         if !self.has_model() {
             return Err(Error::new("name a model first; Test lists the endpoint's models").into());
         }
@@ -164,14 +165,15 @@ impl ModelForm {
 
     /// The test is a real turn, since only that shows whether tools get through. Without a model, it asks which there are.
     fn start_test(&self, record: &Record, out: &mut Outbox) -> Result<Test, Trouble> {
-        let settings = if self.has_model() { self.settings(record.env)? } else { Settings::default() };
-        let client = Rc::new(Client::new(self.endpoint()?, settings, Patience { retries: 0, ..Patience::USUAL }));
-        out.effect(FullEffect::TestModel { client: Rc::clone(&client), session: record.session()? });
-        Ok(Test::Running(record.env, client))
+        let settings = if self.has_model() { self.settings(&record.env)? } else { Settings::default() };
+        let client = Rc::new(Client::new(self.endpoint()?, settings, Patience { retries: Some(0), ..Patience::USUAL }));
+
+        out.effect(FullEffect::TestModel { client: Rc::clone(&client), session: record.opening_session()? });
+        Ok(Test::Running(record.env.clone(), client))
     }
 }
 
-fn findings(env: &Entry, conversation: &Conversation, settings: &Settings) -> String {
+fn findings(env: &Handle, conversation: &Conversation, settings: &Settings) -> String {
     let reply = conversation.messages.iter().find(|message| message.role == Role::Assistant);
     let finding = match reply.and_then(|reply| reply.tool_calls.first()) {
         Some(call) => format!("It called {}.", excerpt(&call.function.name)),

@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use super::{ModelForm, Trouble};
-use crate::llm::{Client, Dialogue, Failure, Patience};
+use crate::llm::{Client, Dialogue, Patience};
+use crate::player::Failure;
 use crate::ui::state::full::{FullEffect, Question};
 use crate::ui::state::{Outbox, Play, PlayMessage, Position};
 
 /// Someone is watching, and can press Play again.
-const PATIENCE: Patience = Patience { retries: 3, ..Patience::USUAL };
+const PATIENCE: Patience = Patience { retries: Some(3), ..Patience::USUAL };
 
 #[derive(Default)]
 pub struct ModelPlay {

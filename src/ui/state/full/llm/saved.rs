@@ -1,11 +1,12 @@
 //! Results files that are being compared, in the Compare view of their environment.
 
 use super::{Rollouts, RolloutsMessage};
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::engine::{Error, excerpt};
 use crate::envs::built_in;
+use crate::eval::{Comparison, SavedRun};
 use crate::json::Options;
-use crate::llm::{Comparison, MAX_RESULTS_BYTES, SavedRun, read_results};
+use crate::llm::{MAX_RESULTS_BYTES, read_results};
 use crate::record::{Link, Record, View, check_size};
 use crate::text;
 use crate::ui::state::full::ReadFile;
@@ -13,7 +14,7 @@ use crate::ui::state::full::opening::lines_of;
 use crate::ui::state::{Outbox, State, address};
 
 pub struct SavedResults {
-    pub env: &'static Entry,
+    pub env: Handle,
     pub files: Vec<SavedFile>,
     /// It is `None` until there are two files.
     pub comparison: Option<Comparison>,
@@ -44,10 +45,14 @@ impl SavedResults {
         link.view == View::Compare && link.record.env == self.env
     }
 
-    fn of(env: &'static Entry, files: Vec<SavedFile>) -> Result<Self, Error> {
+    fn of(env: &Handle, files: Vec<SavedFile>) -> Result<Self, Error> {
         let comparison =
             (files.len() > 1).then(|| Comparison::new(files.iter().map(|file| file.run.clone()).collect()));
-        Ok(Self { env: files.first().map_or(env, |file| file.run.env), comparison: comparison.transpose()?, files })
+        Ok(Self {
+            env: files.first().map_or(env, |file| &file.run.env).clone(),
+            comparison: comparison.transpose()?,
+            files,
+        })
     }
 }
 
@@ -123,10 +128,10 @@ impl State {
             }
             files.push(file);
         }
-        let Some(env) = files.first().map(|file| file.run.env) else { return Ok(()) };
-        self.full.saved = Some(SavedResults::of(env, files)?);
+        let Some(env) = files.first().map(|file| file.run.env.clone()) else { return Ok(()) };
+        self.full.saved = Some(SavedResults::of(&env, files)?);
         if !self.is_comparing_results() {
-            self.go(address::write(&Link::to(View::Compare, Record::new(env, 0, Options::default()))), out);
+            self.go(address::write(&Link::to(View::Compare, Record::new(&env, 0, Options::default()))), out);
         }
         self.show(None);
         Ok(())
@@ -136,7 +141,7 @@ impl State {
         if let Some(saved) = self.full.saved.as_mut().filter(|saved| position < saved.files.len()) {
             let mut files = saved.files.clone();
             change(&mut files);
-            *saved = SavedResults::of(saved.env, files)?;
+            *saved = SavedResults::of(&saved.env, files)?;
         }
         Ok(())
     }

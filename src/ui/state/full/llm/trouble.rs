@@ -1,7 +1,8 @@
 //! What to do about a failed request, in a browser.
 
 use crate::engine::Error;
-use crate::llm::{Cause, Endpoint, Failure, LLAMA_CPP, OLDER_LLAMA_CPP_URL};
+use crate::llm::{Endpoint, LLAMA_CPP, OLDER_LLAMA_CPP_URL};
+use crate::player::{Cause, Failure};
 
 #[derive(Clone)]
 pub struct Trouble {
@@ -24,11 +25,10 @@ impl Trouble {
             Cause::Unreachable => "Check the address, the connection and the key: to a browser, some endpoints' \
                                    refusals look like this. The endpoint must allow requests from web pages (CORS)."
                 .into(),
-            Cause::RateLimit | Cause::Busy | Cause::TimedOut | Cause::Stopped => {
-                "No turn was lost. Try again in a while.".into()
-            }
+            Cause::RateLimit | Cause::Busy | Cause::TimedOut => "No turn was lost. Try again in a while.".into(),
             Cause::TooLong => "Even the position alone does not fit the model's context.".into(),
             Cause::Echo | Cause::TokenLimitName | Cause::Refused => "Check the sampling settings.".into(),
+            _ => String::new(),
         };
         Self { cause: failure.to_string(), advice }
     }

@@ -41,12 +41,12 @@ impl State {
             (CheckMessage::Run, Some(connection)) => {
                 server.check.progress = Some(0.0);
                 out.effect(FullEffect::OnServer(
-                    Task::ServerRun,
+                    Task::Check,
                     Box::new(ServerJob::Check(connection, link.record.options.clone())),
                 ));
             }
             (CheckMessage::Run, None) => {}
-            (CheckMessage::Cancel, _) => server.stop_runs(out),
+            (CheckMessage::Cancel, _) => server.stop_check(out),
             (CheckMessage::Progress(share), _) => server.check.progress = server.check.progress.map(|_| share),
             (CheckMessage::Finished(outcome), _) => {
                 server.check = ServerCheck { progress: None, outcome: Some(outcome) }
@@ -55,7 +55,7 @@ impl State {
                 if let Some(Ok(report)) = &server.check.outcome {
                     out.download(
                         format!("{}-check.json", link.record.env.file_name()),
-                        format!("{}\n", report.to_value(link.record.env.id())),
+                        format!("{}\n", report.to_json(link.record.env.id())),
                     );
                 }
             }

@@ -2,7 +2,7 @@
 //! server until the visitor asks.
 
 mod check;
-mod compare;
+
 mod form;
 mod moves;
 pub mod shape;
@@ -11,15 +11,16 @@ mod watch;
 use std::rc::Rc;
 
 pub use check::{CheckMessage, ServerCheck};
-pub use compare::{ServerCompare, ServerCompareMessage};
+
 pub use form::{ActionForm, FormField};
 pub use watch::{Watch, WatchMessage, Watched};
 
 use super::{FullEffect, Stored, Task};
-use crate::backend::{Entry, Session};
+use crate::backend::Address;
+use crate::backend::{Handle, Session};
 use crate::engine::{Error, ErrorKind};
 use crate::json::Options;
-use crate::record::outside::{self, Address};
+use crate::record::outside;
 use crate::record::{Link, Record, Timeline, View};
 use crate::remote::{Connection, Continued};
 use crate::ui::state::{Outbox, Play, PlayMessage, Position, State};
@@ -28,7 +29,9 @@ use crate::ui::work::ServerJob;
 #[derive(Default)]
 pub struct ServerState {
     /// The server in view, which all of this is about.
-    env: Option<&'static Entry>,
+    env: Option<Handle>,
+    /// The server that was last in view, whose form, report and options are still here.
+    last_env: Option<Handle>,
     pub connection: Option<Rc<Connection>>,
     pub has_one_session: bool,
     /// What the server is being asked, if anything.
@@ -38,7 +41,7 @@ pub struct ServerState {
     /// Reset options that have been typed and not yet applied.
     pub options_text: Option<String>,
     pub form: ActionForm,
-    pub compare: ServerCompare,
+
     pub check: ServerCheck,
     pub watch: Watch,
     /// The latest episodes with their results, since a server need not give the same again.
@@ -71,7 +74,7 @@ pub enum ServerMessage {
     Type(String, String),
     PickTool(usize),
     SubmitAction,
-    Compare(ServerCompareMessage),
+
     Check(CheckMessage),
     Watch(WatchMessage),
 }
@@ -109,20 +112,20 @@ impl ServerState {
     pub(super) fn disconnect(&mut self, trouble: Option<Error>, out: &mut Outbox) {
         (self.connection, self.waiting, self.trouble) = (None, None, trouble);
         out.effect(FullEffect::Cancel(Task::Server));
-        self.stop_runs(out);
+        self.stop_check(out);
     }
 
     /// The id stays, but what it stands for is another environment now.
     pub(super) fn forget_environment(&mut self, out: &mut Outbox) {
         self.disconnect(None, out);
         (self.form, self.check, self.options_text) = Default::default();
-        self.compare = ServerCompare::new(self.env);
-        self.episodes.retain(|known| !known.env.is_built());
+
+        self.episodes.retain(|known| !known.env.has_code());
     }
 
-    fn stop_runs(&mut self, out: &mut Outbox) {
-        (self.compare.is_running, self.check.progress) = (false, None);
-        out.effect(FullEffect::Cancel(Task::ServerRun));
+    fn stop_check(&mut self, out: &mut Outbox) {
+        self.check.progress = None;
+        out.effect(FullEffect::Cancel(Task::Check));
     }
 
     fn ask(&mut self, waiting: Waiting, job: ServerJob, out: &mut Outbox) {
@@ -133,8 +136,12 @@ impl ServerState {
 
 impl State {
     /// Shows the link's episode if its results are at hand, and otherwise the address with a Connect button.
-    pub(in crate::ui::state) fn open_server_link(&mut self) -> Result<(), Error> {
-        let link = outside::read_link(&self.hash, self.fresh.seed())?;
+    pub(in crate::ui::state) fn open_server_link(&mut self, out: &mut Outbox) -> Result<(), Error> {
+        let mut link = outside::read_link(&self.hash, self.fresh.seed())?;
+        if link.view == View::Compare {
+            let followed = self.full.compare.follow(&link.clone(), &mut link.record.seed, out);
+            followed.unwrap_or_else(|error| out.report("Part of this link was left out", error));
+        }
         let is_linked = |known: &&Record| {
             link.view == View::Play
                 && link.record.is_beginning_of(known)
@@ -157,11 +164,7 @@ impl State {
     }
 
     pub(super) fn update_server(&mut self, message: ServerMessage, out: &mut Outbox) {
-        let is_run = matches!(
-            message,
-            ServerMessage::Compare(ServerCompareMessage::Run) | ServerMessage::Check(CheckMessage::Run)
-        );
-        if is_run && self.must_run_first(message.clone(), out) {
+        if matches!(message, ServerMessage::Check(CheckMessage::Run)) && self.must_run_first(message.clone(), out) {
             return;
         }
         let server = &mut self.full.server;
@@ -184,10 +187,10 @@ impl State {
                 if is_lost {
                     server.disconnect(None, out);
                 }
-                if record.env.is_built() {
+                if record.env.has_code() {
                     self.full.build.note_replay(&record);
                 }
-                let is_shown = record.env.is_built() && self.full.build.output.fault.is_some();
+                let is_shown = record.env.has_code() && self.full.build.output.fault.is_some();
                 error
                     .filter(|_| !is_shown)
                     .into_iter()
@@ -213,13 +216,13 @@ impl State {
                 Some(Err(error)) => out.report("The action was not sent", error),
                 None => {}
             },
-            ServerMessage::Compare(message) => self.update_server_compare(message, out),
+
             ServerMessage::Check(message) => self.update_check(message, out),
             ServerMessage::Watch(message) => server.watch.update(message, &self.host, out),
         }
     }
 
-    fn apply_server_options(&mut self, out: &mut Outbox) -> Result<(), Error> {
+    pub(super) fn apply_server_options(&mut self, out: &mut Outbox) -> Result<(), Error> {
         let Some(Link { record, .. }) = self.link() else { return Ok(()) };
         let options = self.full.server.typed_options(&record.options)?;
         match (&mut self.setup, &mut self.play) {
@@ -237,25 +240,23 @@ impl State {
     pub(super) fn settle_server(&mut self, out: &mut Outbox) {
         let is_home = self.place().is_none() && !self.is_fetching_data;
         self.full.server.watch.follow(is_home, &self.host, out);
-        let (env, view) = self.place().filter(|(env, _)| env.is_outside()).unzip();
+        let (env, view) = self.place().filter(|(env, _)| !env.has_rules()).unzip();
         let server = &mut self.full.server;
         if server.env.is_some() && server.env != env {
             server.disconnect(None, out);
         }
-        if env.is_some() && server.env != env && server.compare.env != env {
+        if env.is_some() && server.last_env != env {
             (server.form, server.check, server.options_text) = Default::default();
-            server.compare = ServerCompare::new(env);
+            server.last_env = env.clone();
         }
-        server.env = env;
-        if (server.compare.is_running && view != Some(View::Compare))
-            || (server.check.progress.is_some() && view != Some(View::Check))
-        {
-            server.stop_runs(out);
+        server.env = env.clone();
+        if server.check.progress.is_some() && view != Some(View::Check) {
+            server.stop_check(out);
         }
-        if let Some(described) = server.connection.as_ref().map(|connection| connection.server.env) {
-            self.setup.iter_mut().for_each(|link| link.record.env = described);
+        if let Some(described) = server.connection.as_ref().map(|connection| &connection.server.env) {
+            self.setup.iter_mut().for_each(|link| link.record.env = described.clone());
             let is_stale =
-                |play: &&mut Play| play.timeline.env() == described && !std::ptr::eq(play.timeline.env(), described);
+                |play: &&mut Play| play.timeline.env() == described && !play.timeline.env().is_same_as(described);
             self.play.iter_mut().filter(is_stale).for_each(|play| play.adopt(described));
         }
         if std::mem::take(&mut self.wants_server) && env.is_some() {
@@ -272,7 +273,7 @@ impl State {
         let (Some(Link { record, .. }), server) = (self.link(), &mut self.full.server) else { return Ok(()) };
         match server.connection.clone() {
             Some(connection) if self.setup.as_ref().is_some_and(|link| link.view == View::Play) => {
-                self.full.build.replay = Some(record.clone()).filter(|record| record.env.is_built());
+                self.full.build.replay = Some(record.clone()).filter(|record| record.env.has_code());
                 server.ask(Waiting::LinkedEpisode, ServerJob::Open(connection, record), out);
             }
             Some(connection) if std::mem::take(&mut self.full.build.is_replay_due) && self.setup.is_none() => {
@@ -283,7 +284,7 @@ impl State {
                 );
             }
             Some(_) => {}
-            None if record.env.is_built() => {
+            None if record.env.has_code() => {
                 let project = self.full.build.running.insert(self.full.build.project.clone()).clone();
                 server.ask(Waiting::Connection, ServerJob::Run { setup: record, project }, out);
             }
@@ -310,5 +311,5 @@ impl State {
 }
 
 fn is_loss(error: &Error) -> bool {
-    error.kind() == ErrorKind::Unreachable
+    matches!(error.kind(), ErrorKind::Unreachable | ErrorKind::Malformed)
 }

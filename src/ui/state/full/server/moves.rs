@@ -12,7 +12,7 @@ const MOST_STORED_BYTES: usize = 2_000_000;
 
 impl State {
     pub(super) fn send_next_request(&mut self, out: &mut Outbox) {
-        let Some(play) = self.play.as_mut().filter(|play| play.timeline.env().is_outside()) else { return };
+        let Some(play) = self.play.as_mut().filter(|play| !play.timeline.env().has_rules()) else { return };
         let (server, timeline) = (&mut self.full.server, &play.timeline);
         if server.remembered.replace(play.position()) != Some(play.position()) {
             server.episodes.retain(|known| !known.is_beginning_of(timeline.record()));
@@ -28,7 +28,7 @@ impl State {
             (None, request) if self.setup.is_none() && (request.is_some() || play.question.is_some()) => {
                 play.halt();
                 play.requests.clear();
-                let cause = match play.timeline.env().is_built() {
+                let cause = match play.timeline.env().has_code() {
                     true => "the environment is not running; press Run",
                     false => "the page is not connected to this episode's server; press Connect",
                 };
@@ -56,7 +56,7 @@ impl State {
             (Err(error), request) => {
                 play.halt();
                 play.requests.clear();
-                let (is_lost, is_built) = (is_loss(&error), play.timeline.env().is_built());
+                let (is_lost, is_built) = (is_loss(&error), play.timeline.env().has_code());
                 if is_lost {
                     server.disconnect(None, out);
                 }
@@ -85,7 +85,7 @@ impl State {
 
     /// A reload then shows the episode as it was, without asking the server.
     pub(in crate::ui::state::full) fn store_server_episode(&self, out: &mut Outbox) {
-        let record = self.play.as_ref().map(|play| play.timeline.record()).filter(|record| record.env.is_outside());
+        let record = self.play.as_ref().map(|play| play.timeline.record()).filter(|record| !record.env.has_rules());
         if let Some(text) = record.map(Record::to_json).filter(|text| text.len() <= MOST_STORED_BYTES) {
             out.effect(FullEffect::Store(Stored::new(Stored::SERVER_EPISODE, "latest", text)));
         }

@@ -5,15 +5,12 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
 
 use crate::engine::decimal;
-use crate::json::plain_text;
+use crate::json::{encoded_picture, plain_text};
 
 const WIDEST_GRID: usize = 40;
 const MOST_PIXELS: usize = 1_000_000;
 const MOST_PICTURES: usize = 8;
 const MOST_MESSAGES: usize = 200;
-/// How each kind of image starts, in base64. SVG is left out, since it is markup.
-const IMAGE_STARTS: [(&str, &str); 4] =
-    [("iVBORw0KGgo", "png"), ("/9j/", "jpeg"), ("R0lGOD", "gif"), ("UklGR", "webp")];
 
 #[derive(PartialEq, Debug)]
 pub enum Shape {
@@ -43,16 +40,6 @@ pub fn shape_of(name: &str, value: &Value, observation: &Value) -> Shape {
         }
         _ => Shape::Plain,
     }
-}
-
-fn encoded_picture(value: &Value) -> Option<String> {
-    let text = value.as_str()?;
-    let data =
-        text.strip_prefix("data:image/").and_then(|rest| rest.split_once(";base64,")).map_or(text, |(_, data)| data);
-    let (_, kind) = IMAGE_STARTS.into_iter().find(|(start, _)| data.starts_with(start))?;
-    let is_base64 =
-        data.len() > 40 && data.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=\r\n".contains(&byte));
-    is_base64.then(|| format!("data:image/{kind};base64,{data}"))
 }
 
 fn message(value: &Value) -> Option<(String, String)> {

@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use crate::engine::{decimal, with_commas};
-use crate::eval::{BATCH, Estimate, PolicyReport, Report};
+use crate::eval::{BATCH, Estimate, PolicyReport, Report, number};
 use crate::ui::state::full::CompareMessage;
 use crate::ui::view::full::chart::{Scale, axis, plot};
 use crate::ui::view::widgets::{Button, block, group};
@@ -29,7 +29,7 @@ pub fn intervals(report: &Report, colours: &[String]) -> Html {
         html! { <>{block("h3", "", title)}{rows("thin", report, colours, scale, mark)}</> }
     };
     match report.is_return_the_win() {
-        true => chart("Success rate in %, with its 95% interval", PolicyReport::success, 100.0),
+        true => chart("Success rate in %, with its 95% interval", PolicyReport::total_reward, 100.0),
         false => chart("Mean return, with its 95% interval", PolicyReport::total_reward, 1.0),
     }
 }
@@ -44,7 +44,7 @@ pub fn spread(report: &Report, colours: &[String]) -> Html {
     let scale = Scale::around([bars.start, bars.start + bars.count as f64 * width].into_iter());
     let mark = |policy: &PolicyReport| histogram(&policy.return_counts, scale, bars.start, width);
     let ranges =
-        report.policies.iter().map(|policy| match [policy.min_return, policy.max_return].map(|end| decimal(end, 2)) {
+        report.policies.iter().map(|policy| match [policy.min_return, policy.max_return].map(|end| number(end, 2)) {
             [least, most] if least == most => format!("{} always {least}", policy.policy),
             [least, most] => format!("{} from {least} to {most}", policy.policy),
         });
@@ -82,8 +82,9 @@ pub fn hundreds(report: &Report, colours: &[String], dispatch: &Callback<Compare
         }
     });
     let ends = report.policies.iter().flat_map(|policy| [fewest(policy) as f64 - 0.5, most(policy) as f64 + 0.5]);
-    let scale =
-        Scale::around(ends.chain([BATCH as f64 * report.policies[0].success_rate - 3.0].map(|end| end.max(0.0))));
+    let scale = Scale::around(
+        ends.chain([BATCH as f64 * report.policies[0].success_rate.unwrap_or(0.0) - 3.0].map(|end| end.max(0.0))),
+    );
     let mark = |policy: &PolicyReport| histogram(&policy.hundreds_by_wins, scale, -0.5, 1.0);
     let summary = html! {
         <p class="note" data-testid="hundreds">

@@ -1,194 +1,213 @@
-//! Lays out Compare: the set-up beside the results, and the bar that runs and exports them.
+//! Lays out Compare, for every kind of environment: the set-up beside the results, and the bar that runs and exports them.
 
-pub mod charts;
-pub mod results;
+mod charts;
+mod paid_runs;
+mod results;
+mod setup;
 
 use yew::prelude::*;
 
 use super::chart::series_style;
-use super::controls::{toggle, warning};
-use super::{class, narrowed, world_form};
-use crate::backend::Entry;
+use super::controls::warning;
+use super::{class, narrowed};
+use crate::backend::Session;
 use crate::engine::{amount, counted, decimal, with_commas};
-use crate::record::Link;
-use crate::ui::state::PlayerChoice;
-use crate::ui::state::full::{COUNTS, CodeMessage, Compare, CompareMessage, Draft, Editor, Full, Number};
+use crate::eval::{CODE_NAME, Counts, Hints, conditions};
+use crate::json::Policy;
+use crate::llm::most_turns;
+use crate::player::Failure;
+use crate::record::{Link, Record};
+use crate::remote::Usage;
+use crate::ui::state::full::{Compare, CompareMessage, Full, Run, Subject};
 use crate::ui::view::Dispatch;
 use crate::ui::view::full::llm::saved;
-use crate::ui::view::widgets::{Button, block, form, group, icons, label, on_input};
+use crate::ui::view::widgets::{Button, block, icons};
+
+const HINTS: Hints =
+    Hints { success_rule: "under Scoring", exceptions: "tick “Exceptions waste a turn” under Scoring" };
+const CODE_SERIES: usize = 5;
+const MODEL_SERIES: usize = 6;
+
+/// A player keeps its colour whichever others are ticked. Any name that is neither a policy's nor the code's is a model's.
+fn colour_of(name: &str, offered: &[Policy]) -> String {
+    let of_other = if name == CODE_NAME { CODE_SERIES } else { MODEL_SERIES };
+    series_style(offered.iter().position(|policy| policy.name == name).unwrap_or(of_other))
+}
 
 impl Compare {
-    pub fn view(&self, link: &Link, draft: &Draft, full: &Full, to_page: &Dispatch) -> Html {
-        let (env, dispatch, on_draft) = (draft.record.env, &narrowed(to_page), &narrowed(to_page));
-        // A policy keeps its colour whichever others are selected.
-        let offered = self.offered(env);
-        let colour = |policy| series_style(offered.iter().position(|other| other == policy).unwrap_or(0));
-        let colours: Vec<String> =
-            self.setup.policies.iter().map(colour).chain([results::challenger_style()]).collect();
-        let latest_code = full.editor.code(env);
-        let rerun = CompareMessage::Run(self.code.is_some().then(|| latest_code.into()));
-        let toggle_code =
-            (!self.has_model).then(|| CompareMessage::Run(self.code.is_none().then(|| latest_code.into())));
-        let has_code = self.code.is_some() && !self.has_model;
-        let code = entry(PlayerChoice::Code.about(), results::challenger_style(), has_code, toggle_code, dispatch);
-
-        let entries = offered.iter().map(|policy| {
-            let is_entered = self.setup.policies.contains(policy);
-            let toggle = (!is_entered || self.setup.policies.len() > 1).then(|| CompareMessage::Toggle(policy.clone()));
-            entry((&policy.name, &policy.summary), colour(policy), is_entered, toggle, dispatch)
-        });
-        let toggle_model = Some(CompareMessage::ToggleModel);
-        let kept = full.model_runner.runs.iter().filter(|run| run.evaluation().setup.env == env).count();
-        let (name, note) = PlayerChoice::Model.about();
-        let note = if kept > 0 { format!("{note}; {} kept", counted(kept, "run")) } else { note.into() };
-        let model = entry((name, &note), results::challenger_style(), self.has_model, toggle_model, dispatch);
+    pub fn view(&self, link: &Link, full: &Full, to_page: &Dispatch) -> Html {
+        let (record, dispatch) = (&link.record, &narrowed(to_page));
+        let opened = saved::view(link, full, to_page).or_else(|| class::view(link, full, to_page));
         let [status, findings] =
-            match (saved::view(link, full, to_page).or_else(|| class::view(link, full, to_page)), self.has_model) {
-                (Some(opened), _) => opened,
-                (None, true) => full.model_runner.view(
-                    &draft.record,
-                    self.setup.policies.clone(),
-                    &full.model_form,
-                    &narrowed(to_page),
-                    &narrowed(to_page),
-                ),
-                (None, false) => {
-                    let code_card = has_code.then(|| self.code_card(env, &full.editor, &narrowed(to_page)));
-                    [self.status(rerun, dispatch), self.findings(&colours, code_card, dispatch)]
-                }
-            };
+            opened.unwrap_or_else(|| [self.status(record, full, dispatch), self.findings(record, full, to_page)]);
         html! {
             <main class="compare">
-                {block("h1", "unseen", format!("Compare policies on {}", env.title()))}
-                <section class="card-box setup" aria-label="Policies and episodes">
-                    {block("h2", "", "Policies")}
-                    {for entries}{code}{model}
-                    {self.numbers(draft, dispatch)}
+                {block("h1", "unseen", format!("Compare players on {}", record.env.title()))}
+                <section class="card-box setup" aria-label="Players and episodes">
+                    {block("h2", "", "Players")}
+                    {self.players(record, dispatch)}
+                    {self.numbers(record, dispatch)}
                     {class::grade_button()}{saved::begin_button(to_page)}
                 </section>
                 <div class="outcome">{status}<div class="findings">{findings}</div></div>
-                <section class="card-box world" aria-label="World">
-                    {block("h2", "", "Options")}
-                    {world_form::problem(draft, on_draft).unwrap_or_default()}
-                    {world_form::view(draft, &|_| true, on_draft)}
-                </section>
+                {self.world(record, full, to_page)}
             </main>
         }
     }
 
-    fn findings(&self, colours: &[String], code_card: Option<Html>, dispatch: &Callback<CompareMessage>) -> Html {
-        let on_watch = dispatch.reform(|(player, episode)| CompareMessage::Watch { player, episode });
-        let results = match self.report.policies.is_empty() {
-            true if self.is_running => block("p", "card-box empty", "Playing the first episodes…"),
-            true => block("p", "card-box empty", "No episode was played."),
-            false => html! {
-                <>
-                    {results::table_and_verdicts(&self.report, colours, &on_watch)}
-                    {charts::spread(&self.report, colours)}
-                    {charts::hundreds(&self.report, colours, dispatch)}
-                </>
-            },
+    fn findings(&self, record: &Record, full: &Full, to_page: &Dispatch) -> Html {
+        let (run, dispatch) = (self.shown(record), &narrowed(to_page));
+        let trouble =
+            self.trouble.as_ref().map(|trouble| block("div", "whole", trouble.view("A problem with the model: ")));
+        let results = match run.filter(|run| !run.report.policies.is_empty()) {
+            Some(run) => self.results(run, record, full, dispatch),
+            None if self.has_model => Html::default(),
+            None if !self.has_players() => block("p", "card-box empty", "Tick a player."),
+            None if run.is_some_and(Run::is_running) => block("p", "card-box empty", "Playing the first episodes…"),
+            None => block("p", "card-box empty", "No episode has been scored."),
         };
-        html! { <>{code_card}{results}</> }
+        let model = self.has_model.then(|| {
+            let form = full.model_form.view(record, &narrowed(to_page));
+            html! { <>{self.earlier_runs(record, dispatch)}<section class="card-box whole">{block("h2", "", "Model")}{form}</section></> }
+        });
+        // Each part has a list of its own, so that a field keeps the keyboard whatever comes and goes beside it.
+        let parts = [
+            self.has_code.then(|| self.code_card(run, record, full, to_page)),
+            trouble,
+            run.map(|run| failures(run, full)),
+            run.map(|run| self.paid_bar(run, &full.model_form, dispatch)),
+            Some(results),
+            model,
+        ];
+        parts.into_iter().map(Html::from_iter).collect()
     }
 
-    fn code_card(&self, env: &'static Entry, editor: &Editor, on_code: &Callback<CodeMessage>) -> Html {
-        let is_stale = self.code.as_deref() != Some(editor.code(env));
-        let note = block(
-            "p",
-            "note",
-            if is_stale { "Press Run to try your changes." } else { "Edit it here, or watch it in Play." },
-        );
-        editor.view("card-box whole code-card", env, self.code_fault.as_ref(), note, on_code)
-    }
-
-    fn numbers(&self, draft: &Draft, dispatch: &Callback<CompareMessage>) -> Html {
-        let field = |id: &'static str, name, number: Number, value: String| {
-            let typed = self.typing.as_ref().filter(|(typed, _)| *typed == number).map(|(_, text)| text.clone());
-            let oninput = on_input(dispatch, Box::new(move |text| CompareMessage::Type(number, text)));
-            let onchange = dispatch.reform(|_| CompareMessage::Commit);
-            html! {
-                <>
-                    {label(id.into(), "", name)}
-                    <input {id} class={typed.is_some().then_some("unapplied")} inputmode="numeric" value={typed.clone().unwrap_or(value)} {oninput} {onchange} />
-                </>
-            }
-        };
-        let count = |(count, name): (u64, &'static str)| {
-            let onclick = dispatch.reform(move |_| CompareMessage::SetEpisodes(count));
-            toggle(count == self.setup.episodes, onclick, html! { <span title={with_commas(count)}>{name}</span> })
-        };
-        let next =
-            Button::new("Next seed").icon(icons::DICE).class("icon-only").tip("The next seed, for other episodes");
-        let content = html! {
+    fn results(&self, run: &Run, record: &Record, full: &Full, dispatch: &Callback<CompareMessage>) -> Html {
+        let (report, offered) = (&run.report, self.offered(&record.env));
+        let colours: Vec<String> = report.policies.iter().map(|own| colour_of(&own.policy, &offered)).collect();
+        let is_edited = record.env.has_code() && full.build.is_edited();
+        let is_out_of_date = is_edited || self.is_out_of_date(run, record, &full.editor, &full.model_form);
+        let mut notes = report.notes(&run.plan.scoring, &HINTS);
+        for caveat in run.caveats() {
+            notes.extend(Some(caveat.clone()).filter(|caveat| !notes.contains(caveat)));
+        }
+        let subject = html! {
             <>
-                if !self.has_model {
-                    {group("div", "number", [field("episodes", "Episodes", Number::Episodes, with_commas(self.setup.episodes))])}
-                    <div class="choices tight" role="group" aria-label="Usual counts">
-                        {for COUNTS.into_iter().zip(["100", "1k", "10k", "100k", "1M"]).map(count)}
-                    </div>
-                }
-                {group("div", "number", [field("evaluation-seed", "Seed", Number::Seed, draft.record.seed.to_string()), next.sends(dispatch, CompareMessage::NextSeed)])}
-                {self.refusal.as_ref().map(|error| warning("", error, Html::default())).unwrap_or_default()}
+                {format!("{}, {}", run.plan.setup.env.title(), conditions(&run.plan.setup))}
+                if is_out_of_date { {" "}<b class="out-of-date">{"Out of date: the set-up has changed"}</b> }
             </>
         };
-        form("counts", "How many episodes", dispatch, CompareMessage::Commit, content)
+        html! {
+            <>
+                {results::table_and_verdicts(report, &colours, subject, dispatch)}
+                if !notes.is_empty() {
+                    <ul class="card-box whole notes" data-testid="notes" aria-label="Notes">
+                        {for notes.into_iter().map(|note| block("li", "", note))}
+                    </ul>
+                }
+                {charts::spread(report, &colours)}
+                if run.is_free() && report.policies[0].success_rate.is_some() { {charts::hundreds(report, &colours, dispatch)} }
+            </>
+        }
     }
 
-    fn status(&self, rerun: CompareMessage, dispatch: &Callback<CompareMessage>) -> Html {
-        let (played, all, is_running) = (self.report.episodes(), self.setup.episodes, self.is_running);
-        let [played_text, all_text] = [played, all].map(with_commas);
-        let text = match (is_running, played == all) {
-            (true, _) => format!("{played_text} of {}", amount(&all_text, "episode")),
-            (false, true) => {
-                format!("{} each, in {} s", amount(&all_text, "episode"), decimal(self.seconds.max(0.001), 3))
-            }
-            (false, false) if self.code_fault.is_some() => format!("Stopped after {played_text} of {all_text}"),
-            (false, false) => format!("Cancelled after {played_text} of {all_text}"),
+    fn code_card(&self, run: Option<&Run>, record: &Record, full: &Full, to_page: &Dispatch) -> Html {
+        let subject = Subject::Policy(record.env.clone());
+        let has_run = run.and_then(|run| run.plan.code.as_deref()) == Some(full.editor.code(&subject));
+        let note =
+            block("p", "note", if has_run { "Edit it here, or watch it in Play." } else { "Press Run to try it." });
+        full.editor.view(
+            "card-box whole code-card",
+            &record.env,
+            run.and_then(Run::code_fault),
+            note,
+            &narrowed(to_page),
+        )
+    }
+
+    fn status(&self, record: &Record, full: &Full, dispatch: &Callback<CompareMessage>) -> Html {
+        let run = self.shown(record).filter(|_| self.has_players());
+        let is_running = run.is_some_and(Run::is_running);
+        let can_start = self.has_players() && (record.env.address().is_none() || full.server.connection.is_some());
+        let toggle = if is_running {
+            Button::new("Cancel").icon(icons::CLOSE).class("primary run").sends(dispatch, CompareMessage::Cancel)
+        } else {
+            Button::new("Run")
+                .icon(icons::PLAY)
+                .class("primary run")
+                .enabled(can_start)
+                .sends(dispatch, CompareMessage::Run)
         };
-        let toggle = match is_running {
-            true => {
-                Button::new("Cancel").icon(icons::CLOSE).class("primary run").sends(dispatch, CompareMessage::Cancel)
-            }
-            false => Button::new("Run").icon(icons::PLAY).class("primary run").sends(dispatch, rerun),
-        };
-        let export = |name, tip, message| {
+        let scorers = run.map_or(&[][..], |run| &run.report.policies);
+        let export = |name, tip, is_possible: bool, message| {
             Button::new(name)
                 .icon(icons::DOWNLOAD)
                 .tip(tip)
-                .enabled(played > 0 && !self.is_exporting)
+                .enabled(is_possible && !self.is_exporting)
                 .sends(dispatch, message)
         };
-        let steps: u64 = self.report.policies.iter().map(|policy| policy.steps).sum();
+        let text = run.map_or_else(|| "Nothing is played until you press Run.".into(), progress_in_words);
+        let (steps, seconds) = (scorers.iter().map(|own| own.steps).sum::<u64>(), run.map_or(0.0, |run| run.seconds));
         html! {
             <div class="card-box status">
                 {toggle}
-                <div class="progress" data-testid="progress" data-steps={steps.to_string()}
-                    data-seconds={self.seconds.to_string()}>
+                <div class="progress" data-testid="progress" data-steps={steps.to_string()} data-seconds={seconds.to_string()}>
                     <span aria-hidden={(!is_running).then_some("true")}>{&text}</span>
-                    <progress aria-label="Episodes played" max={all.to_string()} value={played.to_string()} />
+                    if let Some(run) = run {
+                        <progress aria-label="Episodes played" max={run.plan.episodes.to_string()} value={run.finished().to_string()} />
+                    }
                 </div>
                 <p class="unseen" role="status">{if is_running { "" } else { &text }}</p>
-                {export("CSV", "Export the table", CompareMessage::ExportCsv)}
-                {export("Records", "Export the episodes as JSON Lines", CompareMessage::ExportRecords)}
+                {export("CSV", "Export the table", !scorers.is_empty(), CompareMessage::ExportCsv)}
+                {export("Records", "Export the episodes as JSON Lines", scorers.len() > self.has_model.into(), CompareMessage::ExportRecords)}
+                if self.has_model { {self.most_requests(record)} }
             </div>
+        }
+    }
+
+    fn most_requests(&self, record: &Record) -> Html {
+        let Ok(session) = record.opening_session() else { return Html::default() };
+        let per_episode = most_turns(&session.terms());
+        let (per_episode, remedy) = if record.env.has_rules() {
+            (per_episode, " A lower step limit lowers that.")
+        } else {
+            (per_episode.min(Usage::USUAL.step_limit.into()), "")
+        };
+        html! {
+            <p class="bound" data-testid="most-requests">
+                {"At most "}<b>{with_commas(self.episodes() * per_episode)}</b>{" requests, and retries."}{remedy}
+            </p>
         }
     }
 }
 
-/// A player's checkbox. Without `toggle`, it cannot be changed.
-pub fn entry<M: Clone + 'static>(
-    (name, note): (&str, &str),
-    style: String,
-    checked: bool,
-    toggle: Option<M>,
-    dispatch: &Callback<M>,
-) -> Html {
-    let onchange = toggle.map(|message| dispatch.reform(move |_| message.clone()));
-    html! {
-        <label class="entry" {style}>
-            <input type="checkbox" {checked} disabled={onchange.is_none()} aria-label={name.to_owned()} {onchange} />
-            {block("b", "", name.to_owned())}{block("span", "note", note.to_owned())}
-        </label>
+fn progress_in_words(run: &Run) -> String {
+    let [played, all] = [run.finished(), run.plan.episodes].map(with_commas);
+    let sessions = run.sessions.map(|count| format!(", with {}", counted(count, "session"))).unwrap_or_default();
+    if run.is_running() {
+        format!("{played} of {}{sessions}", amount(&all, "episode"))
+    } else if run.report.counts.iter().any(|counts| counts.stop.is_some()) {
+        format!("{played} of {}, and a player was stopped", amount(&all, "episode"))
+    } else if !run.report.is_complete() {
+        format!("Cancelled after {played} of {all}")
+    } else if run.seconds > 0.0 || run.is_free() {
+        format!("{} each, in {} s{sessions}", amount(&all, "episode"), decimal(run.seconds.max(0.001), 3))
+    } else {
+        format!("{} each", amount(&all, "episode"))
     }
+}
+
+/// The episodes without a score, by player and by cause. The code's own fault is shown beside its line.
+fn failures(run: &Run, full: &Full) -> Html {
+    let client = run.paid.as_ref().and_then(|paid| paid.client.as_ref());
+    let advice =
+        |failure: &Failure| client.map(|client| full.model_form.trouble(failure, client).advice).unwrap_or_default();
+    let of_player = |counts: &Counts| {
+        let lines = counts.failure_lines(&HINTS, &advice);
+        let (heading, causes) =
+            lines.split_first().filter(|_| counts.stop.as_ref().is_none_or(|stop| stop.fault.is_none()))?;
+        let causes = html! { <ul>{for causes.iter().map(|cause| block("li", "", cause.clone()))}</ul> };
+        Some(block("div", "whole", warning("", heading, causes)))
+    };
+    run.report.counts.iter().filter_map(of_player).collect()
 }

@@ -4,21 +4,20 @@ use yew::prelude::*;
 
 use super::charts;
 use crate::eval::{PolicyReport, Report};
-use crate::ui::view::full::chart::series_style;
+use crate::ui::state::full::CompareMessage;
 use crate::ui::view::widgets::{block, group};
 
-/// `on_watch` gets a player's position in the report, and an episode.
-pub fn table_and_verdicts(report: &Report, colours: &[String], on_watch: &Callback<(usize, u64)>) -> Html {
-    html! { <>{table(report, colours, on_watch)}{verdicts(report, charts::intervals(report, colours))}</> }
-}
-
-/// The colour of a player that is code or a model. No built-in policy or agent has it.
-pub fn challenger_style() -> String {
-    series_style(5)
+pub fn table_and_verdicts(
+    report: &Report,
+    colours: &[String],
+    subject: Html,
+    dispatch: &Callback<CompareMessage>,
+) -> Html {
+    html! { <>{table(report, colours, subject, dispatch)}{verdicts(report, charts::intervals(report, colours))}</> }
 }
 
 /// The table has a column for each policy, since there are more measures than policies.
-fn table(report: &Report, colours: &[String], dispatch: &Callback<(usize, u64)>) -> Html {
+fn table(report: &Report, colours: &[String], subject: Html, dispatch: &Callback<CompareMessage>) -> Html {
     let table = report.table_without_repeats();
     let content = |(figure, note): &(String, String)| {
         html! {
@@ -27,18 +26,19 @@ fn table(report: &Report, colours: &[String], dispatch: &Callback<(usize, u64)>)
     };
     let rows = table[0].iter().enumerate().skip(1).map(|(measure, heading)| {
         let cells = table[1..].iter().map(|cells| block("td", "", content(&cells[measure])));
-        html! { <tr class={(measure <= 2 - usize::from(report.is_return_the_win())).then_some("chief")}><th scope="row">{content(heading)}</th>{for cells}</tr> }
+        // The chief figures are those with an interval.
+html! { <tr class={heading.1.contains("interval").then_some("chief")}><th scope="row">{content(heading)}</th>{for cells}</tr> }
     });
     let names = report
         .policies
         .iter()
         .zip(colours)
         .map(|(policy, style)| html! { <th scope="col" style={style.clone()}>{breakable(&policy.policy)}</th> });
-    let watch =
-        report.policies.iter().enumerate().map(|(player, policy)| block("td", "", episodes(player, policy, dispatch)));
+    let watch = report.policies.iter().map(|policy| block("td", "", episodes(policy, dispatch)));
     html! {
         <section class="card-box table" aria-label="Results" tabindex="0">
             <table data-testid="results">
+                <caption data-testid="subject">{subject}</caption>
                 <thead><tr><td />{for names}</tr></thead>
                 <tbody>{for rows}<tr><th scope="row">{"open in Play"}</th>{for watch}</tr></tbody>
             </table>
@@ -51,7 +51,7 @@ fn breakable(name: &str) -> Html {
     name.split_inclusive('_').map(|part| html! { <>{part}<wbr /></> }).collect()
 }
 
-fn episodes(player: usize, policy: &PolicyReport, dispatch: &Callback<(usize, u64)>) -> Html {
+fn episodes(policy: &PolicyReport, dispatch: &Callback<CompareMessage>) -> Html {
     let kinds = [
         ("best", Some(policy.best_episode)),
         ("worst", Some(policy.worst_episode)),
@@ -59,7 +59,8 @@ fn episodes(player: usize, policy: &PolicyReport, dispatch: &Callback<(usize, u6
     ];
     let button = |(kind, episode): (&'static str, Option<u64>)| {
         let episode = episode?;
-        let onclick = dispatch.reform(move |_| (player, episode));
+        let message = CompareMessage::Watch { player: policy.policy.clone(), episode };
+        let onclick = dispatch.reform(move |_| message.clone());
         Some(html! {
             <button type="button" aria-label={format!("Open the {kind} episode of {}", policy.policy)} {onclick}>
                 {kind}

@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::engine::decimal;
 use crate::json::AnyEpisode;
 use crate::learn::{GroupUpdate, RolloutSummary, TabularEnv};
@@ -13,7 +13,7 @@ use crate::view::Request;
 pub type Captions<'a> = &'a dyn Fn(&RolloutSummary, &AnyEpisode) -> [Html; 2];
 
 /// The rollouts, from the highest advantage down. They are played again on `game` to be drawn.
-pub fn boards(env: &'static Entry, game: &mut dyn TabularEnv, update: &GroupUpdate, captions: Captions) -> Html {
+pub fn boards(env: &Handle, game: &mut dyn TabularEnv, update: &GroupUpdate, captions: Captions) -> Html {
     let mut rollouts: Vec<&RolloutSummary> = update.rollouts.iter().collect();
     rollouts.sort_by(|one, other| other.advantage.total_cmp(&one.advantage));
     let card = |rollout: &RolloutSummary| {
@@ -38,7 +38,7 @@ pub fn boards(env: &'static Entry, game: &mut dyn TabularEnv, update: &GroupUpda
             <li class={classes!("rollout", class)} data-advantage={rollout.advantage.to_string()}>
                 <p class="advantage" title={format!("Its advantage: {word}")}>{format!("{sign}{:.2}", rollout.advantage.abs())}</p>
                 {above}
-                <div class={classes!("rollout-picture", env.id())} aria-hidden="true">{block("div", "board", (env.view.draw)(&request).board)}</div>
+                <div class={classes!("rollout-picture", env.id().to_owned())} aria-hidden="true">{block("div", "board", (env.view.draw)(&request).board)}</div>
                 {below}
             </li>
         })

@@ -89,7 +89,7 @@ impl Learn {
                 ]
             };
             let game = record.env.reset(0, &options).ok().and_then(|start| (record.env.tabular_env?)(&start));
-            game.map(|mut game| group::boards(record.env, &mut *game, &update, &captions)).unwrap_or_default()
+            game.map(|mut game| group::boards(&record.env, &mut *game, &update, &captions)).unwrap_or_default()
         }))
     }
 

@@ -59,7 +59,7 @@ impl TacticLearn {
     }
 
     fn group(&self, update: &GroupUpdate) -> Html {
-        let (env, mut game) = (self.plan.record.env, self.training.env());
+        let (env, mut game) = (self.plan.record.env.clone(), self.training.env());
         let captions = |rollout: &RolloutSummary, end: &AnyEpisode| {
             let signal = |((signal, value), weight): ((&Signal, f64), &f64)| {
                 let figure = [signal.name.into(), block("b", "", decimal(value, 2))];
@@ -73,7 +73,7 @@ impl TacticLearn {
                 block("ul", "rollout-signals", signals.chain([total]).collect::<Html>()),
             ]
         };
-        let boards = rollouts::boards(env, &mut *game, update, &captions);
+        let boards = rollouts::boards(&env, &mut *game, update, &captions);
         let start = (self.tactics.name_start)(&game.episode(env.id()));
         let heading = block("h2", "", format!("Group {}, on {start}", self.training.groups()));
         html! { <>{group("div", "group-head", [heading, rollouts::advantage_rule(update, "reward")])}{boards}</> }

@@ -1,6 +1,5 @@
 use yew::prelude::*;
 
-use crate::backend::LocalSession;
 use crate::llm::{PRESETS, usual_system_prompt};
 use crate::record::Record;
 use crate::ui::state::full::llm::{Entered, FormMessage, ModelForm, Test};
@@ -16,7 +15,7 @@ impl ModelForm {
             toggle(preset.url == self.text(Entered::Url), onclick, preset.title)
         });
         let example = chosen.map(|preset| format!("e.g. {}", preset.example_model)).unwrap_or_default();
-        let start = Record::new(episode.env, episode.seed, episode.options.clone());
+        let start = Record::new(&episode.env, episode.seed, episode.options.clone());
         let test = Button::new("Test")
             .tip("Ask for one move, without playing it")
             .enabled(!matches!(self.test, Test::Running(..)));
@@ -63,14 +62,10 @@ impl ModelForm {
     }
 
     fn prompt(&self, episode: &Record, dispatch: &Callback<FormMessage>) -> Html {
-        let (env, settings) = (episode.env, self.prompt_settings(episode.env));
-        let usual = || {
-            Some(usual_system_prompt(
-                &LocalSession { env, episode: env.reset(episode.seed, &episode.options).ok()? },
-                &settings,
-            ))
-        };
-        let oninput = on_input(dispatch, Box::new(move |text| FormMessage::SetSystemPrompt(env, Some(text))));
+        let (env, settings) = (&episode.env, self.prompt_settings(&episode.env));
+        let usual = || Some(usual_system_prompt(&episode.opening_session().ok()?, &settings));
+        let own = env.clone();
+        let oninput = on_input(dispatch, Box::new(move |text| FormMessage::SetSystemPrompt(own.clone(), Some(text))));
         let restore = Button::new("Restore").icon(icons::UNDO).class("quiet").enabled(settings.system_prompt.is_some());
         html! {
             <>
@@ -83,7 +78,7 @@ impl ModelForm {
                 }
                 {group("div", "prompt-heading", [
                     label("system-prompt".into(), "", "System prompt"),
-                    restore.sends(dispatch, FormMessage::SetSystemPrompt(env, None)),
+                    restore.sends(dispatch, FormMessage::SetSystemPrompt(env.clone(), None)),
                 ])}
                 <textarea id="system-prompt" rows="6" value={settings.system_prompt.clone().or_else(usual)} {oninput} />
             </>

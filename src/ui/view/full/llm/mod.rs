@@ -3,7 +3,7 @@
 mod form;
 mod play;
 mod rollouts;
-mod run;
+
 pub mod saved;
 pub mod transcript;
 

@@ -51,7 +51,7 @@ impl ModelPlay {
         };
         let state = match (shown.ending(), &self.client) {
             (_, Some(client)) if self.is_waiting => format!("Waiting for {}…", excerpt(&client.settings.model)),
-            (Some(_), _) if shown.is_forfeit() => {
+            (Some(_), _) if shown.has_left() => {
                 "It gave too many replies with no usable move. Take over, or reset.".into()
             }
             (Some(_), _) => "The episode is over.".into(),

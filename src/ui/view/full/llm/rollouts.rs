@@ -27,7 +27,7 @@ impl Rollouts {
                     {block("h2", "", self.name.clone())}{transcript::tokens(&result.conversation, turns)}
                     <div class="pager">{self.filter_menu(dispatch)}{self.pager(dispatch)}</div>
                 </div>
-                <div key={self.position} class="player-panel-frame">{transcript::view(result.record.env, &result.conversation, turns)}</div>
+                <div key={self.position} class="player-panel-frame">{transcript::view(&result.record.env, &result.conversation, turns)}</div>
                 <div class="player-panel-foot">
                     {self.damage.as_ref().map(|damage| warning("Left out: ", damage, Html::default()))}
                     {result.error.as_ref().map(|error| warning("Not scored: ", error, Html::default()))}

@@ -3,8 +3,7 @@
 use yew::prelude::*;
 
 use crate::engine::counted;
-use crate::eval::Cell;
-use crate::llm::{Comparison, Contrast};
+use crate::eval::{Cell, Comparison, Contrast};
 use crate::record::Link;
 use crate::ui::browser::files;
 use crate::ui::state::full::Full;

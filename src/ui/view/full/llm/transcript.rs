@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::backend::briefing::Mistake;
 use crate::engine::{counted, decimal, with_commas};
 use crate::llm::{Conversation, Exchange, Message, Role};
@@ -13,7 +13,7 @@ const ID: &str = "conversation";
 /// Only the latest turns are shown. Rewinding shows earlier ones.
 const MOST_SHOWN_TURNS: usize = 30;
 
-pub fn view(env: &Entry, conversation: &Conversation, turns: usize) -> Html {
+pub fn view(env: &Handle, conversation: &Conversation, turns: usize) -> Html {
     let hidden = turns.saturating_sub(MOST_SHOWN_TURNS);
     let opening = match hidden {
         0 => conversation.opening().iter().map(sent).collect(),
@@ -44,7 +44,7 @@ pub fn follow_latest() {
     }
 }
 
-fn turn(env: &Entry, number: usize, Exchange { turn, reply, answers }: &Exchange, is_latest: bool) -> Html {
+fn turn(env: &Handle, number: usize, Exchange { turn, reply, answers }: &Exchange, is_latest: bool) -> Html {
     let (class, outcome) = match (turn.mistake, &turn.action) {
         (Some(Mistake::Unreadable), _) => ("slip", "✕ unreadable".into()),
         (Some(Mistake::Illegal), _) => ("slip", "✕ illegal".into()),

@@ -23,7 +23,7 @@ pub fn view(link: &Link, full: &Full, dispatch: &Dispatch) -> Html {
         None => Button::new("Run")
             .icon(icons::PLAY)
             .class("primary run")
-            .enabled(server.connection.is_some() || setup.env.is_built())
+            .enabled(server.connection.is_some() || setup.env.has_code())
             .sends(dispatch, CheckMessage::Run),
     };
     let Budget { steps, seconds } = Budget::USUAL;
@@ -60,9 +60,9 @@ pub fn view(link: &Link, full: &Full, dispatch: &Dispatch) -> Html {
         <main class="compare check">
             {block("h1", "unseen", format!("Check {}", setup.env.title()))}
             <section class="card-box setup" aria-label="Server">
-                {connection::bar(setup.env, full, dispatch)}
+                {connection::bar(&setup.env, full, dispatch)}
                 <details class="folded">{block("summary", "", "Reset options")}{connection::options_field(&setup.options, server, dispatch)}</details>
-                if setup.env.is_built() {
+                if setup.env.has_code() {
                     {class::open_button("Check a class", "Choose many environments, or one zip of them. You can also drop them here")}
                 }
             </section>

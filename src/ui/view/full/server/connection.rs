@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use crate::backend::Entry;
+use crate::backend::Handle;
 use crate::engine::counted;
 use crate::json::Options;
 use crate::record::{Link, Record, View};
@@ -44,9 +44,9 @@ pub fn invitation(link: &Link, server: &ServerState, dispatch: &Dispatch) -> Htm
 }
 
 /// The address, and the notes on what the server cannot do.
-pub fn bar(env: &Entry, full: &Full, dispatch: &Dispatch) -> Html {
+pub fn bar(env: &Handle, full: &Full, dispatch: &Dispatch) -> Html {
     let (server, is_connected) = (&full.server, full.server.connection.is_some());
-    let (state, name, button, trouble) = match (env.is_built(), is_connected) {
+    let (state, name, button, trouble) = match (env.has_code(), is_connected) {
         (true, _) => {
             let state = match server.waiting {
                 Some(Waiting::Connection) => "Starting ",
@@ -71,14 +71,14 @@ pub fn bar(env: &Entry, full: &Full, dispatch: &Dispatch) -> Html {
     }
 }
 
-pub fn notes(env: &Entry, server: &ServerState) -> Html {
+pub fn notes(env: &Handle, server: &ServerState) -> Html {
     let note = |(heading, text): (&'static str, String)| {
         group("details", "", [block("summary", "", heading), block("p", "", text)])
     };
     html! { <div class="limits" data-testid="limits">{for limits(env, server).into_iter().map(note)}</div> }
 }
 
-fn limits(env: &Entry, server: &ServerState) -> Vec<(&'static str, String)> {
+fn limits(env: &Handle, server: &ServerState) -> Vec<(&'static str, String)> {
     let address = env.id();
     let Some(connection) = &server.connection else { return Vec::new() };
     let schema = connection.server.published.as_ref().err().map(|error| {
@@ -93,7 +93,7 @@ fn limits(env: &Entry, server: &ServerState) -> Vec<(&'static str, String)> {
                     will not repeat this episode. A downloaded file keeps it.";
         ("It ignores the seed", text.into())
     });
-    let sessions = (server.has_one_session && !env.is_built()).then(|| {
+    let sessions = (server.has_one_session && !env.has_code()).then(|| {
         let text = "This page holds it, so disconnect before another client plays. Episodes run one at a time. For more, set \
                     SUPPORTS_CONCURRENT_SESSIONS on your class, and pass max_concurrent_envs to create_app.";
         ("It allows one session", text.into())

@@ -21,13 +21,13 @@ pub fn view(play: &Play, state: &State, dispatch: &Dispatch) -> Html {
         return block("p", "note", "Connect to play on from here.");
     }
     let tool = |(position, tool): (usize, &Tool)| Choice {
-        value: tool.name.into(),
-        label: excerpt(tool.name).into(),
+        value: tool.name.to_string().into(),
+        label: excerpt(&tool.name).into(),
         message: ServerMessage::PickTool(position).into(),
     };
     let tools: Vec<Choice<Message>> = ActionForm::tools(env).enumerate().map(tool).collect();
     let tool_row = ActionForm::tools(env).nth(typed.tool).map(|tool| {
-        row("tool", "action-tool".into(), menu("action-tool".into(), tools, typed.tool, dispatch), tool.description)
+        row("tool", "action-tool".into(), menu("action-tool".into(), tools, typed.tool, dispatch), &tool.description)
     });
     let is_over = play.timeline.now().is_done();
     let content = html! {

@@ -1,8 +1,7 @@
 //! Draws someone's own server. All that it sends goes into the page as text, or as a picture made from its own bytes.
 
 mod check;
-mod compare;
-mod connection;
+pub mod connection;
 mod form;
 mod observation;
 mod stage;
@@ -34,9 +33,11 @@ pub fn play(play: &Play, state: &State, has_rollouts: bool, dispatch: &Dispatch)
 /// Compare or Check, or else the address with its Connect button.
 pub fn workspace(link: &Link, state: &State, dispatch: &Dispatch) -> Html {
     let server = &state.full.server;
-    let is_at_hand = server.connection.is_some() || link.record.env.is_built();
+    let is_at_hand = server.connection.is_some() || link.record.env.has_code();
     match link.view {
-        View::Compare if is_at_hand || server.compare.plan.is_some() => compare::view(link, &state.full, dispatch),
+        View::Compare if is_at_hand || state.full.compare.has_runs() => {
+            state.full.compare.view(link, &state.full, dispatch)
+        }
         View::Check if is_at_hand || server.check.outcome.is_some() => check::view(link, &state.full, dispatch),
         _ => connection::invitation(link, server, dispatch),
     }

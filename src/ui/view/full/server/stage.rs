@@ -21,8 +21,9 @@ pub fn view(play: &Play, state: &State, dispatch: &Dispatch) -> Html {
     let before = timeline.cursor().checked_sub(1).map(|step| results[step].clone());
     let remark = now.get("error").map(plain_text);
     // The closure keeps the result alive, so no other result can come to have its address.
-    let board = memo(format!("{now:p}"), move || {
-        observation::view(&now["observation"], before.as_ref().map(|before| &before["observation"]))
+    let board = memo(format!("{:p}", &*now), move || {
+        let before = before.as_ref().map(|before| before.whole());
+        observation::view(&now.whole()["observation"], before.as_ref().map(|before| &before["observation"]))
     });
     let actions = buttons_of(play);
     let controls = match actions.is_empty() {
@@ -33,7 +34,7 @@ pub fn view(play: &Play, state: &State, dispatch: &Dispatch) -> Html {
     html! {
         <div class={classes!("stage", "outside", (!play.requests.is_empty()).then_some("asking"))} {onclick}>
             {block("h1", "unseen", env.title())}
-            if env.is_built() && !play.player.has_panel() {
+            if env.has_code() && !play.player.has_panel() {
                 {block("div", "connection", connection::notes(env, &state.full.server))}
             } else {
                 {connection::bar(env, &state.full, dispatch)}
@@ -91,5 +92,5 @@ fn caption(play: &Play, remark: Option<String>, dispatch: &Dispatch) -> Html {
         _ if progress.step_count == 0 => "Take an action. What it changes will be marked.".into(),
         _ => format!("Step {} is done.{paid}", progress.step_count),
     };
-    html! { <div class="caption" role="status">{block("p", "detail", detail)}{block("p", "detail waiting-note", if timeline.env().is_built() { "Waiting for Python…" } else { "Waiting for the server…" })}</div> }
+    html! { <div class="caption" role="status">{block("p", "detail", detail)}{block("p", "detail waiting-note", if timeline.env().has_code() { "Waiting for Python…" } else { "Waiting for the server…" })}</div> }
 }

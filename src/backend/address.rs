@@ -41,6 +41,10 @@ impl Address {
         }
     }
 
+    pub fn without_scheme(&self) -> &str {
+        self.0.split_once("://").map_or(&self.0, |(_, rest)| rest)
+    }
+
     pub fn socket_url(&self) -> String {
         format!("ws{}/ws", &self.0["http".len()..])
     }

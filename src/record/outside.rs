@@ -1,60 +1,28 @@
 //! A record of an episode on a server, and its link. Reading or replaying one never contacts that server.
 
-mod address;
-
-use std::sync::{Mutex, PoisonError};
-
 use serde_json::Value;
-
-pub use address::Address;
 
 use super::link::{add, read_parameters, read_step, split};
 use super::{Link, Record, View, check_action_count, check_format, number_or_text, parse_json};
-use crate::backend::Entry;
+use crate::backend::{Address, Handle};
 use crate::engine::{Error, ErrorKind, quoted};
-use crate::json::{Description, Object, Options, Outcome, Schemas, read_seed, shown};
+use crate::json::{Object, Options, StepResult, read_seed, shown};
 
 /// What a link has in place of an environment's id.
 const PATH: &str = "remote";
-/// The id of the Python environment that is written in the page, and what its links have in place of that.
-pub const BUILD_ID: &str = "python://build";
+/// What a link to the Python environment in the editor has in that place.
 const BUILD_PATH: &str = "build";
 
-pub(super) fn read_results(given: Option<Value>, action_count: usize) -> Result<Vec<Outcome>, Error> {
+pub(super) fn read_results(given: Option<Value>, action_count: usize) -> Result<Vec<StepResult>, Error> {
     let is_result = |result: &Value| result["observation"].is_object();
     match given {
         Some(Value::Array(results)) if results.len() == action_count + 1 && results.iter().all(is_result) => {
-            Ok(results.into_iter().map(Outcome::new).collect())
+            Ok(results.into_iter().map(StepResult::from).collect())
         }
         _ => Err(Error::new(
             "a record of a server's episode needs \"results\": one for the reset, and one for each action",
         )),
     }
-}
-
-/// An entry that knows nothing but its address. Entries live until the program ends, so each address gets one.
-pub fn entry(address: &Address) -> &'static Entry {
-    entry_with_id(address.to_string())
-}
-
-/// The Python environment that is written in the page, and one server that stands for any.
-pub fn examples() -> [&'static Entry; 2] {
-    [BUILD_ID, "http://localhost:8000"].map(|id| entry_with_id(id.into()))
-}
-
-/// As [`entry`], for the id in a record.
-pub(super) fn read_entry(id: &str) -> Result<&'static Entry, Error> {
-    if id == BUILD_ID { Ok(entry_with_id(id.into())) } else { Ok(entry(&Address::read(id)?)) }
-}
-
-fn entry_with_id(id: String) -> &'static Entry {
-    static KNOWN: Mutex<Vec<&Entry>> = Mutex::new(Vec::new());
-    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-    known.iter().copied().rfind(|entry| entry.id() == id).unwrap_or_else(|| {
-        let entry = &*Box::leak(Box::new(Entry::outside(Description::new(id, Box::new(Schemas::default)))));
-        known.push(entry);
-        entry
-    })
 }
 
 /// `address` is as someone typed it, and is checked when the link is read.
@@ -68,13 +36,13 @@ pub fn is_link(text: &str) -> bool {
     matches!(split(text).0.split('/').next(), Some(PATH | BUILD_PATH))
 }
 
-pub fn link_to_view(env: &Entry, view: View) -> String {
-    let mut link = format!("#/{}", if env.is_built() { BUILD_PATH } else { PATH });
+pub fn link_to_view(env: &Handle, view: View) -> String {
+    let mut link = format!("#/{}", if env.has_code() { BUILD_PATH } else { PATH });
     if view != View::Play {
         link.extend(["/", view.id()]);
     }
-    if !env.is_built() {
-        add(&mut link, "url", env.id());
+    if let Some(address) = env.address() {
+        add(&mut link, "url", &address.to_string());
     }
     link
 }
@@ -88,23 +56,25 @@ fn read_parts(text: &str, default_seed: u64) -> Result<Link, Error> {
     let (path, query) = split(text);
     let parameters = read_parameters(query)?;
     let url = parameters.iter().find(|(name, _)| name == "url");
-    let env = match path.starts_with(BUILD_PATH) {
-        true => entry_with_id(BUILD_ID.into()),
-        false => entry(&Address::read(&url.ok_or_else(|| Error::new("it has no url, so it names no server"))?.1)?),
+    let env = if path.starts_with(BUILD_PATH) {
+        Handle::of_editor()
+    } else {
+        Handle::of_server(Address::read(&url.ok_or_else(|| Error::new("it has no url, so it names no server"))?.1)?)
     };
-    let view = path.split_once('/').map_or(Ok(View::Play), |(_, name)| View::named(name, env))?;
+    let view = path.split_once('/').map_or(Ok(View::Play), |(_, name)| View::named(name, &env))?;
     let seed = if view == View::Play { default_seed } else { 0 };
-    let (mut link, mut at) = (Link::to(view, Record::new(env, seed, Options::default())), None);
+    let (mut link, mut at) = (Link::to(view, Record::new(&env, seed, Options::default())), None);
     for (name, text) in parameters {
         match name.as_str() {
-            "url" if !env.is_built() => {}
+            "url" if !env.has_code() => {}
             "format" => check_format(&number_or_text(&text))?,
             "seed" => link.record.seed = read_seed(&number_or_text(&text))?,
             "options" => link.record.options = read_options(&text)?,
             "actions" if view == View::Play => link.record.actions = read_whole_actions(&text)?,
             "at" if view == View::Play => at = Some(text),
+            _ if view == View::Compare => link.extras.push((name, text)),
             _ => {
-                let start = if env.is_built() { "this link takes" } else { "a server's link takes url," };
+                let start = if env.has_code() { "this link takes" } else { "a server's link takes url," };
                 let known = "seed and options, and in Play actions and at";
                 return Err(Error::new(format!("unknown parameter {}; {start} {known}", quoted(&name))));
             }
@@ -131,8 +101,11 @@ fn read_whole_actions(text: &str) -> Result<Vec<Value>, Error> {
 }
 
 pub(super) fn write_link(link: &Link, record: &Record, seed: Option<u64>) -> String {
-    let mut text = link_to_view(record.env, link.view);
+    let mut text = link_to_view(&record.env, link.view);
     seed.inspect(|seed| add(&mut text, "seed", &seed.to_string()));
+    for (name, value) in &link.extras {
+        add(&mut text, name, value);
+    }
     if !record.options.is_empty() {
         add(&mut text, "options", &Value::from(record.options.to_object()).to_string());
     }
@@ -147,11 +120,15 @@ impl Record {
     /// The record up to this step.
     pub(crate) fn until(&self, step: usize) -> Self {
         let results = self.kept_results().map(|results| results[..=step].to_vec());
-        Self { actions: self.actions[..step].to_vec(), results, options: self.options.clone(), ..*self }
+        Self {
+            actions: self.actions[..step].to_vec(),
+            results,
+            ..Self::new(&self.env, self.seed, self.options.clone())
+        }
     }
 
     pub(crate) fn has_same_start(&self, other: &Self) -> bool {
-        (self.env, self.seed, &self.options) == (other.env, other.seed, &other.options)
+        (&self.env, self.seed, &self.options) == (&other.env, other.seed, &other.options)
     }
 
     /// Whether `longer` has all of this record's actions, and its results if it has any.

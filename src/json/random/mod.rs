@@ -1,0 +1,23 @@
+//! Valid actions for an environment that is known only by its schema and its observations.
+
+mod text;
+mod values;
+
+use serde_json::Value;
+
+pub use values::edge_values;
+use values::random_value;
+
+use super::check::strings;
+use super::{listed_actions, members};
+use crate::engine::{Chance, Stream};
+
+/// One of the legal actions if the observation lists them, and otherwise any that fits `schema`.
+pub fn random_action(schema: &Value, observation: &Value, stream: &mut Stream) -> Value {
+    let (legal, any) = (listed_actions(schema, observation), random_value(schema, "", observation, stream));
+    let Some(chosen) = legal.get(stream.below(legal.len() as u32) as usize) else { return any };
+    let mut action = members(any);
+    action.retain(|name, _| strings(&schema["required"]).any(|required| required == name));
+    action.extend(members(chosen.clone()));
+    action.into()
+}
