@@ -26,9 +26,16 @@ pub struct Episodes {
 }
 
 struct Kept {
-    by_id: LruCache<Key, (SharedSession, Instant)>,
+    by_id: LruCache<Key, Stored>,
     /// Those of `by_id` that are over, from the first to have ended.
     finished: LruCache<Key, ()>,
+}
+
+struct Stored {
+    session: SharedSession,
+    last_used: Instant,
+    /// Whether only its id reaches it.
+    is_named: bool,
 }
 
 impl Episodes {
@@ -40,7 +47,8 @@ impl Episodes {
         Self { cap, kept: kept.into(), latest: latest.into() }
     }
 
-    /// Stores `session`, which must have been reset, and returns its episode's id.
+    /// Stores `session`, which must have been reset, and returns its episode's id. With a `caller` it becomes that
+    /// caller's latest, and without one it is reached by its id alone.
     pub fn keep(&self, session: Session, caller: Option<Caller>) -> String {
         let (env, id) = (session.offer.env.id(), session.episode_id().unwrap_or_default().to_owned());
         let (key, mut kept) = ((env, id.clone()), locked(&self.kept));
@@ -48,7 +56,8 @@ impl Episodes {
         if kept.by_id.len() >= self.cap && !kept.drop_finished() {
             kept.by_id.pop_lru();
         }
-        kept.by_id.put(key, (Arc::new(session.into()), Instant::now()));
+        let session = Arc::new(session.into());
+        kept.by_id.put(key, Stored { session, last_used: Instant::now(), is_named: caller.is_none() });
         if let Some(caller) = caller {
             locked(&self.latest).put((env, caller), id.clone());
         }
@@ -58,10 +67,11 @@ impl Episodes {
     /// Call it after each request that may have ended the episode with this id, or have started another in its place.
     pub fn note_progress(&self, offer: &Offer, id: &str, is_done: bool) {
         let (key, mut kept) = (key(offer, id), locked(&self.kept));
-        match is_done && kept.by_id.contains(&key) {
-            true => kept.finished.put(key, ()),
-            false => kept.finished.pop(&key),
-        };
+        if is_done && kept.by_id.contains(&key) {
+            kept.finished.put(key, ());
+        } else {
+            kept.finished.pop(&key);
+        }
     }
 
     /// Drops the episode that ended first, and returns whether there was one.
@@ -70,14 +80,17 @@ impl Episodes {
     }
 
     pub fn latest(&self, offer: &Offer, caller: Caller) -> Option<String> {
-        locked(&self.latest).get(&(offer.env.id(), caller)).cloned()
+        let id = locked(&self.latest).get(&(offer.env.id(), caller)).cloned()?;
+        // A later reset may have taken that id as its name.
+        let is_named = locked(&self.kept).by_id.peek(&key(offer, &id)).is_some_and(|stored| stored.is_named);
+        (!is_named).then_some(id)
     }
 
     pub fn session(&self, offer: &Offer, id: &str) -> Option<SharedSession> {
         let mut kept = locked(&self.kept);
-        let (session, last_used) = kept.by_id.get_mut(&key(offer, id))?;
-        *last_used = Instant::now();
-        Some(session.clone())
+        let stored = kept.by_id.get_mut(&key(offer, id))?;
+        stored.last_used = Instant::now();
+        Some(stored.session.clone())
     }
 
     pub fn forget(&self, offer: &Offer, id: &str) -> bool {
@@ -87,7 +100,7 @@ impl Episodes {
     pub fn expire(&self, idle_timeout: Duration) {
         let mut kept = locked(&self.kept);
         while let Some((key, _)) =
-            kept.by_id.peek_lru().filter(|(_, (_, last_used))| last_used.elapsed() >= idle_timeout)
+            kept.by_id.peek_lru().filter(|(_, stored)| stored.last_used.elapsed() >= idle_timeout)
         {
             let key = key.clone();
             kept.remove(&key);

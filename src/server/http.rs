@@ -29,14 +29,16 @@ type Reply = Result<Json<Value>, Refusal>;
 pub async fn reset(State(app): State<Arc<App>>, Target(offer): Target, parts: Parts, body: Body) -> Reply {
     let body = read_json_body(&app, &parts, body).await?;
     let _job = app.workshop.admit(body.len()).await;
-    let (session, mut result) = aside(move || {
+    let (session, mut result, is_named) = aside(move || {
         let mut session = Session::new(offer);
         let options = if matches!(body.trim_ascii(), b"" | b"null") { Object::new() } else { parse_object(&body)? };
-        session.reset(Reset::read(options)?).map(|result| (session, result))
+        let is_named = options.get("episode_id").is_some_and(|id| !id.is_null());
+        session.reset(Reset::read(options)?).map(|result| (session, result, is_named))
     })
     .await
     .map_err(|fault| fault.within("body"))?;
-    result["observation"]["metadata"]["episode_id"] = app.episodes.keep(session, Some(caller(&parts))).into();
+    let caller = (!is_named).then(|| caller(&parts));
+    result["observation"]["metadata"]["episode_id"] = app.episodes.keep(session, caller).into();
     Ok(reply(result))
 }
 
@@ -49,7 +51,13 @@ pub async fn step(State(app): State<Arc<App>>, Target(offer): Target, parts: Par
     if session.is_done() {
         app.episodes.note_progress(&offer, session.episode_id().unwrap_or_default(), true);
     }
-    Ok(reply(result?))
+    match result {
+        Err(fault) if fault.code == Code::Execution && session.episode_id().is_none() => {
+            let cause = "there is no episode yet, so reset first; if your reset gave an episode_id, send it here too";
+            Err(Fault::new(Code::Execution, cause).into())
+        }
+        result => Ok(reply(result?)),
+    }
 }
 
 pub async fn state(State(app): State<Arc<App>>, Target(offer): Target, parts: Parts) -> Reply {
@@ -62,7 +70,7 @@ fn reply(result: Value) -> Json<Value> {
     Json(result)
 }
 
-/// The session that a request names, or the caller's latest. A caller who has never reset gets an empty one.
+/// The session that a request names, or the caller's latest unnamed one. A caller who has none gets an empty one.
 fn find(app: &App, offer: &Arc<Offer>, parts: &Parts, named: Option<String>) -> Result<SharedSession, Refusal> {
     let id = named.or_else(|| query_value(&parts.uri, "episode_id"));
     let Some(id) = id.or_else(|| app.episodes.latest(offer, caller(parts))) else {

@@ -41,6 +41,29 @@ fn ids_keep_episodes_apart() {
 }
 
 #[test]
+fn a_named_episode_is_reached_by_its_name_alone() {
+    let server = Server::word_game("");
+    let guess = || server.post("/step", json!({"action": {"guess": "e"}}));
+    server.post("/reset", json!({"word": "token", "episode_id": "mine"}));
+    assert_eq!(server.get("/state").json()["episode_id"], Value::Null);
+    let refusal = guess();
+    assert!(refusal.status == 409 && refusal.text().contains("episode_id"), "{}", refusal.text());
+
+    // Nor does a named reset take the place of an unnamed episode at the same address.
+    let unnamed =
+        server.post("/reset", json!({"word": "layer", "episode_id": null})).json()["metadata"]["episode_id"].take();
+    server.post("/reset", json!({"word": "token", "episode_id": "other"}));
+    assert_eq!(guess().json()["observation"]["masked_word"], "___e_");
+    assert_eq!(server.get("/state").json()["target_word"], "layer");
+    for name in ["mine", "other"] {
+        assert_eq!(server.get(&format!("/state?episode_id={name}")).json()["step_count"], 0);
+    }
+
+    server.post("/reset", json!({"word": "agent", "episode_id": unnamed}));
+    assert_eq!((guess().status, server.get("/state").json()["episode_id"].take()), (409, Value::Null));
+}
+
+#[test]
 fn callers_behind_a_proxy_have_their_own_latest() {
     let server = Server::word_game("");
     let from = |address| [("x-forwarded-for", address), ("content-type", "application/json; charset=utf-8")];
