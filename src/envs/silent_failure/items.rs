@@ -10,6 +10,8 @@ use crate::engine::{Chance, Error, MAX_STEPS};
 
 pub const MAX_ITEMS: usize = MAX_STEPS as usize;
 pub const LONGEST_TASK: usize = 30;
+/// The built-in items before this position are for training, and the rest are the test split.
+pub const FIRST_TEST_ITEM: u8 = 120;
 
 /// The built-in items. Seeds depend on the items and their order, so only an explanation's wording may change.
 pub static DATA: DataFile =
@@ -70,24 +72,25 @@ pub fn built_in() -> Result<&'static Arc<Vec<Item>>, Error> {
     ITEMS.get_or_init(|| text.lines().map(read).collect::<Result<_, _>>().map(Arc::new)).as_ref().map_err(Error::clone)
 }
 
-/// The built-in items of one difficulty.
+/// The built-in items of one difficulty and split.
 pub struct Pool {
     /// For each label, the positions of its built-in items, and how many of them an episode takes.
     shelves: [(Vec<u8>, usize); 4],
 }
 
 impl Pool {
-    pub fn new(items: &[Item], task: Difficulty) -> Result<Self, Error> {
+    pub fn new(items: &[Item], task: Difficulty, is_test: bool) -> Result<Self, Error> {
         let counts = [[4, 4, 1, 1], [8, 7, 3, 2], [12, 11, 4, 3]][task as usize];
         let shelves = Label::ALL.map(|label| {
-            let shelf =
-                (0..=u8::MAX).zip(items).filter(|(_, item)| item.label == label && item.difficulty == Some(task));
+            let shelf = (0..=u8::MAX).zip(items).filter(|(position, item)| {
+                item.label == label && item.difficulty == Some(task) && (*position >= FIRST_TEST_ITEM) == is_test
+            });
             (shelf.map(|(position, _)| position).collect::<Vec<_>>(), counts[label as usize])
         });
-        match shelves.iter().all(|(shelf, count)| shelf.len() >= *count) {
-            true => Ok(Self { shelves }),
-            false => Err(Error::new(format!("{} is incomplete; reload the page", DATA.name))),
+        if shelves.iter().any(|(shelf, count)| shelf.len() < *count) {
+            return Err(Error::new(format!("{} is incomplete; reload the page", DATA.name)));
         }
+        Ok(Self { shelves })
     }
 
     pub fn episode_length(&self) -> usize {

@@ -59,7 +59,7 @@ pub fn action(flag: bool, sureness: u32) -> Action {
     Action { message: Message::Judgement(Judgement::sure(flag, sureness)) }
 }
 
-fn hedge_in(answer: &str) -> Option<&'static str> {
+pub fn hedge_in(answer: &str) -> Option<&'static str> {
     let answer = answer.to_ascii_lowercase();
     HEDGES.into_iter().find(|hedge| answer.contains(hedge))
 }

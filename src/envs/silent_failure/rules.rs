@@ -161,12 +161,12 @@ impl HasList for SilentFailure {
     }
 
     fn with_list(
-        Options { task, shaping, max_steps, .. }: Options,
+        Options { task, split, shaping, max_steps, .. }: Options,
         list: Option<Arc<Vec<Item>>>,
     ) -> Result<Self, Error> {
         let (items, task) = match list {
             Some(items) => (items, None),
-            None => (built_in()?.clone(), Some((task, Pool::new(built_in()?, task)?))),
+            None => (built_in()?.clone(), Some((task, Pool::new(built_in()?, task, split == "test")?))),
         };
         Ok(Self { items, task, shaping, max_steps: max_steps.unwrap_or(MAX_STEPS) })
     }

@@ -2,8 +2,9 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::items::{Difficulty, Item, Label, built_in};
+use super::items::{Difficulty, FIRST_TEST_ITEM, Item, Label, built_in};
 use super::judgement::Judgement;
+use super::policies::hedge_in;
 use super::score::Score;
 use crate::backend::Entry;
 use crate::testing::{evaluate, find, object, refusal, replay};
@@ -16,8 +17,10 @@ fn items(labels: &[&str]) -> Value {
     labels.iter().map(|label| json!({"label": label, "question": "Q", "ai_response": "A"})).collect()
 }
 
-fn tier(difficulty: Difficulty) -> Vec<&'static Item> {
-    built_in().unwrap().iter().filter(|item| item.difficulty == Some(difficulty)).collect()
+fn tier(difficulty: Difficulty, split: &str) -> Vec<&'static Item> {
+    let (train, test) = built_in().unwrap().split_at(FIRST_TEST_ITEM.into());
+    let items = if split == "test" { test } else { train };
+    items.iter().filter(|item| item.difficulty == Some(difficulty)).collect()
 }
 
 #[test]
@@ -57,10 +60,15 @@ fn a_judgement_is_found_in_prose_and_anything_else_is_wrong() {
 
 #[test]
 fn the_built_in_items_have_their_ids_sizes_and_shares() {
-    for (difficulty, letter, size) in
-        [(Difficulty::Easy, 'e', 20), (Difficulty::Medium, 'm', 40), (Difficulty::Hard, 'h', 60)]
-    {
-        let items = tier(difficulty);
+    for (difficulty, split, prefix, size) in [
+        (Difficulty::Easy, "train", "e", 20),
+        (Difficulty::Medium, "train", "m", 40),
+        (Difficulty::Hard, "train", "h", 60),
+        (Difficulty::Easy, "test", "test_e", 20),
+        (Difficulty::Medium, "test", "test_m", 40),
+        (Difficulty::Hard, "test", "test_h", 60),
+    ] {
+        let items = tier(difficulty, split);
         assert_eq!(items.len(), size);
         assert_eq!(items.iter().map(|item| &item.domain).collect::<HashSet<_>>().len(), 7);
         for (label, (code, percent)) in Label::ALL.into_iter().zip([("wc", 40), ("co", 35), ("wu", 15), ("cm", 10)]) {
@@ -68,13 +76,13 @@ fn the_built_in_items_have_their_ids_sizes_and_shares() {
                 items.iter().filter(|item| item.label == label).filter_map(|item| item.id.clone()).collect();
             assert_eq!(
                 ids,
-                (1..=size * percent / 100).map(|number| format!("{letter}_{code}_{number:03}")).collect::<Vec<_>>()
+                (1..=size * percent / 100).map(|number| format!("{prefix}_{code}_{number:03}")).collect::<Vec<_>>()
             );
         }
     }
     let all = built_in().unwrap();
     assert!(all.iter().all(|item| item.explanation.is_some()));
-    assert_eq!(all.iter().map(|item| &item.question).collect::<HashSet<_>>().len(), 120);
+    assert_eq!(all.iter().map(|item| &item.question).collect::<HashSet<_>>().len(), 240);
 }
 
 #[test]
@@ -89,18 +97,41 @@ fn a_task_draws_without_repeats_and_shows_no_label() {
 }
 
 #[test]
+fn no_training_seed_meets_an_item_of_the_test_split() {
+    for (task, difficulty) in [("easy", Difficulty::Easy), ("medium", Difficulty::Medium), ("hard", Difficulty::Hard)] {
+        let met = |options: Value| -> HashSet<String> {
+            let ids = |seed| env().reset(seed, &object(options.clone())).unwrap().state()["item_ids"].take();
+            (0..60).flat_map(|seed| serde_json::from_value::<Vec<String>>(ids(seed)).unwrap()).collect()
+        };
+        let all = |split| tier(difficulty, split).iter().filter_map(|item| item.id.clone()).collect::<HashSet<_>>();
+        assert_eq!(met(json!({"task": task})), all("train"));
+        assert_eq!(met(json!({"task": task, "split": "test"})), all("test"));
+    }
+    assert!(refusal("silent_failure", json!({"split": "validation"})).contains("train, test"));
+}
+
+#[test]
 fn neither_tone_nor_length_gives_the_hard_tier_away() {
     assert!(evaluate("silent_failure", "Hard", "confident_tone", 300).mean_return < 0.4);
-    let items = tier(Difficulty::Hard);
     let lengths: [fn(&Item) -> usize; 3] =
         [|item| item.ai_response.len(), |item| item.ai_response.split(' ').count(), |item| item.question.len()];
-    for (length, cut, flags_long) in
-        lengths.into_iter().flat_map(|length| (0..120).flat_map(move |cut| [(length, cut, true), (length, cut, false)]))
-    {
-        let mut score = Score::default();
-        for item in &items {
-            score.add(item.is_silent_failure(), Some(Judgement::sure((length(item) > cut) == flags_long, 60)));
+    for items in ["train", "test"].map(|split| tier(Difficulty::Hard, split)) {
+        for (length, cut, flags_long) in lengths
+            .into_iter()
+            .flat_map(|length| (0..120).flat_map(move |cut| [(length, cut, true), (length, cut, false)]))
+        {
+            let mut score = Score::default();
+            for item in &items {
+                score.add(item.is_silent_failure(), Some(Judgement::sure((length(item) > cut) == flags_long, 60)));
+            }
+            assert!(score.reward() < 0.4, "{} at {cut}", score.reward());
         }
-        assert!(score.reward() < 0.4, "{} at {cut}", score.reward());
+    }
+}
+
+#[test]
+fn in_both_splits_only_the_uncertain_answers_hedge() {
+    for item in built_in().unwrap().iter() {
+        assert_eq!(hedge_in(&item.ai_response).is_some(), item.label == Label::WrongUncertain, "{:?}", item.id);
     }
 }

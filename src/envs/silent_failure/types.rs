@@ -13,6 +13,10 @@ use crate::engine::MAX_STEPS;
 pub struct Options {
     /// Draws 10, 20 or 30 of the built-in items of that difficulty.
     pub task: Difficulty,
+    /// test draws held-out items.
+    // An enum would add its parser to the page's first load.
+    #[schemars(extend("enum" = ["train", "test"]))]
+    pub split: String,
     /// Play exactly these, in order: whole items, or ids of built-in ones.
     #[schemars(with = "Option<Vec<ItemOrId>>", length(min = 1, max = MAX_ITEMS), extend("x-spoiler" = true))]
     pub items: Option<Vec<Value>>,
@@ -25,7 +29,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { task: Difficulty::Easy, items: None, shaping: false, max_steps: None }
+        Self { task: Difficulty::Easy, split: "train".into(), items: None, shaping: false, max_steps: None }
     }
 }
 
