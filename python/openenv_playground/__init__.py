@@ -4,16 +4,22 @@
 language model. Importing the package also registers the Gymnasium ids, such as `openenv_playground/catch-v0`.
 """
 
+import os
 from importlib.metadata import version
 
 import gymnasium
 
+from . import _native
 from ._shared import PlaygroundError, environments
 from .client import Client, StepResult, make
 from .conversation import Conversation, Examples
 
 __all__ = ["Client", "Conversation", "Examples", "PlaygroundError", "StepResult", "environments", "make"]
 __version__ = version("openenv-playground")
+
+# Windows has no fork.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_native.Batch.note_fork)
 
 for _id, _about in environments().items():
     if _about["has_gymnasium_id"]:

@@ -3,6 +3,7 @@
 import dataclasses
 import enum
 import json
+import operator
 from collections.abc import Mapping
 from typing import Any
 
@@ -20,6 +21,12 @@ def environments() -> dict[str, dict[str, Any]]:
     """Each environment's `summary`, `policies` and `has_gymnasium_id`, by its id."""
     found: dict[str, dict[str, Any]] = json.loads(_native.environments())
     return found
+
+
+def checked_count(value: Any, name: str) -> int:
+    if isinstance(value, bool) or not hasattr(value, "__index__") or not 0 < operator.index(value) < 2**32:
+        raise PlaygroundError(f"{name} must be a whole number from 1 to 2**32 - 1, not {value!r}")
+    return operator.index(value)
 
 
 def to_json(value: object, what: str) -> str:

@@ -1,9 +1,10 @@
 """An environment as conversations with a language model, with the prompt and the scoring of `eval --model`."""
 
+import copy
 import json
 import operator
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from . import _native
 from ._shared import LOCAL_PAGE, object_json, to_json
@@ -14,9 +15,12 @@ Message = dict[str, Any]
 class Conversation:
     """One episode. Send `messages` to a model and pass its answer to `reply`, until `done`."""
 
-    def __init__(self, chat: _native.Chat) -> None:
+    def __init__(self, examples: "Examples", example: int) -> None:
         """Use `Examples.start` to make one."""
-        self._chat = chat
+        self._examples, self._example = examples, example
+        self._chat = examples._examples.start(example)
+        # A copy replays these: each reply as JSON, with its finish reason.
+        self._replies: list[tuple[str, str]] = []
 
     @property
     def messages(self) -> list[Message]:
@@ -33,7 +37,7 @@ class Conversation:
         A reply with no usable move costs a turn. Give `finish_reason="length"` if the token limit cut it off.
         """
         known = len(self.messages)
-        self._chat.reply(
+        self._play(
             object_json({"content": message} if isinstance(message, str) else message, "the reply"), finish_reason
         )
         return self.messages[known + 1 :]
@@ -41,7 +45,7 @@ class Conversation:
     def give_up(self) -> None:
         """Scores the rest of the episode as if the model had fallen silent, as when its context is full."""
         while not self.done:
-            self._chat.reply("{}", "stop")
+            self._play("{}", "stop")
 
     @property
     def done(self) -> bool:
@@ -70,6 +74,27 @@ class Conversation:
         """A link that opens the episode so far in the playground at `page`."""
         return page + self._chat.link()
 
+    def _play(self, message: str, finish_reason: str) -> None:
+        self._chat.reply(message, finish_reason)
+        self._replies.append((message, finish_reason))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_chat": None, "_replies": list(self._replies)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._chat = self._examples._examples.start(self._example)
+        for reply in self._replies:
+            self._chat.reply(*reply)
+
+
+class _Arguments(NamedTuple):
+    env_id: str
+    options: str
+    seed: str
+    accept_text_moves: bool
+    system_prompt: str | None
+
 
 class Examples:
     """The numbered episodes that `eval --seed` plays. Train on one seed, and test on another."""
@@ -84,12 +109,20 @@ class Examples:
         system_prompt: str | None = None,
         **options: Any,
     ) -> None:
-        self._examples = _native.Examples(
+        self._arguments = _Arguments(
             env_id, object_json(options, "the options"), to_json(seed, "the seed"), accept_text_moves, system_prompt
         )
+        self._examples = _native.Examples(*self._arguments)
 
     def start(self, example: int = 0) -> Conversation:
-        return Conversation(self._examples.start(operator.index(example)))
+        return Conversation(self, operator.index(example))
+
+    def accepting_text_moves(self) -> "Examples":
+        """The same episodes with `accept_text_moves`, for a model whose replies are only ever text."""
+        other = copy.copy(self)
+        other._arguments = self._arguments._replace(accept_text_moves=True)
+        other._examples = _native.Examples(*other._arguments)
+        return other
 
     def demonstrations(
         self, count: int, policy: str | None = None, *, as_text: bool = False
@@ -100,3 +133,10 @@ class Examples:
         """
         for example in range(count):
             yield json.loads(self._examples.start(example).demonstrate(policy, as_text))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_examples": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._examples = _native.Examples(*self._arguments)

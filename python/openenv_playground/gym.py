@@ -1,7 +1,7 @@
 """Gymnasium environments. Use `gymnasium.make` and `gymnasium.make_vec` to get them."""
 
+import json
 import operator
-import secrets
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,10 +13,10 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._shared import LOCAL_PAGE, PlaygroundError, object_json
+from ._shared import LOCAL_PAGE, PlaygroundError, checked_count, object_json
 
 Info = dict[str, Any]
-METADATA = {"render_modes": ["ansi"], "render_fps": 2}
+METADATA = {"render_modes": ["ansi", "rgb_array"], "render_fps": 2}
 
 
 class Env(gymnasium.Env[Any, Any]):
@@ -26,25 +26,29 @@ class Env(gymnasium.Env[Any, Any]):
 
     def __init__(self, env_id: str, render_mode: str | None = None, **options: Any) -> None:
         self.render_mode = _checked_render_mode(render_mode)
-        self._env_id, self._options = env_id, options
-        self._usual = self._batch = _native.Batch(env_id, object_json(options, "the options"), 1, 1)
+        self._env_id, self._options = env_id, object_json(options, "the options")
+        self._usual = self._batch = _native.Batch(env_id, self._options, 1, 1, None)
         self.action_names = self._batch.action_names()
         self.observation_space, self.action_space = (
             _observation_space(self._batch),
             spaces.Discrete(len(self.action_names)),
         )
         self._all_legal = self._mask = np.ones(len(self.action_names), np.int8)
-        self._is_seeded = False
+        self._is_seeded = self._is_usual_seeded = False
 
     def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Any, Info]:
         """`options` hold for this episode alone, and must not change the spaces."""
         seed = None if seed is None else _checked_seed(seed)
         batch = self._with(options) if options else self._usual
         super().reset(seed=seed)
-        if seed is None and not (self._is_seeded and batch is self._usual):
+        # Gymnasium notes the seed -1 when the caller has set `np_random`.
+        self._is_seeded |= seed is not None or self._np_random_seed == -1
+        # A batch that has had a seed follows it. One that never gets any draws its own, which differ in every copy.
+        if seed is None and self._is_seeded and not (self._is_usual_seeded and batch is self._usual):
             seed = int(self.np_random.integers(2**63))
         observations, _, _, _, masks = batch.reset([seed], None)
-        self._batch, self._is_seeded = batch, self._is_seeded or batch is self._usual
+        self._batch = batch
+        self._is_usual_seeded |= seed is not None and batch is self._usual
         self._mask = self._all_legal if masks is None else masks[0]
         observation = observations[0] if observations.ndim > 1 else observations.item()
         return observation, {"action_mask": self._mask.copy()}
@@ -63,14 +67,15 @@ class Env(gymnasium.Env[Any, Any]):
         return self._mask.astype(bool)
 
     def render(self) -> Any:
-        return self._batch.text(0) if self.render_mode else None
+        return _rendered(self._batch, 0, self.render_mode) if self.render_mode else None
 
     def link(self, page: str = LOCAL_PAGE) -> str:
         """A link that opens the episode so far in the playground at `page`."""
         return page + self._batch.link(0)
 
     def _with(self, options: Info) -> _native.Batch:
-        batch = _native.Batch(self._env_id, object_json(self._options | options, "the options"), 1, 1)
+        merged = object_json(json.loads(self._options) | options, "the options")
+        batch = _native.Batch(self._env_id, merged, 1, 1, None)
         if (batch.space(), batch.action_names()) != (self._usual.space(), self.action_names):
             raise PlaygroundError(f"the options {', '.join(options)} change the spaces, so give them to gymnasium.make")
         return batch
@@ -86,10 +91,13 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         num_threads: int = 1,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
+        max_episode_steps: int | None = None,
         **options: Any,
     ) -> None:
-        self._batch = _native.Batch(env_id, object_json(options, "the options"), num_envs, num_threads)
-        self._mode, self._is_seeded = AutoresetMode(autoreset_mode), False
+        # To `gymnasium.make`, -1 also means no limit.
+        limit = None if max_episode_steps in (None, -1) else checked_count(max_episode_steps, "max_episode_steps")
+        self._batch = _native.Batch(env_id, object_json(options, "the options"), num_envs, num_threads, limit)
+        self._mode = AutoresetMode(autoreset_mode)
         self.metadata = {**METADATA, "autoreset_mode": self._mode}
         self.num_envs, self.render_mode = num_envs, _checked_render_mode(render_mode)
         self.action_names = self._batch.action_names()
@@ -113,7 +121,6 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         if chosen is not None:
             chosen = self._checked_array(chosen, "reset_mask", "b", "booleans")
         observations, _, _, _, masks = self._batch.reset(self._seeds(seed), chosen)
-        self._is_seeded = True
         if isinstance(seed, int):
             super().reset(seed=seed)
         return observations, self._info(masks)
@@ -139,23 +146,29 @@ class VectorEnv(gymnasium.vector.VectorEnv[Any, Any, Any]):
         return observations, rewards, terminated, truncated, info
 
     def render(self) -> Any:
-        return tuple(self._batch.text(index) for index in range(self.num_envs)) if self.render_mode else None
+        if self.render_mode is None:
+            return None
+        return tuple(_rendered(self._batch, index, self.render_mode) for index in range(self.num_envs))
 
     def link(self, index: int, page: str = LOCAL_PAGE) -> str:
         """A link that opens the episode so far of one environment in the playground at `page`."""
         return page + self._batch.link(index)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        # Copying an array makes it writeable again.
+        self._all_legal.flags.writeable = self._everyone.flags.writeable = False
+
     def _info(self, masks: NDArray[np.int8] | None) -> Info:
         return {"action_mask": self._all_legal if masks is None else masks, "_action_mask": self._everyone}
 
     def _seeds(self, seed: Any) -> list[int | None] | None:
-        if seed is None and self._is_seeded:
+        if seed is None:
             return None
         if np.ndim(seed) == 0:
-            first = secrets.randbits(62) if seed is None else _checked_seed(seed)
+            first = _checked_seed(seed)
             return [(first + index) % 2**64 for index in range(self.num_envs)]
-        fresh = [secrets.randbits(62) if own is None and not self._is_seeded else own for own in seed]
-        return [None if own is None else _checked_seed(own) for own in fresh]
+        return [None if own is None else _checked_seed(own) for own in seed]
 
     def _checked_array(self, given: ArrayLike, name: str, kinds: str, in_words: str) -> NDArray[Any]:
         array = np.asarray(given)
@@ -173,9 +186,13 @@ def _observation_space(batch: _native.Batch) -> gymnasium.Space[Any]:
     return spaces.Discrete(sizes[0]) if kind == "Discrete" else spaces.MultiDiscrete(sizes)
 
 
+def _rendered(batch: _native.Batch, index: int, mode: str) -> str | NDArray[np.uint8]:
+    return batch.text(index) if mode == "ansi" else batch.picture(index)
+
+
 def _checked_render_mode(mode: str | None) -> str | None:
-    if mode not in (None, "ansi"):
-        raise PlaygroundError(f"render_mode must be None or 'ansi', not {mode!r}; link() opens an episode in the page")
+    if mode not in (None, "ansi", "rgb_array"):
+        raise PlaygroundError(f"render_mode must be None, 'ansi' or 'rgb_array', not {mode!r}")
     return mode
 
 

@@ -1,5 +1,6 @@
-//! How a game with a finite set of actions turns into numbers.
+//! How a game with a finite set of actions turns into numbers, and into a picture.
 
+use super::Picture;
 use crate::engine::Environment;
 
 /// The Gymnasium space of an observation.
@@ -45,6 +46,8 @@ pub trait Encoded: Environment {
     fn action(&self, id: u8) -> Self::Action;
     /// Writes what the player sees. `numbers` holds zeros.
     fn encode(&self, game: &Self::Game, numbers: &mut [Self::Number]);
+    /// Draws what the player sees.
+    fn draw(&self, game: &Self::Game) -> Picture;
 
     /// A test of whether an action is legal in this position.
     fn legal(&self, _game: &Self::Game) -> impl Fn(u8) -> bool {

@@ -3,6 +3,9 @@
 mod action_log;
 mod encoded;
 mod part;
+mod picture;
+mod seeds;
+mod threads;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -16,6 +19,10 @@ use crate::json::{AnyEpisode, to_json};
 use action_log::ActionLog;
 pub use encoded::{Encoded, Masking, Number, Numbers, Space};
 use part::Part;
+pub use picture::{Colour, PICTURE_SIDE, Picture, Point, centre_of};
+use seeds::Seeds;
+pub use seeds::entropy;
+pub use threads::{Threads, note_fork};
 
 /// How often a slow call asks whether it should stop.
 const PATIENCE: Duration = Duration::from_millis(50);
@@ -37,6 +44,17 @@ pub enum Order<'a> {
     Step { actions: &'a [i64], autoreset: bool },
 }
 
+/// How a batch is run, whatever its game.
+pub struct Plan {
+    pub count: usize,
+    pub threads: Threads,
+    /// Gymnasium's `max_episode_steps`, which cuts episodes off as its `TimeLimit` does.
+    pub time_limit: Option<u32>,
+}
+
+/// An episode's seed, whether its environment was ever given a seed, and the ids of its actions.
+pub type Saved = (u64, bool, Vec<u8>);
+
 /// A [`Batch`] with its types erased.
 pub trait AnyBatch: Send + Sync {
     fn space(&self) -> Space;
@@ -47,10 +65,16 @@ pub trait AnyBatch: Send + Sync {
     fn episode(&self, index: usize) -> AnyEpisode;
     /// The actions that this episode has taken.
     fn actions(&self, index: usize) -> Result<Vec<Value>, Error>;
+    /// The red, green and blue of each pixel of this episode's picture.
+    fn picture(&self, index: usize) -> Vec<u8>;
+    fn duplicate(&self) -> Result<Box<dyn AnyBatch>, Error>;
+    fn save(&self) -> Result<Vec<Saved>, Error>;
+    /// Replays saved episodes in a new batch.
+    fn load(&mut self, saved: &[Saved], may_go_on: &dyn Fn() -> Result<(), Error>) -> Result<(), Error>;
 }
 
-/// It is given any episode under the batch's options, the id of its game, the number of episodes, and the threads.
-pub type NewBatch = fn(&AnyEpisode, &'static str, usize, Option<ThreadPool>) -> Option<Box<dyn AnyBatch>>;
+/// It is given any episode under the batch's options, and the id of its game.
+pub type NewBatch = fn(&AnyEpisode, &'static str, Plan) -> Option<Box<dyn AnyBatch>>;
 
 struct Batch<E: Encoded> {
     env_id: &'static str,
@@ -61,14 +85,15 @@ struct Batch<E: Encoded> {
     /// The actions of the step under way.
     ids: Vec<u8>,
     log: ActionLog,
-    pool: Option<ThreadPool>,
+    seeds: Seeds,
+    threads: Threads,
+    time_limit: Option<u32>,
 }
 
 pub fn new<E: Encoded>(
     episode: &AnyEpisode,
     env_id: &'static str,
-    count: usize,
-    pool: Option<ThreadPool>,
+    Plan { count, threads, time_limit }: Plan,
 ) -> Option<Box<dyn AnyBatch>> {
     let episode = episode.typed::<E>()?;
     let rules = episode.shared_rules();
@@ -79,8 +104,10 @@ pub fn new<E: Encoded>(
         action_names: rules.action_names(),
         ids: vec![0; count],
         log: ActionLog::new(count, episode.step_limit()),
+        seeds: Seeds::new(vec![false; count]),
         rules,
-        pool,
+        threads,
+        time_limit,
     }))
 }
 
@@ -100,19 +127,16 @@ impl<E: Encoded> Batch<E> {
         if E::MASKING != Masking::Binding && autoreset {
             return Ok(());
         }
+        let time_limit = self.time_limit.unwrap_or(u32::MAX);
         for (index, (episode, &id)) in self.episodes.iter().zip(&self.ids).enumerate() {
-            match episode.ending() {
-                Some(_) if !autoreset => {
+            if episode.ending().is_some() || episode.step_count() >= time_limit {
+                if !autoreset {
                     return Err(self.refusal(index, "the episode is over, so reset it first".into()));
                 }
-                None if E::MASKING == Masking::Binding && !self.rules.legal(episode.game())(id) => {
-                    let name = quoted(&self.action_names[usize::from(id)]);
-                    return Err(self.refusal(
-                        index,
-                        format!("action {id}, {name}, is not legal here; see action_mask in the info"),
-                    ));
-                }
-                _ => {}
+            } else if E::MASKING == Masking::Binding && !self.rules.legal(episode.game())(id) {
+                let name = quoted(&self.action_names[usize::from(id)]);
+                let advice = "choose by action_mask in the info, as sb3-contrib's MaskablePPO does";
+                return Err(self.refusal(index, format!("action {id}, {name}, is not legal here; {advice}")));
             }
         }
         Ok(())
@@ -167,19 +191,30 @@ impl<E: Encoded> AnyBatch for Batch<E> {
     }
 
     fn obey(&mut self, order: Order, outputs: Outputs, may_go_on: &dyn Fn() -> Result<(), Error>) -> Result<(), Error> {
+        if self.threads.are_inherited() {
+            (self.threads, self.seeds) = (self.threads.renewed()?, self.seeds.renewed());
+        }
         if let Order::Step { actions, autoreset } = order {
             self.take_actions(actions, autoreset)?;
         }
         let fallback = self.rules.needs_fallback().then(|| self.episodes.clone());
-        let whole = Part::new(&*self.rules, &mut self.episodes, &self.ids, self.width, outputs)?;
+        let whole =
+            Part::new(&*self.rules, &self.seeds, self.time_limit, &mut self.episodes, &self.ids, self.width, outputs)?;
         match fallback {
             Some(before) => {
-                in_slices(whole, &order, self.pool.as_ref(), may_go_on).inspect_err(|_| self.episodes = before)?
+                in_slices(whole, &order, self.threads.pool(), may_go_on).inspect_err(|_| self.episodes = before)?
             }
-            None => in_parallel(whole, &order, self.pool.as_ref())?,
+            None => in_parallel(whole, &order, self.threads.pool())?,
         }
-        if matches!(order, Order::Step { .. }) {
-            self.log.add(&self.ids);
+        match order {
+            Order::Step { .. } => self.log.add(&self.ids),
+            Order::Reset { seeds, chosen } => {
+                for (index, seed) in seeds.unwrap_or_default().iter().enumerate() {
+                    if seed.is_some() && chosen.is_none_or(|chosen| chosen[index]) {
+                        self.seeds.note_given(index);
+                    }
+                }
+            }
         }
         Ok(())
     }
@@ -191,5 +226,56 @@ impl<E: Encoded> AnyBatch for Batch<E> {
     fn actions(&self, index: usize) -> Result<Vec<Value>, Error> {
         let ids = self.log.latest(index, self.episodes[index].step_count() as usize)?;
         Ok(ids.map(|id| to_json(&self.rules.action(id))).collect())
+    }
+
+    fn picture(&self, index: usize) -> Vec<u8> {
+        let episode = &self.episodes[index];
+        let caption =
+            format!("step {} · return {}", episode.step_count(), (episode.total_reward() * 1e3).round() / 1e3);
+        self.rules.draw(episode.game()).finish(&caption)
+    }
+
+    fn duplicate(&self) -> Result<Box<dyn AnyBatch>, Error> {
+        Ok(Box::new(Self {
+            rules: self.rules.clone(),
+            episodes: self.episodes.clone(),
+            action_names: self.action_names.clone(),
+            ids: self.ids.clone(),
+            log: self.log.clone(),
+            seeds: self.seeds.renewed(),
+            threads: self.threads.renewed()?,
+            ..*self
+        }))
+    }
+
+    fn save(&self) -> Result<Vec<Saved>, Error> {
+        let save = |(index, episode): (usize, &Episode<E>)| {
+            let ids = self.log.latest(index, episode.step_count() as usize);
+            let ids = ids.map_err(|error| error.at(&format!("environment {index} cannot be pickled")))?;
+            Ok((episode.seed(), self.seeds.is_given(index), ids.collect()))
+        };
+        self.episodes.iter().enumerate().map(save).collect()
+    }
+
+    fn load(&mut self, saved: &[Saved], may_go_on: &dyn Fn() -> Result<(), Error>) -> Result<(), Error> {
+        let mut asked = Instant::now();
+        for (index, (episode, (seed, is_given, ids))) in self.episodes.iter_mut().zip(saved).enumerate() {
+            if asked.elapsed() >= PATIENCE {
+                may_go_on()?;
+                asked = Instant::now();
+            }
+            episode.restart(*seed, None);
+            for &id in ids {
+                if usize::from(id) >= self.action_names.len() {
+                    return Err(Error::new(format!("the pickle has action {id}, which this game lacks")));
+                }
+                episode.step(&self.rules.action(id))?;
+            }
+            self.log.set_latest(index, ids)?;
+            if *is_given {
+                self.seeds.note_given(index);
+            }
+        }
+        Ok(())
     }
 }

@@ -1,11 +1,13 @@
 //! The loop that steps a run of a batch's episodes.
 
-use super::{Encoded, Masking, Number, Order, Outputs};
+use super::{Encoded, Masking, Number, Order, Outputs, Seeds};
 use crate::engine::{Episode, Error};
 
 /// Some consecutive episodes, with their actions and their places in the outputs.
 pub struct Part<'a, E: Encoded> {
     rules: &'a E,
+    seeds: &'a Seeds,
+    time_limit: Option<u32>,
     /// The index of the first episode in the batch.
     first: usize,
     pub episodes: &'a mut [Episode<E>],
@@ -19,15 +21,11 @@ pub struct Part<'a, E: Encoded> {
     truncated: &'a mut [bool],
 }
 
-/// The seed of the episode after this one: a step of Knuth's generator, which visits every seed before it repeats.
-#[inline]
-fn next_seed(seed: u64) -> u64 {
-    seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407)
-}
-
 impl<'a, E: Encoded> Part<'a, E> {
     pub fn new(
         rules: &'a E,
+        seeds: &'a Seeds,
+        time_limit: Option<u32>,
         episodes: &'a mut [Episode<E>],
         ids: &'a [u8],
         width: usize,
@@ -37,7 +35,20 @@ impl<'a, E: Encoded> Part<'a, E> {
         let observations =
             E::Number::among(observations).ok_or_else(|| Error::new("the game's space and its numbers differ"))?;
         let widths = [width, masks.len() / episodes.len()];
-        Ok(Self { rules, first: 0, episodes, ids, widths, observations, masks, rewards, terminated, truncated })
+        Ok(Self {
+            rules,
+            seeds,
+            time_limit,
+            first: 0,
+            episodes,
+            ids,
+            widths,
+            observations,
+            masks,
+            rewards,
+            terminated,
+            truncated,
+        })
     }
 
     /// Splits off up to `count` episodes. `None` once none is left.
@@ -64,29 +75,35 @@ impl<'a, E: Encoded> Part<'a, E> {
                     .zip(&mut *self.episodes)
                     .filter(|(index, _)| chosen.is_none_or(|chosen| chosen[*index]))
                 {
-                    episode.restart(seeds.and_then(|seeds| seeds[index]).unwrap_or(next_seed(episode.seed())), None);
+                    let given = seeds.and_then(|seeds| seeds[index]);
+                    episode.restart(given.unwrap_or_else(|| self.seeds.after(index, episode.seed())), None);
                 }
             }
-            Order::Step { .. } => self.step()?,
+            // The loop is compiled twice, so that a batch without a time limit pays nothing for it.
+            Order::Step { .. } => match self.time_limit {
+                Some(limit) => self.step(|episode| episode.step_count() >= limit)?,
+                None => self.step(|_| false)?,
+            },
         }
         self.observe();
         Ok(())
     }
 
-    fn step(&mut self) -> Result<(), Error> {
+    fn step(&mut self, is_out_of_time: impl Fn(&Episode<E>) -> bool) -> Result<(), Error> {
         let results = self.rewards.iter_mut().zip(&mut *self.terminated).zip(&mut *self.truncated);
         for (index, ((episode, &id), ((reward, terminated), truncated))) in
             self.episodes.iter_mut().zip(self.ids).zip(results).enumerate()
         {
-            if episode.ending().is_some() {
-                episode.restart(next_seed(episode.seed()), None);
+            if episode.ending().is_some() || is_out_of_time(episode) {
+                episode.restart(self.seeds.after(self.first + index, episode.seed()), None);
                 continue;
             }
             episode
                 .step(&self.rules.action(id))
                 .map_err(|error| error.at(&format!("environment {}", self.first + index)))?;
-            (*reward, *truncated) = (episode.last_reward().unwrap_or(0.0), episode.is_truncated());
-            *terminated = episode.ending().is_some() && !*truncated;
+            *reward = episode.last_reward().unwrap_or(0.0);
+            *terminated = episode.ending().is_some() && !episode.is_truncated();
+            *truncated = episode.is_truncated() || is_out_of_time(episode);
         }
         Ok(())
     }

@@ -2,13 +2,14 @@
 
 use std::sync::OnceLock;
 
-use numpy::{Element, IxDyn, PyArrayDyn, PyArrayMethods, PyReadonlyArray1, PyReadwriteArrayDyn};
+use numpy::{Element, IxDyn, PyArray1, PyArray3, PyArrayDyn, PyArrayMethods, PyReadonlyArray1, PyReadwriteArrayDyn};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
+use pyo3::types::PyType;
 
 use super::find;
 use crate::backend::{LocalSession, Session};
-use crate::batch::{AnyBatch, Numbers, Order, Outputs, Space};
+use crate::batch::{AnyBatch, Numbers, Order, Outputs, PICTURE_SIDE, Plan, Saved, Space, Threads};
 use crate::engine::{Error, listed, with_commas};
 use crate::envs::built_in;
 use crate::record::Record;
@@ -21,9 +22,13 @@ const MOST_NUMBERS: usize = 1 << 28;
 /// The observations, rewards, terminations, truncations and masks. There are no masks if every action is always legal.
 type Results<'py> = [Bound<'py, PyAny>; 5];
 
+/// The game's id, its options, the numbers of environments and of threads, and the time limit.
+type Arguments = (String, String, i128, i128, Option<u32>);
+
 #[pyclass(module = "openenv_playground._native")]
 pub struct Batch {
     batch: Box<dyn AnyBatch>,
+    arguments: Arguments,
     setup: Record,
     count: usize,
     space: Space,
@@ -43,23 +48,40 @@ fn within(name: &str, given: i128, most: i128) -> Result<usize, Error> {
     (1..=most).contains(&given).then_some(given as usize).ok_or_else(refusal)
 }
 
+/// Other Python threads run during `work`, and the function that it is given fails once Ctrl-C has been pressed.
+fn interruptibly(
+    py: Python<'_>,
+    work: impl Send + FnOnce(&dyn Fn() -> Result<(), Error>) -> Result<(), Error>,
+) -> PyResult<()> {
+    let signal = OnceLock::new();
+    let may_go_on = || {
+        Python::attach(|py| py.check_signals()).map_err(|raised| Error::new(signal.get_or_init(|| raised).to_string()))
+    };
+    py.detach(|| work(&may_go_on)).map_err(|error| signal.into_inner().unwrap_or_else(|| error.into()))
+}
+
 #[pymethods]
 impl Batch {
     #[new]
-    fn new(id: &str, options: &str, count: i128, threads: i128) -> PyResult<Self> {
+    fn new(id: &str, options: &str, count: i128, threads: i128, time_limit: Option<u32>) -> PyResult<Self> {
+        let arguments = (id.into(), options.into(), count, threads, time_limit);
         let (env, options) = find(id, options)?;
         let (count, threads) =
             (within("num_envs", count, MOST_EPISODES)?, within("num_threads", threads, MOST_THREADS)?);
-        let pool = (threads > 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build()).transpose();
-        let pool = pool.map_err(|error| Error::new(format!("the threads cannot be started: {error}")))?;
+        let plan = Plan { count, threads: Threads::start(threads)?, time_limit };
         let episode = env.reset(0, &options)?;
-        let batch = env.batch.and_then(|new| new(&episode, env.id(), count, pool)).ok_or_else(|| {
+        let batch = env.batch.and_then(|new| new(&episode, env.id(), plan)).ok_or_else(|| {
             let known = listed(built_in().iter().filter(|env| env.batch.is_some()).map(|env| env.id()));
             Error::new(format!("the actions of {} are free text; those with a finite set are {known}", env.id()))
         })?;
         let space = batch.space();
         within("num_envs, for observations this large,", count as i128, (MOST_NUMBERS / space.width()) as i128)?;
-        Ok(Self { batch, setup: Record::new(env, 0, options), count, space, has_been_reset: false })
+        Ok(Self { batch, arguments, setup: Record::new(env, 0, options), count, space, has_been_reset: false })
+    }
+
+    #[staticmethod]
+    fn note_fork() {
+        crate::batch::note_fork();
     }
 
     /// The kind of Gymnasium space, and its sizes.
@@ -138,15 +160,37 @@ impl Batch {
         Ok(LocalSession { env: self.setup.env, episode: self.batch.episode(self.checked(index)?) }.position())
     }
 
+    fn picture<'py>(&self, py: Python<'py>, index: i128) -> PyResult<Bound<'py, PyArray3<u8>>> {
+        let index = self.checked(index)?;
+        PyArray1::from_vec(py, py.detach(|| self.batch.picture(index))).reshape([PICTURE_SIDE, PICTURE_SIDE, 3])
+    }
+
     fn link(&self, index: i128) -> PyResult<String> {
         let index = self.checked(index)?;
         let (seed, actions) = (self.batch.episode(index).progress().seed, self.batch.actions(index)?);
         Ok(Record { seed, actions, ..self.setup.clone() }.to_link())
     }
+
+    fn __deepcopy__(&self, _memo: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let batch = self.batch.duplicate()?;
+        Ok(Self { space: batch.space(), batch, arguments: self.arguments.clone(), setup: self.setup.clone(), ..*self })
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyType>, Arguments, Option<Vec<Saved>>)> {
+        let saved = self.has_been_reset.then(|| self.batch.save()).transpose()?;
+        Ok((py.get_type::<Self>(), self.arguments.clone(), saved))
+    }
+
+    fn __setstate__(&mut self, py: Python<'_>, saved: Vec<Saved>) -> PyResult<()> {
+        self.check_length("pickled episodes", saved.len())?;
+        let batch = &mut self.batch;
+        interruptibly(py, |may_go_on| batch.load(&saved, may_go_on))?;
+        self.has_been_reset = true;
+        Ok(())
+    }
 }
 
 impl Batch {
-    /// Other Python threads run meanwhile.
     fn obey<'py>(&mut self, py: Python<'py>, order: Order) -> PyResult<Results<'py>> {
         let (count, rows) = ([self.count], [self.count, self.space.width()]);
         let mut real = matches!(self.space, Space::Flags(_)).then(|| zeros(py, &rows));
@@ -166,14 +210,8 @@ impl Batch {
             terminated: terminated.as_slice_mut()?,
             truncated: truncated.as_slice_mut()?,
         };
-        let signal = OnceLock::new();
-        let may_go_on = || {
-            Python::attach(|py| py.check_signals())
-                .map_err(|raised| Error::new(signal.get_or_init(|| raised).to_string()))
-        };
         let batch = &mut self.batch;
-        py.detach(|| batch.obey(order, outputs, &may_go_on))
-            .map_err(|error| signal.into_inner().unwrap_or_else(|| error.into()))?;
+        interruptibly(py, |may_go_on| batch.obey(order, outputs, may_go_on))?;
         Ok([
             whole.map(handed_over).or(real.map(handed_over)).into_bound_py_any(py)?,
             handed_over(rewards),

@@ -3,6 +3,7 @@
 use pyo3::prelude::*;
 
 use super::find;
+use crate::batch::entropy;
 use crate::engine::Error;
 use crate::json::Options;
 use crate::json::check::unknown_member;
@@ -18,7 +19,7 @@ impl Session {
     fn new(id: &str, options: &str) -> PyResult<Self> {
         let (env, options) = find(id, options)?;
         env.reset(0, &options)?;
-        let mut session = openenv::Session::new(Offer::in_process(env, options, rand::random));
+        let mut session = openenv::Session::new(Offer::in_process(env, options, entropy));
         session.record = Some(Record::new(env, 0, Options::default()));
         Ok(Self(session))
     }

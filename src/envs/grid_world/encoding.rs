@@ -1,9 +1,9 @@
 //! For Gymnasium, the observation is the agent's cell, counted row by row, as in FrozenLake.
 
-use super::grid::Direction;
+use super::grid::{Direction, Terrain};
 use super::rules::{Game, GridWorld};
 use super::types::Action;
-use crate::batch::{Encoded, Space};
+use crate::batch::{Colour, Encoded, Picture, Space, centre_of};
 use crate::engine::Tabular;
 
 impl Encoded for GridWorld {
@@ -25,5 +25,20 @@ impl Encoded for GridWorld {
     #[inline]
     fn encode(&self, game: &Game, numbers: &mut [i64]) {
         numbers[0] = self.grid.index(game.agent) as i64;
+    }
+
+    fn draw(&self, game: &Game) -> Picture {
+        let mut picture = Picture::grid(self.grid.rows, self.grid.columns);
+        for cell in self.grid.cells() {
+            let centre = centre_of(cell.x, cell.y);
+            match self.grid.terrain(cell) {
+                Terrain::Open => {}
+                Terrain::Wall => picture.tile(centre, Colour::WALL),
+                Terrain::Pit => picture.marked_tile(centre, "×", Colour::BAD),
+                Terrain::Goal => picture.marked_tile(centre, "G", Colour::GOOD),
+            }
+        }
+        picture.player(centre_of(game.agent.x, game.agent.y));
+        picture
     }
 }

@@ -1,7 +1,7 @@
 //! For Gymnasium, the observation is `info_state`: the empty cells, then O's, then X's.
 
-use super::rules::{Board, TicTacToe};
-use crate::batch::{Masking, Space};
+use super::rules::{Board, MARKS, TicTacToe};
+use crate::batch::{Colour, Masking, Picture, Space, centre_of};
 use crate::openspiel::EncodedSpiel;
 
 impl EncodedSpiel for TicTacToe {
@@ -16,5 +16,19 @@ impl EncodedSpiel for TicTacToe {
     fn encode(&self, board: Board, _seat: u8, numbers: &mut [f32]) {
         let cells = u32::from(board.empty_cells().0) | u32::from(board.0[1]) << 9 | u32::from(board.0[0]) << 18;
         numbers[..27].iter_mut().enumerate().for_each(|(entry, number)| *number = (cells >> entry & 1) as f32);
+    }
+
+    fn draw(&self, board: &Board, own_seat: u8) -> Picture {
+        let mut picture = Picture::grid(3, 3);
+        for cell in 0..9 {
+            let Some(seat) = board.seat_in(cell) else { continue };
+            let centre = centre_of(cell / 3, cell % 3);
+            if board.line_of(seat).is_some_and(|line| line.contains(cell)) {
+                picture.tile(centre, Colour::GOLD);
+            }
+            let colour = if seat == usize::from(own_seat) { Colour::PLAYER } else { Colour::BAD };
+            picture.text(centre, 0.8, MARKS[seat], colour);
+        }
+        picture
     }
 }

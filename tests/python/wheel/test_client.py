@@ -58,6 +58,16 @@ def test_a_refusal_names_its_cause_and_changes_nothing():
     assert env.link("") == "#/grid_world?seed=4&size=3&actions=DOWN"
 
 
+def test_wordle_can_be_won_with_the_sixth_guess():
+    env = make("wordle")
+    env.reset(seed=5)
+    secret = env.state()["raw_state"]["game_state"]["secret_word"]
+    misses = [word for word in ("about", "chair", "dream", "light", "money", "storm") if word != secret][:5]
+    results = [env.step({"message": f"[{word}]"}) for word in [*misses, secret]]
+    assert [result.done for result in results] == [False] * 5 + [True]
+    assert results[-1].reward == 1
+
+
 def test_the_command_serves_the_page_and_stops_at_ctrl_c():
     with subprocess.Popen([COMMAND, "serve", "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
         try:

@@ -116,6 +116,48 @@ def on_all_resets(singles, batches, ended):
     return expected, info
 
 
+@pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
+@pytest.mark.parametrize(("game", "options"), [("grid_world", {"size": 2}), ("tic_tac_toe", {}), ("gpt_world", {})])
+def test_max_episode_steps_cuts_a_batch_off_as_time_limit_does(game, options, mode):
+    singles = gymnasium.make_vec(gym_id(game), 9, "sync", {"autoreset_mode": mode}, max_episode_steps=2, **options)
+    batch = gymnasium.make_vec(gym_id(game), 9, autoreset_mode=mode, max_episode_steps=2, **options)
+    random, cut_off = np.random.default_rng(0), 0
+    singles.reset(seed=1)
+    _, info = batch.reset(seed=1)
+    for _ in range(20):
+        actions = pick(random, info["action_mask"])
+        *found, info = batch.step(actions)
+        assert data_equivalence(found, list(singles.step(actions)[:4]), exact=True)
+        cut_off += found[3].sum()
+    assert cut_off >= 54
+
+
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        {"max_episode_steps": 3},
+        {"max_steps": 3},
+        {"max_steps": 3, "max_episode_steps": 50},
+        {"max_steps": 3, "autoreset_mode": AutoresetMode.SAME_STEP},
+        {"max_steps": 3, "vectorization_mode": "async"},
+    ],
+)
+def test_episode_statistics_count_the_steps_up_to_a_limit(keywords):
+    envs = gymnasium.wrappers.vector.RecordEpisodeStatistics(gymnasium.make_vec(gym_id("grid_world"), 2, **keywords))
+    envs.reset(seed=0)
+    infos = [envs.step(np.array([0, 0]))[4] for _ in range(12)]
+    envs.close()
+    lengths = [info["episode"]["l"].tolist() for info in infos if "episode" in info]
+    assert len(lengths) >= 3 and all(pair == [3, 3] for pair in lengths)
+
+
+def test_reaching_the_goal_on_the_last_step_is_no_truncation():
+    env = gymnasium.make(gym_id("grid_world"), size=2, max_steps=2)
+    env.reset(seed=0)
+    results = [env.step(env.action_names.index(name)) for name in ("RIGHT", "DOWN")]
+    assert results[-1][1:4] == (1.0, True, False)
+
+
 def test_a_wrong_call_names_its_cause_and_changes_no_environment():
     envs = gymnasium.make_vec(gym_id("tic_tac_toe"), 3)
     with pytest.raises(PlaygroundError, match="reset first"):
@@ -140,6 +182,9 @@ def test_a_wrong_call_names_its_cause_and_changes_no_environment():
         (lambda: single.reset(options={"game_params": {"rows": 3}}), "change the spaces"),
         (lambda: gymnasium.make_vec(gym_id("catch"), 10**12), "num_envs must be"),
         (lambda: gymnasium.make_vec(gym_id("catch"), 2, num_threads=0), "num_threads must be"),
+        (lambda: gymnasium.make_vec(gym_id("catch"), 2, max_episode_steps=0), "max_episode_steps must be"),
+        (lambda: gymnasium.make_vec(gym_id("catch"), 2, max_episode_steps=2.5), "max_episode_steps must be"),
+        (lambda: gymnasium.make_vec(gym_id("catch"), 2, render_mode="svg"), "render_mode must be"),
         (lambda: gymnasium.make(gym_id("catch"), rows=5), 'unknown option "rows"'),
     ]:
         with pytest.raises(PlaygroundError, match=cause):
