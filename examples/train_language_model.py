@@ -51,15 +51,15 @@ def fine_tune(arguments: argparse.Namespace, model: str) -> str:
 
 
 def reinforce(arguments: argparse.Namespace, model: str) -> str:
-    examples = Examples(arguments.env, GRPO_SEED, accept_text_moves=True, **arguments.env_args)
-    rollouts = Rollouts(examples, arguments.reply_tokens)
+    examples = Examples(arguments.env, GRPO_SEED, **arguments.env_args)
+    rollouts = Rollouts(examples, max_episode_tokens=arguments.episode_tokens)
     config = GRPOConfig(
         str(arguments.output / "grpo"),
         max_steps=arguments.grpo_steps,
         num_generations=arguments.group_size,
         per_device_train_batch_size=arguments.group_size,
         gradient_accumulation_steps=arguments.groups,
-        max_completion_length=arguments.episode_tokens,
+        max_completion_length=arguments.reply_tokens,
         learning_rate=arguments.grpo_rate,
         chat_template_kwargs={"enable_thinking": False},
         **SHARED,
@@ -89,7 +89,7 @@ def main() -> None:
     parser.add_argument("--group-size", type=int, default=4, help="rollouts of one example")
     parser.add_argument("--groups", type=int, default=2, help="examples in one step")
     parser.add_argument("--reply-tokens", type=int, default=24)
-    parser.add_argument("--episode-tokens", type=int, default=1024)
+    parser.add_argument("--episode-tokens", type=int, default=8192, help="with the prompt")
     parser.add_argument("--output", type=Path, default=Path("trained"))
     arguments = parser.parse_args()
 
