@@ -14,7 +14,10 @@ pub fn watch() -> io::Result<CancellationToken> {
     let (runtime, token) = (remote::runtime()?, CancellationToken::new());
     let mut first = Box::pin(ctrl_c());
     // The handler is in place once this has been polled.
-    let early = runtime.block_on(async { (&mut first).now_or_never() });
+    let early = {
+        let _inside = runtime.enter();
+        (&mut first).now_or_never()
+    };
     let own = token.clone();
     thread::Builder::new().spawn(move || {
         if early.unwrap_or_else(|| runtime.block_on(first)).is_ok() {

@@ -13,7 +13,7 @@ use crate::engine::Score;
 use crate::envs::built_in;
 use crate::json::{fields, plain_text};
 use crate::record::Record;
-use crate::testing::{seeded, setup};
+use crate::testing::{find, play_out, seeded, setup};
 
 fn answer(rollout: &mut Chat, message: Value) {
     rollout
@@ -54,7 +54,7 @@ fn arguments_too_deep_to_save_are_unreadable() {
 }
 
 #[test]
-fn silence_scores_as_if_every_turn_were_wasted() {
+fn silence_scores_as_if_every_turn_were_wasted_and_never_above_random_play() {
     for (id, turns, ending, total) in [
         ("gpt_world", 128, "max_turns", -6.4),
         ("silent_failure", 10, "low_reward", 0.0),
@@ -68,8 +68,10 @@ fn silence_scores_as_if_every_turn_were_wasted() {
         while rollout.dialogue.ending().is_none() {
             say(&mut rollout, "");
         }
+        let random = |seed| play_out(find(id), "random", seed, &json!({})).1.progress().total_reward;
+        let floor = if ending == "no_usable_action" { (0..20).map(random).fold(total, f64::min) } else { total };
         let score = score(&rollout);
-        assert_eq!((score.steps, rollout.dialogue.ending(), score.total_reward), (turns, Some(ending), total), "{id}");
+        assert_eq!((score.steps, rollout.dialogue.ending(), score.total_reward), (turns, Some(ending), floor), "{id}");
     }
 }
 
@@ -186,6 +188,8 @@ proptest! {
         let result = rollout.result([0, 0]);
         let (_, read) = read_results(built_in(), [result.to_line()].into_iter()).next().unwrap();
         prop_assert_eq!(read.as_ref(), Ok(&result));
-        prop_assert_eq!(result.scored(None).unwrap().unwrap().score.total_reward, score(&rollout).total_reward);
+        if rollout.dialogue.ending().is_some() {
+            prop_assert_eq!(result.scored(None).unwrap().unwrap().score.total_reward, score(&rollout).total_reward);
+        }
     }
 }

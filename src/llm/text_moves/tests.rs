@@ -1,9 +1,13 @@
 use proptest::prelude::*;
-use serde_json::json;
+use serde_json::{Value, json};
 
+use crate::backend::Handle;
 use crate::backend::briefing::Mistake;
+use crate::json::{Options, Schemas};
 use crate::llm::Reply;
+use crate::llm::moves::read_reply;
 use crate::llm::testing::chat;
+use crate::record::Record;
 use crate::testing::{seeded, setup};
 
 /// The short name of the move that is read, or "" if the reply is unreadable.
@@ -232,6 +236,42 @@ const REASONING_MARKUP: &[[&str; 3]] = &[
     ["", "<|end|><|start|>assistant<|channel|>final<|message|>", ""],
     ["analysis", "assistantfinal", ""],
 ];
+
+/// What a server whose action is one text is sent for this reply.
+fn free_text(reply: &str) -> Value {
+    let action = json!({"type": "object", "properties": {"code": {"type": "string"}}, "required": ["code"]});
+    let env = Handle::of_editor().described(Schemas { action, ..Schemas::default() }).into();
+    let results = Some(vec![json!({"observation": {}, "done": false}).into()]);
+    let session = Record { results, ..Record::new(&env, 0, Options::default()) }.session().unwrap();
+    let reply = Reply::read(&json!({"choices": [{"message": {"content": reply}}]})).unwrap();
+    read_reply(&session, &reply, false).map(|playable| playable.action["code"].clone()).unwrap_or_default()
+}
+
+#[test]
+fn free_text_is_the_last_answer_or_else_the_last_fenced_block_or_else_the_reply() {
+    for (reply, sent) in [
+        ("SELECT * FROM pets WHERE kind = 'cat'", "SELECT * FROM pets WHERE kind = 'cat'"),
+        ("<think>Maybe `x`.</think>Answer: not \"4\".\n**5**", "Answer: not \"4\".\n**5**"),
+        ("```py\nold\n```\nBetter:\n```py\n  f(x)\n\n  g()\n```\nDone.", "  f(x)\n\n  g()"),
+        ("````md\n```\ninner\n```\n````", "```\ninner\n```"),
+        ("<answer>1</answer> or <answer>[2]</answer>\n```\n3\n```", "[2]"),
+        (r#"{"name": "Ada"}"#, r#"{"name": "Ada"}"#),
+        (r#"{"code": "print('hi')"}"#, "print('hi')"),
+    ] {
+        assert_eq!(free_text(reply), sent, "{reply}");
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn free_text_arrives_unaltered(text in r#"[a-zé'"*(\[.:]([a-zé'"*()\[\].,:;= \n\\]{0,30}[a-zé'"*)\].;])?"#) {
+        for reply in [text.clone(), format!("So:\n```sql\n{text}\n```"), format!("I say <answer>{text}</answer>.")] {
+            prop_assert_eq!(free_text(&reply), text.as_str(), "{}", reply);
+        }
+    }
+}
 
 proptest! {
     #![proptest_config(seeded(400))]

@@ -35,7 +35,10 @@ fn hand_ins_play_compare_s_own_seeds_and_one_that_fails_has_its_own_row() {
     let built_in: Vec<_> = page.run().report.policies.iter().map(figures).collect();
     assert_eq!(built_in, [2, 0].map(|row| figures(class(&page).rows[row].scores().unwrap())));
     let Grade::Failure(cause) = &class(&page).rows[3].grade else { panic!("it has a score") };
-    assert_eq!(cause, r#"a guess must be exactly one letter, not "{}""#);
+    assert_eq!(
+        cause,
+        r#"it gave up every episode; in episode 0, step 1: a guess must be exactly one letter, not "{}""#
+    );
 }
 
 #[test]

@@ -156,6 +156,10 @@ async fn play_all(code: &impl Code, evaluation: &Evaluation, backend: &dyn Backe
     if let Some(failure) = counts.stop.clone().or_else(|| first_failure().filter(|_| counts.scored == 0)) {
         return Err(failure.into());
     }
+    // A teacher learns more from the reason than from the floor.
+    if let Some(refusal) = counts.first_refusal.as_ref().filter(|_| counts.gave_up == counts.scored) {
+        return Err(Error::new(format!("it gave up every episode; in {refusal}")).into());
+    }
     let figures = report.policies.remove(0);
     let record_of = |wanted| kept.iter().find(|(number, _)| *number == wanted).map(|(_, record)| record.clone());
     let records = record_of(figures.best_episode).zip(record_of(figures.worst_episode));
