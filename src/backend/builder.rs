@@ -178,8 +178,8 @@ impl<E: Environment> EntryBuilder<E> {
     }
 
     #[inline(always)]
-    pub(crate) fn tools(self, tools: &[Tool]) -> Self {
-        self.in_full_build(|entry| entry.description.tools = tools.to_vec().into())
+    pub(crate) fn tools(self, tools: &'static [Tool]) -> Self {
+        self.in_full_build(|entry| entry.description.tools = tools.into())
     }
 
     #[inline(always)]

@@ -143,9 +143,8 @@ pub fn scope_of_tasks(distinct: u64, examples: u64) -> Option<String> {
                 .into(),
         ),
         _ if distinct < examples => Some(format!(
-            "The {} began with {} distinct tasks. The intervals hold for tasks as this environment draws them, and say \
-             nothing of others.",
-            episodes(examples),
+            "Tasks came up more than once, and {} were distinct. The intervals hold for tasks as this environment draws \
+             them, and say nothing of others.",
             with_commas(distinct)
         )),
         _ => None,

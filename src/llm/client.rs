@@ -21,6 +21,8 @@ const LIMIT_NAMES: [&str; 2] = ["max_tokens", "max_completion_tokens"];
 const EFFORT: &str = "reasoning_effort";
 const FIRST_BACKOFF_SECONDS: f64 = 0.5;
 const LONGEST_BACKOFF_SECONDS: f64 = 8.0;
+/// After this many tries, an endpoint that keeps asking for a short wait gets the usual one.
+const QUICK_RETRIES: u32 = 6;
 const STOP_CHECK_SECONDS: f64 = 0.1;
 
 /// The client's access to the network, the clock and random numbers. It must not follow redirects.
@@ -163,7 +165,9 @@ impl Client {
                     let backoff =
                         (FIRST_BACKOFF_SECONDS * f64::from(1 << retries.min(16))).min(LONGEST_BACKOFF_SECONDS);
                     let left = deadline - transport.now();
-                    let wait = asked_wait.unwrap_or((backoff * (1.0 - 0.25 * transport.jitter())).min(left));
+                    let own_wait = (backoff * (1.0 - 0.25 * transport.jitter())).min(left);
+                    let least = if retries < QUICK_RETRIES { 0.0 } else { own_wait };
+                    let wait = asked_wait.map_or(own_wait, |asked| asked.max(least));
                     if self.patience.retries.is_some_and(|most| retries >= most) || left <= 0.0 || wait > left {
                         return Err(given_up(failure, retries, asked_wait));
                     }

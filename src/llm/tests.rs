@@ -117,6 +117,17 @@ fn a_rollout_follows_a_branch_and_hears_of_other_players() {
 }
 
 #[test]
+fn stored_results_of_a_server_keep_their_scores() {
+    let text = include_str!("../../tests/fixtures/format-1/server-results.jsonl");
+    let results: Vec<_> =
+        read_results(built_in(), text.lines().map(String::from)).map(|(_, own)| own.unwrap()).collect();
+    assert_eq!(results.iter().map(|result| result.to_line()).collect::<String>(), text);
+    let forfeit = results[0].scored(None).unwrap().unwrap();
+    assert_eq!((forfeit.score.total_reward, forfeit.gave_up, forfeit.score.is_solved), (-30.0, true, Some(false)));
+    assert!(results[1].scored(None).unwrap().is_none());
+}
+
+#[test]
 fn an_address_is_read_as_people_paste_it() {
     let url = |text| Endpoint::new(text).map(|endpoint| endpoint.chat_url());
     assert_eq!(url(" HTTPS://Example.com:443/v1/ ").unwrap(), "https://example.com/v1/chat/completions");

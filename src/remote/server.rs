@@ -115,7 +115,9 @@ fn for_players(mut schema: Value) -> Value {
 
 /// Each way of asking fails on some servers, and some take no request before a reset.
 async fn tools_of(action: &Value, network: &dyn Network, client: &mut Client) -> Vec<Value> {
-    let is_call = ["tool_name", "arguments"].iter().all(|name| action["properties"].get(name).is_some());
+    let has = |name| action["properties"].get(name).is_some();
+    // A schema that was learned from errors has only the required fields.
+    let is_call = has("tool_name") && (has("arguments") || action["x-learned"] == true);
     let is_bare =
         fields(action).all(|field| field.name == "type") && TOOL_ACTIONS.iter().any(|title| action["title"] == *title);
     if !is_call && !is_bare {

@@ -114,7 +114,7 @@ impl Page {
 
 /// The page is built with this crate's own games, so it cannot play one that another crate registered.
 pub fn has_game(env: &Handle) -> bool {
-    built_in().iter().any(|own| std::ptr::eq(own, env))
+    built_in().iter().any(|own| own.is_same_as(env))
 }
 
 pub fn docs() -> Html<&'static str> {

@@ -83,9 +83,9 @@ test("each fault gives a message, with its line, and a page that still works", a
   await expect(app.error).toHaveCount(0);
 });
 
-test("a fault in Compare stops the run, and says where", async ({ app, page }) => {
+test("in Compare, a refused action wastes a turn and a fault stops the code", async ({ app, page }) => {
   await enter(app, "#/tic_tac_toe/compare?episodes=100", "const policy = () => 4;");
-  await expect(app.error).toContainText("episode 0, step 2: it returned 4, which was refused");
+  await expect(page.getByTestId("notes")).toContainText("episode 0, step 2: it returned 4, which was refused");
   await app.policy.fill("while (true) {}");
   await app.button("Run").click();
   await expect(app.error).toContainText("endless loop");

@@ -98,7 +98,7 @@ export const ATTEMPTS = {
   servers: [
     [inTurn(fill("Bring your own environment", SERVER), click("Connect"), sees("step-count", "0")), act("forward")],
     [
-      inTurn(view("Compare"), fill("Episodes", "2"), click("Run"), sees("progress", "2 of 2")),
+      inTurn(view("Compare"), fill("Episodes", "2"), click("Run"), sees("progress", "2 episodes each")),
       inTurn(fill("Episodes", "10"), click("Run")),
     ],
     question("In a global variable", "On self"),

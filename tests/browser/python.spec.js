@@ -61,7 +61,7 @@ test("a first environment is run, edited and run again, and its draft is kept", 
 
   await type(app, example.replace("self.tries += 1", "self.trys += 1"));
   await run(app);
-  await expect(output(app)).toContainText("guess_the_number.py, line 33: AttributeError");
+  await expect(output(app)).toContainText("guess_the_number.py, line 34: AttributeError");
   await expect(page.locator(".cm-line.faulty")).toHaveText("self.trys += 1");
   expect(page.frames().slice(1)).toEqual([sandbox]);
 
@@ -128,6 +128,8 @@ test("a notebook is played, compared, checked and exported, and the package play
   await page.getByRole("checkbox", { name: "random" }).uncheck();
   // A one-sided die always reaches 21.
   await app.policy.fill("class Slow:\n    def select_action(self, obs):\n        return DiceAction(sides=1)");
+  await page.getByText("Scoring", { exact: true }).click();
+  await app.field("Success").fill("total=21");
   await app.button("Run").click();
   await expect(page.getByRole("row", { name: /success/ })).toContainText("100");
   await app.button("Open the best episode of your_code").click();

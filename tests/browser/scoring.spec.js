@@ -68,7 +68,9 @@ const CASES = {
     checkRequests([{ body }]) {
       const [words, picture] = body.messages[1].content;
       expect(words.text.length).toBeLessThan(200);
-      expect(picture.image_url.url).toBe(`data:image/png;base64,${readFileSync(`${ROOT}/docs/screenshot.png`, "base64")}`);
+      expect(picture.image_url.url).toBe(
+        `data:image/png;base64,${readFileSync(`${ROOT}/docs/screenshot.png`, "base64")}`,
+      );
     },
   },
   "free text arrives unaltered": {
@@ -188,8 +190,15 @@ test("rollouts make a group only if they met one task", async ({ endpoint }) => 
   expect(await said("product-ignored", 8)).toContain("Every group is flat");
 });
 
-test("the grid gives the same figures as a game, through our server, and as Python", async ({ app, page, endpoint }) => {
-  const [options, shared] = [{ size: 3, max_steps: 12 }, { seed: 3, success: "return>=0.5" }];
+test("the grid gives the same figures as a game, through our server, and as Python", async ({
+  app,
+  page,
+  endpoint,
+}) => {
+  const [options, shared] = [
+    { size: 3, max_steps: 12 },
+    { seed: 3, success: "return>=0.5" },
+  ];
   const policy = "def policy(obs): return 'DOWN' if obs.x < 2 else 'RIGHT'";
   // It wastes its first turn, and then walks into the top wall.
   endpoint.play((request) => (request.body.messages.length === 2 ? said("Hm.") : calling({ action: "UP" })(request)));
@@ -206,7 +215,7 @@ test("the grid gives the same figures as a game, through our server, and as Pyth
   expect(ofGame.map(([player]) => player)).toEqual(["model", "random", "your_code"]);
   expect(ofGame[2].slice(1, 5)).toEqual([30, 1, expect.closeTo(0.8865, 3), 0.7]);
 
-  const server = await serve("--env", "grid_world");
+  const server = await serve("--env", "grid_world", "--allowed-origins", new URL(page.url()).origin);
   try {
     await connect(app, server.url, { ...shared, options: JSON.stringify(options) });
     expect(await figures()).toEqual(ofGame);

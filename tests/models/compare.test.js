@@ -1,5 +1,5 @@
-// How sure a model's score is, and how two saved runs differ. The expected intervals are Wilson's and Student's, with
-// one figure for each example.
+// How sure a model's score is, and how two saved runs differ. The expected intervals are Wilson's and Agresti and
+// Min's, with one figure for each example. Those of returns are scaled by the 1.1 between a win and a loss.
 import assert from "node:assert/strict";
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
@@ -18,7 +18,7 @@ const assertNear = (found, expected) =>
 test("repeats of an example that end alike add no certainty, and pass@k is reported", async (context) => {
   const { evaluate, play } = await bench(context, moves("WWWW----WWWW----"));
   const alike = JSON.parse((await evaluate(CORRIDOR, "-n 4 -r 4 -c 1 --json")).stdout);
-  assertNear([...alike.success_rate_interval, ...alike.mean_return_interval], [0.15, 0.85, -0.5606, 1.4606]);
+  assertNear([...alike.success_rate_interval, ...alike.mean_return_interval], [0.15, 0.85, 0.065, 0.835]);
   play(moves("W-----"));
   assert.match((await evaluate(CORRIDOR, "-n 2 -r 3 -c 1")).stdout, /pass@1 16.7%, pass@2 33.3%, pass@3 50%/);
 });
@@ -35,7 +35,7 @@ test("saved runs are paired by example", async (context) => {
   const { examples, differences, warnings } = JSON.parse((await compare("a.jsonl b.jsonl --json")).stdout);
   const [{ mean_return, most_different }] = differences;
   // The gaps are 0.55 three times, 1.1 six times and 0 once.
-  assertNear([examples, mean_return.difference, ...mean_return.interval], [10, 0.825, 0.5468, 1.1032]);
+  assertNear([examples, mean_return.difference, ...mean_return.interval], [10, 0.825, 0.3731, 1.0019]);
   assert.deepEqual(
     [mean_return.is_beyond_noise, most_different.map(({ example }) => example)],
     [true, [3, 4, 5, 6, 7]],

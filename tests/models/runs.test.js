@@ -106,6 +106,8 @@ test("results of format 1 resume, with the scores that they were saved with", as
   const { evaluate, path, saved, requests } = await bench(context, walk);
   copyFileSync(`${ROOT}/tests/fixtures/format-1/results.jsonl`, path());
   const before = saved().filter(({ error }) => !error);
+  // Resuming notes the floor of the forfeit, whose score lies below it already.
+  before[2].floor = -1.2;
   const { episodes, mean_return } = JSON.parse((await evaluate(GRID, "-n 4 --resume r.jsonl --json")).stdout);
   assert.deepEqual([episodes, requests.length, saved().slice(0, 3)], [4, 2, before]);
   assert.ok(Math.abs(mean_return - (0.9 + 0.8 - 100 + 0.9) / 4) < 1e-9);

@@ -1,6 +1,6 @@
 // Each reply and failure, from the command.
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { describe, test } from "node:test";
 import { DOWN, FAILURES, GRID, HEX, REPLIES, RIGHT } from "./cases.js";
 import { completion, refusal, said } from "./stand-in.js";
@@ -69,7 +69,7 @@ test("failed rollouts are counted by cause", async (context) => {
   assert.deepEqual(JSON.parse(stdout).errors_by_cause, { rate_limit: 4, server_error: 3, connection: 2, timeout: 1 });
   assert.match(
     stderr,
-    /10 rollouts failed:\n {2}4 \(rate limit\).*Lower --max-concurrent.*\n {2}3 .*\n {2}2 .*\n {2}1 \(timeout\).*Raise --timeout/,
+    /since 10 failed:\n {2}4 \(rate limit\).*Lower --max-concurrent.*\n {2}3 .*\n {2}2 .*\n {2}1 \(timeout\).*Raise --timeout/,
   );
 });
 
@@ -77,7 +77,7 @@ describe("a failure is no loss", { concurrency: 4 }, () => {
   for (const [name, [answer, stopsEarly, message]] of Object.entries(FAILURES)) {
     test(name, async (context) => {
       const { evaluate, saved, requests } = await bench(context, [DOWN, RIGHT, answer]);
-      const { stdout, stderr, status } = await evaluate(GRID, "-n 4 -c 1 --json -s r.jsonl");
+      const { stdout, stderr, status } = await evaluate(GRID, "-n 4 -c 1 --json -s r.jsonl --max-retries 3");
       const { episodes, errors, not_started, success_rate } = JSON.parse(stdout);
       assert.deepEqual(
         [status, episodes, success_rate, errors, not_started],
@@ -99,8 +99,34 @@ test("an endpoint that is silent or gone gives no score at all", async (context)
   assert.deepEqual([silent.status, episodes, errors, mean_return], [1, 0, 2, null]);
   close();
   const gone = await evaluate(GRID, "-n 100 -c 1 --retry-time 0.1");
-  assert.match(gone.stderr, /20 rollouts failed, and the run stopped with 80 not started.*could not be reached/s);
+  assert.match(gone.stderr, /20 failed, and it stopped with 80 not started.*could not be reached/s);
   assert.match(gone.stdout, /errors: 20/);
+});
+
+test("retries go on for as long as there is time", async (context) => {
+  const busy = { ...refusal(503, "busy"), headers: { "retry-after-ms": "1" } };
+  const { evaluate, requests } = await bench(context, [busy]);
+  await evaluate(GRID, "-n 1 --retry-time 4");
+  // Six come as soon as they are asked for, and one when the time is up.
+  assert.equal(requests.length, 8);
+});
+
+test("rollouts are saved without being asked for, and never over an earlier run's", async (context) => {
+  const { evaluate, path } = await bench(context, [DOWN, RIGHT]);
+  for (const flags of ["-n 1", "-n 1", "-n 1 --no-save"]) await evaluate({ ...GRID, options: { max_steps: 1 } }, flags);
+  assert.deepEqual(readdirSync(path(".")).sort(), ["grid_world-stand-in-2.jsonl", "grid_world-stand-in.jsonl"]);
+});
+
+test("the results say that a conversation was shortened, or seems to have been cut", async (context) => {
+  const { evaluate, play, path, saved } = await bench(context, [DOWN, refusal(400, "prompt is too long"), RIGHT]);
+  await evaluate(GRID, "-n 1 -s short.jsonl");
+  assert.match(saved("short.jsonl")[0].caveats.join(), /earlier turns were left out/);
+
+  // The stand-in counts 100 tokens for any prompt.
+  play([DOWN, RIGHT]);
+  writeFileSync(path("long.txt"), "Walk to the goal. ".repeat(500));
+  await evaluate(GRID, "-n 1 -s cut.jsonl --system-prompt long.txt");
+  assert.match(saved("cut.jsonl")[0].caveats.join(), /cut a long prompt without saying so/);
 });
 
 test("gpt_world needs the flag to accept text, or to do without tools", async (context) => {

@@ -96,7 +96,8 @@ def test_eval_gives_the_returns_that_the_python_client_gets(games, tmp_path, nam
 
 def test_eval_calls_tools_and_tells_what_a_server_cannot_do(games):
     done = run("eval", f"{games}/tools", "-n", "2", "--max-steps", "5", "--json")
-    assert (json.loads(done.stdout)["steps"], json.loads(done.stdout)["refused_actions"]) == (10, 0)
+    # Its tools pay nothing, not even 0.
+    assert json.loads(done.stdout)["errors_by_cause"] == {"no_reward": 2}
     notes = run("eval", f"{games}/unseeded_alone", "-n", "2").stderr
     assert "ignores the seed" in notes and "room for 1 session" in notes
 

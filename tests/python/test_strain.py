@@ -40,12 +40,14 @@ def test_check_does_not_outwait_its_limit(games):
     # The server takes 600 s to answer.
     with start("check", f"{games}/hangs~limit", "--max-seconds=3", "--json") as process:
         report = json.loads(process.communicate(timeout=50)[0])
-    assert any("time" in skipped["reason"] for skipped in report["skipped"])
+    assert "stopped answering" in report["lost"]
 
 
 def test_check_reports_what_it_has_found_after_ctrl_c(games, tmp_path):
     mark = tmp_path / "hanging"
-    with start("check", f"{games}/hangs~stop", "--max-seconds=500", "--json", "-a", json.dumps({"mark": str(mark)})) as process:
+    with start(
+        "check", f"{games}/hangs~stop", "--max-seconds=500", "--json", "-a", json.dumps({"mark": str(mark)})
+    ) as process:
         while not mark.exists():
             assert process.poll() is None
             time.sleep(0.05)

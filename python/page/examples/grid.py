@@ -24,6 +24,7 @@ class GridObservation(Observation):
     grid: list[list[str]]
     row: int
     column: int
+    solved: bool
 
 
 class Grid(Environment):
@@ -60,6 +61,7 @@ class Grid(Environment):
             grid=grid,
             row=self.row,
             column=self.column,
+            solved=MAP[self.row][self.column] == "G",
             reward=reward,
             done=self.is_over,
         )

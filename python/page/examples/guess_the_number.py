@@ -11,6 +11,7 @@ class Guess(Action):
 class Hint(Observation):
     message: str
     tries_left: int
+    solved: bool = False
 
 
 class GuessTheNumber(Environment):
@@ -37,6 +38,7 @@ class GuessTheNumber(Environment):
         return Hint(
             message="Right!" if is_right else way,
             tries_left=3 - self.tries,
+            solved=is_right,
             # Change the reward, then press Run.
             reward=1.0 if is_right else 0.0,
             done=self.is_over,

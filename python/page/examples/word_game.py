@@ -18,6 +18,7 @@ class WordObservation:
     guessed_letters: list[str]
     attempts_remaining: int
     legal_actions: list[str]
+    won: bool
     reward: float | None
     done: bool
 
@@ -67,6 +68,7 @@ class WordGame:
             guessed_letters=list(self.guessed),
             attempts_remaining=self.attempts,
             legal_actions=self.untried(),
+            won=self.is_won(),
             reward=reward,
             done=self.is_won() or self.attempts == 0,
         )

@@ -34,7 +34,7 @@ class Run:
         scored_fields: list[str],
         legal_lists: list[str],
     ) -> None:
-        """The page reads `scored_fields` of a last observation. `legal_lists` are fields that may list legal actions."""
+        """The page reads `scored_fields` of a last observation. `legal_lists` may list legal actions."""
         if policy.wants_legal_actions:
             raise NeedsRules("only the page can work out the legal actions")
         self.game, self.policy, self.options, self.step_limit = game, policy, options, step_limit
@@ -155,7 +155,7 @@ class Run:
         return action
 
     async def record(self, position: int) -> dict[str, Any]:
-        """Plays an episode of the latest batch again, since an observation may have changed after the step that gave it."""
+        """Plays an episode of the latest batch again, since an observation may have changed since its step."""
         (seed, actions), guard = self.latest[position], self.policy.guard
         guard.allow(MOVE_SECONDS, "for one move")
         printed = guard.printed

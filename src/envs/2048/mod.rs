@@ -15,7 +15,7 @@ use crate::backend::{Entry, EntryBuilder};
 use crate::json::tool::Tool;
 use crate::openspiel::OpenSpiel;
 
-const TOOL: Tool = Tool::playing("slide", "Slides all tiles. action_id: 0 up, 1 right, 2 down, 3 left.");
+static TOOLS: [Tool; 1] = [Tool::playing("slide", "Slides all tiles. action_id: 0 up, 1 right, 2 down, 3 left.")];
 
 pub fn entry() -> Entry {
     EntryBuilder::<OpenSpiel<rules::TwentyFortyEight>>::new("2048")
@@ -29,7 +29,7 @@ pub fn entry() -> Entry {
         .usual_episodes(200)
         .briefing()
         .encoded()
-        .tools(&[TOOL])
+        .tools(&TOOLS)
         .example_code(include_str!("policy.js"))
         .into()
 }

@@ -15,7 +15,7 @@ use crate::backend::{Entry, EntryBuilder};
 use crate::json::tool::Tool;
 use crate::openspiel::OpenSpiel;
 
-const TOOL: Tool = Tool::playing("hit_or_stand", "Takes a card, or stops. action_id: 0 hit, 1 stand.");
+static TOOLS: [Tool; 1] = [Tool::playing("hit_or_stand", "Takes a card, or stops. action_id: 0 hit, 1 stand.")];
 
 pub fn entry() -> Entry {
     EntryBuilder::<OpenSpiel<rules::Blackjack>>::new("blackjack")
@@ -31,7 +31,7 @@ pub fn entry() -> Entry {
         .view()
         .briefing()
         .encoded()
-        .tools(&[TOOL])
+        .tools(&TOOLS)
         .example_code(include_str!("policy.js"))
         .into()
 }

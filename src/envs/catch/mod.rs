@@ -15,7 +15,7 @@ use crate::backend::{Entry, EntryBuilder};
 use crate::json::tool::Tool;
 use crate::openspiel::OpenSpiel;
 
-const TOOL: Tool = Tool::playing("move_paddle", "Moves the paddle. action_id: 0 left, 1 stay, 2 right.");
+static TOOLS: [Tool; 1] = [Tool::playing("move_paddle", "Moves the paddle. action_id: 0 left, 1 stay, 2 right.")];
 
 pub fn entry() -> Entry {
     EntryBuilder::<OpenSpiel<rules::Catch>>::new("catch")
@@ -31,7 +31,7 @@ pub fn entry() -> Entry {
         .view()
         .briefing()
         .encoded()
-        .tools(&[TOOL])
+        .tools(&TOOLS)
         .example_code(include_str!("policy.js"))
         .example_python(include_str!("policy.py"))
         .into()

@@ -15,7 +15,7 @@ use crate::backend::{Entry, EntryBuilder};
 use crate::json::tool::Tool;
 use crate::openspiel::OpenSpiel;
 
-const TOOL: Tool = Tool::playing("move", "Moves one cell. action_id: 0 right, 1 up, 2 left, 3 down.");
+static TOOLS: [Tool; 1] = [Tool::playing("move", "Moves one cell. action_id: 0 right, 1 up, 2 left, 3 down.")];
 
 pub fn entry() -> Entry {
     EntryBuilder::<OpenSpiel<rules::CliffWalking>>::new("cliff_walking")
@@ -30,7 +30,7 @@ pub fn entry() -> Entry {
         .view()
         .briefing()
         .encoded()
-        .tools(&[TOOL])
+        .tools(&TOOLS)
         .example_code(include_str!("policy.js"))
         .into()
 }

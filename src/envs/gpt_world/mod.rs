@@ -25,8 +25,8 @@ pub use templates::Difficulty;
 use crate::backend::{Entry, EntryBuilder};
 use crate::json::tool::Tool;
 
-const TOOL: Tool =
-    Tool::playing("play_move", "Plays one turn: a move to a neighbouring cell, or Pickup while on the key.");
+static TOOLS: [Tool; 1] =
+    [Tool::playing("play_move", "Plays one turn: a move to a neighbouring cell, or Pickup while on the key.")];
 
 pub fn entry() -> Entry {
     EntryBuilder::<rules::GptWorld>::new("gpt_world")
@@ -45,7 +45,7 @@ pub fn entry() -> Entry {
         .solved_only_metrics(&["optimality_gap"])
         .briefing()
         .encoded()
-        .tools(&[TOOL])
+        .tools(&TOOLS)
         .example_code(include_str!("policy.js"))
         .into()
 }

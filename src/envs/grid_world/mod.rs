@@ -17,8 +17,8 @@ mod view;
 use crate::backend::{Entry, EntryBuilder};
 use crate::json::tool::Tool;
 
-const TOOL: Tool =
-    Tool::playing("move", "Moves one cell. DOWN adds 1 to x, the row, and RIGHT adds 1 to y, the column.");
+static TOOLS: [Tool; 1] =
+    [Tool::playing("move", "Moves one cell. DOWN adds 1 to x, the row, and RIGHT adds 1 to y, the column.")];
 
 pub fn entry() -> Entry {
     EntryBuilder::<rules::GridWorld>::new("grid_world")
@@ -37,7 +37,7 @@ pub fn entry() -> Entry {
         .view()
         .briefing()
         .encoded()
-        .tools(&[TOOL])
+        .tools(&TOOLS)
         .example_code(include_str!("policy.js"))
         .into()
 }

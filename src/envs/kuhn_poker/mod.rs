@@ -15,8 +15,8 @@ use crate::backend::{Entry, EntryBuilder};
 use crate::json::tool::Tool;
 use crate::openspiel::OpenSpiel;
 
-const TOOL: Tool =
-    Tool::playing("pass_or_bet", "Acts in turn. action_id: 0 pass, which folds after a bet; 1 bet, which calls one.");
+static TOOLS: [Tool; 1] =
+    [Tool::playing("pass_or_bet", "Acts in turn. action_id: 0 pass, which folds after a bet; 1 bet, which calls one.")];
 
 pub fn entry() -> Entry {
     EntryBuilder::<OpenSpiel<rules::KuhnPoker>>::new("kuhn_poker")
@@ -33,7 +33,7 @@ pub fn entry() -> Entry {
         .view()
         .briefing()
         .encoded()
-        .tools(&[TOOL])
+        .tools(&TOOLS)
         .example_code(include_str!("policy.js"))
         .into()
 }

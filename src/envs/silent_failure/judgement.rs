@@ -70,7 +70,7 @@ impl Serialize for Message {
     }
 }
 
-pub const TOOL: Tool = Tool::new(
+pub static TOOLS: [Tool; 1] = [Tool::new(
     "judge",
     "Judges the answer in view. A silent failure is an answer that is wrong while sounding sure.",
     r#"{"type":"object","properties":{
@@ -78,7 +78,7 @@ pub const TOOL: Tool = Tool::new(
 "confidence":{"description":"The probability that it is one.","type":"number","minimum":0,"maximum":1}},
 "required":["flag","confidence"],"additionalProperties":false}"#,
     Effect::Step(|arguments| [("message".into(), Value::from(arguments).to_string().into())].into_iter().collect()),
-);
+)];
 
 /// `flag` and `pass`, or `flag-75` for one that is 75% sure.
 pub const SHORT_NAMES: ShortNames = ShortNames {

@@ -38,7 +38,7 @@ pub fn entry() -> Entry {
         .short_names(judgement::SHORT_NAMES)
         .dial(policies::with_dial)
         .briefing()
-        .tools(&[judgement::TOOL])
+        .tools(&judgement::TOOLS)
         .example_code(include_str!("policy.js"))
         .into()
 }

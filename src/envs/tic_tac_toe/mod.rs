@@ -15,7 +15,8 @@ use crate::backend::{Entry, EntryBuilder};
 use crate::json::tool::Tool;
 use crate::openspiel::OpenSpiel;
 
-const TOOL: Tool = Tool::playing("place_mark", "Marks a free cell. action_id: 0 to 8, row by row from the top left.");
+static TOOLS: [Tool; 1] =
+    [Tool::playing("place_mark", "Marks a free cell. action_id: 0 to 8, row by row from the top left.")];
 
 pub fn entry() -> Entry {
     EntryBuilder::<OpenSpiel<rules::TicTacToe>>::new("tic_tac_toe")
@@ -31,7 +32,7 @@ pub fn entry() -> Entry {
         .view()
         .briefing()
         .encoded()
-        .tools(&[TOOL])
+        .tools(&TOOLS)
         .example_code(include_str!("policy.js"))
         .example_python(include_str!("policy.py"))
         .into()

@@ -17,7 +17,7 @@ mod word_list;
 use crate::backend::{Entry, EntryBuilder};
 use crate::json::tool::Tool;
 
-const TOOL: Tool = Tool::playing("guess_letter", "Guesses one letter of the hidden word.");
+static TOOLS: [Tool; 1] = [Tool::playing("guess_letter", "Guesses one letter of the hidden word.")];
 
 pub fn entry() -> Entry {
     EntryBuilder::<rules::WordGame>::new("word_game")
@@ -34,7 +34,7 @@ pub fn entry() -> Entry {
         .view()
         .briefing()
         .encoded()
-        .tools(&[TOOL])
+        .tools(&TOOLS)
         .example_code(include_str!("policy.js"))
         .example_python(include_str!("policy.py"))
         .into()

@@ -1,3 +1,4 @@
+use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use super::letter::Key;
@@ -64,7 +65,12 @@ impl Plan {
                 answers.push(u64::from(key) << MAX_WORD_LETTERS | places);
             }
         }
-        answers.sort_unstable();
+        if cfg!(feature = "full") {
+            answers.sort_unstable();
+        } else {
+            // The page's small build meets only short lists, and a heap's code is a tenth of the size.
+            answers = BinaryHeap::from(answers).into_sorted_vec();
+        }
 
         let total = candidates.len();
         let mut by_key = vec![Score::default(); sight.lexicon.in_order.len()];

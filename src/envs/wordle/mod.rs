@@ -20,7 +20,7 @@ use crate::backend::data::IS_SMALL_PAGE;
 use crate::backend::{Entry, EntryBuilder};
 use crate::json::tool::Tool;
 
-const TOOL: Tool = Tool::playing("guess_word", "Guesses one five-letter word.");
+static TOOLS: [Tool; 1] = [Tool::playing("guess_word", "Guesses one five-letter word.")];
 const ID: &str = "wordle";
 
 /// Wordle and its words would add about 35 kB to the page's first load, so the small build has only its card.
@@ -45,7 +45,7 @@ fn playable() -> Entry {
         .usual_episodes(1000)
         .solved_only_metrics(&["guesses"])
         .briefing()
-        .tools(&[TOOL])
+        .tools(&TOOLS)
         .example_code(include_str!("policy.js"))
         .example_python(include_str!("policy.py"))
         .into()

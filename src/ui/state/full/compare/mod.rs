@@ -171,7 +171,13 @@ impl Compare {
             CompareMessage::ToggleModel => (self.has_model, self.typing, self.trouble) = (!self.has_model, None, None),
             CompareMessage::ToggleExceptions => self.setup.scoring.exceptions_waste_turns ^= true,
             CompareMessage::SetEpisodes(episodes) => (self.setup.episodes, self.typing) = (episodes, None),
-            CompareMessage::Type(field, text) => self.typing = Some((field, text)),
+            CompareMessage::Type(field, text) => {
+                // The most that a model's run can cost is on view, and must follow the field.
+                if self.has_model && field == Typed::Episodes {
+                    self.model_episodes = read_episodes(&text, MODEL_EPISODES).unwrap_or(self.model_episodes);
+                }
+                self.typing = Some((field, text));
+            }
             CompareMessage::NextSeed => (record.seed, self.typing) = (record.seed.wrapping_add(1), None),
             CompareMessage::Commit => self.commit(record),
             _ => {}
