@@ -55,8 +55,10 @@ impl Evaluation {
         let list_length = env.list_name().and_then(|name| options.get(name)?.entry_count());
         let examples =
             report.counts.iter().zip(&tally.seats).map(|(own, seat)| own.scored.div_ceil(seat.rollouts)).max();
-        let of_tasks =
-            report.distinct_tasks.zip(examples).and_then(|(distinct, examples)| scope_of_tasks(distinct, examples));
+        let of_tasks = report
+            .distinct_tasks
+            .zip(examples)
+            .and_then(|(distinct, examples)| scope_of_tasks(distinct, examples, tally.heeds_seed));
         report.interval_scope = env.list_option.map(|list| (list.interval_scope)(list_length)).or(of_tasks);
         report
     }

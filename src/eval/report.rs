@@ -301,6 +301,11 @@ impl PolicyReport {
         Some(Estimate { value: self.success_rate?, interval: self.success_rate_interval? })
     }
 
+    /// One return shows no spread, unless it is that of a win or a loss.
+    pub fn return_interval(&self) -> Option<[f64; 2]> {
+        Some(self.mean_return_interval).filter(|[low, high]| self.episodes > 1 || low < high)
+    }
+
     pub fn total_reward(&self) -> Estimate {
         Estimate { value: self.mean_return, interval: self.mean_return_interval }
     }

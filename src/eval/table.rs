@@ -36,6 +36,7 @@ impl Measure<'_> {
     fn cell(&self, policy: &PolicyReport, counts: &Counts) -> Cell {
         match self {
             Self::Success => policy.success().map_or(plain("none"), Estimate::as_percentage),
+            Self::Return if policy.return_interval().is_none() => (number(policy.mean_return, 6), "one episode".into()),
             Self::Return => policy.total_reward().as_number(),
             Self::Scored => plain(&counts.scored_share()),
             Self::GaveUp => plain(&with_commas(counts.gave_up)),
@@ -139,8 +140,8 @@ impl Report {
                 ("success_rate_low", policy.success_rate_interval.map(|[low, _]| low)),
                 ("success_rate_high", policy.success_rate_interval.map(|[_, high]| high)),
                 ("mean_return", Some(policy.mean_return)),
-                ("mean_return_low", Some(policy.mean_return_interval[0])),
-                ("mean_return_high", Some(policy.mean_return_interval[1])),
+                ("mean_return_low", policy.return_interval().map(|[low, _]| low)),
+                ("mean_return_high", policy.return_interval().map(|[_, high]| high)),
                 ("min_return", Some(policy.min_return)),
                 ("max_return", Some(policy.max_return)),
                 ("mean_steps", Some(policy.mean_steps)),

@@ -8,6 +8,8 @@ use crate::engine::{Error, ErrorKind};
 
 pub const LEGAL_LISTS: [&str; 6] =
     ["legal_actions", "legal_moves", "valid_actions", "valid_moves", "available_actions", "action_mask"];
+/// Of several fields that a listed choice fits, it goes to one with such a word in its name.
+const ACTION_WORDS: [&str; 4] = ["action", "move", "tool", "command"];
 const MOST_COMBINATIONS: usize = 32;
 
 /// The whole actions that the observation lists, or else those that the schema allows, if they are few.
@@ -21,6 +23,9 @@ pub fn offered_actions(schema: &Value, observation: &Value) -> Vec<Value> {
 
 /// Every way to fill the required fields, or the only field if none is required.
 fn combinations(schema: &Value) -> Option<Vec<Value>> {
+    if schema.get("anyOf").is_some() {
+        return None;
+    }
     let mut names: Vec<&str> = strings(&schema["required"]).collect();
     if names.is_empty() && fields(schema).count() == 1 {
         names.extend(fields(schema).map(|field| field.name));
@@ -63,21 +68,28 @@ pub fn listed_actions(schema: &Value, observation: &Value) -> Vec<Value> {
         return Vec::new();
     };
     let mut names: Vec<&str> = fields(schema).map(|field| field.name).collect();
-    names.sort_by_key(|name| !strings(&schema["required"]).any(|required| required == *name));
+    let is_required = |name: &str| strings(&schema["required"]).any(|required| required == name);
+    names.sort_by_key(|name| (!is_required(name), !ACTION_WORDS.iter().any(|word| name.contains(word))));
     let action = |choice: Value| {
-        let fits = |own: &Value| {
-            has_type(&choice, own) && own["enum"].as_array().is_none_or(|choices| choices.contains(&choice))
-        };
-        let field = names.iter().find(|name| alternatives(&schema["properties"][**name]).into_iter().any(fits));
-        match field {
-            _ if choice.as_object().is_some_and(|own| own.keys().all(|key| names.contains(&key.as_str()))) => {
-                Some(choice)
-            }
-            Some(name) => Some([(*name, choice)].into_iter().collect()),
-            None => None,
+        if is_made_of(&choice, schema) {
+            return Some(choice);
         }
+        // An entry of a catalogue, with its description and its parameters, stands for its name.
+        let choice = choice.get("name").cloned().unwrap_or(choice);
+        let fits = |own: &Value| match own["enum"].as_array() {
+            Some(choices) => choices.contains(&choice),
+            None if choice.is_object() => is_made_of(&choice, own),
+            None => has_type(&choice, own),
+        };
+        let name = names.iter().find(|name| alternatives(&schema["properties"][**name]).into_iter().any(fits))?;
+        Some([(*name, choice)].into_iter().collect())
     };
     listed.into_iter().filter_map(action).collect()
+}
+
+/// Whether `value` is an object that has only fields of `schema`.
+fn is_made_of(value: &Value, schema: &Value) -> bool {
+    value.as_object().is_some_and(|own| own.keys().all(|name| schema["properties"].get(name).is_some()))
 }
 
 /// Refuses an action that is not among those that the observation lists, if it lists any.

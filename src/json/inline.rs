@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::Object;
+use super::check::strings;
 
 /// Beyond either of these a schema takes any value, since a type may contain itself.
 const DEEPEST: usize = 16;
@@ -38,6 +39,15 @@ fn inline(schema: &Value, root: &Value, depth: usize, parts: &mut usize) -> Obje
             (keyword, _) => (keyword, value.clone()),
         };
         plain.insert(keyword.into(), value);
+    }
+    // A union's tag must be sent even where it has a default.
+    if let (Some(tag), Some(Value::Array(branches))) =
+        (schema["discriminator"]["propertyName"].as_str(), plain.get_mut("anyOf"))
+    {
+        for branch in branches {
+            let others = strings(&branch["required"]).filter(|name| *name != tag);
+            branch["required"] = [tag].into_iter().chain(others).collect();
+        }
     }
     plain
 }

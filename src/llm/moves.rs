@@ -8,7 +8,7 @@ use crate::backend::Session;
 use crate::backend::briefing::Mistake;
 use crate::json::check::{allows, check_members, convert, has_type};
 use crate::json::tool::{Effect, Tool, find_tool};
-use crate::json::{Description, Object, fields, object};
+use crate::json::{Description, Object, fields, misfit, object};
 
 /// The deepest nesting allowed in an action. A results file nests it further, and JSON readers stop at 128.
 const DEEPEST_ACTION: usize = 32;
@@ -71,7 +71,13 @@ pub fn try_out(session: &dyn Session, action: Value) -> Result<Playable, Refused
     }
     let mut members = action.as_object().cloned().unwrap_or_default();
     check_members(&mut members, &session.env().schemas().action, "argument").map_err(unreadable)?;
-    let action = members.into();
+    let action: Value = members.into();
+    let called = find_tool(&session.env().tools, action["tool_name"].as_str().unwrap_or_default()).ok();
+    if let Some(tool) = called.filter(|tool| matches!(tool.effect, Effect::Call))
+        && let Some(fault) = misfit(&action["arguments"], &tool.input_schema(&Value::Null), "arguments")
+    {
+        return Err(unreadable(fault));
+    }
     let mistake =
         session.try_out(&action).map_err(|(mistake, error)| Refused { mistake, reason: error.to_string() })?;
     Ok(Playable { action, mistake })

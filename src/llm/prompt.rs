@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::moves::free_text;
 use crate::backend::Session;
 use crate::engine::{Error, quoted};
+use crate::json::tool::{Effect, Tool};
 use crate::json::{Description, Field, Object, fields, shown};
 use crate::record::parse_json;
 
@@ -50,7 +51,8 @@ pub fn usual_system_prompt(session: &dyn Session, settings: &Settings) -> String
     if settings.is_strict(env) {
         return format!("{rules}\n\n{call} A reply with no call, or with several, is an invalid turn.");
     }
-    if free_text(session).is_some() {
+    // JSON is read too, and is the only way to set further fields.
+    if free_text(session).is_some_and(|(tool, _)| fields(&tool.input_schema(&env.schemas().action)).count() == 1) {
         return format!(
             "{rules}\n\n{call} If you cannot call tools, write your answer between <answer> and </answer>."
         );
@@ -69,6 +71,9 @@ pub fn reminder(env: &Description, settings: &Settings) -> String {
 
 /// The JSON form of a move. It has placeholders and no example values, since small models copy an example.
 fn text_form(env: &Description) -> String {
+    if matches!(&*env.tools, [Tool { effect: Effect::Call, .. }, _, ..]) {
+        return r#"{"name": "...", "arguments": {...}}"#.into();
+    }
     let schema = env.tools.first().map(|tool| tool.input_schema(&env.schemas().action)).unwrap_or_default();
     let member = |field: Field| match field.takes("string") {
         true => format!("\"{}\": \"...\"", field.name),

@@ -225,7 +225,7 @@ impl<G: Spiel> Environment for OpenSpiel<G> {
 
     #[inline]
     fn reset(&self, seed: u64, chance: &mut impl Chance) -> Self::Game {
-        self.start(seed, chance).expect("`new` has tried the script's start")
+        self.start(seed, chance).unwrap_or_else(|_| unreachable!("`new` has tried the script's start"))
     }
 
     fn reset_reward(&self) -> Option<f64> {

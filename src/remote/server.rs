@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::{Client, Network, Refusal, RefusalKind, learning};
 use crate::backend::Handle;
 use crate::engine::{Error, Stream, excerpt};
-use crate::json::check::strings;
+use crate::json::check::{alternatives, strings};
 use crate::json::tool::{Effect, Tool};
 use crate::json::{Options, Schemas, fields, inlined, members, random_action};
 use crate::record::python_literal;
@@ -98,19 +98,52 @@ impl Server {
 }
 
 /// Required fields come first, since a player's bare value goes into the first field. A field with no description
-/// gets its line of the class's docstring, where its choices are often named.
+/// gets its lines of the class's docstring, where its choices are often named.
 fn for_players(mut schema: Value) -> Value {
+    if fields(&schema).next().is_none() {
+        add_fields_of_branches(&mut schema);
+    }
     let mut properties: Vec<_> = members(schema["properties"].take()).into_iter().collect();
     properties.sort_by_key(|(name, _)| !strings(&schema["required"]).any(|required| required == name));
     let docstring = schema["description"].as_str().unwrap_or_default();
     for (name, property) in properties.iter_mut().filter(|(_, property)| property.get("description").is_none()) {
-        let line = docstring
-            .lines()
-            .find_map(|line| line.trim_start_matches([' ', '-']).strip_prefix(name.as_str())?.strip_prefix(':'));
-        line.into_iter().for_each(|line| property["description"] = line.trim().into());
+        if let Some(lines) = lines_about(name, docstring) {
+            property["description"] = lines.into();
+        }
     }
     schema["properties"] = properties.into_iter().collect();
     schema
+}
+
+/// An action that is a union of models has the fields of them all, and requires those that they all require.
+fn add_fields_of_branches(schema: &mut Value) {
+    let Some(branches) = schema["anyOf"].as_array().cloned() else { return };
+    let mut forms: Vec<(&str, Vec<&Value>)> = Vec::new();
+    for (name, form) in branches.iter().filter_map(|branch| branch["properties"].as_object()).flatten() {
+        match forms.iter_mut().find(|(known, _)| known == name) {
+            Some((_, known)) if known.contains(&form) => {}
+            Some((_, known)) => known.push(form),
+            None => forms.push((name, vec![form])),
+        }
+    }
+    let is_required = |name: &&str| branches.iter().all(|branch| strings(&branch["required"]).any(|own| own == *name));
+    let either = |all: &[&Value]| match all {
+        [only] => (*only).clone(),
+        _ => json!({"anyOf": all.iter().flat_map(|form| alternatives(form)).collect::<Vec<_>>()}),
+    };
+    schema["required"] = forms.iter().map(|(name, _)| *name).filter(is_required).collect();
+    schema["properties"] = forms.iter().map(|(name, all)| (*name, either(all))).collect();
+}
+
+/// The line of a docstring that starts with `name:`, with the lines that are indented under it.
+fn lines_about(name: &str, docstring: &str) -> Option<String> {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut lines = docstring.lines();
+    let (depth, first) = lines.find_map(|line| {
+        Some((indent(line), line.trim_start_matches([' ', '-']).strip_prefix(name)?.strip_prefix(':')?))
+    })?;
+    let all = [first].into_iter().chain(lines.take_while(|line| indent(line) > depth));
+    Some(all.map(str::trim).collect::<Vec<_>>().join(" "))
 }
 
 /// Each way of asking fails on some servers, and some take no request before a reset.

@@ -17,13 +17,15 @@ const test = base.extend({
 const calling =
   (args) =>
   ({ body }) =>
-    called(body.tools[0].function.name, args);
+    called(body.tools.at(-1).function.name, args);
 
 /** It is right whenever the question reaches it. */
-function multiplies(request) {
-  const [, one, other] = JSON.stringify(request.body.messages).match(/Multiply (\d+) by (\d+)/) ?? [];
-  return calling({ answer: String(one * other) })(request);
+function product({ body }) {
+  const [, one, other] = JSON.stringify(body.messages).match(/Multiply (\d+) by (\d+)/) ?? [];
+  return { answer: String(one * other) };
 }
+
+const multiplies = (request) => calling(product(request))(request);
 
 const wrong = calling({ answer: "0" });
 const NO_RATE = { success_rate: null };
@@ -53,6 +55,28 @@ const CASES = {
   },
   "a task in the metadata is told": { game: "product-metadata", script: multiplies, model: { mean_return: 1 } },
   "a tool environment's task and tools are told": { game: "desk", script: multiplies, model: { mean_return: 1 } },
+  "bare arguments go to the tool that takes them": {
+    game: "desk",
+    script: (request) => said(JSON.stringify(product(request))),
+    model: { mean_return: 1, mean_steps: 1 },
+  },
+  "an action may be a union of models": {
+    game: "product-union",
+    script: (request) => calling({ kind: "answer", ...product(request) })(request),
+    model: { mean_return: 1 },
+    random: { mean_steps: 1 },
+  },
+  "a catalogue lists actions by name": {
+    game: "catalogue",
+    script: calling({ reasoning: "To see.", action_name: "read", parameters: {} }),
+    model: { mean_return: 1 },
+    random: { mean_return: 1 },
+  },
+  "random play varies a move that has a default": {
+    game: "garden",
+    episodes: 30,
+    random: { min_return: 0, max_return: 1 },
+  },
   "a refusal in the metadata is told": {
     game: "stairs-locked",
     script: calling({ way: "up" }),

@@ -4,12 +4,12 @@ import base64
 import random
 import time
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from game_kit import Game, game
 from openenv.core.env_server import Action, Observation, State, create_fastapi_app
-from pydantic import Field
+from pydantic import Field, RootModel
 
 
 @game("product")
@@ -141,6 +141,60 @@ class Query(Product):
         return float(action.answer == "SELECT name\nFROM pets WHERE kind = 'cat'"), True
 
 
+@game("product-union")
+class Union(Product):
+    """Its action is one of two models, told apart by a field that has a default."""
+
+    class Answer(Action):
+        kind: Literal["answer"] = "answer"
+        answer: str
+
+    class Pass(Action):
+        kind: Literal["pass"] = "pass"
+
+    Move = RootModel[Annotated[Answer | Pass, Field(discriminator="kind")]]
+
+    def play(self, action):
+        return super().play(action.root) if action.root.kind == "answer" else (0.0, True)
+
+
+@game("catalogue")
+class Catalogue(Product):
+    """It lists its actions with their descriptions, and pays for any of them."""
+
+    class Move(Action):
+        reasoning: str
+        action_name: str
+        parameters: dict[str, Any]
+
+    class Seen(Observation):
+        available_actions: list[dict[str, Any]]
+
+    def play(self, action):
+        return float(action.action_name in ("read", "write")), True
+
+    def look(self):
+        return {"available_actions": [{"name": name, "parameters": {"path": "str"}} for name in ("read", "write")]}
+
+
+@game("garden")
+class Garden(Product):
+    """No field is required, and only the docstring names the moves."""
+
+    class Move(Action):
+        """Today's work.
+
+        chore: one of 'wait',
+            'water'
+        """
+
+        chore: str = "wait"
+        amount: float = 0
+
+    def play(self, action):
+        return float(action.chore == "water"), True
+
+
 @game("stairs")
 class Stairs(Game):
     """Every step costs 1, and the top is five steps up."""
@@ -233,6 +287,11 @@ def desk_app():
             tools = FastMCP("desk")
 
             @tools.tool
+            def search(words: str) -> str:
+                """Finds nothing."""
+                return ""
+
+            @tools.tool
             def submit(answer: str) -> str:
                 """Gives the answer."""
                 return "noted"
@@ -251,7 +310,7 @@ def desk_app():
             if self.factor is None:
                 raise RuntimeError("reset first")
             result = await super().step_async(action)
-            if isinstance(action, CallToolAction):
+            if isinstance(action, CallToolAction) and action.tool_name == "submit":
                 result.reward, result.done = float(action.arguments.get("answer") == str(7 * self.factor)), True
             return result
 

@@ -9,7 +9,7 @@ use super::Plan;
 use super::play::Played;
 use crate::cli::{files, interrupt, table, tell};
 use crate::engine::{counted, decimal, with_commas};
-use crate::eval::{Counts, Groups, Hints, Report};
+use crate::eval::{Counts, Groups, Hints, PolicyReport, Report};
 use crate::json::{Object, members, to_json};
 use crate::llm::MODEL_METRICS;
 use crate::player::{Cause, Failure};
@@ -79,6 +79,7 @@ fn of_player(report: &Report, counts: &Counts, has_model: bool) -> Object {
     let by_cause = counts.failures.iter().map(|(count, first)| (first.cause.name(), *count));
     let groups = if let Groups::OfOneTask { count, flat } = counts.groups { Some((count, flat)) } else { None };
     let mishaps = json!({
+        "mean_return_interval": figures.as_ref().and_then(PolicyReport::return_interval),
         "errors": counts.errors(),
         "errors_by_cause": by_cause.collect::<Value>(),
         "not_started": counts.not_started(),

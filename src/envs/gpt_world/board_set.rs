@@ -63,7 +63,7 @@ impl BoardSet {
             walls: cells.iter().filter(|&cell| !open.contains(cell)).map(Cell::pair).collect(),
             ..template.spec()
         };
-        Board::new(spec).expect("only walls that leave the board solvable were kept")
+        Board::new(spec).unwrap_or_else(|_| unreachable!("only walls that leave the board solvable were kept"))
     }
 
     fn draw(&mut self) -> Draws {

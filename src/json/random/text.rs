@@ -49,7 +49,7 @@ pub fn random_text(schema: &Value, description: &str, name: &str, observation: &
 }
 
 /// The choices that a description gives: JSON, words in quotes, or a list such as "one of: a, b or c".
-fn named_choices(description: &str) -> Vec<&str> {
+pub fn named_choices(description: &str) -> Vec<&str> {
     if let Some(json) =
         description.find('{').zip(description.rfind('}')).and_then(|(start, end)| description.get(start..=end))
     {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::text::random_text;
+use super::text::{named_choices, random_text};
 use crate::engine::{Chance, Stream};
 use crate::json::check::{allows, alternatives, strings};
 use crate::json::{Object, fields};
@@ -54,8 +54,11 @@ fn random_object(schema: &Value, observation: &Value, stream: &mut Stream, room:
     let required: Vec<&str> = strings(&schema["required"]).collect();
     let mut members = Object::new();
     for field in fields(schema) {
-        let is_setting = field.takes("object")
-            || (field.takes("string") && field.choices().is_empty() && field.default().is_some_and(|text| text != ""));
+        let has_usual_text =
+            field.takes("string") && field.choices().is_empty() && field.default().is_some_and(|text| text != "");
+        // Where nothing is required, a text with named choices is the move itself.
+        let is_move = required.is_empty() && named_choices(field.description()).len() > 1;
+        let is_setting = field.takes("object") || (has_usual_text && !is_move);
         let chance = match (required.contains(&field.name), required.is_empty(), is_setting) {
             (true, ..) => 1.0,
             (false, _, true) => 0.0,

@@ -15,7 +15,11 @@ const FENCE: &str = "```";
 pub fn free_argument<'a>(env: &'a Description, observation: &Value) -> Option<(&'a Tool, String)> {
     let [tool] = &*env.tools else { return None };
     let schema = tool.input_schema(&env.schemas().action);
-    let field = fields(&schema).find(|field| strings(&schema["required"]).all(|name| name == field.name))?;
+    let field = match strings(&schema["required"]).collect::<Vec<_>>()[..] {
+        [name] => fields(&schema).find(|field| field.name == name)?,
+        [] if fields(&schema).count() == 1 => fields(&schema).next()?,
+        _ => return None,
+    };
     let is_free = field.takes("string")
         && finite_values(&schema["properties"][field.name]).is_none()
         && listed_actions(&env.schemas().action, observation).is_empty();

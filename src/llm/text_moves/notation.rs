@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Reader;
-use crate::json::tool::find_tool;
+use crate::json::tool::{Effect, Tool, find_tool};
 use crate::json::{Object, fields};
 use crate::llm::moves::action_from;
 use crate::llm::reply::{read_arguments, tool_name};
@@ -78,7 +78,7 @@ impl Reader<'_> {
             let arguments = ARGUMENT_KEYS.iter().find_map(|key| read_arguments(members.get(*key)?))?;
             NAME_KEYS.iter().find_map(|key| self.action_called(members.get(*key)?.as_str()?, &arguments))
         };
-        let as_arguments = || action_from(self.env, self.env.tools.first()?, members);
+        let as_arguments = || action_from(self.env, self.tool_taking(members)?, members);
         let wrapped = || MOVE_KEYS.iter().chain(&WRAPPER_KEYS).find_map(|key| self.action_in(members.get(*key)?));
         let named = || MOVE_KEYS.iter().find_map(|key| self.action_named(members.get(*key)?.as_str()?));
         let readings = [as_call(), as_arguments(), wrapped(), named()];
@@ -88,6 +88,18 @@ impl Reader<'_> {
             .find(|action| (self.is_readable)(action))
             .or(readings[..3].iter().flatten().next())
             .cloned()
+    }
+
+    /// The tool that bare arguments are for. Among a server's tools, it must be the only one that takes any of them.
+    fn tool_taking(&self, arguments: &Object) -> Option<&Tool> {
+        let first = self.env.tools.first()?;
+        if !matches!(first.effect, Effect::Call) {
+            return Some(first);
+        }
+        let takes =
+            |tool: &&Tool| fields(&tool.input_schema(&Value::Null)).any(|field| arguments.contains_key(field.name));
+        let mut tools = self.env.tools.iter().filter(takes);
+        tools.next().filter(|_| tools.next().is_none())
     }
 
     pub(super) fn action_called(&self, name: &str, arguments: &Object) -> Option<Value> {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use indicatif::ProgressBar;
 
 use crate::cli::{progress_bar, table, tell};
-use crate::engine::{counted, with_commas};
+use crate::engine::{amount, counted, with_commas};
 use crate::eval::Report;
 use crate::llm::Client;
 use crate::player::Failure;
@@ -43,8 +43,8 @@ impl Progress {
         let key = if client.endpoint.key().is_some() { "with a key" } else { "without a key" };
         let (model, address) = (&client.settings.model, client.endpoint.address());
         tell(&format!(
-            "{left} of {model} at {address}, {key}. Each takes at most {} requests.",
-            with_commas(most_requests)
+            "{left} of {model} at {address}, {key}. Each takes at most {}.",
+            amount(&with_commas(most_requests), "request")
         ));
         self.bar.set_position(resumed);
         self.bar.enable_steady_tick(Duration::from_secs(1));
