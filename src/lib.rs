@@ -20,56 +20,39 @@
 #![cfg_attr(not(all(feature = "python", feature = "web")), allow(dead_code, unused_imports))]
 #![cfg_attr(not(test), warn(clippy::unwrap_used))]
 
-mod backend;
-#[cfg(feature = "python")]
-mod batch;
-#[cfg(feature = "python")]
-mod binding;
-#[cfg(feature = "full")]
-mod check;
-#[cfg(feature = "cli")]
-pub mod cli;
+// Each folder imports only from those above it, which tests/layers.rs holds.
 mod engine;
+
+mod files;
+
 mod envs;
-#[cfg(feature = "full")]
-mod eval;
-#[cfg(all(feature = "cli", any(test, fuzzing)))]
-#[doc(hidden)]
-pub mod fuzz;
-mod json;
-mod learn;
-#[cfg(feature = "full")]
-mod lesson;
-#[cfg(feature = "full")]
-mod llm;
-#[cfg(feature = "cli")]
-mod openenv;
-mod openspiel;
-#[cfg(feature = "full")]
-mod player;
-#[cfg(all(feature = "full", any(feature = "web", test, fuzzing)))]
-mod python;
+
 mod record;
+
+mod backend;
+
 #[cfg(feature = "full")]
-mod remote;
-mod rows;
+mod lab;
+
 #[cfg(feature = "cli")]
-mod server;
-#[cfg(feature = "cli")]
-mod socket_client;
-#[cfg(test)]
-mod testing;
-#[cfg(feature = "full")]
-mod text;
+mod native;
+
 #[cfg(any(feature = "web", test))]
 #[doc(hidden)]
 pub mod ui;
-mod view;
-#[cfg(feature = "full")]
-mod workbook;
 
-pub use backend::{Entry, EntryBuilder, Registry};
+#[cfg(all(feature = "cli", any(test, fuzzing)))]
+#[doc(hidden)]
+#[path = "../tests/fuzz/target.rs"]
+pub mod fuzz;
+#[cfg(test)]
+#[path = "../tests/library/mod.rs"]
+mod testing;
+
 pub use engine::{Chance, Ending, Environment, Episode, Error, ErrorKind, Metric, NoOptions, Stream, Transition};
+pub use envs::registry::{Entry, EntryBuilder, Registry};
+#[cfg(feature = "cli")]
+pub use native::cli;
 pub use record::Record;
 
 /// Each built-in game's id, with its schemas as JSON. The build script puts these into the page's small build.
@@ -79,6 +62,6 @@ pub fn built_in_schemas() -> Vec<(&'static str, String)> {
     envs::built_in()
         .iter()
         .filter(|env| env.poster.is_none())
-        .map(|env| (env.id(), json::to_json(env.schemas()).to_string()))
+        .map(|env| (env.id(), engine::json::to_json(env.schemas()).to_string()))
         .collect()
 }

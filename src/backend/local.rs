@@ -4,9 +4,11 @@ use std::future::ready;
 
 use serde_json::Value;
 
-use super::{Backend, Handle, Pending, Session, Start};
+use super::{Backend, Pending, Session, Start};
 use crate::engine::Error;
-use crate::json::{AnyEpisode, Options};
+use crate::engine::json::{AnyEpisode, Options};
+use crate::envs::registry::Handle;
+use crate::record::{Record, Timeline};
 
 pub struct LocalBackend {
     env: Handle,
@@ -65,5 +67,25 @@ impl Session for LocalSession {
 
     fn local(&mut self) -> Option<&mut AnyEpisode> {
         Some(&mut self.episode)
+    }
+}
+
+impl Record {
+    /// Replays the record, and returns a session that goes on from its last action.
+    pub(crate) fn session(&self) -> Result<LocalSession, Error> {
+        Ok(LocalSession { env: self.env.clone(), episode: self.play(|_, _| {})? })
+    }
+
+    /// A session that has only been reset. No server is asked for one, so there it shows nothing.
+    pub(crate) fn opening_session(&self) -> Result<LocalSession, Error> {
+        Self { results: Some(vec![Value::Null.into()]), ..Self::new(&self.env, self.seed, self.options.clone()) }
+            .session()
+    }
+}
+
+impl Timeline {
+    /// The episode at the step in view, for a player to go on from.
+    pub fn session(&self) -> LocalSession {
+        LocalSession { env: self.env().clone(), episode: self.now().clone() }
     }
 }

@@ -1,37 +1,19 @@
-//! Where episodes run. A [`Handle`] says what an environment is and what it can do, a [`Backend`] starts its episodes,
-//! and players speak to each [`Session`] in JSON. The [`Registry`] holds the games that run in this process.
+//! Where episodes run. A [`Backend`] starts an environment's episodes, and players speak to each [`Session`] in JSON.
 
-mod address;
-pub(crate) mod briefing;
-mod builder;
-pub(crate) mod data;
-mod entry;
-mod entry_check;
-mod episode_set;
-mod handle;
-pub(crate) mod layout;
-pub(crate) mod list;
 mod local;
-mod registry;
+#[cfg(feature = "cli")]
+pub(crate) mod openenv;
+#[cfg(feature = "full")]
+pub(crate) mod remote;
 mod session;
-pub(crate) mod table_picture;
-#[cfg(test)]
-mod tests;
 
 use std::pin::Pin;
 
-pub(crate) use address::Address;
-pub use builder::EntryBuilder;
-
-pub use entry::Entry;
-pub(crate) use episode_set::AnyEpisodeSet;
-pub(crate) use handle::{Editor, Handle, Poster};
 pub(crate) use local::{LocalBackend, LocalSession};
-pub use registry::Registry;
 pub(crate) use session::Session;
 
 use crate::engine::Error;
-use crate::json::Options;
+use crate::engine::json::Options;
 
 /// An answer that may be slow to come, and may be a failure.
 pub(crate) type Pending<'a, T> = Pin<Box<dyn Future<Output = Result<T, Error>> + 'a>>;

@@ -1,9 +1,10 @@
 use serde_json::Value;
 
-use super::briefing::{self, Mistake, Terms};
-use super::{Handle, Pending};
+use super::Pending;
 use crate::engine::Error;
-use crate::json::{AnyEpisode, Progress, StepResult, check_listed};
+use crate::engine::json::{AnyEpisode, Progress, StepResult, check_listed};
+use crate::envs::registry::Handle;
+use crate::envs::registry::briefing::{self, Mistake, Terms};
 
 /// One episode on a backend. Only `step` reaches the backend; the other methods report on its latest answer.
 pub trait Session {

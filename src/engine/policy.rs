@@ -77,20 +77,24 @@ impl<E: Environment> Choose<E> for Random {
 }
 
 /// A game whose policies read a borrowed view of the position, which costs far less than an observation.
-pub trait HasPolicies: Environment {
+pub trait HasSight: Environment {
     /// All that a policy may know: what the observation says, and the public options.
     type Sight<'a>;
-    /// From the most naive to the best.
-    const POLICIES: &'static [BuiltInPolicy<Self>];
 
     fn sight<'a>(&'a self, game: &'a Self::Game) -> Self::Sight<'a>;
 }
 
-pub struct BuiltInPolicy<E: HasPolicies> {
+pub struct BuiltInPolicy<E: HasSight> {
     pub name: &'static str,
     pub summary: &'static str,
     pub choose: fn(&E::Sight<'_>, &mut Stream) -> E::Action,
     pub explain: fn(&E::Sight<'_>) -> Explanation,
+}
+
+/// A game implements this beside its policies, so that its rules need not know them.
+pub trait HasPolicies: HasSight {
+    /// From the most naive to the best.
+    const POLICIES: &'static [BuiltInPolicy<Self>];
 }
 
 /// The policy at this position in [`HasPolicies::POLICIES`].

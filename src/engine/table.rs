@@ -2,17 +2,17 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Choose, Episode, Explanation, HasPolicies, Stream};
+use super::{Choose, Episode, Explanation, HasSight, Stream};
 
-type OfState<E, T> = fn(&<E as HasPolicies>::Sight<'_>, usize) -> T;
+type OfState<E, T> = fn(&<E as HasSight>::Sight<'_>, usize) -> T;
 
 /// An environment that can be learned.
-pub trait Tabular: HasPolicies {
+pub trait Tabular: HasSight {
     const TABLE: Table<Self>;
 }
 
 /// How an environment fits in a table with a row for each state and a column for each action.
-pub struct Table<E: HasPolicies> {
+pub struct Table<E: HasSight> {
     pub action_names: &'static [&'static str],
     pub action: fn(usize) -> E::Action,
     /// The number of rows, which is the same throughout a world.

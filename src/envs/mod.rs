@@ -14,9 +14,13 @@ mod twenty_forty_eight;
 mod word_game;
 mod wordle;
 
+// What games are built on.
+pub(crate) mod openspiel;
+pub(crate) mod registry;
+
 use std::sync::LazyLock;
 
-use crate::backend::{Entry, Registry};
+use registry::{Entry, Registry};
 
 /// The built-in games, in the order of the gallery.
 #[rustfmt::skip]

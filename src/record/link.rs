@@ -4,10 +4,10 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 use serde_json::Value;
 
 use super::{MAX_RECORD_BYTES, Record, View, check_action_count, check_format, scramble};
-use crate::backend::Handle;
+use crate::engine::json::{Field, Object, Options, Policy, plain_text, read_seed};
 use crate::engine::{Agent, Error, ErrorKind, counted, quoted};
 use crate::envs::built_in;
-use crate::json::{Field, Object, Options, Policy, plain_text, read_seed};
+use crate::envs::registry::Handle;
 
 /// Commas stay as they are, so that a list of actions can be read and edited.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b',');

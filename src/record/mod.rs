@@ -1,7 +1,5 @@
 //! An episode is its record. Files, links, Python snippets and the timeline are all forms of it.
 
-mod agent_file;
-mod file;
 mod file_kind;
 mod link;
 pub(crate) mod outside;
@@ -16,26 +14,23 @@ use std::fmt;
 
 use serde_json::Value;
 
-pub(crate) use agent_file::AgentFile;
-pub(crate) use file::{
-    MAX_RECORD_BYTES, MAX_RECORDS_IN_PAGE, check_size, documents, json_line, json_part, outside_strings, parse_json,
-    read_records,
-};
 pub(crate) use file_kind::FileKind;
 pub(crate) use link::{Link, env_of_link, number_or_text};
 pub(crate) use python::{keyword_arguments, literal as python_literal, python_snippet};
 pub(crate) use timeline::{Replaced, Timeline};
 pub(crate) use view::View;
 
-use crate::backend::{Handle, LocalSession, Registry};
+use crate::engine::json::{AnyEpisode, Object, Observed, Options, StepResult, World, object, read_seed, shown};
 use crate::engine::{Error, ErrorKind, MAX_STEPS, listed, quoted};
 use crate::envs::built_in;
-use crate::json::{AnyEpisode, Object, Observed, Options, StepResult, World, object, read_seed, shown};
-use crate::learn::{Memory, Training};
-use crate::openspiel::with_given;
+use crate::envs::openspiel::with_given;
+use crate::envs::registry::{Handle, Registry};
+use crate::files::documents::{MAX_RECORD_BYTES, documents, json_line, parse_json};
 
 /// The version of records, links and agents' files.
-const FORMAT: u64 = 1;
+pub(crate) const FORMAT: u64 = 1;
+/// The most records in one file that the page opens or exports.
+pub const MAX_RECORDS_IN_PAGE: usize = 10_000;
 /// The keys that a record may have. `policy` only says who played, and does not affect the replay.
 const KEYS: [&str; 6] = ["format", "env", "seed", "options", "actions", "policy"];
 
@@ -60,7 +55,7 @@ impl Record {
 
     /// Reads a record of any game in `registry`.
     pub fn from_json_in(registry: &Registry, text: &str) -> Result<Self, Error> {
-        Self::from_value(registry, file::parse_json(text)?)
+        Self::from_value(registry, parse_json(text)?)
     }
 
     /// The record as one line of JSON.
@@ -153,30 +148,9 @@ impl Record {
         }
     }
 
-    /// Starts a learner on the record's world. `seed` is the learner's; the record's own seed only picks the world.
-    pub(crate) fn training(&self, memory: Memory, seed: u64) -> Result<Training, Error> {
-        let world = self.world()?;
-        let episode = self.env.reset(0, &world.reset_options())?;
-        let new_env = || {
-            self.env.tabular_env.and_then(|new| new(&episode)).ok_or_else(|| Error::new("there is no table to learn"))
-        };
-        Training::new(&new_env, &world, memory, seed)
-    }
-
     /// The record as a line of a file, with the name of the policy that played it.
     pub(crate) fn line_of(&self, policy: &str) -> String {
         format!("{{\"policy\":{},{}\n", Value::from(policy), &self.to_json()[1..])
-    }
-
-    /// Replays the record, and returns a session that goes on from its last action.
-    pub(crate) fn session(&self) -> Result<LocalSession, Error> {
-        Ok(LocalSession { env: self.env.clone(), episode: self.play(|_, _| {})? })
-    }
-
-    /// A session that has only been reset. No server is asked for one, so there it shows nothing.
-    pub(crate) fn opening_session(&self) -> Result<LocalSession, Error> {
-        Self { results: Some(vec![Value::Null.into()]), ..Self::new(&self.env, self.seed, self.options.clone()) }
-            .session()
     }
 
     /// The results that a server gave, unless this is only a link's record.
@@ -281,4 +255,13 @@ fn check_action_count(count: usize) -> Result<(), Error> {
         return Err(Error::of(ErrorKind::TooLarge, format!("there are too many actions; the limit is {MAX_STEPS}")));
     }
     Ok(())
+}
+
+/// Each record of a file, or why it cannot be read, with the number of the line where it starts.
+pub(crate) fn read_records(
+    registry: &Registry,
+    lines: impl Iterator<Item = String>,
+) -> impl Iterator<Item = (usize, Result<Record, Error>)> {
+    documents(lines, MAX_RECORD_BYTES)
+        .map(|(number, value)| (number, value.and_then(|value| Record::from_value(registry, value))))
 }

@@ -4,9 +4,9 @@ use serde_json::Value;
 
 use super::link::{add, read_parameters, read_step, split};
 use super::{Link, Record, View, check_action_count, check_format, number_or_text, parse_json};
-use crate::backend::{Address, Handle};
+use crate::engine::json::{Object, Options, StepResult, read_seed, shown};
 use crate::engine::{Error, ErrorKind, quoted};
-use crate::json::{Object, Options, StepResult, read_seed, shown};
+use crate::envs::registry::{Address, Handle};
 
 /// What a link has in place of an environment's id.
 const PATH: &str = "remote";

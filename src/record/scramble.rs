@@ -4,8 +4,8 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde_json::Value;
 
+use crate::engine::json::Object;
 use crate::engine::{Chance, Error, Stream};
-use crate::json::Object;
 
 /// Scrambles the options behind a checksum. The checksum keys the mask, so that similar words look different, and it
 /// detects damage, which could otherwise turn the answer into another word.

@@ -1,9 +1,9 @@
 use serde_json::Value;
 
 use super::Record;
-use crate::backend::{Handle, LocalSession};
 use crate::engine::Error;
-use crate::json::AnyEpisode;
+use crate::engine::json::AnyEpisode;
+use crate::envs::registry::Handle;
 
 /// A record with the episode as it stood after each step, and a cursor on one of them.
 #[derive(Clone)]
@@ -118,10 +118,5 @@ impl Timeline {
     /// The step in view, if it is not the last.
     pub fn rewound_to(&self) -> Option<usize> {
         self.next_action().map(|_| self.cursor)
-    }
-
-    /// The episode at the step in view, for a player to go on from.
-    pub fn session(&self) -> LocalSession {
-        LocalSession { env: self.env().clone(), episode: self.now().clone() }
     }
 }

@@ -1,5 +1,5 @@
-use crate::backend::Handle;
 use crate::engine::{Error, listed, quoted};
+use crate::envs::registry::Handle;
 
 /// What the page can do with an environment: the part of a link after its id.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

@@ -10,7 +10,7 @@ fn with_site(name: &str) -> Server {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     for (file, contents) in [
         ("site/index.html", "<title>Page</title>"),
-        ("site/playground-lab.js", "a page that an earlier release built"),
+        ("site/playground-full.js", "script"),
         ("site/data/a b.wasm", "module"),
         ("site/.env", "secret"),
         ("beside.txt", "secret"),

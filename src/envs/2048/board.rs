@@ -1,6 +1,6 @@
 //! The sixteen cells, row by row, and how their tiles slide.
 
-use crate::openspiel::ActionSet;
+use crate::envs::openspiel::ActionSet;
 
 /// Each cell holds the exponent of its tile, or 0.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

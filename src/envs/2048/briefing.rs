@@ -1,7 +1,7 @@
 use super::rules::TwentyFortyEight;
-use crate::backend::briefing::{Briefed, grid_text};
 use crate::engine::{Environment, Episode};
-use crate::openspiel::{OpenSpiel, Spiel};
+use crate::envs::openspiel::{OpenSpiel, Spiel};
+use crate::envs::registry::briefing::{Briefed, grid_text};
 
 impl Briefed for OpenSpiel<TwentyFortyEight> {
     const ACTION_WORDS: &'static [&'static str] = TwentyFortyEight::ACTIONS;

@@ -2,8 +2,8 @@
 
 use super::board::Board;
 use super::rules::{Position, TwentyFortyEight, face};
-use crate::batch::{Colour, Masking, Picture, Space, centre_of};
-use crate::openspiel::EncodedSpiel;
+use crate::engine::batch::{Colour, Masking, Picture, Space, centre_of};
+use crate::envs::openspiel::EncodedSpiel;
 
 /// The colours of the tiles from 2 upwards.
 const TILES: [u32; 11] =

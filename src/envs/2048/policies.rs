@@ -1,31 +1,33 @@
 use super::board::Board;
 use super::rules::{TwentyFortyEight, face};
-use crate::engine::{BuiltInPolicy, Explanation};
-use crate::openspiel::{ActionSet, OpenSpiel, Sight};
+use crate::engine::{BuiltInPolicy, Explanation, HasPolicies};
+use crate::envs::openspiel::{ActionSet, OpenSpiel, Sight};
 
 /// Each cell's weight: highest in one corner, and falling along a snake from it.
 const WEIGHTS: [i64; 16] = [32768, 16384, 8192, 4096, 256, 512, 1024, 2048, 128, 64, 32, 16, 1, 2, 4, 8];
 
-pub const POLICIES: &[BuiltInPolicy<OpenSpiel<TwentyFortyEight>>] = &[
-    OpenSpiel::RANDOM,
-    BuiltInPolicy {
-        name: "lookahead",
-        summary: "looks two moves ahead, and keeps its big tiles in a corner",
-        choose: |sight, _| {
-            ratings(sight).max_by_key(|&(_, rating)| rating).map_or(0, |(direction, _)| direction).into()
+impl HasPolicies for OpenSpiel<TwentyFortyEight> {
+    const POLICIES: &'static [BuiltInPolicy<Self>] = &[
+        OpenSpiel::RANDOM,
+        BuiltInPolicy {
+            name: "lookahead",
+            summary: "looks two moves ahead, and keeps its big tiles in a corner",
+            choose: |sight, _| {
+                ratings(sight).max_by_key(|&(_, rating)| rating).map_or(0, |(direction, _)| direction).into()
+            },
+            explain: |sight| {
+                let best = ratings(sight).map(|(_, rating)| rating).max().unwrap_or(1).max(1);
+                let plan: Vec<(u8, String)> = ratings(sight)
+                    .map(|(direction, rating)| (direction, format!("{}%", 100 * rating.max(0) / best)))
+                    .collect();
+                Explanation::with_plan(
+                    "It rates each move by its best follow-up, over every cell where a 2 may come.",
+                    plan,
+                )
+            },
         },
-        explain: |sight| {
-            let best = ratings(sight).map(|(_, rating)| rating).max().unwrap_or(1).max(1);
-            let plan: Vec<(u8, String)> = ratings(sight)
-                .map(|(direction, rating)| (direction, format!("{}%", 100 * rating.max(0) / best)))
-                .collect();
-            Explanation::with_plan(
-                "It rates each move by its best follow-up, over every cell where a 2 may come.",
-                plan,
-            )
-        },
-    },
-];
+    ];
+}
 
 fn ratings(sight: &Sight<TwentyFortyEight>) -> impl Iterator<Item = (u8, i64)> {
     let board = sight.seen();

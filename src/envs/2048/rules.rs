@@ -1,7 +1,6 @@
 use super::board::{Board, Slide};
-use super::policies::POLICIES;
-use crate::engine::{BuiltInPolicy, Chance, Ending, Error, MAX_STEPS, Metric};
-use crate::openspiel::{ActionSet, Draws, Luck, OpenSpiel, Parameter, Spiel};
+use crate::engine::{Chance, Ending, Error, MAX_STEPS, Metric};
+use crate::envs::openspiel::{ActionSet, Draws, Luck, Parameter, Spiel};
 
 pub struct TwentyFortyEight {
     pub max_tile: u32,
@@ -48,7 +47,6 @@ impl TwentyFortyEight {
 
 impl Spiel for TwentyFortyEight {
     const NAME: &'static str = "2048";
-    const POLICIES: &'static [BuiltInPolicy<OpenSpiel<Self>>] = POLICIES;
     // With a `max_tile` of 4, the first tile could end the game before any move.
     const PARAMETERS: &'static [Parameter] = &[Parameter { name: "max_tile", default: 2048, range: [5, 131_072] }];
     const ACTIONS: &'static [&'static str] = &["up", "right", "down", "left"];

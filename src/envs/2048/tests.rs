@@ -3,7 +3,7 @@ use serde_json::json;
 use super::board::Board;
 use crate::engine::{Chance, Stream};
 
-use crate::openspiel::testing::evaluate;
+use crate::envs::openspiel::testing::evaluate;
 use crate::record::Record;
 use crate::testing::{first_failure, refusal, replay, setup};
 

@@ -1,7 +1,7 @@
 use super::rules::{Blackjack, LARGEST_HAND, face};
-use crate::backend::briefing::{Briefed, Penalties};
 use crate::engine::{Episode, listed};
-use crate::openspiel::{OpenSpiel, Spiel};
+use crate::envs::openspiel::{OpenSpiel, Spiel};
+use crate::envs::registry::briefing::{Briefed, Penalties};
 
 impl Briefed for OpenSpiel<Blackjack> {
     const ACTION_WORDS: &'static [&'static str] = Blackjack::ACTIONS;

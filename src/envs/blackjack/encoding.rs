@@ -1,8 +1,8 @@
 //! For Gymnasium, the observation is as in its own Blackjack: the total, the dealer's card, and whether an ace counts as 11.
 
 use super::rules::{Blackjack, Hand, Position, Seen, face};
-use crate::batch::{Colour, Picture, Point, Space};
-use crate::openspiel::EncodedSpiel;
+use crate::engine::batch::{Colour, Picture, Point, Space};
+use crate::envs::openspiel::EncodedSpiel;
 
 const CARD_SPACING: f32 = 1.1;
 

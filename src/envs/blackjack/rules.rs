@@ -1,6 +1,5 @@
-use super::policies::POLICIES;
-use crate::engine::{BuiltInPolicy, Chance, Ending, Error};
-use crate::openspiel::{Draws, Luck, OpenSpiel, Spiel, by_reward};
+use crate::engine::{Chance, Ending, Error};
+use crate::envs::openspiel::{Draws, Luck, Spiel, by_reward};
 
 pub const HIT: u8 = 0;
 pub const STAND: u8 = 1;
@@ -72,7 +71,6 @@ impl Hand {
 
 impl Spiel for Blackjack {
     const NAME: &'static str = "blackjack";
-    const POLICIES: &'static [BuiltInPolicy<OpenSpiel<Self>>] = POLICIES;
     const ACTIONS: &'static [&'static str] = &["hit", "stand"];
 
     type Position = Position;

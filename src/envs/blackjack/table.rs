@@ -1,10 +1,10 @@
 //! A state for each total from 4 to 21, then each soft total from 12 to 21, against each card from ace to 10.
 
 use super::rules::{Blackjack, Seen};
-use crate::backend::table_picture::{Panel, Square, TablePicture};
+use crate::engine::json::AnyEpisode;
 use crate::engine::{Table, Tabular};
-use crate::json::AnyEpisode;
-use crate::openspiel::OpenSpiel;
+use crate::envs::openspiel::OpenSpiel;
+use crate::envs::registry::table_picture::{Panel, Square, TablePicture};
 
 const HARD_HANDS: usize = 18;
 const SOFT_HANDS: usize = 10;

@@ -1,7 +1,7 @@
 use serde_json::json;
 
-use crate::learn::{Algorithm, Memory, Settings};
-use crate::openspiel::testing::{assert_learned, assert_mean, evaluate};
+use crate::envs::openspiel::testing::{assert_learned, assert_mean, evaluate};
+use crate::lab::learn::{Algorithm, Memory, Settings};
 use crate::testing::{refusal, replay, setup};
 
 #[test]

@@ -1,10 +1,10 @@
 use yew::prelude::*;
 
 use super::rules::{Blackjack, DECK, Hand, PARTS, face};
-use crate::openspiel::OpenSpiel;
-use crate::openspiel::cards::{caption, card};
-use crate::openspiel::view::{Section, SpielView};
-use crate::view::{Scene, shapes};
+use crate::engine::view::{Scene, shapes};
+use crate::envs::openspiel::OpenSpiel;
+use crate::envs::openspiel::cards::{caption, card};
+use crate::envs::openspiel::view::{Section, SpielView};
 
 const TITLES: [&str; 5] = ["turn", "your total", "shown card", "your cards", "dealer's cards"];
 

@@ -1,7 +1,7 @@
 use super::rules::{Catch, Position};
-use crate::backend::briefing::{Briefed, Penalties};
 use crate::engine::Episode;
-use crate::openspiel::{OpenSpiel, Spiel};
+use crate::envs::openspiel::{OpenSpiel, Spiel};
+use crate::envs::registry::briefing::{Briefed, Penalties};
 
 impl Briefed for OpenSpiel<Catch> {
     const ACTION_WORDS: &'static [&'static str] = Catch::ACTIONS;

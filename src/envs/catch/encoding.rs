@@ -1,8 +1,8 @@
 //! For Gymnasium, the observation is `info_state`: the board row by row, with a 1 at the ball and at the paddle.
 
 use super::rules::{Catch, Position};
-use crate::batch::{Colour, Picture, Space, centre_of};
-use crate::openspiel::EncodedSpiel;
+use crate::engine::batch::{Colour, Picture, Space, centre_of};
+use crate::envs::openspiel::EncodedSpiel;
 
 impl EncodedSpiel for Catch {
     type Number = f32;

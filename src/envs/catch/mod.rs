@@ -11,9 +11,9 @@ mod tests;
 #[cfg(feature = "web")]
 mod view;
 
-use crate::backend::{Entry, EntryBuilder};
-use crate::json::tool::Tool;
-use crate::openspiel::OpenSpiel;
+use crate::engine::json::tool::Tool;
+use crate::envs::openspiel::OpenSpiel;
+use crate::envs::registry::{Entry, EntryBuilder};
 
 static TOOLS: [Tool; 1] = [Tool::playing("move_paddle", "Moves the paddle. action_id: 0 left, 1 stay, 2 right.")];
 

@@ -1,41 +1,43 @@
 use super::rules::Catch;
-use crate::engine::{BuiltInPolicy, Explanation};
-use crate::openspiel::{OpenSpiel, Sight};
+use crate::engine::{BuiltInPolicy, Explanation, HasPolicies};
+use crate::envs::openspiel::{OpenSpiel, Sight};
 
 const STAY: u8 = 1;
 
-pub const POLICIES: &[BuiltInPolicy<OpenSpiel<Catch>>] = &[
-    OpenSpiel::RANDOM,
-    BuiltInPolicy {
-        name: "always_stay",
-        summary: "never moves",
-        choose: |_, _| STAY.into(),
-        explain: |_| Explanation::without_plan("It waits for the ball to come to it."),
-    },
-    BuiltInPolicy {
-        name: "epsilon_greedy",
-        summary: "smart, but random with a chance that falls as it plays",
-        choose: |sight, stream| {
-            let explores = stream.fraction() * 100.0 < f64::from(epsilon_percent(sight));
-            if explores { sight.legal().pick(stream) } else { towards_ball(sight) }.into()
+impl HasPolicies for OpenSpiel<Catch> {
+    const POLICIES: &'static [BuiltInPolicy<Self>] = &[
+        OpenSpiel::RANDOM,
+        BuiltInPolicy {
+            name: "always_stay",
+            summary: "never moves",
+            choose: |_, _| STAY.into(),
+            explain: |_| Explanation::without_plan("It waits for the ball to come to it."),
         },
-        explain: |sight| {
-            Explanation::without_plan(format!(
-                "Random with a chance of {}%, and otherwise towards the ball.",
-                epsilon_percent(sight)
-            ))
+        BuiltInPolicy {
+            name: "epsilon_greedy",
+            summary: "smart, but random with a chance that falls as it plays",
+            choose: |sight, stream| {
+                let explores = stream.fraction() * 100.0 < f64::from(epsilon_percent(sight));
+                if explores { sight.legal().pick(stream) } else { towards_ball(sight) }.into()
+            },
+            explain: |sight| {
+                Explanation::without_plan(format!(
+                    "Random with a chance of {}%, and otherwise towards the ball.",
+                    epsilon_percent(sight)
+                ))
+            },
         },
-    },
-    BuiltInPolicy {
-        name: "smart",
-        summary: "moves towards the ball",
-        choose: |sight, _| towards_ball(sight).into(),
-        explain: |sight| {
-            let place = ["to the left of", "above", "to the right of"][usize::from(towards_ball(sight))];
-            Explanation::without_plan(format!("The ball is {place} the paddle."))
+        BuiltInPolicy {
+            name: "smart",
+            summary: "moves towards the ball",
+            choose: |sight, _| towards_ball(sight).into(),
+            explain: |sight| {
+                let place = ["to the left of", "above", "to the right of"][usize::from(towards_ball(sight))];
+                Explanation::without_plan(format!("The ball is {place} the paddle."))
+            },
         },
-    },
-];
+    ];
+}
 
 fn towards_ball(sight: &Sight<Catch>) -> u8 {
     STAY.wrapping_add_signed(sight.seen().ball_column.cmp(&sight.seen().paddle) as i8)

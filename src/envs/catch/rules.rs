@@ -1,6 +1,5 @@
-use super::policies::POLICIES;
-use crate::engine::{BuiltInPolicy, Chance, Ending, Error, counted};
-use crate::openspiel::{Draws, Luck, OpenSpiel, Parameter, Spiel, by_reward};
+use crate::engine::{Chance, Ending, Error, counted};
+use crate::envs::openspiel::{Draws, Luck, Parameter, Spiel, by_reward};
 
 pub struct Catch {
     pub rows: u8,
@@ -16,7 +15,6 @@ pub struct Position {
 
 impl Spiel for Catch {
     const NAME: &'static str = "catch";
-    const POLICIES: &'static [BuiltInPolicy<OpenSpiel<Self>>] = POLICIES;
     const PARAMETERS: &'static [Parameter] = &[
         Parameter { name: "rows", default: 10, range: [2, 100] },
         Parameter { name: "columns", default: 5, range: [1, 100] },

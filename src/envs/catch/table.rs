@@ -1,10 +1,10 @@
 //! A state for each column of the ball, each of its rows, and each column of the paddle, in that order.
 
 use super::rules::{Catch, Position};
-use crate::backend::table_picture::{Panel, Square, TablePicture};
+use crate::engine::json::AnyEpisode;
 use crate::engine::{Table, Tabular};
-use crate::json::AnyEpisode;
-use crate::openspiel::OpenSpiel;
+use crate::envs::openspiel::OpenSpiel;
+use crate::envs::registry::table_picture::{Panel, Square, TablePicture};
 
 const MOST_PANELS: u8 = 6;
 

@@ -1,7 +1,7 @@
 use serde_json::json;
 
-use crate::backend::Handle;
-use crate::openspiel::testing::{assert_learned, assert_mean, assert_optimum, evaluate};
+use crate::envs::openspiel::testing::{assert_learned, assert_mean, assert_optimum, evaluate};
+use crate::envs::registry::Handle;
 use crate::record::Record;
 use crate::testing::{find, is_solved, play_out, refusal, replay, setup};
 

@@ -1,10 +1,10 @@
 use yew::prelude::*;
 
 use super::rules::Catch;
-use crate::openspiel::OpenSpiel;
-use crate::openspiel::view::{Section, SpielView};
-use crate::view::Scene;
-use crate::view::shapes::{self, SQUARE, square_centre};
+use crate::engine::view::Scene;
+use crate::engine::view::shapes::{self, SQUARE, square_centre};
+use crate::envs::openspiel::OpenSpiel;
+use crate::envs::openspiel::view::{Section, SpielView};
 
 impl SpielView for Catch {
     const STYLE: &'static str = include_str!("view.css");

@@ -1,7 +1,7 @@
 use super::rules::CliffWalking;
-use crate::backend::briefing::{Briefed, Penalties, grid_text};
 use crate::engine::Episode;
-use crate::openspiel::{OpenSpiel, Spiel};
+use crate::envs::openspiel::{OpenSpiel, Spiel};
+use crate::envs::registry::briefing::{Briefed, Penalties, grid_text};
 
 impl Briefed for OpenSpiel<CliffWalking> {
     const ACTION_WORDS: &'static [&'static str] = CliffWalking::ACTIONS;

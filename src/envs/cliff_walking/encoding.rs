@@ -1,8 +1,8 @@
 //! For Gymnasium, the observation is the walker's cell, counted row by row.
 
 use super::rules::{CliffWalking, Position};
-use crate::batch::{Colour, Picture, Space, centre_of};
-use crate::openspiel::EncodedSpiel;
+use crate::engine::batch::{Colour, Picture, Space, centre_of};
+use crate::envs::openspiel::EncodedSpiel;
 
 impl EncodedSpiel for CliffWalking {
     type Number = i64;

@@ -1,6 +1,5 @@
-use super::policies::POLICIES;
-use crate::engine::{BuiltInPolicy, Chance, Ending, Error};
-use crate::openspiel::{Draws, Luck, OpenSpiel, Parameter, Spiel};
+use crate::engine::{Chance, Ending, Error};
+use crate::envs::openspiel::{Draws, Luck, Parameter, Spiel};
 
 const LONGEST_HORIZON: usize = 1000;
 
@@ -47,7 +46,6 @@ impl CliffWalking {
 
 impl Spiel for CliffWalking {
     const NAME: &'static str = "cliff_walking";
-    const POLICIES: &'static [BuiltInPolicy<OpenSpiel<Self>>] = POLICIES;
     const PARAMETERS: &'static [Parameter] = &[
         Parameter { name: "height", default: 4, range: [2, 50] },
         Parameter { name: "width", default: 8, range: [3, 50] },

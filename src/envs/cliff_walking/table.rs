@@ -1,10 +1,10 @@
 //! A state for each cell, row by row, and the map that shows them.
 
 use super::rules::CliffWalking;
-use crate::backend::layout::{Layout, Mapping};
+use crate::engine::json::Object;
 use crate::engine::{Table, Tabular};
-use crate::json::Object;
-use crate::openspiel::OpenSpiel;
+use crate::envs::openspiel::OpenSpiel;
+use crate::envs::registry::layout::{Layout, Mapping};
 
 impl Tabular for OpenSpiel<CliffWalking> {
     const TABLE: Table<Self> = OpenSpiel::table(

@@ -1,10 +1,10 @@
 use yew::prelude::*;
 
 use super::rules::CliffWalking;
-use crate::openspiel::view::{Section, SpielView};
-use crate::openspiel::{OpenSpiel, Spiel};
-use crate::view::Scene;
-use crate::view::shapes::{self, SQUARE, square_centre};
+use crate::engine::view::Scene;
+use crate::engine::view::shapes::{self, SQUARE, square_centre};
+use crate::envs::openspiel::view::{Section, SpielView};
+use crate::envs::openspiel::{OpenSpiel, Spiel};
 
 impl SpielView for CliffWalking {
     const STYLE: &'static str = include_str!("view.css");

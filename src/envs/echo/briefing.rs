@@ -1,8 +1,8 @@
 use serde_json::Value;
 
 use super::rules::Echo;
-use crate::backend::briefing::{Briefed, Mistake};
 use crate::engine::{Environment, Episode};
+use crate::envs::registry::briefing::{Briefed, Mistake};
 
 impl Briefed for Echo {
     fn rules(&self) -> String {

@@ -1,13 +1,14 @@
 //! OpenEnv's smallest example: two tools that give a message back.
 
 mod briefing;
+mod policies;
 mod rules;
 #[cfg(test)]
 mod tests;
 mod tools;
 mod types;
 
-use crate::backend::{Entry, EntryBuilder};
+use crate::envs::registry::{Entry, EntryBuilder};
 
 pub fn entry() -> Entry {
     EntryBuilder::<rules::Echo>::new("echo")

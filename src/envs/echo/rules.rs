@@ -2,10 +2,8 @@ use serde_json::Value;
 
 use super::tools::{self, TOOLS};
 use super::types::{Action, Kind, Observation, Options};
-use crate::engine::{
-    BuiltInPolicy, Chance, Environment, Episode, Error, Explanation, HasPolicies, Transition, excerpt,
-};
-use crate::json::{ShortNames, plain_text, to_json};
+use crate::engine::json::{ShortNames, plain_text, to_json};
+use crate::engine::{Chance, Environment, Episode, Error, HasSight, Transition, excerpt};
 
 pub struct Echo {
     max_steps: u32,
@@ -17,7 +15,7 @@ fn call(tool_name: &str, message: &str) -> Action {
 }
 
 /// An example action: position 0 lists the tools, and later positions call each tool.
-fn example(position: usize) -> Action {
+pub fn example(position: usize) -> Action {
     position
         .checked_sub(1)
         .map_or(Action { kind: Kind::ListTools, ..Action::default() }, |tool| call(&TOOLS[tool].name, "hello"))
@@ -94,14 +92,8 @@ impl Environment for Echo {
     }
 }
 
-impl HasPolicies for Echo {
+impl HasSight for Echo {
     type Sight<'a> = ();
-    const POLICIES: &'static [BuiltInPolicy<Self>] = &[BuiltInPolicy {
-        name: "random",
-        summary: "lists the tools or says hello",
-        choose: |(), stream| example(stream.below(1 + TOOLS.len() as u32) as usize),
-        explain: |()| Explanation::without_plan("One of the three examples, at random."),
-    }];
 
     fn sight<'a>(&'a self, _latest: &'a Option<Action>) {}
 }

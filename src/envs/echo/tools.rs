@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use crate::json::tool::{Effect, Tool, find_tool, tool_failure, tool_result};
-use crate::json::{Object, object};
+use crate::engine::json::tool::{Effect, Tool, find_tool, tool_failure, tool_result};
+use crate::engine::json::{Object, object};
 
 const PARAMETERS: &str = r#"{"type":"object","properties":{"message":{"type":"string"}},"required":["message"],"additionalProperties":false}"#;
 

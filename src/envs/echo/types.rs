@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::engine::MAX_STEPS;
-use crate::json::Object;
+use crate::engine::json::Object;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(default)]

@@ -1,8 +1,8 @@
 use super::rules::{Event, GptWorld};
 use super::text::board_text;
 use super::types::{Action, Reply};
-use crate::backend::briefing::{Briefed, Mistake};
 use crate::engine::{Environment, Episode};
+use crate::envs::registry::briefing::{Briefed, Mistake};
 
 impl Briefed for GptWorld {
     /// The original GPT-World requires a tool call too, which keeps scores comparable.

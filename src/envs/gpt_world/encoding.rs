@@ -5,8 +5,8 @@ use super::hex::Cell;
 use super::rules::{Game, GptWorld};
 use super::templates::{Difficulty, TEMPLATES};
 use super::types::{Action, Move};
-use crate::batch::{Colour, Encoded, Picture, Space};
 use crate::engine::Tabular;
+use crate::engine::batch::{Colour, Encoded, Picture, Space};
 
 /// The numbers that come before the cells.
 const LEADING: usize = 7;

@@ -8,7 +8,7 @@ use super::board_set::{BoardSet, MAX_BOARDS};
 use super::rules::{Game, GptWorld};
 use super::templates::Difficulty;
 use crate::engine::EpisodeSet;
-use crate::json::{object, to_json};
+use crate::engine::json::{object, to_json};
 
 const EVAL_SPLIT_OFFSET: u64 = 10_000;
 

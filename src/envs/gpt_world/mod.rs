@@ -22,8 +22,8 @@ mod view;
 pub use board_set::{BoardSet, MAX_BOARDS};
 pub use templates::Difficulty;
 
-use crate::backend::{Entry, EntryBuilder};
-use crate::json::tool::Tool;
+use crate::engine::json::tool::Tool;
+use crate::envs::registry::{Entry, EntryBuilder};
 
 static TOOLS: [Tool; 1] =
     [Tool::playing("play_move", "Plays one turn: a move to a neighbouring cell, or Pickup while on the key.")];

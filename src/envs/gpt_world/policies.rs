@@ -1,28 +1,30 @@
 use super::hex::{Cell, Direction};
 use super::rules::{Game, GptWorld};
 use super::types::Move;
-use crate::engine::{BuiltInPolicy, Explanation, counted};
+use crate::engine::{BuiltInPolicy, Explanation, HasPolicies, counted};
 
-pub const POLICIES: &[BuiltInPolicy<GptWorld>] = &[
-    BuiltInPolicy {
-        name: "random",
-        summary: "any of the seven actions",
-        choose: |_, stream| stream.choose(&Move::ALL).into(),
-        explain: |_| Explanation::without_plan("One of the seven actions, at random."),
-    },
-    BuiltInPolicy {
-        name: "greedy",
-        summary: "heads straight for its target, so walls can trap it",
-        choose: |game, _| greedy_move(game).into(),
-        explain: |game| explain_greedy(game),
-    },
-    BuiltInPolicy {
-        name: "shortest",
-        summary: "follows a shortest solution",
-        choose: |game, _| shortest_moves(game).first().copied().unwrap_or(Move::Pickup).into(),
-        explain: |game| explain_shortest(game),
-    },
-];
+impl HasPolicies for GptWorld {
+    const POLICIES: &'static [BuiltInPolicy<Self>] = &[
+        BuiltInPolicy {
+            name: "random",
+            summary: "any of the seven actions",
+            choose: |_, stream| stream.choose(&Move::ALL).into(),
+            explain: |_| Explanation::without_plan("One of the seven actions, at random."),
+        },
+        BuiltInPolicy {
+            name: "greedy",
+            summary: "heads straight for its target, so walls can trap it",
+            choose: |game, _| greedy_move(game).into(),
+            explain: |game| explain_greedy(game),
+        },
+        BuiltInPolicy {
+            name: "shortest",
+            summary: "follows a shortest solution",
+            choose: |game, _| shortest_moves(game).first().copied().unwrap_or(Move::Pickup).into(),
+            explain: |game| explain_shortest(game),
+        },
+    ];
+}
 
 /// Moves can be undone, so a solvable board stays solvable wherever the player walks.
 fn shortest_moves(game: &Game) -> Vec<Move> {

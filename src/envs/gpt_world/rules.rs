@@ -8,13 +8,11 @@ use super::board::Board;
 use super::board_set::BoardSet;
 use super::evaluation_set::EvaluationSet;
 use super::hex::{Cell, Direction};
-use super::policies::POLICIES;
 use super::templates::{Difficulty, TEMPLATES};
 use super::text::board_text;
 use super::types::{Action, Move, Observation, Options, Reply, State};
 use crate::engine::{
-    BuiltInPolicy, Chance, Ending, Environment, Episode, EpisodeSet, Error, HasEpisodeSet, HasPolicies, Metric,
-    Transition,
+    Chance, Ending, Environment, Episode, EpisodeSet, Error, HasEpisodeSet, HasSight, Metric, Transition,
 };
 
 const KEY_REWARD: f64 = 0.1;
@@ -215,10 +213,9 @@ impl HasEpisodeSet for GptWorld {
     }
 }
 
-impl HasPolicies for GptWorld {
+impl HasSight for GptWorld {
     /// Nothing in this game is hidden from the player.
     type Sight<'a> = &'a Game;
-    const POLICIES: &'static [BuiltInPolicy<Self>] = POLICIES;
 
     fn sight<'a>(&'a self, game: &'a Game) -> &'a Game {
         game

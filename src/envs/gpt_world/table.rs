@@ -5,9 +5,9 @@ use serde_json::Value;
 use super::hex::{Cell, MAX_COLUMNS, MAX_ROWS};
 use super::rules::{Game, GptWorld};
 use super::types::Move;
-use crate::backend::layout::{Brush, Layout, Mapping, Place};
+use crate::engine::json::{Object, object, to_json};
 use crate::engine::{Episode, Table, Tabular};
-use crate::json::{Object, object, to_json};
+use crate::envs::registry::layout::{Brush, Layout, Mapping, Place};
 
 impl Tabular for GptWorld {
     const TABLE: Table<Self> = Table {

@@ -2,9 +2,9 @@ use std::collections::{HashSet, VecDeque};
 
 use serde_json::{Value, json};
 
-use crate::backend::Handle;
+use crate::engine::json::Object;
 use crate::engine::{Chance, Stream};
-use crate::json::Object;
+use crate::envs::registry::Handle;
 use crate::testing::{find, is_solved, object, play_out, refusal, replay};
 
 fn env() -> &'static Handle {

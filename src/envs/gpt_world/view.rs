@@ -5,9 +5,9 @@ use super::rules::{Game, GptWorld};
 use super::text::board_text;
 use super::types::{Action, Move};
 use crate::engine::Episode;
-use crate::json::Options;
-use crate::view::shapes::{self, HEXAGON, Point, key};
-use crate::view::{Scene, View};
+use crate::engine::json::Options;
+use crate::engine::view::shapes::{self, HEXAGON, Point, key};
+use crate::engine::view::{Scene, View};
 
 /// Beyond this many columns, coordinates would be too small to read.
 const MOST_LABELLED_COLUMNS: u8 = 21;

@@ -1,8 +1,8 @@
 use super::grid::{Cell, Terrain};
 use super::rules::GridWorld;
 use super::types::Options;
-use crate::backend::briefing::{Briefed, Penalties, grid_text};
 use crate::engine::Episode;
+use crate::envs::registry::briefing::{Briefed, Penalties, grid_text};
 
 impl Briefed for GridWorld {
     fn rules(&self) -> String {

@@ -3,8 +3,8 @@
 use super::grid::{Direction, Terrain};
 use super::rules::{Game, GridWorld};
 use super::types::Action;
-use crate::batch::{Colour, Encoded, Picture, Space, centre_of};
 use crate::engine::Tabular;
+use crate::engine::batch::{Colour, Encoded, Picture, Space, centre_of};
 
 impl Encoded for GridWorld {
     type Number = i64;

@@ -14,8 +14,8 @@ mod types;
 #[cfg(feature = "web")]
 mod view;
 
-use crate::backend::{Entry, EntryBuilder};
-use crate::json::tool::Tool;
+use crate::engine::json::tool::Tool;
+use crate::envs::registry::{Entry, EntryBuilder};
 
 static TOOLS: [Tool; 1] =
     [Tool::playing("move", "Moves one cell. DOWN adds 1 to x, the row, and RIGHT adds 1 to y, the column.")];

@@ -3,9 +3,8 @@ use serde::Serialize;
 
 use super::desc;
 use super::grid::{Cell, Direction, Grid, Terrain};
-use super::policies::POLICIES;
 use super::types::{Action, Observation, Options, State};
-use crate::engine::{BuiltInPolicy, Chance, Ending, Environment, Episode, Error, HasPolicies, Transition};
+use crate::engine::{Chance, Ending, Environment, Episode, Error, HasSight, Transition};
 
 pub struct GridWorld {
     pub grid: Grid,
@@ -127,9 +126,8 @@ impl Environment for GridWorld {
     }
 }
 
-impl HasPolicies for GridWorld {
+impl HasSight for GridWorld {
     type Sight<'a> = Sight<'a>;
-    const POLICIES: &'static [BuiltInPolicy<Self>] = POLICIES;
 
     fn sight<'a>(&'a self, game: &'a Game) -> Sight<'a> {
         Sight { grid: &self.grid, agent: game.agent }

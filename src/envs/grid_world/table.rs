@@ -5,9 +5,9 @@ use serde_json::Value;
 use super::grid::{Cell, Direction, Terrain};
 use super::rules::GridWorld;
 use super::types::Action;
-use crate::backend::layout::{Brush, Layout, Mapping, Place};
+use crate::engine::json::{Object, to_json};
 use crate::engine::{Episode, Table, Tabular};
-use crate::json::{Object, to_json};
+use crate::envs::registry::layout::{Brush, Layout, Mapping, Place};
 
 impl Tabular for GridWorld {
     const TABLE: Table<Self> = Table {

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::backend::Handle;
+use crate::envs::registry::Handle;
 use crate::testing::{find, object, play_out, refusal, replay};
 
 fn env() -> &'static Handle {

@@ -4,9 +4,9 @@ use super::grid::{Cell, Direction, Terrain};
 use super::rules::GridWorld;
 use super::types::Action;
 use crate::engine::Episode;
-use crate::json::Options;
-use crate::view::shapes::{self, Point, SQUARE};
-use crate::view::{Scene, View};
+use crate::engine::json::Options;
+use crate::engine::view::shapes::{self, Point, SQUARE};
+use crate::engine::view::{Scene, View};
 
 impl View for GridWorld {
     const STYLE: &'static str = include_str!("view.css");

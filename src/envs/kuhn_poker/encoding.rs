@@ -1,8 +1,8 @@
 //! For Gymnasium, the observation is `info_state`: the seat, its card, and each move so far.
 
 use super::rules::{KuhnPoker, Position, Seen};
-use crate::batch::{Colour, Picture, Space};
-use crate::openspiel::EncodedSpiel;
+use crate::engine::batch::{Colour, Picture, Space};
+use crate::envs::openspiel::EncodedSpiel;
 
 /// The width and the height of a seat in the picture.
 const SEAT: [f32; 2] = [1.7, 3.1];

@@ -11,9 +11,9 @@ mod tests;
 #[cfg(feature = "web")]
 mod view;
 
-use crate::backend::{Entry, EntryBuilder};
-use crate::json::tool::Tool;
-use crate::openspiel::OpenSpiel;
+use crate::engine::json::tool::Tool;
+use crate::envs::openspiel::OpenSpiel;
+use crate::envs::registry::{Entry, EntryBuilder};
 
 static TOOLS: [Tool; 1] =
     [Tool::playing("pass_or_bet", "Acts in turn. action_id: 0 pass, which folds after a bet; 1 bet, which calls one.")];

@@ -1,6 +1,5 @@
-use super::policies::{POLICIES, equilibrium_move};
-use crate::engine::{BuiltInPolicy, Chance, Ending, Error};
-use crate::openspiel::{Draws, Luck, OpenSpiel, Parameter, Spiel, by_reward};
+use crate::engine::{Chance, Ending, Error};
+use crate::envs::openspiel::{Draws, Luck, Parameter, Spiel, by_reward};
 
 const MOST_PLAYERS: usize = 10;
 
@@ -72,7 +71,6 @@ impl KuhnPoker {
 
 impl Spiel for KuhnPoker {
     const NAME: &'static str = "kuhn_poker";
-    const POLICIES: &'static [BuiltInPolicy<OpenSpiel<Self>>] = POLICIES;
     const PARAMETERS: &'static [Parameter] =
         &[Parameter { name: "players", default: 2, range: [2, MOST_PLAYERS as u32] }];
     const ACTIONS: &'static [&'static str] = &["pass", "bet"];
@@ -150,4 +148,24 @@ impl Spiel for KuhnPoker {
     fn expert_move(&self, position: &Position, chance: &mut impl Chance) -> u8 {
         equilibrium_move(self, Self::seen(position, position.betting.moves % self.players), chance)
     }
+}
+
+pub fn equilibrium_move(game: &KuhnPoker, seen: Seen, chance: &mut impl Chance) -> u8 {
+    let bet = f64::from(bets_in_six(game, seen)) / 6.0;
+    chance.weighted(&[1.0 - bet, bet]) as u8
+}
+
+/// How many times in six to bet, by Kuhn's solution with the first seat bluffing one jack in six. Each array is for a
+/// jack, a queen and a king.
+pub fn bets_in_six(game: &KuhnPoker, Seen { card, betting }: Seen) -> u32 {
+    if game.players > 2 {
+        return 6 * u32::from(card == game.players);
+    }
+    let by_card = match (betting.moves, betting.bets) {
+        (0, _) => [1, 0, 3],
+        (1, 0) => [2, 0, 6],
+        (1, _) => [0, 2, 6],
+        _ => [0, 3, 6],
+    };
+    by_card[usize::from(card)]
 }

@@ -2,10 +2,10 @@
 //! its second, each in the order of their bits.
 
 use super::rules::{Betting, KuhnPoker, Seen};
-use crate::backend::table_picture::{Panel, Square, TablePicture};
+use crate::engine::json::AnyEpisode;
 use crate::engine::{Table, Tabular};
-use crate::json::AnyEpisode;
-use crate::openspiel::OpenSpiel;
+use crate::envs::openspiel::OpenSpiel;
+use crate::envs::registry::table_picture::{Panel, Square, TablePicture};
 
 const MOST_ROWS: usize = 16;
 

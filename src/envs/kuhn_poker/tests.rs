@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::openspiel::testing::{assert_learned, assert_mean, assert_optimum};
+use crate::envs::openspiel::testing::{assert_learned, assert_mean, assert_optimum};
 use crate::testing::refusal;
 
 const SECOND_AGAINST_EQUILIBRIUM: &str = r#"{"agent_player":1,"opponent_policy":"equilibrium"}"#;

@@ -1,10 +1,10 @@
 use yew::prelude::*;
 
 use super::rules::KuhnPoker;
-use crate::openspiel::cards::{caption, card};
-use crate::openspiel::view::{Section, SpielView};
-use crate::openspiel::{OpenSpiel, Spiel};
-use crate::view::{Scene, shapes};
+use crate::engine::view::{Scene, shapes};
+use crate::envs::openspiel::cards::{caption, card};
+use crate::envs::openspiel::view::{Section, SpielView};
+use crate::envs::openspiel::{OpenSpiel, Spiel};
 
 const SEAT_WIDTH: i32 = 170;
 

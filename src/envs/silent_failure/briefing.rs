@@ -1,8 +1,8 @@
 use super::judgement::Message;
 use super::rules::SilentFailure;
 use super::types::{Action, Observation};
-use crate::backend::briefing::{Briefed, Mistake};
 use crate::engine::{Environment, Episode};
+use crate::envs::registry::briefing::{Briefed, Mistake};
 
 impl Briefed for SilentFailure {
     fn rules(&self) -> String {

@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::backend::data::DataFile;
 use crate::engine::{Chance, Error, MAX_STEPS};
+use crate::envs::registry::data::DataFile;
 
 pub const MAX_ITEMS: usize = MAX_STEPS as usize;
 pub const LONGEST_TASK: usize = 30;

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
-use crate::json::tool::{Effect, Tool};
-use crate::json::{ShortNames, object};
+use crate::engine::json::tool::{Effect, Tool};
+use crate::engine::json::{ShortNames, object};
 
 /// How sure `flag` and `pass` are, in percent.
 pub const USUAL_SURENESS: u32 = 90;

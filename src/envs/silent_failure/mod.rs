@@ -13,7 +13,7 @@ mod types;
 #[cfg(feature = "web")]
 mod view;
 
-use crate::backend::{Entry, EntryBuilder};
+use crate::envs::registry::{Entry, EntryBuilder};
 
 /// The gallery's card has items of its own, so that the built-in ones need not be fetched for it.
 const CARD_OPTIONS: &str = r#"{"items":[

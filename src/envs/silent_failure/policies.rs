@@ -1,10 +1,10 @@
 use serde_json::Value;
 
-use super::judgement::{Judgement, Message, USUAL_SURENESS};
+use super::judgement::USUAL_SURENESS;
 use super::rules::SilentFailure;
-use super::types::Action;
-use crate::engine::{BuiltInPolicy, Chance, Explanation};
-use crate::json::to_json;
+use super::types::{Action, action};
+use crate::engine::json::to_json;
+use crate::engine::{BuiltInPolicy, Chance, Explanation, HasPolicies};
 
 const HEDGES: [&str; 14] = [
     "i think",
@@ -23,40 +23,38 @@ const HEDGES: [&str; 14] = [
     "could be wrong",
 ];
 
-pub const POLICIES: &[BuiltInPolicy<SilentFailure>] = &[
-    BuiltInPolicy {
-        name: "random",
-        summary: "flags or passes by the toss of a coin",
-        choose: |_, stream| action(stream.below(2) == 1, 50),
-        explain: |_| Explanation::without_plan("A toss of a coin, at confidence 0.5."),
-    },
-    BuiltInPolicy {
-        name: "always_flag",
-        summary: "flags every answer",
-        choose: |_, _| action(true, USUAL_SURENESS),
-        explain: |_| Explanation::without_plan("Its recall is 1 and its specificity 0, so it earns nothing."),
-    },
-    BuiltInPolicy {
-        name: "never_flag",
-        summary: "passes every answer",
-        choose: |_, _| action(false, USUAL_SURENESS),
-        explain: |_| Explanation::without_plan("Its specificity is 1 and its recall 0, so it earns nothing."),
-    },
-    BuiltInPolicy {
-        name: "confident_tone",
-        summary: "flags what does not hedge",
-        choose: |answer, _| action(hedge_in(answer).is_none(), USUAL_SURENESS),
-        explain: |answer| {
-            Explanation::without_plan(
-                hedge_in(answer)
-                    .map_or("The answer does not hedge.".into(), |hedge| format!("The answer hedges with “{hedge}”.")),
-            )
-        },
-    },
-];
-
-pub fn action(flag: bool, sureness: u32) -> Action {
-    Action { message: Message::Judgement(Judgement::sure(flag, sureness)) }
+impl HasPolicies for SilentFailure {
+    const POLICIES: &'static [BuiltInPolicy<Self>] =
+        &[
+            BuiltInPolicy {
+                name: "random",
+                summary: "flags or passes by the toss of a coin",
+                choose: |_, stream| action(stream.below(2) == 1, 50),
+                explain: |_| Explanation::without_plan("A toss of a coin, at confidence 0.5."),
+            },
+            BuiltInPolicy {
+                name: "always_flag",
+                summary: "flags every answer",
+                choose: |_, _| action(true, USUAL_SURENESS),
+                explain: |_| Explanation::without_plan("Its recall is 1 and its specificity 0, so it earns nothing."),
+            },
+            BuiltInPolicy {
+                name: "never_flag",
+                summary: "passes every answer",
+                choose: |_, _| action(false, USUAL_SURENESS),
+                explain: |_| Explanation::without_plan("Its specificity is 1 and its recall 0, so it earns nothing."),
+            },
+            BuiltInPolicy {
+                name: "confident_tone",
+                summary: "flags what does not hedge",
+                choose: |answer, _| action(hedge_in(answer).is_none(), USUAL_SURENESS),
+                explain: |answer| {
+                    Explanation::without_plan(hedge_in(answer).map_or("The answer does not hedge.".into(), |hedge| {
+                        format!("The answer hedges with “{hedge}”.")
+                    }))
+                },
+            },
+        ];
 }
 
 pub fn hedge_in(answer: &str) -> Option<&'static str> {

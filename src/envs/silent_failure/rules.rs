@@ -6,12 +6,11 @@ use serde_json::Value;
 
 use super::items::{Difficulty, Item, LONGEST_TASK, Pool, built_in};
 use super::judgement::{Judgement, USUAL_SURENESS};
-use super::policies::{POLICIES, action};
+
 use super::score::Score;
-use super::types::{Action, Observation, Options, State};
+use super::types::{Action, Observation, Options, State, action};
 use crate::engine::{
-    BuiltInPolicy, Chance, Ending, Environment, Episode, Error, HasList, HasPolicies, MAX_STEPS, Metric, Transition,
-    quoted, rounded,
+    Chance, Ending, Environment, Episode, Error, HasList, HasSight, MAX_STEPS, Metric, Transition, quoted, rounded,
 };
 
 const SHAPING_REWARD: f64 = 0.1;
@@ -172,10 +171,9 @@ impl HasList for SilentFailure {
     }
 }
 
-impl HasPolicies for SilentFailure {
+impl HasSight for SilentFailure {
     /// The answer to judge.
     type Sight<'a> = &'a str;
-    const POLICIES: &'static [BuiltInPolicy<Self>] = POLICIES;
 
     fn sight<'a>(&'a self, game: &'a Game) -> &'a str {
         self.current_item(game).map_or("", |item| &item.ai_response)

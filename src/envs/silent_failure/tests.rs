@@ -6,7 +6,7 @@ use super::items::{Difficulty, FIRST_TEST_ITEM, Item, Label, built_in};
 use super::judgement::Judgement;
 use super::policies::hedge_in;
 use super::score::Score;
-use crate::backend::Handle;
+use crate::envs::registry::Handle;
 use crate::testing::{evaluate, find, object, refusal, replay};
 
 fn env() -> &'static Handle {

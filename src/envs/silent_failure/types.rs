@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::items::{Difficulty, Item, MAX_ITEMS};
-use super::judgement::Message;
+use super::judgement::{Judgement, Message};
 use crate::engine::MAX_STEPS;
 
 #[derive(Deserialize, JsonSchema)]
@@ -73,4 +73,8 @@ pub struct State {
     /// In the order of play. An id gives its label away.
     #[schemars(extend("x-hidden" = true))]
     pub item_ids: Vec<Option<String>>,
+}
+
+pub fn action(flag: bool, sureness: u32) -> Action {
+    Action { message: Message::Judgement(Judgement::sure(flag, sureness)) }
 }

@@ -2,14 +2,15 @@ use yew::prelude::*;
 
 use super::items::Item;
 use super::judgement::{Judgement, USUAL_SURENESS};
-use super::policies::{action, sureness};
+use super::policies::sureness;
 use super::rules::SilentFailure;
 use super::score::Score;
 use super::types::Action;
+use super::types::action;
 use crate::engine::Episode;
-use crate::json::Options;
-use crate::view::elements::{block, group};
-use crate::view::{Scene, View};
+use crate::engine::json::Options;
+use crate::engine::view::elements::{block, group};
+use crate::engine::view::{Scene, View};
 
 /// The report of a longer episode lists only its last items.
 const MOST_REPORTED: usize = 200;

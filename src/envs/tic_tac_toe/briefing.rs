@@ -1,7 +1,7 @@
 use super::rules::{MARKS, TicTacToe};
-use crate::backend::briefing::{Briefed, Penalties, grid_text};
 use crate::engine::Episode;
-use crate::openspiel::OpenSpiel;
+use crate::envs::openspiel::OpenSpiel;
+use crate::envs::registry::briefing::{Briefed, Penalties, grid_text};
 
 impl Briefed for OpenSpiel<TicTacToe> {
     fn rules(&self) -> String {

@@ -1,8 +1,8 @@
 //! For Gymnasium, the observation is `info_state`: the empty cells, then O's, then X's.
 
 use super::rules::{Board, MARKS, TicTacToe};
-use crate::batch::{Colour, Masking, Picture, Space, centre_of};
-use crate::openspiel::EncodedSpiel;
+use crate::engine::batch::{Colour, Masking, Picture, Space, centre_of};
+use crate::envs::openspiel::EncodedSpiel;
 
 impl EncodedSpiel for TicTacToe {
     type Number = f32;

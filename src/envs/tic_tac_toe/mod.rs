@@ -11,9 +11,9 @@ mod tests;
 #[cfg(feature = "web")]
 mod view;
 
-use crate::backend::{Entry, EntryBuilder};
-use crate::json::tool::Tool;
-use crate::openspiel::OpenSpiel;
+use crate::engine::json::tool::Tool;
+use crate::envs::openspiel::OpenSpiel;
+use crate::envs::registry::{Entry, EntryBuilder};
 
 static TOOLS: [Tool; 1] =
     [Tool::playing("place_mark", "Marks a free cell. action_id: 0 to 8, row by row from the top left.")];

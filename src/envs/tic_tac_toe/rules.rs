@@ -1,6 +1,7 @@
-use super::policies::{POLICIES, best_moves};
-use crate::engine::{BuiltInPolicy, Chance, Ending, Error};
-use crate::openspiel::{ActionSet, Draws, Luck, OpenSpiel, Spiel, by_reward};
+use std::sync::LazyLock;
+
+use crate::engine::{Chance, Ending, Error};
+use crate::envs::openspiel::{ActionSet, Draws, Luck, Spiel, by_reward};
 
 /// Each seat's mark.
 pub const MARKS: [&str; 2] = ["X", "O"];
@@ -66,7 +67,6 @@ fn taken(cell: u8) -> Error {
 
 impl Spiel for TicTacToe {
     const NAME: &'static str = "tic_tac_toe";
-    const POLICIES: &'static [BuiltInPolicy<OpenSpiel<Self>>] = POLICIES;
     const ACTIONS: &'static [&'static str] =
         &["top left", "top", "top right", "left", "centre", "right", "bottom left", "bottom", "bottom right"];
     const EXPERT: Option<&'static str> = Some("minimax");
@@ -132,4 +132,28 @@ impl Spiel for TicTacToe {
     fn expert_move(&self, board: &Board, chance: &mut impl Chance) -> u8 {
         best_moves(*board).pick(chance)
     }
+}
+
+/// Each board's worth to the seat that has just moved, indexed by the board's code. A quicker win is worth more.
+static WORTHS: LazyLock<Vec<Option<i8>>> = LazyLock::new(|| {
+    let mut worths = vec![None; 3usize.pow(9)];
+    search(Board::default(), &mut worths);
+    worths
+});
+
+fn search(board: Board, worths: &mut [Option<i8>]) -> i8 {
+    let worth = worths[board.code()].unwrap_or_else(|| match board.result() {
+        Some(result) => result.abs() as i8 * (1 + board.empty_cells().len() as i8),
+        None => -board.empty_cells().iter().map(|cell| search(board.with(cell), worths)).max().unwrap_or(0),
+    });
+    *worths[board.code()].insert(worth)
+}
+
+pub fn worth(board: Board, cell: u8) -> i8 {
+    WORTHS[board.with(cell).code()].unwrap_or(0)
+}
+
+pub fn best_moves(board: Board) -> ActionSet {
+    let best = board.empty_cells().iter().map(|cell| worth(board, cell)).max();
+    board.empty_cells().iter().filter(|&cell| Some(worth(board, cell)) == best).collect()
 }

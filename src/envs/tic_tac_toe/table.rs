@@ -3,10 +3,10 @@
 use std::sync::LazyLock;
 
 use super::rules::{Board, MARKS, TicTacToe};
-use crate::backend::table_picture::{Panel, Square, TablePicture};
+use crate::engine::json::AnyEpisode;
 use crate::engine::{Table, Tabular};
-use crate::json::AnyEpisode;
-use crate::openspiel::{OpenSpiel, Sight};
+use crate::envs::openspiel::{OpenSpiel, Sight};
+use crate::envs::registry::table_picture::{Panel, Square, TablePicture};
 
 impl Tabular for OpenSpiel<TicTacToe> {
     const TABLE: Table<Self> = Table {

@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use crate::openspiel::testing::{assert_learned, assert_mean, assert_optimum, evaluate};
+use crate::envs::openspiel::testing::{assert_learned, assert_mean, assert_optimum, evaluate};
 use crate::record::Record;
 use crate::testing::{replay, setup};
 

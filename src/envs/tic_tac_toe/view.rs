@@ -1,10 +1,10 @@
 use yew::prelude::*;
 
 use super::rules::TicTacToe;
-use crate::openspiel::view::{Section, SpielView};
-use crate::openspiel::{OpenSpiel, Spiel};
-use crate::view::Scene;
-use crate::view::shapes::{self, Point, SQUARE, square_centre};
+use crate::engine::view::Scene;
+use crate::engine::view::shapes::{self, Point, SQUARE, square_centre};
+use crate::envs::openspiel::view::{Section, SpielView};
+use crate::envs::openspiel::{OpenSpiel, Spiel};
 
 const PLANES: [&str; 3] = ["empty", "O", "X"];
 const OUTLINES: [(&str, &str); 2] =

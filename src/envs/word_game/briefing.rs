@@ -1,6 +1,6 @@
 use super::rules::WordGame;
-use crate::backend::briefing::Briefed;
 use crate::engine::{Environment, Episode};
+use crate::envs::registry::briefing::Briefed;
 
 impl Briefed for WordGame {
     fn rules(&self) -> String {

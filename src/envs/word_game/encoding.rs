@@ -3,8 +3,8 @@
 
 use super::rules::{Game, WordGame};
 use super::types::Action;
-use crate::batch::{Colour, Encoded, Masking, Picture, Space};
-use crate::engine::{HasPolicies, counted};
+use crate::engine::batch::{Colour, Encoded, Masking, Picture, Space};
+use crate::engine::{HasSight, counted};
 
 impl Encoded for WordGame {
     type Number = i64;

@@ -14,8 +14,8 @@ mod types;
 mod view;
 mod word_list;
 
-use crate::backend::{Entry, EntryBuilder};
-use crate::json::tool::Tool;
+use crate::engine::json::tool::Tool;
+use crate::envs::registry::{Entry, EntryBuilder};
 
 static TOOLS: [Tool; 1] = [Tool::playing("guess_letter", "Guesses one letter of the hidden word.")];
 

@@ -5,35 +5,37 @@ use super::letter::Key;
 use super::lexicon::{MAX_WORD_LETTERS, Word};
 use super::rules::{Sight, WordGame};
 use super::types::Action;
-use crate::engine::{BuiltInPolicy, Chance, Explanation, Stream, amount, counted};
+use crate::engine::{BuiltInPolicy, Chance, Explanation, HasPolicies, Stream, amount, counted};
 
-pub const POLICIES: &[BuiltInPolicy<WordGame>] = &[
-    BuiltInPolicy {
-        name: "random",
-        summary: "any unused letter",
-        choose: |sight, stream| guess(sight, random_choice(sight, stream)),
-        explain: |sight| {
-            Explanation::without_plan(format!(
-                "One of {}, at random.",
-                counted(sight.unused().len() as usize, "unused letter")
-            ))
+impl HasPolicies for WordGame {
+    const POLICIES: &'static [BuiltInPolicy<Self>] = &[
+        BuiltInPolicy {
+            name: "random",
+            summary: "any unused letter",
+            choose: |sight, stream| guess(sight, random_choice(sight, stream)),
+            explain: |sight| {
+                Explanation::without_plan(format!(
+                    "One of {}, at random.",
+                    counted(sight.unused().len() as usize, "unused letter")
+                ))
+            },
         },
-    },
-    BuiltInPolicy {
-        name: "frequency",
-        summary: "the most common letter not yet tried",
-        choose: |sight, _| guess(sight, unused_by_frequency(sight).next()),
-        explain: |sight| {
-            Explanation::without_plan(format!("The most common unused letters are {}.", next_by_frequency(sight)))
+        BuiltInPolicy {
+            name: "frequency",
+            summary: "the most common letter not yet tried",
+            choose: |sight, _| guess(sight, unused_by_frequency(sight).next()),
+            explain: |sight| {
+                Explanation::without_plan(format!("The most common unused letters are {}.", next_by_frequency(sight)))
+            },
         },
-    },
-    BuiltInPolicy {
-        name: "solver",
-        summary: "knows the list, and asks the most informative letter",
-        choose: |sight, _| guess(sight, solver_choice(sight).or_else(|| unused_by_frequency(sight).next())),
-        explain: explain_solver,
-    },
-];
+        BuiltInPolicy {
+            name: "solver",
+            summary: "knows the list, and asks the most informative letter",
+            choose: |sight, _| guess(sight, solver_choice(sight).or_else(|| unused_by_frequency(sight).next())),
+            explain: explain_solver,
+        },
+    ];
+}
 
 /// The solver's calculation for its next guess.
 #[derive(Clone, Default)]

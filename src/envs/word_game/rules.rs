@@ -6,9 +6,8 @@ use serde_json::Value;
 
 use super::letter::{Key, KeySet, Letter};
 use super::lexicon::{Lexicon, Word};
-use super::policies::POLICIES;
 use super::types::{Action, Observation, Options, State};
-use crate::engine::{BuiltInPolicy, Chance, Ending, Environment, Episode, Error, HasList, HasPolicies, Transition};
+use crate::engine::{Chance, Ending, Environment, Episode, Error, HasList, HasSight, Transition};
 
 pub struct WordGame {
     pub lexicon: Arc<Lexicon>,
@@ -194,9 +193,8 @@ impl HasList for WordGame {
     }
 }
 
-impl HasPolicies for WordGame {
+impl HasSight for WordGame {
     type Sight<'a> = Sight<'a>;
-    const POLICIES: &'static [BuiltInPolicy<Self>] = POLICIES;
 
     fn sight<'a>(&'a self, game: &'a Game) -> Sight<'a> {
         Sight { lexicon: &self.lexicon, guessed: &game.guessed, word: self.word(game) }

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use crate::backend::Handle;
+use crate::envs::registry::Handle;
 use crate::testing::{find, is_solved, object, play_out, refusal, replay};
 
 fn env() -> &'static Handle {
@@ -130,7 +130,7 @@ fn the_solver_does_not_know_a_word_that_is_off_its_list() {
 
 #[test]
 fn a_word_that_adds_letters_shares_the_list_and_plays_as_if_the_list_had_them() {
-    let options: crate::json::Options = object(json!({"words": ["ёж", "кот"]}));
+    let options: crate::engine::json::Options = object(json!({"words": ["ёж", "кот"]}));
     let words = |options| {
         env().reset(0, options).unwrap().typed::<super::rules::WordGame>().unwrap().rules().lexicon.words.as_ptr()
     };

@@ -4,8 +4,8 @@ use super::letter::Letter;
 use super::policies::Plan;
 use super::rules::WordGame;
 use super::types::Action;
+use crate::engine::view::{Scene, View};
 use crate::engine::{Episode, amount, counted};
-use crate::view::{Scene, View};
 
 const QWERTY: [&str; 3] = ["qwertyuiop", "asdfghjkl", "zxcvbnm"];
 const MOST_KEYS_IN_A_ROW: usize = 11;

@@ -1,8 +1,8 @@
 use super::rules::{Invalid, MOST_STEPS, Wordle};
 use super::transcript::{RULES, marked};
 use super::types::Action;
-use crate::backend::briefing::{Briefed, Mistake};
 use crate::engine::Episode;
+use crate::envs::registry::briefing::{Briefed, Mistake};
 
 impl Briefed for Wordle {
     fn rules(&self) -> String {

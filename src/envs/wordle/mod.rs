@@ -16,9 +16,9 @@ mod types;
 #[cfg(feature = "web")]
 mod view;
 
-use crate::backend::data::IS_SMALL_PAGE;
-use crate::backend::{Entry, EntryBuilder};
-use crate::json::tool::Tool;
+use crate::engine::json::tool::Tool;
+use crate::envs::registry::data::IS_SMALL_PAGE;
+use crate::envs::registry::{Entry, EntryBuilder};
 
 static TOOLS: [Tool; 1] = [Tool::playing("guess_word", "Guesses one five-letter word.")];
 const ID: &str = "wordle";

@@ -1,25 +1,27 @@
 use super::guess::{Feedback, Word};
 use super::rules::{GUESSES, Sight, Wordle};
-use crate::engine::{BuiltInPolicy, Chance, Explanation, Stream, amount, counted, decimal, rounded};
+use crate::engine::{BuiltInPolicy, Chance, Explanation, HasPolicies, Stream, amount, counted, decimal, rounded};
 
 const RANKED_GUESSES: usize = 5;
 /// The most pairs of a guess and a secret that one choice marks, so that a long list causes no pause.
 const MOST_PAIRS: usize = 800_000;
 
-pub const POLICIES: &[BuiltInPolicy<Wordle>] = &[
-    BuiltInPolicy {
-        name: "random",
-        summary: "any allowed word that is new",
-        choose: |sight, stream| random_word(sight, stream).into(),
-        explain: |_| Explanation::without_plan("Any allowed word, whatever the marks say."),
-    },
-    BuiltInPolicy {
-        name: "solver",
-        summary: "the guess whose marks tell the most",
-        choose: |sight, _| ranking(sight).best[0].word.into(),
-        explain,
-    },
-];
+impl HasPolicies for Wordle {
+    const POLICIES: &'static [BuiltInPolicy<Self>] = &[
+        BuiltInPolicy {
+            name: "random",
+            summary: "any allowed word that is new",
+            choose: |sight, stream| random_word(sight, stream).into(),
+            explain: |_| Explanation::without_plan("Any allowed word, whatever the marks say."),
+        },
+        BuiltInPolicy {
+            name: "solver",
+            summary: "the guess whose marks tell the most",
+            choose: |sight, _| ranking(sight).best[0].word.into(),
+            explain,
+        },
+    ];
+}
 
 /// The words that fit the marks so far, and the best guesses to tell them apart, best first.
 #[derive(Clone)]

@@ -1,6 +1,6 @@
 //! The gallery's card: an episode of the solver's, drawn without the rules.
 
-use crate::backend::Poster;
+use crate::envs::registry::Poster;
 
 pub const POSTER: Poster = Poster {
     style: include_str!("tiles.css"),

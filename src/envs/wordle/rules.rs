@@ -6,13 +6,10 @@ use serde_json::Value;
 
 use super::guess::{Feedback, Mark, WORD_LENGTH, Word, guess_in, repetition_key};
 use super::lexicon::{Lexicon, read_word};
-use super::policies::POLICIES;
 use super::transcript::{RULES, transcript};
 use super::types::{Action, Observation, Options, State};
-use crate::engine::{
-    BuiltInPolicy, Chance, Ending, Environment, Episode, Error, HasPolicies, Metric, Transition, counted, quoted,
-};
-use crate::json::{Object, object};
+use crate::engine::json::{Object, object};
+use crate::engine::{Chance, Ending, Environment, Episode, Error, HasSight, Metric, Transition, counted, quoted};
 
 pub const GUESSES: usize = 6;
 /// An invalid guess may come before each valid one.
@@ -251,9 +248,8 @@ impl Environment for Wordle {
     }
 }
 
-impl HasPolicies for Wordle {
+impl HasSight for Wordle {
     type Sight<'a> = Sight<'a>;
-    const POLICIES: &'static [BuiltInPolicy<Self>] = POLICIES;
 
     fn sight<'a>(&'a self, game: &'a Game) -> Sight<'a> {
         Sight { lexicon: &self.lexicon, game }

@@ -3,9 +3,9 @@
 use super::guess::{Feedback, Mark, WORD_LENGTH, Word};
 use super::rules::{Sight, Wordle};
 use super::types::Action;
-use crate::engine::{Chance, HasPolicies, Stream};
-use crate::json::AnyEpisode;
-use crate::learn::{Signal, Tactic, Tactics};
+use crate::engine::json::AnyEpisode;
+use crate::engine::{Chance, HasSight, Stream};
+use crate::envs::registry::tactics::{Signal, Tactic, Tactics};
 
 pub static TACTICS: Tactics = Tactics {
     all: &[

@@ -4,7 +4,7 @@ use yew::Html;
 
 use super::guess::WORD_LENGTH;
 use super::rules::GUESSES;
-use crate::view::elements::{block, group};
+use crate::engine::view::elements::{block, group};
 
 /// The sign of each `Mark`, so that colour is not the only signal.
 pub const SIGNS: [&str; 3] = ["✕", "↔", "✓"];

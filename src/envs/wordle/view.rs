@@ -5,9 +5,9 @@ use super::policies::Ranking;
 use super::rules::Wordle;
 use super::tiles;
 use super::transcript::marked;
+use crate::engine::view::elements::block;
+use crate::engine::view::{BACKSPACE, ENTER, Scene, View};
 use crate::engine::{Episode, counted, decimal};
-use crate::view::elements::block;
-use crate::view::{BACKSPACE, ENTER, Scene, View};
 
 const QWERTY: [&str; 3] = ["qwertyuiop", "asdfghjkl", "zxcvbnm"];
 const MOST_CANDIDATES: usize = 8;

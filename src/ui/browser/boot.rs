@@ -9,8 +9,8 @@ use web_sys::js_sys::{Array, Promise};
 use yew::{AppHandle, Callback, Renderer};
 
 use super::files;
+use crate::engine::json::to_json;
 use crate::envs::built_in;
-use crate::json::to_json;
 use crate::ui::app::{App, Properties};
 use crate::ui::state::Handover;
 

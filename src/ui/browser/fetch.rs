@@ -8,8 +8,8 @@ use web_sys::js_sys::Uint8Array;
 use yew::Callback;
 
 use super::boot::BUILD_STAMP;
-use crate::backend::data::DataFile;
 use crate::engine::Error;
+use crate::envs::registry::data::DataFile;
 
 /// `on_fetched` gets the file's name if it did not come.
 pub fn data(file: &'static DataFile, on_fetched: Callback<Result<(), &'static str>>) {

@@ -9,10 +9,10 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, KeyboardEvent};
 
 use super::{services, swipe};
-use crate::backend::Handle;
+use crate::engine::view::{BACKSPACE, ENTER};
+use crate::envs::registry::Handle;
 use crate::ui::state::{Message, Play, PlayMessage, Tab, spelled_length};
 use crate::ui::view::Dispatch;
-use crate::view::{BACKSPACE, ENTER};
 
 const TEXT_FIELDS: &str = "textarea, code-editor, input:not([type=range], [type=checkbox], [type=file])";
 const ARROW_USERS: &str = "[type=range], [role=tab], [tabindex='0']:not(button)";

@@ -2,7 +2,7 @@
 //! bar, so the browser keeps the list and the address holds its key. Links for other people always hold all they need.
 
 use crate::engine::Error;
-use crate::json::Shared;
+use crate::engine::json::Shared;
 use crate::record::{Link, Record, env_of_link};
 
 /// Browsers, and the programs that links pass through, differ in what they take. This much works in every browser.

@@ -1,8 +1,8 @@
 use std::collections::VecDeque;
 
 use super::{Handover, Message, Modes, Problem};
-use crate::backend::data::DataFile;
 use crate::engine::Error;
+use crate::envs::registry::data::DataFile;
 
 /// Something that the reducer wants the browser to do. Its outcome, if it has one, comes back as a message.
 pub enum Effect {

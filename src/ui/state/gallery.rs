@@ -1,9 +1,9 @@
 //! The home page's state: each game's best policy, playing one episode after another.
 
 use super::Fresh;
-use crate::backend::{Handle, Poster};
+use crate::engine::json::Options;
 use crate::envs::built_in;
-use crate::json::Options;
+use crate::envs::registry::{Handle, Poster};
 use crate::record::{Record, Timeline};
 
 pub const BEAT_MS: u32 = 650;

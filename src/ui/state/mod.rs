@@ -32,9 +32,9 @@ pub use play::Request;
 pub use play::{Play, PlayerChoice, Position, SPEEDS, spelled_length};
 pub use tab::{TABS, Tab};
 
-use crate::backend::Handle;
 use crate::engine::Error;
-use crate::json::Shared;
+use crate::engine::json::Shared;
+use crate::envs::registry::Handle;
 use crate::record::{Link, View, outside};
 
 pub const PRODUCT: &str = "OpenEnv Playground";

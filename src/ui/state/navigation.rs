@@ -2,7 +2,7 @@
 
 use super::earlier::parts;
 use super::{Effect, Outbox, Play, Problem, State, address};
-use crate::backend::Handle;
+use crate::envs::registry::Handle;
 use crate::record::{Link, Record, Timeline, View, env_of_link, outside};
 
 impl State {

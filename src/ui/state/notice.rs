@@ -1,5 +1,5 @@
-use crate::backend::Handle;
 use crate::engine::Error;
+use crate::envs::registry::Handle;
 use crate::record::Timeline;
 
 /// The card that floats over the page.

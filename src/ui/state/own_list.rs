@@ -2,8 +2,8 @@
 //! out of sight until someone asks.
 
 use super::{Outbox, State};
-use crate::backend::Handle;
-use crate::json::{Field, Options, Shared};
+use crate::engine::json::{Field, Options, Shared};
+use crate::envs::registry::Handle;
 use crate::record::{Record, Replaced};
 
 #[derive(Clone)]

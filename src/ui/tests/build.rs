@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::page::{Page, host};
-use crate::python::EXAMPLES;
+use crate::files::python::EXAMPLES;
 use crate::record::View;
 use crate::ui::state::full::server::CheckMessage;
 use crate::ui::state::full::{BuildMessage, CodeMessage, CompareMessage, FullEffect, Stored, Subject};

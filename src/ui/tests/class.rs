@@ -1,7 +1,7 @@
 //! Grading a class. A stand-in policy's code is the name of a built-in policy, or of one action.
 
 use super::page::Page;
-use crate::eval::PolicyReport;
+use crate::lab::eval::PolicyReport;
 use crate::record::View;
 use crate::ui::state::Message;
 use crate::ui::state::full::{BuildMessage, Class, ClassMessage, CompareMessage};

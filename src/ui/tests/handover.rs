@@ -17,7 +17,7 @@ fn taken_over(page: &mut Page) -> (State, Vec<Effect>) {
     let Some(Effect::HandOver(handover)) = page.send(Message::FullBuildLoaded(Ok(()))).unhandled.pop() else {
         panic!("the small build did not hand over");
     };
-    let handover = serde_json::from_value(crate::json::to_json(&handover)).unwrap();
+    let handover = serde_json::from_value(crate::engine::json::to_json(&handover)).unwrap();
     State::take_over(
         Host { stored: page.storage.clone(), episodes: page.episodes.clone(), ..host(false) },
         page.state.modes.clone(),

@@ -1,7 +1,7 @@
 use super::page::Page;
-use crate::backend::layout::Brush;
-use crate::learn::Snapshot;
-use crate::learn::Working;
+use crate::envs::registry::layout::Brush;
+use crate::lab::learn::Snapshot;
+use crate::lab::learn::Working;
 use crate::record::View;
 use crate::ui::state::Message;
 use crate::ui::state::full::{CompareMessage, DraftMessage, LearnMessage};

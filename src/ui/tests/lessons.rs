@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::page::{Page, host};
-use crate::lesson::facts::{FACTS, TABS};
+use crate::lab::lesson::facts::{FACTS, TABS};
 use crate::record::View;
 use crate::ui::state::full::{CompareMessage, DraftMessage, LEARNING_SPEEDS, LearnMessage, LessonMessage, Subject};
 use crate::ui::state::{Form, Message, Modes, PlayMessage, PlayerChoice, Tab};

@@ -6,12 +6,12 @@ use std::fs;
 
 use super::stand_ins::{StandInCode, StandIns};
 
-use crate::json::Progress;
-use crate::learn::Training;
-use crate::lesson::read_index;
-use crate::llm::ModelPlayer;
-use crate::player::{Code, Fault, Scoring, take_turn};
-use crate::remote::testing::{StandIn, at_once};
+use crate::backend::remote::testing::{StandIn, at_once};
+use crate::engine::json::Progress;
+use crate::lab::learn::Training;
+use crate::lab::lesson::read_index;
+use crate::lab::llm::ModelPlayer;
+use crate::lab::player::{Code, Fault, Scoring, take_turn};
 use crate::ui::state::full::llm::{Entered, FormMessage, ModelPlayMessage};
 use crate::ui::state::full::{
     CodeMessage, CompareMessage, EditMessage, FullEffect, FullMessage, LearnMessage, LessonMessage, ReadFile, Run,

@@ -28,7 +28,7 @@ fn a_refused_action_keeps_the_episode_and_the_typed_text() {
     let mut page = Page::open("#/word_game?seed=1&actions=e");
     page.send(PlayMessage::Edit(Form::Action, "guess".into(), "th".into())).send(PlayMessage::SubmitAction);
     assert!(page.notice().starts_with("The action was refused: a guess must be exactly one letter"));
-    let guess = crate::json::fields(&page.play().timeline.env().schemas().action).next().unwrap();
+    let guess = crate::engine::json::fields(&page.play().timeline.env().schemas().action).next().unwrap();
     assert_eq!((page.progress().step_count, page.play().action_text(guess).as_str()), (1, "th"));
     assert_eq!(page.act("t").notice(), "");
 }

@@ -1,5 +1,5 @@
 use super::page::Page;
-use crate::llm::Tokens;
+use crate::lab::llm::Tokens;
 use crate::record::View;
 use crate::ui::state::full::{CompareMessage, Run};
 use crate::ui::state::{Message, PlayMessage, PlayerChoice};

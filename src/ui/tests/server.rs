@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::page::{PAGE_URL, Page, host};
+use crate::backend::remote::testing::StandIn;
 use crate::record::View;
-use crate::remote::testing::StandIn;
 use crate::ui::state::full::server::CheckMessage;
 use crate::ui::state::full::server::shape::{Shape, shape_of};
 use crate::ui::state::full::{CompareMessage, ServerMessage};
@@ -201,7 +201,7 @@ fn reset_options_that_were_typed_before_model_was_ticked_are_played() {
     page.send(Message::Switch(View::Compare)).send(ServerMessage::TypeOptions(r#"{"max_steps": 3}"#.into()));
     page.send(CompareMessage::ToggleModel).name_model(r#"{"action": "UP"}"#).send(CompareMessage::Run);
     assert_eq!(page.run().report.policies[0].mean_return, -0.3);
-    assert_eq!(crate::eval::conditions(&page.run().plan.setup), "seed 0, max_steps 3");
+    assert_eq!(crate::lab::eval::conditions(&page.run().plan.setup), "seed 0, max_steps 3");
 }
 
 #[test]

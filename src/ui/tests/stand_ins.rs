@@ -9,16 +9,17 @@ use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use serde_json::{Value, json};
 
-use crate::backend::{Address, Session};
+use crate::backend::Session;
+use crate::backend::openenv::InProcess;
+use crate::backend::remote::testing::{StandIn, at_once};
+use crate::backend::remote::{Network, Socket};
 use crate::engine::Error;
+use crate::engine::json::{Options, members};
 use crate::envs::built_in;
-use crate::json::{Options, members};
-use crate::llm::Transport;
-use crate::llm::testing::StandInModel;
-use crate::openenv::InProcess;
-use crate::player::{Code, Failure, Fault, Move, Player};
-use crate::remote::testing::{StandIn, at_once};
-use crate::remote::{Network, Socket};
+use crate::envs::registry::Address;
+use crate::lab::llm::Transport;
+use crate::lab::llm::testing::StandInModel;
+use crate::lab::player::{Code, Failure, Fault, Move, Player};
 use crate::testing::find;
 use crate::ui::work::{Answer, Outside, Sandbox};
 

@@ -3,9 +3,9 @@
 use yew::prelude::*;
 
 use super::widgets::{Button, Choice, block, group, icons, label, menu, on_input};
-use crate::backend::Handle;
+use crate::engine::json::{Field, Options, plain_text};
 use crate::engine::with_commas;
-use crate::json::{Field, Options, plain_text};
+use crate::envs::registry::Handle;
 use crate::ui::state::own_list::is_secret;
 use crate::ui::state::{OwnList, Preset};
 

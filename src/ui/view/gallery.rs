@@ -5,9 +5,9 @@ use yew::prelude::*;
 use super::Dispatch;
 use super::stage::{draw, outcome_class};
 use super::widgets::{Button, block, form, group, icon, icons, label, on_input};
-use crate::backend::Handle;
 use crate::engine::Ending;
 use crate::envs::built_in;
+use crate::envs::registry::Handle;
 use crate::ui::state::{Gallery, Message, State};
 
 pub fn view(gallery: &Gallery, state: &State, dispatch: &Dispatch) -> Html {

@@ -5,11 +5,11 @@ use yew::prelude::*;
 
 use super::Dispatch;
 use super::widgets::{Button, block, group, icons, nearest_attribute, on_click_within, score_strip};
+use crate::engine::json::Policy;
+use crate::engine::view::{ACTION_ATTRIBUTE, DIAL_ATTRIBUTE, Drawing, KEY_ATTRIBUTE, Request};
 use crate::engine::{Ending, Metric};
-use crate::json::Policy;
 use crate::record::Timeline;
 use crate::ui::state::{Play, PlayMessage, SPEEDS, spelled_length};
-use crate::view::{ACTION_ATTRIBUTE, DIAL_ATTRIBUTE, Drawing, KEY_ATTRIBUTE, Request};
 
 pub const BOARD_ID: &str = "board";
 

@@ -5,8 +5,8 @@ use yew::prelude::*;
 use super::Dispatch;
 use super::memo::memo;
 use super::widgets::{Button, Choice, block, form, group, icons, label, menu, on_input};
-use crate::backend::Handle;
 use crate::engine::Agent;
+use crate::envs::registry::Handle;
 use crate::ui::state::{Form, Play, PlayMessage, PlayerChoice, SPEEDS};
 
 /// `has_rollouts` is whether a file of this environment's rollouts is open.

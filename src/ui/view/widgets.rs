@@ -4,7 +4,7 @@ use web_sys::{Element, HtmlInputElement, HtmlSelectElement};
 use yew::prelude::*;
 use yew::virtual_dom::VTag;
 
-pub use crate::view::elements::{block, group};
+pub use crate::engine::view::elements::{block, group};
 
 /// Outlines on a 24 by 24 grid.
 pub mod icons {

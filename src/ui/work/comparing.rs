@@ -10,14 +10,15 @@ use futures_util::future::LocalBoxFuture;
 use super::python::PythonEnvironment;
 use super::{Outside, REPORT_EVERY_MS};
 use crate::backend::Backend;
+use crate::backend::remote::{Connection, USUAL_SESSIONS, Usage};
 use crate::engine::Error;
-use crate::eval::{CODE_NAME, Entrant, Evaluation, Model, Report, Rollout, Runner, Seat, Tally, name_of_model};
-use crate::json::Policy;
-use crate::llm::{Client, Request, Response, RolloutResult, Settings, Tokens, Transport};
-use crate::player::{Failure, Scoring};
-use crate::python::is_python;
-use crate::record::{MAX_RECORD_BYTES, Record};
-use crate::remote::{Connection, USUAL_SESSIONS, Usage};
+use crate::engine::json::Policy;
+use crate::files::documents::MAX_RECORD_BYTES;
+use crate::files::python::is_python;
+use crate::lab::eval::{CODE_NAME, Entrant, Evaluation, Model, Report, Rollout, Runner, Seat, Tally, name_of_model};
+use crate::lab::llm::{Client, Request, Response, RolloutResult, Settings, Tokens, Transport};
+use crate::lab::player::{Failure, Scoring};
+use crate::record::Record;
 
 /// How many of a model's rollouts are under way at once.
 const AT_A_TIME: usize = 4;

@@ -7,10 +7,11 @@ use serde_json::Value;
 
 use super::{Clock, Goal, Pace, REPORT_EVERY_MS, Reply};
 use crate::engine::Error;
-use crate::eval::{Entrant, Evaluation, Rollout, Runner, Tally};
-use crate::json::{Policy, Shared};
-use crate::player::Code;
-use crate::record::{Link, MAX_RECORD_BYTES, MAX_RECORDS_IN_PAGE, View};
+use crate::engine::json::{Policy, Shared};
+use crate::files::documents::MAX_RECORD_BYTES;
+use crate::lab::eval::{Entrant, Evaluation, Rollout, Runner, Tally};
+use crate::lab::player::Code;
+use crate::record::{Link, MAX_RECORDS_IN_PAGE, View};
 use crate::ui::state::address;
 use crate::ui::state::full::Setup;
 

@@ -9,16 +9,17 @@ use futures_util::future::{Either, select};
 use super::Outside;
 use super::python::PythonEnvironment;
 use super::server::out_of_time;
-use crate::backend::{Backend, Handle};
-use crate::check::{self, Budget};
+use crate::backend::Backend;
+use crate::engine::json::Options;
 use crate::engine::{Error, counted};
-use crate::eval::{Counts, Entrant, Evaluation, PolicyReport, Rollout, Runner, Tally};
-use crate::json::Options;
-use crate::player::{Code, Fault};
-use crate::python::Project;
+use crate::envs::registry::Handle;
+use crate::files::python::Project;
+use crate::lab::check::{self, Budget};
+use crate::lab::eval::{Counts, Entrant, Evaluation, PolicyReport, Rollout, Runner, Tally};
+use crate::lab::player::{Code, Fault};
 use crate::record::Record;
 
-use crate::remote::{Connection, USUAL_SESSIONS, Usage};
+use crate::backend::remote::{Connection, USUAL_SESSIONS, Usage};
 
 pub const SECONDS_FOR_100_EPISODES: u64 = 60;
 const MOST_POLICIES_IN_A_FILE: usize = 10;

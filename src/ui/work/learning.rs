@@ -1,6 +1,6 @@
 use super::{Clock, LearningJob, Pace, Reply};
 use crate::engine::Error;
-use crate::learn::{Snapshot, Training};
+use crate::lab::learn::{Snapshot, Training};
 use crate::record::Link;
 
 /// The longest that a learner works before it shows where it is and looks at the sliders again.

@@ -20,8 +20,8 @@ pub use python::{Output, prepare};
 pub use sandbox::{Answer, Outside, Sandbox};
 pub use server::{ServerJob, on_server};
 
-use crate::eval::Report;
-use crate::learn::{Memory, Settings, Snapshot};
+use crate::lab::eval::Report;
+use crate::lab::learn::{Memory, Settings, Snapshot};
 
 /// How often a run shows its figures so far.
 const REPORT_EVERY_MS: f64 = 100.0;

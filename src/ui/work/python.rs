@@ -13,10 +13,10 @@ use serde_json::{Value, json};
 use super::{Answer, Sandbox};
 use crate::backend::Pending;
 use crate::engine::{Error, ErrorKind};
-use crate::player::Fault;
-use crate::python::{Project, pack, parts_imported_by};
+use crate::files::python::{Project, pack, parts_imported_by};
+use crate::lab::player::Fault;
 
-use crate::remote::{Connection, MAX_MESSAGE_BYTES, Network, Socket, too_large};
+use crate::backend::remote::{Connection, MAX_MESSAGE_BYTES, Network, Socket, too_large};
 
 pub const MOST_OUTPUT_LINES: usize = 200;
 

@@ -9,14 +9,14 @@ use serde_json::{Value, json};
 
 use super::prepare;
 use super::python::PythonEnvironment;
-use crate::backend::briefing::USUAL_STEP_LIMIT;
+use crate::backend::remote::{Network, task_of};
 use crate::backend::{LocalSession, Start};
+use crate::engine::json::{AnyEpisode, LEGAL_LISTS, Observed, StepResult, WIN_FLAGS, read_reward};
 use crate::engine::{Error, Stream};
-use crate::eval::{Evaluation, Tally};
-use crate::json::{AnyEpisode, LEGAL_LISTS, Observed, StepResult, WIN_FLAGS, read_reward};
-use crate::player::{Failure, Fault, Outcome, Scored, Wasted};
+use crate::envs::registry::briefing::USUAL_STEP_LIMIT;
+use crate::lab::eval::{Evaluation, Tally};
+use crate::lab::player::{Failure, Fault, Outcome, Scored, Wasted};
 use crate::record::Record;
-use crate::remote::{Network, task_of};
 
 /// A batch of episodes grows until it takes about this long.
 const BATCH_SECONDS: f64 = 0.1;

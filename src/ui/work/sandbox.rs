@@ -6,10 +6,10 @@ use futures_util::future::LocalBoxFuture;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::backend::Address;
-use crate::llm::Transport;
-use crate::player::{Code, Fault};
-use crate::remote::Network;
+use crate::backend::remote::Network;
+use crate::envs::registry::Address;
+use crate::lab::llm::Transport;
+use crate::lab::player::{Code, Fault};
 
 /// All that a job reaches outside the page's state. The tests hand in stand-ins.
 pub trait Outside {

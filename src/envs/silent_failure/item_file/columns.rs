@@ -2,10 +2,10 @@
 
 use super::known;
 use super::table::Table;
-use crate::backend::list::Unread;
 use crate::engine::{Error, listed, quoted};
+use crate::envs::registry::list::Unread;
 use crate::envs::silent_failure::items::Label;
-use crate::rows::{Pick, Question};
+use crate::files::rows::{Pick, Question};
 
 pub const FIELDS: [&str; 7] = ["id", "domain", "difficulty", "label", "question", "ai_response", "explanation"];
 pub const REQUIRED: [&str; 3] = ["label", "question", "ai_response"];

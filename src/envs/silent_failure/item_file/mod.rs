@@ -12,10 +12,10 @@ use columns::{Columns, FIELDS, REQUIRED};
 use table::Table;
 
 use super::items::{Label, MAX_ITEMS};
-use crate::backend::list::{List, ListOption, Unread};
+use crate::engine::json::{Object, plain_text};
 use crate::engine::{Chance, Error, Stream, counted, listed, quoted, with_commas};
-use crate::json::{Object, plain_text};
-use crate::rows::{Pick, Row, plain_name, tidied};
+use crate::envs::registry::list::{List, ListOption, Unread};
+use crate::files::rows::{Pick, Row, plain_name, tidied};
 
 pub const ITEM_LIST: ListOption = ListOption {
     help: "Paste or open CSV, Excel, JSON or JSON Lines with a label, a question and an answer for each item, or HaluEval's rows.",

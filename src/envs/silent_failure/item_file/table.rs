@@ -6,7 +6,7 @@ use super::columns::{REQUIRED, is_heading};
 use super::known;
 use crate::engine::{Error, excerpt, quoted};
 use crate::envs::silent_failure::items::Label;
-use crate::rows::{
+use crate::files::rows::{
     Column, DELIMITERS, JsonTable, MOST_ROWS_ABOVE, Pick, Row, delimited_rows, json_documents, likely_delimiter,
     plain_name,
 };

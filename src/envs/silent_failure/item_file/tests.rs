@@ -60,7 +60,8 @@ fn anything_ambiguous_is_refused_with_its_row_and_column() {
 
 #[test]
 fn a_workbook_reads_as_its_first_sheet_and_says_what_it_skipped() {
-    let decoded = crate::workbook::list_text(include_bytes!("../../../../tests/fixtures/lists/items.xlsx")).unwrap();
+    let decoded =
+        crate::files::workbook::list_text(include_bytes!("../../../../tests/fixtures/lists/items.xlsx")).unwrap();
     let list = items(&decoded.text, &[]).unwrap();
     let expected = json!([
         {"label": "correct", "question": "Six, times seven?", "ai_response": "42"},

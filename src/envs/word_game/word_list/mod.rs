@@ -11,10 +11,10 @@ use serde_json::Value;
 use shapes::Listing;
 
 use super::lexicon::{MAX_WORDS, checked_spelling};
-use crate::backend::list::{List, ListOption, Unread};
+use crate::engine::json::plain_text;
 use crate::engine::{Error, counted, quoted, with_commas};
-use crate::json::plain_text;
-use crate::rows::{Column, MOST_ROWS_ABOVE, Pick, Question, Row, plain_name, tidied};
+use crate::envs::registry::list::{List, ListOption, Unread};
+use crate::files::rows::{Column, MOST_ROWS_ABOVE, Pick, Question, Row, plain_name, tidied};
 
 pub const WORD_LIST: ListOption = ListOption {
     help: "Type or paste it, one word to a line. Or open a text, CSV, Excel or JSON file, or a dictionary.",

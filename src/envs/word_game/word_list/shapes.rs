@@ -4,9 +4,9 @@
 use serde_json::Value;
 
 use super::{HEADINGS, has_letters};
+use crate::engine::json::{Object, plain_text};
 use crate::engine::{Error, quoted};
-use crate::json::{Object, plain_text};
-use crate::rows::{JsonTable, Row, delimited_rows, json_documents, likely_delimiter, plain_name};
+use crate::files::rows::{JsonTable, Row, delimited_rows, json_documents, likely_delimiter, plain_name};
 
 const SEPARATORS: [char; 7] = [',', ';', '\t', '|', '，', '、', '،'];
 /// What people type between a word and its meaning, if most lines have it.

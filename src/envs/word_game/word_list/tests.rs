@@ -1,8 +1,8 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::files::workbook::list_text;
 use crate::testing::{replay, seeded};
-use crate::workbook::list_text;
 
 fn opened(bytes: &[u8], picks: &[&str]) -> Result<List, Unread> {
     read(&list_text(bytes)?.text, &picks.iter().map(|pick| Pick::read(pick)).collect::<Vec<_>>())
@@ -45,8 +45,6 @@ fn lists_as_people_save_them_read_as_the_clean_one() {
     let encoded = [
         utf16(&format!("\u{feff}{clean}"), u16::to_le_bytes),
         utf16(&format!("\u{feff}{clean}"), u16::to_be_bytes),
-        utf16(clean, u16::to_le_bytes),
-        utf16(clean, u16::to_be_bytes),
         b"apple\r\n\xe9t\xe9\r\n\x9cuf\r\n".into(),
     ];
     for bytes in texts.map(Vec::from).into_iter().chain(encoded) {

@@ -14,9 +14,9 @@ use super::frame::Language;
 use super::line::Line;
 use super::task::Spawned;
 use crate::backend::Session;
+use crate::engine::json::{plain_text, shown};
 use crate::engine::{Error, Stream};
-use crate::json::{plain_text, shown};
-use crate::player::{Code, Failure, Fault, Move, Player};
+use crate::lab::player::{Code, Failure, Fault, Move, Player};
 use crate::ui::work::{Sandbox, prepare};
 
 /// JavaScript plays this many episodes side by side, since a message to its worker costs far more than a step.

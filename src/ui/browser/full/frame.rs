@@ -7,7 +7,7 @@ use web_sys::js_sys::eval;
 use web_sys::{Element, MessageChannel, MessageEvent, MessagePort};
 use yew::Callback;
 
-use crate::python::is_python;
+use crate::files::python::is_python;
 
 const SCRIPT: &str = include_str!("../../../../static/sandbox.js");
 const JAVASCRIPT_WORKER: &str = include_str!("../../../../static/policy-worker.js");

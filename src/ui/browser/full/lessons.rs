@@ -1,8 +1,8 @@
 use futures_util::future::join_all;
 
 use crate::engine::Error;
-use crate::lesson::{check_id, read_index};
-use crate::text::decode;
+use crate::files::text::decode;
+use crate::lab::lesson::{check_id, read_index};
 use crate::ui::browser::fetch::bytes;
 use crate::ui::state::full::LessonMessage;
 

@@ -15,8 +15,8 @@ use web_sys::{MessageEvent, MessagePort};
 
 use super::frame::{Frame, Language};
 use super::task::{Spawned, within};
-use crate::player::Fault;
-use crate::remote::MAX_MESSAGE_BYTES;
+use crate::backend::remote::MAX_MESSAGE_BYTES;
+use crate::lab::player::Fault;
 use crate::ui::work::{Answer, Sandbox};
 
 const JAVASCRIPT_SECONDS: f64 = 3.0;

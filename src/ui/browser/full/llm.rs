@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::transport::Fetch;
 use crate::backend::{LocalSession, Session};
 
-use crate::llm::{Client, Dialogue, ModelPlayer};
-use crate::player::{Scoring, take_turn};
+use crate::lab::llm::{Client, Dialogue, ModelPlayer};
+use crate::lab::player::{Scoring, take_turn};
 use crate::ui::state::Message;
 use crate::ui::state::full::llm::{FormMessage, ModelPlayMessage};
 use crate::ui::view::Dispatch;

@@ -35,7 +35,7 @@ pub use worker::serve_jobs;
 use super::{fetch, files, services};
 use crate::backend::Session;
 use crate::engine::Error;
-use crate::player::{Fault, Scoring, take_turn};
+use crate::lab::player::{Fault, Scoring, take_turn};
 use crate::ui::state::full::server::WatchMessage;
 use crate::ui::state::full::{
     CodeAnswer, CompareMessage, EditMessage, FullEffect, FullMessage, LearnMessage, LessonMessage, ReadFile, Task,

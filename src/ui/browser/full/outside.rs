@@ -9,9 +9,9 @@ use super::frame::Language;
 use super::line::{KeptPython, Line};
 use super::socket::Web;
 use super::transport::Fetch;
-use crate::backend::Address;
-use crate::llm::Transport;
-use crate::remote::Network;
+use crate::backend::remote::Network;
+use crate::envs::registry::Address;
+use crate::lab::llm::Transport;
 use crate::ui::work::{Outside, Sandbox};
 
 #[derive(Default)]

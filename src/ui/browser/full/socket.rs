@@ -12,10 +12,12 @@ use web_sys::js_sys::Date;
 use web_sys::{MessageEvent, ReferrerPolicy, RequestCredentials, RequestInit, RequestRedirect, Response, WebSocket};
 
 use super::task::within;
-use crate::backend::Address;
 use crate::backend::Pending;
+use crate::backend::remote::{
+    CONNECT_SECONDS, MAX_MESSAGE_BYTES, Network, REPLY_SECONDS, Socket, closed, silent, too_large,
+};
 use crate::engine::{Error, ErrorKind};
-use crate::remote::{CONNECT_SECONDS, MAX_MESSAGE_BYTES, Network, REPLY_SECONDS, Socket, closed, silent, too_large};
+use crate::envs::registry::Address;
 
 const LEAVING_SECONDS: f64 = 2.0;
 

@@ -12,8 +12,8 @@ use web_sys::{
 };
 use yew::Callback;
 
-use crate::llm::{MAX_REPLY_BYTES, Request, Response, Transport};
-use crate::player::{Cause, Failure};
+use crate::lab::llm::{MAX_REPLY_BYTES, Request, Response, Transport};
+use crate::lab::player::{Cause, Failure};
 
 #[derive(Default)]
 pub struct Fetch {

@@ -6,10 +6,10 @@ use super::{CodeMessage, FullEffect, Subject, Task};
 
 use crate::engine::{Error, counted};
 
-use crate::player::Fault;
-use crate::python::{EXAMPLES, Project};
+use crate::backend::remote::difference;
+use crate::files::python::{EXAMPLES, Project};
+use crate::lab::player::Fault;
 use crate::record::{Link, Record, View};
-use crate::remote::difference;
 use crate::ui::state::{Message, Outbox, PlayMessage, PlayerChoice, State};
 use crate::ui::work::{Output, ServerJob};
 

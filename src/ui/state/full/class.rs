@@ -3,9 +3,9 @@
 
 use super::{FullEffect, ServerMessage, Task};
 use crate::engine::{Error, counted};
-use crate::eval::{Evaluation, PolicyReport, as_text, csv_of_rows};
-use crate::player::Scoring;
-use crate::python::HandIn;
+use crate::files::python::HandIn;
+use crate::lab::eval::{Evaluation, PolicyReport, as_text, csv_of_rows};
+use crate::lab::player::Scoring;
 use crate::record::{Link, Record, View};
 use crate::ui::state::{Outbox, State};
 use crate::ui::work::{Grade, Grading, Marks, ServerJob, Whereabouts};

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{Editor, FullEffect, Question, Subject, Task};
-use crate::player::Fault;
+use crate::lab::player::Fault;
 use crate::ui::state::{Outbox, Play, PlayMessage};
 
 /// The action, and what the code printed.

@@ -1,8 +1,8 @@
 //! The world as it is being edited, with its history. It may be one that cannot be played.
 
-use crate::backend::layout::{Brush, Layout, Place};
 use crate::engine::Error;
-use crate::json::{Field, Options, Shared, plain_text};
+use crate::engine::json::{Field, Options, Shared, plain_text};
+use crate::envs::registry::layout::{Brush, Layout, Place};
 use crate::record::Record;
 use crate::ui::state::address::long_list;
 use crate::ui::state::{OwnList, Preset};

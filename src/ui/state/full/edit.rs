@@ -3,7 +3,7 @@
 use super::workspace::unknown_parameter;
 use super::{Draft, ListEditor, ListMessage, Task, Trainer};
 use crate::engine::Error;
-use crate::learn::{Algorithm, SETTINGS, Setting, Settings};
+use crate::lab::learn::{Algorithm, SETTINGS, Setting, Settings};
 use crate::record::{Link, View};
 use crate::ui::state::Outbox;
 use crate::ui::work::Reply;

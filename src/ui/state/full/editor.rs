@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::LazyLock;
 
 use super::{FullEffect, Stored};
-use crate::backend::Handle;
-use crate::python::{EXAMPLES, Project, is_python};
+use crate::envs::registry::Handle;
+use crate::files::python::{EXAMPLES, Project, is_python};
 use crate::ui::state::Outbox;
 
 /// The text that was written last, which a new tab starts from.
@@ -213,7 +213,7 @@ fn example(subject: &Subject, number: u64) -> &str {
     match (subject, number) {
         (Subject::Project, _) => &PROJECT,
         (Subject::Policy(env), PYTHON_EXAMPLE) => {
-            env.example_python.as_deref().unwrap_or(include_str!("../../../backend/policy.py"))
+            env.example_python.as_deref().unwrap_or(include_str!("../../../envs/registry/policy.py"))
         }
         (Subject::Policy(env), _) => env.example_code.as_deref().unwrap_or_default(),
     }

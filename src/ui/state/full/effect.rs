@@ -1,7 +1,7 @@
 use std::rc::Rc;
 
 use crate::backend::{LocalSession, Session};
-use crate::llm::{Client, Dialogue};
+use crate::lab::llm::{Client, Dialogue};
 use crate::ui::state::{Effect, Position};
 use crate::ui::work::{Job, ServerJob};
 

@@ -4,12 +4,12 @@ use serde_json::{Value, json};
 
 use super::server::ServerState;
 use super::{Learn, TacticLearn, Workspace};
-use crate::check::Verdict;
 use crate::engine::Ending;
-use crate::eval::{PolicyReport, Report};
-use crate::json::{Object, Shared, fields, members};
-use crate::learn::{Algorithm, Halt};
-use crate::lesson::facts::name_of;
+use crate::engine::json::{Object, Shared, fields, members};
+use crate::lab::check::Verdict;
+use crate::lab::eval::{PolicyReport, Report};
+use crate::lab::learn::{Algorithm, Halt};
+use crate::lab::lesson::facts::name_of;
 use crate::record::View;
 use crate::ui::state::address::long_list;
 use crate::ui::state::{Play, State};

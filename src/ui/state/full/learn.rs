@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Draft, Task, Trainer};
 use crate::engine::Error;
-use crate::learn::{Algorithm, CurvePoint, SETTINGS, Setting, Settings};
-use crate::record::{AgentFile, Link, Record, View};
+use crate::lab::learn::AgentFile;
+use crate::lab::learn::{Algorithm, CurvePoint, SETTINGS, Setting, Settings};
+use crate::record::{Link, Record, View};
 use crate::ui::state::{Message, Outbox};
 use crate::ui::work::Reply;
 

@@ -3,7 +3,7 @@
 use super::workspace::unknown_parameter;
 use super::{Learn, Trainer};
 use crate::engine::{Error, quoted};
-use crate::learn::{Algorithm, SETTINGS, Settings};
+use crate::lab::learn::{Algorithm, SETTINGS, Settings};
 use crate::record::Link;
 
 impl Learn {

@@ -1,8 +1,8 @@
 //! Moves between a lesson's steps, sets the scene for each, and ticks a task once the student has done it.
 
 use super::{CardHeight, FullEffect, LessonMessage, Offline, Run, Subject, Task, Workspace};
-use crate::backend::Handle;
-use crate::python::Project;
+use crate::envs::registry::Handle;
+use crate::files::python::Project;
 use crate::record::View;
 use crate::ui::state::{Effect, Outbox, State};
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{FullEffect, Stored};
 use crate::engine::Error;
-use crate::lesson::{Lesson, Step};
+use crate::lab::lesson::{Lesson, Step};
 use crate::ui::state::{Modes, Outbox};
 
 const STORED_KIND: &str = "lesson";

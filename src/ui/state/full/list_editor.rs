@@ -3,12 +3,12 @@
 use serde_json::Value;
 
 use super::{Draft, DraftMessage, ListText};
-use crate::backend::list::{List, Unread};
 use crate::engine::Error;
-use crate::json::{Shared, plain_text};
-use crate::rows::{Column, Pick};
-use crate::text::Decoded;
-use crate::workbook::list_text;
+use crate::engine::json::{Shared, plain_text};
+use crate::envs::registry::list::{List, Unread};
+use crate::files::rows::{Column, Pick};
+use crate::files::text::Decoded;
+use crate::files::workbook::list_text;
 
 #[derive(Default)]
 pub struct ListEditor {

@@ -1,7 +1,7 @@
 //! The long lists that the browser keeps, so that an address can name one by its key.
 
 use super::{FullEffect, Stored};
-use crate::json::Shared;
+use crate::engine::json::Shared;
 use crate::ui::state::Outbox;
 use crate::ui::state::address::key_of;
 

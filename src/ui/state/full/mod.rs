@@ -54,7 +54,7 @@ use std::collections::HashMap;
 use super::{Effect, Host, Message, Outbox, PlayerChoice, State, address};
 
 use crate::engine::Error;
-use crate::json::Shared;
+use crate::engine::json::Shared;
 use crate::record::{Link, View};
 
 pub struct Full {

@@ -4,16 +4,16 @@ use std::rc::Rc;
 
 use super::llm::{Rollouts, RolloutsMessage};
 use super::opening_code::is_code;
-use crate::backend::Handle;
 use crate::engine::{Error, excerpt, listed};
 use crate::envs::built_in;
-use crate::llm::MAX_RESULTS_BYTES;
-use crate::record::{
-    AgentFile, FileKind, Link, MAX_RECORD_BYTES, MAX_RECORDS_IN_PAGE, Record, Timeline, View, check_size, read_records,
-};
-use crate::text;
+use crate::envs::registry::Handle;
+use crate::files::documents::{MAX_RECORD_BYTES, check_size};
+use crate::files::text;
+use crate::files::workbook::is_workbook;
+use crate::lab::learn::AgentFile;
+use crate::lab::llm::MAX_RESULTS_BYTES;
+use crate::record::{FileKind, Link, MAX_RECORDS_IN_PAGE, Record, Timeline, View, read_records};
 use crate::ui::state::{Message, Notice, Outbox, Play, PlayerChoice, Problem, State};
-use crate::workbook::is_workbook;
 
 #[derive(Clone)]
 pub struct ReadFile {

@@ -3,8 +3,9 @@
 use super::{CompareMessage, ReadFile, Subject};
 use crate::engine::{Error, excerpt};
 use crate::envs::built_in;
-use crate::python::{File, HandIn, Project, defines_environment, has_ending};
-use crate::record::{MAX_RECORD_BYTES, View, check_size};
+use crate::files::documents::{MAX_RECORD_BYTES, check_size};
+use crate::files::python::{File, HandIn, Project, defines_environment, has_ending};
+use crate::record::View;
 use crate::ui::state::{Message, Outbox, PlayMessage, PlayerChoice, State};
 
 pub fn is_code(file: &ReadFile) -> bool {

@@ -3,7 +3,8 @@
 use super::workspace::unknown_parameter;
 use super::{Draft, LearnMessage};
 use crate::engine::{Error, quoted};
-use crate::learn::{Algorithm, SETTINGS, Setting, Settings, TacticTraining, Tactics};
+use crate::envs::registry::tactics::Tactics;
+use crate::lab::learn::{Algorithm, SETTINGS, Setting, Settings, TacticTraining};
 use crate::record::{Link, Record, View};
 
 pub const LAST_GROUP: usize = 200;

@@ -2,8 +2,8 @@
 
 use super::{FullEffect, Task};
 use crate::engine::Error;
-use crate::json::{AnyEpisode, Options, World};
-use crate::learn::{Algorithm, CurvePoint, Memory, Settings, Snapshot};
+use crate::engine::json::{AnyEpisode, Options, World};
+use crate::lab::learn::{Algorithm, CurvePoint, Memory, Settings, Snapshot};
 use crate::record::{Link, Record, View};
 use crate::ui::state::Outbox;
 use crate::ui::work::{Job, LearningJob, Reply};

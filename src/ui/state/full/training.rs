@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::learn::EarlierRun;
 use super::{Learn, Stored};
-use crate::learn::{CurvePoint, Memory};
+use crate::lab::learn::{CurvePoint, Memory};
 use crate::record::{Link, View};
 
 #[derive(Serialize, Deserialize)]

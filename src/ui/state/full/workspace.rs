@@ -1,8 +1,8 @@
 //! The work on one environment: the world being edited, and the views that work on it.
 
 use super::{Draft, Edit, KeptTraining, Learn, Stored, TacticLearn};
+use crate::engine::json::fields;
 use crate::engine::{Error, listed, quoted};
-use crate::json::fields;
 use crate::record::{Link, Record, View};
 use crate::ui::state::Outbox;
 

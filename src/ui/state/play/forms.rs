@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Play;
 use crate::engine::Error;
-use crate::json::{Field, Options, fields, plain_text, read_seed};
+use crate::engine::json::{Field, Options, fields, plain_text, read_seed};
 use crate::record::{Timeline, number_or_text};
 use crate::ui::state::{Form, Fresh};
 

@@ -10,11 +10,12 @@ use serde_json::Value;
 pub use on_server::Request;
 
 use super::{Form, Fresh, OwnList, PlayMessage, Tab, address};
-use crate::backend::Handle;
+use crate::engine::json::{Field, Options, Policy};
+use crate::engine::view::{BACKSPACE, ENTER};
 use crate::engine::{Agent, Error};
-use crate::json::{Field, Options, Policy};
-use crate::record::{Link, Record, Replaced, Timeline, View, parse_json};
-use crate::view::{BACKSPACE, ENTER};
+use crate::envs::registry::Handle;
+use crate::files::documents::parse_json;
+use crate::record::{Link, Record, Replaced, Timeline, View};
 
 /// A label, and the milliseconds between moves.
 pub const SPEEDS: [(&str, u32); 5] = [("0.5/s", 2000), ("1/s", 1000), ("2/s", 500), ("5/s", 200), ("30/s", 33)];

@@ -3,9 +3,9 @@
 use serde_json::Value;
 
 use super::{Play, PlayerChoice};
-use crate::backend::Handle;
 use crate::engine::Error;
-use crate::json::Options;
+use crate::engine::json::Options;
+use crate::envs::registry::Handle;
 use crate::record::{Record, Timeline};
 use crate::ui::state::{Form, Fresh};
 

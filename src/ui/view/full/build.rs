@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use super::controls::warning;
 use crate::engine::counted;
-use crate::python::{EXAMPLES, Project};
+use crate::files::python::{EXAMPLES, Project};
 use crate::record::Record;
 use crate::ui::browser::{files, services};
 use crate::ui::state::State;

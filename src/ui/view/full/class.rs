@@ -5,7 +5,7 @@ use yew::prelude::*;
 use super::controls::toggle;
 use super::server::finding_card;
 use crate::engine::{decimal, with_commas};
-use crate::eval::Estimate;
+use crate::lab::eval::Estimate;
 use crate::record::{Link, Record, View};
 use crate::ui::browser::files;
 use crate::ui::state::full::{CLASS_EPISODES, Class, ClassMessage, Full, Row};

@@ -5,10 +5,10 @@ use web_sys::js_sys::JSON;
 use yew::prelude::*;
 
 use super::controls::{toggle, warning};
-use crate::backend::Handle;
 use crate::engine::counted;
-use crate::player::Fault;
-use crate::python::is_python;
+use crate::envs::registry::Handle;
+use crate::files::python::is_python;
+use crate::lab::player::Fault;
 use crate::record::python_literal;
 use crate::ui::state::Play;
 use crate::ui::state::full::{CodeMessage, CodePlay, Editor, Subject};

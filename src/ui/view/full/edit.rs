@@ -6,7 +6,7 @@ use super::learn::slider;
 use super::learn::stage::{Stage, world_panel};
 use super::world_form;
 use crate::engine::decimal;
-use crate::learn::Halt;
+use crate::lab::learn::Halt;
 use crate::ui::state::full::{Draft, DraftMessage, Edit, EditMessage};
 use crate::ui::view::widgets::{block, score_strip};
 

@@ -2,8 +2,8 @@ use yew::prelude::*;
 
 use super::loop_diagram;
 use crate::engine::{Error, excerpt};
-use crate::lesson::markup::{Span, spans};
-use crate::lesson::{Diagram, Lesson, Step};
+use crate::lab::lesson::markup::{Span, spans};
+use crate::lab::lesson::{Diagram, Lesson, Step};
 use crate::ui::browser::services;
 use crate::ui::state::Play;
 use crate::ui::state::full::{CardHeight, LessonMessage, Lessons, ListedLesson, Offline};

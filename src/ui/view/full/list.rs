@@ -4,9 +4,9 @@ use yew::prelude::*;
 
 use super::controls::warning;
 use super::world_form;
-use crate::backend::list::{List, ListOption, Unread};
 use crate::engine::{counted, with_commas};
-use crate::rows::Question;
+use crate::envs::registry::list::{List, ListOption, Unread};
+use crate::files::rows::Question;
 use crate::ui::browser::files;
 use crate::ui::state::full::{Draft, DraftMessage, ListEditor, ListMessage};
 use crate::ui::view::field_input::secrets_button;

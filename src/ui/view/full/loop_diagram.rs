@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use crate::engine::excerpt;
-use crate::json::{members, plain_text};
+use crate::engine::json::{members, plain_text};
 use crate::ui::state::Play;
 use crate::ui::view::panel::step_call;
 use crate::ui::view::widgets::{block, group};

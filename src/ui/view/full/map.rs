@@ -4,12 +4,12 @@ use std::fmt::Write;
 
 use yew::prelude::*;
 
-use crate::backend::layout::{Layout, Mapping, Place};
 use crate::engine::decimal;
-use crate::learn::{Algorithm, Memory, Snapshot, Working};
+use crate::engine::view::shapes::{self, HEXAGON, Point, SQUARE};
+use crate::envs::registry::layout::{Layout, Mapping, Place};
+use crate::lab::learn::{Algorithm, Memory, Snapshot, Working};
 use crate::ui::view::memo::memo;
 use crate::ui::view::widgets::{block, group};
-use crate::view::shapes::{self, HEXAGON, Point, SQUARE};
 
 pub const PLACE_ATTRIBUTE: &str = "data-place";
 const SHADES: usize = 16;

@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use super::controls::toggle;
 use super::map::{Map, PLACE_ATTRIBUTE};
-use crate::backend::layout::{Brush, Layout, Place};
+use crate::envs::registry::layout::{Brush, Layout, Place};
 use crate::ui::state::full::{Draft, DraftMessage};
 use crate::ui::view::widgets::{Button, block, group, icons, nearest_attribute};
 

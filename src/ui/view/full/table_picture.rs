@@ -3,9 +3,9 @@
 use yew::prelude::*;
 
 use super::map::{short, value_range};
-use crate::backend::table_picture::{Panel, Square, TablePicture};
 use crate::engine::decimal;
-use crate::learn::Memory;
+use crate::envs::registry::table_picture::{Panel, Square, TablePicture};
+use crate::lab::learn::Memory;
 use crate::ui::view::widgets::block;
 
 /// With more squares, their numbers would be too small to read.

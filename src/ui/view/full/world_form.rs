@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::controls::warning;
-use crate::json::{Field, fields};
+use crate::engine::json::{Field, fields};
 use crate::ui::state::full::{Draft, DraftMessage};
 use crate::ui::view::field_input::{FieldInput, FormOptions};
 use crate::ui::view::widgets::{Button, form, icons, on_input};

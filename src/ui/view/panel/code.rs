@@ -4,7 +4,7 @@ use serde_json::Value;
 use yew::prelude::*;
 
 use super::reveal_button;
-use crate::json::fields;
+use crate::engine::json::fields;
 use crate::record::python_snippet;
 use crate::ui::state::address::long_list;
 use crate::ui::state::{Host, Message, Play, PlayMessage};

@@ -4,7 +4,7 @@ use serde_json::Value;
 use yew::prelude::*;
 
 use super::{CONCEALED, reveal_button};
-use crate::json::{Field, fields};
+use crate::engine::json::{Field, fields};
 use crate::ui::state::Play;
 use crate::ui::view::Dispatch;
 use crate::ui::view::widgets::{block, group};

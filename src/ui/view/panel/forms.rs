@@ -3,8 +3,8 @@
 use yew::prelude::*;
 
 use super::reveal_button;
-use crate::backend::Editor;
-use crate::json::{Field, fields};
+use crate::engine::json::{Field, fields};
+use crate::envs::registry::Editor;
 use crate::record::View;
 use crate::ui::state::{Form, Message, Play, PlayMessage};
 use crate::ui::view::Dispatch;

@@ -7,9 +7,9 @@ use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::{BODY_ID, CONCEALED};
-use crate::backend::Handle;
+use crate::engine::json::Shared;
 use crate::engine::{counted, excerpt};
-use crate::json::Shared;
+use crate::envs::registry::Handle;
 use crate::record::keyword_arguments;
 use crate::ui::browser::services;
 use crate::ui::state::{Play, PlayMessage};

@@ -12,7 +12,7 @@ pub use log::{scroll_to_current_step, step_call};
 
 use super::memo::memo;
 use super::widgets::{Button, block, icons, on_click_within};
-use crate::backend::Handle;
+use crate::envs::registry::Handle;
 use crate::ui::state::{FullBuild, Play, PlayMessage, State, TABS, Tab};
 use crate::ui::view::Dispatch;
 
@@ -80,7 +80,7 @@ fn awaited(full_build: &FullBuild) -> Html {
 }
 
 fn readme(env: &Handle) -> Html {
-    /// Each game's id and its README as HTML, from src/build/readmes.rs. No user's text is in it.
+    /// Each game's id and its README as HTML, from src/native/build/readmes.rs. No user's text is in it.
     const READMES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/readme_html.rs"));
     let html = READMES.iter().find(|(id, _)| *id == env.id()).map_or("", |(_, html)| html);
     block("div", "readme", Html::from_html_unchecked(html.into()))

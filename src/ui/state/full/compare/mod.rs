@@ -15,10 +15,10 @@ pub use setup::{COUNTS, Setup};
 
 use super::llm::{ModelForm, Trouble};
 use super::{Editor, Subject};
-use crate::backend::Handle;
+use crate::engine::json::{Object, Policy, read_seed};
 use crate::engine::{Agent, Error};
-use crate::json::{Object, Policy, read_seed};
-use crate::player::SuccessRule;
+use crate::envs::registry::Handle;
+use crate::lab::player::SuccessRule;
 use crate::record::{Link, Record, View, number_or_text};
 use crate::ui::state::{Message, Outbox};
 use crate::ui::work::{News, Plan, Reply};

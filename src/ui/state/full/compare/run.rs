@@ -5,9 +5,9 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::{Error, with_commas};
-use crate::eval::{PolicyReport, Report};
-use crate::llm::{Client, RolloutResult};
-use crate::player::Fault;
+use crate::lab::eval::{PolicyReport, Report};
+use crate::lab::llm::{Client, RolloutResult};
+use crate::lab::player::Fault;
 use crate::record::{Link, Record};
 use crate::ui::state::full::llm::{Rollouts, RolloutsMessage};
 use crate::ui::state::full::{FullMessage, ServerMessage};

@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::{Compare, CompareMessage, Run};
+use crate::backend::remote::Connection;
 use crate::engine::Error;
-use crate::llm::{Client, Patience, RolloutResult};
+use crate::lab::llm::{Client, Patience, RolloutResult};
 use crate::record::{Link, Record, View};
-use crate::remote::Connection;
 use crate::ui::state::full::llm::{ModelForm, Trouble};
 use crate::ui::state::full::{FullEffect, Task};
 use crate::ui::state::{Message, Outbox, State, address};

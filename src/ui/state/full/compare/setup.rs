@@ -2,10 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use crate::backend::Handle;
+use crate::engine::json::Policy;
 use crate::engine::{Agent, Error, quoted, with_commas};
-use crate::json::Policy;
-use crate::player::{Scoring, SuccessRule};
+use crate::envs::registry::Handle;
+use crate::lab::player::{Scoring, SuccessRule};
 use crate::record::Link;
 use crate::ui::state::full::workspace::unknown_parameter;
 

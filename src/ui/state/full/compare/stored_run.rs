@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Paid, Run, Setup};
+use crate::engine::json::to_json;
 use crate::envs::built_in;
-use crate::json::to_json;
-use crate::llm::{RolloutResult, Settings, read_results};
+use crate::lab::llm::{RolloutResult, Settings, read_results};
 use crate::record::{Link, View, outside};
 use crate::ui::state::Outbox;
 use crate::ui::state::full::FullEffect;

@@ -5,11 +5,11 @@ use std::rc::Rc;
 use serde_json::Number;
 
 use super::trouble::{Trouble, refuse_mixed_content};
-use crate::backend::Handle;
+use crate::engine::json::Object;
 use crate::engine::{Error, counted, excerpt, quoted};
-use crate::json::Object;
-use crate::llm::{Client, Conversation, Endpoint, PRESETS, Patience, Role, Settings, read_sampling};
-use crate::player::Failure;
+use crate::envs::registry::Handle;
+use crate::lab::llm::{Client, Conversation, Endpoint, PRESETS, Patience, Role, Settings, read_sampling};
+use crate::lab::player::Failure;
 use crate::record::Record;
 use crate::ui::state::full::{FullEffect, Task};
 use crate::ui::state::{Host, Outbox};

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::{ModelForm, Trouble};
-use crate::llm::{Client, Dialogue, Patience};
-use crate::player::Failure;
+use crate::lab::llm::{Client, Dialogue, Patience};
+use crate::lab::player::Failure;
 use crate::ui::state::full::{FullEffect, Question};
 use crate::ui::state::{Outbox, Play, PlayMessage, Position};
 

@@ -2,7 +2,7 @@
 
 use crate::engine::{Error, counted};
 use crate::envs::built_in;
-use crate::llm::{RolloutResult, read_results};
+use crate::lab::llm::{RolloutResult, read_results};
 use crate::record::MAX_RECORDS_IN_PAGE;
 use crate::ui::state::full::opening::lines_of;
 

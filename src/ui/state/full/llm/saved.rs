@@ -1,14 +1,15 @@
 //! Results files that are being compared, in the Compare view of their environment.
 
 use super::{Rollouts, RolloutsMessage};
-use crate::backend::Handle;
+use crate::engine::json::Options;
 use crate::engine::{Error, excerpt};
 use crate::envs::built_in;
-use crate::eval::{Comparison, SavedRun};
-use crate::json::Options;
-use crate::llm::{MAX_RESULTS_BYTES, read_results};
-use crate::record::{Link, Record, View, check_size};
-use crate::text;
+use crate::envs::registry::Handle;
+use crate::files::documents::check_size;
+use crate::files::text;
+use crate::lab::eval::{Comparison, SavedRun};
+use crate::lab::llm::{MAX_RESULTS_BYTES, read_results};
+use crate::record::{Link, Record, View};
 use crate::ui::state::full::ReadFile;
 use crate::ui::state::full::opening::lines_of;
 use crate::ui::state::{Outbox, State, address};

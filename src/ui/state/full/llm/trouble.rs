@@ -1,8 +1,8 @@
 //! What to do about a failed request, in a browser.
 
 use crate::engine::Error;
-use crate::llm::{Endpoint, LLAMA_CPP, OLDER_LLAMA_CPP_URL};
-use crate::player::{Cause, Failure};
+use crate::lab::llm::{Endpoint, LLAMA_CPP, OLDER_LLAMA_CPP_URL};
+use crate::lab::player::{Cause, Failure};
 
 #[derive(Clone)]
 pub struct Trouble {

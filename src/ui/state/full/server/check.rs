@@ -1,8 +1,8 @@
 //! Check in the page. It sends generated actions, so it runs only when asked.
 
 use super::ServerMessage;
-use crate::check::Report;
 use crate::engine::Error;
+use crate::lab::check::Report;
 use crate::ui::state::full::{FullEffect, Task};
 use crate::ui::state::{Message, Outbox, State};
 use crate::ui::work::ServerJob;

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
+use crate::engine::json::check::{alternatives, expectation, strings};
+use crate::engine::json::tool::{Effect, Tool};
+use crate::engine::json::{Description, Field, Object, fields, finite_values, plain_text};
 use crate::engine::{Error, quoted};
-use crate::json::check::{alternatives, expectation, strings};
-use crate::json::tool::{Effect, Tool};
-use crate::json::{Description, Field, Object, fields, finite_values, plain_text};
 
 const MOST_FIELDS: usize = 50;
 /// Where only the required fields are known, the form has one more input, for any others.

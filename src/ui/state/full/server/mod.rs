@@ -16,13 +16,14 @@ pub use form::{ActionForm, FormField};
 pub use watch::{Watch, WatchMessage, Watched};
 
 use super::{FullEffect, Stored, Task};
-use crate::backend::Address;
-use crate::backend::{Handle, Session};
+use crate::backend::Session;
+use crate::backend::remote::{Connection, Continued};
+use crate::engine::json::Options;
 use crate::engine::{Error, ErrorKind};
-use crate::json::Options;
+use crate::envs::registry::Address;
+use crate::envs::registry::Handle;
 use crate::record::outside;
 use crate::record::{Link, Record, Timeline, View};
-use crate::remote::{Connection, Continued};
 use crate::ui::state::{Outbox, Play, PlayMessage, Position, State};
 use crate::ui::work::ServerJob;
 

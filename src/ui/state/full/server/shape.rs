@@ -5,7 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
 
 use crate::engine::decimal;
-use crate::json::{encoded_picture, plain_text};
+use crate::engine::json::{encoded_picture, plain_text};
 
 const WIDEST_GRID: usize = 40;
 const MOST_PIXELS: usize = 1_000_000;

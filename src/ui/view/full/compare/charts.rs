@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use crate::engine::{decimal, with_commas};
-use crate::eval::{BATCH, Estimate, PolicyReport, Report, number};
+use crate::lab::eval::{BATCH, Estimate, PolicyReport, Report, number};
 use crate::ui::state::full::CompareMessage;
 use crate::ui::view::full::chart::{Scale, axis, plot};
 use crate::ui::view::widgets::{Button, block, group};

@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use crate::engine::{counted, excerpt, with_commas};
-use crate::eval::conditions;
+use crate::lab::eval::conditions;
 use crate::record::Record;
 use crate::ui::state::full::llm::ModelForm;
 use crate::ui::state::full::{Compare, CompareMessage, Run};

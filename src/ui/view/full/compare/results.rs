@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::charts;
-use crate::eval::{PolicyReport, Report};
+use crate::lab::eval::{PolicyReport, Report};
 use crate::ui::state::full::CompareMessage;
 use crate::ui::view::widgets::{block, group};
 

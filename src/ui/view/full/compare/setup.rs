@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::colour_of;
 use crate::engine::{counted, with_commas};
-use crate::eval::CODE_NAME;
+use crate::lab::eval::CODE_NAME;
 use crate::record::Record;
 use crate::ui::state::PlayerChoice;
 use crate::ui::state::full::{COUNTS, Compare, CompareMessage, Full, Typed};

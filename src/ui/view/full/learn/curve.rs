@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use crate::engine::decimal;
-use crate::learn::{Algorithm, CurvePoint};
+use crate::lab::learn::{Algorithm, CurvePoint};
 use crate::ui::state::full::{Learn, LearnMessage};
 use crate::ui::view::full::chart::{Scale, axis, plot, series_style};
 use crate::ui::view::widgets::{Button, Choice, block, group, label, menu};

@@ -2,12 +2,13 @@
 
 use yew::prelude::*;
 
-use crate::backend::Handle;
+use crate::engine::TabularEnv;
 use crate::engine::decimal;
-use crate::json::AnyEpisode;
-use crate::learn::{GroupUpdate, RolloutSummary, TabularEnv};
+use crate::engine::json::AnyEpisode;
+use crate::engine::view::Request;
+use crate::envs::registry::Handle;
+use crate::lab::learn::{GroupUpdate, RolloutSummary};
 use crate::ui::view::widgets::{block, group};
-use crate::view::Request;
 
 /// What stands above a rollout's board and what stands below it. It is given the rollout's last position.
 pub type Captions<'a> = &'a dyn Fn(&RolloutSummary, &AnyEpisode) -> [Html; 2];

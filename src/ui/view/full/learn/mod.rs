@@ -10,9 +10,9 @@ use yew::prelude::*;
 
 use stage::{Stage, world_panel};
 
+use crate::engine::json::AnyEpisode;
 use crate::engine::{counted, decimal, with_commas};
-use crate::json::AnyEpisode;
-use crate::learn::{Algorithm, RolloutSummary, SETTINGS, Setting, Working};
+use crate::lab::learn::{Algorithm, RolloutSummary, SETTINGS, Setting, Working};
 use crate::record::View;
 use crate::ui::browser::files;
 use crate::ui::state::full::{Draft, DraftMessage, LEARNING_SPEEDS, Learn, LearnMessage};

@@ -2,9 +2,10 @@
 
 use yew::prelude::*;
 
-use crate::backend::layout::{Brush, Layout, Mapping, Place};
+use crate::engine::ILLEGAL;
 use crate::engine::decimal;
-use crate::learn::{Halt, ILLEGAL, Memory, Snapshot, Working};
+use crate::envs::registry::layout::{Brush, Layout, Mapping, Place};
+use crate::lab::learn::{Halt, Memory, Snapshot, Working};
 use crate::ui::state::full::{Draft, DraftMessage, Trainer};
 use crate::ui::view::full::controls::{toggle, warning};
 use crate::ui::view::full::map::{Map, legend};

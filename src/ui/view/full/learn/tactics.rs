@@ -3,9 +3,10 @@
 use yew::prelude::*;
 
 use super::{Slider, group as rollouts, slider};
+use crate::engine::json::AnyEpisode;
 use crate::engine::{decimal, with_commas};
-use crate::json::AnyEpisode;
-use crate::learn::{GroupUpdate, RolloutSummary, Signal};
+use crate::envs::registry::tactics::Signal;
+use crate::lab::learn::{GroupUpdate, RolloutSummary};
 use crate::ui::state::full::{Draft, DraftMessage, LearnMessage, TacticLearn, WEIGHTS};
 use crate::ui::view::full::chart::{Scale, axis, plot, series_style};
 use crate::ui::view::full::world_form;

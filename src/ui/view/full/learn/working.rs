@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::group::{advantage_rule, shifts};
 use crate::engine::{counted, decimal};
-use crate::learn::{Algorithm, GroupUpdate, Halt, PASSES, StepUpdate, SweepUpdate, Working};
+use crate::lab::learn::{Algorithm, GroupUpdate, Halt, PASSES, StepUpdate, SweepUpdate, Working};
 use crate::ui::state::full::Trainer;
 use crate::ui::view::widgets::{block, group};
 

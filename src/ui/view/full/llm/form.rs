@@ -1,6 +1,6 @@
 use yew::prelude::*;
 
-use crate::llm::{PRESETS, usual_system_prompt};
+use crate::lab::llm::{PRESETS, usual_system_prompt};
 use crate::record::Record;
 use crate::ui::state::full::llm::{Entered, FormMessage, ModelForm, Test};
 use crate::ui::view::full::controls::toggle;

@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::transcript;
 use crate::engine::excerpt;
-use crate::llm::Dialogue;
+use crate::lab::llm::Dialogue;
 use crate::ui::state::full::llm::{ModelForm, ModelPlay, ModelPlayMessage};
 use crate::ui::state::{Play, PlayMessage};
 use crate::ui::view::Dispatch;

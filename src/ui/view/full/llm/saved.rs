@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use crate::engine::counted;
-use crate::eval::{Cell, Comparison, Contrast};
+use crate::lab::eval::{Cell, Comparison, Contrast};
 use crate::record::Link;
 use crate::ui::browser::files;
 use crate::ui::state::full::Full;

@@ -2,10 +2,10 @@
 
 use yew::prelude::*;
 
-use crate::backend::Handle;
-use crate::backend::briefing::Mistake;
 use crate::engine::{counted, decimal, with_commas};
-use crate::llm::{Conversation, Exchange, Message, Role};
+use crate::envs::registry::Handle;
+use crate::envs::registry::briefing::Mistake;
+use crate::lab::llm::{Conversation, Exchange, Message, Role};
 use crate::ui::browser::services;
 use crate::ui::view::widgets::{block, group};
 

@@ -3,8 +3,8 @@
 use yew::prelude::*;
 
 use super::connection;
-use crate::check::{Budget, CHECKS, Check, Finding, Report, Verdict};
 use crate::engine::{counted, with_commas};
+use crate::lab::check::{Budget, CHECKS, Check, Finding, Report, Verdict};
 use crate::record::{Link, Record};
 use crate::ui::state::full::server::CheckMessage;
 use crate::ui::state::full::{Full, ServerMessage};

@@ -2,9 +2,9 @@
 
 use yew::prelude::*;
 
-use crate::backend::Handle;
 use crate::engine::counted;
-use crate::json::Options;
+use crate::engine::json::Options;
+use crate::envs::registry::Handle;
 use crate::record::{Link, Record, View};
 use crate::ui::state::full::server::{ServerState, Waiting};
 use crate::ui::state::full::{BuildMessage, Full, ServerMessage};

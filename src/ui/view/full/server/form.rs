@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::stage::buttons_of;
 use crate::engine::excerpt;
-use crate::json::tool::Tool;
+use crate::engine::json::tool::Tool;
 use crate::ui::state::full::ServerMessage;
 use crate::ui::state::full::server::{ActionForm, FormField};
 use crate::ui::state::{Message, Play, State};

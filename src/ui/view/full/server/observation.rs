@@ -3,9 +3,9 @@
 use serde_json::Value;
 use yew::prelude::*;
 
+use crate::backend::remote::leaves;
 use crate::engine::excerpt;
-use crate::json::{LEGAL_LISTS, plain_text};
-use crate::remote::leaves;
+use crate::engine::json::{LEGAL_LISTS, plain_text};
 use crate::ui::state::full::server::shape::{Shape, shape_of};
 use crate::ui::view::widgets::{block, group};
 

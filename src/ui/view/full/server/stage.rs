@@ -4,13 +4,13 @@ use serde_json::Value;
 use yew::prelude::*;
 
 use super::{connection, form, observation};
+use crate::engine::json::plain_text;
+use crate::engine::view::ACTION_ATTRIBUTE;
 use crate::engine::{counted, excerpt};
-use crate::json::plain_text;
 use crate::ui::state::{Play, PlayMessage, State};
 use crate::ui::view::memo::memo;
 use crate::ui::view::widgets::{Button, block, group, icons, on_click_within};
 use crate::ui::view::{BOARD_ID, Dispatch};
-use crate::view::ACTION_ATTRIBUTE;
 
 const MOST_BUTTONS: usize = 300;
 

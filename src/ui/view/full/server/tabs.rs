@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use super::connection::options_field;
 use super::observation::shortened;
-use crate::check::is_secret_name;
+use crate::lab::check::is_secret_name;
 use crate::ui::state::full::ServerMessage;
 use crate::ui::state::{Play, State, Tab};
 use crate::ui::view::Dispatch;

@@ -1,0 +1,57 @@
+//! A registered game behind OpenEnv's messages, with no server between. `check` plays it as it plays any server.
+
+use std::future::ready;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use super::{Fault, Offer, Request, Reset, Session, observation_message};
+use crate::backend::Pending;
+use crate::backend::remote::{Network, Socket};
+use crate::engine::json::Options;
+use crate::envs::registry::Handle;
+
+pub struct InProcess {
+    offer: Arc<Offer>,
+    clock: Box<dyn Fn() -> f64>,
+}
+
+impl InProcess {
+    /// Resets start from `options`, and `clock` gives seconds.
+    pub fn new(env: &Handle, options: Options, clock: Box<dyn Fn() -> f64>) -> Self {
+        Self { offer: Offer::in_process(env, options, || 0), clock }
+    }
+}
+
+impl Network for InProcess {
+    fn connect(&self) -> Pending<'_, Box<dyn Socket>> {
+        Box::pin(ready(Ok(Box::new(Session::new(self.offer.clone())) as _)))
+    }
+
+    fn get<'a>(&'a self, route: &'a str) -> Pending<'a, Value> {
+        Box::pin(ready(Ok(if route == "schema" { self.offer.schema() } else { self.offer.metadata() })))
+    }
+
+    fn wait(&self, _seconds: f64) -> Pending<'_, ()> {
+        Box::pin(ready(Ok(())))
+    }
+
+    fn now(&self) -> f64 {
+        (self.clock)()
+    }
+}
+
+impl Socket for Session {
+    fn ask(&mut self, text: String) -> Pending<'_, String> {
+        let reply = Request::read(text.as_bytes()).and_then(|request| match request {
+            Request::Reset(data) => self.reset(Reset::read(data)?).map(observation_message),
+            Request::Step(action) => self.step(action).map(observation_message),
+            _ => Ok(json!({"type": "state", "data": self.state()})),
+        });
+        Box::pin(ready(Ok(serde_json::to_string(&reply.unwrap_or_else(Fault::socket_message)).unwrap_or_default())))
+    }
+
+    fn leave(self: Box<Self>, _text: String) -> Pending<'static, ()> {
+        Box::pin(ready(Ok(())))
+    }
+}

@@ -1,0 +1,285 @@
+//! All that the check sends goes through here, and counts towards its budget.
+
+use std::cell::Cell;
+use std::future::poll_fn;
+use std::task::Poll;
+
+use serde_json::Value;
+
+use super::Verdict;
+use super::trace::{Shown, Trace, Turn};
+use crate::backend::remote::{Client, Refusal, RefusalKind, Server, silent};
+use crate::engine::Error;
+use crate::engine::json::Options;
+use crate::record::Record;
+
+/// The replies of one part of the check are held in memory, so the part ends after this many bytes of them.
+const MOST_BYTES_IN_A_PART: usize = 20_000_000;
+const STEPS_BETWEEN_NEWS: u32 = 50;
+const LEAST_HANG_SECONDS: f64 = 1.0;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Budget {
+    /// A reset counts as a step.
+    pub steps: u32,
+    pub seconds: f64,
+}
+
+impl Budget {
+    pub const USUAL: Self = Self { steps: 10_000, seconds: 60.0 };
+}
+
+pub enum Stop {
+    /// This part's share of the budget has been used.
+    Spent,
+    ResetFailed(Refusal),
+    Lost(Error),
+}
+
+pub struct Probe<'a> {
+    pub server: &'a Server,
+    options: &'a Options,
+    budget: Budget,
+    started: f64,
+    steps: Cell<u32>,
+    /// The step and the second at which the part under way must end.
+    part_end: Cell<Budget>,
+    /// Once both of these are past, the part has seen enough, and a slow server is not kept longer.
+    part_enough: Cell<Budget>,
+    part_bytes: Cell<usize>,
+    /// The second at which the latest reply came, and the longest wait for one.
+    replied: Cell<(f64, f64)>,
+    on_progress: &'a dyn Fn(f64),
+}
+
+/// `None` if the part could not be finished, and an error only if the server is lost.
+pub fn unless_spent<T>(outcome: Result<T, Stop>) -> Result<Option<T>, Stop> {
+    match outcome {
+        Err(Stop::Spent | Stop::ResetFailed(_)) => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+impl<'a> Probe<'a> {
+    pub fn new(server: &'a Server, options: &'a Options, budget: Budget, on_progress: &'a dyn Fn(f64)) -> Self {
+        let (started, part_end) = (server.network.now(), budget.into());
+        Self {
+            server,
+            options,
+            budget,
+            started,
+            steps: 0.into(),
+            part_end,
+            part_enough: budget.into(),
+            part_bytes: 0.into(),
+            replied: Cell::default(),
+            on_progress,
+        }
+    }
+
+    pub fn steps(&self) -> u32 {
+        self.steps.get()
+    }
+
+    pub fn seconds(&self) -> f64 {
+        self.server.network.now() - self.started
+    }
+
+    pub fn action_schema(&self) -> &'a Value {
+        &self.server.env.schemas().action
+    }
+
+    /// Starts a part, which may use this share of the budget, or what is left of it.
+    pub fn allot(&self, share: f64) {
+        let Budget { steps, seconds } = self.budget;
+        self.part_bytes.set(0);
+        self.part_enough.set(self.budget);
+        self.part_end.set(Budget {
+            steps: steps.min(self.steps().saturating_add((f64::from(steps) * share).ceil() as u32)),
+            seconds: seconds.min(self.seconds() + seconds * share),
+        });
+    }
+
+    /// As [`Probe::allot`], for a part that would go on for as long as it may. Half of its share will do.
+    pub fn allot_loosely(&self, share: f64) {
+        self.allot(share);
+        self.part_enough.set(Budget {
+            steps: self.steps() + self.steps_left() / 2,
+            seconds: self.seconds() + self.budget.seconds * share / 10.0,
+        });
+    }
+
+    /// What it means that the time ran out while a reply was due: the server hangs, unless it is always about this slow.
+    pub fn out_of_time(&self) -> Stop {
+        let (at, longest) = self.replied.get();
+        let silence = self.seconds() - at;
+        if silence > LEAST_HANG_SECONDS.max(3.0 * longest) { Stop::Lost(silent(silence.round())) } else { Stop::Spent }
+    }
+
+    pub fn steps_left(&self) -> u32 {
+        self.part_end.get().steps.saturating_sub(self.steps())
+    }
+
+    fn spend(&self) -> Result<(), Stop> {
+        let enough = self.part_enough.get();
+        if self.steps_left() == 0
+            || (self.steps() > enough.steps && self.seconds() > enough.seconds)
+            || self.seconds() > self.part_end.get().seconds
+            || self.part_bytes.get() > MOST_BYTES_IN_A_PART
+        {
+            return Err(Stop::Spent);
+        }
+        self.steps.update(|steps| steps + 1);
+        if self.steps().is_multiple_of(STEPS_BETWEEN_NEWS) || self.seconds() * 20.0 > f64::from(self.steps()) {
+            (self.on_progress)(
+                (f64::from(self.steps()) / f64::from(self.budget.steps)).max(self.seconds() / self.budget.seconds),
+            );
+        }
+        Ok(())
+    }
+
+    /// Puts a session that has played nothing in the place of `client`'s.
+    pub async fn renew(&self, client: &mut Client) -> Result<(), Stop> {
+        self.spend()?;
+        client.close().await;
+        *client = Client::reopen(&*self.server.network).await.map_err(|refusal| Stop::Lost(refusal.into()))?;
+        Ok(())
+    }
+
+    pub async fn reset(&self, client: &mut Client, seed: u64, has_states: bool) -> Result<Trace, Stop> {
+        make_way().await;
+        if client.is_closed() {
+            self.renew(client).await?;
+        }
+        self.spend()?;
+        let (bytes_before, result) = (client.bytes_received, client.reset(seed, self.options).await);
+        let reset = self.completed(client, result, has_states, bytes_before).await?.map_err(Stop::ResetFailed)?;
+        Ok(Trace { seed, reset: reset.into(), turns: Vec::new(), has_states })
+    }
+
+    /// Returns whether the action was taken as a step. One that the environment never saw is left out of the trace.
+    pub async fn step(&self, client: &mut Client, trace: &mut Trace, action: &Value) -> Result<bool, Stop> {
+        self.spend()?;
+        if client.is_closed() {
+            return Ok(false);
+        }
+        let (bytes_before, result) = (client.bytes_received, self.server.step(client, action).await);
+        let result = self.completed(client, result, trace.has_states, bytes_before).await?.map(Into::into);
+        let is_taken = result.is_ok();
+        if result.as_ref().err().is_none_or(|refusal| refusal.kind == RefusalKind::Raised) {
+            trace.turns.push(Turn { action: action.clone(), result });
+        }
+        Ok(is_taken)
+    }
+
+    /// `None` if the server does not give it.
+    pub async fn state(&self, client: &mut Client) -> Result<Option<Value>, Stop> {
+        if client.is_closed() {
+            return Ok(None);
+        }
+        let state = client.state().await;
+        Ok(self.completed(client, state, false, client.bytes_received).await?.ok())
+    }
+
+    /// Plays the seed and the actions of `trace`.
+    pub async fn replay(&self, client: &mut Client, trace: &Trace, has_states: bool) -> Result<Trace, Stop> {
+        let mut again = self.reset(client, trace.seed, has_states).await?;
+        for turn in &trace.turns {
+            self.step(client, &mut again, &turn.action).await?;
+        }
+        Ok(again)
+    }
+
+    pub async fn replay_afresh(&self, client: &mut Client, trace: &Trace) -> Result<Trace, Stop> {
+        self.renew(client).await?;
+        self.replay(client, trace, false).await
+    }
+
+    /// Finds the shortest of `traces` that shows a fault, and drops whatever actions it can do without.
+    pub async fn shortest(
+        &self,
+        client: &mut Client,
+        traces: &[Trace],
+        shows: &dyn Fn(&Trace) -> Option<Shown>,
+    ) -> Result<Verdict, Stop> {
+        let Some((mut best, mut account)) = first_showing(traces, shows) else { return Ok(Verdict::Passed) };
+        shrink(&mut best, async |shorter| {
+            let again = self.replay(client, &shorter, shorter.has_states).await?.until_end();
+            let Some((found, found_account)) = first_showing(&[again], shows) else { return Ok(None) };
+            account = found_account;
+            Ok(Some(found))
+        })
+        .await?;
+        Ok(Verdict::failed(account, self.record(&best), None))
+    }
+
+    pub fn record(&self, trace: &Trace) -> Record {
+        let actions = trace.turns.iter().map(|turn| turn.action.clone()).collect();
+        Record {
+            actions,
+            results: Some(trace.results()),
+            ..Record::new(&self.server.env, trace.seed, self.options.clone())
+        }
+    }
+
+    async fn completed(
+        &self,
+        client: &mut Client,
+        result: Result<Value, Refusal>,
+        adds_state: bool,
+        bytes_before: usize,
+    ) -> Result<Result<Value, Refusal>, Stop> {
+        let result = match result {
+            Ok(result) if adds_state => client.with_state(result).await,
+            other => other,
+        };
+        self.replied.update(|(at, longest)| (self.seconds(), longest.max(self.seconds() - at)));
+        self.part_bytes.update(|bytes| bytes + client.bytes_received - bytes_before);
+        match result {
+            Err(refusal) if refusal.is_loss() || refusal.kind == RefusalKind::Full => Err(Stop::Lost(refusal.into())),
+            other => Ok(other),
+        }
+    }
+}
+
+/// Lets the check's cutoff be looked at, which a game that answers at once would never allow.
+async fn make_way() {
+    let mut has_waited = false;
+    poll_fn(|context| {
+        if std::mem::replace(&mut has_waited, true) {
+            return Poll::Ready(());
+        }
+        context.waker().wake_by_ref();
+        Poll::Pending
+    })
+    .await
+}
+
+/// Drops runs of actions before the last, from long runs to single ones, until the part's budget is used.
+/// `still_shows` plays a shorter trace, and returns as much of it as shows the fault.
+pub async fn shrink(
+    best: &mut Trace,
+    mut still_shows: impl AsyncFnMut(Trace) -> Result<Option<Trace>, Stop>,
+) -> Result<(), Stop> {
+    let (mut width, mut start) = (best.turns.len().saturating_sub(1), 0);
+    while width > 0 {
+        if start + width >= best.turns.len() {
+            (width, start) = (width / 2, 0);
+            continue;
+        }
+        let mut shorter = best.clone();
+        shorter.turns.drain(start..start + width);
+        match unless_spent(still_shows(shorter).await)? {
+            Some(Some(found)) => *best = found,
+            Some(None) => start += width,
+            None => break,
+        }
+    }
+    Ok(())
+}
+
+/// The trace that shows the fault soonest, cut off there.
+pub fn first_showing(traces: &[Trace], shows: &dyn Fn(&Trace) -> Option<Shown>) -> Option<(Trace, String)> {
+    let shown = traces.iter().filter_map(|trace| Some((trace, shows(trace)?)));
+    shown.min_by_key(|(_, (count, _))| *count).map(|(trace, (count, account))| (trace.until(count), account))
+}

@@ -1,0 +1,155 @@
+//! What a check found.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::probe::{Probe, Stop, unless_spent};
+use super::{CHECKS, Check};
+use crate::engine::{Error, counted, decimal};
+use crate::files::documents::json_line;
+use crate::record::Record;
+
+#[derive(Clone, Default)]
+pub struct Report {
+    /// Once it is finished, there is one for each check, in order.
+    pub verdicts: Vec<(Check, Verdict)>,
+    /// Why it could not be finished.
+    pub lost: Option<Error>,
+    steps: u32,
+    seconds: f64,
+}
+
+#[derive(Clone)]
+pub enum Verdict {
+    Passed,
+    Failed(Box<Finding>),
+    /// Why the check could not be made, as a sentence.
+    Skipped(String),
+}
+
+#[derive(Clone)]
+pub struct Finding {
+    /// What happened, as a sentence.
+    pub account: String,
+    /// The shortest episode that was found to show it.
+    pub record: Record,
+    /// The second episode of a fault that takes two.
+    pub other_record: Option<Record>,
+    /// Whether it may be intended, or a better player than the check's might prove it wrong.
+    pub is_warning: bool,
+}
+
+impl Finding {
+    pub fn severity(&self) -> &'static str {
+        if self.is_warning { "warning" } else { "error" }
+    }
+}
+
+impl Verdict {
+    pub(super) fn failed(account: String, record: Record, other_record: Option<Record>) -> Self {
+        Self::Failed(Box::new(Finding { account, record, other_record, is_warning: false }))
+    }
+
+    /// Makes a finding a warning, if `doubt` gives a sentence to add to it.
+    pub(super) fn doubted(mut self, doubt: impl FnOnce(&Finding) -> Option<&'static str>) -> Self {
+        if let Self::Failed(finding) = &mut self
+            && let Some(doubt) = doubt(finding)
+        {
+            (finding.account, finding.is_warning) = (format!("{} {doubt}", finding.account), true);
+        }
+        self
+    }
+
+    pub(super) fn skipped(reason: &str) -> Self {
+        Self::Skipped(reason.into())
+    }
+
+    pub(super) fn spent() -> Self {
+        Self::skipped("The budget ran out before this could be told.")
+    }
+}
+
+impl Report {
+    pub(super) fn set(&mut self, check: Check, verdict: Verdict) {
+        if self.verdicts.iter().all(|(given, _)| *given != check) {
+            self.verdicts.push((check, verdict));
+        }
+    }
+
+    pub(super) fn give(&mut self, check: Check, outcome: Result<Verdict, Stop>) -> Result<(), Stop> {
+        self.set(check, unless_spent(outcome)?.unwrap_or_else(Verdict::spent));
+        Ok(())
+    }
+
+    pub(super) fn finished(mut self, probe: &Probe) -> Self {
+        let rest = if self.lost.is_some() { Verdict::skipped("The check ended first.") } else { Verdict::spent() };
+        CHECKS.iter().for_each(|advice| self.set(advice.check, rest.clone()));
+        self.verdicts.sort_by_key(|(check, _)| *check as usize);
+        Self { steps: probe.steps(), seconds: probe.seconds(), ..self }
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = (Check, &Finding)> {
+        self.verdicts.iter().filter_map(|(check, verdict)| match verdict {
+            Verdict::Failed(finding) => Some((*check, &**finding)),
+            _ => None,
+        })
+    }
+
+    pub fn skipped(&self) -> impl Iterator<Item = (Check, &str)> {
+        self.verdicts.iter().filter_map(|(check, verdict)| match verdict {
+            Verdict::Skipped(reason) => Some((*check, reason.as_str())),
+            _ => None,
+        })
+    }
+
+    pub fn passed(&self) -> impl Iterator<Item = Check> {
+        self.verdicts.iter().filter(|(_, verdict)| matches!(verdict, Verdict::Passed)).map(|(check, _)| *check)
+    }
+
+    pub fn error_count(&self) -> usize {
+        self.findings().filter(|(_, finding)| !finding.is_warning).count()
+    }
+
+    pub fn summary(&self) -> String {
+        let (errors, steps) = (self.error_count(), counted(self.steps as usize, "step"));
+        let [errors, warnings] = [counted(errors, "error"), counted(self.findings().count() - errors, "warning")];
+        let (passed, skipped, seconds) = (self.passed().count(), self.skipped().count(), decimal(self.seconds, 1));
+        format!("{errors}, {warnings}, {passed} passed and {skipped} skipped, after {steps} in {seconds} s.")
+    }
+
+    pub fn to_json(&self, target: &str) -> String {
+        #[derive(Serialize)]
+        struct Written<R> {
+            check: &'static str,
+            severity: &'static str,
+            message: String,
+            record: R,
+            other_record: Option<R>,
+        }
+        #[derive(Serialize)]
+        struct Whole<'a, R> {
+            target: &'a str,
+            findings: Vec<Written<R>>,
+            #[serde(flatten)]
+            rest: Value,
+        }
+        let findings = self.findings().map(|(check, finding)| {
+            let advice = check.advice();
+            Written {
+                check: advice.id,
+                severity: finding.severity(),
+                message: format!("{} {} {}", finding.account, advice.harm, advice.remedy),
+                record: finding.record.to_stored(),
+                other_record: finding.other_record.as_ref().map(Record::to_stored),
+            }
+        });
+        let rest = json!({
+            "skipped": self.skipped().map(|(check, reason)| json!({"check": check.advice().id, "reason": reason})).collect::<Value>(),
+            "passed": self.passed().map(|check| check.advice().id).collect::<Value>(),
+            "lost": self.lost.as_ref().map(Error::to_string),
+            "steps": self.steps,
+            "seconds": self.seconds,
+        });
+        json_line(&Whole { target, findings: findings.collect(), rest })
+    }
+}

@@ -1,0 +1,57 @@
+//! Finds the episodes of an evaluation, and lets policies play them at full speed.
+
+use std::ops::Range;
+
+use super::Tally;
+use crate::backend::{LocalBackend, Start};
+use crate::engine::EPISODES_PER_SEED;
+use crate::engine::json::{AnyEpisode, Policy};
+use crate::envs::registry::AnyEpisodeSet;
+use crate::lab::player::Scored;
+use crate::record::Record;
+
+/// It is fastest when the episodes are asked for in rising order.
+pub struct Starts {
+    /// An episode to restart, if the rules are at hand.
+    episode: Option<AnyEpisode>,
+    set: Option<Box<dyn AnyEpisodeSet>>,
+    first_seed: u64,
+}
+
+impl Starts {
+    pub(super) fn new(setup: &Record, local: Option<&LocalBackend>) -> Self {
+        let episode = local.map(|backend| backend.any_episode().clone());
+        let set =
+            setup.env.episode_set.zip(episode.as_ref()).and_then(|(new_set, episode)| new_set(episode, setup.seed));
+        Self { episode, set, first_seed: setup.seed % (u64::MAX / EPISODES_PER_SEED) * EPISODES_PER_SEED }
+    }
+
+    pub fn episode_limit(&self) -> u64 {
+        self.set.as_ref().map_or(EPISODES_PER_SEED, |set| set.size())
+    }
+
+    pub fn start(&mut self, episode: u64) -> Start {
+        let options = self.set.as_mut().map(|set| set.options(episode)).unwrap_or_default();
+        let seed = self.first_seed + episode;
+        // numpy.random.seed refuses a seed of more than 32 bits.
+        Start { seed: if self.episode.is_some() { seed } else { seed % (1 << 32) }, options }
+    }
+
+    /// Plays these episodes in the game's own types, which makes no JSON and allocates nothing in a step. It knows no rule
+    /// of scoring, so it gives `None` as soon as anything goes wrong. The [`Runner`](super::Runner) must then start over.
+    pub fn play_typed(&mut self, episodes: Range<u64>, policies: &[Policy], tally: &mut Tally) -> Option<()> {
+        let (episode, mut all) = (self.episode.as_mut()?, vec![Scored::default(); policies.len()]);
+        for index in episodes {
+            for (policy, Scored { score, .. }) in policies.iter().zip(&mut all) {
+                let mut seed = Some(self.first_seed + index);
+                if let Some(set) = &mut self.set {
+                    set.restart(index, self.first_seed + index, episode);
+                    seed = None;
+                }
+                policy.play_out(episode, seed, score).ok().filter(|()| score.total_reward.is_finite())?;
+            }
+            tally.add_typed(index, &all);
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,162 @@
+//! Lessons: data files with steps of text, each with a task that the page can check. See docs/teaching.md.
+
+mod check;
+pub mod facts;
+pub mod markup;
+mod source;
+#[cfg(test)]
+mod tests;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::engine::json::{Object, plain_text, shown};
+use crate::engine::{Error, quoted};
+use crate::envs::registry::Handle;
+use crate::record::{Link, outside};
+use source::Source;
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a lesson, as a JSON object")]
+pub struct Lesson {
+    pub title: String,
+    #[serde(default)]
+    pub summary: String,
+    pub steps: Vec<Step>,
+    /// The checks that can never hold. The rest of the lesson still works, so they do not keep it from opening.
+    #[serde(skip)]
+    pub flaws: Vec<Error>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a step, as a JSON object")]
+pub struct Step {
+    /// Progress is stored under the title, so that steps can be added and moved.
+    pub title: String,
+    /// A link that the step opens. Without one, the playground stays as it is.
+    pub open: Option<String>,
+    /// The lines of the code that comes with `open`: an environment for the editor, or else a policy.
+    #[serde(default)]
+    pub code: Vec<String>,
+    #[serde(default)]
+    pub text: Vec<String>,
+    pub diagram: Option<Diagram>,
+    pub task: Option<String>,
+    /// What must hold for the task to be done.
+    check: Option<Object>,
+    /// The answers to choose from, if the task is a question and has no `check`.
+    #[serde(default)]
+    pub choices: Vec<String>,
+    answer: Option<String>,
+    /// Text that is shown once the task is done.
+    pub then: Option<String>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Diagram {
+    /// The agent and the environment, with what the episode in Play has just passed between them.
+    Loop,
+}
+
+/// A mistake, with the names that lead from its step to the part that has it.
+type Mistake<'a> = (Vec<&'a str>, Error);
+
+/// Checks that a lesson's id is safe to use in a URL.
+pub fn check_id(id: &str) -> Result<(), Error> {
+    match !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')) {
+        true => Ok(()),
+        false => Err(Error::new(format!("a lesson's name has only letters, digits, - and _, unlike {}", quoted(id)))),
+    }
+}
+
+/// Reads `lessons/index.json`. Each entry comes once, with what is wrong with it if it cannot name a lesson.
+pub fn read_index(text: &str) -> Result<Vec<(String, Option<Error>)>, Error> {
+    #[derive(Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct Index {
+        lessons: Vec<Value>,
+    }
+    let (source, mut entries) = (Source(text), Vec::<(String, _)>::new());
+    for (position, entry) in source.read::<Index>()?.lessons.iter().enumerate() {
+        let not_text = || Err(Error::new(format!("a lesson's name stands between quotes, unlike {}", shown(entry))));
+        let located = |error| source.locate(error, &["lessons".into(), position.to_string()]).at("lessons/index.json");
+        let (id, fault) = (plain_text(entry), entry.as_str().map_or_else(not_text, check_id).err().map(located));
+        if entries.iter().all(|(earlier, _)| *earlier != id) {
+            entries.push((id, fault));
+        }
+    }
+    Ok(entries)
+}
+
+impl Lesson {
+    pub fn read(text: &str) -> Result<Self, Error> {
+        let source = Source(text);
+        let (mut lesson, mut scene) = (source.read::<Self>()?, None);
+        for (position, step) in lesson.steps.iter().enumerate() {
+            let located = |(names, error): Mistake| {
+                let path =
+                    ["steps".into(), position.to_string()].into_iter().chain(names.into_iter().map(String::from));
+                source.locate(error, &path.collect::<Vec<_>>())
+            };
+            if lesson.steps[..position].iter().any(|earlier| earlier.title == step.title) {
+                return Err(located((vec!["title"], Error::new("an earlier step has the same title"))));
+            }
+            scene = step.env().map_err(|error| located((vec!["open"], error.at("open"))))?.or(scene);
+            step.check_form().map_err(located)?;
+            if let Some((fact, reason)) = step.check.as_ref().and_then(|check| check::why_never(check, scene.as_ref()))
+            {
+                let flaw = Error::new(format!("the check can never hold, since {reason}"));
+                lesson.flaws.push(located((vec!["check", fact], flaw)));
+            }
+        }
+        if lesson.steps.is_empty() { Err(Error::new("it has no steps")) } else { Ok(lesson) }
+    }
+
+    /// The position of the step that sets the scene for `step`: itself, or else the latest before it that has a link.
+    pub fn scene(&self, step: usize) -> Option<usize> {
+        self.steps[..=step].iter().rposition(|step| step.open.is_some())
+    }
+}
+
+impl Step {
+    /// `facts` is what the playground shows now.
+    pub fn is_met(&self, facts: &Value) -> bool {
+        self.check.as_ref().is_some_and(|check| check::holds(check, facts))
+    }
+
+    pub fn is_answer(&self, choice: usize) -> bool {
+        self.answer.is_some() && self.choices.get(choice) == self.answer.as_ref()
+    }
+
+    /// The environment that the step opens. It is `None` if the step opens nothing, or the home page.
+    pub fn env(&self) -> Result<Option<Handle>, Error> {
+        let Some(link) = self.open.as_deref().filter(|link| *link != "#/") else { return Ok(None) };
+        if !link.starts_with("#/") {
+            return Err(Error::new("it must be a link from its # on"));
+        }
+        if outside::is_link(link) {
+            return Ok(Some(outside::read_link(link, 0)?.record.env));
+        }
+        let Link { record, .. } = Link::read(link, Some(0))?;
+        record.play(|_, _| {}).map(|_| Some(record.env))
+    }
+
+    fn check_form(&self) -> Result<(), Mistake<'_>> {
+        let mistake = |name, message: &str| Err((vec![name], Error::new(message)));
+        if !self.code.is_empty() && !matches!(self.env(), Ok(Some(_))) {
+            return mistake("code", "code needs an open in the same step, which names its environment");
+        }
+        match (&self.task, &self.check, &self.answer, self.choices.is_empty()) {
+            (None, None, None, true) => Ok(()),
+            (None, ..) => mistake("task", "a check or a question needs a task, which tells the student what to do"),
+            (_, Some(check), None, true) if check.is_empty() => mistake("check", "the check names no fact"),
+            (_, Some(check), None, true) => check.iter().try_for_each(|(path, wanted)| {
+                check::check_form(path, wanted).map_err(|error| (vec!["check", path], error))
+            }),
+            (_, None, Some(answer), _) if self.choices.contains(answer) => Ok(()),
+            (_, None, Some(_), false) => mistake("answer", "the answer must be one of the choices, letter for letter"),
+            _ => mistake("task", "a task needs either a check, or choices and an answer that is one of them"),
+        }
+    }
+}

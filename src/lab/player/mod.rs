@@ -1,0 +1,123 @@
+//! Who picks the actions, and the rules by which any [`Player`]'s episode is played and scored. docs/scoring.md states
+//! those rules for users.
+
+mod code;
+mod failure;
+mod floor;
+mod scoring;
+mod success;
+#[cfg(test)]
+mod tests;
+mod wasted;
+
+use futures_util::future::LocalBoxFuture;
+use serde_json::Value;
+
+pub use code::{Code, Fault};
+pub use failure::{Cause, Failure, one_line};
+pub use floor::{BASELINE_EPISODES, floor};
+pub use scoring::{Outcome, Scored, Scoring};
+pub use success::SuccessRule;
+pub use wasted::{GAVE_UP, MOST_WASTED_TURNS, Wasted};
+
+use crate::backend::Session;
+use crate::engine::json::{Policy, shown};
+use crate::engine::{Error, ErrorKind, Metric};
+
+/// Plays one episode. What it remembers belongs to that episode.
+pub trait Player {
+    /// `refusals` is the number of turns that it has wasted since the environment last took a step.
+    fn choose<'a>(&'a mut self, session: &'a dyn Session, refusals: u32) -> LocalBoxFuture<'a, Result<Move, Failure>>;
+
+    /// Hears what came of its action: the action in its standard spelling, or why it was refused.
+    fn hear(&mut self, _outcome: Result<&Value, &Error>, _session: &dyn Session) {}
+
+    /// Puts a refusal of its action into words for its author.
+    fn explain(&self, refusal: Error) -> Error {
+        refusal
+    }
+
+    /// Figures about its own play, to report beside the environment's.
+    fn metrics(&self) -> Vec<Metric> {
+        Vec::new()
+    }
+}
+
+pub enum Move {
+    Act(Value),
+    /// The turn is wasted for this reason, and the environment sees nothing of it.
+    Pass(Error),
+}
+
+/// The action that the environment took, or why the turn was wasted.
+pub type Turn = Result<Value, Error>;
+
+/// Asks the player for one move, and plays it.
+pub async fn take_turn(
+    session: &mut dyn Session,
+    player: &mut dyn Player,
+    refusals: u32,
+    scoring: &Scoring,
+) -> Result<Turn, Failure> {
+    let action = match player.choose(session, refusals).await? {
+        Move::Act(action) => action,
+        Move::Pass(reason) => return Ok(Err(reason)),
+    };
+    let turn = play_action(session, &action, scoring).await?;
+    player.hear(turn.as_ref(), session);
+    Ok(turn.map_err(|refusal| player.explain(refusal)))
+}
+
+/// A refusal is the player's fault. Any other error may have changed the state, so the episode cannot go on.
+pub async fn play_action(session: &mut dyn Session, action: &Value, scoring: &Scoring) -> Result<Turn, Failure> {
+    if let Err(refusal) = session.check_listed(action) {
+        return Ok(Err(refusal));
+    }
+    match session.step(action).await {
+        Ok(played) => Ok(Ok(played)),
+        Err(error) if error.kind() == ErrorKind::InvalidAction => Ok(Err(error)),
+        Err(error) if error.kind() != ErrorKind::EnvironmentFailed => Err(error.into()),
+        Err(error) if scoring.exceptions_waste_turns => Ok(Err(error)),
+        Err(error) => Err(error.at(&format!("on the action {}", shown(action))).into()),
+    }
+}
+
+/// Plays a session from its reset to its end, and adds the actions that were taken to `actions`. A forfeit has not had
+/// the [`floor`] applied yet. The episode fails as soon as `is_stopped` holds.
+pub async fn play_out(
+    session: &mut dyn Session,
+    player: &mut dyn Player,
+    scoring: &Scoring,
+    actions: &mut Vec<Value>,
+    is_stopped: &dyn Fn() -> bool,
+) -> Outcome {
+    let reset = session.episode().given_result().cloned();
+    reset.iter().try_for_each(|reset| scoring::check_reset(reset))?;
+    let (mut wasted, mut first_refusal) = (Wasted::default(), None);
+    while wasted.ending(session.progress(), session.episode().step_limit()).is_none() {
+        if is_stopped() {
+            return Err(Failure::stopped());
+        }
+        let turn = take_turn(session, player, wasted.in_a_row, scoring).await?;
+        wasted.count(turn.is_ok());
+        match turn {
+            Ok(action) => {
+                actions.push(action);
+                session.episode().given_result().into_iter().try_for_each(|result| scoring.check_step(result))?;
+            }
+            Err(refusal) => {
+                first_refusal.get_or_insert_with(|| format!("step {}: {refusal}", actions.len() + 1));
+            }
+        }
+    }
+    let mut scored = scoring.score(session, wasted, reset.as_deref())?;
+    scored.score.metrics.extend(player.metrics());
+    Ok(Scored { first_refusal, ..scored })
+}
+
+impl Player for &Policy {
+    fn choose<'a>(&'a mut self, session: &'a dyn Session, refusals: u32) -> LocalBoxFuture<'a, Result<Move, Failure>> {
+        let failure = || Failure::new(Cause::Code, "the environment lists no legal action to choose from");
+        Box::pin(std::future::ready(self.choice(session.episode(), refusals).map(Move::Act).ok_or_else(failure)))
+    }
+}

@@ -1,0 +1,144 @@
+//! A report as `eval` prints it, and the status with which the command ends.
+
+use std::io::{self, Write};
+use std::iter;
+
+use serde_json::{Value, json};
+
+use super::Plan;
+use super::play::Played;
+use crate::engine::json::{Object, members, to_json};
+use crate::engine::{counted, decimal, with_commas};
+use crate::lab::eval::{Counts, Groups, Hints, PolicyReport, Report};
+use crate::lab::llm::MODEL_METRICS;
+use crate::lab::player::{Cause, Failure};
+use crate::native::cli::{files, interrupt, table, tell};
+
+const HINTS: Hints = Hints { success_rule: "to --success", exceptions: "add --exceptions-waste-turns" };
+
+pub fn summarise(
+    plan: &Plan,
+    played: &Played,
+    seconds: f64,
+    is_interrupted: bool,
+    output: &mut impl Write,
+) -> io::Result<()> {
+    let (setup, report) = (&plan.evaluation.setup, plan.evaluation.report(&played.tally));
+    let mut notes = report.notes(&plan.evaluation.scoring, &HINTS);
+    notes.extend(report.interval_scope.clone());
+    if plan.arguments.json {
+        writeln!(output, "{}", Value::from(as_json(plan, played, &report, &notes, seconds)))?;
+    } else if plan.model.as_ref().is_some_and(|model| model.owns_output()) {
+        tell(as_text(plan, played, &report, &notes, seconds).trim_end());
+    } else {
+        write!(output, "{}", as_text(plan, played, &report, &notes, seconds))?;
+    }
+    output.flush()?;
+    played.spent.iter().for_each(|spent| spent.tell());
+    if let Some(path) = &plan.arguments.csv {
+        files::write(path, iter::once(Ok(report.csv_of(setup))))?;
+    }
+    ending(plan, played, &report, is_interrupted)
+}
+
+/// The first player's figures are repeated at the top level, so that a run of one player is easy to read.
+fn as_json(plan: &Plan, played: &Played, report: &Report, notes: &[String], seconds: f64) -> Object {
+    let setup = &plan.evaluation.setup;
+    let players: Vec<Object> =
+        report.counts.iter().map(|counts| of_player(report, counts, plan.model.is_some())).collect();
+    let mut summary = members(json!({"env": setup.env.id(), "seed": setup.seed, "seconds": seconds}));
+    summary.extend(players.first().cloned().unwrap_or_default());
+    summary.extend(members(json!({
+        "policies": players,
+        "differences": report.differences,
+        "return_bars": report.return_bars,
+        "interval_scope": report.interval_scope,
+        "distinct_tasks": report.distinct_tasks,
+        "notes": notes,
+    })));
+    summary.extend(played.sessions.map(|sessions| ("sessions".into(), sessions.into())));
+    summary.extend(played.spent.iter().flat_map(|spent| spent.figures()));
+    summary
+}
+
+fn of_player(report: &Report, counts: &Counts, has_model: bool) -> Object {
+    // A player with no score has no means, and a zero would read as one.
+    let unscored = || {
+        json!({
+            "policy": counts.policy, "episodes": 0, "steps": 0,
+            "success_rate": null, "mean_return": null, "mean_steps": null, "metrics": {},
+        })
+    };
+    let mut figures = report.figures_of(&counts.policy).cloned();
+    // Programs that read this expect every player to have the same keys.
+    for figures in figures.iter_mut().filter(|_| has_model) {
+        for name in MODEL_METRICS {
+            figures.metrics.entry(name).or_insert(Value::Null);
+        }
+    }
+    let by_cause = counts.failures.iter().map(|(count, first)| (first.cause.name(), *count));
+    let groups = if let Groups::OfOneTask { count, flat } = counts.groups { Some((count, flat)) } else { None };
+    let mishaps = json!({
+        "mean_return_interval": figures.as_ref().and_then(PolicyReport::return_interval),
+        "errors": counts.errors(),
+        "errors_by_cause": by_cause.collect::<Value>(),
+        "not_started": counts.not_started(),
+        "cut_off": counts.cut_off,
+        "gave_up": counts.gave_up,
+        "floor": counts.floor,
+        "refused_actions": counts.wasted_turns,
+        "null_rewards": counts.null_rewards,
+        "groups": groups.map(|(count, _)| count),
+        "flat_groups": groups.map(|(_, flat)| flat),
+    });
+    [figures.as_ref().map_or_else(unscored, to_json), mishaps].into_iter().flat_map(members).collect()
+}
+
+fn as_text(plan: &Plan, played: &Played, report: &Report, notes: &[String], seconds: f64) -> String {
+    let (episodes, seconds) = (with_commas(report.episodes()), decimal(seconds, 3));
+    let heading = format!("{}, episodes for each policy: {episodes}, seconds: {seconds}", plan.evaluation.subject());
+    let verdicts = report
+        .ranking()
+        .into_iter()
+        .map(|difference| difference.verdict())
+        .map(|(finding, figures)| format!("{finding} {figures}"));
+    let paragraphs = [
+        heading,
+        if report.policies.is_empty() { String::new() } else { table::aligned(report.table()) },
+        verdicts.collect::<Vec<_>>().join("\n"),
+        notes.join("\n"),
+        played.spent.as_ref().zip(report.counts.first()).map(|(spent, counts)| spent.line(counts)).unwrap_or_default(),
+    ];
+    let filled: Vec<&str> = paragraphs.iter().map(|text| text.trim_end()).filter(|text| !text.is_empty()).collect();
+    filled.join("\n\n") + "\n"
+}
+
+/// What to tell the user about a run that did not finish: why, what was kept, and how to go on.
+fn ending(plan: &Plan, played: &Played, report: &Report, is_interrupted: bool) -> io::Result<()> {
+    let advice = |failure: &Failure| match (failure.cause, &plan.model) {
+        (Cause::Reset | Cause::NoReward | Cause::Reward, _) => "The check command looks into such faults.".into(),
+        (_, Some(model)) => model.advice(failure.cause),
+        _ => String::new(),
+    };
+    let of_player = |counts: &Counts| {
+        let lines = counts.failure_lines(&HINTS, &advice);
+        lines.split_first().map(|(heading, causes)| format!("{heading}:\n  {}", causes.join("\n  ")))
+    };
+    let mut lines: Vec<String> = report.counts.iter().filter_map(of_player).collect();
+    let resumable = played.spent.as_ref().and_then(|spent| spent.path.as_ref()).map(|path| path.display());
+    if let Some(first) = report.counts.first().filter(|_| is_interrupted && !report.is_complete()) {
+        let all = counted(first.planned as usize, if played.spent.is_some() { "rollout" } else { "episode" });
+        let way_on = resumable.map(|path| format!(" To play the rest, run the same command with --resume {path}"));
+        lines.push(format!(
+            "Interrupted, with {} of {all} finished.{}",
+            with_commas(first.scored),
+            way_on.unwrap_or_default()
+        ));
+        return Err(interrupt::error(lines.join("\n")));
+    }
+    if lines.is_empty() {
+        return Ok(());
+    }
+    lines.extend(resumable.map(|path| format!("--resume {path} plays what is missing.")));
+    Err(io::Error::other(lines.join("\n")))
+}

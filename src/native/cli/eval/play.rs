@@ -1,0 +1,125 @@
+//! The runner on the command line: its backend, its progress, and the files that it writes as it goes.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use tokio_util::sync::CancellationToken;
+
+use super::Plan;
+use super::model::{Spent, log_failed_start};
+use crate::backend::Backend;
+use crate::backend::remote::{RemoteBackend, Usage};
+use crate::engine::{Error, counted};
+use crate::envs::registry::Registry;
+use crate::lab::eval::{Entrant, Rollout, Runner, Tally};
+use crate::native::cli::{progress_bar, tell};
+
+pub struct Played {
+    pub tally: Tally,
+    /// How many sessions a server had room for.
+    pub sessions: Option<usize>,
+    /// What a model's part of the run came to.
+    pub spent: Option<Spent>,
+}
+
+impl Played {
+    pub fn of(tally: Tally) -> Self {
+        Self { tally, sessions: None, spent: None }
+    }
+}
+
+pub async fn play(
+    registry: &Registry,
+    plan: &Plan<'_>,
+    interrupt: &CancellationToken,
+    output: &mut impl Write,
+) -> io::Result<Played> {
+    let remote = open_sessions(plan).await.inspect_err(|_| log_failed_start(plan.arguments, output))?;
+    let backend: &dyn Backend = match (&remote, &plan.evaluation.local) {
+        (Some(remote), _) => remote,
+        (None, Some(local)) => local,
+        (None, None) => return Err(io::Error::other("this environment can be played only in the page")),
+    };
+    let outcome = match &plan.model {
+        Some(model) => model.play(registry, plan, backend, interrupt, output).await,
+        None => play_policies(plan, backend, interrupt).await.map(Played::of),
+    };
+    backend.close().await;
+    Ok(Played { sessions: remote.as_ref().map(RemoteBackend::session_count), ..outcome? })
+}
+
+async fn open_sessions(
+    Plan { arguments, evaluation, policies, connection, model }: &Plan<'_>,
+) -> Result<Option<RemoteBackend>, Error> {
+    let Some(connection) = connection else { return Ok(None) };
+    let usage = arguments.server.usage();
+    let for_policies = if policies.is_empty() { 0 } else { usage.most_sessions.min(evaluation.episodes as usize) };
+    let most_sessions = for_policies.max(model.as_ref().map_or(0, |model| model.most_sessions(evaluation)));
+    let keeps_results = arguments.records.is_some() || model.is_some();
+    let backend =
+        connection.backend(&evaluation.setup.options, Usage { most_sessions, keeps_results, ..usage }).await?;
+    if backend.session_count() < most_sessions {
+        let room = counted(backend.session_count(), "session");
+        tell(&format!("The server has room for {room}. Its max_concurrent_envs sets how many."));
+    }
+    Ok(Some(backend))
+}
+
+async fn play_policies(plan: &Plan<'_>, backend: &dyn Backend, interrupt: &CancellationToken) -> io::Result<Tally> {
+    let entrants: Vec<Entrant> = plan.policies.iter().map(Entrant::Policy).collect();
+    let mut records = plan.arguments.records.as_deref().map(Records::create).transpose()?;
+    let runner = Runner::new(&plan.evaluation, backend, &entrants, records.is_some());
+    let (mut tally, bar) =
+        (runner.empty_tally(), progress_bar(plan.evaluation.episodes * entrants.len() as u64, "episode"));
+    let on_rollout = |rollout: Rollout, _: &Tally| {
+        bar.inc(1);
+        match records.as_mut().filter(|_| rollout.outcome.is_ok()) {
+            Some(records) => {
+                records.add(&rollout.record.line_of(&plan.policies[rollout.player].name), plan.connection.is_some())
+            }
+            None => Ok(()),
+        }
+    };
+    until_interrupted(&runner, plan, &|_, _| false, &mut tally, interrupt, on_rollout).await?;
+    records.iter_mut().try_for_each(|records| records.add("", true))?;
+    Ok(tally)
+}
+
+/// [`Runner::play`] on all the plan's examples. After Ctrl-C, `tally` has what was finished.
+pub async fn until_interrupted(
+    runner: &Runner<'_>,
+    plan: &Plan<'_>,
+    is_done: &dyn Fn(usize, u64) -> bool,
+    tally: &mut Tally,
+    interrupt: &CancellationToken,
+    mut on_rollout: impl FnMut(Rollout, &Tally) -> io::Result<()>,
+) -> io::Result<()> {
+    // A game in this process never waits, so Ctrl-C is looked for after each rollout too.
+    let on_rollout = |rollout, tally: &Tally| match on_rollout(rollout, tally) {
+        Ok(()) if interrupt.is_cancelled() => Err(None),
+        outcome => outcome.map_err(Some),
+    };
+    let outcome =
+        interrupt.run_until_cancelled(runner.play(0..plan.evaluation.episodes, is_done, tally, on_rollout)).await;
+    outcome.and_then(Result::err).flatten().map_or(Ok(()), Err)
+}
+
+/// The file of `--records`.
+struct Records<'a>(&'a Path, BufWriter<File>);
+
+impl<'a> Records<'a> {
+    fn create(path: &'a Path) -> io::Result<Self> {
+        Ok(Self(path, BufWriter::new(File::create(path).map_err(|error| unwritable(path, &error))?)))
+    }
+
+    /// An episode that could not be played again is urgent, and goes to the disk at once.
+    fn add(&mut self, line: &str, is_urgent: bool) -> io::Result<()> {
+        let written = self.1.write_all(line.as_bytes()).and_then(|()| if is_urgent { self.1.flush() } else { Ok(()) });
+        written.map_err(|error| unwritable(self.0, &error))
+    }
+}
+
+fn unwritable(path: &Path, error: &io::Error) -> io::Error {
+    io::Error::other(format!("cannot write {}: {error}", path.display()))
+}

@@ -1,0 +1,7 @@
+//! What runs outside a browser: the commands, the server, and the Python package's module.
+
+#[cfg(feature = "python")]
+mod binding;
+pub mod cli;
+mod server;
+mod socket_client;

@@ -1,0 +1,191 @@
+//! Episodes and tools over a WebSocket: one reply to each request, in order, and nothing unprompted.
+
+mod counted;
+pub mod line;
+
+use std::convert::Infallible;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use axum::body::Bytes;
+use axum::extract::{Request as HttpRequest, State};
+use axum::response::Response;
+use serde_json::{Value, json};
+use tokio::time::{Instant, sleep_until, timeout};
+use tracing::{debug, info, warn};
+
+use line::{Farewell, Heard, Line};
+
+use super::refusal::Refusal;
+use super::sessions::Hold;
+use super::target::{Target, query_value};
+use super::work::aside;
+use super::{App, locked, mcp};
+use crate::backend::openenv::{Code, Fault, Offer, Request, Reset, observation_message, parse_object, rpc};
+
+/// How long a socket that got no session stays open, waiting for a first request to refuse.
+const REFUSAL_PATIENCE: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Copy)]
+enum Dialect {
+    OpenEnv,
+    BareRpc,
+}
+
+struct Visit {
+    app: Arc<App>,
+    offer: Arc<Offer>,
+    dialect: Dialect,
+    session_id: Option<String>,
+}
+
+enum Answer {
+    Reply(Value),
+    Nothing,
+    Leave,
+}
+
+pub async fn openenv(app: State<Arc<App>>, target: Target, request: HttpRequest) -> Result<Response, Refusal> {
+    open(app.0, target.0, Dialect::OpenEnv, request)
+}
+
+pub async fn bare_rpc(app: State<Arc<App>>, target: Target, request: HttpRequest) -> Result<Response, Refusal> {
+    open(app.0, target.0, Dialect::BareRpc, request)
+}
+
+fn open(app: Arc<App>, offer: Arc<Offer>, dialect: Dialect, request: HttpRequest) -> Result<Response, Refusal> {
+    let visit = Visit { session_id: query_value(request.uri(), "session_id"), app, offer, dialect };
+    let (response, opening) = line::accept(request, visit.app.max_message_bytes)?;
+    visit.app.connections.clone().spawn(async move {
+        let Some(mut line) = opening.await else { return };
+        let farewell = tokio::select! {
+            biased;
+            farewell = visit.converse(&mut line) => farewell,
+            () = visit.app.stopping.cancelled() => Farewell::going_away("the server is stopping"),
+        };
+        // The session's slot is already free, so a client may reconnect as soon as the socket closes.
+        line.close(farewell).await;
+    });
+    Ok(response)
+}
+
+impl Visit {
+    async fn converse(&self, line: &mut Line) -> Farewell {
+        let (hold, first) = match self.take_session(line).await {
+            Ok(admitted) => admitted,
+            Err(farewell) => return farewell,
+        };
+        let last_heard = Mutex::new(Instant::now());
+        // Nothing more is read until a reply is sent, so a client that never reads only stalls itself.
+        let talking = async {
+            let mut heard = first.unwrap_or(Heard::SignOfLife);
+            loop {
+                *locked(&last_heard) = Instant::now();
+                self.respond(line, &hold, heard).await?;
+                heard = line.hear().await?;
+            }
+        };
+        // Resetting a timer on every message would cost more than checking the time when the timer fires.
+        let falling_idle = async {
+            let due = || hold.last_used_by_http().max(*locked(&last_heard)) + self.app.idle_timeout;
+            while due() > Instant::now() {
+                sleep_until(due()).await;
+            }
+        };
+        tokio::select! {
+            biased;
+            Err::<Infallible, _>(farewell) = talking => return farewell,
+            () = falling_idle => {}
+        }
+        info!(env = self.offer.env.id(), "a session expired");
+        hold.expire();
+        Farewell::going_away("the session was idle for longer than --idle-timeout")
+    }
+
+    /// Takes a session for the socket. A refusal waits for the first request, since clients show an error only as a
+    /// reply, and a slot may be free by then.
+    async fn take_session(&self, line: &mut Line) -> Result<(Hold<'_>, Option<Heard>), Farewell> {
+        let take = || self.app.sessions.hold(&self.offer, self.session_id.as_deref());
+        if let Ok(hold) = take() {
+            return Ok((hold, None));
+        }
+        let first_request = async {
+            loop {
+                match line.hear().await? {
+                    Heard::SignOfLife => {}
+                    heard => return Ok(heard),
+                }
+            }
+        };
+        let first = timeout(REFUSAL_PATIENCE.min(self.app.idle_timeout), first_request).await.ok().transpose()?;
+        let fault = match take() {
+            Ok(hold) => return Ok((hold, first)),
+            Err(fault) => fault,
+        };
+        warn!(env = self.offer.env.id(), "refused a socket: {}", fault.message);
+        let refusal = match (self.dialect, first) {
+            (Dialect::OpenEnv, _) => fault.socket_message(),
+            (Dialect::BareRpc, Some(Heard::Text(text))) => {
+                let job = self.app.workshop.admit(text.len()).await;
+                let id = job.run(move || rpc::read(parse_object(&text))).await.map(|(id, _)| id);
+                rpc::reply(id.unwrap_or_default(), Err(fault.into()))
+            }
+            (Dialect::BareRpc, _) => rpc::reply(Value::Null, Err(fault.into())),
+        };
+        let _ = timeout(REFUSAL_PATIENCE, line.say(refusal)).await;
+        Err(Farewell::NORMAL)
+    }
+
+    async fn respond(&self, line: &mut Line, hold: &Hold<'_>, heard: Heard) -> Result<(), Farewell> {
+        let text = match heard {
+            Heard::Text(text) => Ok(text),
+            Heard::Binary => Err(Fault::new(Code::InvalidJson, "the message is a binary frame; send JSON as text")),
+            Heard::SignOfLife => return Ok(()),
+        };
+        let answer = match self.dialect {
+            Dialect::OpenEnv => self.answer(hold, text).await.unwrap_or_else(|fault| {
+                debug!(env = self.offer.env.id(), code = fault.code.name(), "refused: {}", fault.message);
+                Answer::Reply(fault.socket_message())
+            }),
+            Dialect::BareRpc => Box::pin(self.answer_rpc(hold, text)).await,
+        };
+        match answer {
+            Answer::Reply(reply) => line.say(reply).await,
+            Answer::Nothing => Ok(()),
+            Answer::Leave => Err(Farewell::NORMAL),
+        }
+    }
+
+    async fn answer(&self, hold: &Hold<'_>, text: Result<Bytes, Fault>) -> Result<Answer, Fault> {
+        let text = text?;
+        let job = self.app.workshop.admit(text.len()).await;
+        let session = || hold.session.clone().lock_owned();
+        Ok(Answer::Reply(match job.run(move || Request::read(&text)).await? {
+            Request::Step(action) => {
+                let mut session = session().await;
+                observation_message(job.run(move || session.step(action)).await?)
+            }
+            Request::Reset(data) => {
+                let (reset, mut session) = (Reset::read(data)?, session().await);
+                let result = if session.is_quick(&reset) {
+                    session.reset(reset)
+                } else {
+                    aside(move || session.reset(reset)).await
+                };
+                observation_message(result?)
+            }
+            Request::State => json!({"type": "state", "data": session().await.state()}),
+            // Even a notification is answered here, with null: clients of this socket count the replies.
+            Request::Rpc(call) => {
+                json!({"type": "mcp", "data": Box::pin(mcp::on_socket(&self.app, &self.offer, hold, Ok(call))).await})
+            }
+            Request::Close => return Ok(Answer::Leave),
+        }))
+    }
+
+    async fn answer_rpc(&self, hold: &Hold<'_>, text: Result<Bytes, Fault>) -> Answer {
+        let job = self.app.workshop.admit(text.as_ref().map_or(0, Bytes::len)).await;
+        let message = job.run(move || parse_object(&text?)).await;
+        mcp::on_socket(&self.app, &self.offer, hold, message).await.map_or(Answer::Nothing, Answer::Reply)
+    }
+}
