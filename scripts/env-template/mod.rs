@@ -60,5 +60,5 @@ impl Environment for Rules {
 
 #[test]
 fn the_best_policy_always_wins() {
-    assert_eq!(crate::testing::evaluate("template_id", "{}", "best", 100).success_rate, 1.0);
+    assert_eq!(crate::testing::evaluate("template_id", "{}", "best", 100).success_rate, Some(1.0));
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{AnyEpisode, Observed, random_action, to_json};
-use crate::engine::{Agent, Choose, Environment, Error, Explanation, Score, Stream};
+use super::{AnyEpisode, Observed, fields, random_action, to_json};
+use crate::engine::{Agent, Chance, Choose, Environment, Error, Explanation, Score, Stream};
 
 /// A policy or a learned agent, with its types erased.
 #[derive(Clone)]
@@ -99,7 +99,13 @@ impl<E: Environment, C: Choose<E>> ErasedPolicy for Typed<E, C> {
 impl ErasedPolicy for FromSchema {
     fn choice(&self, episode: &AnyEpisode, stream: &mut Stream) -> Option<Value> {
         let observed: &Observed = (&**episode as &dyn Any).downcast_ref()?;
-        Some(random_action(observed.action_schema(), &episode.given_result()?["observation"], stream))
+        let (schema, legal) = (observed.action_schema(), episode.legal_actions());
+        // Among whole actions it draws as a game's own random policy does, so that a game plays alike wherever it runs.
+        if !legal.is_empty() && legal.iter().all(|action| fields(schema).all(|field| action.get(field.name).is_some()))
+        {
+            return legal.get(stream.below(legal.len() as u32) as usize).cloned();
+        }
+        Some(random_action(schema, &episode.given_result()?["observation"], stream))
     }
 
     fn explanation(&self, _episode: &AnyEpisode) -> Option<Explanation> {

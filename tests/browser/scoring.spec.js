@@ -224,8 +224,7 @@ test("the grid gives the same figures as a game, through our server, and as Pyth
     { seed: 3, success: "return>=0.5" },
   ];
   const policy = "def policy(obs): return 'DOWN' if obs.x < 2 else 'RIGHT'";
-  // It wastes its first turn, and then walks into the top wall.
-  endpoint.play((request) => (request.body.messages.length === 2 ? said("Hm.") : calling({ action: "UP" })(request)));
+  endpoint.play(calling({ action: "UP" }));
   async function figures() {
     await app.field("Your code").check();
     await app.policy.fill(policy);

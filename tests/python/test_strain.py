@@ -1,13 +1,20 @@
 """`eval` and `check` on servers that are large, slow or dead. The games are in misleading_games.py."""
 
 import json
-import os
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
 from conftest import COMMAND
+
+# A program's peak memory starts at that of its parent, so the parent must be small.
+PEAK_MEMORY = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def start(*arguments):
@@ -18,8 +25,8 @@ def start(*arguments):
 def test_large_observations_take_little_memory(games, tmp_path, command, flags):
     records = tmp_path / "records.jsonl"
     arguments = [COMMAND, command, f"{games}/frames~{command}", *flags.split(), "--records", records]
-    _, status, usage = os.wait4(subprocess.Popen(arguments, stdout=subprocess.DEVNULL).pid, 0)
-    assert status == 0 and usage.ru_maxrss < 200_000
+    kilobytes = subprocess.check_output([sys.executable, "-S", "-c", PEAK_MEMORY, *arguments])
+    assert int(kilobytes) < 200_000
     if command == "eval":
         assert [len(json.loads(line)["results"]) for line in records.read_text().splitlines()] == [11] * 32
 
