@@ -1,4 +1,4 @@
-# The server with the page in it, on port 7860, as a Docker Space expects. See docs/hosting.md.
+# The server with the page in it, on port 7860, as a Docker Space expects. See docs/server.md.
 FROM rust:1.96-bookworm AS build
 # npm and pip download the page's Python.
 # hadolint ignore=DL3008

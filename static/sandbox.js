@@ -12,7 +12,7 @@
   const FOLDER = new URL("python/", location.href).href;
   const STAMP = document.documentElement.dataset.build;
   const CACHE = `openenv-playground-python:${FOLDER}`;
-  const NOT_BUILT = "this copy of the playground was built without Python; see docs/python.md";
+  const NOT_BUILT = "this copy of the playground was built without Python; see docs/your-environment.md";
   const NO_OFFLINE = "a browser keeps pages only from HTTPS or localhost, and only while it may store site data";
   const LOOK_EVERY_MS = 200;
   const PATIENCE_MS = 60000;

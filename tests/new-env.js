@@ -32,7 +32,7 @@ for (const name of ["an-early-one", "zebra_walk", "walk"]) run("scripts/new-env"
 run("cargo", ["fmt", "--check"]);
 
 // The tutorial's view goes into one of the three.
-const view = readFileSync("docs/new-environment.md", "utf8").match(/```rust\n(#\[cfg[^]*?)```/)[1];
+const view = readFileSync("docs/your-environment.md", "utf8").match(/```rust\n(#\[cfg[^]*?)```/)[1];
 const walk = resolve(copy, "src/envs/walk/mod.rs");
 writeFileSync(walk, readFileSync(walk, "utf8").replace(/\.summary\(.*\n/, "$&.view()\n") + view);
 run("cargo", ["clippy", "--locked", "--all-features", "--", "-D", "warnings"]);

@@ -1,4 +1,4 @@
-"""Plays the word game from Ray workers, a socket each. Needs `pip install ray openenv`. See docs/training.md."""
+"""Plays the word game from Ray workers, a socket each. Needs `pip install ray openenv`. See docs/server.md."""
 
 import os
 
