@@ -39,12 +39,10 @@ pub fn json_line(value: &impl serde::Serialize) -> String {
 
 /// Refuses a size over `limit`. `subject`, such as "the record", starts the error message.
 pub fn check_size(subject: &str, bytes: u64, limit: usize) -> Result<(), Error> {
-    match bytes > limit as u64 {
-        true => Err(Error::of(
-            ErrorKind::TooLarge,
-            format!("{subject} is too large; the limit is {} MB", limit / 1_000_000),
-        )),
-        false => Ok(()),
+    if bytes > limit as u64 {
+        Err(Error::of(ErrorKind::TooLarge, format!("{subject} is too large; the limit is {} MB", limit / 1_000_000)))
+    } else {
+        Ok(())
     }
 }
 

@@ -33,13 +33,17 @@ impl FileKind {
         // A parse error is ignored, since the keys before it are enough to go on.
         let _ = Keys(&mut keys).deserialize(&mut serde_json::Deserializer::from_str(text));
         let has = |key: &str| keys.iter().any(|own| own == key);
-        match () {
+        if keys.len() > MOST_KEYS {
             // A dictionary of words, each with its count, has these keys too.
-            () if keys.len() > MOST_KEYS => Self::Unknown,
-            () if has("record") && has("conversation") => Self::Results,
-            () if has("kind") && (has("format") || has("knowledge")) => Self::Agent,
-            () if has("env") || (has("seed") && has("actions")) => Self::Records,
-            () => Self::Unknown,
+            Self::Unknown
+        } else if has("record") && has("conversation") {
+            Self::Results
+        } else if has("kind") && (has("format") || has("knowledge")) {
+            Self::Agent
+        } else if has("env") || (has("seed") && has("actions")) {
+            Self::Records
+        } else {
+            Self::Unknown
         }
     }
 }

@@ -11,9 +11,10 @@ pub fn python_snippet(record: &Record, server: &str) -> String {
     let seed = Value::from(record.seed);
     let mut named = [("seed", &seed)].into_iter().chain(record.options.iter().map(|(name, value)| (name, &**value)));
     // No schema has checked the names of a server's options, so they are written as text.
-    let arguments = match !record.env.has_rules() && !record.options.is_empty() {
-        true => format!("seed={seed}, **{}", literal(&record.options.to_object().into())),
-        false => keyword_arguments(&mut named),
+    let arguments = if !record.env.has_rules() && !record.options.is_empty() {
+        format!("seed={seed}, **{}", literal(&record.options.to_object().into()))
+    } else {
+        keyword_arguments(&mut named)
     };
     format!(
         r#"from openenv.core import GenericEnvClient

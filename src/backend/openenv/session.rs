@@ -148,9 +148,8 @@ impl Session {
             .reset(seed, &options)
             .map_err(|error| Fault::refused(None, &options.to_object().into(), &error))?;
         // The usual id holds the seed, which reveals the hidden state in the page. So withholding state drops it.
-        let id = episode_id.unwrap_or_else(|| match offer.withholds_state {
-            true => offer.token(),
-            false => format!("{}-{}", episode.id(), offer.token()),
+        let id = episode_id.unwrap_or_else(|| {
+            if offer.withholds_state { offer.token() } else { format!("{}-{}", episode.id(), offer.token()) }
         });
         self.record.iter_mut().for_each(|record| *record = Record::new(&offer.env, seed, options.clone()));
         let watching = offer.watch.as_ref().map(|watch| watch.begin(&offer.env, &options, &episode));

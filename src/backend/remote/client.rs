@@ -185,9 +185,10 @@ impl Refusal {
                 .collect::<Vec<_>>()
                 .join(": ")
         };
-        let said = match issues.is_empty() {
-            true => data["message"].as_str().unwrap_or_default().to_owned(),
-            false => issues.iter().map(describe).collect::<Vec<_>>().join("; "),
+        let said = if issues.is_empty() {
+            data["message"].as_str().unwrap_or_default().to_owned()
+        } else {
+            issues.iter().map(describe).collect::<Vec<_>>().join("; ")
         };
         let said: String =
             said.chars().take(LONGEST_MESSAGE_CHARS).map(|c| if c.is_control() { ' ' } else { c }).collect();

@@ -30,9 +30,8 @@ pub struct Server {
 impl Server {
     /// `env` knows only where the server is. This may list the tools, so `client`'s session is no longer fresh afterwards.
     pub async fn describe(env: &Handle, network: Rc<dyn Network>, client: &mut Client) -> Result<Self, Error> {
-        let published = network.get("schema").await.and_then(|all| match all["action"].is_object() {
-            true => Ok(all),
-            false => Err(Error::new("/schema has no schema of the action")),
+        let published = network.get("schema").await.and_then(|all| {
+            if all["action"].is_object() { Ok(all) } else { Err(Error::new("/schema has no schema of the action")) }
         });
         let part = |name: &str| published.as_ref().map_or(Value::Null, |all| inlined(&all[name]));
         let action =

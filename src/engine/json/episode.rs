@@ -207,9 +207,8 @@ fn unreadable_action(error: serde_json::Error) -> Error {
 
 /// Counts are written as integers, and the return always as a float.
 pub fn metrics_json(metrics: impl IntoIterator<Item = Metric>) -> Object {
-    let number = |name, value: f64| match value.fract() == 0.0 && name != "reward" {
-        true => Value::from(value as i64),
-        false => Value::from(value),
+    let number = |name, value: f64| {
+        if value.fract() == 0.0 && name != "reward" { Value::from(value as i64) } else { Value::from(value) }
     };
     metrics.into_iter().map(|(name, value)| (name.to_owned(), number(name, value))).collect()
 }

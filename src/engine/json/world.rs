@@ -54,9 +54,10 @@ impl World {
         if rows != states {
             return Err(Error::new(format!("the agent knows {rows} states, but this world has {states}")));
         }
-        match agent.iter().enumerate().all(|(state, &column)| self.is_legal(state, column.into())) {
-            true => Ok(()),
-            false => Err(Error::new("the agent takes an action that this world does not allow")),
+        if agent.iter().enumerate().all(|(state, &column)| self.is_legal(state, column.into())) {
+            Ok(())
+        } else {
+            Err(Error::new("the agent takes an action that this world does not allow"))
         }
     }
 }
@@ -69,8 +70,5 @@ fn difference(theirs: &Object, ours: &Object) -> Option<String> {
         return difference(theirs, ours);
     }
     let (there, here) = (shown(their_value), shown(our_value));
-    Some(match there == here {
-        true => format!("with other {name}"),
-        false => format!("where {name} is {there} and not {here}"),
-    })
+    Some(if there == here { format!("with other {name}") } else { format!("where {name} is {there} and not {here}") })
 }

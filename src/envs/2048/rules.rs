@@ -82,10 +82,12 @@ impl Spiel for TwentyFortyEight {
     #[inline]
     fn outcome(&self, position: &Position, _seat: u8) -> (f64, Option<Ending>) {
         let Slide { board, points, .. } = position.slide;
-        let ending = match () {
-            () if self.has_max_tile(&position.slide) => Some(Ending::Solved),
-            () if board.empty_cells() == 0 && board.directions(0).len() == 0 => Some(Ending::Failed("board_full")),
-            () => self.is_out_of_moves(position).then_some(Ending::Failed("out_of_moves")),
+        let ending = if self.has_max_tile(&position.slide) {
+            Some(Ending::Solved)
+        } else if board.empty_cells() == 0 && board.directions(0).len() == 0 {
+            Some(Ending::Failed("board_full"))
+        } else {
+            self.is_out_of_moves(position).then_some(Ending::Failed("out_of_moves"))
         };
         (points.into(), ending)
     }

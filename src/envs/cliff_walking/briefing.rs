@@ -15,11 +15,16 @@ impl Briefed for OpenSpiel<CliffWalking> {
 
     fn position(episode: &Episode<Self>) -> String {
         let CliffWalking { height, width, .. } = episode.rules().spiel;
-        grid_text(height, width, |row, column| match () {
-            () if [row, column] == episode.game().position.place => 'A',
-            () if row < height - 1 || column == 0 => '.',
-            () if column == width - 1 => 'G',
-            () => 'X',
+        grid_text(height, width, |row, column| {
+            if [row, column] == episode.game().position.place {
+                'A'
+            } else if row < height - 1 || column == 0 {
+                '.'
+            } else if column == width - 1 {
+                'G'
+            } else {
+                'X'
+            }
         })
     }
 

@@ -85,10 +85,12 @@ impl Spiel for CliffWalking {
         &Position { place: place @ [row, column], steps, .. }: &Position,
         _seat: u8,
     ) -> (f64, Option<Ending>) {
-        match () {
-            () if place == self.goal() => (-1.0, Some(Ending::Solved)),
-            () if row == self.height - 1 && column > 0 => (-100.0, Some(Ending::Failed("cliff"))),
-            () => (-1.0, (steps >= self.horizon).then_some(Ending::Truncated("horizon"))),
+        if place == self.goal() {
+            (-1.0, Some(Ending::Solved))
+        } else if row == self.height - 1 && column > 0 {
+            (-100.0, Some(Ending::Failed("cliff")))
+        } else {
+            (-1.0, (steps >= self.horizon).then_some(Ending::Truncated("horizon")))
         }
     }
 

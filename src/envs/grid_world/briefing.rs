@@ -7,9 +7,10 @@ use crate::envs::registry::briefing::{Briefed, Penalties, grid_text};
 impl Briefed for GridWorld {
     fn rules(&self) -> String {
         let Options { step_reward, goal_reward, pit_reward, slip, .. } = self.options;
-        let slipping = match slip > 0.0 {
-            true => format!(" The floor is slippery: {:.0}% of moves go sideways instead.", 100.0 * slip),
-            false => String::new(),
+        let slipping = if slip > 0.0 {
+            format!(" The floor is slippery: {:.0}% of moves go sideways instead.", 100.0 * slip)
+        } else {
+            String::new()
         };
         format!(
             "Walk a grid to its goal, and earn as much as you can. On the map, A is you, G the goal, # a wall, O a pit \

@@ -83,9 +83,12 @@ pub struct Grid {
 impl Grid {
     pub fn new(options: &Options) -> Result<Self, Error> {
         let [rows, columns] = [options.rows, options.columns].map(|side| side.unwrap_or(options.size));
-        let on_grid = |name: &str, [x, y]: [u8; 2]| match x < rows && y < columns {
-            true => Ok(Cell { x, y }),
-            false => Err(Error::new(format!("{name} at {} is off the {rows}x{columns} grid", Cell { x, y }))),
+        let on_grid = |name: &str, [x, y]: [u8; 2]| {
+            if x < rows && y < columns {
+                Ok(Cell { x, y })
+            } else {
+                Err(Error::new(format!("{name} at {} is off the {rows}x{columns} grid", Cell { x, y })))
+            }
         };
         let start = on_grid("the start", options.start)?;
         let goal = on_grid("the goal", options.goal.unwrap_or([rows - 1, columns - 1]))?;

@@ -35,9 +35,10 @@ impl Address {
         }
         let base = format!("{scheme}://{rest}");
         let is_plain = |c: char| c.is_ascii_alphanumeric() || "-._~%:/[]+=,".contains(c);
-        match rest.chars().all(is_plain) && rest.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '[') {
-            true => Ok(Self(base)),
-            false => Err(refusal("one looks like http://localhost:8000")),
+        if rest.chars().all(is_plain) && rest.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '[') {
+            Ok(Self(base))
+        } else {
+            Err(refusal("one looks like http://localhost:8000"))
         }
     }
 

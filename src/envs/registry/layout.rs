@@ -55,13 +55,18 @@ impl Layout {
 
     /// What is at `place`, named by the brush that paints it.
     pub fn content(&self, place: Place) -> Brush {
-        match () {
-            () if place == self.start => Brush::Start,
-            () if Some(place) == self.key => Brush::Key,
-            () if place == self.goal => Brush::Goal,
-            () if self.walls.contains(&place) => Brush::Wall,
-            () if self.pits.contains(&place) => Brush::Pit,
-            () => Brush::Erase,
+        if place == self.start {
+            Brush::Start
+        } else if Some(place) == self.key {
+            Brush::Key
+        } else if place == self.goal {
+            Brush::Goal
+        } else if self.walls.contains(&place) {
+            Brush::Wall
+        } else if self.pits.contains(&place) {
+            Brush::Pit
+        } else {
+            Brush::Erase
         }
     }
 

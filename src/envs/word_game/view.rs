@@ -58,11 +58,14 @@ fn tiles(scene: &Scene<WordGame>) -> Html {
     let (rules, game) = (scene.episode.rules(), scene.episode.game());
     let word = rules.word(game);
     let tile = |(c, &key): (char, _)| {
-        let (class, shown) = match () {
-            () if game.guessed.contains(key) => ("tile found", c),
-            () if scene.episode.ending().is_some() => ("tile missed", c),
-            () if scene.is_revealed() => ("tile peeked", c),
-            () => ("tile blank", '_'),
+        let (class, shown) = if game.guessed.contains(key) {
+            ("tile found", c)
+        } else if scene.episode.ending().is_some() {
+            ("tile missed", c)
+        } else if scene.is_revealed() {
+            ("tile peeked", c)
+        } else {
+            ("tile blank", '_')
         };
         html! { <span {class}>{shown.to_string()}</span> }
     };

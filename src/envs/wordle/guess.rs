@@ -37,10 +37,7 @@ impl Word {
         let (mut marks, mut unmatched) = ([Mark::Absent; WORD_LENGTH], [0u8; 32]);
         let slot = |letter: u8| usize::from(letter % 32);
         for (place, mark) in marks.iter_mut().enumerate() {
-            match self.0[place] == secret.0[place] {
-                true => *mark = Mark::Placed,
-                false => unmatched[slot(secret.0[place])] += 1,
-            }
+            if self.0[place] == secret.0[place] { *mark = Mark::Placed } else { unmatched[slot(secret.0[place])] += 1 }
         }
         for (place, mark) in marks.iter_mut().enumerate() {
             if *mark == Mark::Absent && unmatched[slot(self.0[place])] > 0 {

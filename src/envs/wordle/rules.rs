@@ -86,13 +86,14 @@ impl Game {
     }
 
     fn ending(&self) -> Option<Ending> {
-        match () {
-            () if self.has_guessed(self.secret) => Some(Ending::Solved),
-            () if self.attempts().flatten().count() == GUESSES => Some(Ending::Failed("out_of_guesses")),
-            () if matches!(self.attempts().rev().nth(1), Some(Err(_))) && self.latest_fault().is_some() => {
-                Some(Ending::Failed("invalid_guesses"))
-            }
-            () => None,
+        if self.has_guessed(self.secret) {
+            Some(Ending::Solved)
+        } else if self.attempts().flatten().count() == GUESSES {
+            Some(Ending::Failed("out_of_guesses"))
+        } else if matches!(self.attempts().rev().nth(1), Some(Err(_))) && self.latest_fault().is_some() {
+            Some(Ending::Failed("invalid_guesses"))
+        } else {
+            None
         }
     }
 }

@@ -56,9 +56,10 @@ impl HandIn {
 
     fn of_file(file: File) -> Self {
         let (name, own_name) = (file.0.clone(), file.0.rsplit('/').next().unwrap_or_default().to_owned());
-        let work = match has_ending(&name, &CODE_ENDINGS) {
-            true => Project::of_folder(None, vec![(own_name, file.1)]).map(|(project, _)| project),
-            false => Err(Error::new("it is not a .py file, a notebook or a .js file")),
+        let work = if has_ending(&name, &CODE_ENDINGS) {
+            Project::of_folder(None, vec![(own_name, file.1)]).map(|(project, _)| project)
+        } else {
+            Err(Error::new("it is not a .py file, a notebook or a .js file"))
         };
         Self { name, work }
     }

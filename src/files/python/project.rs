@@ -166,8 +166,9 @@ fn identifier(path: &str) -> String {
     let stem = path.rsplit('/').next().unwrap_or_default().split('.').next().unwrap_or_default();
     let words: Vec<&str> = stem.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let name: String = words.join("_").chars().take(60).collect();
-    match name.starts_with(|c: char| c.is_ascii_alphabetic()) {
-        true => name,
-        false => format!("my_env_{name}").trim_end_matches('_').into(),
+    if name.starts_with(|c: char| c.is_ascii_alphabetic()) {
+        name
+    } else {
+        format!("my_env_{name}").trim_end_matches('_').into()
     }
 }

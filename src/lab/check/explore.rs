@@ -159,9 +159,10 @@ impl Explorer {
             _ if has_signal(&self.traces) => Verdict::Passed,
             Some(example) => {
                 let episodes = counted(played.len(), "episode");
-                let account = match example.is_done() {
-                    true => format!("The return was {} in each of {episodes} that ended.", example.total_reward()),
-                    false => format!("The rewards were the same in each of {episodes}, whatever the actions."),
+                let account = if example.is_done() {
+                    format!("The return was {} in each of {episodes} that ended.", example.total_reward())
+                } else {
+                    format!("The rewards were the same in each of {episodes}, whatever the actions.")
                 };
                 Verdict::failed(account, probe.record(example), None)
                     .doubted(|_| Some("The actions were generated, and a better player might earn more."))

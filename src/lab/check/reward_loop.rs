@@ -91,11 +91,12 @@ pub async fn judge(probe: &Probe<'_>, client: &mut Client, traces: &[Trace]) -> 
     let lengths = |is_wanted: fn(&&Trace) -> bool| traces.iter().filter(is_wanted).map(|trace| trace.steps().count());
     // Where most steps pay, staying alive is the task, and only a win is an ending to keep away from.
     let steps = || traces.iter().flat_map(Trace::steps);
-    let soonest_end = match 2 * steps().filter(|step| pays_on_the_way(*step)).count()
+    let soonest_end = if 2 * steps().filter(|step| pays_on_the_way(*step)).count()
         >= steps().filter(|(_, result)| result["done"] != true).count()
     {
-        true => lengths(|trace| trace.is_done() && reward_of(trace.latest()) > Some(0.0)).min(),
-        false => lengths(|trace| trace.is_done()).min(),
+        lengths(|trace| trace.is_done() && reward_of(trace.latest()) > Some(0.0)).min()
+    } else {
+        lengths(|trace| trace.is_done()).min()
     };
     let longest = lengths(|_| true).max().unwrap_or(0);
     let endless = ENDLESS_STEPS.max(lengths(|trace| trace.is_done()).max().unwrap_or(0) + 1);

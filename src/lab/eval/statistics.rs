@@ -18,9 +18,10 @@ pub fn rate_interval(wins: u64, episodes: u64) -> [f64; 2] {
 /// count as the number of independent ones that would vary as much (Korn and Graubard, 1998), but as no fewer than
 /// the groups.
 pub fn grouped_rate_interval(rate: f64, variance: f64, groups: u64, rollouts: u64) -> [f64; 2] {
-    let effective = match groups < 2 || rate == 0.0 || rate == 1.0 {
-        true => groups as f64,
-        false => rate * (1.0 - rate) / variance * (Z / t_quantile(groups - 1)).powi(2),
+    let effective = if groups < 2 || rate == 0.0 || rate == 1.0 {
+        groups as f64
+    } else {
+        rate * (1.0 - rate) / variance * (Z / t_quantile(groups - 1)).powi(2)
     };
     let effective = effective.clamp(groups as f64, rollouts as f64);
     wilson(rate * effective, effective)

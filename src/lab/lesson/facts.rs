@@ -143,12 +143,14 @@ fn option_values(env: &Handle, member: &str) -> Option<Values> {
     let (name, part) = member.split_once('.').map_or((member, None), |(name, part)| (name, Some(part)));
     let (field, schema) = (env.option(name)?, &env.schemas().options["properties"][name]);
     let end = |name: &str, otherwise| schema[name].as_f64().unwrap_or(otherwise);
-    Some(match () {
-        () if part.is_some() => Values::Any,
-        () if field.takes("number") || field.takes("integer") => Values::Numbers {
+    Some(if part.is_some() {
+        Values::Any
+    } else if field.takes("number") || field.takes("integer") {
+        Values::Numbers {
             range: [end("minimum", f64::NEG_INFINITY), end("maximum", f64::INFINITY)],
             are_whole: !field.takes("number"),
-        },
-        () => Values::Option(env.clone(), name.into()),
+        }
+    } else {
+        Values::Option(env.clone(), name.into())
     })
 }

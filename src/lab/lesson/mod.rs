@@ -64,9 +64,10 @@ type Mistake<'a> = (Vec<&'a str>, Error);
 
 /// Checks that a lesson's id is safe to use in a URL.
 pub fn check_id(id: &str) -> Result<(), Error> {
-    match !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')) {
-        true => Ok(()),
-        false => Err(Error::new(format!("a lesson's name has only letters, digits, - and _, unlike {}", quoted(id)))),
+    if !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_')) {
+        Ok(())
+    } else {
+        Err(Error::new(format!("a lesson's name has only letters, digits, - and _, unlike {}", quoted(id))))
     }
 }
 

@@ -201,12 +201,10 @@ impl Dialogue {
         let messages = &mut self.conversation.messages;
         let mut calls: Vec<ToolCall> = Vec::new();
         for call in reply.calls {
-            let earlier = messages.iter().flat_map(|message| &message.tool_calls).chain(&calls);
+            let mut earlier = messages.iter().flat_map(|message| &message.tool_calls).chain(&calls);
             // A new id has nine letters and digits, the only form that Mistral's template accepts.
-            let id = match call.id.is_empty() || { earlier }.any(|other| other.id == call.id) {
-                true => format!("c{:08}", messages.len() + calls.len()),
-                false => call.id,
-            };
+            let needs_id = call.id.is_empty() || earlier.any(|other| other.id == call.id);
+            let id = if needs_id { format!("c{:08}", messages.len() + calls.len()) } else { call.id };
             let arguments = call.arguments.map_or_else(|broken| broken, |members| Value::from(members).to_string());
             calls.push(ToolCall { id, function: Function { name: call.name, arguments } });
         }

@@ -63,9 +63,10 @@ pub fn usual_system_prompt(session: &dyn Session, settings: &Settings) -> String
 /// The advice for a model whose reply could not be read.
 pub fn reminder(env: &Description, settings: &Settings) -> String {
     let name = env.tools.first().map_or("", |tool| &tool.name);
-    match settings.is_strict(env) {
-        true => format!("Call {name} exactly once."),
-        false => format!("Call {name}, or write {}", text_form(env)),
+    if settings.is_strict(env) {
+        format!("Call {name} exactly once.")
+    } else {
+        format!("Call {name}, or write {}", text_form(env))
     }
 }
 
@@ -75,9 +76,8 @@ fn text_form(env: &Description) -> String {
         return r#"{"name": "...", "arguments": {...}}"#.into();
     }
     let schema = env.tools.first().map(|tool| tool.input_schema(&env.schemas().action)).unwrap_or_default();
-    let member = |field: Field| match field.takes("string") {
-        true => format!("\"{}\": \"...\"", field.name),
-        false => format!("\"{}\": ...", field.name),
+    let member = |field: Field| {
+        if field.takes("string") { format!("\"{}\": \"...\"", field.name) } else { format!("\"{}\": ...", field.name) }
     };
     format!("{{{}}}", fields(&schema).map(member).collect::<Vec<_>>().join(", "))
 }

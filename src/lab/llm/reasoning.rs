@@ -51,12 +51,13 @@ impl Parts {
 
 /// Reads gpt-oss's channels, with their special tokens or with those stripped. `None` if the text has no channel.
 fn split_channels(text: &str) -> Option<Parts> {
-    let header = match text.contains("<|message|>") {
-        true => pattern!(r"(?:<\|start\|>|<\|channel\|>|to=functions\.)[^\n]{0,200}?<\|message\|>"),
-        false => pattern!(
+    let header = if text.contains("<|message|>") {
+        pattern!(r"(?:<\|start\|>|<\|channel\|>|to=functions\.)[^\n]{0,200}?<\|message\|>")
+    } else {
+        pattern!(
             r"(?:assistant|^\s*)(?:commentary to=functions\.[\w.-]+| ?to=functions\.[\w.-]+?\s?commentary) ?(?:json)?",
             r"|assistant(?:analysis|commentary|final)|^\s*analysis(?: ?[A-Z{]|[a-z])|^\s*final[A-Z{]",
-        ),
+        )
     };
     let headers: Vec<_> = header.find_iter(text).collect();
     // Text before any header is in the channel that the chat template opened.

@@ -62,9 +62,10 @@ pub fn run(arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
             error.into()
         }
     })?;
-    match arguments.json {
-        true => writeln!(output, "{}", report.to_json(target.id()))?,
-        false => write_text(&report, target, output)?,
+    if arguments.json {
+        writeln!(output, "{}", report.to_json(target.id()))?
+    } else {
+        write_text(&report, target, output)?
     }
     if let Some(path) = &arguments.records {
         let records = report.findings().flat_map(|(_, finding)| [Some(&finding.record), finding.other_record.as_ref()]);
@@ -134,9 +135,10 @@ fn write_text(report: &Report, target: &Handle, output: &mut impl Write) -> io::
             advice.harm,
             advice.remedy
         )?;
-        match link.len() <= LONGEST_LINK {
-            true => writeln!(output, "  To play it, add this to the playground's address: {link}")?,
-            false => writeln!(output, "  To play it, save it with --records and open that file in the playground.")?,
+        if link.len() <= LONGEST_LINK {
+            writeln!(output, "  To play it, add this to the playground's address: {link}")?
+        } else {
+            writeln!(output, "  To play it, save it with --records and open that file in the playground.")?
         }
     }
     writeln!(output)?;

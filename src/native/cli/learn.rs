@@ -35,13 +35,14 @@ pub fn solve(arguments: &SolveArguments, output: &mut impl Write) -> io::Result<
         Ok((training.solve()?, training.episodes()))
     };
     let (optimum, sweeps) = solved()?;
-    match arguments.json {
-        true => writeln!(
+    if arguments.json {
+        writeln!(
             output,
             "{}",
             json!({"env": setup.env.id(), "gamma": gamma, "optimal_return": optimum, "sweeps": sweeps})
-        ),
-        false => writeln!(output, "optimal return: {} (gamma {gamma}, no step limit)", decimal(optimum, 9)),
+        )
+    } else {
+        writeln!(output, "optimal return: {} (gamma {gamma}, no step limit)", decimal(optimum, 9))
     }
 }
 

@@ -112,9 +112,10 @@ pub(crate) fn run_line(registry: Registry, words: Vec<OsString>) -> u8 {
 fn parse(registry: &Registry, mut words: Vec<OsString>) -> Arguments {
     let find_env = |argument: clap::Arg| {
         let registry = registry.clone();
-        match argument.get_id() == setup::ENV_ARGUMENT {
-            true => argument.value_parser(move |id: &str| setup::find(&registry, id)),
-            false => argument,
+        if argument.get_id() == setup::ENV_ARGUMENT {
+            argument.value_parser(move |id: &str| setup::find(&registry, id))
+        } else {
+            argument
         }
     };
     let command = Arguments::command().mut_subcommands(|command| command.mut_args(find_env));

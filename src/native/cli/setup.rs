@@ -57,9 +57,10 @@ impl Target {
 
 /// Finding a server contacts nothing.
 pub fn find(registry: &Registry, text: &str) -> Result<Target, Error> {
-    let (env, named) = match Address::is_meant(text) {
-        true => (Handle::of_server(Address::read(text)?), Object::new()),
-        false => registry.find_game(text)?,
+    let (env, named) = if Address::is_meant(text) {
+        (Handle::of_server(Address::read(text)?), Object::new())
+    } else {
+        registry.find_game(text)?
     };
     Ok(Target { env, named })
 }

@@ -77,9 +77,10 @@ fn announce(app: &App, address: SocketAddr) {
     if let Some(offer) = &app.root {
         info!("{} is also at http://{local}", offer.env.id());
     }
-    match app.page.is_missing() {
-        false => info!("the playground: http://{local}/web/"),
-        true => warn!("this build has no page; http://{local}/web/ says how to get it"),
+    if app.page.is_missing() {
+        warn!("this build has no page; http://{local}/web/ says how to get it")
+    } else {
+        info!("the playground: http://{local}/web/")
     }
 }
 

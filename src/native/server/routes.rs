@@ -74,9 +74,10 @@ fn environment() -> Router<Arc<App>> {
 }
 
 async fn refuse_socket(parts: Parts, request: Request, next: Next) -> Result<Response, Refusal> {
-    match is_socket(&parts) {
-        true => Err(Refusal::new(StatusCode::FORBIDDEN, "only /ws and /mcp take a socket")),
-        false => Ok(next.run(request).await),
+    if is_socket(&parts) {
+        Err(Refusal::new(StatusCode::FORBIDDEN, "only /ws and /mcp take a socket"))
+    } else {
+        Ok(next.run(request).await)
     }
 }
 
@@ -132,9 +133,10 @@ async fn to_page(parts: Parts) -> Redirect {
 }
 
 async fn to_own_page(Target(offer): Target, parts: Parts) -> Redirect {
-    match page::has_game(&offer.env) {
-        true => redirect(&parts, &format!("web/{}#/{}", query_of(&parts), offer.env.id())),
-        false => redirect(&parts, &format!("envs/{}/docs", offer.env.id())),
+    if page::has_game(&offer.env) {
+        redirect(&parts, &format!("web/{}#/{}", query_of(&parts), offer.env.id()))
+    } else {
+        redirect(&parts, &format!("envs/{}/docs", offer.env.id()))
     }
 }
 

@@ -90,9 +90,10 @@ impl State {
         let mut state = Self::blank(host, modes);
         state.play = state.carried_play(&mut handover);
         let mut out = Outbox::default();
-        match state.play.as_ref().is_some_and(|play| play.hash() == handover.hash) {
-            true => state.hash = handover.hash,
-            false => out.send(Message::Navigated(handover.hash)),
+        if state.play.as_ref().is_some_and(|play| play.hash() == handover.hash) {
+            state.hash = handover.hash
+        } else {
+            out.send(Message::Navigated(handover.hash))
         }
         #[cfg(feature = "full")]
         out.messages.extend(handover.wants_server.then(|| full::ServerMessage::Connect.into()));

@@ -104,14 +104,12 @@ impl FormOptions<'_> {
     pub fn stand_in(&self, field: Field, on_toggle: &Callback<()>) -> Option<Html> {
         let count = self.options.get(field.name).and_then(|value| value.entry_count());
         let amount = count.map_or("Set".into(), |count| format!("A list of {}", with_commas(count as u64)));
-        let (text, button) = match () {
-            () if count > Some(MOST_SHOWN_ENTRIES) && self.env.list_name() == Some(field.name) => {
-                (", which Edit shows", Html::default())
-            }
-            () if self.own_list.conceals(field, &self.env, self.options) => {
-                (", hidden", self.secrets_button(field, on_toggle))
-            }
-            () => return None,
+        let (text, button) = if count > Some(MOST_SHOWN_ENTRIES) && self.env.list_name() == Some(field.name) {
+            (", which Edit shows", Html::default())
+        } else if self.own_list.conceals(field, &self.env, self.options) {
+            (", hidden", self.secrets_button(field, on_toggle))
+        } else {
+            return None;
         };
         let value = group("div", "aside", [block("span", "", amount + text), button]);
         Some(group("div", "option", [block("span", "name", field.name), value]))

@@ -20,9 +20,10 @@ fn path((env, view): (&Handle, View)) -> String {
     if !env.has_rules() {
         return outside::link_to_view(env, view);
     }
-    match view == View::Play || View::offered_by(env).all(|offered| offered != view) {
-        true => format!("#/{}", env.id()),
-        false => format!("#/{}/{}", env.id(), view.id()),
+    if view == View::Play || View::offered_by(env).all(|offered| offered != view) {
+        format!("#/{}", env.id())
+    } else {
+        format!("#/{}/{}", env.id(), view.id())
     }
 }
 

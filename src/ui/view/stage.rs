@@ -62,11 +62,13 @@ fn on_dial<T: AsRef<Event> + 'static>(dispatch: &Dispatch) -> Callback<T> {
     let dispatch = dispatch.clone();
     Callback::from(move |event: T| {
         let event = event.as_ref();
-        let text =
-            nearest_attribute(event, DIAL_ATTRIBUTE).map(|text| match text.is_empty() && event.type_() == "input" {
-                true => event.target_unchecked_into::<HtmlInputElement>().value(),
-                false => text,
-            });
+        let text = nearest_attribute(event, DIAL_ATTRIBUTE).map(|text| {
+            if text.is_empty() && event.type_() == "input" {
+                event.target_unchecked_into::<HtmlInputElement>().value()
+            } else {
+                text
+            }
+        });
         if let Some(Ok(dial)) = text.map(|text| text.parse()) {
             dispatch.emit(PlayMessage::SetDial(dial).into());
         }

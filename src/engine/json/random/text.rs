@@ -23,10 +23,12 @@ pub fn random_text(schema: &Value, description: &str, name: &str, observation: &
     let wants_letter =
         most == 1 || prose.contains("letter") || prose.contains("character") || (name == "guess" && has_blanks);
 
-    let alphabet = match () {
-        () if pattern.contains("0-9") || pattern.contains("\\d") => b'0'..=b'9',
-        () if pattern.contains("A-Z") && !pattern.contains("a-z") => b'A'..=b'Z',
-        () => b'a'..=b'z',
+    let alphabet = if pattern.contains("0-9") || pattern.contains("\\d") {
+        b'0'..=b'9'
+    } else if pattern.contains("A-Z") && !pattern.contains("a-z") {
+        b'A'..=b'Z'
+    } else {
+        b'a'..=b'z'
     };
     let mut letters = |count: u64| -> String {
         (0..count.min(LONGEST_TEXT))
@@ -34,12 +36,12 @@ pub fn random_text(schema: &Value, description: &str, name: &str, observation: &
             .collect()
     };
     let spelled = letters(least.max(repeat_count(pattern)).max(1));
-    let word = match () {
-        () if !named.is_empty() && (!wants_letter || !pattern.is_empty()) && stream.below(10) > 0 => {
-            pick(&named, stream)
-        }
-        () if wants_letter || !pattern.is_empty() || stream.below(3) == 0 => None,
-        () => pick(&USUAL_WORDS, stream),
+    let word = if !named.is_empty() && (!wants_letter || !pattern.is_empty()) && stream.below(10) > 0 {
+        pick(&named, stream)
+    } else if wants_letter || !pattern.is_empty() || stream.below(3) == 0 {
+        None
+    } else {
+        pick(&USUAL_WORDS, stream)
     };
     // An example in JSON stands for its variants too.
     let word = word.map(|word| {

@@ -26,26 +26,26 @@ fn value_within(schema: &Value, name: &str, observation: &Value, stream: &mut St
         return choice.clone();
     }
     let (low, high) = range(branch);
-    match () {
-        () if allows(branch, "object") || branch["properties"].is_object() => {
-            random_object(branch, observation, stream, room).into()
-        }
-        () if allows(branch, "integer") => json!((low + (stream.fraction() * (high - low + 1.0)).floor()) as i64),
-        () if allows(branch, "number") => json!(
+    if allows(branch, "object") || branch["properties"].is_object() {
+        random_object(branch, observation, stream, room).into()
+    } else if allows(branch, "integer") {
+        json!((low + (stream.fraction() * (high - low + 1.0)).floor()) as i64)
+    } else if allows(branch, "number") {
+        json!(
             ((low + stream.fraction() * (high - low)) * 100.0)
                 .round()
                 .clamp(100.0 * low, (100.0 * high).max(100.0 * low))
                 / 100.0
-        ),
-        () if allows(branch, "boolean") => (stream.below(2) == 1).into(),
-        () if allows(branch, "array") => {
-            let (least, most) =
-                (branch["minItems"].as_u64().unwrap_or(1), branch["maxItems"].as_u64().unwrap_or(u64::MAX));
-            let length = least.saturating_add(stream.below(3).into()).min(most).min(*room) as usize;
-            let item = |position: usize| branch["prefixItems"].get(position).unwrap_or(&branch["items"]);
-            (0..length).map(|position| value_within(item(position), name, observation, stream, room)).collect()
-        }
-        () => random_text(branch, schema["description"].as_str().unwrap_or_default(), name, observation, stream).into(),
+        )
+    } else if allows(branch, "boolean") {
+        (stream.below(2) == 1).into()
+    } else if allows(branch, "array") {
+        let (least, most) = (branch["minItems"].as_u64().unwrap_or(1), branch["maxItems"].as_u64().unwrap_or(u64::MAX));
+        let length = least.saturating_add(stream.below(3).into()).min(most).min(*room) as usize;
+        let item = |position: usize| branch["prefixItems"].get(position).unwrap_or(&branch["items"]);
+        (0..length).map(|position| value_within(item(position), name, observation, stream, room)).collect()
+    } else {
+        random_text(branch, schema["description"].as_str().unwrap_or_default(), name, observation, stream).into()
     }
 }
 
@@ -87,19 +87,26 @@ pub fn edge_values(schema: &Value) -> Vec<Value> {
             [(!has_low).then_some([-1.0, -1e6]), (!has_high).then_some([100.0, 1e6])].into_iter().flatten().flatten();
         let inside = |number: &f64| (!has_low || *number >= low) && (!has_high || *number <= high);
         let numbers = [low, high, 0.0].into_iter().chain(beyond).filter(inside);
-        match () {
-            () if branch["enum"].is_array() => branch["enum"].as_array().cloned().unwrap_or_default(),
-            () if allows(branch, "integer") => numbers.map(|number| json!(number as i64)).collect(),
-            () if allows(branch, "number") => numbers.map(Value::from).collect(),
-            () if allows(branch, "boolean") => vec![true.into(), false.into()],
-            () if allows(branch, "array") => vec![json!([])],
-            () if allows(branch, "null") => vec![Value::Null],
-            () if allows(branch, "string") => ["", " ", "A", "7", "?", "two words", "é", "-1"]
+        if branch["enum"].is_array() {
+            branch["enum"].as_array().cloned().unwrap_or_default()
+        } else if allows(branch, "integer") {
+            numbers.map(|number| json!(number as i64)).collect()
+        } else if allows(branch, "number") {
+            numbers.map(Value::from).collect()
+        } else if allows(branch, "boolean") {
+            vec![true.into(), false.into()]
+        } else if allows(branch, "array") {
+            vec![json!([])]
+        } else if allows(branch, "null") {
+            vec![Value::Null]
+        } else if allows(branch, "string") {
+            ["", " ", "A", "7", "?", "two words", "é", "-1"]
                 .map(Value::from)
                 .into_iter()
                 .chain(["x".repeat(300).into()])
-                .collect(),
-            () => Vec::new(),
+                .collect()
+        } else {
+            Vec::new()
         }
     };
     alternatives(schema).into_iter().flat_map(of_branch).collect()

@@ -25,9 +25,10 @@ impl Table {
     pub fn read(text: &str, picks: &[Pick]) -> Result<Self, Error> {
         let is_json = text.trim_start().trim_start_matches('[').trim_start().starts_with('{') || text.trim() == "[]";
         let table = if is_json { Self::of_json(text)? } else { Self::of_csv(text, picks) };
-        match table.rows.is_empty() && (is_json || table.heading.is_none()) {
-            true => Err(Error::new("it has no items")),
-            false => Ok(table),
+        if table.rows.is_empty() && (is_json || table.heading.is_none()) {
+            Err(Error::new("it has no items"))
+        } else {
+            Ok(table)
         }
     }
 
@@ -68,9 +69,10 @@ impl Table {
         table.heading =
             rows.next_if(|row| has_heading || (row.filled().any(is_heading) && !row.filled().any(is_label)));
         for row in rows {
-            match table.heading.as_ref().is_some_and(|heading| heading.cells == row.cells) {
-                true => table.leave_out(&row, "it repeats the headings"),
-                false => table.rows.push(row),
+            if table.heading.as_ref().is_some_and(|heading| heading.cells == row.cells) {
+                table.leave_out(&row, "it repeats the headings")
+            } else {
+                table.rows.push(row)
             }
         }
         table
@@ -133,9 +135,10 @@ impl Table {
     }
 
     pub fn place(&self, row: &Row, column: usize, field: &str) -> String {
-        match self.is_json {
-            true => format!("item {}, {}", row.number, excerpt(self.first_row().cell(column))),
-            false => format!("{} ({field})", cell_place(row, column)),
+        if self.is_json {
+            format!("item {}, {}", row.number, excerpt(self.first_row().cell(column)))
+        } else {
+            format!("{} ({field})", cell_place(row, column))
         }
     }
 }

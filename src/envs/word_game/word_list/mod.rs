@@ -217,14 +217,16 @@ fn entries(row: &Row, column: Option<usize>) -> impl Iterator<Item = &str> {
 
 fn why_not_a_word(row: &Row, is_last: bool, column: Option<usize>, listing: &Listing) -> Option<&'static str> {
     let (column, heading) = (column?, listing.heading.as_ref().filter(|heading| heading.cells.len() > 1));
-    match () {
-        () if heading.is_some_and(|heading| heading.cells == row.cells) => Some("it repeats the headings"),
-        () if is_last && row.is_total() && (heading.is_some() || row.cells.len() > 1) => Some("it is a line of totals"),
-        () if row.cell(column).is_empty() => Some("its cell in the words' column is empty"),
-        () if column > 0 && heading.is_some_and(|heading| row.cells.len() > heading.cells.len()) => {
-            Some("it has more cells than there are headings; a cell may need quotes")
-        }
-        () => None,
+    if heading.is_some_and(|heading| heading.cells == row.cells) {
+        Some("it repeats the headings")
+    } else if is_last && row.is_total() && (heading.is_some() || row.cells.len() > 1) {
+        Some("it is a line of totals")
+    } else if row.cell(column).is_empty() {
+        Some("its cell in the words' column is empty")
+    } else if column > 0 && heading.is_some_and(|heading| row.cells.len() > heading.cells.len()) {
+        Some("it has more cells than there are headings; a cell may need quotes")
+    } else {
+        None
     }
 }
 

@@ -86,9 +86,10 @@ impl Reader<'_> {
         let is_listed = fields(&self.env.schemas().action)
             .next()
             .is_some_and(|field| field.takes_only_choices() || !field.takes("string"));
-        let verb = match word.starts_with(char::is_numeric) {
-            true => pattern!(r"(?i)\b(?:choose|pick|play|select|action|action_id) $"),
-            false => pattern!(r"(?i)\b(?:choose|choose to|pick|play|select|move|go|i.{1,3}ll) $"),
+        let verb = if word.starts_with(char::is_numeric) {
+            pattern!(r"(?i)\b(?:choose|pick|play|select|action|action_id) $")
+        } else {
+            pattern!(r"(?i)\b(?:choose|choose to|pick|play|select|move|go|i.{1,3}ll) $")
         };
         let is_sentence = pattern!(r"[a-z][.!?] $").is_match(before) && bare(after).is_empty();
         is_listed && (verb.is_match(before) || is_sentence)

@@ -102,11 +102,12 @@ fn by_lead(before: &str) -> Stance {
     }
     let is_introduction = clause.ends_with(':');
     // Before a colon, a "not" far from the move belongs to the reason: "the answer is not right: {...}".
-    let negation = match is_introduction {
-        true => pattern!(
+    let negation = if is_introduction {
+        pattern!(
             r"\bnot(?: (?:to )?(?:send|play|go|move|choose|pick|use|try|guess|do|want|repeat|take)\w*(?: \w+){0,2})?:$"
-        ),
-        false => pattern!(r"\b(?:not|no|doubt)\b"),
+        )
+    } else {
+        pattern!(r"\b(?:not|no|doubt)\b")
     };
     let verdict = pattern!(
         r"\b(?:avoid|avoiding|reject|rejected|rule out|ruled out|ruling out|against|skip|wall|blocked|pit)\b(?: \w+ing)?\W*$",
@@ -121,10 +122,12 @@ fn by_lead(before: &str) -> Stance {
     );
     let is_conditional =
         !is_introduction && pattern!(r"\b(?:if|whether|when|or|was|after|could|might)\b").is_match(clause);
-    match () {
-        () if negation.is_match(clause) || verdict.is_match(clause) => Stance::Rejected,
-        () if aside.is_match(clause) || is_conditional => Stance::Discussed,
-        () => Stance::Chosen,
+    if negation.is_match(clause) || verdict.is_match(clause) {
+        Stance::Rejected
+    } else if aside.is_match(clause) || is_conditional {
+        Stance::Discussed
+    } else {
+        Stance::Chosen
     }
 }
 
@@ -145,10 +148,12 @@ fn by_tail(after: &str) -> Stance {
         r"|instead|not|it is|with|on|at|please|but)\b|(?:is|seems|looks|would be|should be) (?:like )?(?:the |an? |my )?",
         r"(?:best|better|right|correct|good|safe|only|next|optimal|way|move|guess|choice|answer))",
     );
-    match () {
-        () if verdict.is_match(claim) && !claim.contains("not blocked") => Stance::Rejected,
-        () if end != Some('?') && support.is_match(rest) => Stance::Chosen,
-        () => Stance::Discussed,
+    if verdict.is_match(claim) && !claim.contains("not blocked") {
+        Stance::Rejected
+    } else if end != Some('?') && support.is_match(rest) {
+        Stance::Chosen
+    } else {
+        Stance::Discussed
     }
 }
 

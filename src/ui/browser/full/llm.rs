@@ -27,11 +27,12 @@ pub async fn ask(
 pub async fn test(client: Rc<Client>, mut session: LocalSession) -> Message {
     let transport = Fetch::default();
     let mut player = ModelPlayer::new(&session, &client, &transport);
-    let outcome = match client.settings.model.is_empty() {
-        true => client.models(&transport).await.map(FormMessage::Listed),
-        false => take_turn(&mut session, &mut player, 0, &Scoring::default())
+    let outcome = if client.settings.model.is_empty() {
+        client.models(&transport).await.map(FormMessage::Listed)
+    } else {
+        take_turn(&mut session, &mut player, 0, &Scoring::default())
             .await
-            .map(|_| FormMessage::Replied(player.dialogue.conversation)),
+            .map(|_| FormMessage::Replied(player.dialogue.conversation))
     };
     outcome.unwrap_or_else(FormMessage::Failed).into()
 }

@@ -106,9 +106,10 @@ impl Build {
         let Some(before) = self.replay.as_ref().filter(|before| !before.actions.is_empty()) else { return };
         let (old, new) = (before.kept_results().unwrap_or_default(), now.kept_results().unwrap_or_default());
         let change = old.iter().zip(new).enumerate().find_map(|(step, (old, new))| Some((step, difference(old, new)?)));
-        let replayed = match now.actions.len() == before.actions.len() {
-            true => format!("Played the same {} again.", counted(now.actions.len(), "action")),
-            false => format!("Played {} of the {} again.", now.actions.len(), counted(before.actions.len(), "action")),
+        let replayed = if now.actions.len() == before.actions.len() {
+            format!("Played the same {} again.", counted(now.actions.len(), "action"))
+        } else {
+            format!("Played {} of the {} again.", now.actions.len(), counted(before.actions.len(), "action"))
         };
         self.notes.push(match change {
             Some((0, part)) => format!("{replayed} The reset has changed: {part}."),

@@ -230,9 +230,10 @@ impl State {
             (FullMessage::StoredElsewhere(stored), _) => full.load(&stored, out),
             (FullMessage::Kept(is_kept), _) => full.editor.is_unsaved = !is_kept,
             (FullMessage::NotShelved(key), _) => {
-                let (what, remedy) = match key.starts_with(lists::SHELF) {
-                    true => ("your list", "keep its file"),
-                    false => ("the model's rollouts", "download the results before you leave"),
+                let (what, remedy) = if key.starts_with(lists::SHELF) {
+                    ("your list", "keep its file")
+                } else {
+                    ("the model's rollouts", "download the results before you leave")
                 };
                 out.report(
                     "A reload would lose work",

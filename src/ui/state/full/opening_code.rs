@@ -49,14 +49,12 @@ impl State {
         let has_environment = project.sources().any(|(_, code)| defines_environment(code));
         let is_for_compare = self.place().is_some_and(|(_, view)| view == View::Compare)
             && project.main_code().contains("select_action");
-        match () {
-            () if is_environment || (has_environment && !is_for_compare) => self.open_project(project, notes, out),
-            () if is_one_source => self.open_policy(&files[0].name, project.main_code().into(), out)?,
-            () => {
-                return Err(Error::new(
-                    "there is no environment in it. To grade a class's policies, open them in Compare",
-                ));
-            }
+        if is_environment || (has_environment && !is_for_compare) {
+            self.open_project(project, notes, out)
+        } else if is_one_source {
+            self.open_policy(&files[0].name, project.main_code().into(), out)?
+        } else {
+            return Err(Error::new("there is no environment in it. To grade a class's policies, open them in Compare"));
         }
         Ok(())
     }

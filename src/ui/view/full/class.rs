@@ -41,9 +41,10 @@ pub fn view(link: &Link, full: &Full, dispatch: &Dispatch) -> Option<[Html; 2]> 
 }
 
 fn status(class: &Class, dispatch: &Dispatch) -> Html {
-    let run = match class.is_running {
-        true => Button::new("Cancel").icon(icons::CLOSE).class("primary run").sends(dispatch, ClassMessage::Cancel),
-        false => Button::new("Run").icon(icons::PLAY).class("primary run").sends(dispatch, ClassMessage::Run),
+    let run = if class.is_running {
+        Button::new("Cancel").icon(icons::CLOSE).class("primary run").sends(dispatch, ClassMessage::Cancel)
+    } else {
+        Button::new("Run").icon(icons::PLAY).class("primary run").sends(dispatch, ClassMessage::Run)
     };
     let count = |count| {
         toggle(

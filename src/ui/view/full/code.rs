@@ -19,9 +19,10 @@ impl CodePlay {
         let now = play.timeline.now();
         let arguments = [now.own_observation(), now.legal_actions().into()];
         let ([observation, actions], [first, second]) =
-            match is_python(editor.code(&Subject::Policy(play.timeline.env().clone()))) {
-                true => (arguments.map(|value| python_literal(&value)), ["obs", "legal_actions"]),
-                false => (arguments.map(as_in_javascript), ["observation", "legalActions"]),
+            if is_python(editor.code(&Subject::Policy(play.timeline.env().clone()))) {
+                (arguments.map(|value| python_literal(&value)), ["obs", "legal_actions"])
+            } else {
+                (arguments.map(as_in_javascript), ["observation", "legalActions"])
             };
         let text_box = |name: &'static str, text: String| {
             html! { <div>{block("p", "speaker", name)}<pre class="code" role="group" aria-label={name} tabindex="0">{text}</pre></div> }

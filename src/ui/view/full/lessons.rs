@@ -170,9 +170,10 @@ impl Lessons {
 
     fn task(&self, step: &Step, task: &str, is_done: bool, dispatch: &Callback<LessonMessage>) -> Html {
         let choice = |(position, text): (usize, &String)| {
-            let mark = match () {
-                () if is_done && step.is_answer(position) => Some(("right", "✓ ")),
-                () => (self.wrong_choice == Some(position)).then_some(("wrong", "✕ ")),
+            let mark = if is_done && step.is_answer(position) {
+                Some(("right", "✓ "))
+            } else {
+                (self.wrong_choice == Some(position)).then_some(("wrong", "✕ "))
             };
             html! {
                 <button type="button" class={mark.map(|(class, _)| class)} onclick={dispatch.reform(move |_| LessonMessage::Choose(position))}>
@@ -180,10 +181,12 @@ impl Lessons {
                 </button>
             }
         };
-        let outcome = match () {
-            () if self.wrong_choice.is_some() => "Not that one. Look again.".into(),
-            () if is_done => html! { <><b>{"✓ Done. "}</b>{step.then.as_deref().map(marked_up)}</> },
-            () => Html::default(),
+        let outcome = if self.wrong_choice.is_some() {
+            "Not that one. Look again.".into()
+        } else if is_done {
+            html! { <><b>{"✓ Done. "}</b>{step.then.as_deref().map(marked_up)}</> }
+        } else {
+            Html::default()
         };
         html! {
             <div class={classes!("task", is_done.then_some("done"))} data-testid="task">

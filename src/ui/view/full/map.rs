@@ -58,9 +58,10 @@ impl Map<'_> {
             self.marks(),
             targets(layout),
         ];
-        match layout.is_hex {
-            true => shapes::hexagon_canvas(layout.size, layers),
-            false => shapes::canvas((-50, -50), shapes::square_centre(layout.size), layers),
+        if layout.is_hex {
+            shapes::hexagon_canvas(layout.size, layers)
+        } else {
+            shapes::canvas((-50, -50), shapes::square_centre(layout.size), layers)
         }
     }
 

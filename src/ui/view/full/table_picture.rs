@@ -42,9 +42,12 @@ impl TablePictureView<'_> {
 
     fn panel(&self, panel: &Panel, range: [f64; 2], is_numbered: bool) -> Html {
         let is_named = panel.rows.iter().any(|(name, _)| !name.is_empty());
-        let heading = |scope: &'static str, name: &String| match name.is_empty() {
-            true => html! { <td /> },
-            false => html! { <th {scope}>{name}</th> },
+        let heading = |scope: &'static str, name: &String| {
+            if name.is_empty() {
+                html! { <td /> }
+            } else {
+                html! { <th {scope}>{name}</th> }
+            }
         };
         let row = |(name, squares): &(String, Vec<Square>)| {
             html! {

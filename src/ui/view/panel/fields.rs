@@ -38,9 +38,12 @@ pub fn observation(play: &Play) -> Html {
 
 pub fn state(play: &Play, dispatch: &Dispatch) -> Html {
     let (state, schema) = (play.timeline.now().state(), &play.timeline.env().schemas().state);
-    let rows = fields(schema).map(|field| match play.conceals(field) {
-        true => row(field.name, CONCEALED.into(), "Hidden from the agent."),
-        false => field_row(field, &state[field.name]),
+    let rows = fields(schema).map(|field| {
+        if play.conceals(field) {
+            row(field.name, CONCEALED.into(), "Hidden from the agent.")
+        } else {
+            field_row(field, &state[field.name])
+        }
     });
     let reveal = fields(schema).any(Field::is_hidden).then(|| reveal_button(play, dispatch));
     html! {

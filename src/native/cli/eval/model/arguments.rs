@@ -170,9 +170,10 @@ fn endpoint(
 
 /// The error for an unset key variable. Text that does not look like a name may be the key itself, so it is not quoted.
 fn unset(name: &str) -> Error {
-    Error::new(match name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_') {
-        true => format!("the variable {name} is not set"),
-        false => "--api-key-var takes the name of a variable that is set, not the key itself".into(),
+    Error::new(if name.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_') {
+        format!("the variable {name} is not set")
+    } else {
+        "--api-key-var takes the name of a variable that is set, not the key itself".into()
     })
 }
 

@@ -35,16 +35,16 @@ impl Trouble {
 }
 
 fn local_advice(endpoint: &Endpoint, origin: &str) -> String {
-    let server = match endpoint.address() == LLAMA_CPP.url {
-        true => format!("An older llama.cpp listens at {OLDER_LLAMA_CPP_URL}."),
-        false => format!("Start Ollama with OLLAMA_ORIGINS={origin}."),
+    let server = if endpoint.address() == LLAMA_CPP.url {
+        format!("An older llama.cpp listens at {OLDER_LLAMA_CPP_URL}.")
+    } else {
+        format!("Start Ollama with OLLAMA_ORIGINS={origin}.")
     };
-    let browser = match origin.starts_with("https:") {
-        true => {
-            " If this page is shown inside another, open it in a tab of its own. Safari blocks such requests from an \
+    let browser = if origin.starts_with("https:") {
+        " If this page is shown inside another, open it in a tab of its own. Safari blocks such requests from an \
                  HTTPS page, so use another browser, or serve the page from localhost."
-        }
-        false => "",
+    } else {
+        ""
     };
     format!(
         "Check that the server is running and allows this page. {server} If the browser asks, allow access to the \

@@ -28,9 +28,10 @@ impl State {
             (None, request) if self.setup.is_none() && (request.is_some() || play.question.is_some()) => {
                 play.halt();
                 play.requests.clear();
-                let cause = match play.timeline.env().has_code() {
-                    true => "the environment is not running; press Run",
-                    false => "the page is not connected to this episode's server; press Connect",
+                let cause = if play.timeline.env().has_code() {
+                    "the environment is not running; press Run"
+                } else {
+                    "the page is not connected to this episode's server; press Connect"
                 };
                 out.report("Nothing was sent", Error::new(cause));
             }

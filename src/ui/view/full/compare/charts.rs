@@ -28,9 +28,10 @@ pub fn intervals(report: &Report, colours: &[String]) -> Html {
         };
         html! { <>{block("h3", "", title)}{rows("thin", report, colours, scale, mark)}</> }
     };
-    match report.is_return_the_win() {
-        true => chart("Success rate in %, with its 95% interval", PolicyReport::total_reward, 100.0),
-        false => chart("Mean return, with its 95% interval", PolicyReport::total_reward, 1.0),
+    if report.is_return_the_win() {
+        chart("Success rate in %, with its 95% interval", PolicyReport::total_reward, 100.0)
+    } else {
+        chart("Mean return, with its 95% interval", PolicyReport::total_reward, 1.0)
     }
 }
 

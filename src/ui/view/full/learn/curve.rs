@@ -72,14 +72,15 @@ pub fn view(learn: &Learn, dispatch: &Callback<LearnMessage>) -> Html {
     let clear = (!learn.earlier_runs.is_empty()).then(|| {
         Button::new("Clear").tip("Forget the earlier runs").class("quiet").sends(dispatch, LearnMessage::ClearRuns)
     });
-    let measure = match is_solver {
-        true => block("b", "", "Greedy return"),
-        false => html! {
+    let measure = if is_solver {
+        block("b", "", "Greedy return")
+    } else {
+        html! {
             <>
                 {label("measure".into(), "unseen", "Curve")}
                 {menu("measure".into(), measures.into(), learn.shows_exploring.into(), dispatch)}
             </>
-        },
+        }
     };
     let head =
         [measure, block("span", "note", format!("by {}", learn.trainer.algorithm.unit())), clear.unwrap_or_default()];

@@ -55,9 +55,10 @@ pub fn boards(env: &Handle, game: &mut dyn TabularEnv, update: &GroupUpdate, cap
 /// How the advantages come about. `measure` is the name of what the rollouts are compared by.
 pub fn advantage_rule(update: &GroupUpdate, measure: &str) -> Html {
     let [mean, deviation] = [update.mean, update.deviation].map(|figure| decimal(figure, 2));
-    let text = match update.rollouts.iter().all(|rollout| rollout.advantage == 0.0) {
-        true => format!("Each {measure} is {mean}, so no rollout has an advantage, and the group teaches nothing."),
-        false => format!("advantage = ({measure} − mean {mean}) / deviation {deviation}"),
+    let text = if update.rollouts.iter().all(|rollout| rollout.advantage == 0.0) {
+        format!("Each {measure} is {mean}, so no rollout has an advantage, and the group teaches nothing.")
+    } else {
+        format!("advantage = ({measure} − mean {mean}) / deviation {deviation}")
     };
     block("p", "formula", text)
 }

@@ -20,9 +20,10 @@ impl ModelPlay {
             let onclick = dispatch.reform(move |_| ModelPlayMessage::ShowSettings(is_settings).into());
             toggle(is_settings != self.shows_conversation, onclick, name)
         };
-        let body = match !self.shows_conversation {
-            true => block("div", "player-panel-body", form.view(play.timeline.record(), &narrowed(dispatch))),
-            false => transcript::view(play.timeline.env(), conversation, conversation.turns.len()),
+        let body = if !self.shows_conversation {
+            block("div", "player-panel-body", form.view(play.timeline.record(), &narrowed(dispatch)))
+        } else {
+            transcript::view(play.timeline.env(), conversation, conversation.turns.len())
         };
         let title = if is_waiting { "Trying again: " } else { "The model did not play: " };
         let stop = Button::new("Stop").icon(icons::CLOSE).tip("Call off this request").enabled(is_waiting);

@@ -17,9 +17,10 @@ impl Rollouts {
         let (result, record) = (&self.results[self.position], play.timeline.record());
         let turns = result.turns_within(record, play.timeline.cursor());
         let all = result.conversation.turns.len();
-        let place = match *record == result.record {
-            true => format!("Turn {turns} of {all} by {}.", excerpt(&result.settings.model)),
-            false => "You have branched off this rollout.".into(),
+        let place = if *record == result.record {
+            format!("Turn {turns} of {all} by {}.", excerpt(&result.settings.model))
+        } else {
+            "You have branched off this rollout.".into()
         };
         html! {
             <section class="card-box player-panel" aria-label="Saved rollouts">

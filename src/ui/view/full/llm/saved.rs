@@ -92,9 +92,10 @@ fn table(comparison: &Comparison, dispatch: &Dispatch) -> Html {
 fn contrast_card(comparison: &Comparison, contrast: &Contrast, dispatch: &Dispatch) -> Html {
     let (finding, figures) = comparison.verdict(contrast);
     let gap = &contrast.mean_return;
-    let (class, mark) = match gap.is_beyond_noise() {
-        true => ("clear", if gap.estimate.value > 0.0 { ">" } else { "<" }),
-        false => ("close", "≈"),
+    let (class, mark) = if gap.is_beyond_noise() {
+        ("clear", if gap.estimate.value > 0.0 { ">" } else { "<" })
+    } else {
+        ("close", "≈")
     };
     let (runs, name) = ([0, contrast.run], |run: usize| comparison.runs[run].name.clone());
     let rows = contrast.widest_gaps.iter().map(|gap| {

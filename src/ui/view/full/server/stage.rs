@@ -26,9 +26,10 @@ pub fn view(play: &Play, state: &State, dispatch: &Dispatch) -> Html {
         observation::view(&now.whole()["observation"], before.as_ref().map(|before| &before["observation"]))
     });
     let actions = buttons_of(play);
-    let controls = match actions.is_empty() {
-        true => form::view(play, state, dispatch),
-        false => actions.iter().take(MOST_BUTTONS).map(|action| button(play, action)).collect(),
+    let controls = if actions.is_empty() {
+        form::view(play, state, dispatch)
+    } else {
+        actions.iter().take(MOST_BUTTONS).map(|action| button(play, action)).collect()
     };
     let onclick = on_click_within(dispatch, ACTION_ATTRIBUTE, |json| Some(PlayMessage::Act(json).into()));
     html! {

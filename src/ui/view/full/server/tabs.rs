@@ -63,12 +63,10 @@ pub fn tab(play: &Play, state: &State, dispatch: &Dispatch) -> Html {
 fn rows(members: &Value, schema: &Value, is_concealed: &dyn Fn(&str) -> bool) -> Html {
     let row = |(name, value): (&String, &Value)| {
         let text = value.as_str().filter(|text| text.contains('\n')).map_or_else(|| value.to_string(), String::from);
-        let (text, meaning) = match is_concealed(name) {
-            true => (CONCEALED.into(), "Its name suggests a secret."),
-            false => (
-                shortened(&text, LONGEST_VALUE),
-                schema["properties"][name]["description"].as_str().unwrap_or_default(),
-            ),
+        let (text, meaning) = if is_concealed(name) {
+            (CONCEALED.into(), "Its name suggests a secret.")
+        } else {
+            (shortened(&text, LONGEST_VALUE), schema["properties"][name]["description"].as_str().unwrap_or_default())
         };
         let class = if text.contains('\n') { "lines" } else { "" };
         group(
