@@ -240,8 +240,9 @@ impl Difference {
         let mut detail = format!("The gap in mean return is {gap}, and luck alone can make {noise}.");
         let says_more = |wins: &Gap| wins.noise > 0.0 && (wins.gap, wins.noise) != (returns.gap, returns.noise);
         if let Some(wins) = wins.filter(says_more) {
-            let [gap, noise] = figures(100.0 * wins.gap, 100.0 * wins.noise);
-            detail += &format!(" In success rate it is {}, and luck can make {noise}.", amount(&gap, "point"));
+            let [gap, noise] = figures(100.0 * wins.gap.abs(), 100.0 * wins.noise);
+            let way = if wins.gap < 0.0 { " the other way" } else { "" };
+            detail += &format!(" In success rate it is {}{way}, and luck can make {noise}.", amount(&gap, "point"));
         }
         (finding, detail)
     }
