@@ -77,6 +77,12 @@ const CASES = {
     episodes: 30,
     random: { min_return: 0, max_return: 1 },
   },
+  "talk is no move where every field is optional": {
+    game: "garden",
+    script: () => said("Let me think."),
+    episodes: 1,
+    model: { gave_up: 1 },
+  },
   "a refusal in the metadata is told": {
     game: "stairs-locked",
     script: calling({ way: "up" }),

@@ -152,7 +152,7 @@ class Union(Product):
     class Pass(Action):
         kind: Literal["pass"] = "pass"
 
-    Move = RootModel[Annotated[Answer | Pass, Field(discriminator="kind")]]
+    Move = RootModel[Annotated[Pass | Answer, Field(discriminator="kind")]]
 
     def play(self, action):
         return super().play(action.root) if action.root.kind == "answer" else (0.0, True)

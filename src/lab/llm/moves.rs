@@ -69,15 +69,19 @@ pub fn try_out(session: &dyn Session, action: Value) -> Result<Playable, Refused
     if depth(&action) > DEEPEST_ACTION {
         return Err(unreadable("the arguments are nested too deeply"));
     }
-    let mut members = action.as_object().cloned().unwrap_or_default();
-    check_members(&mut members, &session.env().schemas().action, "argument").map_err(unreadable)?;
-    let action: Value = members.into();
-    let called = find_tool(&session.env().tools, action["tool_name"].as_str().unwrap_or_default()).ok();
-    if let Some(tool) = called.filter(|tool| matches!(tool.effect, Effect::Call))
-        && let Some(fault) = misfit(&action["arguments"], &tool.input_schema(&Value::Null), "arguments")
-    {
-        return Err(unreadable(fault));
+    let (env, mut members) = (session.env(), action.as_object().cloned().unwrap_or_default());
+    if env.has_rules() {
+        check_members(&mut members, &env.schemas().action, "argument").map_err(unreadable)?;
+    } else {
+        // Someone else's schema may have unions and open objects, which `check_members` would refuse.
+        let tool = find_tool(&env.tools, action["tool_name"].as_str().unwrap_or_default()).ok();
+        let fault = match tool.filter(|tool| matches!(tool.effect, Effect::Call)) {
+            Some(tool) => misfit(&action["arguments"], &tool.input_schema(&Value::Null), "arguments"),
+            None => misfit(&action, &env.schemas().action, "arguments"),
+        };
+        fault.map_or(Ok(()), |fault| Err(unreadable(fault)))?;
     }
+    let action = members.into();
     let mistake =
         session.try_out(&action).map_err(|(mistake, error)| Refused { mistake, reason: error.to_string() })?;
     Ok(Playable { action, mistake })

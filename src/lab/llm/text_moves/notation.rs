@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::Reader;
+use crate::engine::json::check::strings;
 use crate::engine::json::tool::{Effect, Tool, find_tool};
 use crate::engine::json::{Object, fields};
 use crate::lab::llm::moves::action_from;
@@ -64,7 +65,13 @@ impl Reader<'_> {
         if tool.parameters.is_some() {
             return Some(env.action_named(&name.to_lowercase()));
         }
-        let field = fields(&env.schemas().action).next()?;
+        let schema = &env.schemas().action;
+        let field = fields(schema).next()?;
+        // Any line would fit an optional text, and nothing says that it is meant for that field.
+        let is_needed = fields(schema).count() == 1 || strings(&schema["required"]).any(|name| name == field.name);
+        if !is_needed && field.takes("string") && field.choices().is_empty() {
+            return None;
+        }
         action_from(env, tool, &[(field.name.to_owned(), name.into())].into_iter().collect())
     }
 
