@@ -265,8 +265,8 @@ fn metadata_is_accepted_on_any_action() {
 #[test]
 fn options_keep_clear_of_link_parameters_and_are_documented() {
     for env in built_in().iter() {
-        let read = |folder: &str| fs::read_to_string(format!("src/{folder}/README.md")).unwrap();
-        let mut readme = read(&format!("envs/{}", env.id()));
+        let read = |folder: &str| fs::read_to_string(format!("src/envs/{folder}/README.md")).unwrap();
+        let mut readme = read(env.id());
         if readme.contains("../openspiel/README.md") {
             readme += &read("openspiel");
         }
