@@ -16,7 +16,16 @@ const endpoint = await standIn(() => ({ ...called("play_move", { action: "R" }),
  */
 async function throughput(atATime) {
   const counts = ["-n", String(ROLLOUTS_EACH * atATime), "--max-concurrent", String(atATime)];
-  const flags = ["--model", "stand-in", "--api-base-url", endpoint.url, "-a", '{"max_turns": 8}', "--json"];
+  const flags = [
+    "--model",
+    "stand-in",
+    "--api-base-url",
+    endpoint.url,
+    "-a",
+    '{"max_turns": 8}',
+    "--json",
+    "--no-save",
+  ];
   const started = performance.now();
   const { stdout } = await promisify(execFile)(command, ["eval", "gpt_world", ...flags, ...counts]);
   return JSON.parse(stdout).steps / ((performance.now() - started) / 1000);
