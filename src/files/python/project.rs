@@ -21,7 +21,7 @@ pub const EXAMPLES: [(&str, &str); 4] = [
 ];
 
 /// The text files of one environment or policy. As JSON it is a stored draft, which docs/formats.md describes.
-#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+#[derive(Clone, Default, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Project {
     format: u64,
     /// The name of its package, and so an identifier.

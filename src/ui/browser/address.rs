@@ -8,7 +8,7 @@ use gloo::utils::{document_element, history, window};
 use wasm_bindgen::JsValue;
 use web_sys::{UrlSearchParams, js_sys};
 
-use crate::ui::state::Modes;
+use crate::ui::shell::Modes;
 
 // Safari refuses more than 100 history calls in 10 seconds, and Chrome ignores more than 200.
 // So a burst is written at once, and a longer run at intervals.

@@ -11,8 +11,8 @@ use yew::{AppHandle, Callback, Renderer};
 use super::files;
 use crate::engine::json::to_json;
 use crate::envs::built_in;
-use crate::ui::app::{App, Properties};
-use crate::ui::state::Handover;
+use crate::ui::shell::Handover;
+use crate::ui::shell::app::{App, Properties};
 
 /// A hash of the sources. It is in the addresses of the files whose names trunk does not hash.
 pub const BUILD_STAMP: &str = env!("BUILD_STAMP");
@@ -40,7 +40,7 @@ pub fn start() {
     std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
     #[cfg(feature = "full")]
     if let Ok(scope) = web_sys::js_sys::global().dyn_into() {
-        return super::full::serve_jobs(scope);
+        return super::background::serve_jobs(scope);
     }
     #[cfg(feature = "full")]
     if let Some(stamp) = document_element().get_attribute("data-build") {

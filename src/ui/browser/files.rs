@@ -1,8 +1,5 @@
 //! Opens and downloads files.
 
-use crate::ui::state::Message;
-use crate::ui::view::Dispatch;
-
 use std::cell::RefCell;
 
 use gloo::events::{EventListener, EventListenerOptions};
@@ -12,6 +9,8 @@ use gloo::utils::{document, window};
 use wasm_bindgen::JsCast;
 use web_sys::js_sys::Array;
 use web_sys::{DragEvent, Event, FileList, HtmlElement, HtmlInputElement};
+
+use crate::ui::shell::{Dispatch, Message};
 
 pub const INPUT_ID: &str = "file-input";
 

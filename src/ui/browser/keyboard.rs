@@ -11,8 +11,8 @@ use web_sys::{Element, KeyboardEvent};
 use super::{services, swipe};
 use crate::engine::view::{BACKSPACE, ENTER};
 use crate::envs::registry::Handle;
-use crate::ui::state::{Message, Play, PlayMessage, Tab, spelled_length};
-use crate::ui::view::Dispatch;
+use crate::ui::play::{Play, PlayMessage, Tab, spelled_length};
+use crate::ui::shell::{Dispatch, Message};
 
 const TEXT_FIELDS: &str = "textarea, code-editor, input:not([type=range], [type=checkbox], [type=file])";
 const ARROW_USERS: &str = "[type=range], [role=tab], [tabindex='0']:not(button)";
@@ -55,9 +55,9 @@ impl Keyboard {
         let (for_swipes, on_swipe) = (Rc::clone(&focus), dispatch.clone());
         let [swipe_start, swipe_end] = swipe::listen(move |key| {
             let game = for_swipes.game.borrow().clone().filter(|game| !game.is_done);
-            game.and_then(|game| game.action_for_key(key))
-                .into_iter()
-                .for_each(|name| on_swipe.emit(PlayMessage::Act(name).into()));
+            if let Some(name) = game.and_then(|game| game.action_for_key(key)) {
+                on_swipe.emit(PlayMessage::Act(name).into());
+            }
         });
         let (for_pointer, for_keys, dispatch) = (Rc::clone(&focus), Rc::clone(&focus), dispatch.clone());
         let pointer = EventListener::new(&window(), "pointerdown", move |event| {

@@ -1,11 +1,11 @@
 //! The page's contact with the browser: it turns events into messages, and carries out the reducer's effects.
 
 pub mod address;
+#[cfg(feature = "full")]
+mod background;
 mod boot;
 mod fetch;
 pub mod files;
-#[cfg(feature = "full")]
-mod full;
 pub mod keyboard;
 pub mod services;
 pub mod swipe;
@@ -14,15 +14,15 @@ pub use boot::{APP_ID, start};
 
 use address::Address;
 
-use super::state::{Effect, Message};
-use super::view::{BOARD_ID, Dispatch};
+use crate::ui::play::view::stage::BOARD_ID;
+use crate::ui::shell::{Dispatch, Effect, Message};
 
 /// Carries out effects, and holds whatever they leave running.
 pub struct Effects {
     dispatch: Dispatch,
     pub address: Address,
     #[cfg(feature = "full")]
-    full: full::FullEffects,
+    features: background::FeatureEffects,
 }
 
 impl Effects {
@@ -31,7 +31,7 @@ impl Effects {
             dispatch: dispatch.clone(),
             address: Address::default(),
             #[cfg(feature = "full")]
-            full: full::FullEffects::new(dispatch),
+            features: background::FeatureEffects::new(dispatch),
         }
     }
 
@@ -52,13 +52,13 @@ impl Effects {
                 boot::hand_over(&handover);
             }
             #[cfg(feature = "full")]
-            Effect::Full(effect) => self.full.run(effect),
+            Effect::Feature(effect) => self.features.run(effect),
         }
     }
 
     /// Carries out the effects that had to wait for the page to be drawn.
     pub fn rendered(&mut self) {
         #[cfg(feature = "full")]
-        self.full.rendered();
+        self.features.rendered();
     }
 }

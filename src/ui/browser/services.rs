@@ -1,12 +1,11 @@
 //! Small services of the browser: entropy, the clipboard, focus, the theme and the tab's storage.
 
-use crate::ui::state::{Host, Message};
-use crate::ui::view::Dispatch;
-
 use gloo::utils::{document, document_element, window};
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::{HtmlElement, Storage};
+
+use crate::ui::shell::{Dispatch, Host, Message};
 
 /// static/boot.js reads it before the first paint. The 1 is the version of the format.
 const THEME_KEY: &str = "openenv-playground:1:theme";
@@ -24,7 +23,9 @@ pub fn host() -> Host {
         entropy: getrandom::u64().unwrap_or_else(|_| web_sys::js_sys::Date::now() as u64),
         episodes: tab_storage().and_then(|storage| storage.get_item(EPISODES_KEY).ok()?).unwrap_or_default(),
         #[cfg(feature = "full")]
-        stored: super::full::storage::entries(),
+        stored: super::background::storage::entries(),
+        #[cfg(not(feature = "full"))]
+        stored: Vec::new(),
     }
 }
 

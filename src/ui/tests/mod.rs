@@ -1,19 +1,362 @@
-//! Tests of the page's state. They drive the real reducer, and [`page::Page`] stands in for the browser.
+//! A browser without a screen, for the features' tests. It keeps a history and storage, and does background work on the
+//! spot.
 
-mod branches;
-mod build;
-mod class;
-mod compare;
-mod drafts;
-mod files;
-mod handover;
-mod learn;
-mod lessons;
-mod lists;
-mod navigation;
-mod page;
-mod play;
-mod players;
-mod saved;
-mod server;
 mod stand_ins;
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::rc::Rc;
+
+use stand_ins::{StandInCode, StandIns};
+
+use crate::backend::remote::testing::{StandIn, at_once};
+use crate::engine::json::Progress;
+use crate::lab::learn::Training;
+use crate::lab::player::Code;
+use crate::ui::code::{CodeMessage, Subject};
+use crate::ui::compare::{Run, evaluate};
+use crate::ui::learn::learn;
+use crate::ui::lessons::FETCHING;
+use crate::ui::model::{Entered, FormMessage};
+use crate::ui::open::READING;
+use crate::ui::play::{Play, PlayMessage, PlayerChoice};
+use crate::ui::shell::{Effect, Event, FeatureEffect, Host, Message, Modes, Notice, State, Stored, Task};
+use crate::ui::work::{Job, ReadFile, Reply};
+use crate::ui::world::Draft;
+
+pub const PAGE_URL: &str = "https://example.org/playground/";
+
+pub struct Page {
+    pub state: State,
+    /// The hashes of the history, ending with the one in the address bar.
+    pub history: Vec<String>,
+    /// The modes in the address of each entry of the history that has any, by its position.
+    modes: HashMap<usize, Modes>,
+    /// The text of the lesson called `own`.
+    pub own_lesson: String,
+    /// The browser's storage and the tab's.
+    pub storage: Vec<Stored>,
+    pub episodes: String,
+    pub database: BTreeMap<String, String>,
+    /// Each file's name and its text.
+    pub downloads: Vec<(String, String)>,
+    pub clipboard: String,
+    /// What the stand-in model says to every request.
+    pub model_says: &'static str,
+    pub model_requests: usize,
+    /// What answers at any server's address.
+    pub server: Option<StandIn>,
+    /// While this is set, background work waits in `held` until [`Page::release`].
+    pub is_holding: bool,
+    pub held: Vec<FeatureEffect>,
+    /// The effects that a browser alone could carry out.
+    pub unhandled: Vec<Effect>,
+    files: Vec<ReadFile>,
+    trainings: HashMap<Task, Option<Training>>,
+}
+
+pub fn host(is_small_build: bool) -> Host {
+    Host { page_url: PAGE_URL.into(), is_small_build, entropy: 1, ..Host::default() }
+}
+
+impl Page {
+    /// Opens the full build.
+    pub fn open(hash: &str) -> Self {
+        Self::open_with(host(false), Modes::default(), hash)
+    }
+
+    pub fn open_with(host: Host, modes: Modes, hash: &str) -> Self {
+        Self::of(State::start(host, modes, hash.into()), vec![hash.into()])
+    }
+
+    pub fn of((state, effects): (State, Vec<Effect>), history: Vec<String>) -> Self {
+        Self::with_database((state, effects), history, BTreeMap::new())
+    }
+
+    fn with_database(
+        (state, effects): (State, Vec<Effect>),
+        history: Vec<String>,
+        database: BTreeMap<String, String>,
+    ) -> Self {
+        let mut page = Self {
+            storage: state.host.stored.clone(),
+            episodes: state.host.episodes.clone(),
+            database,
+            modes: [(history.len() - 1, state.modes.clone())].into(),
+            own_lesson: String::new(),
+            state,
+            history,
+            downloads: Vec::new(),
+            clipboard: String::new(),
+            model_says: "",
+            model_requests: 0,
+            server: None,
+            is_holding: false,
+            held: Vec::new(),
+            unhandled: Vec::new(),
+            files: Vec::new(),
+            trainings: HashMap::new(),
+        };
+        page.carry_out(effects);
+        page
+    }
+
+    pub fn send(&mut self, message: impl Into<Message>) -> &mut Self {
+        let effects = self.state.update(message.into());
+        self.carry_out(effects);
+        self
+    }
+
+    /// Takes the actions with these short names, which have spaces between them.
+    pub fn act(&mut self, names: &str) -> &mut Self {
+        for name in names.split(' ') {
+            self.send(PlayMessage::Act(name.into()));
+        }
+        self
+    }
+
+    pub fn pick_policy(&mut self, name: &str) -> &mut Self {
+        let policy = self.play().timeline.env().policy(name, self.play().agent.as_ref()).unwrap();
+        self.send(PlayMessage::SetPlayer(PlayerChoice::Policy(policy)))
+    }
+
+    /// Writes the policy for the environment in view.
+    pub fn write_code(&mut self, code: &str) -> &mut Self {
+        let env = self.state.place().unwrap().0.clone();
+        self.send(CodeMessage::Write(Subject::Policy(env), code.into()))
+    }
+
+    pub fn name_model(&mut self, says: &'static str) -> &mut Self {
+        self.model_says = says;
+        self.send(FormMessage::Enter(Entered::Model, "stand-in".into()))
+    }
+
+    /// Lets the timer run until nothing wants it any more, or for `most` beats.
+    pub fn wait(&mut self, most: usize) -> &mut Self {
+        for _ in 0..most {
+            if self.state.beat_ms().is_some() {
+                self.send(Message::Beat);
+            }
+        }
+        self
+    }
+
+    pub fn release(&mut self) -> &mut Self {
+        self.is_holding = false;
+        let held = self.held.drain(..).map(Effect::Feature).collect();
+        self.carry_out(held);
+        self
+    }
+
+    /// As when a visitor types an address or follows a link.
+    pub fn visit(&mut self, hash: &str) -> &mut Self {
+        self.push(hash.into());
+        self.send(Message::Returned(self.state.modes.clone(), hash.into()))
+    }
+
+    /// A new entry starts with the query of the one before.
+    fn push(&mut self, hash: String) {
+        let modes = self.modes.get(&(self.history.len() - 1)).cloned().unwrap_or_default();
+        self.modes.insert(self.history.len(), modes);
+        self.history.push(hash);
+    }
+
+    pub fn back(&mut self) -> &mut Self {
+        self.history.pop();
+        let modes = self.modes.get(&(self.history.len() - 1)).cloned().unwrap_or_default();
+        self.send(Message::Returned(modes, self.address().into()))
+    }
+
+    pub fn reloaded(&mut self) -> Self {
+        self.send(Event::Leaving);
+        let (stored, episodes, entropy) = (self.storage.clone(), self.episodes.clone(), self.state.host.entropy + 1);
+        let host = Host { stored, episodes, entropy, ..self.state.host.clone() };
+        let started = State::start(host, self.state.modes.clone(), self.address().into());
+        Self::with_database(started, self.history.clone(), self.database.clone())
+    }
+
+    /// Another tab of the same browser, at the same address.
+    pub fn second_tab(&self) -> Self {
+        let stored = self.storage.iter().filter(|stored| !stored.is_for_tab()).cloned().collect();
+        let started =
+            State::start(Host { stored, entropy: 77, ..host(false) }, self.state.modes.clone(), self.address().into());
+        Self::with_database(started, vec![self.address().into()], self.database.clone())
+    }
+
+    /// Tells this tab what `other` has stored, as the browser does.
+    pub fn sync_with(&mut self, other: &Self) -> &mut Self {
+        for stored in other.storage.iter().filter(|stored| !stored.is_for_tab()) {
+            self.store(stored.clone());
+            self.send(Event::Stored(stored.clone()));
+        }
+        self
+    }
+
+    fn store(&mut self, stored: Stored) {
+        self.storage.retain(|old| (&old.kind, &old.name) != (&stored.kind, &stored.name));
+        self.storage.push(stored);
+    }
+
+    pub fn open_file(&mut self, name: &str, bytes: impl AsRef<[u8]>) -> &mut Self {
+        self.open_files(&[(name, bytes.as_ref())])
+    }
+
+    pub fn open_files(&mut self, files: &[(&str, &[u8])]) -> &mut Self {
+        let read = |&(name, bytes): &(&str, &[u8])| ReadFile {
+            name: name.into(),
+            size: bytes.len() as u64,
+            bytes: Ok(bytes.into()),
+        };
+        self.files = files.iter().map(read).collect();
+        self.send(Message::FileChosen)
+    }
+
+    pub fn address(&self) -> &str {
+        self.history.last().unwrap()
+    }
+
+    pub fn play(&self) -> &Play {
+        self.state.play_in_view().expect("Play is not in view")
+    }
+
+    pub fn progress(&self) -> Progress {
+        self.play().timeline.now().progress()
+    }
+
+    /// The actions of the episode in view, by their short names.
+    pub fn actions(&self) -> String {
+        let record = self.play().timeline.record();
+        record.actions.iter().map(|action| record.env.short_name(action)).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The run whose table Compare shows.
+    pub fn run(&self) -> &Run {
+        self.state.features.compare.shown(&self.state.setup.as_ref().unwrap().record).expect("no run is in view")
+    }
+
+    pub fn world(&self) -> &Draft {
+        self.state.features.world.as_ref().unwrap()
+    }
+
+    /// The text of the notice, if it is a problem or a piece of information.
+    pub fn notice(&self) -> String {
+        match &self.state.notice {
+            Some(Notice::Problem(problem)) => format!("{}: {}", problem.title, problem.error),
+            Some(Notice::Information(text)) => text.clone(),
+            _ => String::new(),
+        }
+    }
+
+    fn carry_out(&mut self, effects: Vec<Effect>) {
+        let mut effects = VecDeque::from(effects);
+        let mut messages = VecDeque::new();
+        loop {
+            while let Some(effect) = effects.pop_front() {
+                messages.extend(self.outcome_of(effect));
+            }
+            let Some(message) = messages.pop_front() else { return };
+            effects.extend(self.state.update(message));
+        }
+    }
+
+    fn outcome_of(&mut self, effect: Effect) -> Vec<Message> {
+        match effect {
+            Effect::PushAddress(hash) => self.push(hash),
+            Effect::ApplyModes(modes) => {
+                self.modes.insert(self.history.len() - 1, modes.clone());
+                self.unhandled.push(Effect::ApplyModes(modes));
+            }
+            Effect::ReplaceAddress(hash) => *self.history.last_mut().unwrap() = hash,
+            Effect::KeepEpisodes(text) => self.episodes = text,
+            Effect::Download { name, text } => self.downloads.push((name, text)),
+            Effect::Copy(text) => {
+                self.clipboard = text.clone();
+                return vec![Message::Copied { text, succeeded: true }];
+            }
+            Effect::Feature(FeatureEffect::Cancel(task)) => {
+                self.trainings.remove(&task);
+                self.held.retain(|held| task_of(held) != Some(task));
+            }
+            Effect::Feature(effect) if self.is_holding && task_of(&effect).is_some() => self.held.push(effect),
+            Effect::Feature(effect) => return self.outcome_of_feature(effect),
+            other => self.unhandled.push(other),
+        }
+        Vec::new()
+    }
+
+    fn outcome_of_feature(&mut self, effect: FeatureEffect) -> Vec<Message> {
+        match effect {
+            FeatureEffect::Store(stored) => {
+                self.store(stored);
+                vec![CodeMessage::Kept(true).into()]
+            }
+            FeatureEffect::Save(key, text) => {
+                self.database.insert(key, text);
+                Vec::new()
+            }
+            FeatureEffect::Delete(prefix) => {
+                self.database.retain(|key, _| !key.starts_with(&prefix));
+                Vec::new()
+            }
+            FeatureEffect::Load(prefix) => {
+                let entries = self.database.clone().into_iter().filter(|(key, _)| key.starts_with(&prefix)).collect();
+                vec![Event::Loaded(prefix, entries).into()]
+            }
+            FeatureEffect::AskWorker(task, job, wrap) => vec![wrap(self.work(task, *job))],
+            FeatureEffect::Spawn(task, work) => {
+                let files = if task == READING { std::mem::take(&mut self.files) } else { Vec::new() };
+                let outside = Rc::new(StandIns {
+                    server: self.server.clone(),
+                    model_says: self.model_says,
+                    own_lesson: self.own_lesson.clone(),
+                    files,
+                    ..StandIns::default()
+                });
+                let last = at_once(work(outside.clone()));
+                self.model_requests += outside.model_requests.get();
+                outside.messages.take().into_iter().chain([last]).collect()
+            }
+            other => {
+                self.unhandled.push(other.into());
+                Vec::new()
+            }
+        }
+    }
+
+    /// A learner's clock moves at each reading, so that a slice of its work is the same on every machine.
+    fn work(&mut self, task: Task, job: Job) -> Reply {
+        thread_local!(static NOW: Cell<f64> = const { Cell::new(0.0) });
+        let clock = || NOW.replace(NOW.get() + 2.9);
+        match job {
+            Job::Evaluate { link, list, code, goal } => {
+                let code = code.map(StandInCode);
+                at_once(evaluate(
+                    &link,
+                    list.as_deref(),
+                    code.as_ref().map(|code| code as &dyn Code),
+                    goal,
+                    || 0.0,
+                    &|_| {},
+                ))
+            }
+            Job::Learn(job) => learn(job, self.trainings.entry(task).or_default(), clock),
+        }
+    }
+}
+
+/// The task of work that can be held. Files and lessons always come at once.
+fn task_of(effect: &FeatureEffect) -> Option<Task> {
+    match effect {
+        FeatureEffect::AskWorker(task, ..) | FeatureEffect::Spawn(task, _) => {
+            Some(*task).filter(|task| ![READING, FETCHING].contains(task))
+        }
+
+        _ => None,
+    }
+}
+
+/// Different words of five letters, one to a line.
+pub fn words(count: usize) -> String {
+    let word = |number: usize| (0..5).map(move |place| char::from(b'a' + (number / 26usize.pow(place) % 26) as u8));
+    (0..count).flat_map(|number| word(number).chain(['\n'])).collect()
+}

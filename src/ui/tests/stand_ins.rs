@@ -9,10 +9,10 @@ use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
 use serde_json::{Value, json};
 
-use crate::backend::Session;
 use crate::backend::openenv::InProcess;
 use crate::backend::remote::testing::{StandIn, at_once};
 use crate::backend::remote::{Network, Socket};
+use crate::backend::{Pending, Session};
 use crate::engine::Error;
 use crate::engine::json::{Options, members};
 use crate::envs::built_in;
@@ -21,31 +21,44 @@ use crate::lab::llm::Transport;
 use crate::lab::llm::testing::StandInModel;
 use crate::lab::player::{Code, Failure, Fault, Move, Player};
 use crate::testing::find;
-use crate::ui::work::{Answer, Outside, Sandbox};
+use crate::ui::shell::Message;
+use crate::ui::work::{Answer, Outside, PrintingPlayer, ReadFile, Sandbox};
 
+#[derive(Default)]
 pub struct StandIns {
     /// What answers at any server's address.
     pub server: Option<StandIn>,
     pub model_says: &'static str,
-    pub model_requests: Cell<usize>,
+    pub model_requests: Rc<Cell<usize>>,
+    /// The text of the lesson called `own`.
+    pub own_lesson: String,
+    pub files: Vec<ReadFile>,
+    pub messages: RefCell<Vec<Message>>,
 }
 
 impl Outside for StandIns {
-    type Code = StandInCode;
+    fn deliver(&self, message: Message) {
+        self.messages.borrow_mut().push(message);
+    }
 
     fn network(&self, _route: Address) -> Rc<dyn Network> {
         Rc::new(self.server.clone().expect("no server may be contacted"))
     }
 
-    fn transport(&self) -> impl Transport {
-        StandInModel(|_: &str| {
-            self.model_requests.update(|count| count + 1);
-            self.model_says.into()
-        })
+    fn transport(&self) -> Box<dyn Transport> {
+        let (requests, says) = (self.model_requests.clone(), self.model_says);
+        Box::new(StandInModel(move |_: &str| {
+            requests.update(|count| count + 1);
+            says.into()
+        }))
     }
 
-    fn code(&self, code: &str) -> StandInCode {
-        StandInCode(code.into())
+    fn code(&self, code: &str) -> Box<dyn Code> {
+        Box::new(StandInCode(code.into()))
+    }
+
+    fn own_player(&self, code: &str) -> Box<dyn PrintingPlayer> {
+        Box::new(StandInCode(code.into()))
     }
 
     fn kept_python(&self) -> Rc<dyn Sandbox> {
@@ -56,8 +69,21 @@ impl Outside for StandIns {
         Rc::new(StandInPython::default())
     }
 
-    async fn wait(&self, _seconds: f64) {
-        pending().await
+    fn wait(&self, _seconds: f64) -> LocalBoxFuture<'static, ()> {
+        pending().boxed_local()
+    }
+
+    fn fetch<'a>(&self, url: &'a str) -> Pending<'a, Vec<u8>> {
+        let own = (url == "lessons/own.json").then(|| self.own_lesson.clone().into_bytes());
+        ready(Ok(own.unwrap_or_else(|| std::fs::read(format!("static/{url}")).unwrap()))).boxed_local()
+    }
+
+    fn chosen_files(&self) -> LocalBoxFuture<'static, Vec<ReadFile>> {
+        ready(self.files.clone()).boxed_local()
+    }
+
+    fn keep_offline(&self) -> LocalBoxFuture<'static, Result<(), String>> {
+        ready(Ok(())).boxed_local()
     }
 }
 
@@ -75,6 +101,12 @@ impl Code for StandInCode {
 
     fn lanes(&self) -> usize {
         50
+    }
+}
+
+impl PrintingPlayer for StandInCode {
+    fn log(&self) -> Vec<String> {
+        Vec::new()
     }
 }
 

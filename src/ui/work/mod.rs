@@ -1,30 +1,21 @@
-//! What the page's workers do. Jobs and replies travel as JSON, and a link stands for each set-up.
-//! The clock and the visitor's code are handed in, so the tests run the same jobs natively.
+//! What the features' background work shares. Jobs for workers and their replies travel as JSON, and a link stands for
+//! each set-up. The clock and the visitor's code are handed in, so the tests run the same jobs natively.
 
-mod comparing;
-mod evaluating;
-mod grading;
-mod learning;
+mod outside;
 mod python;
-mod python_loop;
-mod sandbox;
-mod server;
+mod telling;
+
+pub use outside::{Answer, Outside, PrintingPlayer, ReadFile, Sandbox};
+pub use python::{Output, PythonEnvironment, prepare};
+pub use telling::Telling;
 
 use serde::{Deserialize, Serialize};
-
-pub use comparing::{Comparing, KeptRecord, News, Plan};
-pub use evaluating::evaluate;
-pub use grading::{Grade, Grading, Marks, Whereabouts};
-pub use learning::learn;
-pub use python::{Output, prepare};
-pub use sandbox::{Answer, Outside, Sandbox};
-pub use server::{ServerJob, on_server};
 
 use crate::lab::eval::Report;
 use crate::lab::learn::{Memory, Settings, Snapshot};
 
 /// How often a run shows its figures so far.
-const REPORT_EVERY_MS: f64 = 100.0;
+pub const REPORT_EVERY_MS: f64 = 100.0;
 
 /// Returns milliseconds since any fixed moment.
 pub type Clock = fn() -> f64;
@@ -95,20 +86,20 @@ pub enum Reply {
 }
 
 /// Finds a chunk of work that takes a few milliseconds, so that the clock is read neither often nor late.
-struct Pace {
-    chunk: u64,
+pub struct Pace {
+    pub chunk: u64,
     clock: Clock,
     started: f64,
     elapsed: f64,
 }
 
 impl Pace {
-    fn new(clock: Clock) -> Self {
+    pub fn new(clock: Clock) -> Self {
         Self { chunk: 1, clock, started: clock(), elapsed: 0.0 }
     }
 
     /// Call it after each chunk. It returns the milliseconds since the start.
-    fn lap(&mut self) -> f64 {
+    pub fn lap(&mut self) -> f64 {
         let elapsed = (self.clock)() - self.started;
         if elapsed - std::mem::replace(&mut self.elapsed, elapsed) < 3.0 {
             self.chunk = (2 * self.chunk).min(1 << 20);

@@ -12,11 +12,10 @@ use serde_json::{Value, json};
 
 use super::{Answer, Sandbox};
 use crate::backend::Pending;
+use crate::backend::remote::{Connection, MAX_MESSAGE_BYTES, Network, Socket, too_large};
 use crate::engine::{Error, ErrorKind};
 use crate::files::python::{Project, pack, parts_imported_by};
 use crate::lab::player::Fault;
-
-use crate::backend::remote::{Connection, MAX_MESSAGE_BYTES, Network, Socket, too_large};
 
 pub const MOST_OUTPUT_LINES: usize = 200;
 
@@ -71,6 +70,11 @@ impl PythonEnvironment {
         (&*connection.server.network as &dyn Any).downcast_ref()
     }
 
+    /// Forgets what the environment behind `connection` has printed, if it is one of these.
+    pub fn discard_output(connection: &Connection) {
+        Self::behind(connection).map(Self::take_output);
+    }
+
     pub fn notes(&self) -> Vec<String> {
         serde_json::from_value(self.0.documents["notes"].clone()).unwrap_or_default()
     }
@@ -91,11 +95,11 @@ impl PythonEnvironment {
         Ok((format!("{name}.zip"), pack(&name, &files)?))
     }
 
-    pub(super) fn sandbox(&self) -> &dyn Sandbox {
+    pub fn sandbox(&self) -> &dyn Sandbox {
         &*self.0.sandbox
     }
 
-    pub(super) async fn ask<T: for<'a> Deserialize<'a>>(&self, request: Value) -> Result<T, Fault> {
+    pub async fn ask<T: for<'a> Deserialize<'a>>(&self, request: Value) -> Result<T, Fault> {
         let (value, _) = self.0.sandbox.ask(request).await.into_result()?;
         serde_json::from_value(value)
             .map_err(|error| Error::new(format!("Python's answer cannot be read: {error}")).into())
@@ -105,7 +109,9 @@ impl PythonEnvironment {
 impl Network for PythonEnvironment {
     fn connect(&self) -> Pending<'_, Box<dyn Socket>> {
         self.0.sockets_opened.update(|count| count + 1);
-        Box::pin(ready(Ok(Box::new(Session { running: self.0.clone(), number: self.0.sockets_opened.get() }) as _)))
+        Box::pin(ready(
+            Ok(Box::new(PythonSocket { running: self.0.clone(), number: self.0.sockets_opened.get() }) as _),
+        ))
     }
 
     fn get<'a>(&'a self, route: &'a str) -> Pending<'a, Value> {
@@ -122,12 +128,12 @@ impl Network for PythonEnvironment {
     }
 }
 
-struct Session {
+struct PythonSocket {
     running: Rc<Running>,
     number: u32,
 }
 
-impl Socket for Session {
+impl Socket for PythonSocket {
     fn ask(&mut self, text: String) -> Pending<'_, String> {
         let asked = self.running.sandbox.ask(json!({"do": "socket", "number": self.number, "text": text}));
         Box::pin(async {
@@ -147,7 +153,7 @@ impl Socket for Session {
     }
 }
 
-impl Drop for Session {
+impl Drop for PythonSocket {
     fn drop(&mut self) {
         drop(self.running.sandbox.ask(json!({"do": "socket", "number": self.number, "text": r#"{"type":"close"}"#})));
     }

@@ -1,0 +1,128 @@
+//! The editor of a Python environment. The stand-in's "Python" is the options of grid_world.
+
+use serde_json::{Value, json};
+
+use super::BuildMessage;
+use crate::files::python::EXAMPLES;
+use crate::record::View;
+use crate::ui::check::CheckMessage;
+use crate::ui::code::{CodeMessage, Subject};
+use crate::ui::compare::CompareMessage;
+use crate::ui::open::OpenMessage;
+use crate::ui::play::PlayMessage;
+use crate::ui::shell::{Effect, FeatureEffect, Host, Message, Modes, Stored};
+use crate::ui::tests::{Page, host};
+
+fn written<'a>(page: &'a mut Page, code: &str) -> &'a mut Page {
+    page.send(BuildMessage::Write(code.into()))
+}
+
+fn running(code: &str, directions: &str) -> Page {
+    let mut page = Page::open("#/build?seed=5");
+    written(&mut page, code).send(BuildMessage::Run);
+    directions.split_whitespace().for_each(|name| _ = page.send(PlayMessage::Act(json!({"action": name}).to_string())));
+    page
+}
+
+fn result(page: &Page) -> Value {
+    page.play().timeline.now().result()
+}
+
+#[test]
+fn a_link_runs_nothing_and_carries_no_code() {
+    let link = running(r#"{"size": 4}"#, "DOWN RIGHT").address().to_owned();
+    assert!(!link.contains("size"), "{link}");
+    let mut page = Page::open("");
+    page.is_holding = true;
+    assert!(page.visit(&link).held.is_empty() && page.state.play_in_view().is_none());
+    assert_eq!(page.state.features.build.code(), EXAMPLES[0].1);
+    assert_eq!(written(page.release(), "{}").send(BuildMessage::Run).actions(), "DOWN RIGHT");
+}
+
+#[test]
+fn run_plays_the_same_actions_under_the_new_rules_and_says_what_changed() {
+    let mut page = running("{}", "DOWN RIGHT");
+    page.send(BuildMessage::Run);
+    assert_eq!(page.state.features.build.notes, ["Played the same 2 actions again. Nothing has changed."]);
+    let history = page.history.len();
+    written(&mut page, r#"{"step_reward": -0.5}"#).send(BuildMessage::Run);
+    assert_eq!(result(&page), result(&Page::open("#/grid_world?seed=5&step_reward=-0.5&actions=DOWN,RIGHT")));
+    assert!(
+        page.state.features.build.notes[0].contains("first change is at step 1"),
+        "{:?}",
+        page.state.features.build.notes
+    );
+    assert_eq!(page.history.len(), history, "a Run adds nothing to the history");
+}
+
+#[test]
+fn the_actions_outlast_code_that_fails_to_load_or_to_step() {
+    let mut page = running("{}", "DOWN RIGHT");
+    for (code, cause) in [("def", "SyntaxError"), (r#"{"fails": true}"#, "ZeroDivisionError")] {
+        written(&mut page, code).send(BuildMessage::Run);
+        assert_eq!(page.state.features.build.output.fault.as_ref().unwrap().message, cause);
+    }
+    assert_eq!(written(&mut page, "{}").send(BuildMessage::Run).actions(), "DOWN RIGHT");
+    assert!(page.state.features.build.output.fault.is_none());
+}
+
+#[test]
+fn a_draft_survives_a_reload_a_second_tab_an_example_and_a_file() {
+    let mut first = running("{}", "DOWN");
+    let mut second = first.second_tab();
+    assert_eq!([first.reloaded().state.features.build.code(), second.state.features.build.code()], ["{}", "{}"]);
+    first.sync_with(written(&mut second, "theirs")).send(BuildMessage::Example(2));
+    assert_eq!(first.state.features.build.code(), EXAMPLES[2].1);
+    first.send(OpenMessage::ExpectEnvironment).open_file("opened.py", "x = 1");
+    let mut later = first.reloaded();
+    let numbers: Vec<u64> =
+        later.state.features.editor.drafts(&Subject::Project).iter().map(|(number, _)| *number).collect();
+    let code_of =
+        |number| later.send(CodeMessage::Open(Subject::Project, number)).state.features.build.code().to_owned();
+    assert_eq!(numbers.into_iter().map(code_of).collect::<Vec<_>>(), ["{}", "theirs", EXAMPLES[2].1, "x = 1\n"]);
+}
+
+#[test]
+fn a_stored_project_of_format_1_opens() {
+    let entries: Vec<[String; 3]> =
+        serde_json::from_str(include_str!("../../../tests/fixtures/format-1/project.json")).unwrap();
+    let stored = entries.into_iter().map(|[kind, name, text]| Stored::new(&kind, &name, text)).collect();
+    let page = Page::open_with(Host { stored, ..host(false) }, Modes::default(), "#/build");
+    let build = &page.state.features.build;
+    assert_eq!((build.project.name.as_str(), build.file.as_str()), ("door", "server/door_environment.py"));
+    assert_eq!(build.project.files["models.py"], "PAY = 1\n");
+}
+
+#[test]
+fn another_project_starts_without_the_episode_of_the_one_before() {
+    let mut page = running("{}", "DOWN");
+    page.send(OpenMessage::ExpectEnvironment).open_file("other.py", r#"{"size": 3}"#);
+    assert!(page.state.play_in_view().is_none() && page.state.features.server.connection.is_none());
+    assert_eq!(page.send(BuildMessage::Run).actions(), "");
+}
+
+#[test]
+fn an_environment_that_is_opened_anywhere_goes_to_the_editor_and_waits_for_run() {
+    let mut page = Page::open("#/catch");
+    page.open_file("mine.py", EXAMPLES[1].1);
+    assert!(page.address().starts_with("#/build") && page.state.features.server.connection.is_none());
+    assert_eq!(page.state.features.build.code(), EXAMPLES[1].1);
+}
+
+#[test]
+fn compare_check_models_and_export_use_the_code_as_it_stands() {
+    let mut page = running("{}", "");
+    written(&mut page, r#"{"max_steps": 1}"#).send(Message::Switch(View::Compare)).send(CompareMessage::Run);
+    assert_eq!(page.run().report.policies[0].mean_steps, 1.0);
+    page.send(CompareMessage::ToggleModel).name_model(r#"{"action": "DOWN"}"#);
+    page.send(CompareMessage::Run);
+    assert!(page.model_requests > 0, "{}", page.notice());
+
+    written(page.send(Message::Switch(View::Play)), "{}").send(Message::Switch(View::Check)).send(CheckMessage::Run);
+    assert_eq!(page.state.features.check.outcome.clone().unwrap().unwrap().error_count(), 0);
+
+    let is_zip = |effect: &Effect| matches!(effect, Effect::Feature(FeatureEffect::DownloadBytes(name, _)) if name == "grid.zip");
+    written(page.send(Message::Switch(View::Play)), "def").send(BuildMessage::Export);
+    assert!(!page.unhandled.iter().any(is_zip));
+    assert!(written(&mut page, "{}").send(BuildMessage::Export).unhandled.iter().any(is_zip));
+}

@@ -1,0 +1,156 @@
+//! The box that a visitor's code is written in, and its panel in Play.
+
+use serde_json::Value;
+use web_sys::js_sys::JSON;
+use yew::prelude::*;
+
+use super::{CodeMessage, CodePlay, Editor, Subject};
+use crate::engine::counted;
+use crate::envs::registry::Handle;
+use crate::files::python::is_python;
+use crate::lab::player::Fault;
+use crate::record::python_literal;
+use crate::ui::play::{Play, PlayerChoice};
+use crate::ui::shell::{Dispatch, Draw, Slot, State, narrowed};
+use crate::ui::widgets::{Button, Choice, block, group, icons, label, menu, on_input, toggle, warning};
+
+impl Draw for CodePlay {
+    fn draw(&self, slot: Slot, state: &State, dispatch: &Dispatch) -> Option<Html> {
+        let play =
+            state.play_in_view().filter(|play| slot == Slot::PlayerPanel && play.player == PlayerChoice::Code)?;
+        Some(self.view(play, &state.features.editor, &narrowed(dispatch)))
+    }
+}
+
+impl Draw for Editor {
+    const STYLE: &str = include_str!("style.css");
+}
+
+impl CodePlay {
+    pub fn view(&self, play: &Play, editor: &Editor, dispatch: &Callback<CodeMessage>) -> Html {
+        let now = play.timeline.now();
+        let arguments = [now.own_observation(), now.legal_actions().into()];
+        let ([observation, actions], [first, second]) =
+            if is_python(editor.code(&Subject::Policy(play.timeline.env().clone()))) {
+                (arguments.map(|value| python_literal(&value)), ["obs", "legal_actions"])
+            } else {
+                (arguments.map(as_in_javascript), ["observation", "legalActions"])
+            };
+        let text_box = |name: &'static str, text: String| {
+            html! { <div>{block("p", "speaker", name)}<pre class="code" role="group" aria-label={name} tabindex="0">{text}</pre></div> }
+        };
+        let foot = html! {
+            <>
+                if !self.log.is_empty() { {text_box("It printed", self.log.join("\n"))} }
+                {text_box("Its next call gets", format!("{first} = {observation}\n{second} = {actions}"))}
+            </>
+        };
+        editor.view("card-box player-panel", play.timeline.env(), self.fault.as_ref(), foot, dispatch)
+    }
+}
+
+/// Writes a value as JavaScript would, where `1.0` is `1`.
+fn as_in_javascript(value: Value) -> String {
+    JSON::parse(&value.to_string()).and_then(|value| JSON::stringify(&value)).map(String::from).unwrap_or_default()
+}
+
+impl Editor {
+    /// `foot` goes below the code and its warnings.
+    pub fn view(
+        &self,
+        class: &'static str,
+        env: &Handle,
+        fault: Option<&Fault>,
+        foot: Html,
+        dispatch: &Callback<CodeMessage>,
+    ) -> Html {
+        let subject = &Subject::Policy(env.clone());
+        html! {
+            <section {class} aria-label="Your code">
+                {self.head(env, subject, dispatch)}
+                {self.text_box(subject, fault, dispatch)}
+                <div class="player-panel-foot code-foot">{self.warnings(fault)}{foot}</div>
+            </section>
+        }
+    }
+
+    /// The heading, with the draft's buttons.
+    fn head(&self, env: &Handle, subject: &Subject, dispatch: &Callback<CodeMessage>) -> Html {
+        let example = match self.replaced.as_ref().filter(|(of, _)| of == subject) {
+            Some(&(_, number)) => Button::new("Undo")
+                .icon(icons::UNDO)
+                .class("quiet")
+                .sends(dispatch, CodeMessage::Open(subject.clone(), number)),
+            None => (Button::new("Example")
+                .icon(icons::UNDO)
+                .class("quiet icon-only")
+                .tip("Start a new draft from the example. This one is kept"))
+            .enabled(!self.shows_example(subject))
+            .sends(dispatch, CodeMessage::Example(subject.clone())),
+        };
+        let save = Button::new("Save").icon(icons::DOWNLOAD).class("quiet icon-only").tip("Download the code");
+        let language = |(name, is_current): (&'static str, bool)| {
+            let message = CodeMessage::SwitchLanguage(subject.clone());
+            let switch = if is_current { Callback::noop() } else { dispatch.reform(move |_| message.clone()) };
+            toggle(is_current, switch, name)
+        };
+        let is_python = is_python(self.code(subject));
+        let languages = [("Python", is_python), ("JavaScript", !is_python)].map(language);
+        group(
+            "div",
+            "player-panel-head",
+            [
+                block("h2", "", "Your code"),
+                html! { <div class="choices tight" role="group" aria-label="Language">{for languages}</div> },
+                self.drafts_menu(subject, dispatch),
+                example,
+                save.sends(dispatch, CodeMessage::Download(env.clone())),
+            ],
+        )
+    }
+
+    /// It is there only if some draft is out of sight.
+    fn drafts_menu(&self, subject: &Subject, dispatch: &Callback<CodeMessage>) -> Html {
+        let (drafts, code) = (self.drafts(subject), self.code(subject));
+        if drafts.iter().all(|(_, text)| *text == code) {
+            return Html::default();
+        }
+        let choice = |name: String, message| Choice { value: name.clone().into(), label: name.into(), message };
+        let named = (1..).zip(&drafts).map(|(place, (number, text))| {
+            choice(
+                format!("Draft {place}, {}", counted(text.lines().count(), "line")),
+                CodeMessage::Open(subject.clone(), *number),
+            )
+        });
+        let selected = drafts.iter().position(|(_, text)| *text == code).map_or(0, |position| position + 1);
+        let choices =
+            [choice("New draft".into(), CodeMessage::Example(subject.clone()))].into_iter().chain(named).collect();
+        html! { <>{label("drafts".into(), "unseen", "Drafts")}{menu("drafts".into(), choices, selected, dispatch)}</> }
+    }
+
+    fn text_box(&self, subject: &Subject, fault: Option<&Fault>, dispatch: &Callback<CodeMessage>) -> Html {
+        let code = self.code(subject);
+        let (line_count, width) =
+            (code.split('\n').count(), code.lines().map(|line| line.chars().count()).max().unwrap_or(0));
+        let marked = fault.and_then(Fault::policy_line).map(|line| html! { <mark style={format!("--row:{line}")} /> });
+        let numbers: String = (1..=line_count).map(|line| format!("{line}\n")).collect();
+        let own = subject.clone();
+        let oninput = on_input(dispatch, Box::new(move |code| CodeMessage::Write(own.clone(), code)));
+        html! {
+            <div class="editor">
+                <pre aria-hidden="true">{numbers}{marked}</pre>
+                <textarea aria-label={if is_python(code) { "Your policy, in Python" } else { "Your policy, in JavaScript" }} value={code.to_owned()} rows={line_count.to_string()} wrap="off"
+                    style={format!("min-width:{}ch", width + 4)} spellcheck="false" autocapitalize="off" autocorrect="off" {oninput} />
+            </div>
+        }
+    }
+
+    fn warnings(&self, fault: Option<&Fault>) -> Html {
+        html! {
+            <>
+                {fault.map(|fault| warning("Your code stopped: ", &fault.cause(), Html::default()))}
+                if self.is_unsaved { {block("p", "note", "This browser will not keep the draft, so save it before you leave.")} }
+            </>
+        }
+    }
+}

@@ -1,0 +1,291 @@
+//! Starts and stops Compare's runs, and acts on what they send.
+
+use std::rc::Rc;
+
+use super::job::Comparing;
+use super::stored_run::KEY_PREFIX;
+use super::{Compare, CompareMessage, News, PaidRuns, Plan, Run};
+use crate::backend::remote::Connection;
+use crate::engine::Error;
+use crate::lab::llm::{Client, Patience, RolloutResult};
+use crate::record::{Link, Record, View};
+use crate::ui::model::{ModelForm, Trouble};
+use crate::ui::server::ServerMessage;
+use crate::ui::shell::{Event, Feature, FeatureEffect, Features, Message, Outbox, State, Task, address};
+use crate::ui::work::{Goal, Job, PythonEnvironment, Reply};
+
+/// The run, in a worker or on the page's own thread.
+const EVALUATION: Task = Task("evaluation");
+/// The worker that finds one of the episodes, or writes the records.
+const EXPORT: Task = Task("exporting episodes");
+
+impl Feature for Compare {
+    type Message = CompareMessage;
+
+    fn update(&mut self, message: CompareMessage, state: &State, out: &mut Outbox) {
+        let message = match message {
+            CompareMessage::Replied(reply) => return self.receive_reply(reply, out),
+            CompareMessage::News(job, news) => return self.receive(job, news, &state.features.model_form, out),
+            other => other,
+        };
+        let Some(record) = self.record(state) else { return };
+        self.refusal.take_if(|_| !matches!(message, CompareMessage::Commit));
+        self.paid_runs.doomed.take_if(|_| !matches!(message, CompareMessage::Discard(_)));
+        match message {
+            CompareMessage::Run | CompareMessage::GoOn => self.press_run(message, record, state, out),
+            CompareMessage::EnterCode => {
+                self.has_code = true;
+                if self.runs_unasked() {
+                    out.send(CompareMessage::Run);
+                }
+            }
+            CompareMessage::Cancel => self.stop(out),
+            CompareMessage::Show(id) => self.paid_runs.pick(id, record),
+            CompareMessage::Discard(id) => self.paid_runs.discard(id, out),
+            CompareMessage::Watch { .. }
+            | CompareMessage::ExportCsv
+            | CompareMessage::ExportRecords
+            | CompareMessage::ExportResults => self.export(message, &record, out),
+            other => self.edit(other, &record),
+        }
+    }
+
+    fn on_event(&mut self, event: &Event, state: &State, out: &mut Outbox) {
+        match event {
+            Event::Started => self.paid_runs = PaidRuns::new(state.host.entropy),
+            Event::Opened(link) if link.view == View::Compare => {
+                let followed = self.follow(link, out);
+                out.report_left_out(followed);
+            }
+            Event::Loaded(prefix, entries) if prefix == KEY_PREFIX => self.paid_runs.restore(entries),
+            Event::NotSaved(key) if key.starts_with(KEY_PREFIX) => {
+                let cause = "this browser will not keep the model's rollouts, so download the results before you leave";
+                out.report("A reload would lose work", Error::new(cause));
+            }
+            Event::CodeChanged | Event::CodeReplaced => self.forget_run(out),
+            Event::Afresh(_) => self.clear(out),
+            _ => {}
+        }
+    }
+
+    fn settle(&mut self, state: &State, out: &mut Outbox) {
+        let Features { results, class, server, editor, .. } = &state.features;
+        let is_covered = |link: &Link| {
+            results.as_ref().is_some_and(|results| results.is_in_view(state))
+                || class.as_ref().is_some_and(|class| class.is_in(link))
+        };
+        let (is_in_sight, has_model) =
+            (state.setup_of(View::Compare).is_some_and(|link| !is_covered(link)), self.has_model);
+        let may_go_on = |run: &Run| {
+            let can_play = server.connection.is_some() || run.plan.setup.env.has_rules();
+            run.is_free() || (is_in_sight && run.paid.is_some() == has_model && can_play)
+        };
+        if self.running().is_some_and(|run| !may_go_on(run)) {
+            self.stop(out);
+        }
+        if let Some(record) = self.record(state) {
+            self.paid_runs.load_once(out);
+            let link = self.keep_in_step(&record, editor, out);
+            out.keep_link(link, state);
+        }
+    }
+}
+
+impl Compare {
+    /// First runs the editor's code if it has changed, and applies what has been typed.
+    fn press_run(&mut self, message: CompareMessage, mut record: Record, state: &State, out: &mut Outbox) {
+        let Features { build, server, editor, model_form, .. } = &state.features;
+        if build.defers(message.clone(), state, out) {
+            return;
+        }
+        if !record.env.has_rules() {
+            match server.typed_options(&record.options) {
+                Ok(options) => record.options = options,
+                Err(error) => return out.report("The evaluation did not start", error),
+            }
+            out.send(ServerMessage::ApplyOptions);
+        }
+        self.commit(&record);
+        record.seed = self.seed;
+        if self.refusal.is_some() {
+            return;
+        }
+        let connection = server.connection.clone().filter(|_| !record.env.has_rules());
+        self.trouble = match message {
+            CompareMessage::GoOn => self.go_on(&record, model_form, connection, out).err(),
+            _ => self.start(self.plan(&record, editor), model_form, connection, out).err(),
+        };
+    }
+
+    fn running(&mut self) -> Option<&mut Run> {
+        self.run.iter_mut().chain(&mut self.paid_runs.all).find(|run| run.is_running())
+    }
+
+    pub(super) fn stop(&mut self, out: &mut Outbox) {
+        if let Some(run) = self.running() {
+            run.job = None;
+            self.trouble = None;
+            out.cancel(EVALUATION);
+        }
+    }
+
+    /// Stops the run under way, and returns the number of the next.
+    fn make_way(&mut self, out: &mut Outbox) -> u64 {
+        self.stop(out);
+        self.end_export(out);
+        self.runs += 1;
+        self.runs
+    }
+
+    fn start(
+        &mut self,
+        mut plan: Plan,
+        form: &ModelForm,
+        connection: Option<Rc<Connection>>,
+        out: &mut Outbox,
+    ) -> Result<(), Trouble> {
+        if self.runs_unasked() {
+            self.start_free(plan, out);
+            return Ok(());
+        }
+        let endpoint = self.has_model.then(|| form.endpoint()).transpose()?;
+        plan.model = self.has_model.then(|| form.settings(&plan.setup.env)).transpose()?;
+        let client = endpoint
+            .zip(plan.model.clone())
+            .map(|(endpoint, settings)| Client::new(endpoint, settings, Patience::USUAL));
+        let job = self.make_way(out);
+        let run = if self.has_model { self.paid_runs.add(plan) } else { self.run.insert(Run::new(plan, None)) };
+        run.launch(job, client, connection, out);
+        Ok(())
+    }
+
+    /// The endpoint may have another key than last time.
+    fn go_on(
+        &mut self,
+        record: &Record,
+        form: &ModelForm,
+        connection: Option<Rc<Connection>>,
+        out: &mut Outbox,
+    ) -> Result<(), Trouble> {
+        let (endpoint, Some(position)) = (form.endpoint()?, self.paid_runs.shown(record)) else { return Ok(()) };
+        let job = self.make_way(out);
+        let run = &mut self.paid_runs.all[position];
+        run.plan.scoring = self.setup.scoring.clone();
+        run.store_setup(out);
+        let client = run.plan.model.clone().map(|settings| Client::new(endpoint, settings, Patience::USUAL));
+        run.launch(job, client, connection, out);
+        Ok(())
+    }
+
+    pub(super) fn start_free(&mut self, plan: Plan, out: &mut Outbox) {
+        let job = Some(self.make_way(out)).filter(|_| self.has_players());
+        self.run = Some(Run { job, ..Run::new(plan, None) });
+        if job.is_some() {
+            self.ask_worker(EVALUATION, Goal::Compare, out);
+        }
+    }
+
+    /// A worker never looks for another job while it evaluates, so each job gets a new worker.
+    fn ask_worker(&self, task: Task, goal: Goal, out: &mut Outbox) {
+        let Some(Run { plan, .. }) = &self.run else { return };
+        let link = Link {
+            agent: self.agent().cloned(),
+            extras: self.setup.extras(),
+            ..Link::to(View::Compare, plan.setup.clone())
+        };
+        let list = address::long_list(&link.record).and_then(|list| serde_json::to_string(&**list).ok());
+        let job = Job::Evaluate { link: address::write(&link), list, code: plan.code.clone(), goal };
+        out.cancel(task);
+        out.effect(FeatureEffect::AskWorker(task, Box::new(job), |reply| CompareMessage::Replied(reply).into()));
+    }
+
+    /// Opens or saves a part of the run in view.
+    fn export(&mut self, message: CompareMessage, record: &Record, out: &mut Outbox) {
+        let Some(run) = self.shown(record) else { return };
+        let goal = match message {
+            CompareMessage::Watch { player, episode } => {
+                let Some(player) = run.plan.names().iter().position(|name| *name == player) else { return };
+                if !run.is_free() {
+                    return run.watch(player, episode, out);
+                }
+                Goal::FindEpisode { player, episode }
+            }
+            CompareMessage::ExportRecords if run.is_free() => Goal::ExportRecords { episodes: run.finished() },
+            CompareMessage::ExportRecords => return run.export_kept(out),
+            CompareMessage::ExportResults => {
+                let lines = run.paid.iter().flat_map(|paid| &paid.results).map(RolloutResult::to_line);
+                return out.download(run.file_name("model", "jsonl"), lines.collect());
+            }
+            _ => return out.download(run.file_name("compare", "csv"), run.report.csv_of(&run.plan.setup)),
+        };
+        self.is_exporting = true;
+        self.ask_worker(EXPORT, goal, out);
+    }
+
+    pub(super) fn end_export(&mut self, out: &mut Outbox) {
+        if std::mem::take(&mut self.is_exporting) {
+            out.cancel(EXPORT);
+        }
+    }
+
+    fn receive_reply(&mut self, reply: Reply, out: &mut Outbox) {
+        if !matches!(reply, Reply::Progress { .. }) {
+            self.end_export(out);
+        }
+        let Some(run) = self.run.as_mut().filter(|run| run.is_free()) else { return };
+        match reply {
+            Reply::Progress { report, seconds } if run.is_running() => {
+                let is_over = report.counts.iter().all(|counts| counts.not_started() == 0 || counts.stop.is_some());
+                (run.report, run.seconds) = (report, seconds);
+                if is_over {
+                    self.stop(out);
+                }
+            }
+            Reply::Episode { link } => out.send(Message::Go(link)),
+            Reply::Records { text, count } => run.download_records(text, count, out),
+            Reply::Failed(cause) => {
+                self.stop(out);
+                out.report("The evaluation stopped", Error::new(cause));
+            }
+            Reply::Progress { .. } | Reply::Learned { .. } => {}
+        }
+    }
+
+    fn receive(&mut self, job: u64, news: News, form: &ModelForm, out: &mut Outbox) {
+        let Some(run) = self.running().filter(|run| run.job == Some(job)) else { return };
+        let client = run.paid.as_ref().and_then(|paid| paid.client.as_ref());
+        let trouble = match &news {
+            News::Retrying(failure) => Some(client.map(|client| form.trouble(failure, client))),
+            News::Turn(_) | News::Ended(_) => Some(None),
+            _ => None,
+        };
+        run.receive(news, out);
+        if let Some(trouble) = trouble {
+            self.trouble = trouble;
+        }
+    }
+}
+
+impl Run {
+    /// Plays it on the page's own thread. The model's finished rollouts stay, and all else is played anew.
+    fn launch(&mut self, job: u64, client: Option<Client>, connection: Option<Rc<Connection>>, out: &mut Outbox) {
+        let (client, mut earlier) = (client.map(Rc::new), Vec::new());
+        if let Some(paid) = &mut self.paid {
+            paid.results.retain(|result| result.error.is_none());
+            (paid.client, earlier) = (client.clone(), paid.results.clone());
+        }
+        // A stored run knows its server only by its address.
+        if let Some(connection) = &connection {
+            self.plan.setup.env = connection.server.env.clone();
+        }
+        (self.job, self.records) = (Some(job), Vec::new());
+        let comparing = Comparing { plan: self.plan.clone(), connection, client, earlier };
+        out.spawn(EVALUATION, async move |outside| {
+            let ending = comparing.run(outside, &|news| outside.send(CompareMessage::News(job, news))).await;
+            if let Some(connection) = &comparing.connection {
+                PythonEnvironment::discard_output(connection);
+            }
+            CompareMessage::News(job, News::Ended(ending))
+        });
+    }
+}

@@ -1,0 +1,47 @@
+//! The part of a Learn link that is its own: the algorithm, its settings and the run.
+
+use super::{TableLearn, Trainer};
+use crate::engine::{Error, quoted};
+use crate::lab::learn::{Algorithm, SETTINGS, Settings};
+use crate::record::Link;
+use crate::ui::shell::address::unknown_parameter;
+
+impl TableLearn {
+    /// A link that names no learner, as from another view's tab, returns to the run that was left.
+    pub fn follow(&mut self, link: &Link) -> Result<(), Error> {
+        if link.extras.is_empty() || link.extras == self.extras() {
+            return Ok(());
+        }
+        let (mut algorithm, mut settings, mut run) =
+            (Algorithm::QLearning, Settings::usual_for(&self.trainer.world), 0);
+        for (name, text) in &link.extras {
+            let not_whole = |_| Error::new(format!("{name} must be a whole number, not {}", quoted(text)));
+            match (name.as_str(), SETTINGS.iter().find(|setting| setting.name == name)) {
+                ("algorithm", _) => algorithm = Algorithm::named(text)?,
+                ("run", _) => run = text.parse().map_err(not_whole)?,
+                (_, Some(setting)) => setting.read(&mut settings, text)?,
+                _ => {
+                    let own: Vec<&str> = ["seed", "algorithm", "run"]
+                        .into_iter()
+                        .chain(SETTINGS.iter().map(|setting| setting.name))
+                        .collect();
+                    return Err(unknown_parameter(name, link, &own));
+                }
+            }
+        }
+        self.retire();
+        (self.trainer.algorithm, self.trainer.settings, self.run) = (algorithm, settings, run);
+        (self.is_running, self.has_begun) = (false, false);
+        Ok(())
+    }
+
+    pub(super) fn extras(&self) -> Vec<(String, String)> {
+        let Trainer { algorithm, settings, .. } = self.trainer;
+        let changed = SETTINGS
+            .iter()
+            .filter(|setting| setting.get(settings) != setting.get(Settings::usual_for(&self.trainer.world)));
+        let changed = changed.map(|setting| (setting.name.into(), setting.get(settings).to_string()));
+        let run = (self.run > 0).then(|| ("run".into(), self.run.to_string()));
+        [("algorithm".into(), algorithm.id().into())].into_iter().chain(changed).chain(run).collect()
+    }
+}

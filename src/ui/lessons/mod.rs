@@ -1,0 +1,194 @@
+//! The lesson beside the playground: which one is open, and how far the student has come.
+
+mod facts;
+mod fetching;
+mod flow;
+#[cfg(test)]
+mod tests;
+#[cfg(feature = "web")]
+mod view;
+
+pub use facts::facts;
+
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::Error;
+use crate::lab::lesson::{Lesson, Step};
+use crate::ui::shell::{FeatureEffect, Modes, Outbox, Stored, Task};
+
+const STORED_KIND: &str = "lesson";
+pub const FETCHING: Task = Task("fetching lessons");
+const HEADING_ID: &str = "lesson-heading";
+const OUTCOME_ID: &str = "task-outcome";
+const BODY_ID: &str = "lesson-body";
+
+#[derive(Default)]
+pub struct Lessons {
+    /// The name in the address: empty for the list, and `None` while lessons are closed.
+    wanted: Option<String>,
+    /// It is `None` until the lessons have been fetched.
+    pub list: Option<Vec<ListedLesson>>,
+    /// Why the index could not be read. A lesson that the address names opens all the same.
+    pub index_fault: Option<Error>,
+    /// The choice that was just picked, and is not the answer.
+    pub wrong_choice: Option<usize>,
+    /// Whether the task in view has been seen undone. Only then can it be the student who does it.
+    is_armed: bool,
+    pub height: CardHeight,
+    pub offline: Offline,
+    /// The progress in the browser's storage, by lesson.
+    stored: HashMap<String, Progress>,
+    is_fetching: bool,
+}
+
+/// How much of a narrow screen the lesson covers.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum CardHeight {
+    Low,
+    #[default]
+    Usual,
+    Tall,
+}
+
+/// How far the visitor's request has come to keep everything for use without a network.
+#[derive(Clone, Default, PartialEq)]
+pub enum Offline {
+    #[default]
+    NotAskedFor,
+    Fetching,
+    Ready,
+    Failed(String),
+}
+
+pub struct ListedLesson {
+    pub id: String,
+    pub lesson: Result<Lesson, Error>,
+    progress: Progress,
+}
+
+/// A lesson's name, with the text of its file or why that could not be fetched.
+pub type LessonText = (String, Result<String, Error>);
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Progress {
+    /// The title of the step in view. Titles, unlike positions, still hold after a teacher adds or moves steps.
+    at: String,
+    done: Vec<String>,
+}
+
+#[derive(Clone)]
+pub enum LessonMessage {
+    /// The lessons, and why the index could not be read, if it could not.
+    Fetched(Vec<LessonText>, Option<Error>),
+    FetchAgain,
+    /// Open this lesson. An empty name opens the list, and `None` closes the lessons.
+    Pick(Option<String>),
+    GoTo(usize),
+    /// The page has taken in the step that `GoTo` named.
+    Arrived {
+        is_another_scene: bool,
+    },
+    SetUpAgain,
+    Choose(usize),
+    StartOver,
+    Resize(CardHeight),
+    KeepOffline,
+    KeptOffline(Result<(), String>),
+}
+
+impl Lessons {
+    pub fn is_open(&self) -> bool {
+        self.wanted.is_some()
+    }
+
+    /// Tasks that another tab has done count here too, but the open lesson stays on its step.
+    fn load(&mut self, stored: &Stored) {
+        let Some(Ok(progress)) = (stored.kind == STORED_KIND).then(|| serde_json::from_str::<Progress>(&stored.text))
+        else {
+            return;
+        };
+        for listed in self.list.iter_mut().flatten().filter(|listed| listed.id == stored.name) {
+            listed.progress.done = progress.done.clone();
+            if self.wanted.as_ref() != Some(&listed.id) {
+                listed.progress.at = progress.at.clone();
+            }
+        }
+        self.stored.insert(stored.name.clone(), progress);
+    }
+
+    /// Opens the lesson and the step that `modes` names, and writes the step there if it names none. Returns whether
+    /// another step has come into view.
+    fn follow(&mut self, modes: &mut Modes, out: &mut Outbox) -> bool {
+        let before = (std::mem::replace(&mut self.wanted, modes.lesson.clone()), self.place().map(|(_, at)| at));
+        let is_unlisted = |wanted: &String| self.list.is_none() || (!wanted.is_empty() && self.current().is_none());
+        if let Some(wanted) = modes.lesson.clone().filter(|wanted| is_unlisted(wanted) && !self.is_fetching) {
+            (self.list, self.is_fetching) = (None, true);
+            out.spawn(FETCHING, async |outside| fetching::fetch(wanted, outside).await);
+        }
+        let named = modes.step.as_ref().and_then(|number| number.parse::<usize>().ok()?.checked_sub(1));
+        if let Some(step) =
+            named.filter(|&step| self.place().is_some_and(|(own, at)| step != at && step < own.steps.len()))
+        {
+            self.change(out, |lesson, progress| progress.at = lesson.steps[step].title.clone());
+        }
+        let at = self.place().map(|(_, at)| at);
+        if !self.is_fetching {
+            modes.step = at.map(|at| (at + 1).to_string());
+        }
+        before != (self.wanted.clone(), at)
+    }
+
+    fn receive(&mut self, texts: Vec<LessonText>, index_fault: Option<Error>) {
+        let listed = |(id, text): LessonText| ListedLesson {
+            lesson: text.and_then(|text| Lesson::read(&text)),
+            progress: self.stored.get(&id).cloned().unwrap_or_default(),
+            id,
+        };
+        self.list = Some(texts.into_iter().map(listed).collect());
+        (self.index_fault, self.is_fetching) = (index_fault, false);
+    }
+
+    fn forget_progress(&mut self, out: &mut Outbox) {
+        self.change(out, |_, progress| *progress = Progress::default());
+    }
+
+    /// The step in view, if its task is still to be done.
+    pub fn open_task(&self) -> Option<&Step> {
+        let (lesson, at) = self.place()?;
+        (lesson.steps[at].task.is_some() && !self.current()?.is_done(at)).then(|| &lesson.steps[at])
+    }
+
+    pub fn current(&self) -> Option<&ListedLesson> {
+        self.list.iter().flatten().find(|listed| Some(&listed.id) == self.wanted.as_ref())
+    }
+
+    /// The open lesson, and its step in view.
+    pub fn place(&self) -> Option<(&Lesson, usize)> {
+        let ListedLesson { lesson, progress, .. } = self.current()?;
+        let lesson = lesson.as_ref().ok()?;
+        Some((lesson, lesson.steps.iter().position(|step| step.title == progress.at).unwrap_or(0)))
+    }
+
+    pub fn mark_done(&mut self, out: &mut Outbox) {
+        let Some(title) = self.place().map(|(lesson, at)| lesson.steps[at].title.clone()) else { return };
+        self.change(out, |_, progress| progress.done.extend((!progress.done.contains(&title)).then_some(title)));
+    }
+
+    fn change(&mut self, out: &mut Outbox, change: impl FnOnce(&Lesson, &mut Progress)) {
+        let open = self.list.iter_mut().flatten().find(|listed| Some(&listed.id) == self.wanted.as_ref());
+        if let Some(ListedLesson { id, lesson: Ok(lesson), progress }) = open {
+            change(lesson, progress);
+            let text = serde_json::to_string(progress).unwrap_or_default();
+            self.stored.insert(id.clone(), progress.clone());
+            out.effect(FeatureEffect::Store(Stored { kind: STORED_KIND.into(), name: id.clone(), text }));
+        }
+    }
+}
+
+impl ListedLesson {
+    pub fn is_done(&self, step: usize) -> bool {
+        self.lesson.iter().any(|lesson| self.progress.done.contains(&lesson.steps[step].title))
+    }
+}

@@ -1,0 +1,337 @@
+//! The lessons that need no real Python or server. tests/browser/lessons.spec.js does all of them.
+
+use serde_json::{Value, json};
+
+use super::{LessonMessage, facts};
+use crate::lab::lesson::facts::{FACTS, TABS};
+use crate::record::View;
+use crate::ui::code::Subject;
+use crate::ui::compare::CompareMessage;
+use crate::ui::learn::{LEARNING_SPEEDS, LearnMessage};
+use crate::ui::play::{Form, PlayMessage, PlayerChoice, Tab};
+use crate::ui::shell::{Message, Modes};
+use crate::ui::tests::{Page, host};
+use crate::ui::world::DraftMessage;
+
+type Attempt = fn(&mut Page);
+
+fn lesson(name: &str, hash: &str) -> Page {
+    Page::open_with(host(false), Modes { lesson: Some(name.into()), ..Modes::default() }, hash)
+}
+
+fn own_lesson(steps: Value) -> Page {
+    let mut page = Page::open("");
+    page.own_lesson = json!({"format": 1, "title": "Own", "steps": steps}).to_string();
+    page.send(Message::ToggleLessons).send(LessonMessage::Pick(Some("own".into())));
+    page
+}
+
+fn step_of(page: &Page) -> usize {
+    page.state.features.lessons.place().unwrap().1
+}
+
+fn is_done(page: &Page) -> bool {
+    page.state.features.lessons.current().unwrap().is_done(step_of(page))
+}
+
+/// Picks every other choice, or else this one.
+fn choose(page: &mut Page, text: &str, is_right: bool) {
+    let (lesson, at) = page.state.features.lessons.place().unwrap();
+    let choices = lesson.steps[at].choices.clone();
+    let picked = (0..choices.len()).filter(|&choice| (choices[choice].trim_matches('`') == text) == is_right);
+    picked.for_each(|choice| _ = page.send(LessonMessage::Choose(choice)));
+}
+
+macro_rules! question {
+    ($answer:literal) => {
+        (|page| choose(page, $answer, false), |page| choose(page, $answer, true))
+    };
+}
+
+fn train(page: &mut Page) {
+    page.send(LearnMessage::SetSpeed(LEARNING_SPEEDS.len() - 1)).send(LearnMessage::ToggleRunning).wait(200);
+}
+
+fn step_once(page: &mut Page) {
+    page.send(LearnMessage::Step);
+}
+
+fn watch(page: &mut Page, policy: &str) {
+    page.pick_policy(policy).send(PlayMessage::TogglePlayback).wait(40);
+}
+
+fn type_action(page: &mut Page, field: &'static str, text: &str) {
+    page.send(PlayMessage::Edit(Form::Action, field.into(), text.into())).send(PlayMessage::SubmitAction);
+}
+
+fn type_option(page: &mut Page, name: &str, text: &str) {
+    let field = page.world().record.env.option(name).unwrap();
+    page.send(DraftMessage::Type(field.name.into(), text.into()));
+}
+
+fn run_code(page: &mut Page, code: &str) {
+    if !page.write_code(code).state.features.compare.has_code {
+        page.send(CompareMessage::ToggleCode);
+    }
+    page.send(CompareMessage::Run);
+}
+
+fn weigh(page: &mut Page, weights: [f64; 4]) {
+    (0..4).for_each(|signal| _ = page.send(LearnMessage::Weigh(signal, weights[signal].to_string())));
+}
+
+/// Does a lesson as a student would, with a wrong attempt and then the right one at each task. It then starts over and
+/// does it again, so nothing that the first time left may do a task, or stand in its way.
+fn complete(name: &str, attempts: &[(Attempt, Attempt)]) {
+    let mut page = lesson(name, "");
+    assert_eq!(page.state.features.lessons.place().unwrap().0.steps.len(), attempts.len());
+    for _ in 0..2 {
+        for (step, (wrong, right)) in attempts.iter().enumerate() {
+            page.send(LessonMessage::GoTo(step));
+            assert!(page.state.place().is_some() && !is_done(page.wait(5)), "step {step} was done on arrival");
+            wrong(&mut page);
+            assert!(!is_done(&page), "step {step} was done by a wrong attempt: {}", facts(&page.state));
+            right(&mut page);
+            assert!(is_done(&page), "step {step} is not done: {}", facts(&page.state));
+        }
+        assert_eq!(page.state.beat_ms(), None);
+        page.send(LessonMessage::StartOver);
+    }
+}
+
+#[test]
+fn the_lesson_on_the_loop_can_be_done() {
+    complete(
+        "loop",
+        &[
+            (
+                |page| {
+                    watch(page, "suggested");
+                    page.send(PlayMessage::SetPlayer(PlayerChoice::Person)).send(PlayMessage::Seek(7)).act("UP DOWN");
+                    page.act("DOWN RIGHT").send(PlayMessage::Reset);
+                },
+                |page| _ = page.act("DOWN DOWN DOWN DOWN RIGHT RIGHT RIGHT RIGHT"),
+            ),
+            (
+                |page| _ = page.act("UP RIGHT RIGHT RIGHT DOWN DOWN DOWN LEFT LEFT LEFT").send(PlayMessage::Reset),
+                |page| _ = page.act("RIGHT RIGHT RIGHT DOWN DOWN DOWN LEFT LEFT LEFT"),
+            ),
+            (
+                |page| _ = page.act(&["1"; 9].join(" ")).send(PlayMessage::Reset),
+                |page| {
+                    let best = page.play().timeline.env().best_policy().unwrap().clone();
+                    while let Some(action) = page.play().timeline.now().choice(&best) {
+                        page.act(&action["action_id"].to_string());
+                    }
+                },
+            ),
+            (
+                |page| {
+                    watch(page, "random");
+                    page.pick_policy("solver").send(PlayMessage::Reset);
+                },
+                |page| watch(page, "solver"),
+            ),
+            (
+                |page| {
+                    page.send(Message::Switch(View::Compare)).send(CompareMessage::SetEpisodes(1000));
+                    run_code(page, "random");
+                },
+                |page| run_code(page, "solver"),
+            ),
+        ],
+    );
+}
+
+#[test]
+fn the_lesson_on_the_wire_can_be_done() {
+    complete(
+        "wire",
+        &[
+            (|page| _ = page.send(PlayMessage::ShowTab(Tab::Json)), |page| _ = page.act("e")),
+            (
+                |page| {
+                    type_action(page, "guess", "z");
+                    page.send(PlayMessage::Edit(Form::Seed, "seed".into(), "x".into())).send(PlayMessage::Reset);
+                },
+                |page| type_action(page, "guess", "th"),
+            ),
+            question!("target_word"),
+            (
+                |page| _ = page.send(PlayMessage::ShowTab(Tab::Python)).send(PlayMessage::Seek(1)).act("RIGHT"),
+                |page| _ = page.act("LEFT"),
+            ),
+        ],
+    );
+}
+
+#[test]
+fn the_lesson_on_noise_can_be_done() {
+    complete(
+        "noise",
+        &[
+            question!("hit_below_17"),
+            (|page| _ = page.send(CompareMessage::NextSeed), |page| _ = page.send(CompareMessage::NextSeed)),
+            (
+                |page| _ = page.send(CompareMessage::SetEpisodes(10_000)),
+                |page| _ = page.send(CompareMessage::SetEpisodes(100_000)),
+            ),
+            question!("It probably wins less than 4% of the time"),
+        ],
+    );
+}
+
+#[test]
+fn the_lesson_on_values_can_be_done() {
+    complete("values", &[(step_once, train), question!("-0.01"), (step_once, train), (step_once, train)]);
+}
+
+#[test]
+fn the_lesson_on_rewards_can_be_done() {
+    complete(
+        "reward",
+        &[
+            (
+                |page| _ = page.act("DOWN DOWN DOWN DOWN RIGHT RIGHT RIGHT RIGHT").send(PlayMessage::Reset),
+                |page| _ = page.act(&["UP"; 20].join(" ")),
+            ),
+            (step_once, train),
+            (|page| type_option(page, "step_reward", "-0.1"), train),
+            question!("Recall alone"),
+        ],
+    );
+}
+
+#[test]
+fn the_lesson_on_grpo_can_be_done() {
+    complete(
+        "grpo",
+        &[
+            (|page| _ = page.send(LearnMessage::Restart), step_once),
+            question!("The least bad become more likely"),
+            (step_once, train),
+            question!("Starting with an easier task"),
+        ],
+    );
+}
+
+#[test]
+fn the_lesson_on_wordle_can_be_done() {
+    complete(
+        "wordle",
+        &[
+            (|page| _ = page.act("[crane] [crane]"), |page| _ = page.act("[moist]")),
+            (|page| _ = page.send(LearnMessage::Restart), step_once),
+            question!("So that a hard word is not mistaken for bad play"),
+            (step_once, train),
+            (
+                |page| _ = page.send(LearnMessage::ToggleRunning).wait(30),
+                |page| {
+                    weigh(page, [0.0, 1.0, 1.0, 0.0]);
+                    train(page);
+                },
+            ),
+        ],
+    );
+}
+
+#[test]
+fn a_task_is_done_by_doing_it_and_stays_done_after_a_reload() {
+    let mut page = lesson("loop", "");
+    assert!(!is_done(page.act("DOWN DOWN DOWN DOWN RIGHT RIGHT RIGHT")));
+    page = page.reloaded();
+    assert_eq!(page.progress().step_count, 7);
+    assert!(is_done(page.act("RIGHT")));
+    assert!(is_done(&page.reloaded()));
+    assert!(!is_done(page.send(LessonMessage::StartOver)));
+}
+
+#[test]
+fn a_task_is_not_done_by_the_episode_that_its_lesson_replaces() {
+    let mut page = lesson("", "#/grid_world?seed=1&size=2&actions=DOWN,RIGHT");
+    assert!(!is_done(page.send(LessonMessage::Pick(Some("loop".into())))));
+    assert!(!is_done(page.act("DOWN")));
+    assert_eq!((page.state.modes.query().as_str(), page.progress().step_count), ("lesson=loop&step=1", 1));
+    assert_eq!(page.state.earlier.episodes.len(), 1);
+}
+
+#[test]
+fn a_learner_that_was_trained_before_a_lesson_does_none_of_its_tasks() {
+    let mut page = Page::open("#/grid_world/learn?seed=0&algorithm=value_iteration");
+    train(&mut page);
+    page.send(Message::ToggleLessons).send(LessonMessage::Pick(Some("values".into())));
+    let steps = |page: &Page| page.state.features.learn.table.as_ref().unwrap().trainer.current().unwrap().memory.steps;
+    assert_eq!((is_done(&page), steps(&page)), (false, 0));
+    train(&mut page);
+    assert!(is_done(&page) && steps(&page) > 0);
+    page.send(LessonMessage::StartOver);
+    assert_eq!((is_done(&page), steps(&page), steps(&page.reloaded())), (false, 0, 0));
+}
+
+#[test]
+fn a_task_that_the_step_before_has_met_gets_a_fresh_scene() {
+    let mut page = lesson("noise", "");
+    page.send(LessonMessage::GoTo(1)).send(CompareMessage::SetEpisodes(100_000)).send(LessonMessage::GoTo(2));
+    assert_eq!((is_done(&page), page.state.features.compare.setup.episodes), (false, 100));
+    assert!(is_done(page.send(CompareMessage::SetEpisodes(100_000))));
+}
+
+#[test]
+fn a_task_that_its_own_link_meets_is_not_done_on_arrival() {
+    let step = |title, open, check| json!({"title": title, "open": open, "task": "Do.", "check": check});
+    let mut page = own_lesson(json!([
+        step("A", "#/grid_world?seed=1&actions=DOWN", json!({"steps": 1})),
+        step("B", "#/catch/compare?episodes=100", json!({"episodes": 100})),
+    ]));
+    assert!(!is_done(page.send(PlayMessage::ShowTab(Tab::State))));
+    assert!(is_done(page.send(PlayMessage::Reset).act("RIGHT")));
+    page.is_holding = true;
+    assert!(!is_done(page.send(LessonMessage::GoTo(1)).release()));
+}
+
+#[test]
+fn back_returns_to_the_step_before_with_its_episode() {
+    let mut page = lesson("wire", "");
+    page.act("e").send(LessonMessage::GoTo(1)).send(LessonMessage::GoTo(2)).send(LessonMessage::GoTo(3));
+    let places = [(); 3].map(|()| (step_of(page.back()), page.actions()));
+    assert_eq!(places, [2, 1, 0].map(|step| (step, "e".into())));
+    assert_eq!(page.history.len(), 1);
+}
+
+#[test]
+fn a_link_can_name_the_step() {
+    let open = |step: &str| {
+        let modes = Modes { lesson: Some("wire".into()), step: Some(step.into()), ..Modes::default() };
+        let page = Page::open_with(host(false), modes, "");
+        (page.state.modes.query(), page.play().timeline.env().id().to_owned())
+    };
+    assert_eq!(open("4"), ("lesson=wire&step=4".into(), "grid_world".into()));
+    assert!(
+        ["0", "5", "x", ""].map(open).iter().all(|place| *place == ("lesson=wire&step=1".into(), "word_game".into()))
+    );
+}
+
+#[test]
+fn a_lesson_s_code_becomes_a_new_draft_beside_the_student_s_own() {
+    let mut page = Page::open("#/catch?seed=1");
+    let policy = Subject::Policy(page.play().timeline.env().clone());
+    page.write_code("mine").send(Message::ToggleLessons);
+    page.send(LessonMessage::Pick(Some("policies".into())));
+    let editor = &page.state.features.editor;
+    assert!(editor.code(&policy).starts_with("COLUMNS = 5") && editor.drafts(&policy)[0].1 == "mine");
+}
+
+#[test]
+fn the_page_shows_the_facts_that_a_check_may_name() {
+    let mut shown = Vec::new();
+    for hash in ["#/catch", "#/catch/compare", "#/catch/learn", "#/wordle/learn", "#/build"] {
+        let facts = facts(&Page::open(hash).send(LearnMessage::Step).state);
+        shown.extend(facts.as_object().unwrap().keys().cloned());
+    }
+    // The lessons on building, in the browser tests, use the two facts of Check.
+    let missing: Vec<&str> =
+        FACTS.iter().map(|fact| fact.name).filter(|name| !shown.iter().any(|own| own == name)).collect();
+    assert_eq!(missing, ["findings", "found"]);
+    assert!(shown.iter().all(|name| FACTS.iter().any(|fact| fact.name == name)));
+    assert!(TABS.into_iter().all(|name| Tab::named(name).is_some()));
+}

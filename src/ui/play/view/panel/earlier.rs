@@ -1,0 +1,45 @@
+//! The foot of the log: the other branches of this episode, and the earlier episodes of this environment.
+
+use yew::prelude::*;
+
+use crate::ui::play::Play;
+use crate::ui::play::earlier::{EarlierEpisode, is_beginning_of, parts};
+use crate::ui::shell::{Dispatch, Message, State};
+use crate::ui::widgets::{Button, block, group, memo};
+
+pub fn view(play: &Play, state: &State, dispatch: &Dispatch) -> Html {
+    let (start, path) = (parts(&state.hash).0, state.hash.split("seed=").next().unwrap_or_default());
+    let is_listed = |episode: &&EarlierEpisode| {
+        episode.address.starts_with(path) && !is_beginning_of(&episode.address, &state.hash)
+    };
+    let listed = state.earlier.episodes.iter().rev().filter(is_listed);
+    let (branches, others): (Vec<_>, Vec<_>) = listed.cloned().partition(|episode| parts(&episode.address).0 == start);
+    let (fork, dispatch) = (play.fork, dispatch.clone());
+    let inputs = format!(
+        "{} {} {} {}",
+        state.earlier.version,
+        play.position().episode,
+        branches.len(),
+        fork.map_or(0, |step| step + 1)
+    );
+    memo(inputs, move || {
+        let rows = |episodes: &[EarlierEpisode], is_branch| {
+            episodes.iter().map(|episode| row(episode, is_branch, &dispatch)).collect::<Html>()
+        };
+        let fork = fork.map(|step| block("p", "note", format!("Branched after step {step}.")));
+        let summary = block("summary", "", format!("Earlier episodes ({})", others.len()));
+        let others = (!others.is_empty()).then(|| group("details", "", [summary, rows(&others, false)]));
+        group("div", "earlier", [fork.unwrap_or_default(), rows(&branches, true), others.unwrap_or_default()])
+    })
+}
+
+fn row(EarlierEpisode { address, steps, total_reward }: &EarlierEpisode, is_branch: bool, dispatch: &Dispatch) -> Html {
+    let seed = address.split('&').find_map(|part| part.split("seed=").nth(1)).unwrap_or_default();
+    let (name, verb) = if is_branch { ("Another branch".into(), "Switch") } else { (format!("Seed {seed}"), "Return") };
+    let text = format!("{name} has {steps} step{}, return {total_reward}.", if steps == "1" { "" } else { "s" });
+    group(
+        "div",
+        "aside",
+        [block("span", "note", text), Button::new(verb).sends(dispatch, Message::Resume(address.clone()))],
+    )
+}

@@ -1,0 +1,124 @@
+//! A comparison of results files.
+
+mod rollouts;
+
+use yew::prelude::*;
+
+use super::{SavedFile, SavedMessage, SavedResults};
+use crate::engine::counted;
+use crate::lab::eval::{Cell, Comparison, Contrast};
+use crate::ui::browser::files;
+use crate::ui::shell::{Dispatch, Draw, State};
+use crate::ui::widgets::{Button, block, group, icons};
+
+impl Draw for Option<SavedResults> {}
+
+pub fn begin_button(dispatch: &Dispatch) -> Html {
+    let tip = "Set the saved rollouts of two or more model runs side by side";
+    Button::new("Compare results").icon(icons::OPEN).class("class-button").tip(tip).sends(dispatch, SavedMessage::Begin)
+}
+
+/// The status bar and the findings, if results are being compared in this view.
+pub fn comparison(state: &State, dispatch: &Dispatch) -> Option<[Html; 2]> {
+    let saved = state.features.results.as_ref().filter(|saved| saved.is_in_view(state))?;
+    let heading =
+        saved.comparison.as_ref().map_or_else(|| counted(saved.files.len(), "results file"), Comparison::heading);
+    let status = [
+        Button::new("Add files").icon(icons::OPEN).class("primary").on_click(Some(Callback::from(|_| files::choose()))),
+        html! { <div class="progress"><span role="status" data-testid="saved-status">{heading}</span></div> },
+        Button::new("Close the results")
+            .icon(icons::CLOSE)
+            .class("quiet icon-only")
+            .tip("Close the results")
+            .sends(dispatch, SavedMessage::Close),
+    ];
+    let findings = match (&saved.comparison, saved.files.first()) {
+        (Some(comparison), _) => html! {
+            <>
+                {warnings(comparison)}{table(comparison, dispatch)}
+                {for comparison.contrasts.iter().map(|contrast| contrast_card(comparison, contrast, dispatch))}
+            </>
+        },
+        (None, Some(SavedFile { run, .. })) => block(
+            "p",
+            "card-box empty whole",
+            format!("Add or drop another results file, to measure it against {}.", run.name),
+        ),
+        (None, None) => block(
+            "p",
+            "card-box empty whole",
+            "Add or drop two or more results files. A model's run here saves one with Results, and the command with --save-results.",
+        ),
+    };
+    Some([group("div", "card-box status", status), findings])
+}
+
+fn warnings(comparison: &Comparison) -> Html {
+    let lines = comparison.warnings.iter().map(|warning| block("li", "", warning.clone()));
+    html! {
+        if !comparison.warnings.is_empty() {
+            <ul class="card-box whole caveats" aria-label="Warnings" data-testid="saved-warnings">{for lines}</ul>
+        }
+    }
+}
+
+fn table(comparison: &Comparison, dispatch: &Dispatch) -> Html {
+    let table = comparison.table();
+    let content = |(figure, note): &Cell| html! { <>{figure}{block("small", "", note.clone())}</> };
+    let row = |(position, cells): (usize, &Vec<Cell>)| {
+        let button = |text: &'static str, message: SavedMessage| {
+            let onclick = dispatch.reform(move |_| message.clone().into());
+            html! { <button type="button" aria-label={format!("{text}: {}", cells[0].0)} {onclick}>{text}</button> }
+        };
+        let first = (position > 0).then(|| button("put first", SavedMessage::PutFirst(position)));
+        html! {
+            <tr>
+                <th scope="row">{content(&(cells[0].0.clone(), cells[1].0.clone()))}</th>
+                {for cells[2..].iter().map(|cell| block("td", "", content(cell)))}
+                <td>{group("div", "episodes", [first.unwrap_or_default(), button("remove", SavedMessage::Remove(position))])}</td>
+            </tr>
+        }
+    };
+    let headings = [("file".into(), "model".into())].into_iter().chain(table[0][2..].iter().cloned());
+    html! {
+        <section class="card-box whole leaderboard" aria-label="Saved results" tabindex="0">
+            <table data-testid="saved-results">
+                <thead><tr>{for headings.map(|cell| html! { <th scope="col">{content(&cell)}</th> })}<td /></tr></thead>
+                <tbody>{for table[1..].iter().enumerate().map(row)}</tbody>
+            </table>
+            {for comparison.pass_rates().map(|line| block("p", "note", line))}
+        </section>
+    }
+}
+
+fn contrast_card(comparison: &Comparison, contrast: &Contrast, dispatch: &Dispatch) -> Html {
+    let (finding, figures) = comparison.verdict(contrast);
+    let gap = &contrast.mean_return;
+    let (class, mark) = if gap.is_beyond_noise() {
+        ("clear", if gap.estimate.value > 0.0 { ">" } else { "<" })
+    } else {
+        ("close", "≈")
+    };
+    let (runs, name) = ([0, contrast.run], |run: usize| comparison.runs[run].name.clone());
+    let rows = contrast.widest_gaps.iter().map(|gap| {
+        let cells = runs.into_iter().zip(gap.numbers).zip(gap.written_returns()).map(|((run, example), mean)| {
+            let onclick = dispatch.reform(move |_| SavedMessage::Watch(run, example).into());
+            let label = format!("Open example {example} of {}", name(run));
+            html! { <td><div class="episodes">{mean}<button type="button" aria-label={label} {onclick}>{"open"}</button></div></td> }
+        });
+        html! { <tr><th scope="row">{gap.numbers[0]}</th>{for cells}</tr> }
+    });
+    let verdict = [html! { <i aria-hidden="true">{mark}</i> }, block("b", "", finding), block("span", "note", figures)];
+    html! {
+        <section class="card-box whole leaderboard contrast" data-testid="contrast">
+            {block("ul", "verdicts", group("li", class, verdict))}
+            if !contrast.widest_gaps.is_empty() {
+                <table>
+                    <caption>{"The examples on which their mean returns differ most"}</caption>
+                    <thead><tr><th scope="col">{"example"}</th>{for runs.map(|run| html! { <th scope="col">{name(run)}</th> })}</tr></thead>
+                    <tbody>{for rows}</tbody>
+                </table>
+            }
+        </section>
+    }
+}

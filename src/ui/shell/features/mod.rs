@@ -1,0 +1,71 @@
+//! The features that the page's full build adds to the gallery and Play. The small build has without_features.rs in
+//! the place of this folder.
+
+mod command;
+mod effect;
+mod feature;
+#[cfg(feature = "web")]
+mod view;
+
+pub use command::Command;
+pub use effect::{FeatureEffect, Task};
+pub use feature::Feature;
+#[cfg(feature = "web")]
+pub use view::{Draw, narrowed};
+
+use feature::features;
+
+use super::{Event, Message, Outbox, State};
+use crate::envs::registry::Handle;
+use crate::ui::open::RecordFile;
+use crate::ui::{
+    build, check, class, code, compare, edit, learn, lessons, lists, model, open, results, server, watch, world,
+};
+
+// In each update a feature catches up after those above it, so it may rely on them.
+features! {
+    lists: lists::Lists, Lists(lists::ListsMessage);
+    editor: code::Editor, Editor(code::CodeMessage);
+    world: Option<world::Draft>, World(world::DraftMessage);
+    lessons: lessons::Lessons, Lessons(lessons::LessonMessage);
+    server: server::Server, Server(server::ServerMessage);
+    watch: watch::Watch, Watch(watch::WatchMessage);
+    check: check::Checking, Check(check::CheckMessage);
+    build: build::Build, Build(build::BuildMessage);
+    class: Option<class::Class>, Class(class::ClassMessage);
+    learn: learn::Learn, Learn(learn::LearnMessage);
+    edit: edit::Edit, Edit(edit::EditMessage);
+    results: Option<results::SavedResults>, Results(results::SavedMessage);
+    rollouts: Option<results::Rollouts>, Rollouts(results::RolloutsMessage);
+    compare: compare::Compare, Compare(compare::CompareMessage);
+    model_form: model::ModelForm, ModelForm(model::FormMessage);
+    model: model::ModelPlay, Model(model::ModelPlayMessage);
+    code: code::CodePlay, Code(code::CodeAnswer);
+    opener: open::Opener, Opener(open::OpenMessage);
+}
+
+impl Features {
+    pub(super) fn training_seed(&self, env: &Handle) -> Option<u64> {
+        self.learn.training_seed(env)
+    }
+}
+
+impl State {
+    pub(super) fn start_features(&mut self) {
+        let stored = self.host.stored.clone().into_iter().map(Event::Stored);
+        for event in [Event::Started].into_iter().chain(stored) {
+            self.tell_features(&event, &mut Outbox::default());
+        }
+    }
+
+    /// The title of the file whose records the notice steps through.
+    pub fn pager_title(&self) -> Option<String> {
+        self.features.opener.paged_file(self).map(RecordFile::title)
+    }
+
+    /// Whether a file of rollouts is open that Play could show.
+    pub fn has_rollouts(&self) -> bool {
+        let open = self.features.rollouts.as_ref().map(|open| &open.current().record.env);
+        open.is_some() && open == self.play.as_ref().map(|play| play.timeline.env())
+    }
+}
