@@ -1,5 +1,5 @@
 // Runs a policy that is written in JavaScript. The first request has the code, and each later one a list of calls.
-// The other end is src/ui/browser/full/line.rs, which ends this worker if it falls silent.
+// The other end is src/ui/browser/background/sandbox.rs, which ends this worker if it falls silent.
 (() => {
   const SIGN_OF_LIFE_MS = 100;
   const MOST_LOG_LINES = 20;

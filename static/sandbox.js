@@ -1,5 +1,5 @@
 // Makes the sandboxes that users' code runs in, and fetches Python for them. The other end is
-// src/ui/browser/full/frame.rs.
+// src/ui/browser/background/frame.rs.
 //
 // A sandbox is a worker inside a frame. The frame has no origin, so the code reaches nothing that the page keeps. The
 // worker inherits the frame's content security policy, which leaves it no network. No user's code runs in the frame.

@@ -48,3 +48,15 @@ fn no_game_s_rules_import_its_policies() {
     assert!(rules.len() >= 12);
     assert!(rules.iter().all(|path| !product_code(path).contains("policies::")));
 }
+
+/// A feature is lent the page's state to read. Only the shell can change it.
+#[test]
+fn no_feature_of_the_page_can_change_another() {
+    let paths = WalkDir::new("src/ui").into_iter().map(|entry| entry.unwrap().into_path());
+    let changes_state = |path: &Path| {
+        ["impl State ", "&mut State", "&mut Features"].iter().any(|sign| product_code(path).contains(sign))
+    };
+    let (in_shell, elsewhere): (Vec<_>, Vec<_>) =
+        paths.filter(|path| changes_state(path)).partition(|path| path.starts_with("src/ui/shell"));
+    assert!(!in_shell.is_empty() && elsewhere.is_empty(), "{elsewhere:?}");
+}

@@ -1,5 +1,5 @@
 //! The facts that a task's check can name: which views show each, and what values it can have.
-//! src/ui/state/full/facts.rs reads them off the page.
+//! src/ui/lessons/facts.rs reads them off the page.
 
 use crate::engine::json::{Options, fields};
 use crate::engine::{Ending, listed, quoted};

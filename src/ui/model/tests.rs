@@ -118,7 +118,7 @@ fn a_paid_run_outlasts_start_and_a_reload_until_it_is_discarded() {
 #[test]
 fn a_run_s_table_is_not_shown_beside_another_set_up_unless_it_is_asked_for() {
     let mut page = Page::open("#/catch/compare?episodes=100");
-    let is_shown = |page: &Page| page.state.features.compare.shown(&page.world().record).is_some();
+    let is_shown = |page: &Page| page.state.features.compare.shown(&page.state.link().unwrap().record).is_some();
     start_run(page.name_model("1"));
     assert!(is_shown(&page) && !is_shown(page.send(CompareMessage::NextSeed)));
     assert!(is_shown(page.send(CompareMessage::Show(runs(&page)[0].id().into()))));
