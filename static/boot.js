@@ -87,6 +87,10 @@
 
   /** @type {((handover: string, files: File[]) => void) | undefined} */
   let takeOver;
+  /** @type {(start: typeof takeOver) => void} */
+  let offerFullBuild = () => {};
+  // The full build reads the saved work before it offers to take over.
+  const offered = new Promise((resolve) => (offerFullBuild = resolve));
 
   /** @returns {Promise<void>} rejected with the cause, as text */
   async function loadFullBuild() {
@@ -94,6 +98,7 @@
     try {
       const { default: start } = await import(`./playground-full.js?v=${stamp}`);
       await start({ module_or_path: `./playground-full_bg.wasm?v=${stamp}` });
+      takeOver = await offered;
     } catch (error) {
       throw String(error);
     }
@@ -151,10 +156,21 @@
     }
   }
 
+  /**
+   * The second click would send an action twice, or hit whatever has taken the button's place.
+   * @param {MouseEvent} event
+   * @returns {void}
+   */
+  function ignoreDoubleClick(event) {
+    if (event.detail < 2 || !(/** @type {Element} */ (event.target).closest("[type=submit], .once"))) return;
+    event.preventDefault();
+    event.stopPropagation();
+  }
+
   applyTheme();
-  const offerFullBuild = (/** @type {typeof takeOver} */ start) => (takeOver = start);
   Object.assign(window, { playground: { started: keepOffline, loadFullBuild, offerFullBuild, handOver } });
   darkSystem.addEventListener("change", applyTheme);
+  addEventListener("click", ignoreDoubleClick, true);
   addEventListener("unhandledrejection", (event) => failIfOurs(event.reason));
   addEventListener(
     "error",

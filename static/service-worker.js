@@ -9,6 +9,7 @@ const STAMP = query.get("v") ?? "";
 const PREFIX = `openenv-playground:${scope}:`;
 const PAGE = `${scope}index.html`;
 const LESSONS = `${scope}lessons/`;
+const PYTHON = `${scope}python/`;
 const FULL_BUILD = ["playground-full.js", "playground-full_bg.wasm", "worker.js"];
 
 /**
@@ -36,12 +37,35 @@ async function keepBuild() {
   );
   if (modules.length !== 2 || !modules.every((text) => text.includes(STAMP))) throw new Error("another build is up");
 
+  await renewPython();
   const cache = await caches.open(PREFIX + STAMP);
   await Promise.all(urls.map((url, at) => cache.put(url, files[at])));
   await cache.put(PAGE, page);
   // A teacher's mistake in a lesson must not cost the rest.
   await keepLessons().catch(() => {});
   await worker.skipWaiting();
+}
+
+/**
+ * Brings whatever static/sandbox.js has kept of Python up to this build, so that what worked offline still does.
+ * @returns {Promise<void>}
+ */
+async function renewPython() {
+  const cache = await caches.open(`openenv-playground-python:${PYTHON}`);
+  const kept = (await cache.keys()).map(({ url }) => url.split("?")[0]);
+  if (!kept.includes(`${PYTHON}runtime.json`)) return;
+  const listingUrl = `${PYTHON}runtime.json?v=${STAMP}`;
+  const listing = await fetch(listingUrl);
+  // This build has no Python.
+  if (listing.status === 404) return;
+  /** @type {Record<string, { name: string, hash: string }[]>} */
+  const parts = await listing.clone().json();
+  const wanted = Object.values(parts).filter((files) => files.some(({ name }) => kept.includes(PYTHON + name)));
+  const urls = wanted.flat().map(({ name, hash }) => `${PYTHON}${name}?v=${hash}`);
+  await Promise.all(urls.map(async (url) => (await cache.match(url)) ?? cache.put(url, await download(url))));
+  await cache.put(listingUrl, listing);
+  const old = (await cache.keys()).filter(({ url }) => url !== listingUrl && !urls.includes(url));
+  await Promise.all(old.map((request) => cache.delete(request)));
 }
 
 /** @returns {Promise<void>} */

@@ -41,6 +41,8 @@ mod open;
 #[cfg(feature = "full")]
 mod results;
 #[cfg(feature = "full")]
+mod saved;
+#[cfg(feature = "full")]
 mod server;
 #[cfg(feature = "full")]
 mod watch;

@@ -63,6 +63,11 @@ impl Client {
         Self::open(network).await
     }
 
+    /// Unlike [`Client::is_closed`], this also notices a server that has gone since the last request.
+    pub fn is_open(&self) -> bool {
+        self.socket.as_ref().is_some_and(|socket| socket.is_open())
+    }
+
     pub fn is_closed(&self) -> bool {
         self.socket.is_none()
     }

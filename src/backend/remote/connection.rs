@@ -110,6 +110,31 @@ impl Connection {
         }
     }
 
+    /// Fails if the server has gone, or has come back as another. While the session is open, this sends nothing.
+    pub async fn confirm(&self) -> Result<(), Error> {
+        let Some(mut live) = self.live.try_lock().filter(|live| !live.client.as_ref().is_some_and(Client::is_open))
+        else {
+            return Ok(());
+        };
+        let has_dropped = live.client.take().is_some_and(|client| !client.is_closed());
+        live.record = None;
+        let client = match Client::reopen(&*self.server.network).await {
+            Ok(client) => client,
+            // Someone else has the session for now.
+            Err(refusal) if refusal.kind == RefusalKind::Full => return Ok(()),
+            Err(_) => return Err(super::closed()),
+        };
+        match &self.server.published {
+            Ok(schemas) if self.server.network.get("schema").await.is_ok_and(|now| now != *schemas) => {
+                return Err(Error::new("the server has restarted with other schemas"));
+            }
+            // Without them, nothing shows that it is the same environment.
+            Err(_) if has_dropped => return Err(super::closed()),
+            _ => live.client = Some(client),
+        }
+        Ok(())
+    }
+
     /// Resets with the seed and the options of `setup`.
     pub async fn start(&self, setup: &Record) -> Result<Record, Error> {
         self.reset(&mut *self.live.lock().await, setup).await

@@ -25,6 +25,10 @@ pub trait Network: Any {
 pub trait Socket {
     /// Sends a text frame, and returns the next one that comes. After an error the socket is of no further use.
     fn ask(&mut self, text: String) -> Pending<'_, String>;
+    /// False if it is known, without asking, that the server has closed it.
+    fn is_open(&self) -> bool {
+        true
+    }
     /// Sends a last text frame, and waits briefly for the server to close the socket.
     fn leave(self: Box<Self>, text: String) -> Pending<'static, ()>;
 }

@@ -37,6 +37,8 @@ pub struct Habits {
     pub lost_after: Cell<Option<u64>>,
     /// Changes a reply, given its request. The game has already acted on the request.
     pub tampers: RefCell<Option<Box<Tampering>>>,
+    /// The game that it has restarted as.
+    pub successor: Cell<Option<&'static str>>,
     pub requests: Cell<u64>,
     pub open_sockets: Cell<usize>,
 }
@@ -80,6 +82,8 @@ impl Network for StandIn {
     fn get<'a>(&'a self, route: &'a str) -> Pending<'a, Value> {
         if self.habits.hides_schema.get() {
             Box::pin(ready(Err(Error::new("/schema is closed"))))
+        } else if let Some(id) = self.habits.successor.get() {
+            Box::pin(ready(at_once(Self::new(id).get(route))))
         } else {
             self.game.get(route)
         }
@@ -95,6 +99,10 @@ impl Network for StandIn {
 }
 
 impl Socket for Line {
+    fn is_open(&self) -> bool {
+        self.habits.successor.get().is_none()
+    }
+
     fn ask(&mut self, text: String) -> Pending<'_, String> {
         let (habits, mut request) = (&self.habits, serde_json::from_str::<Value>(&text).unwrap());
         habits.requests.update(|count| count + 1);

@@ -28,7 +28,7 @@ pub(crate) use field::{Field, fields, plain_text};
 pub(crate) use inline::inlined;
 pub(crate) use misfit::misfit;
 pub(crate) use observed::{Observed, WIN_FLAGS, told};
-pub(crate) use options::{Fingerprint, Options, Prepared, Shared};
+pub(crate) use options::{Fingerprint, Options, Prepared, Shared, hash_of};
 pub(crate) use picture::encoded_picture;
 pub(crate) use policy::Policy;
 pub(crate) use random::{edge_values, random_action};

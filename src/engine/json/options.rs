@@ -100,12 +100,20 @@ impl Index<&str> for Options {
     }
 }
 
+/// It is the same in every release, so it can be stored.
+pub fn hash_of(value: &impl serde::Serialize) -> u64 {
+    fnv(&serde_json::to_string(value).unwrap_or_default())
+}
+
+fn fnv(text: &str) -> u64 {
+    text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3))
+}
+
 impl Shared {
     pub fn fingerprint(&self) -> Fingerprint {
         *self.0.fingerprint.get_or_init(|| {
             let json = self.0.value.to_string();
-            let add = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
-            Fingerprint { bytes: json.len(), hash: json.bytes().fold(0xcbf2_9ce4_8422_2325, add) }
+            Fingerprint { bytes: json.len(), hash: fnv(&json) }
         })
     }
 

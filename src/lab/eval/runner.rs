@@ -10,7 +10,7 @@ use futures_util::stream::FuturesUnordered;
 use super::{EXCEPTIONS_WASTED, Evaluation, Seat, Tally};
 use crate::backend::{Backend, Session, Start};
 use crate::engine::json::{Policy, StepResult};
-use crate::lab::llm::{Client, Dialogue, ModelPlayer, RolloutResult, Transport};
+use crate::lab::llm::{Client, Dialogue, Journal, ModelPlayer, RolloutResult, Transport};
 use crate::lab::player::{Code, Failure, Outcome, Player, Scored, Scoring, floor, play_out};
 use crate::record::Record;
 
@@ -32,6 +32,7 @@ pub struct Model<'a> {
     pub transport: &'a dyn Transport,
     pub rollouts_per_example: u64,
     pub at_a_time: usize,
+    pub journal: Option<&'a dyn Journal>,
 }
 
 /// One episode as one player played it.
@@ -206,7 +207,7 @@ impl<'a> Runner<'a> {
         let (mut record, mut dialogue) = (self.evaluation.record(start.clone(), Vec::new()), None);
         let outcome = match self.backend.reset(&start).await {
             Ok(mut session) => {
-                let outcome = self.play_session(player, &mut *session, &mut record, &mut dialogue).await;
+                let outcome = self.play_session(player, number, &mut *session, &mut record, &mut dialogue).await;
                 record.results = session.results();
                 outcome
             }
@@ -226,6 +227,7 @@ impl<'a> Runner<'a> {
     async fn play_session(
         &self,
         player: usize,
+        number: u64,
         session: &mut dyn Session,
         record: &mut Record,
         dialogue: &mut Option<Dialogue>,
@@ -239,8 +241,9 @@ impl<'a> Runner<'a> {
                 play(session, &mut policy).await
             }
             Entrant::Code(code) => play(session, &mut *code.player()).await,
-            Entrant::Model(Model { client, transport, .. }) => {
-                let mut model = ModelPlayer::new(session, client, transport);
+            Entrant::Model(Model { client, transport, journal, .. }) => {
+                let journal = journal.map(|journal| (journal, number));
+                let mut model = ModelPlayer { journal, ..ModelPlayer::new(session, client, transport) };
                 let outcome = play(session, &mut model).await;
                 *dialogue = Some(model.dialogue);
                 outcome

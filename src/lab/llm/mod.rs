@@ -38,7 +38,7 @@ pub use conversation::{Conversation, Exchange, Message, Role};
 pub use dialogue::{Dialogue, MODEL_METRICS, most_turns};
 pub use endpoint::{Endpoint, HUGGING_FACE, LLAMA_CPP, OLDER_LLAMA_CPP_URL, OPENAI, PRESETS};
 
-pub use player::ModelPlayer;
+pub use player::{Journal, ModelPlayer};
 pub use prompt::{Settings, read_sampling, usual_system_prompt};
 pub use reply::{MAX_REPLY_BYTES, Reply, Tokens};
 pub use results::{MAX_RESULTS_BYTES, RolloutResult, read_results};

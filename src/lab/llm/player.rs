@@ -7,7 +7,9 @@ use super::client::{Client, Question, Transport};
 use super::conversation::Conversation;
 use super::dialogue::Dialogue;
 use super::prompt::tools;
+use super::reply::Reply;
 use crate::backend::Session;
+use crate::engine::json::hash_of;
 use crate::engine::{Error, Metric};
 use crate::lab::player::{Failure, Move, Player};
 
@@ -15,12 +17,21 @@ pub struct ModelPlayer<'a> {
     pub dialogue: Dialogue,
     pub client: &'a Client,
     pub transport: &'a dyn Transport,
+    /// The run's journal, and this rollout's number in it.
+    pub journal: Option<(&'a dyn Journal, u64)>,
+}
+
+/// Keeps a run's replies as they arrive, so that a rollout that was cut short can be played again without paying twice.
+pub trait Journal {
+    fn reply(&self, key: &str) -> Option<Reply>;
+    /// The key starts with the rollout's number, in four digits or more.
+    fn keep(&self, key: String, reply: &Reply);
 }
 
 impl<'a> ModelPlayer<'a> {
     /// A player for an episode that has just been reset.
     pub fn new(session: &dyn Session, client: &'a Client, transport: &'a dyn Transport) -> Self {
-        Self { dialogue: Dialogue::new(session, Vec::new(), Conversation::default()), client, transport }
+        Self { dialogue: Dialogue::new(session, Vec::new(), Conversation::default()), client, transport, journal: None }
     }
 
     /// Asks for one reply. A request that fails costs no turn.
@@ -34,8 +45,21 @@ impl<'a> ModelPlayer<'a> {
             needs_tools: settings.is_strict(env),
             opening_has_task: env.briefing.is_none(),
         };
-        let reply = self.client.ask(self.transport, &question, &mut dialogue.dropped_turns).await?;
-        self.transport.note_reply(reply.tokens);
+        // A reply holds only for the very conversation that it answered, which a server need not repeat.
+        let entry = self.journal.map(|(journal, rollout)| {
+            (journal, format!("{rollout:04}:{:016x}", hash_of(&dialogue.conversation.messages)))
+        });
+        let reply = match entry.as_ref().and_then(|(journal, key)| journal.reply(key)) {
+            Some(reply) => reply,
+            None => {
+                let reply = self.client.ask(self.transport, &question, &mut dialogue.dropped_turns).await?;
+                self.transport.note_reply(reply.tokens);
+                if let Some((journal, key)) = entry {
+                    journal.keep(key, &reply);
+                }
+                reply
+            }
+        };
         dialogue.note_usage(&reply);
         Ok(dialogue.read(reply, session, settings))
     }

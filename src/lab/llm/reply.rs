@@ -20,7 +20,7 @@ const BROKEN_CALL_SIGNS: [&str; 5] = [
     "malformed_function_call",
 ];
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Reply {
     /// The reply's text, without the reasoning.
     pub content: String,
@@ -34,7 +34,7 @@ pub struct Reply {
 }
 
 /// The parts of a reply that its endpoint wants back unchanged. Other endpoints refuse them.
-#[derive(Clone, PartialEq, Debug)]
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
 pub struct Echo {
     /// The address of the endpoint that sent them.
     pub sender: String,
@@ -43,7 +43,7 @@ pub struct Echo {
     pub of_calls: Vec<Value>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Call {
     /// The call's id, which is empty if the endpoint gave none.
     pub id: String,

@@ -39,7 +39,7 @@ fn played(server: &StandIn, says: &str, episodes: u64, scoring: Scoring) -> (Rep
     let settings = Settings { model: "model".into(), ..Settings::default() };
     let client = Client::new(Endpoint::new("http://localhost/v1").unwrap(), settings, Patience::USUAL);
     let transport = StandInModel(|_: &str| json!({"action": says}).to_string());
-    let model = Model { client: &client, transport: &transport, rollouts_per_example: 1, at_a_time: 1 };
+    let model = Model { client: &client, transport: &transport, rollouts_per_example: 1, at_a_time: 1, journal: None };
     let random = setup.env.policy("random", None).unwrap();
     run(
         &Evaluation::new(setup, episodes, scoring).unwrap(),

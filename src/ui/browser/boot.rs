@@ -43,9 +43,23 @@ pub fn start() {
         return super::background::serve_jobs(scope);
     }
     #[cfg(feature = "full")]
-    if let Some(stamp) = document_element().get_attribute("data-build") {
-        return offer_to_take_over(&stamp);
+    {
+        let stamp = document_element().get_attribute("data-build");
+        // A host keeps only its latest build, which may be newer than the page in this tab.
+        // `black_box` keeps the stamp in the module as text, which is how the service worker looks for it.
+        if stamp.as_deref().is_some_and(|stamp| stamp != std::hint::black_box(BUILD_STAMP)) {
+            wasm_bindgen::throw_str("the playground has been updated since this page was opened");
+        }
+        spawn_local(async move {
+            super::background::storage::read().await;
+            if stamp.is_some() { offer_to_take_over() } else { open_page() }
+        });
     }
+    #[cfg(not(feature = "full"))]
+    open_page();
+}
+
+fn open_page() {
     let files: Vec<String> = built_in().iter().filter_map(|env| Some(format!("data/{}", env.data?.name))).collect();
     started(BUILD_STAMP, &files.join(","));
     mount(None);
@@ -58,14 +72,8 @@ fn mount(handover: Option<Handover>) {
     RUNNING.set(Some(Renderer::with_root_and_props(root, properties).render()));
 }
 
-/// `stamp` is that of the small build that is running.
 #[cfg(feature = "full")]
-fn offer_to_take_over(stamp: &str) {
-    // A host keeps only its latest build, which may be newer than the page in this tab.
-    // `black_box` keeps the stamp in the module as text, which is how the service worker looks for it.
-    if stamp != std::hint::black_box(BUILD_STAMP) {
-        wasm_bindgen::throw_str("the playground has been updated since this page was opened");
-    }
+fn offer_to_take_over() {
     offer_full(Closure::once_into_js(|handover: String, chosen: Array| {
         files::hold(chosen);
         mount(serde_json::from_str(&handover).ok());

@@ -11,6 +11,9 @@ use crate::ui::shell::{Dispatch, Host, Message};
 const THEME_KEY: &str = "openenv-playground:1:theme";
 const EPISODES_KEY: &str = "openenv-playground:1:episodes";
 
+/// The keys of the tab's slots of saved work start with this.
+pub const SLOT_PREFIX: &str = "openenv-playground:2:";
+
 pub fn host() -> Host {
     let url = window().location().href().unwrap_or_default();
     Host {
@@ -21,17 +24,22 @@ pub fn host() -> Host {
         prefers_reduced_motion: matches_media("(prefers-reduced-motion: reduce)"),
         is_small_build: cfg!(not(feature = "full")),
         entropy: getrandom::u64().unwrap_or_else(|_| web_sys::js_sys::Date::now() as u64),
-        episodes: tab_storage().and_then(|storage| storage.get_item(EPISODES_KEY).ok()?).unwrap_or_default(),
+        episodes: in_tab(EPISODES_KEY).unwrap_or_default(),
+        has_conversation: in_tab("openenv-playground:2:conversation").is_some(),
         #[cfg(feature = "full")]
-        stored: super::background::storage::entries(),
+        storage: super::background::storage::take(),
         #[cfg(not(feature = "full"))]
-        stored: Vec::new(),
+        storage: Default::default(),
     }
 }
 
 /// `None` where the browser denies it.
 pub fn tab_storage() -> Option<Storage> {
     window().session_storage().ok()?
+}
+
+fn in_tab(key: &str) -> Option<String> {
+    tab_storage()?.get_item(key).ok()?
 }
 
 pub fn keep_episodes(text: &str) {

@@ -7,12 +7,14 @@ mod tests;
 pub mod view;
 
 use crate::backend::remote::difference;
+use crate::engine::json::hash_of;
 use crate::engine::{Error, counted};
-use crate::files::python::{EXAMPLES, Project};
+use crate::files::python::{EXAMPLES, Project, pack};
 use crate::lab::player::Fault;
 use crate::record::{Link, Record, View};
 use crate::ui::code::{CodeMessage, Subject};
 use crate::ui::play::{PlayMessage, PlayerChoice};
+use crate::ui::saved::{Kind, Whole, Work, report_damaged};
 use crate::ui::server::{ServerMessage, Waiting};
 use crate::ui::shell::{Command, Event, Feature, FeatureEffect, Message, Outbox, State, Task};
 use crate::ui::work::{Output, PythonEnvironment};
@@ -22,6 +24,8 @@ pub struct Build {
     pub project: Project,
     /// The draft that `project` was read from or written to.
     draft: String,
+    /// A hash of that draft.
+    pub source: u64,
     /// The path of the file in the editor.
     pub file: String,
     /// It changes whenever the editor's text does, except by typing.
@@ -45,8 +49,8 @@ pub struct Build {
 pub enum BuildMessage {
     Write(String),
     ShowFile(String),
-    /// Open the example at this position as a draft.
-    Example(usize),
+    /// Download the file in the editor, whether or not it runs.
+    DownloadFile,
     /// The project becomes a new draft, with these notes on how it was read.
     Open(Project, Vec<String>),
     /// That draft is now in the editor.
@@ -73,13 +77,11 @@ impl Feature for Build {
         match message {
             BuildMessage::Write(code) => {
                 self.project.files.insert(self.file.clone(), code);
-                self.draft = self.project.to_draft();
+                self.set_draft(self.project.to_draft());
                 out.send(CodeMessage::Write(Subject::Project, self.draft.clone()));
             }
             BuildMessage::ShowFile(file) => self.show(file),
-            BuildMessage::Example(position) => {
-                out.send(BuildMessage::Open(Project::example(EXAMPLES[position]), Vec::new()))
-            }
+            BuildMessage::DownloadFile => out.download(base_name(&self.file).into(), self.code().into()),
             BuildMessage::Open(project, notes) => {
                 out.send(CodeMessage::OpenFile(Subject::Project, project.to_draft()));
                 if !state.place().is_some_and(|(env, view)| env.has_code() && view == View::Play) {
@@ -130,9 +132,10 @@ impl Feature for Build {
         }
     }
 
-    fn on_event(&mut self, event: &Event, _state: &State, _out: &mut Outbox) {
+    fn on_event(&mut self, event: &Event, _state: &State, out: &mut Outbox) {
         match event {
             Event::Started => self.take_project(Project::example(EXAMPLES[0])),
+            Event::DownloadWork(Whole { work, .. }) if work.kind == Kind::Project => download(work, out),
             Event::Afresh(env) if !env.has_rules() => self.forget_run(),
             _ => {}
         }
@@ -182,11 +185,11 @@ impl Build {
     /// Takes in a draft that was opened here, or that another tab wrote. It is another environment, so the episode of
     /// the one before makes way.
     fn follow_draft(&mut self, state: &State, out: &mut Outbox) {
-        let draft = state.features.editor.code(&Subject::Project);
+        let draft = state.features.drafts().code(&Subject::Project);
         if draft == self.draft {
             return;
         }
-        self.draft = draft.into();
+        self.set_draft(draft.into());
         let Some(project) = Project::from_draft(draft) else {
             return out.report("This draft cannot be opened", Error::new("it is damaged, or from a later release"));
         };
@@ -200,6 +203,10 @@ impl Build {
             }
         }
         self.take_project(project);
+    }
+
+    fn set_draft(&mut self, draft: String) {
+        (self.source, self.draft) = (hash_of(&draft), draft);
     }
 
     fn take_project(&mut self, project: Project) {
@@ -248,5 +255,21 @@ impl Build {
             None if old.len() == new.len() => format!("{replayed} Nothing has changed."),
             None => replayed,
         });
+    }
+}
+
+fn base_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// One file comes as it is, and several as a zip.
+fn download(work: &Work, out: &mut Outbox) {
+    let Some(project) = Project::from_draft(&work.body) else { return report_damaged(work, out) };
+    if project.files.len() == 1 {
+        return out.download(base_name(project.main_file()).into(), project.main_code().into());
+    }
+    match pack(&project.name, &project.files) {
+        Ok(bytes) => out.effect(FeatureEffect::DownloadBytes(format!("{}.zip", project.name), bytes)),
+        Err(error) => out.report("Nothing was downloaded", error),
     }
 }

@@ -6,11 +6,12 @@ use super::BuildMessage;
 use crate::files::python::EXAMPLES;
 use crate::record::View;
 use crate::ui::check::CheckMessage;
-use crate::ui::code::{CodeMessage, Subject};
+use crate::ui::code::{CodeMessage, Subject, example_project};
 use crate::ui::compare::CompareMessage;
 use crate::ui::open::OpenMessage;
 use crate::ui::play::PlayMessage;
-use crate::ui::shell::{Effect, FeatureEffect, Host, Message, Modes, Stored};
+use crate::ui::saved::{Kind, Storage};
+use crate::ui::shell::{Effect, FeatureEffect, Host, Message, Modes};
 use crate::ui::tests::{Page, host};
 
 fn written<'a>(page: &'a mut Page, code: &str) -> &'a mut Page {
@@ -71,23 +72,27 @@ fn a_draft_survives_a_reload_a_second_tab_an_example_and_a_file() {
     let mut first = running("{}", "DOWN");
     let mut second = first.second_tab();
     assert_eq!([first.reloaded().state.features.build.code(), second.state.features.build.code()], ["{}", "{}"]);
-    first.sync_with(written(&mut second, "theirs")).send(BuildMessage::Example(2));
+    first.sync_with(written(&mut second, "theirs")).send(CodeMessage::Open(Subject::Project, example_project(2)));
     assert_eq!(first.state.features.build.code(), EXAMPLES[2].1);
     first.send(OpenMessage::ExpectEnvironment).open_file("opened.py", "x = 1");
     let mut later = first.reloaded();
-    let numbers: Vec<u64> =
-        later.state.features.editor.drafts(&Subject::Project).iter().map(|(number, _)| *number).collect();
+    let numbers: Vec<String> = later.works(Kind::Project).into_iter().map(|(id, _)| id).collect();
     let code_of =
         |number| later.send(CodeMessage::Open(Subject::Project, number)).state.features.build.code().to_owned();
-    assert_eq!(numbers.into_iter().map(code_of).collect::<Vec<_>>(), ["{}", "theirs", EXAMPLES[2].1, "x = 1\n"]);
+    assert_eq!(
+        numbers.into_iter().map(code_of).collect::<Vec<_>>(),
+        ["{}", "theirs", "x = 1\n"],
+        "an example that was only viewed is no draft"
+    );
 }
 
 #[test]
 fn a_stored_project_of_format_1_opens() {
     let entries: Vec<[String; 3]> =
         serde_json::from_str(include_str!("../../../tests/fixtures/format-1/project.json")).unwrap();
-    let stored = entries.into_iter().map(|[kind, name, text]| Stored::new(&kind, &name, text)).collect();
-    let page = Page::open_with(Host { stored, ..host(false) }, Modes::default(), "#/build");
+    let old_entries = entries.into_iter().map(|[kind, name, text]| (format!("{kind}:{name}"), text)).collect();
+    let storage = Storage { old_entries, ..Storage::default() };
+    let page = Page::open_with(Host { storage, ..host(false) }, Modes::default(), "#/build");
     let build = &page.state.features.build;
     assert_eq!((build.project.name.as_str(), build.file.as_str()), ("door", "server/door_environment.py"));
     assert_eq!(build.project.files["models.py"], "PAY = 1\n");
@@ -125,4 +130,25 @@ fn compare_check_models_and_export_use_the_code_as_it_stands() {
     written(page.send(Message::Switch(View::Play)), "def").send(BuildMessage::Export);
     assert!(!page.unhandled.iter().any(is_zip));
     assert!(written(&mut page, "{}").send(BuildMessage::Export).unhandled.iter().any(is_zip));
+}
+
+#[test]
+fn a_model_s_run_is_out_of_date_once_the_code_has_changed_and_does_not_go_on() {
+    let mut page = running(r#"{"max_steps": 1}"#, "");
+    let is_stale = |page: &Page| {
+        page.state.features.compare.is_out_of_date(page.run(), &page.state.link().unwrap().record, &page.state.features)
+    };
+    page.send(Message::Switch(View::Compare)).send(CompareMessage::ToggleModel).name_model(r#"{"action": "DOWN"}"#);
+    assert!(!is_stale(page.send(CompareMessage::Run)));
+    written(page.send(Message::Switch(View::Play)), r#"{"max_steps": 2}"#).send(BuildMessage::Run);
+    assert!(is_stale(page.send(Message::Switch(View::Compare))));
+    assert!(
+        page.send(CompareMessage::GoOn).state.features.compare.trouble.as_ref().unwrap().cause.contains("has changed")
+    );
+}
+
+#[test]
+fn code_with_an_error_can_be_saved_as_a_plain_file() {
+    let (name, text) = running("def", "").send(BuildMessage::DownloadFile).downloads.remove(0);
+    assert!(name.ends_with(".py") && text == "def");
 }

@@ -4,11 +4,12 @@ use yew::prelude::*;
 
 use super::{Build, BuildMessage};
 use crate::engine::counted;
-use crate::files::python::{EXAMPLES, Project};
+use crate::files::python::EXAMPLES;
 use crate::record::{Record, View};
 use crate::ui::browser::{files, services};
-use crate::ui::code::{CodeMessage, Subject};
+use crate::ui::code::{CodeMessage, Subject, example_project};
 use crate::ui::open::OpenMessage;
+use crate::ui::saved::Work;
 use crate::ui::server::{Server, ServerMessage, Waiting};
 use crate::ui::shell::{Dispatch, Draw, Features, Slot, State};
 use crate::ui::widgets::{Button, Choice, block, group, icon, icons, label, menu, on_input, warning};
@@ -49,6 +50,7 @@ fn editor(features: &Features, dispatch: &Dispatch) -> Html {
                 {projects(features, dispatch)}
                 <input id={FILE_INPUT_ID} data-testid="python-file" type="file" accept=".py,.ipynb,.zip" multiple=true hidden=true {onchange} />
                 {Button::new("Open code").icon(icons::OPEN).class("quiet compact").tip("Open a .py file, a notebook or a zip").on_click(Some(choose))}
+                {Button::new("Save the file").icon(icons::FILE).class("quiet icon-only").tip("Download this file as it is").sends(dispatch, BuildMessage::DownloadFile)}
                 <button type="button" class="quiet compact" data-testid="python-export" title="Download it as an OpenEnv package"
                     onclick={dispatch.reform(|_| BuildMessage::Export.into())}>
                     {icon(icons::DOWNLOAD)}<span>{"Export"}</span>
@@ -83,19 +85,17 @@ fn run_button(build: &Build, server: &Server, dispatch: &Dispatch) -> Html {
 
 /// The drafts, then the examples.
 fn projects(features: &Features, dispatch: &Dispatch) -> Html {
-    let (drafts, open) = (features.editor.drafts(&Subject::Project), features.editor.code(&Subject::Project));
-    let of_draft = |(place, (number, text)): (usize, &(u64, &str))| Choice {
-        value: number.to_string().into(),
-        label: format!("Draft {}: {}", place + 1, Project::name_in_draft(text)).into(),
-        message: CodeMessage::Open(Subject::Project, *number).into(),
-    };
-    let of_example = |(position, (name, _)): (usize, (&'static str, _))| Choice {
-        value: name.into(),
-        label: format!("Example: {name}").into(),
-        message: BuildMessage::Example(position).into(),
-    };
-    let choices = drafts.iter().enumerate().map(of_draft).chain(EXAMPLES.into_iter().enumerate().map(of_example));
-    let selected = drafts.iter().position(|(_, text)| *text == open).unwrap_or(drafts.len());
+    let (drafts, open) = (features.drafts().all(&Subject::Project), features.drafts().open(&Subject::Project));
+    let of_draft = |&(id, work): &(&str, &Work)| (id.to_owned(), format!("{}: {}", work.name, work.summary));
+    let of_example = |(position, (name, _))| (example_project(position), format!("Example: {name}"));
+    let all: Vec<(String, String)> =
+        drafts.iter().map(of_draft).chain(EXAMPLES.into_iter().enumerate().map(of_example)).collect();
+    let selected = all.iter().position(|(id, _)| id == open).unwrap_or(drafts.len());
+    let choices = all.into_iter().map(|(id, label)| Choice {
+        value: id.clone().into(),
+        label: label.into(),
+        message: CodeMessage::Open(Subject::Project, id).into(),
+    });
     html! { <>{label("project".into(), "unseen", "Drafts and examples")}{menu("project".into(), choices.collect(), selected, dispatch)}</> }
 }
 
@@ -123,13 +123,13 @@ fn console(features: &Features) -> Html {
         html! { <div class="printed" role="log" aria-label="It printed" tabindex="0"><pre>{output.lines.join("\n")}</pre></div> }
     });
     let hint = "What it prints shows here. Ctrl+Enter runs it. Escape and then Tab leave the editor.";
-    let (failure, is_unsaved) = (failure(features), features.editor.is_unsaved);
+    let failure = failure(features);
     html! {
         <div class="build-console" data-testid="python-output" role="group" aria-label="Output" tabindex="0">
             if failure.is_none() && printed.is_none() && notes.is_empty() { {block("p", "note", hint)} }
             {failure}
             <div role="status">{for notes.iter().map(|note| block("p", "", note.clone()))}</div>
-            if is_unsaved { {block("p", "note", "This browser will not keep the draft, so export it before you leave.")} }
+
             {printed}
         </div>
     }

@@ -4,11 +4,13 @@
 pub mod view;
 
 use crate::engine::Error;
+use crate::engine::json::Options;
 use crate::envs::registry::Handle;
 use crate::lab::check::{Budget, Report, check};
 use crate::record::{Link, Record, View};
+use crate::ui::compare::has_changed;
 use crate::ui::server::ServerMessage;
-use crate::ui::shell::{Event, Feature, Outbox, State, Task};
+use crate::ui::shell::{Event, Feature, Features, Outbox, State, Task};
 use crate::ui::work::PythonEnvironment;
 
 const CHECKING: Task = Task("checking");
@@ -20,6 +22,8 @@ pub struct Checking {
     pub outcome: Option<Result<Report, Error>>,
     /// The environment that the outcome is about.
     env: Option<Handle>,
+    /// Its reset options and its source, as they were.
+    setup: (Options, Option<u64>),
 }
 
 #[derive(Clone)]
@@ -78,12 +82,18 @@ impl Feature for Checking {
 }
 
 impl Checking {
+    pub fn is_out_of_date(&self, record: &Record, features: &Features) -> bool {
+        let (options, source) = &self.setup;
+        self.outcome.is_some() && (*options != record.options || has_changed(*source, features.source_of(&record.env)))
+    }
+
     fn start(&mut self, record: &Record, state: &State, out: &mut Outbox) -> Result<(), Error> {
         let server = &state.features.server;
         let options = server.typed_options(&record.options)?;
         out.send(ServerMessage::ApplyOptions);
         let Some(connection) = server.connection.clone() else { return Ok(()) };
-        self.progress = Some(0.0);
+        (self.progress, self.outcome, self.setup) =
+            (Some(0.0), None, (options.clone(), state.features.source_of(&record.env)));
         out.spawn(CHECKING, async move |outside| {
             let on_progress = |share| outside.send(CheckMessage::Progress(share));
             let outcome = check(&connection, &options, Budget::USUAL, outside.out_of_time(), &on_progress).await;

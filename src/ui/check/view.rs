@@ -25,6 +25,9 @@ fn view(link: &Link, features: &Features, dispatch: &Dispatch) -> Html {
     let (setup, server) = (&link.record, &features.server);
     let (progress, outcome) =
         (features.check.progress, features.check.outcome.as_ref().filter(|_| features.check.progress.is_none()));
+    let is_out_of_date = features.check.is_out_of_date(setup, features);
+    // Findings on another set-up would pass for findings on this one.
+    let outcome = outcome.filter(|_| !is_out_of_date);
     let report = outcome.and_then(|outcome| outcome.as_ref().ok());
     let toggle = match progress {
         Some(_) => Button::new("Cancel").icon(icons::CLOSE).class("primary run").sends(dispatch, CheckMessage::Cancel),
@@ -47,6 +50,9 @@ fn view(link: &Link, features: &Features, dispatch: &Dispatch) -> Html {
         }
         Some(_) if failure.is_some() => Html::default(),
         Some(_) => block("p", "card-box empty", "No fault was found in the episodes that were played."),
+        None if is_out_of_date => {
+            block("p", "card-box empty", "The environment or its options have changed since the last check. Press Run.")
+        }
         None if progress.is_some() => block("p", "card-box empty", "Playing episodes, and playing them again…"),
         None => block("p", "card-box empty", "Press Run to look for the faults that spoil training."),
     };

@@ -1,5 +1,6 @@
 //! The policy that a visitor writes in Python or JavaScript: its drafts, and its moves in Play.
 
+mod drafts;
 mod editor;
 #[cfg(test)]
 mod tests;
@@ -17,7 +18,8 @@ use crate::ui::play::{PlayMessage, PlayerChoice, Position};
 use crate::ui::shell::{Feature, Outbox, State, Task};
 use crate::ui::work::{Outside, PrintingPlayer};
 
-pub use editor::{CodeMessage, Editor, Subject};
+pub use drafts::{Drafts, FIRST_EXAMPLE, PYTHON_EXAMPLE, Subject, example_project, slot_of, work_of_draft};
+pub use editor::{CodeMessage, Editor};
 
 const MOVE: Task = Task("the move of the visitor's code");
 
@@ -75,7 +77,7 @@ impl Feature for CodePlay {
             return;
         };
         if let Some(question) = question.filter(|_| is_new) {
-            let code = state.features.editor.code(&Subject::Policy(play.timeline.env().clone())).to_owned();
+            let code = state.features.drafts().code(&Subject::Policy(play.timeline.env().clone())).to_owned();
             let (idle, session, position) =
                 (self.idle.get_or_insert_default().clone(), state.features.server.session_of(play), play.position());
             out.spawn(MOVE, async move |outside| CodeAnswer {

@@ -5,8 +5,8 @@ use proptest::prelude::*;
 use super::{CodeMessage, Subject};
 use crate::testing::{find, seeded};
 use crate::ui::lessons::LessonMessage;
-use crate::ui::shell::{Host, Modes, Stored};
-use crate::ui::tests::{Page, host};
+use crate::ui::shell::Modes;
+use crate::ui::tests::{Page, host, host_with};
 
 static CATCH: LazyLock<Subject> = LazyLock::new(|| Subject::Policy(find("catch").clone()));
 
@@ -15,11 +15,11 @@ fn write<'a>(page: &'a mut Page, code: &str) -> &'a mut Page {
 }
 
 fn code(page: &Page) -> &str {
-    page.state.features.editor.code(&CATCH)
+    page.state.features.drafts().code(&CATCH)
 }
 
 fn drafts(page: &Page) -> Vec<&str> {
-    page.state.features.editor.drafts(&CATCH).into_iter().map(|(_, text)| text).collect()
+    page.state.features.drafts().all(&CATCH).into_iter().map(|(_, work)| work.body.as_str()).collect()
 }
 
 #[test]
@@ -34,8 +34,7 @@ fn a_new_tab_starts_from_the_latest_draft_and_then_each_keeps_its_own() {
 
 #[test]
 fn the_example_leaves_a_draft_of_the_first_release_to_come_back_to() {
-    let stored = vec![Stored::new("policy", "catch", "old".into())];
-    let mut page = Page::open_with(Host { stored, ..host(false) }, Modes::default(), "#/catch");
+    let mut page = Page::open_with(host_with(&[("policy:catch", "old")]), Modes::default(), "#/catch");
     assert_eq!(Some(code(page.send(CodeMessage::Example(CATCH.clone())))), find("catch").example_code.as_deref());
     assert_eq!(drafts(&write(&mut page, "new").reloaded()), ["old", "new"]);
 }
@@ -65,7 +64,7 @@ fn two_tabs_add_up_their_progress_in_a_lesson() {
     first.is_holding = true;
     first.send(LessonMessage::GoTo(step)).send(LessonMessage::Choose(choice));
     second.is_holding = true;
-    second.sync_with(&first).send(LessonMessage::GoTo(0));
+    second.sync_with(&mut first).send(LessonMessage::GoTo(0));
     assert!(second.second_tab().state.features.lessons.current().unwrap().is_done(step));
 }
 
@@ -82,14 +81,16 @@ proptest! {
                 2 => _ = tab.send(CodeMessage::Example(CATCH.clone())),
                 3 => *tab = tab.reloaded(),
                 _ => {
-                    let first = tab.state.features.editor.drafts(&CATCH).first().map(|(number, _)| *number);
+                    let first = tab.state.features.drafts().all(&CATCH).first().map(|(id, _)| id.to_string());
                     tab.send(first.map_or(CodeMessage::Example(CATCH.clone()), |first| CodeMessage::Open(CATCH.clone(), first)));
                 }
             }
             // A draft that one tab has left and the other has opened is there to be edited.
             wanted[1 - own].take_if(|text| text != code(other) && text == code(tab));
             wanted[own].take_if(|text| text != code(tab) && text == code(other));
-            tab.sync_with(other.sync_with(tab));
+            other.sync_with(tab);
+            tab.sync_with(other);
+            other.sync_with(tab);
             let all = tab.second_tab();
             prop_assert!(wanted.iter().flatten().all(|text| drafts(&all).contains(&text.as_str())), "{wanted:?} {:?}", drafts(&all));
         }

@@ -4,21 +4,20 @@ use serde_json::Value;
 use web_sys::js_sys::JSON;
 use yew::prelude::*;
 
-use super::{CodeMessage, CodePlay, Editor, Subject};
-use crate::engine::counted;
+use super::{CodeMessage, CodePlay, Drafts, Editor, Subject};
 use crate::envs::registry::Handle;
 use crate::files::python::is_python;
 use crate::lab::player::Fault;
 use crate::record::python_literal;
 use crate::ui::play::{Play, PlayerChoice};
-use crate::ui::shell::{Dispatch, Draw, Slot, State, narrowed};
+use crate::ui::shell::{Dispatch, Draw, Features, Slot, State, narrowed};
 use crate::ui::widgets::{Button, Choice, block, group, icons, label, menu, on_input, toggle, warning};
 
 impl Draw for CodePlay {
     fn draw(&self, slot: Slot, state: &State, dispatch: &Dispatch) -> Option<Html> {
         let play =
             state.play_in_view().filter(|play| slot == Slot::PlayerPanel && play.player == PlayerChoice::Code)?;
-        Some(self.view(play, &state.features.editor, &narrowed(dispatch)))
+        Some(self.view(play, &state.features, &narrowed(dispatch)))
     }
 }
 
@@ -27,11 +26,11 @@ impl Draw for Editor {
 }
 
 impl CodePlay {
-    pub fn view(&self, play: &Play, editor: &Editor, dispatch: &Callback<CodeMessage>) -> Html {
+    pub fn view(&self, play: &Play, features: &Features, dispatch: &Callback<CodeMessage>) -> Html {
         let now = play.timeline.now();
         let arguments = [now.own_observation(), now.legal_actions().into()];
         let ([observation, actions], [first, second]) =
-            if is_python(editor.code(&Subject::Policy(play.timeline.env().clone()))) {
+            if is_python(features.drafts().code(&Subject::Policy(play.timeline.env().clone()))) {
                 (arguments.map(|value| python_literal(&value)), ["obs", "legal_actions"])
             } else {
                 (arguments.map(as_in_javascript), ["observation", "legalActions"])
@@ -45,7 +44,14 @@ impl CodePlay {
                 {text_box("Its next call gets", format!("{first} = {observation}\n{second} = {actions}"))}
             </>
         };
-        editor.view("card-box player-panel", play.timeline.env(), self.fault.as_ref(), foot, dispatch)
+        features.editor.view(
+            features.drafts(),
+            "card-box player-panel",
+            play.timeline.env(),
+            self.fault.as_ref(),
+            foot,
+            dispatch,
+        )
     }
 }
 
@@ -58,6 +64,7 @@ impl Editor {
     /// `foot` goes below the code and its warnings.
     pub fn view(
         &self,
+        drafts: Drafts,
         class: &'static str,
         env: &Handle,
         fault: Option<&Fault>,
@@ -67,25 +74,25 @@ impl Editor {
         let subject = &Subject::Policy(env.clone());
         html! {
             <section {class} aria-label="Your code">
-                {self.head(env, subject, dispatch)}
-                {self.text_box(subject, fault, dispatch)}
-                <div class="player-panel-foot code-foot">{self.warnings(fault)}{foot}</div>
+                {self.head(drafts, env, subject, dispatch)}
+                {text_box(drafts, subject, fault, dispatch)}
+                <div class="player-panel-foot code-foot">{fault.map(|fault| warning("Your code stopped: ", &fault.cause(), Html::default()))}{foot}</div>
             </section>
         }
     }
 
     /// The heading, with the draft's buttons.
-    fn head(&self, env: &Handle, subject: &Subject, dispatch: &Callback<CodeMessage>) -> Html {
+    fn head(&self, drafts: Drafts, env: &Handle, subject: &Subject, dispatch: &Callback<CodeMessage>) -> Html {
         let example = match self.replaced.as_ref().filter(|(of, _)| of == subject) {
-            Some(&(_, number)) => Button::new("Undo")
+            Some((_, id)) => Button::new("Undo")
                 .icon(icons::UNDO)
                 .class("quiet")
-                .sends(dispatch, CodeMessage::Open(subject.clone(), number)),
+                .sends(dispatch, CodeMessage::Open(subject.clone(), id.clone())),
             None => (Button::new("Example")
                 .icon(icons::UNDO)
                 .class("quiet icon-only")
                 .tip("Start a new draft from the example. This one is kept"))
-            .enabled(!self.shows_example(subject))
+            .enabled(!drafts.shows_example(subject))
             .sends(dispatch, CodeMessage::Example(subject.clone())),
         };
         let save = Button::new("Save").icon(icons::DOWNLOAD).class("quiet icon-only").tip("Download the code");
@@ -94,7 +101,7 @@ impl Editor {
             let switch = if is_current { Callback::noop() } else { dispatch.reform(move |_| message.clone()) };
             toggle(is_current, switch, name)
         };
-        let is_python = is_python(self.code(subject));
+        let is_python = is_python(drafts.code(subject));
         let languages = [("Python", is_python), ("JavaScript", !is_python)].map(language);
         group(
             "div",
@@ -102,55 +109,43 @@ impl Editor {
             [
                 block("h2", "", "Your code"),
                 html! { <div class="choices tight" role="group" aria-label="Language">{for languages}</div> },
-                self.drafts_menu(subject, dispatch),
+                drafts_menu(drafts, subject, dispatch),
                 example,
                 save.sends(dispatch, CodeMessage::Download(env.clone())),
             ],
         )
     }
+}
 
-    /// It is there only if some draft is out of sight.
-    fn drafts_menu(&self, subject: &Subject, dispatch: &Callback<CodeMessage>) -> Html {
-        let (drafts, code) = (self.drafts(subject), self.code(subject));
-        if drafts.iter().all(|(_, text)| *text == code) {
-            return Html::default();
-        }
-        let choice = |name: String, message| Choice { value: name.clone().into(), label: name.into(), message };
-        let named = (1..).zip(&drafts).map(|(place, (number, text))| {
-            choice(
-                format!("Draft {place}, {}", counted(text.lines().count(), "line")),
-                CodeMessage::Open(subject.clone(), *number),
-            )
-        });
-        let selected = drafts.iter().position(|(_, text)| *text == code).map_or(0, |position| position + 1);
-        let choices =
-            [choice("New draft".into(), CodeMessage::Example(subject.clone()))].into_iter().chain(named).collect();
-        html! { <>{label("drafts".into(), "unseen", "Drafts")}{menu("drafts".into(), choices, selected, dispatch)}</> }
+/// It is there only if some draft is out of sight.
+fn drafts_menu(drafts: Drafts, subject: &Subject, dispatch: &Callback<CodeMessage>) -> Html {
+    let (all, open) = (drafts.all(subject), drafts.open(subject));
+    if all.iter().all(|(id, _)| *id == open) {
+        return Html::default();
     }
+    let choice = |name: String, message| Choice { value: name.clone().into(), label: name.into(), message };
+    let named = all.iter().map(|&(id, work)| {
+        choice(format!("{}, {}", work.name, work.summary), CodeMessage::Open(subject.clone(), id.into()))
+    });
+    let selected = all.iter().position(|(id, _)| *id == open).map_or(0, |position| position + 1);
+    let choices =
+        [choice("New draft".into(), CodeMessage::Example(subject.clone()))].into_iter().chain(named).collect();
+    html! { <>{label("drafts".into(), "unseen", "Drafts")}{menu("drafts".into(), choices, selected, dispatch)}</> }
+}
 
-    fn text_box(&self, subject: &Subject, fault: Option<&Fault>, dispatch: &Callback<CodeMessage>) -> Html {
-        let code = self.code(subject);
-        let (line_count, width) =
-            (code.split('\n').count(), code.lines().map(|line| line.chars().count()).max().unwrap_or(0));
-        let marked = fault.and_then(Fault::policy_line).map(|line| html! { <mark style={format!("--row:{line}")} /> });
-        let numbers: String = (1..=line_count).map(|line| format!("{line}\n")).collect();
-        let own = subject.clone();
-        let oninput = on_input(dispatch, Box::new(move |code| CodeMessage::Write(own.clone(), code)));
-        html! {
-            <div class="editor">
-                <pre aria-hidden="true">{numbers}{marked}</pre>
-                <textarea aria-label={if is_python(code) { "Your policy, in Python" } else { "Your policy, in JavaScript" }} value={code.to_owned()} rows={line_count.to_string()} wrap="off"
-                    style={format!("min-width:{}ch", width + 4)} spellcheck="false" autocapitalize="off" autocorrect="off" {oninput} />
-            </div>
-        }
-    }
-
-    fn warnings(&self, fault: Option<&Fault>) -> Html {
-        html! {
-            <>
-                {fault.map(|fault| warning("Your code stopped: ", &fault.cause(), Html::default()))}
-                if self.is_unsaved { {block("p", "note", "This browser will not keep the draft, so save it before you leave.")} }
-            </>
-        }
+fn text_box(drafts: Drafts, subject: &Subject, fault: Option<&Fault>, dispatch: &Callback<CodeMessage>) -> Html {
+    let code = drafts.code(subject);
+    let (line_count, width) =
+        (code.split('\n').count(), code.lines().map(|line| line.chars().count()).max().unwrap_or(0));
+    let marked = fault.and_then(Fault::policy_line).map(|line| html! { <mark style={format!("--row:{line}")} /> });
+    let numbers: String = (1..=line_count).map(|line| format!("{line}\n")).collect();
+    let own = subject.clone();
+    let oninput = on_input(dispatch, Box::new(move |code| CodeMessage::Write(own.clone(), code)));
+    html! {
+        <div class="editor">
+            <pre aria-hidden="true">{numbers}{marked}</pre>
+            <textarea aria-label={if is_python(code) { "Your policy, in Python" } else { "Your policy, in JavaScript" }} value={code.to_owned()} rows={line_count.to_string()} wrap="off"
+                style={format!("min-width:{}ch", width + 4)} spellcheck="false" autocapitalize="off" autocorrect="off" {oninput} />
+        </div>
     }
 }

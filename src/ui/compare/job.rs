@@ -1,6 +1,6 @@
 //! A run of Compare that mostly waits, for a server, for Python or for a model. It runs on the page's own thread.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::convert::Infallible;
 use std::rc::Rc;
 
@@ -13,7 +13,7 @@ use crate::engine::json::Policy;
 use crate::files::documents::MAX_RECORD_BYTES;
 use crate::files::python::is_python;
 use crate::lab::eval::{CODE_NAME, Entrant, Evaluation, Model, Report, Rollout, Runner, Seat, Tally, name_of_model};
-use crate::lab::llm::{Client, RolloutResult, Settings, Tokens};
+use crate::lab::llm::{Client, Journal, Reply, RolloutResult, Settings};
 use crate::lab::player::{Failure, Scoring};
 use crate::record::Record;
 use crate::ui::work::{Outside, PythonEnvironment, REPORT_EVERY_MS, Telling};
@@ -32,6 +32,8 @@ pub struct Plan {
     pub model: Option<Settings>,
     pub policies: Vec<Policy>,
     pub code: Option<String>,
+    /// See `Features::source_of`.
+    pub source: Option<u64>,
 }
 
 pub struct Comparing {
@@ -40,6 +42,23 @@ pub struct Comparing {
     pub client: Option<Rc<Client>>,
     /// The model's rollouts that are finished already.
     pub earlier: Vec<RolloutResult>,
+    /// Its replies in the rollouts that are not, by their keys in the journal.
+    pub replies: HashMap<String, Reply>,
+}
+
+struct PageJournal<'a> {
+    replies: &'a HashMap<String, Reply>,
+    send: &'a dyn Fn(News),
+}
+
+impl Journal for PageJournal<'_> {
+    fn reply(&self, key: &str) -> Option<Reply> {
+        self.replies.get(key).cloned()
+    }
+
+    fn keep(&self, key: String, reply: &Reply) {
+        (self.send)(News::Turn(key, reply.clone().into()));
+    }
 }
 
 #[derive(Clone)]
@@ -54,7 +73,8 @@ pub enum News {
     },
     /// The records so far are of a run that had to start again.
     StartedOver,
-    Turn(Tokens),
+    /// A model's reply, with its key in the journal.
+    Turn(String, Box<Reply>),
     Retrying(Failure),
     /// A model's rollout has ended.
     Result(Box<RolloutResult>),
@@ -142,16 +162,14 @@ impl Comparing {
         let mut tally = self.plan.empty_tally();
         let has_code_played = self.play_inside(&evaluation, &mut tally, &mut reporter).await;
         let code = self.plan.code.as_deref().filter(|_| !has_code_played).map(|code| outside.code(code));
-        let telling = Telling {
-            transport: &*transport,
-            on_retry: &|failure| send(News::Retrying(failure)),
-            on_reply: &|tokens| send(News::Turn(tokens)),
-        };
+        let telling = Telling { transport: &*transport, on_retry: &|failure| send(News::Retrying(failure)) };
+        let journal = PageJournal { replies: &self.replies, send };
         let model = self.client.as_deref().map(|client| Model {
             client,
             transport: &telling,
             rollouts_per_example: 1,
             at_a_time: AT_A_TIME,
+            journal: Some(&journal),
         });
         let policies = self.plan.policies.iter().map(Entrant::Policy);
         let entrants: Vec<Entrant> =

@@ -20,6 +20,7 @@ pub use job::{News, Plan};
 pub use paid_runs::PaidRuns;
 pub use run::{Paid, Run};
 pub use setup::{COUNTS, Setup};
+pub use stored_run::work_of_setup;
 pub use worker::evaluate;
 
 use setup::{MODEL_EPISODES, episode_range, read_episodes};
@@ -27,11 +28,14 @@ use setup::{MODEL_EPISODES, episode_range, read_episodes};
 use crate::engine::json::{Object, Policy, read_seed};
 use crate::engine::{Agent, Error};
 use crate::envs::registry::Handle;
+use crate::lab::learn::Algorithm;
 use crate::lab::player::SuccessRule;
 use crate::record::{Link, Record, View, number_or_text};
-use crate::ui::code::{Editor, Subject};
-use crate::ui::model::{ModelForm, Trouble};
-use crate::ui::shell::{Message, Outbox, State};
+use crate::ui::code::Subject;
+use crate::ui::learn::Learn;
+use crate::ui::model::Trouble;
+use crate::ui::saved::Parts;
+use crate::ui::shell::{Features, Message, Outbox, State};
 use crate::ui::work::Reply;
 
 const USUAL_MODEL_EPISODES: u64 = 5;
@@ -45,6 +49,8 @@ pub struct Compare {
     seed: u64,
     /// A learned agent that is on offer, with the options of its world.
     agent: Option<(Agent, Object)>,
+    /// The run in Learn that the agent came from: its number and its algorithm.
+    trained_by: Option<(u64, Algorithm)>,
     /// These three are not in the link, which must never start code or a model.
     pub has_code: bool,
     pub has_model: bool,
@@ -92,8 +98,8 @@ pub enum CompareMessage {
     Cancel,
     /// Show the model's run with this id, which need not be of the set-up in view.
     Show(String),
-    /// The first asks, and the second discards.
-    Discard(String),
+    /// The parts of the saved run with this id have come.
+    Restore(String, Parts),
     /// Open an episode of the player with this name.
     Watch {
         player: String,
@@ -108,6 +114,10 @@ pub enum CompareMessage {
 }
 
 impl Compare {
+    pub fn is_running(&self) -> bool {
+        self.run.iter().chain(&self.paid_runs.all).any(Run::is_running)
+    }
+
     /// Whether the run under way is the one that a link started.
     pub fn is_on_first_run(&self) -> bool {
         self.runs == 1 && self.run.as_ref().is_some_and(Run::is_running)
@@ -116,7 +126,7 @@ impl Compare {
     /// The set-up in view, if that is Compare.
     fn record(&self, state: &State) -> Option<Record> {
         let linked = &state.setup_of(View::Compare)?.record;
-        let world = if linked.env.has_rules() { &state.features.world.as_ref()?.record } else { linked };
+        let world = if linked.env.has_rules() { &state.features.world.draft.as_ref()?.record } else { linked };
         Some(Record { seed: self.seed, ..world.clone() })
     }
 
@@ -145,17 +155,38 @@ impl Compare {
         if let Some(left) = self.link.as_ref().filter(|_| link.extras.is_empty() && link.record.seed == 0) {
             self.seed = left.record.seed;
             if agent.is_some() && agent != self.agent {
-                self.agent = agent;
+                (self.agent, self.trained_by) = (agent, None);
                 self.tick(env, |policy, is_ticked| is_ticked || policy.agent.is_some());
             }
             return Ok(());
         }
+        self.trained_by.take_if(|_| agent != self.agent);
         (self.setup, self.agent, self.seed) = (Setup::all(env, link.agent.as_ref()), agent, link.record.seed);
         Setup::read(link).map(|setup| self.setup = setup)
     }
 
+    /// Takes the agent as it now is, if Learn has trained it further.
+    fn follow_learner(&mut self, learn: &Learn, is_in_view: bool, out: &mut Outbox) {
+        let Some(((agent, home), table)) = self.agent.as_mut().zip(learn.table.as_ref()) else { return };
+        let Some(latest) = table
+            .agent()
+            .filter(|_| table.trainer.world.options == *home && self.env.as_ref() == Some(&table.trainer.record.env))
+        else {
+            return;
+        };
+        let run = Some((table.run, table.trainer.algorithm));
+        if *agent == latest {
+            self.trained_by = run;
+        } else if is_in_view && self.trained_by == run {
+            *agent = latest;
+            out.send(Message::Inform(
+                "The learned agent has been trained further, so it is scored as it is now.".into(),
+            ));
+        }
+    }
+
     /// Catches up with the set-up in view, and returns the link to all of it.
-    fn keep_in_step(&mut self, record: &Record, editor: &Editor, out: &mut Outbox) -> Link {
+    fn keep_in_step(&mut self, record: &Record, features: &Features, out: &mut Outbox) -> Link {
         let is_new_world = self.link.as_ref().is_none_or(|link| link.record.options != record.options);
         let fits = |home: &Object| record.world().is_ok_and(|world| world.options == *home);
         if self.agent.take_if(|(_, home)| is_new_world && !fits(home)).is_some() {
@@ -170,7 +201,7 @@ impl Compare {
         };
         self.link = Some(link.clone());
         if self.runs_unasked() {
-            let plan = self.plan(record, editor);
+            let plan = self.plan(record, features);
             // Code is run again only when the visitor says that it is ready.
             let is_current = |run: &Run| {
                 run.plan.code.is_some() == self.has_code
@@ -258,14 +289,15 @@ impl Compare {
     }
 
     /// What would be played now, apart from a model.
-    fn plan(&self, record: &Record, editor: &Editor) -> Plan {
+    fn plan(&self, record: &Record, features: &Features) -> Plan {
         Plan {
             setup: record.clone(),
             episodes: self.episodes(),
             scoring: self.setup.scoring.clone(),
             model: None,
             policies: self.setup.policies_of(&record.env, self.agent()),
-            code: self.has_code.then(|| editor.code(&Subject::Policy(record.env.clone())).into()),
+            code: self.has_code.then(|| features.drafts().code(&Subject::Policy(record.env.clone())).into()),
+            source: features.source_of(&record.env),
         }
     }
 
@@ -275,8 +307,14 @@ impl Compare {
     }
 
     /// Whether `run` was made with another set-up than the one in view. A form that names no model says nothing of that.
-    pub fn is_out_of_date(&self, run: &Run, record: &Record, editor: &Editor, form: &ModelForm) -> bool {
-        let model = run.plan.model.clone().map(|own| form.settings(&record.env).unwrap_or(own));
-        run.plan != Plan { model, ..self.plan(record, editor) }
+    pub fn is_out_of_date(&self, run: &Run, record: &Record, features: &Features) -> bool {
+        let model = run.plan.model.clone().map(|own| features.model_form.settings(&record.env).unwrap_or(own));
+        let now = self.plan(record, features);
+        run.plan != Plan { model, source: run.plan.source, ..now } || has_changed(run.plan.source, now.source)
     }
+}
+
+/// Whether an environment's rules are known to differ from what they were.
+pub fn has_changed(source: Option<u64>, now: Option<u64>) -> bool {
+    source.zip(now).is_some_and(|(then, now)| then != now)
 }

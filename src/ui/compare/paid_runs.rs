@@ -1,9 +1,12 @@
 //! The runs in which a model took part. They cost money, so each is kept until it is discarded.
 
-use super::stored_run::KEY_PREFIX;
-use super::{Paid, Plan, Run};
+use std::collections::HashSet;
+
+use super::{CompareMessage, Paid, Plan, Run};
+use crate::envs::registry::Handle;
 use crate::record::Record;
-use crate::ui::shell::{FeatureEffect, Outbox};
+use crate::ui::saved::{Kind, Saved, SavedMessage};
+use crate::ui::shell::Outbox;
 
 #[derive(Default)]
 pub struct PaidRuns {
@@ -11,11 +14,8 @@ pub struct PaidRuns {
     pub all: Vec<Run>,
     /// The run that the user has asked to see, and the set-up that was in view then.
     picked: Option<(String, Record)>,
-    /// The run whose Discard has been pressed once.
-    pub doomed: Option<String>,
-    /// It keeps this tab's ids apart from another's.
-    entropy: u64,
-    has_loaded: bool,
+    /// The ids of the saved runs that have been asked for.
+    asked: HashSet<String>,
 }
 
 impl Run {
@@ -25,10 +25,6 @@ impl Run {
 }
 
 impl PaidRuns {
-    pub fn new(entropy: u64) -> Self {
-        Self { entropy, ..Self::default() }
-    }
-
     /// The position of the run whose table belongs beside this set-up.
     pub(super) fn shown(&self, setup: &Record) -> Option<usize> {
         let picked = self.picked.as_ref().filter(|(_, beside)| beside == setup).map(|(id, _)| id.as_str());
@@ -37,9 +33,7 @@ impl PaidRuns {
         running.or(runs().position(|run| Some(run.id()) == picked)).or(runs().rposition(|run| run.plan.setup == *setup))
     }
 
-    pub(super) fn add(&mut self, plan: Plan) -> &mut Run {
-        let number = self.all.last().and_then(|run| run.id().split('-').next()?.parse::<u32>().ok()).unwrap_or(0);
-        let id = format!("{:06}-{:x}", number.saturating_add(1), self.entropy >> 32);
+    pub(super) fn add(&mut self, id: String, plan: Plan) -> &mut Run {
         // A run that never got a reply cost nothing.
         self.all.retain(|run| run.paid.as_ref().is_some_and(|paid| paid.usage.turns > 0));
         self.picked = None;
@@ -50,27 +44,31 @@ impl PaidRuns {
         self.picked = Some((id, beside));
     }
 
-    /// The first call for a run only asks.
-    pub(super) fn discard(&mut self, id: String, out: &mut Outbox) {
-        if self.doomed.take().as_ref() != Some(&id) {
-            self.doomed = Some(id);
-            return;
-        }
-        for paid in self.all.extract_if(.., |run| run.id() == id && !run.is_running()).filter_map(|run| run.paid) {
-            out.effect(FeatureEffect::Delete(paid.key("")));
+    /// Drops the runs that have been deleted, and asks for the saved runs on `env` that are not here.
+    pub(super) fn follow(&mut self, env: &Handle, saved: &Saved, out: &mut Outbox) {
+        let is_saved = |id: &str| saved.get(id).is_some();
+        self.all.retain(|run| {
+            run.is_running() || is_saved(run.id()) || run.paid.as_ref().is_some_and(|paid| paid.usage.turns == 0)
+        });
+        self.asked.retain(|id| is_saved(id));
+        for (id, _) in
+            saved.all(Kind::Run).filter(|(id, work)| work.env == env.id() && self.all.iter().all(|run| run.id() != *id))
+        {
+            if self.asked.insert(id.into()) {
+                let own = id.to_owned();
+                out.send(SavedMessage::read(id.into(), move |parts| CompareMessage::Restore(own.clone(), parts)));
+            }
         }
     }
 
-    /// Asks the browser for the runs of earlier visits.
-    pub fn load_once(&mut self, out: &mut Outbox) {
-        if !std::mem::replace(&mut self.has_loaded, true) {
-            out.effect(FeatureEffect::Load(KEY_PREFIX.into()));
-        }
+    /// It is read again when it is next wanted.
+    pub(super) fn forget(&mut self, id: &str) {
+        self.all.retain(|run| run.is_running() || run.id() != id);
+        self.asked.remove(id);
     }
 
-    pub fn restore(&mut self, entries: &[(String, String)]) {
-        let mut stored = Run::read_all(entries);
-        stored.retain(|run| self.all.iter().all(|own| own.id() != run.id()));
-        self.all.splice(..0, stored);
+    pub(super) fn restore(&mut self, run: Run) {
+        self.all.retain(|other| other.id() != run.id());
+        self.all.insert(self.all.partition_point(|other| other.id() < run.id()), run);
     }
 }

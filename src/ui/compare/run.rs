@@ -1,5 +1,6 @@
 //! One run in Compare: what it was to play, what it has found, and what a model in it has cost.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
@@ -8,11 +9,12 @@ use super::job::KeptRecord;
 use super::{News, Plan};
 use crate::engine::{Error, with_commas};
 use crate::lab::eval::{PolicyReport, Report};
-use crate::lab::llm::{Client, RolloutResult};
+use crate::lab::llm::{Client, Reply, RolloutResult};
 use crate::lab::player::Fault;
 use crate::record::{Link, Record};
 use crate::ui::lists::ListsMessage;
 use crate::ui::results::{Rollouts, RolloutsMessage};
+use crate::ui::saved::Saved;
 use crate::ui::shell::{Command, Message, Outbox, address};
 
 pub struct Run {
@@ -36,6 +38,17 @@ pub struct Paid {
     pub usage: Usage,
     /// It is `None` until the run has been started in this visit.
     pub client: Option<Rc<Client>>,
+    /// The replies in the rollouts that are not finished, by their keys in the journal.
+    pub replies: HashMap<String, Reply>,
+    /// It is `None` for a run from format 1.
+    pub endpoint: Option<UsedEndpoint>,
+}
+
+/// All that is kept of an endpoint. Its key never is, and nor is its query, which may hold one.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct UsedEndpoint {
+    pub address: String,
+    pub needs_key: bool,
 }
 
 /// Every reply counts, also those of rollouts that were stopped or that failed.
@@ -81,7 +94,7 @@ impl Run {
         caveats
     }
 
-    pub(super) fn receive(&mut self, news: News, out: &mut Outbox) {
+    pub(super) fn receive(&mut self, news: News, saved: &Saved, out: &mut Outbox) {
         match news {
             News::Sessions(count) => self.sessions = Some(count),
             News::StartedOver => self.records.clear(),
@@ -97,17 +110,20 @@ impl Run {
                     kept.is_early || figures[kept.player].is_some_and(|own| points_to(own, kept.number))
                 });
             }
-            News::Turn(tokens) => {
-                let Some(Paid { usage, .. }) = &mut self.paid else { return };
-                usage.turns += 1;
-                usage.prompt_tokens += u64::from(tokens.prompt_tokens);
-                usage.completion_tokens += u64::from(tokens.completion_tokens);
-                self.store_usage(out);
+            News::Turn(key, reply) => {
+                let Some(paid) = &mut self.paid else { return };
+                paid.usage.turns += 1;
+                paid.usage.prompt_tokens += u64::from(reply.tokens.prompt_tokens);
+                paid.usage.completion_tokens += u64::from(reply.tokens.completion_tokens);
+                paid.keep_reply(key, *reply, out);
+                self.store(saved.get(self.id()).is_none(), out);
             }
             News::Result(result) => {
-                self.store_result(&result, out);
                 if let Some(paid) = &mut self.paid {
-                    paid.results.push(*result);
+                    paid.keep_result(*result, out);
+                }
+                if saved.get(self.id()).is_some() {
+                    self.store(false, out);
                 }
             }
             News::Retrying(_) => {}

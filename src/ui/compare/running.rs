@@ -1,15 +1,17 @@
 //! Starts and stops Compare's runs, and acts on what they send.
 
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::job::Comparing;
-use super::stored_run::KEY_PREFIX;
-use super::{Compare, CompareMessage, News, PaidRuns, Plan, Run};
+use super::run::UsedEndpoint;
+use super::{Compare, CompareMessage, News, Plan, Run, has_changed};
 use crate::backend::remote::Connection;
 use crate::engine::Error;
-use crate::lab::llm::{Client, Patience, RolloutResult};
+use crate::lab::llm::{Client, Endpoint, Patience, RolloutResult};
 use crate::record::{Link, Record, View};
-use crate::ui::model::{ModelForm, Trouble};
+use crate::ui::model::{FormMessage, ModelForm, Trouble};
+use crate::ui::saved::{Kind, Parts, SavedMessage, Whole, report_damaged};
 use crate::ui::server::ServerMessage;
 use crate::ui::shell::{Event, Feature, FeatureEffect, Features, Message, Outbox, State, Task, address};
 use crate::ui::work::{Goal, Job, PythonEnvironment, Reply};
@@ -18,6 +20,8 @@ use crate::ui::work::{Goal, Job, PythonEnvironment, Reply};
 const EVALUATION: Task = Task("evaluation");
 /// The worker that finds one of the episodes, or writes the records.
 const EXPORT: Task = Task("exporting episodes");
+/// The slot of the model's run that the tab is showing.
+const RUN_SLOT: &str = "run";
 
 impl Feature for Compare {
     type Message = CompareMessage;
@@ -25,12 +29,15 @@ impl Feature for Compare {
     fn update(&mut self, message: CompareMessage, state: &State, out: &mut Outbox) {
         let message = match message {
             CompareMessage::Replied(reply) => return self.receive_reply(reply, out),
-            CompareMessage::News(job, news) => return self.receive(job, news, &state.features.model_form, out),
+            CompareMessage::News(job, news) => return self.receive(job, news, &state.features, out),
+            CompareMessage::Restore(id, parts) => return self.restore(&id, &parts, state, out),
             other => other,
         };
         let Some(record) = self.record(state) else { return };
         self.refusal.take_if(|_| !matches!(message, CompareMessage::Commit));
-        self.paid_runs.doomed.take_if(|_| !matches!(message, CompareMessage::Discard(_)));
+        if matches!(message, CompareMessage::ToggleModel) {
+            out.send(SavedMessage::Point(RUN_SLOT.into(), None));
+        }
         match message {
             CompareMessage::Run | CompareMessage::GoOn => self.press_run(message, record, state, out),
             CompareMessage::EnterCode => {
@@ -41,7 +48,7 @@ impl Feature for Compare {
             }
             CompareMessage::Cancel => self.stop(out),
             CompareMessage::Show(id) => self.paid_runs.pick(id, record),
-            CompareMessage::Discard(id) => self.paid_runs.discard(id, out),
+
             CompareMessage::Watch { .. }
             | CompareMessage::ExportCsv
             | CompareMessage::ExportRecords
@@ -50,18 +57,30 @@ impl Feature for Compare {
         }
     }
 
-    fn on_event(&mut self, event: &Event, state: &State, out: &mut Outbox) {
+    fn on_event(&mut self, event: &Event, _state: &State, out: &mut Outbox) {
         match event {
-            Event::Started => self.paid_runs = PaidRuns::new(state.host.entropy),
-            Event::Opened(link) if link.view == View::Compare => {
+            Event::Opened { link, .. } if link.view == View::Compare => {
                 let followed = self.follow(link, out);
                 out.report_left_out(followed);
             }
-            Event::Loaded(prefix, entries) if prefix == KEY_PREFIX => self.paid_runs.restore(entries),
-            Event::NotSaved(key) if key.starts_with(KEY_PREFIX) => {
-                let cause = "this browser will not keep the model's rollouts, so download the results before you leave";
-                out.report("A reload would lose work", Error::new(cause));
+            Event::OpenWork(Whole { id, work, parts }) if work.kind == Kind::Run => {
+                let Some(run) = Run::read(id, parts) else { return report_damaged(work, out) };
+                self.paid_runs.forget(id);
+                out.send(SavedMessage::Point(RUN_SLOT.into(), Some(id.clone())));
+                out.send(Message::Go(run.link().write()));
             }
+            Event::DownloadWork(Whole { id, work, parts }) if work.kind == Kind::Run => match Run::read(id, parts)
+                .and_then(|run| run.paid)
+            {
+                Some(paid) if paid.results.is_empty() => {
+                    out.report("Nothing was downloaded", Error::new("no rollout is finished; open the run, and go on"))
+                }
+                Some(paid) => {
+                    out.download(work.file_name("jsonl"), paid.results.iter().map(RolloutResult::to_line).collect())
+                }
+                None => report_damaged(work, out),
+            },
+            Event::WorkChanged(id) => self.paid_runs.forget(id),
             Event::CodeChanged | Event::CodeReplaced => self.forget_run(out),
             Event::Afresh(_) => self.clear(out),
             _ => {}
@@ -69,7 +88,8 @@ impl Feature for Compare {
     }
 
     fn settle(&mut self, state: &State, out: &mut Outbox) {
-        let Features { results, class, server, editor, .. } = &state.features;
+        let features @ Features { results, class, server, learn, saved, .. } = &state.features;
+        self.follow_learner(learn, state.setup_of(View::Compare).is_some(), out);
         let is_covered = |link: &Link| {
             results.as_ref().is_some_and(|results| results.is_in_view(state))
                 || class.as_ref().is_some_and(|class| class.is_in(link))
@@ -84,8 +104,8 @@ impl Feature for Compare {
             self.stop(out);
         }
         if let Some(record) = self.record(state) {
-            self.paid_runs.load_once(out);
-            let link = self.keep_in_step(&record, editor, out);
+            self.paid_runs.follow(&record.env, saved, out);
+            let link = self.keep_in_step(&record, features, out);
             out.keep_link(link, state);
         }
     }
@@ -94,7 +114,7 @@ impl Feature for Compare {
 impl Compare {
     /// First runs the editor's code if it has changed, and applies what has been typed.
     fn press_run(&mut self, message: CompareMessage, mut record: Record, state: &State, out: &mut Outbox) {
-        let Features { build, server, editor, model_form, .. } = &state.features;
+        let features @ Features { build, server, .. } = &state.features;
         if build.defers(message.clone(), state, out) {
             return;
         }
@@ -112,9 +132,24 @@ impl Compare {
         }
         let connection = server.connection.clone().filter(|_| !record.env.has_rules());
         self.trouble = match message {
-            CompareMessage::GoOn => self.go_on(&record, model_form, connection, out).err(),
-            _ => self.start(self.plan(&record, editor), model_form, connection, out).err(),
+            CompareMessage::GoOn => self.go_on(&record, features, connection, out).err(),
+            _ => self.start(self.plan(&record, features), state, connection, out).err(),
         };
+    }
+
+    /// The run that the tab was showing comes back into view, with its settings. Nothing is sent.
+    fn restore(&mut self, id: &str, parts: &Parts, state: &State, out: &mut Outbox) {
+        let Some(run) = Run::read(id, parts) else { return };
+        if let Some(record) = self
+            .record(state)
+            .filter(|record| *record == run.plan.setup && state.features.saved.slot(RUN_SLOT) == Some(id))
+        {
+            (self.has_model, self.has_code, self.model_episodes) = (true, run.plan.code.is_some(), run.plan.episodes);
+            self.setup.policies = run.plan.policies.iter().map(|policy| policy.name.clone()).collect();
+            self.paid_runs.pick(id.into(), record);
+            run.fill_form(out);
+        }
+        self.paid_runs.restore(run);
     }
 
     fn running(&mut self) -> Option<&mut Run> {
@@ -140,7 +175,7 @@ impl Compare {
     fn start(
         &mut self,
         mut plan: Plan,
-        form: &ModelForm,
+        state: &State,
         connection: Option<Rc<Connection>>,
         out: &mut Outbox,
     ) -> Result<(), Trouble> {
@@ -148,30 +183,46 @@ impl Compare {
             self.start_free(plan, out);
             return Ok(());
         }
+        let form = &state.features.model_form;
         let endpoint = self.has_model.then(|| form.endpoint()).transpose()?;
         plan.model = self.has_model.then(|| form.settings(&plan.setup.env)).transpose()?;
         let client = endpoint
             .zip(plan.model.clone())
             .map(|(endpoint, settings)| Client::new(endpoint, settings, Patience::USUAL));
         let job = self.make_way(out);
-        let run = if self.has_model { self.paid_runs.add(plan) } else { self.run.insert(Run::new(plan, None)) };
+        let run = if self.has_model {
+            self.paid_runs.add(format!("run:{}", state.features.saved.new_id(state)), plan)
+        } else {
+            self.run.insert(Run::new(plan, None))
+        };
         run.launch(job, client, connection, out);
         Ok(())
     }
 
-    /// The endpoint may have another key than last time.
+    /// The run goes on with its own settings, at its own endpoint. Only the key comes from the form.
     fn go_on(
         &mut self,
         record: &Record,
-        form: &ModelForm,
+        features: &Features,
         connection: Option<Rc<Connection>>,
         out: &mut Outbox,
     ) -> Result<(), Trouble> {
-        let (endpoint, Some(position)) = (form.endpoint()?, self.paid_runs.shown(record)) else { return Ok(()) };
+        let Some(position) = self.paid_runs.shown(record) else { return Ok(()) };
+        let run = &self.paid_runs.all[position];
+        if has_changed(run.plan.source, features.source_of(&record.env)) {
+            return Err(
+                Error::new("the environment has changed since this run began, so press Run for a new one").into()
+            );
+        }
+        if connection.is_none() && !record.env.has_rules() {
+            return Err(Error::new("connect to the server first").into());
+        }
+        run.fill_form(out);
+        let endpoint = run.endpoint(&features.model_form)?;
         let job = self.make_way(out);
         let run = &mut self.paid_runs.all[position];
         run.plan.scoring = self.setup.scoring.clone();
-        run.store_setup(out);
+        run.store(true, out);
         let client = run.plan.model.clone().map(|settings| Client::new(endpoint, settings, Patience::USUAL));
         run.launch(job, client, connection, out);
         Ok(())
@@ -251,15 +302,15 @@ impl Compare {
         }
     }
 
-    fn receive(&mut self, job: u64, news: News, form: &ModelForm, out: &mut Outbox) {
+    fn receive(&mut self, job: u64, news: News, features: &Features, out: &mut Outbox) {
         let Some(run) = self.running().filter(|run| run.job == Some(job)) else { return };
         let client = run.paid.as_ref().and_then(|paid| paid.client.as_ref());
         let trouble = match &news {
-            News::Retrying(failure) => Some(client.map(|client| form.trouble(failure, client))),
-            News::Turn(_) | News::Ended(_) => Some(None),
+            News::Retrying(failure) => Some(client.map(|client| features.model_form.trouble(failure, client))),
+            News::Turn(..) | News::Ended(_) => Some(None),
             _ => None,
         };
-        run.receive(news, out);
+        run.receive(news, &features.saved, out);
         if let Some(trouble) = trouble {
             self.trouble = trouble;
         }
@@ -267,19 +318,52 @@ impl Compare {
 }
 
 impl Run {
+    fn fill_form(&self, out: &mut Outbox) {
+        let address = self.paid.as_ref().and_then(|paid| Some(paid.endpoint.as_ref()?.address.clone()));
+        if let Some(settings) = self.plan.model.clone() {
+            out.send(FormMessage::Fill(self.plan.setup.env.clone(), address, settings));
+        }
+    }
+
+    /// A key is only ever sent to the endpoint that it was entered for.
+    fn endpoint(&self, form: &ModelForm) -> Result<Endpoint, Trouble> {
+        let Some((paid, used)) = self.paid.as_ref().and_then(|paid| Some((paid, paid.endpoint.as_ref()?))) else {
+            return form.endpoint();
+        };
+        let endpoint = match form.endpoint() {
+            Ok(entered) if entered.address() == used.address => entered,
+            _ => Endpoint::new(&used.address)?,
+        };
+        let is_finished =
+            paid.results.iter().filter(|result| result.error.is_none()).count() as u64 == self.plan.episodes;
+        if used.needs_key && endpoint.key().is_none() && !is_finished {
+            return Err(Trouble {
+                cause: format!("the key for {} is not kept", used.address),
+                advice: "Enter it below, then press Go on.".into(),
+            });
+        }
+        Ok(endpoint)
+    }
+
     /// Plays it on the page's own thread. The model's finished rollouts stay, and all else is played anew.
     fn launch(&mut self, job: u64, client: Option<Client>, connection: Option<Rc<Connection>>, out: &mut Outbox) {
-        let (client, mut earlier) = (client.map(Rc::new), Vec::new());
+        let (client, mut earlier, mut replies) = (client.map(Rc::new), Vec::new(), HashMap::new());
         if let Some(paid) = &mut self.paid {
             paid.results.retain(|result| result.error.is_none());
-            (paid.client, earlier) = (client.clone(), paid.results.clone());
+            (paid.client, earlier, replies) = (client.clone(), paid.results.clone(), paid.replies.clone());
+            let used = |client: &Rc<Client>| UsedEndpoint {
+                address: client.endpoint.address(),
+                needs_key: client.endpoint.key().is_some(),
+            };
+            paid.endpoint = paid.endpoint.take().or(client.as_ref().map(used));
+            out.send(SavedMessage::Point(RUN_SLOT.into(), Some(paid.id.clone())));
         }
         // A stored run knows its server only by its address.
         if let Some(connection) = &connection {
             self.plan.setup.env = connection.server.env.clone();
         }
         (self.job, self.records) = (Some(job), Vec::new());
-        let comparing = Comparing { plan: self.plan.clone(), connection, client, earlier };
+        let comparing = Comparing { plan: self.plan.clone(), connection, client, earlier, replies };
         out.spawn(EVALUATION, async move |outside| {
             let ending = comparing.run(outside, &|news| outside.send(CompareMessage::News(job, news))).await;
             if let Some(connection) = &comparing.connection {

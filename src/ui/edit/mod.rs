@@ -46,7 +46,7 @@ impl Feature for Edit {
     type Message = EditMessage;
 
     fn update(&mut self, message: EditMessage, state: &State, out: &mut Outbox) {
-        let Some(draft) = &state.features.world else { return };
+        let Some(draft) = &state.features.world.draft else { return };
         match message {
             EditMessage::Set(setting, text) => drop(setting.read(&mut self.settings, &text)),
             EditMessage::Replied(reply) => {
@@ -65,7 +65,7 @@ impl Feature for Edit {
     }
 
     fn on_event(&mut self, event: &Event, _state: &State, out: &mut Outbox) {
-        if let Event::Opened(link) = event
+        if let Event::Opened { link, .. } = event
             && link.record.env.has_rules()
         {
             if self.env.as_ref() != Some(&link.record.env) {
@@ -82,14 +82,14 @@ impl Feature for Edit {
     }
 
     fn settle(&mut self, state: &State, out: &mut Outbox) {
-        if let Some(draft) = state.setup_of(View::Edit).and(state.features.world.as_ref()) {
+        if let Some(draft) = state.setup_of(View::Edit).and(state.features.world.draft.as_ref()) {
             out.keep_link(self.keep_in_step(draft), state);
         }
         if let Some(solver) = &mut self.solver {
             solver.send_next(out);
         }
         if std::mem::replace(&mut self.guards_unload, self.list.is_unapplied) != self.list.is_unapplied {
-            out.effect(FeatureEffect::GuardUnload(self.guards_unload));
+            out.effect(FeatureEffect::GuardUnload(Task("typing a list"), self.guards_unload));
         }
     }
 }

@@ -5,6 +5,7 @@ use super::list::ListMessage;
 use crate::record::View;
 use crate::ui::compare::CompareMessage;
 use crate::ui::play::{Form, PlayMessage, Preset};
+use crate::ui::saved::Kind;
 use crate::ui::shell::{Message, Notice};
 use crate::ui::tests::{PAGE_URL, Page, words};
 use crate::ui::world::DraftMessage;
@@ -120,7 +121,7 @@ fn the_versions_of_a_list_that_is_being_typed_do_not_push_out_the_others() {
     for word in words(25).lines() {
         edit(edit(&mut page, ListMessage::Type(format!("new{word}"))), ListMessage::Commit);
     }
-    assert_eq!((page.database.len(), list(&page.reloaded())), (2, list(&page)));
+    assert_eq!((page.works(Kind::List).len(), list(&page.reloaded())), (2, list(&page)));
     assert_eq!(list(page.reloaded().visit(&bookmark)).as_array().unwrap().len(), 10_000);
 }
 

@@ -11,17 +11,17 @@ mod trainer;
 pub mod view;
 mod worker;
 
-use std::collections::HashMap;
-
 use kept::KeptTraining;
 
 use crate::engine::Error;
 use crate::envs::registry::Handle;
 use crate::lab::learn::{Algorithm, Memory, Setting};
 use crate::record::{Link, View};
-use crate::ui::shell::{Event, Feature, FeatureEffect, Outbox, State, Stored};
+use crate::ui::saved::{Kind, Saved, SavedMessage, Whole, report_damaged};
+use crate::ui::shell::{Event, Feature, Message, Outbox, State};
 use crate::ui::work::Reply;
 
+pub use kept::work_of_training;
 pub use table::{LEARNING_SPEEDS, TableLearn};
 pub use tactics::TacticLearn;
 pub use trainer::Trainer;
@@ -35,8 +35,6 @@ pub struct Learn {
     pub tactics: Option<TacticLearn>,
     /// The environment that those two are about.
     env: Option<Handle>,
-    /// The training runs in the tab's storage, by environment.
-    kept: HashMap<String, Stored>,
 }
 
 #[derive(Clone)]
@@ -65,39 +63,54 @@ impl Feature for Learn {
     type Message = LearnMessage;
 
     fn update(&mut self, message: LearnMessage, state: &State, out: &mut Outbox) {
-        if let Some((table, draft)) = self.table.as_mut().zip(state.features.world.as_ref()) {
+        if let Some((table, draft)) = self.table.as_mut().zip(state.features.world.draft.as_ref()) {
             table.update(message, draft, out);
         } else if let Some(tactics) = &mut self.tactics {
             tactics.update(message);
         }
     }
 
-    fn on_event(&mut self, event: &Event, _state: &State, out: &mut Outbox) {
+    fn on_event(&mut self, event: &Event, state: &State, out: &mut Outbox) {
         match event {
-            Event::Opened(link) if link.record.env.has_rules() => {
+            Event::Opened { link, .. } if link.record.env.has_rules() => {
+                self.save(out);
                 if self.env.as_ref() != Some(&link.record.env) {
-                    self.store(out);
                     self.clear(out);
                     self.env = Some(link.record.env.clone());
                 }
-                if link.view == View::Learn {
-                    out.report_left_out(self.follow(link));
+                if let Some(draft) = state.features.world.draft.as_ref().filter(|_| link.view == View::Learn) {
+                    out.report_left_out(self.follow(&Link { record: draft.record.clone(), ..Link::clone(link) }));
                 }
             }
-            Event::Stored(stored) if stored.kind == Stored::TRAINING => {
-                self.kept.insert(stored.name.clone(), stored.clone());
+            Event::Leaving => self.save(out),
+            Event::OpenWork(Whole { id, work, .. }) if work.kind == Kind::Agent => {
+                let kept = KeptTraining::read(&work.body);
+                let Some(((slot, _), link)) = kept.and_then(|kept| kept.to_work().zip(kept.link())) else {
+                    return report_damaged(work, out);
+                };
+                self.save(out);
+                self.clear(out);
+                out.send(SavedMessage::Point(slot, Some(id.clone())));
+                out.send(Message::Go(link.write()));
             }
-            Event::Leaving => self.store(out),
+            Event::DownloadWork(Whole { work, .. }) if work.kind == Kind::Agent => {
+                match KeptTraining::read(&work.body).and_then(|kept| kept.agent_file()) {
+                    Some(text) => out.download(work.file_name("agent.json"), text),
+                    None => report_damaged(work, out),
+                }
+            }
             Event::Beat => {
                 if let Some(table) = &mut self.table {
-                    table.beat();
+                    table.beat(out);
                 }
                 if let Some(tactics) = self.tactics.as_mut().filter(|tactics| tactics.is_running) {
                     tactics.advance();
                 }
             }
             Event::Afresh(env) => {
-                self.kept.remove(env.id());
+                for slot in state.features.saved.slots_from(&kept::slots_prefix(env)) {
+                    out.send(SavedMessage::Point(slot, None));
+                }
                 if self.env.as_ref() == Some(env) {
                     self.clear(out);
                 }
@@ -118,14 +131,17 @@ impl Feature for Learn {
     }
 
     fn settle(&mut self, state: &State, out: &mut Outbox) {
-        let draft = state.setup_of(View::Learn).and(state.features.world.as_ref());
+        let draft = state.setup_of(View::Learn).and(state.features.world.draft.as_ref());
         if draft.is_none() {
             self.pause();
         }
         if let Some(table) = &mut self.table {
             table.retrains = state.features.lessons.open_task().is_none();
             if let Some(draft) = draft {
-                out.keep_link(table.keep_in_step(draft), state);
+                let link = table.keep_in_step(draft, &state.features.saved, out);
+                out.keep_link(link, state);
+            } else if table.was_trained && table.trainer.is_idle() {
+                table.save(out);
             }
             table.trainer.send_next(out);
         } else if let Some((tactics, draft)) = self.tactics.as_mut().zip(draft) {
@@ -140,8 +156,10 @@ impl Feature for Learn {
 
 impl Learn {
     /// The seed of the board that this tab last trained on.
-    pub fn training_seed(&self, env: &Handle) -> Option<u64> {
-        Some(KeptTraining::read(self.kept.get(env.id())?)?.link()?.record.seed)
+    pub fn training_seed(env: &Handle, saved: &Saved) -> Option<u64> {
+        let slots = saved.slots_from(&kept::slots_prefix(env));
+        let (_, latest) = slots.iter().filter_map(|slot| saved.in_slot(slot)).max_by_key(|(_, work)| work.date)?;
+        Some(KeptTraining::read(&latest.body)?.link()?.record.seed)
     }
 
     /// Fails if the link has a parameter that Learn does not take.
@@ -150,21 +168,15 @@ impl Learn {
             self.tactics = self.tactics.take().or_else(|| TacticLearn::new(&link.record));
             return self.tactics.as_mut().map_or(Ok(()), |tactics| tactics.follow(link));
         }
-        self.table = self.table.take().or_else(|| {
-            let mut table = TableLearn::new(&link.record)?;
-            if let Some(kept) = self.kept.get(link.record.env.id()).and_then(KeptTraining::read) {
-                table.restore(kept, link);
-            }
-            Some(table)
-        });
-        self.table.as_mut().map_or(Ok(()), |table| table.follow(link))
+        self.table = self.table.take().or_else(|| TableLearn::new(&link.record));
+        let Some(table) = &mut self.table else { return Ok(()) };
+        table.linked = Some(link.extras.clone());
+        table.follow(link)
     }
 
-    fn store(&mut self, out: &mut Outbox) {
-        let Some(table) = &self.table else { return };
-        if let Some(stored) = table.to_stored(self.kept.get(table.trainer.record.env.id())) {
-            self.kept.insert(stored.name.clone(), stored.clone());
-            out.effect(FeatureEffect::Store(stored));
+    fn save(&mut self, out: &mut Outbox) {
+        if let Some(table) = &mut self.table {
+            table.save(out);
         }
     }
 

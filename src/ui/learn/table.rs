@@ -2,9 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::kept::Mark;
 use super::{LearnMessage, Trainer};
+use crate::engine::Agent;
 use crate::lab::learn::{AgentFile, Algorithm, CurvePoint, SETTINGS, Settings};
 use crate::record::{Link, Record, View};
+use crate::ui::saved::Saved;
 use crate::ui::shell::{Message, Outbox, Task};
 use crate::ui::world::Draft;
 
@@ -17,6 +20,7 @@ pub const LEARNING_SPEEDS: [(&str, u32, u64); 6] = [
     ("3,000/s", 50, 150),
     ("flat out", 50, u64::MAX),
 ];
+const BEATS_BETWEEN_SAVES: u32 = 50;
 const MOST_EARLIER_RUNS: usize = 5;
 /// After an edit a learner is trained again as far as it had come, but no further than is quick.
 const MOST_REDONE_EPISODES: u64 = 20_000;
@@ -26,6 +30,11 @@ pub struct TableLearn {
     /// The learner's seed. Each restart takes the next.
     pub run: u64,
     pub(super) has_begun: bool,
+    /// It is `None` until this run has been saved.
+    pub(super) saved_at: Option<Mark>,
+    /// The parameters of the link that has just been opened.
+    pub(super) linked: Option<Vec<(String, String)>>,
+    beats: u32,
     /// Until a speed is picked, each algorithm has its usual one.
     chosen_speed: Option<usize>,
     pub is_running: bool,
@@ -58,6 +67,9 @@ impl TableLearn {
             trainer,
             run: 0,
             has_begun: false,
+            saved_at: None,
+            linked: None,
+            beats: 0,
             chosen_speed: None,
             is_running: false,
             earlier_runs: Vec::new(),
@@ -70,7 +82,12 @@ impl TableLearn {
         })
     }
 
-    pub fn keep_in_step(&mut self, draft: &Draft) -> Link {
+    pub fn keep_in_step(&mut self, draft: &Draft, saved: &Saved, out: &mut Outbox) -> Link {
+        // What the visitor has trained is saved before an edit changes its world.
+        if self.was_trained && (draft.record != self.trainer.record || (!self.is_running && self.trainer.is_idle())) {
+            self.save(out);
+        }
+        let linked = self.linked.take();
         let reach = if self.has_begun && self.retrains { self.trainer.reach() } else { 0 };
         let has_moved = self.trainer.move_to(&draft.record);
         if self.trainer.refusal.is_some() {
@@ -82,12 +99,20 @@ impl TableLearn {
         if has_moved || !self.has_begun {
             let is_solving = self.trainer.algorithm == Algorithm::ValueIteration && reach > 0;
             self.trainer.begin(self.run, if is_solving { u64::MAX } else { reach.min(MOST_REDONE_EPISODES) });
-            (self.has_begun, self.was_trained) = (true, self.is_running);
+            (self.has_begun, self.was_trained, self.saved_at) = (true, self.is_running, None);
+            if let Some(extras) = linked.or_else(|| has_moved.then(|| self.extras())) {
+                self.restore(&extras, saved);
+            }
         }
         Link { extras: self.extras(), ..Link::to(View::Learn, draft.record.clone()) }
     }
 
     pub fn update(&mut self, message: LearnMessage, draft: &Draft, out: &mut Outbox) {
+        if matches!(message, LearnMessage::PickAlgorithm(_) | LearnMessage::Restart | LearnMessage::Resume(_))
+            && self.was_trained
+        {
+            self.save(out);
+        }
         match message {
             LearnMessage::PickAlgorithm(algorithm) => {
                 self.restart();
@@ -130,8 +155,7 @@ impl TableLearn {
             LearnMessage::ShowKey(has_key) => self.has_key = Some(has_key),
             LearnMessage::ShowGroup(shows) => self.shows_group = Some(shows),
             LearnMessage::Enter(view) => {
-                let agent = self.trainer.current().map(|snapshot| snapshot.memory.knowledge.policy.as_slice().into());
-                if let Some(Ok(link)) = agent.map(|agent| Link::with_agent(view, &draft.record, agent)) {
+                if let Some(Ok(link)) = self.agent().map(|agent| Link::with_agent(view, &draft.record, agent)) {
                     out.send(Message::Go(link.write()));
                 }
             }
@@ -144,6 +168,7 @@ impl TableLearn {
             LearnMessage::Resume(memory) => {
                 self.retire();
                 (self.run, self.is_running, self.was_trained) = (self.run.wrapping_add(1), false, false);
+                self.saved_at = None;
                 self.trainer.resume(*memory, self.run, 0);
             }
             LearnMessage::Replied(reply) => {
@@ -154,14 +179,22 @@ impl TableLearn {
         }
     }
 
-    pub fn beat(&mut self) {
+    pub fn beat(&mut self, out: &mut Outbox) {
         if self.is_running {
+            self.beats += 1;
+            if self.beats.is_multiple_of(BEATS_BETWEEN_SAVES) {
+                self.save(out);
+            }
             self.trainer.advance(LEARNING_SPEEDS[self.speed()].2, false);
         }
     }
 
     pub fn beat_ms(&self) -> Option<u32> {
         self.is_running.then(|| LEARNING_SPEEDS[self.speed()].1)
+    }
+
+    pub fn agent(&self) -> Option<Agent> {
+        self.trainer.current().map(|snapshot| snapshot.memory.knowledge.policy.as_slice().into())
     }
 
     pub fn speed(&self) -> usize {

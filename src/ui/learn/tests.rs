@@ -4,6 +4,7 @@ use crate::lab::learn::{Snapshot, Working};
 use crate::record::View;
 use crate::ui::compare::CompareMessage;
 use crate::ui::play::PlayMessage;
+use crate::ui::saved::{Kind, SavedMessage};
 use crate::ui::shell::Message;
 use crate::ui::tests::Page;
 use crate::ui::world::DraftMessage;
@@ -171,4 +172,44 @@ fn the_usual_reward_teaches_the_best_tactic_and_yellows_alone_a_losing_one() {
         };
         assert_eq!((0..5).filter(has_learned).count(), 5, "{weights}");
     }
+}
+
+#[test]
+fn each_world_keeps_its_run_whichever_way_it_is_left() {
+    let mut page = Page::open("#/grid_world/learn?algorithm=sarsa&size=4");
+    let memory = learned(page.send(LearnMessage::ToggleRunning).wait(20)).memory.clone();
+    assert_eq!(learned(page.visit("#/catch/learn").visit("#/grid_world/learn")).memory, memory, "by the menu");
+
+    let mut page = Page::open("#/gpt_world/learn?seed=8");
+    let memory = learned(page.send(LearnMessage::ToggleRunning).wait(20)).memory.clone();
+    page.send(Message::Switch(View::Play)).send(PlayMessage::NewEpisode).send(Message::Switch(View::Learn));
+    page.send(LearnMessage::Restart).send(LearnMessage::Step);
+    assert_eq!(learned(page.visit("#/gpt_world/learn?seed=8")).memory, memory, "after another board was trained on");
+}
+
+#[test]
+fn a_run_that_is_restarted_stays_among_the_saved_work() {
+    let mut page = Page::open("#/grid_world/learn");
+    let first = learned(page.send(LearnMessage::ToggleRunning).wait(40)).memory.clone();
+    page.send(LearnMessage::Restart).wait(3).visit("#/saved");
+    let [(id, _), _] = page.works(Kind::Agent).try_into().unwrap();
+    assert_eq!(learned(page.send(SavedMessage::Open(id))).memory, first);
+}
+
+#[test]
+fn a_reload_leaves_the_return_while_exploring_as_it_was() {
+    let mut page = Page::open("#/grid_world/learn");
+    let before = *learned(page.send(LearnMessage::ToggleRunning).wait(40)).curve.last().unwrap();
+    assert!(before.recent_return.is_some_and(|recent| recent != before.greedy_return));
+    assert_eq!(learned(&page.reloaded()).curve.last().unwrap().recent_return, before.recent_return);
+}
+
+#[test]
+fn compare_scores_the_agent_as_it_now_is() {
+    let mut page = Page::open("#/grid_world/learn?algorithm=value_iteration&max_steps=10");
+    let mean = |page: &Page| page.run().report.figures_of("learned").unwrap().mean_return;
+    assert!(mean(page.send(LearnMessage::Step).send(LearnMessage::Enter(View::Compare))) < 0.0);
+    page.send(Message::Switch(View::Learn)).send(LearnMessage::ToggleRunning).wait(100);
+    assert_eq!(mean(page.send(Message::Switch(View::Compare))), 0.3);
+    assert!(page.notice().contains("trained further"));
 }

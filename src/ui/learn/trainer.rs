@@ -135,6 +135,10 @@ impl Trainer {
         self.updates_wanted = if is_click { self.updates_wanted.saturating_add(updates) } else { updates };
     }
 
+    pub fn is_idle(&self) -> bool {
+        !self.is_busy && self.updates_wanted == 0
+    }
+
     pub fn pause(&mut self) {
         self.updates_wanted = 0;
     }
@@ -153,6 +157,10 @@ impl Trainer {
         self.is_busy = false;
         match reply {
             Reply::Learned { mut snapshot, state_names } => {
+                // A run that has just been resumed has not explored yet, so what it earned before still stands.
+                if let Some((now, before)) = snapshot.curve.last_mut().zip(self.earlier_curve.last()) {
+                    now.recent_return = now.recent_return.or(before.recent_return);
+                }
                 let first = snapshot.curve.first().map_or(0, |point| point.episodes);
                 snapshot.curve.splice(..0, self.earlier_curve.iter().copied().filter(|point| point.episodes < first));
                 self.is_current |= state_names.is_some() && self.beginning.is_none();

@@ -1,11 +1,23 @@
 //! Moves between a lesson's steps, sets the scene for each, and ticks a task once the student has done it.
 
-use super::{BODY_ID, CardHeight, HEADING_ID, LessonMessage, Lessons, OUTCOME_ID, Offline, facts};
+use super::{BODY_ID, CardHeight, HEADING_ID, ID_PREFIX, LessonMessage, Lessons, OUTCOME_ID, Offline, facts};
 use crate::envs::registry::Handle;
 use crate::files::python::Project;
+use crate::lab::lesson::Step;
 use crate::record::View;
 use crate::ui::code::{CodeMessage, Subject};
-use crate::ui::shell::{Command, Effect, Event, Feature, FeatureEffect, Modes, Outbox, State, Task};
+use crate::ui::saved::{Kind, Whole};
+use crate::ui::shell::{Command, Effect, Event, Feature, FeatureEffect, Message, Modes, Outbox, State, Task};
+
+/// How a step's scene is come to.
+#[derive(Clone, Copy, PartialEq)]
+enum Entering {
+    /// By the lesson's link.
+    AtStart,
+    Onward,
+    /// The student has asked for the scene as it was at first, its code included.
+    Afresh,
+}
 
 impl Feature for Lessons {
     type Message = LessonMessage;
@@ -16,17 +28,17 @@ impl Feature for Lessons {
         match message {
             LessonMessage::FetchAgain => self.list = None,
             LessonMessage::Fetched(texts, index_fault) => {
-                self.receive(texts, index_fault);
+                self.receive(texts, index_fault, &state.features.saved);
                 self.move_to(modes, state, out);
                 // After a reload, the address still has the student's work.
                 if state.is_address_empty() {
-                    self.set_scene(false, out);
+                    self.set_scene(Entering::AtStart, out);
                 }
             }
             LessonMessage::Pick(lesson) => {
                 self.move_to(Modes { lesson, step: None, ..modes }, state, out);
                 out.effect(FeatureEffect::Focus(HEADING_ID));
-                self.set_scene(true, out);
+                self.set_scene(Entering::Onward, out);
             }
             LessonMessage::GoTo(step) => {
                 let Some((lesson, at)) = self.place().filter(|(_, at)| *at != step) else { return };
@@ -39,11 +51,11 @@ impl Feature for Lessons {
                 // What the step before has left may meet this task already, and would leave the student nothing to do.
                 let is_met = self.open_task().is_some_and(|step| step.is_met(&facts(state)));
                 // Each step is an entry of the history, so Back and Forward move between them.
-                if !((is_another_scene || is_met) && self.set_scene(true, out)) {
+                if !((is_another_scene || is_met) && self.set_scene(Entering::Onward, out)) {
                     out.effect(Effect::PushAddress(state.hash.clone()));
                 }
             }
-            LessonMessage::SetUpAgain => _ = self.set_scene(true, out),
+            LessonMessage::SetUpAgain => _ = self.set_scene(Entering::Afresh, out),
             LessonMessage::Choose(choice) if self.place().is_some_and(|(own, at)| own.steps[at].is_answer(choice)) => {
                 self.mark_done(out);
                 out.effect(FeatureEffect::ScrollWithin([BODY_ID, OUTCOME_ID]));
@@ -52,7 +64,7 @@ impl Feature for Lessons {
             LessonMessage::StartOver => {
                 self.forget_progress(out);
                 self.move_to(Modes { step: None, ..modes }, state, out);
-                self.set_scene(true, out);
+                self.set_scene(Entering::Afresh, out);
             }
             LessonMessage::Resize(height) => self.height = height,
             LessonMessage::KeepOffline => {
@@ -69,7 +81,18 @@ impl Feature for Lessons {
 
     fn on_event(&mut self, event: &Event, state: &State, out: &mut Outbox) {
         match event {
-            Event::Stored(stored) => self.load(stored),
+            Event::WorkChanged(id) => {
+                if let Some(name) = id.strip_prefix(ID_PREFIX) {
+                    self.load(name, &state.features.saved);
+                }
+            }
+            Event::OpenWork(Whole { id, work, .. }) if work.kind == Kind::Lesson => {
+                out.send(Message::Go("#/".into()));
+                out.send(LessonMessage::Pick(id.strip_prefix(ID_PREFIX).map(String::from)));
+            }
+            Event::DownloadWork(Whole { work, .. }) if work.kind == Kind::Lesson => {
+                out.download(work.file_name("json"), work.body.clone())
+            }
             Event::Settled => self.check_task(state, out),
             _ => {}
         }
@@ -95,7 +118,7 @@ impl Lessons {
     }
 
     /// Opens the step's link as a new visitor would find it. Returns whether the step has one.
-    fn set_scene(&mut self, is_new_entry: bool, out: &mut Outbox) -> bool {
+    fn set_scene(&mut self, entering: Entering, out: &mut Outbox) -> bool {
         let Some(step) = self.place().and_then(|(own, at)| Some(own.steps[own.scene(at)?].clone())) else {
             return false;
         };
@@ -103,23 +126,24 @@ impl Lessons {
         if let Ok(Some(env)) = step.env() {
             out.announce(Event::Afresh(env.clone()));
             if !step.code.is_empty() {
-                out.send(self.opening_of(env, step.code.join("\n") + "\n"));
+                out.send(self.opening_of(env, &step, entering == Entering::Afresh));
             }
         }
-        out.send(Command::SetScene { hash: step.open.unwrap_or_default(), is_new_entry });
+        out.send(Command::SetScene {
+            hash: step.open.unwrap_or_default(),
+            is_new_entry: entering != Entering::AtStart,
+        });
         true
     }
 
-    /// The code becomes a new draft, so the one that was open stays in the menu.
-    fn opening_of(&self, env: Handle, code: String) -> CodeMessage {
-        if env.has_code() {
-            CodeMessage::OpenFile(
-                Subject::Project,
-                Project::of_lesson(self.wanted.as_deref().unwrap_or_default(), &code).to_draft(),
-            )
+    fn opening_of(&self, env: Handle, step: &Step, is_afresh: bool) -> CodeMessage {
+        let (name, code) = (self.wanted.as_deref().unwrap_or_default(), step.code.join("\n") + "\n");
+        let (subject, code) = if env.has_code() {
+            (Subject::Project, Project::of_lesson(name, &code).to_draft())
         } else {
-            CodeMessage::OpenFile(Subject::Policy(env), code)
-        }
+            (Subject::Policy(env), code)
+        };
+        CodeMessage::OpenForLesson { subject, origin: format!("{name}: {}", step.title), code, is_afresh }
     }
 
     fn check_task(&mut self, state: &State, out: &mut Outbox) {

@@ -10,15 +10,15 @@ mod view;
 
 pub use facts::facts;
 
-use std::collections::HashMap;
-
 use serde::{Deserialize, Serialize};
 
-use crate::engine::Error;
+use crate::engine::{Error, counted};
 use crate::lab::lesson::{Lesson, Step};
-use crate::ui::shell::{FeatureEffect, Modes, Outbox, Stored, Task};
+use crate::ui::saved::{Kind, Saved, SavedMessage, Work};
+use crate::ui::shell::{Modes, Outbox, Task};
 
-const STORED_KIND: &str = "lesson";
+/// The id of a lesson's progress is this, and then the lesson's name.
+const ID_PREFIX: &str = "lesson:";
 pub const FETCHING: Task = Task("fetching lessons");
 const HEADING_ID: &str = "lesson-heading";
 const OUTCOME_ID: &str = "task-outcome";
@@ -38,8 +38,7 @@ pub struct Lessons {
     is_armed: bool,
     pub height: CardHeight,
     pub offline: Offline,
-    /// The progress in the browser's storage, by lesson.
-    stored: HashMap<String, Progress>,
+
     is_fetching: bool,
 }
 
@@ -104,18 +103,14 @@ impl Lessons {
     }
 
     /// Tasks that another tab has done count here too, but the open lesson stays on its step.
-    fn load(&mut self, stored: &Stored) {
-        let Some(Ok(progress)) = (stored.kind == STORED_KIND).then(|| serde_json::from_str::<Progress>(&stored.text))
-        else {
-            return;
-        };
-        for listed in self.list.iter_mut().flatten().filter(|listed| listed.id == stored.name) {
-            listed.progress.done = progress.done.clone();
-            if self.wanted.as_ref() != Some(&listed.id) {
-                listed.progress.at = progress.at.clone();
+    fn load(&mut self, name: &str, saved: &Saved) {
+        let progress = Progress::of(name, saved);
+        if let Some(listed) = self.list.iter_mut().flatten().find(|listed| listed.id == name) {
+            listed.progress.done = progress.done;
+            if self.wanted.as_deref() != Some(name) {
+                listed.progress.at = progress.at;
             }
         }
-        self.stored.insert(stored.name.clone(), progress);
     }
 
     /// Opens the lesson and the step that `modes` names, and writes the step there if it names none. Returns whether
@@ -140,10 +135,10 @@ impl Lessons {
         before != (self.wanted.clone(), at)
     }
 
-    fn receive(&mut self, texts: Vec<LessonText>, index_fault: Option<Error>) {
+    fn receive(&mut self, texts: Vec<LessonText>, index_fault: Option<Error>, saved: &Saved) {
         let listed = |(id, text): LessonText| ListedLesson {
             lesson: text.and_then(|text| Lesson::read(&text)),
-            progress: self.stored.get(&id).cloned().unwrap_or_default(),
+            progress: Progress::of(&id, saved),
             id,
         };
         self.list = Some(texts.into_iter().map(listed).collect());
@@ -180,10 +175,27 @@ impl Lessons {
         let open = self.list.iter_mut().flatten().find(|listed| Some(&listed.id) == self.wanted.as_ref());
         if let Some(ListedLesson { id, lesson: Ok(lesson), progress }) = open {
             change(lesson, progress);
-            let text = serde_json::to_string(progress).unwrap_or_default();
-            self.stored.insert(id.clone(), progress.clone());
-            out.effect(FeatureEffect::Store(Stored { kind: STORED_KIND.into(), name: id.clone(), text }));
+            let (id, work) = work_of(id, &lesson.title, serde_json::to_string(progress).unwrap_or_default());
+            out.send(SavedMessage::Put(id, work));
         }
+    }
+}
+
+/// The id and the work for the progress in the lesson with this name. `body` is that progress, as JSON.
+pub fn work_of(name: &str, title: &str, body: String) -> (String, Work) {
+    let done = serde_json::from_str::<Progress>(&body).map_or(0, |progress| progress.done.len());
+    (
+        format!("{ID_PREFIX}{name}"),
+        Work::new(Kind::Lesson, "", title.into(), format!("{} done", counted(done, "task")), body),
+    )
+}
+
+impl Progress {
+    fn of(name: &str, saved: &Saved) -> Self {
+        saved
+            .get(&format!("{ID_PREFIX}{name}"))
+            .and_then(|work| serde_json::from_str(&work.body).ok())
+            .unwrap_or_default()
     }
 }
 

@@ -9,6 +9,7 @@ use crate::ui::code::Subject;
 use crate::ui::compare::CompareMessage;
 use crate::ui::learn::{LEARNING_SPEEDS, LearnMessage};
 use crate::ui::play::{Form, PlayMessage, PlayerChoice, Tab};
+use crate::ui::saved::Kind;
 use crate::ui::shell::{Message, Modes};
 use crate::ui::tests::{Page, host};
 use crate::ui::world::DraftMessage;
@@ -317,8 +318,8 @@ fn a_lesson_s_code_becomes_a_new_draft_beside_the_student_s_own() {
     let policy = Subject::Policy(page.play().timeline.env().clone());
     page.write_code("mine").send(Message::ToggleLessons);
     page.send(LessonMessage::Pick(Some("policies".into())));
-    let editor = &page.state.features.editor;
-    assert!(editor.code(&policy).starts_with("COLUMNS = 5") && editor.drafts(&policy)[0].1 == "mine");
+    let drafts = page.state.features.drafts();
+    assert!(drafts.code(&policy).starts_with("COLUMNS = 5") && drafts.all(&policy)[0].1.body == "mine");
 }
 
 #[test]
@@ -334,4 +335,16 @@ fn the_page_shows_the_facts_that_a_check_may_name() {
     assert_eq!(missing, ["findings", "found"]);
     assert!(shown.iter().all(|name| FACTS.iter().any(|fact| fact.name == name)));
     assert!(TABS.into_iter().all(|name| Tab::named(name).is_some()));
+}
+
+#[test]
+fn what_a_student_has_made_of_a_lesson_s_code_stays_until_it_is_set_up_again() {
+    let policy = Subject::Policy(crate::testing::find("catch").clone());
+    let code = |page: &Page| page.state.features.drafts().code(&policy).to_owned();
+    let mut page = lesson("policies", "");
+    let original = code(&page);
+    page.write_code("mended").send(LessonMessage::GoTo(3)).send(LessonMessage::GoTo(0));
+    assert_eq!([code(&page), code(&page.visit("#/").reloaded()), code(&page.second_tab())], ["mended"; 3]);
+    assert_eq!(code(page.send(LessonMessage::SetUpAgain)), original);
+    assert!(page.works(Kind::Policy).iter().any(|(_, work)| work.body == "mended"));
 }

@@ -1,8 +1,8 @@
-//! The model's settings, which Play and Compare share. They are never stored, and no link sets them.
+//! The model's settings, which Play and Compare share. The key is never stored, and no link sets any of them.
 
 use std::rc::Rc;
 
-use serde_json::Number;
+use serde_json::{Number, Value};
 
 use super::Trouble;
 use super::trouble::refuse_mixed_content;
@@ -17,6 +17,8 @@ use crate::lab::player::{Failure, Scoring, take_turn};
 use crate::record::Record;
 use crate::ui::shell::{Event, Feature, Outbox, State, Task};
 
+/// The sampling arguments that have fields of their own.
+const NUMBERS: [(Entered, &str); 2] = [(Entered::Temperature, "temperature"), (Entered::MaxTokens, "max_tokens")];
 const TEST: Task = Task("a model's test");
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,6 +58,8 @@ pub enum FormMessage {
     /// `None` restores the environment's own prompt.
     SetSystemPrompt(Handle, Option<String>),
     ToggleTextMoves,
+    /// Take the settings of saved work on this environment, with its endpoint's address if that is known.
+    Fill(Handle, Option<String>, Settings),
     /// Test the endpoint with a turn of this episode.
     Test(Record),
     Listed(Vec<String>),
@@ -86,6 +90,7 @@ impl Feature for ModelForm {
                 self.system_prompts.retain(|(own, _)| *own != env);
                 self.system_prompts.extend(text.map(|text| (env, text)));
             }
+            FormMessage::Fill(env, address, settings) => self.fill(env, address, settings, out),
             FormMessage::ToggleTextMoves => self.accept_text_moves = !self.accept_text_moves,
             FormMessage::Test(record) => {
                 self.test = self.start_test(&record, out).unwrap_or_else(|trouble| Test::Done(Err(trouble)));
@@ -120,6 +125,31 @@ impl Feature for ModelForm {
 }
 
 impl ModelForm {
+    fn fill(&mut self, env: Handle, address: Option<String>, mut settings: Settings, out: &mut Outbox) {
+        let entered = Endpoint::new(self.text(Entered::Url)).ok().map(|endpoint| endpoint.address());
+        if let Some(address) = address.filter(|address| Some(address) != entered.as_ref()) {
+            out.send(FormMessage::Enter(Entered::Url, address));
+        }
+        if self.settings(&env).is_ok_and(|own| own == settings) {
+            return;
+        }
+        for (field, name) in NUMBERS {
+            let is_number = settings.sampling_args.get(name).is_some_and(Value::is_number);
+            self.texts[field as usize] = is_number
+                .then(|| settings.sampling_args.shift_remove(name))
+                .flatten()
+                .map(|number| number.to_string())
+                .unwrap_or_default();
+        }
+        self.texts[Entered::Sampling as usize] = if settings.sampling_args.is_empty() {
+            String::new()
+        } else {
+            Value::from(settings.sampling_args).to_string()
+        };
+        (self.texts[Entered::Model as usize], self.accept_text_moves) = (settings.model, settings.accept_text_moves);
+        out.send(FormMessage::SetSystemPrompt(env, settings.system_prompt));
+    }
+
     pub fn text(&self, field: Entered) -> &str {
         &self.texts[field as usize]
     }
@@ -151,7 +181,7 @@ impl ModelForm {
             "" => Object::new(),
             text => read_sampling(text).map_err(|error| error.at("sampling"))?,
         };
-        for (field, name) in [(Entered::Temperature, "temperature"), (Entered::MaxTokens, "max_tokens")] {
+        for (field, name) in NUMBERS {
             let text = self.text(field).trim();
             let fraction = || {
                 text.replace(',', ".").parse().ok().and_then(Number::from_f64).filter(|_| field == Entered::Temperature)

@@ -1,6 +1,7 @@
 //! A model as the player in Play. Play owns the episode and asks for each move; this keeps the conversation.
 
 mod form;
+mod kept;
 #[cfg(test)]
 mod tests;
 mod trouble;
@@ -12,10 +13,13 @@ pub use trouble::Trouble;
 
 use std::rc::Rc;
 
+use kept::KeptConversation;
+
 use crate::lab::llm::{Client, Dialogue, ModelPlayer, Patience, Settings};
 use crate::lab::player::{Failure, Scoring, take_turn};
 use crate::ui::play::{Play, PlayMessage, PlayerChoice, Position};
-use crate::ui::shell::{Feature, Outbox, State, Task};
+use crate::ui::saved::{Kind, Saved, SavedMessage, Whole, report_damaged};
+use crate::ui::shell::{Event, Feature, Message, Outbox, State, Task};
 use crate::ui::work::Telling;
 
 const MOVE: Task = Task("a model's move");
@@ -65,13 +69,43 @@ impl Feature for ModelPlay {
                 out.send(PlayMessage::Halt);
             }
             ModelPlayMessage::Replied(_, Ok(dialogue)) => {
+                if let Some((client, play)) = self.client.as_ref().zip(state.play.as_ref()) {
+                    // The turns that a branch leaves behind stay with the work that had them.
+                    let earlier = self.played.as_ref().map(|played| &played.conversation.turns);
+                    if earlier.is_none_or(|turns| !dialogue.conversation.turns.starts_with(turns)) {
+                        out.send(SavedMessage::Point(kept::SLOT.into(), None));
+                    }
+                    kept::keep(&dialogue, client, play, out);
+                }
                 out.send(PlayMessage::Answer(dialogue.conversation.turns.last().and_then(|turn| turn.action.clone())));
                 (self.played, self.shown, self.trouble, self.is_waiting) = (Some(*dialogue), None, None, false);
             }
         }
     }
 
+    fn on_event(&mut self, event: &Event, _state: &State, out: &mut Outbox) {
+        match event {
+            Event::OpenWork(Whole { id, work, .. }) if work.kind == Kind::Conversation => {
+                let Ok(KeptConversation { link, .. }) = serde_json::from_str(&work.body) else {
+                    return report_damaged(work, out);
+                };
+                self.episode = None;
+                out.send(SavedMessage::Point(kept::SLOT.into(), Some(id.clone())));
+                out.send(Message::Go(link));
+            }
+            Event::DownloadWork(Whole { work, .. }) if work.kind == Kind::Conversation => {
+                out.download(work.file_name("json"), work.body.clone())
+            }
+            _ => {}
+        }
+    }
+
     fn settle(&mut self, state: &State, out: &mut Outbox) {
+        if let Some(play) =
+            state.play_in_view().filter(|play| self.episode != Some(play.position().episode) && !state.is_fetching_data)
+        {
+            self.begin(play, &state.features.saved, out);
+        }
         let play = state.play_in_view().filter(|play| play.player == PlayerChoice::Model);
         let question = play.and_then(|play| play.question);
         let is_new = std::mem::replace(&mut self.asked, question) != question;
@@ -93,11 +127,24 @@ impl Feature for ModelPlay {
 }
 
 impl ModelPlay {
+    /// The first episode in view may be the one that the tab was watching before a reload.
+    fn begin(&mut self, play: &Play, saved: &Saved, out: &mut Outbox) {
+        let is_first = self.episode.replace(play.position().episode).is_none();
+        (self.played, self.shown, self.trouble) = (None, None, None);
+        let Some(kept) = is_first.then(|| KeptConversation::of(play, saved)).flatten() else {
+            return out.send(SavedMessage::Point(kept::SLOT.into(), None));
+        };
+        out.send(FormMessage::Fill(play.timeline.env().clone(), Some(kept.address), kept.settings));
+        if play.player == PlayerChoice::Person {
+            out.send(PlayMessage::SetPlayer(PlayerChoice::Model));
+        }
+        (self.played, self.shows_conversation) =
+            (Some(Dialogue::new(&play.timeline.session(), kept.actions, kept.conversation)), true);
+    }
+
     fn follow(&mut self, play: &Play, form: &ModelForm) {
         let (timeline, position) = (&play.timeline, play.position());
-        if self.episode.replace(position.episode) != Some(position.episode) {
-            (self.played, self.trouble) = (None, None);
-        }
+
         self.shown.take_if(|(_, shown_at)| *shown_at != position);
         let settings = form.prompt_settings(timeline.env());
         if self.shown.is_none() || self.briefed.as_ref() != Some(&settings) {
@@ -122,8 +169,8 @@ impl ModelPlay {
         let mut session = state.features.server.session_of(play);
         out.spawn(MOVE, async move |outside| {
             let on_retry = &|failure| outside.send(ModelPlayMessage::Retrying(failure));
-            let transport = Telling { transport: &*outside.transport(), on_retry, on_reply: &drop };
-            let mut player = ModelPlayer { dialogue, client: &client, transport: &transport };
+            let transport = Telling { transport: &*outside.transport(), on_retry };
+            let mut player = ModelPlayer { dialogue, client: &client, transport: &transport, journal: None };
             let outcome = take_turn(&mut *session, &mut player, 0, &Scoring::default()).await;
             ModelPlayMessage::Replied(question, outcome.map(|_| Box::new(player.dialogue)))
         });

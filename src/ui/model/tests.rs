@@ -1,7 +1,9 @@
-use crate::lab::llm::Tokens;
+use super::{Entered, FormMessage};
+use crate::lab::llm::{Reply, Tokens};
 use crate::record::View;
 use crate::ui::compare::{CompareMessage, News, Run};
 use crate::ui::play::{PlayMessage, PlayerChoice};
+use crate::ui::saved::{Kind, SavedMessage};
 use crate::ui::shell::Message;
 use crate::ui::tests::Page;
 
@@ -23,7 +25,7 @@ fn runs(page: &Page) -> &[Run] {
 }
 
 fn discard_first(page: &mut Page) -> &mut Page {
-    page.send(CompareMessage::Discard(runs(page)[0].id().into()))
+    page.send(SavedMessage::Delete(runs(page)[0].id().into()))
 }
 
 #[test]
@@ -108,7 +110,9 @@ fn a_paid_run_outlasts_start_and_a_reload_until_it_is_discarded() {
         reports
     );
     assert_eq!((runs(&page)[0].paid.as_ref().unwrap().usage.prompt_tokens, page.model_requests), (450, 0));
-    assert_eq!(runs(discard_first(&mut page)).len(), 2, "the first press only asks");
+    let first = runs(&page)[0].id().to_owned();
+    assert_eq!(runs(discard_first(&mut page)).len(), 1);
+    assert_eq!(runs(&page.send(SavedMessage::Undo(first)).reloaded())[0].report, reports[0].0);
     assert_eq!(
         runs(&discard_first(&mut page).reloaded()).iter().map(|run| &run.report).collect::<Vec<_>>(),
         [&reports[1].0]
@@ -129,8 +133,66 @@ fn the_tokens_of_a_rollout_that_was_stopped_are_counted() {
     let mut page = Page::open("#/catch/compare?episodes=100");
     page.is_holding = true;
     start_run(page.name_model("1"));
-    let turn = News::Turn(Tokens { prompt_tokens: 7, completion_tokens: 3 });
+    let turn = News::Turn(
+        "0000:0".into(),
+        Reply { tokens: Tokens { prompt_tokens: 7, completion_tokens: 3 }, ..Reply::default() }.into(),
+    );
     page.send(CompareMessage::News(page.run().job.unwrap(), turn)).send(CompareMessage::Cancel);
     let usage = &page.release().send(CompareMessage::GoOn).run().paid.as_ref().unwrap().usage;
     assert_eq!((usage.turns, usage.prompt_tokens, usage.completion_tokens), (46, 457, 93));
+}
+
+/// Starts a run with a key, lets only its first 12 turns reach the page, and reloads.
+fn cut_short() -> Page {
+    let mut page = Page::open("#/catch/compare?episodes=100");
+    page.name_model("1").send(FormMessage::Enter(Entered::Url, "https://models.example/v1".into()));
+    page.send(FormMessage::Enter(Entered::Key, "a-secret-key".into()))
+        .send(FormMessage::Enter(Entered::Temperature, "0.5".into()));
+    page.most_news = 14;
+    start_run(&mut page);
+    assert!(!page.database.values().any(|text| text.contains("a-secret-key")));
+    page.reloaded()
+}
+
+#[test]
+fn a_run_goes_on_from_its_last_turn_with_its_own_settings_and_asks_only_for_the_key() {
+    let mut page = cut_short();
+    let paid = page.run().paid.as_ref().unwrap();
+    assert_eq!((paid.usage.turns, paid.results.len(), paid.replies.len()), (12, 1, 3));
+    page.model_says = "1";
+    page.send(CompareMessage::GoOn);
+    assert!(page.state.features.compare.trouble.as_ref().unwrap().cause.contains("key for https://models.example/v1"));
+    page.send(FormMessage::Enter(Entered::Key, "a-secret-key".into()))
+        .send(FormMessage::Enter(Entered::Model, "another".into()));
+    let paid = page.send(CompareMessage::GoOn).run().paid.as_ref().unwrap();
+    assert_eq!((paid.usage.turns, paid.results.len(), paid.replies.len()), (45, 5, 0));
+    assert!(
+        paid.results
+            .iter()
+            .all(|result| result.settings.model == "stand-in" && result.settings.sampling_args["temperature"] == 0.5)
+    );
+    assert_eq!(page.model_requests, 45 - 12);
+}
+
+#[test]
+fn a_key_for_another_endpoint_is_not_sent_to_the_run_s_own() {
+    let mut page = cut_short();
+    page.send(FormMessage::Enter(Entered::Url, "https://other.example/v1".into()))
+        .send(FormMessage::Enter(Entered::Key, "other-key".into()));
+    page.send(CompareMessage::GoOn).send(CompareMessage::GoOn);
+    assert_eq!((page.model_requests, page.state.features.model_form.text(Entered::Key)), (0, ""));
+}
+
+#[test]
+fn a_conversation_outlasts_a_reload_and_a_reset() {
+    let turns = |page: &Page| page.state.features.model.shown.as_ref().unwrap().0.conversation.turns.len();
+    let mut page = with_model("#/grid_world?seed=1", "DOWN");
+    let mut page = page.send(PlayMessage::StepForward).send(PlayMessage::StepForward).reloaded();
+    assert_eq!((page.play().player.id(), turns(&page), page.model_requests), ("model", 2, 0));
+    page.model_says = "RIGHT";
+    assert_eq!(turns(page.send(PlayMessage::StepForward)), 3);
+    assert_eq!(page.send(PlayMessage::Reset).reloaded().play().player.id(), "you");
+    let [(id, _)] = page.works(Kind::Conversation).try_into().unwrap();
+    page.visit("#/saved").send(SavedMessage::Open(id));
+    assert_eq!((page.actions().as_str(), turns(&page)), ("DOWN DOWN RIGHT", 3));
 }

@@ -10,7 +10,7 @@ use crate::ui::class::ClassMessage;
 use crate::ui::code::{CodeMessage, Subject};
 use crate::ui::compare::CompareMessage;
 use crate::ui::play::{PlayMessage, PlayerChoice};
-use crate::ui::results::SavedMessage;
+use crate::ui::results::ResultsMessage;
 use crate::ui::shell::{Message, Outbox, State};
 use crate::ui::work::ReadFile;
 
@@ -41,7 +41,7 @@ pub fn open(files: &[ReadFile], is_environment: bool, state: &State, out: &mut O
                 .into_iter()
                 .filter_map(|(file, read)| Some(HandIn { name: file.name.clone(), work: Err(read.err()?) })),
         );
-        out.send(SavedMessage::Close);
+        out.send(ResultsMessage::Close);
         out.send(ClassMessage::Open(link.into(), hand_ins));
         return Ok(());
     }

@@ -20,7 +20,7 @@ use crate::lab::llm::MAX_RESULTS_BYTES;
 use crate::record::{FileKind, Link, MAX_RECORDS_IN_PAGE, Record, Timeline, View, read_records};
 use crate::ui::edit::EditMessage;
 use crate::ui::learn::LearnMessage;
-use crate::ui::results::{Rollouts, RolloutsMessage, SavedMessage};
+use crate::ui::results::{ResultsMessage, Rollouts, RolloutsMessage};
 use crate::ui::shell::{Command, Event, Feature, Message, Outbox, Problem, State, Task};
 use crate::ui::work::ReadFile;
 
@@ -143,7 +143,7 @@ impl Opener {
             _ if is_environment || files.iter().any(code::is_code) => code::open(files, is_environment, state, out),
             [file] if !(is_comparing && file.holds_results()) => self.open_file(file, state, out),
             _ if files.iter().any(ReadFile::holds_results) => {
-                out.send(SavedMessage::Add(files.into()));
+                out.send(ResultsMessage::Add(files.into()));
                 Ok(())
             }
             _ => Err(Error::new("open them one at a time")),

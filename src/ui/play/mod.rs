@@ -387,7 +387,12 @@ impl Play {
         Ok(())
     }
 
-    /// With no recorded move left and nobody to make one, the best policy steps in.
+    /// Whether someone else's list is in play, and has not been asked for.
+    pub fn hides_list(&self) -> bool {
+        !self.own_list.is_shown && self.timeline.env().own_list(self.options()).is_some()
+    }
+
+    /// With no recorded move left and nobody to make one, the best policy steps in, unless it would give a list away.
     fn toggle_playback(&mut self, fresh: &mut Fresh) -> Result<(), Error> {
         self.is_playing = !self.is_playing;
         if self.is_playing && self.timeline.now().is_done() {
@@ -395,7 +400,7 @@ impl Play {
         } else if self.is_playing {
             if self.player == PlayerChoice::Person
                 && !self.can_advance()
-                && let Some(best) = self.timeline.env().best_policy()
+                && let Some(best) = self.timeline.env().best_policy().filter(|_| !self.hides_list())
             {
                 self.set_player(PlayerChoice::Policy(best.clone()));
             }

@@ -35,7 +35,7 @@ pub struct SavedFile {
 }
 
 #[derive(Clone)]
-pub enum SavedMessage {
+pub enum ResultsMessage {
     /// Start a comparison for the environment in view, with no file yet.
     Begin,
     /// The files join the comparison in view, or else start one. After an error, the comparison is as it was.
@@ -66,34 +66,34 @@ impl SavedFile {
 }
 
 impl Feature for Option<SavedResults> {
-    type Message = SavedMessage;
+    type Message = ResultsMessage;
 
-    fn update(&mut self, message: SavedMessage, state: &State, out: &mut Outbox) {
+    fn update(&mut self, message: ResultsMessage, state: &State, out: &mut Outbox) {
         let mut files = self.as_ref().map(|saved| saved.files.clone()).unwrap_or_default();
         let outcome = match message {
-            SavedMessage::Begin => {
+            ResultsMessage::Begin => {
                 *self = state.place().map(|(env, _)| SavedResults { env, files: Vec::new(), comparison: None });
                 Ok(())
             }
-            SavedMessage::Add(added) => {
+            ResultsMessage::Add(added) => {
                 files.retain(|_| self.as_ref().is_some_and(|saved| saved.is_in_view(state)));
                 let outcome = read_all(&added).and_then(|added| show(self, joined(files, added), state, out));
                 return outcome.unwrap_or_else(|error| out.send(Message::Report(unopened(&added, error))));
             }
-            SavedMessage::AddOpen => with_open_rollouts(files, state).and_then(|files| show(self, files, state, out)),
-            SavedMessage::PutFirst(position) if position < files.len() => {
+            ResultsMessage::AddOpen => with_open_rollouts(files, state).and_then(|files| show(self, files, state, out)),
+            ResultsMessage::PutFirst(position) if position < files.len() => {
                 files[..=position].rotate_right(1);
                 show(self, files, state, out)
             }
-            SavedMessage::Remove(position) if position < files.len() => {
+            ResultsMessage::Remove(position) if position < files.len() => {
                 files.remove(position);
                 show(self, files, state, out)
             }
-            SavedMessage::Watch(position, example) if position < files.len() => {
+            ResultsMessage::Watch(position, example) if position < files.len() => {
                 return out.send(RolloutsMessage::Show(files.swap_remove(position).rollouts.into(), example));
             }
-            SavedMessage::PutFirst(_) | SavedMessage::Remove(_) | SavedMessage::Watch(..) => Ok(()),
-            SavedMessage::Close => {
+            ResultsMessage::PutFirst(_) | ResultsMessage::Remove(_) | ResultsMessage::Watch(..) => Ok(()),
+            ResultsMessage::Close => {
                 *self = None;
                 Ok(())
             }

@@ -1,6 +1,6 @@
 //! Comparing results files.
 
-use super::{SavedMessage, SavedResults};
+use super::{ResultsMessage, SavedResults};
 use crate::ui::tests::Page;
 
 const RESULTS: &str = include_str!("../../../tests/fixtures/format-1/results.jsonl");
@@ -23,15 +23,15 @@ fn two_files_open_side_by_side_and_an_example_is_one_back_away() {
     let gap = &saved(&page).comparison.as_ref().unwrap().contrasts[0].widest_gaps[0];
     let (example, returns) = (gap.numbers[1], gap.mean_returns);
     assert_eq!(returns, [0.8, -3.0]);
-    assert_eq!(page.send(SavedMessage::Watch(1, example)).progress().seed, example);
-    assert_eq!(names(page.back().send(SavedMessage::PutFirst(1))), ["r.jsonl (2)", "r.jsonl"]);
-    assert!(saved(page.send(SavedMessage::Remove(0))).comparison.is_none());
+    assert_eq!(page.send(ResultsMessage::Watch(1, example)).progress().seed, example);
+    assert_eq!(names(page.back().send(ResultsMessage::PutFirst(1))), ["r.jsonl (2)", "r.jsonl"]);
+    assert!(saved(page.send(ResultsMessage::Remove(0))).comparison.is_none());
 }
 
 #[test]
 fn a_file_that_does_not_fit_is_refused_and_the_others_stay() {
     let mut page = Page::open("");
-    page.open_file("a.jsonl", RESULTS).send(SavedMessage::AddOpen).open_file("b.jsonl", RESULTS);
+    page.open_file("a.jsonl", RESULTS).send(ResultsMessage::AddOpen).open_file("b.jsonl", RESULTS);
     let elsewhere = RESULTS.replace(r#""seed":"#, r#""seed":77"#);
     assert!(page.open_file("c.jsonl", elsewhere).notice().contains("no example in common"));
     assert!(

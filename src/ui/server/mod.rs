@@ -13,21 +13,23 @@ pub mod view;
 use std::rc::Rc;
 
 use form::ActionForm;
-use moves::store_episode;
 
 use crate::backend::Session;
 use crate::backend::remote::{Connection, Continued};
-use crate::engine::json::Options;
+use crate::engine::json::{Options, hash_of};
 use crate::engine::{Error, ErrorKind};
 use crate::envs::registry::{Address, Handle};
 use crate::files::python::Project;
 use crate::record::{Link, Record, Timeline, View, outside};
 use crate::ui::build::BuildMessage;
 use crate::ui::play::{Play, PlayMessage, Position, ServerNews};
-use crate::ui::shell::{Command, Event, Feature, Host, Outbox, State, Stored, Task};
+use crate::ui::saved::latest_episode;
+use crate::ui::shell::{Command, Event, Feature, Features, Host, Outbox, State, Task};
 use crate::ui::work::Outside;
 
 const ASKING: Task = Task("asking the server");
+pub const CONFIRMING: Task = Task("confirming the server");
+const SECONDS_BETWEEN_LOOKS: f64 = 0.3;
 
 #[derive(Default)]
 pub struct Server {
@@ -37,6 +39,10 @@ pub struct Server {
     last_env: Option<Handle>,
     pub connection: Option<Rc<Connection>>,
     pub has_one_session: bool,
+    /// A hash of the schemas of the server that is connected.
+    pub source: Option<u64>,
+    /// Whether the page is looking out for the server to go away.
+    is_confirming: bool,
     /// What the server is being asked, if anything.
     pub waiting: Option<Waiting>,
     /// Why the page is not connected, if it tried.
@@ -71,6 +77,7 @@ pub enum ServerMessage {
     /// Load this Python environment, and play the episode in view on it.
     Run(Project),
     Disconnect,
+    Lost(Error),
     /// The connection, and whether the server allows only one session.
     Connected(Result<(Rc<Connection>, bool), Error>),
     /// As much of a link's episode as could be played, and why not more.
@@ -93,9 +100,14 @@ impl Feature for Server {
             ServerMessage::Connect => self.is_wanted = true,
             ServerMessage::Run(project) => self.run(project, state, out),
             ServerMessage::Disconnect => self.disconnect(None, out),
+            ServerMessage::Lost(error) => {
+                self.disconnect(Some(error), out);
+                out.send(Command::FromServer(ServerNews::CalledOff));
+            }
             ServerMessage::Connected(Ok((connection, has_one_session)))
                 if self.waiting == Some(Waiting::Connection) =>
             {
+                self.source = Some(hash_of(connection.server.env.schemas()));
                 (self.connection, self.has_one_session, self.waiting) = (Some(connection), has_one_session, None);
                 self.is_wanted = true;
             }
@@ -137,10 +149,9 @@ impl Feature for Server {
             }
             Event::ServerNamed => self.is_wanted = true,
             Event::Switched => self.is_wanted |= self.connection.is_some(),
-            Event::Stored(stored) if stored.kind == Stored::SERVER_EPISODE => {
-                self.episodes.extend(Record::from_json(&stored.text))
+            Event::Started => {
+                self.episodes.extend(latest_episode(&state.features.saved).filter(|record| !record.env.has_rules()))
             }
-            Event::Leaving => store_episode(state, out),
             Event::CodeReplaced => self.forget_environment(out),
             Event::Afresh(env) if !env.has_rules() => self.forget_environment(out),
             _ => {}
@@ -167,6 +178,7 @@ impl Feature for Server {
             self.trouble = Some(error);
         }
         self.send_next_request(state, out);
+        self.look_out(state, out);
     }
 }
 
@@ -201,7 +213,7 @@ impl Server {
 
     /// Dropping the connection closes its socket, which frees the server's session.
     fn disconnect(&mut self, trouble: Option<Error>, out: &mut Outbox) {
-        (self.connection, self.waiting, self.trouble) = (None, None, trouble);
+        (self.connection, self.source, self.waiting, self.trouble) = (None, None, None, trouble);
         out.cancel(ASKING);
     }
 
@@ -210,6 +222,28 @@ impl Server {
         self.disconnect(None, out);
         (self.form, self.options_text, self.replay) = Default::default();
         self.episodes.retain(|known| !known.env.has_code());
+    }
+
+    /// Notices a server that dies or changes while nothing is asked of it. A run has the sessions to itself.
+    fn look_out(&mut self, state: &State, out: &mut Outbox) {
+        let Features { compare, check, class, .. } = &state.features;
+        let is_busy = self.waiting.is_some()
+            || compare.is_running()
+            || check.progress.is_some()
+            || class.as_ref().is_some_and(|class| class.is_running);
+        let connection = self.connection.clone().filter(|connection| !is_busy && !connection.server.env.has_code());
+        match (std::mem::replace(&mut self.is_confirming, connection.is_some()), connection) {
+            (false, Some(connection)) => out.spawn(CONFIRMING, async move |outside| {
+                loop {
+                    outside.wait(SECONDS_BETWEEN_LOOKS).await;
+                    if let Err(error) = connection.confirm().await {
+                        break ServerMessage::Lost(error);
+                    }
+                }
+            }),
+            (true, None) => out.cancel(CONFIRMING),
+            _ => {}
+        }
     }
 
     fn ask(

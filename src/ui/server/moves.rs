@@ -5,10 +5,9 @@ use super::{Server, ServerMessage, Waiting, is_loss};
 use crate::engine::Error;
 use crate::record::{Record, Timeline};
 use crate::ui::play::{Request, ServerNews};
-use crate::ui::shell::{Command, Effect, FeatureEffect, Outbox, State, Stored};
+use crate::ui::shell::{Command, Effect, Outbox, State};
 
 const MOST_EPISODES: usize = 50;
-const MOST_STORED_BYTES: usize = 2_000_000;
 
 impl Server {
     pub(super) fn send_next_request(&mut self, state: &State, out: &mut Outbox) {
@@ -78,13 +77,5 @@ impl Server {
             Request::Step { .. } => "The action was refused",
         };
         out.report(title, error);
-    }
-}
-
-/// A reload then shows the episode as it was, without asking the server.
-pub fn store_episode(state: &State, out: &mut Outbox) {
-    let record = state.play.as_ref().filter(|play| play.is_on_server()).map(|play| play.timeline.record());
-    if let Some(text) = record.map(Record::to_json).filter(|text| text.len() <= MOST_STORED_BYTES) {
-        out.effect(FeatureEffect::Store(Stored::new(Stored::SERVER_EPISODE, "latest", text)));
     }
 }

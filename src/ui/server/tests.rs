@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::ServerMessage;
 use super::shape::{Shape, shape_of};
+use super::{Server, ServerMessage};
 use crate::backend::remote::testing::StandIn;
 use crate::record::View;
 use crate::ui::check::CheckMessage;
@@ -238,4 +238,27 @@ fn a_value_s_shape_is_told_from_the_value_and_no_address_is_a_picture() {
     {
         assert_eq!(shape("huge", value.clone()), Shape::Plain, "{value}");
     }
+}
+
+#[test]
+fn a_server_that_restarts_as_another_is_noticed_and_its_report_is_out_of_date() {
+    let server = StandIn::new("catch");
+    let mut page = page_at(&server, "#/remote/check?url=localhost:8000");
+    let is_stale = |page: &Page| {
+        page.state.features.check.is_out_of_date(&page.state.link().unwrap().record, &page.state.features)
+    };
+    page.send(ServerMessage::Connect).send(CheckMessage::Run).tick();
+    let sent = server.habits.requests.get();
+    assert!(
+        page.tick().state.features.server.connection.is_some()
+            && !is_stale(&page)
+            && server.habits.requests.get() == sent
+    );
+
+    server.habits.successor.set(Some("word_game"));
+    let Server { connection, trouble, .. } = &page.tick().state.features.server;
+    assert!(connection.is_none() && trouble.as_ref().unwrap().to_string().contains("other schemas"));
+    page.server = Some(StandIn::new("word_game"));
+    assert!(is_stale(page.send(ServerMessage::Connect)));
+    assert!(page.state.link().unwrap().record.env.schemas().action["properties"]["guess"].is_object());
 }

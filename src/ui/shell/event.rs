@@ -1,4 +1,3 @@
-use super::Stored;
 use crate::envs::registry::Handle;
 use crate::record::Link;
 
@@ -9,8 +8,12 @@ pub enum Event {
     Started,
     /// The address is one that only a feature can read. The seed is for a link that names none.
     LinkWaiting(u64),
-    /// The view that this link names has come into sight. Play is never announced.
-    Opened(Box<Link>),
+    /// The view that this link names has come into sight. Play is never announced. A bare link, as from the menu, names
+    /// nothing else.
+    Opened {
+        link: Box<Link>,
+        is_bare: bool,
+    },
     /// The visitor has moved to another view of the same environment.
     Switched,
     /// The visitor has asked for the server that the address names.
@@ -23,12 +26,13 @@ pub enum Event {
     Dismissed,
     /// The page is going out of sight, perhaps to be reloaded.
     Leaving,
-    /// An entry of the browser's storage, at the start or when another tab has changed it.
-    Stored(Stored),
-    /// The keys and texts in the browser's database whose keys start with this.
-    Loaded(String, Vec<(String, String)>),
-    /// The browser's database refused what it was given under this key.
-    NotSaved(String),
+    /// The visitor wants to see this saved work, or to have it as a file.
+    #[cfg(feature = "full")]
+    OpenWork(crate::ui::saved::Whole),
+    #[cfg(feature = "full")]
+    DownloadWork(crate::ui::saved::Whole),
+    /// The work with this id has been deleted or brought back, or another tab has changed it.
+    WorkChanged(String),
     /// The Python environment is about to run with other code.
     CodeChanged,
     /// The editor holds another Python environment.

@@ -6,7 +6,7 @@ use std::mem::take;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::address::long_list;
+use super::address::{MOST_LINK_CHARS, long_list};
 use super::{Effect, Notice, Problem, State};
 use crate::engine::Error;
 use crate::record::{Link, Timeline};
@@ -54,10 +54,14 @@ struct CarriedPlay {
 impl State {
     fn needs_full_build(&self) -> bool {
         let is_beyond = |play: &Play| {
-            play.player.has_panel() || play.tab.is_documentation() || long_list(play.timeline.record()).is_some()
+            play.player.has_panel()
+                || play.tab.is_documentation()
+                || long_list(play.timeline.record()).is_some()
+                || self.hash.len() > MOST_LINK_CHARS
+                || self.host.has_conversation
         };
         let is_watching = self.host.offers_watch() && self.is_address_empty();
-        let is_waiting = self.has_unread_file || self.is_link_waiting || is_watching;
+        let is_waiting = self.has_unread_file || self.is_link_waiting || is_watching || self.shows_saved();
         self.setup.is_some() || self.modes.lesson.is_some() || is_waiting || self.play_in_view().is_some_and(is_beyond)
     }
 

@@ -1,5 +1,6 @@
 //! What the reducer knows of the world outside, so that it never has to ask.
 
+use super::Storage;
 use crate::engine::Stream;
 
 /// Facts about the page that hold for the whole visit.
@@ -18,8 +19,9 @@ pub struct Host {
     pub entropy: u64,
     /// The earlier episodes, as the tab's storage held them at the start.
     pub episodes: String,
-    /// What the browser's storage held at the start.
-    pub stored: Vec<Stored>,
+    /// Whether the tab was watching a model play, which only the full build can show again.
+    pub has_conversation: bool,
+    pub storage: Storage,
 }
 
 impl Host {
@@ -52,28 +54,5 @@ impl Fresh {
     pub fn number(&mut self) -> u32 {
         self.latest_number += 1;
         self.latest_number
-    }
-}
-
-/// An entry of the browser's storage. See docs/formats.md.
-#[derive(Clone, PartialEq, Debug)]
-pub struct Stored {
-    pub kind: String,
-    pub name: String,
-    pub text: String,
-}
-
-impl Stored {
-    pub const OPEN_DRAFT: &str = "open-draft";
-    pub const SERVER_EPISODE: &str = "server-episode";
-    pub const TRAINING: &str = "training";
-
-    pub fn new(kind: &str, name: &str, text: String) -> Self {
-        Self { kind: kind.into(), name: name.into(), text }
-    }
-
-    /// Whether it belongs to one tab, and so goes into `sessionStorage`.
-    pub fn is_for_tab(&self) -> bool {
-        [Self::OPEN_DRAFT, Self::SERVER_EPISODE, Self::TRAINING].contains(&self.kind.as_str())
     }
 }

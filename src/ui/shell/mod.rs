@@ -25,7 +25,7 @@ pub use effect::{Effect, Outbox};
 pub use event::Event;
 pub use features::*;
 pub use handover::{FullBuild, Handover};
-pub use host::{Fresh, Host, Stored};
+pub use host::{Fresh, Host};
 pub use message::Message;
 pub use modes::Modes;
 pub use notice::{Notice, Problem};
@@ -40,6 +40,7 @@ use crate::ui::gallery::{BEAT_MS, Gallery};
 use crate::ui::play::{Earlier, Play, PlayMessage, Position, SPEEDS};
 
 pub const PRODUCT: &str = "OpenEnv Playground";
+pub const SAVED_HASH: &str = "#/saved";
 
 pub struct State {
     pub host: Host,
@@ -80,8 +81,9 @@ pub struct State {
 
 impl State {
     pub fn start(host: Host, modes: Modes, hash: String) -> (Self, Vec<Effect>) {
-        let mut state = Self::blank(host, modes);
-        let effects = state.update(Message::Navigated(hash));
+        let (mut state, mut out) = Self::blank(host, modes);
+        out.send(Message::Navigated(hash));
+        let effects = state.run(out);
         if let Err(error) = state.modes.check() {
             state.report(Problem::new("Part of this link was left out".into(), error));
         }
@@ -90,9 +92,8 @@ impl State {
 
     /// Starts the full build's state from where the small build's was.
     pub fn take_over(host: Host, modes: Modes, mut handover: Handover) -> (Self, Vec<Effect>) {
-        let mut state = Self::blank(host, modes);
+        let (mut state, mut out) = Self::blank(host, modes);
         state.play = state.carried_play(&mut handover);
-        let mut out = Outbox::default();
         if state.play.as_ref().is_some_and(|play| play.hash() == handover.hash) {
             state.hash = handover.hash
         } else {
@@ -113,8 +114,8 @@ impl State {
         (state, effects)
     }
 
-    fn blank(host: Host, modes: Modes) -> Self {
-        let mut state = Self {
+    fn blank(host: Host, modes: Modes) -> (Self, Outbox) {
+        let state = Self {
             features: Features::default(),
             earlier: Earlier::read(&host.episodes),
             world_seed: None,
@@ -137,8 +138,9 @@ impl State {
             addressed: None,
             has_unread_file: false,
         };
-        state.start_features();
-        state
+        let mut out = Outbox::default();
+        out.announce(Event::Started);
+        (state, out)
     }
 
     /// The reducer.
@@ -290,7 +292,7 @@ impl State {
     }
 
     fn settle_gallery(&mut self) {
-        if self.place().is_some() || self.is_fetching_data {
+        if !self.is_home() {
             self.gallery = None;
         } else if self.gallery.is_none() {
             self.gallery = Some(Gallery::new(self.host.prefers_reduced_motion, &mut self.fresh));
@@ -307,6 +309,14 @@ impl State {
         self.setup.as_ref().map(|link| (link.record.env.clone(), link.view)).or_else(in_play)
     }
 
+    pub fn shows_saved(&self) -> bool {
+        self.hash == SAVED_HASH
+    }
+
+    pub fn is_home(&self) -> bool {
+        self.place().is_none() && !self.is_fetching_data && !self.shows_saved()
+    }
+
     /// The link of `view`, if that is in sight.
     pub fn setup_of(&self, view: View) -> Option<&Link> {
         self.setup.as_ref().filter(|link| link.view == view)
@@ -314,6 +324,7 @@ impl State {
 
     pub fn title(&self) -> String {
         match self.place() {
+            None if self.shows_saved() => format!("Saved work · {PRODUCT}"),
             None => PRODUCT.into(),
             Some((env, View::Play)) => format!("{} · {PRODUCT}", env.title),
             Some((env, view)) => format!("{} · {} · {PRODUCT}", view.title(), env.title),

@@ -65,7 +65,7 @@ impl State {
         if self.is_link_waiting {
             self.is_fetching_data = true;
             out.announce(Event::LinkWaiting(seed));
-        } else if self.is_address_empty() {
+        } else if self.is_address_empty() || self.shows_saved() {
             (self.play, self.setup) = (None, None);
         } else {
             self.arrive(Link::read(&self.hash, Some(seed)), out);
@@ -102,7 +102,7 @@ impl State {
         if let Some(play) = &mut self.play {
             play.halt();
         }
-        out.announce(Event::Opened(link.clone().into()));
+        out.announce(Event::Opened { link: link.clone().into(), is_bare: !self.hash.contains('?') });
         self.setup = Some(link);
         Ok(())
     }

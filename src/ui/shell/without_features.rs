@@ -6,6 +6,9 @@ use crate::envs::registry::Handle;
 #[derive(Default)]
 pub struct Features {}
 
+#[derive(Clone, Default)]
+pub struct Storage {}
+
 #[derive(Clone)]
 pub enum FeatureMessage {}
 
@@ -26,8 +29,6 @@ impl Outbox {
 }
 
 impl State {
-    pub(super) fn start_features(&mut self) {}
-
     pub(super) fn update_feature(&mut self, message: FeatureMessage, _out: &mut Outbox) {
         match message {}
     }

@@ -7,6 +7,9 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::rc::Rc;
 
+use futures_util::FutureExt;
+use futures_util::future::LocalBoxFuture;
+
 use stand_ins::{StandInCode, StandIns};
 
 use crate::backend::remote::testing::{StandIn, at_once};
@@ -20,11 +23,15 @@ use crate::ui::lessons::FETCHING;
 use crate::ui::model::{Entered, FormMessage};
 use crate::ui::open::READING;
 use crate::ui::play::{Play, PlayMessage, PlayerChoice};
-use crate::ui::shell::{Effect, Event, FeatureEffect, Host, Message, Modes, Notice, State, Stored, Task};
+use crate::ui::saved::{Kind, RETRYING, SavedMessage, Storage, Work};
+use crate::ui::server::CONFIRMING;
+use crate::ui::shell::{Effect, Event, FeatureEffect, Host, Message, Modes, Notice, State, Task};
 use crate::ui::work::{Job, ReadFile, Reply};
 use crate::ui::world::Draft;
 
 pub const PAGE_URL: &str = "https://example.org/playground/";
+
+const TIMERS: [Task; 2] = [RETRYING, CONFIRMING];
 
 pub struct Page {
     pub state: State,
@@ -34,8 +41,16 @@ pub struct Page {
     modes: HashMap<usize, Modes>,
     /// The text of the lesson called `own`.
     pub own_lesson: String,
-    /// The browser's storage and the tab's.
-    pub storage: Vec<Stored>,
+    /// The entries of format 1 that the browser still has, and the tab's slots.
+    pub old_entries: Vec<(String, String)>,
+    pub slots: BTreeMap<String, String>,
+    /// While this is set, the database takes no more.
+    pub is_full: bool,
+    pub guards_unload: bool,
+    /// The works that this tab has changed, and that no other has been told of.
+    changes: Vec<(String, Option<String>)>,
+    /// Work that waits for a timer, which [`Page::tick`] ends.
+    sleeping: HashMap<Task, (LocalBoxFuture<'static, Message>, Rc<StandIns>)>,
     pub episodes: String,
     pub database: BTreeMap<String, String>,
     /// Each file's name and its text.
@@ -44,6 +59,8 @@ pub struct Page {
     /// What the stand-in model says to every request.
     pub model_says: &'static str,
     pub model_requests: usize,
+    /// How many messages of one piece of background work arrive, as if the page then went away.
+    pub most_news: usize,
     /// What answers at any server's address.
     pub server: Option<StandIn>,
     /// While this is set, background work waits in `held` until [`Page::release`].
@@ -70,18 +87,15 @@ impl Page {
     }
 
     pub fn of((state, effects): (State, Vec<Effect>), history: Vec<String>) -> Self {
-        Self::with_database((state, effects), history, BTreeMap::new())
-    }
-
-    fn with_database(
-        (state, effects): (State, Vec<Effect>),
-        history: Vec<String>,
-        database: BTreeMap<String, String>,
-    ) -> Self {
         let mut page = Self {
-            storage: state.host.stored.clone(),
+            old_entries: state.host.storage.old_entries.clone(),
+            slots: state.host.storage.slots.iter().cloned().collect(),
+            is_full: false,
+            guards_unload: false,
+            changes: Vec::new(),
+            sleeping: HashMap::new(),
             episodes: state.host.episodes.clone(),
-            database,
+            database: state.host.storage.database.iter().cloned().collect(),
             modes: [(history.len() - 1, state.modes.clone())].into(),
             own_lesson: String::new(),
             state,
@@ -90,6 +104,7 @@ impl Page {
             clipboard: String::new(),
             model_says: "",
             model_requests: 0,
+            most_news: usize::MAX,
             server: None,
             is_holding: false,
             held: Vec::new(),
@@ -167,34 +182,68 @@ impl Page {
         self.send(Message::Returned(modes, self.address().into()))
     }
 
+    /// What the browser holds for this tab.
+    pub fn storage(&self) -> Storage {
+        Storage {
+            database: self.database.clone().into_iter().collect(),
+            slots: self.slots.clone().into_iter().collect(),
+            old_entries: self.old_entries.clone(),
+            clock: None,
+        }
+    }
+
     pub fn reloaded(&mut self) -> Self {
         self.send(Event::Leaving);
-        let (stored, episodes, entropy) = (self.storage.clone(), self.episodes.clone(), self.state.host.entropy + 1);
-        let host = Host { stored, episodes, entropy, ..self.state.host.clone() };
-        let started = State::start(host, self.state.modes.clone(), self.address().into());
-        Self::with_database(started, self.history.clone(), self.database.clone())
+        let host = Host {
+            storage: self.storage(),
+            episodes: self.episodes.clone(),
+            entropy: self.state.host.entropy + 1,
+            ..self.state.host.clone()
+        };
+        Self::of(State::start(host, self.state.modes.clone(), self.address().into()), self.history.clone())
     }
 
     /// Another tab of the same browser, at the same address.
     pub fn second_tab(&self) -> Self {
-        let stored = self.storage.iter().filter(|stored| !stored.is_for_tab()).cloned().collect();
-        let started =
-            State::start(Host { stored, entropy: 77, ..host(false) }, self.state.modes.clone(), self.address().into());
-        Self::with_database(started, vec![self.address().into()], self.database.clone())
+        let host = Host {
+            storage: Storage { slots: Vec::new(), ..self.storage() },
+            entropy: self.state.host.entropy + 1000,
+            ..host(false)
+        };
+        Self::open_with(host, self.state.modes.clone(), self.address())
     }
 
-    /// Tells this tab what `other` has stored, as the browser does.
-    pub fn sync_with(&mut self, other: &Self) -> &mut Self {
-        for stored in other.storage.iter().filter(|stored| !stored.is_for_tab()) {
-            self.store(stored.clone());
-            self.send(Event::Stored(stored.clone()));
+    /// Tells this tab what `other` has saved, as the browser does.
+    pub fn sync_with(&mut self, other: &mut Self) -> &mut Self {
+        for (key, text) in std::mem::take(&mut other.changes) {
+            self.write(key.clone(), text.clone());
+            self.send(SavedMessage::ChangedElsewhere(key, text));
         }
         self
     }
 
-    fn store(&mut self, stored: Stored) {
-        self.storage.retain(|old| (&old.kind, &old.name) != (&stored.kind, &stored.name));
-        self.storage.push(stored);
+    fn write(&mut self, key: String, text: Option<String>) {
+        match text {
+            Some(text) => self.database.insert(key, text),
+            None => self.database.remove(&key),
+        };
+    }
+
+    /// Lets some seconds pass.
+    pub fn tick(&mut self) -> &mut Self {
+        for (task, (mut work, outside)) in std::mem::take(&mut self.sleeping) {
+            outside.is_time_up.set(true);
+            match work.as_mut().now_or_never() {
+                Some(message) => _ = self.send(message),
+                None => _ = self.sleeping.insert(task, (work, outside)),
+            }
+        }
+        self
+    }
+
+    /// The saved works of this kind, oldest first.
+    pub fn works(&self, kind: Kind) -> Vec<(String, Work)> {
+        self.state.features.saved.all(kind).map(|(id, work)| (id.into(), work.clone())).collect()
     }
 
     pub fn open_file(&mut self, name: &str, bytes: impl AsRef<[u8]>) -> &mut Self {
@@ -235,7 +284,7 @@ impl Page {
     }
 
     pub fn world(&self) -> &Draft {
-        self.state.features.world.as_ref().unwrap()
+        self.state.features.world.draft.as_ref().unwrap()
     }
 
     /// The text of the notice, if it is a problem or a piece of information.
@@ -247,7 +296,7 @@ impl Page {
         }
     }
 
-    fn carry_out(&mut self, effects: Vec<Effect>) {
+    pub fn carry_out(&mut self, effects: Vec<Effect>) {
         let mut effects = VecDeque::from(effects);
         let mut messages = VecDeque::new();
         loop {
@@ -275,6 +324,7 @@ impl Page {
             }
             Effect::Feature(FeatureEffect::Cancel(task)) => {
                 self.trainings.remove(&task);
+                self.sleeping.remove(&task);
                 self.held.retain(|held| task_of(held) != Some(task));
             }
             Effect::Feature(effect) if self.is_holding && task_of(&effect).is_some() => self.held.push(effect),
@@ -286,21 +336,31 @@ impl Page {
 
     fn outcome_of_feature(&mut self, effect: FeatureEffect) -> Vec<Message> {
         match effect {
-            FeatureEffect::Store(stored) => {
-                self.store(stored);
-                vec![CodeMessage::Kept(true).into()]
+            FeatureEffect::Write { text: Some(_), number, .. } if self.is_full => {
+                vec![SavedMessage::Written(number, Err("it is full".into())).into()]
             }
-            FeatureEffect::Save(key, text) => {
-                self.database.insert(key, text);
+            FeatureEffect::Write { key, text, number } => {
+                let text = text.map(|text| text.to_string());
+                self.changes.push((key.clone(), text.clone()));
+                self.write(key, text);
+                vec![SavedMessage::Written(number, Ok(())).into()]
+            }
+            FeatureEffect::Read(id, on_parts) => {
+                let parts = self.database.clone().into_iter().filter(|(key, _)| key.starts_with(&id)).collect();
+                vec![SavedMessage::PartsRead(id, parts, on_parts).into()]
+            }
+            FeatureEffect::SetSlot(slot, id) => {
+                self.slots.remove(&slot);
+                self.slots.extend(id.map(|id| (slot, id)));
                 Vec::new()
             }
-            FeatureEffect::Delete(prefix) => {
-                self.database.retain(|key, _| !key.starts_with(&prefix));
+            FeatureEffect::ForgetOldEntries(keys) => {
+                self.old_entries.retain(|(key, _)| !keys.contains(key));
                 Vec::new()
             }
-            FeatureEffect::Load(prefix) => {
-                let entries = self.database.clone().into_iter().filter(|(key, _)| key.starts_with(&prefix)).collect();
-                vec![Event::Loaded(prefix, entries).into()]
+            FeatureEffect::GuardUnload(_, is_guarded) => {
+                self.guards_unload = is_guarded;
+                Vec::new()
             }
             FeatureEffect::AskWorker(task, job, wrap) => vec![wrap(self.work(task, *job))],
             FeatureEffect::Spawn(task, work) => {
@@ -312,9 +372,14 @@ impl Page {
                     files,
                     ..StandIns::default()
                 });
-                let last = at_once(work(outside.clone()));
+                let work = work(outside.clone());
+                if TIMERS.contains(&task) {
+                    self.sleeping.insert(task, (work, outside));
+                    return Vec::new();
+                }
+                let last = at_once(work);
                 self.model_requests += outside.model_requests.get();
-                outside.messages.take().into_iter().chain([last]).collect()
+                outside.messages.take().into_iter().chain([last]).take(self.most_news).collect()
             }
             other => {
                 self.unhandled.push(other.into());
@@ -348,7 +413,7 @@ impl Page {
 fn task_of(effect: &FeatureEffect) -> Option<Task> {
     match effect {
         FeatureEffect::AskWorker(task, ..) | FeatureEffect::Spawn(task, _) => {
-            Some(*task).filter(|task| ![READING, FETCHING].contains(task))
+            Some(*task).filter(|task| ![READING, FETCHING].contains(task) && !TIMERS.contains(task))
         }
 
         _ => None,
@@ -359,4 +424,10 @@ fn task_of(effect: &FeatureEffect) -> Option<Task> {
 pub fn words(count: usize) -> String {
     let word = |number: usize| (0..5).map(move |place| char::from(b'a' + (number / 26usize.pow(place) % 26) as u8));
     (0..count).flat_map(|number| word(number).chain(['\n'])).collect()
+}
+
+/// A host whose browser holds these entries of format 1.
+pub fn host_with(old_entries: &[(&str, &str)]) -> Host {
+    let old_entries = old_entries.iter().map(|&(key, text)| (key.into(), text.into())).collect();
+    Host { storage: Storage { old_entries, ..Storage::default() }, ..host(false) }
 }

@@ -2,8 +2,9 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
-use std::future::{pending, ready};
+use std::future::ready;
 use std::rc::Rc;
+use std::task::Poll;
 
 use futures_util::FutureExt;
 use futures_util::future::LocalBoxFuture;
@@ -32,6 +33,8 @@ pub struct StandIns {
     pub model_requests: Rc<Cell<usize>>,
     /// The text of the lesson called `own`.
     pub own_lesson: String,
+    /// Whether the next wait ends at once. Any other never ends.
+    pub is_time_up: Rc<Cell<bool>>,
     pub files: Vec<ReadFile>,
     pub messages: RefCell<Vec<Message>>,
 }
@@ -70,7 +73,8 @@ impl Outside for StandIns {
     }
 
     fn wait(&self, _seconds: f64) -> LocalBoxFuture<'static, ()> {
-        pending().boxed_local()
+        let is_time_up = self.is_time_up.clone();
+        std::future::poll_fn(move |_| if is_time_up.take() { Poll::Ready(()) } else { Poll::Pending }).boxed_local()
     }
 
     fn fetch<'a>(&self, url: &'a str) -> Pending<'a, Vec<u8>> {

@@ -55,7 +55,7 @@ impl Feature for Watch {
 
     /// The list is fetched only while it is in view.
     fn settle(&mut self, state: &State, out: &mut Outbox) {
-        let is_on = state.place().is_none() && !state.is_fetching_data && state.host.offers_watch();
+        let is_on = state.is_home() && state.host.offers_watch();
         match (std::mem::replace(&mut self.is_on, is_on), is_on) {
             (false, true) => {
                 let url = list_url(&state.host);

@@ -16,6 +16,7 @@ pub use crate::engine::view::elements::{block, group};
 pub mod icons {
     pub const BACK: &str = "M15 5l-7 7 7 7";
     pub const BARS: &str = "M5 20v-7M12 20V4M19 20v-11";
+    pub const BIN: &str = "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13";
     pub const BOOK: &str = "M12 6v14M12 6Q8 3 3 5v13q5-2 9 2q4-4 9-2V5q-5-2-9 1";
     pub const BRANCH: &str = "M6 21V3M6 16q0-6 12-7M14 5l4 4-4 4";
     pub const CLOSE: &str = "M6 6l12 12M18 6L6 18";
@@ -25,12 +26,14 @@ pub mod icons {
     pub const DOWNLOAD: &str = "M12 4v11M7 11l5 5 5-5M5 20h14";
     pub const EDIT: &str = "M4 20l1-5L16 4l4 4L9 19zM14 6l4 4";
     pub const EYE: &str = "M2 12q4-7 10-7t10 7q-4 7-10 7t-10-7M9 12a3 3 0 1 0 6 0a3 3 0 1 0-6 0";
+    pub const FILE: &str = "M6 3h8l4 4v14H6zM12 10v7M9 14l3 3 3-3";
     pub const FORWARD: &str = "M9 5l7 7-7 7";
     pub const KEYS: &str = "M3 6h18v12H3zM7 10h.1M12 10h.1M17 10h.1M8 14h8";
     pub const OPEN: &str = "M3 19V5h6l2 3h10v11z";
     pub const PAUSE: &str = "M8 5v14M16 5v14";
     pub const PLAY: &str = "M7 5l12 7-12 7z";
     pub const PRESENT: &str = "M3 4h18v12H3zM12 16v4M8 20h8";
+    pub const SAVED: &str = "M6 4h12v16l-6-4-6 4z";
     pub const SHARE: &str = "M12 15V4M8 7l4-4 4 4M5 12v8h14v-8";
     pub const START: &str = "M6 5v14M18 5l-7 7 7 7";
     pub const THEME: &str = "M20 14a8.5 8.5 0 1 1-10-10a7 7 0 0 0 10 10";
@@ -60,7 +63,8 @@ impl Button {
         Self { icon: Some(outline), ..self }
     }
 
-    /// `icon-only` hides the label from the eye, and `compact` does so on a small screen.
+    /// `icon-only` hides the label from the eye, and `compact` does so on a small screen. `once` makes a double
+    /// click count as one, as it does on a button that submits. See static/boot.js.
     pub fn class(self, class: &'static str) -> Self {
         Self { class, ..self }
     }

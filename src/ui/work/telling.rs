@@ -1,13 +1,12 @@
 use futures_util::future::LocalBoxFuture;
 
-use crate::lab::llm::{Request, Response, Tokens, Transport};
+use crate::lab::llm::{Request, Response, Transport};
 use crate::lab::player::Failure;
 
-/// A transport that tells of each reply and each retry.
+/// A transport that tells of each retry.
 pub struct Telling<'a> {
     pub transport: &'a dyn Transport,
     pub on_retry: &'a dyn Fn(Failure),
-    pub on_reply: &'a dyn Fn(Tokens),
 }
 
 impl Transport for Telling<'_> {
@@ -21,10 +20,6 @@ impl Transport for Telling<'_> {
 
     fn note_retry(&self, after: &Failure) {
         (self.on_retry)(after.clone());
-    }
-
-    fn note_reply(&self, tokens: Tokens) {
-        (self.on_reply)(tokens);
     }
 
     fn now(&self) -> f64 {

@@ -67,11 +67,18 @@ pub enum DraftMessage {
     ListRead(Option<Shared>),
 }
 
-impl Feature for Option<Draft> {
+#[derive(Default)]
+pub struct World {
+    pub draft: Option<Draft>,
+    /// The worlds of the other environments that have been visited, for a bare link to return to.
+    left: Vec<Draft>,
+}
+
+impl Feature for World {
     type Message = DraftMessage;
 
     fn update(&mut self, message: DraftMessage, state: &State, out: &mut Outbox) {
-        let Some(draft) = self else { return };
+        let Some(draft) = &mut self.draft else { return };
         let before = matches!(message, DraftMessage::Preset(_)).then(|| draft.record.options.clone());
         draft.update(message);
         // Back then returns to the world that the preset replaced.
@@ -81,15 +88,22 @@ impl Feature for Option<Draft> {
     }
 
     fn on_event(&mut self, event: &Event, _state: &State, _out: &mut Outbox) {
-        if let Event::Opened(link) = event
-            && link.record.env.has_rules()
-        {
-            self.get_or_insert_with(|| Draft::new(link.record.clone())).follow(link.record.clone());
+        let Event::Opened { link, is_bare } = event else { return };
+        let env = &link.record.env;
+        if !env.has_rules() {
+            return;
+        }
+        self.left.extend(self.draft.take_if(|draft| draft.record.env != *env));
+        let earlier = self.left.extract_if(.., |draft| draft.record.env == *env).last();
+        match (&mut self.draft, earlier.filter(|_| *is_bare)) {
+            (None, Some(earlier)) => self.draft = Some(earlier),
+            (draft, _) => draft.get_or_insert_with(|| Draft::new(link.record.clone())).follow(link.record.clone()),
         }
     }
 
     fn settle(&mut self, state: &State, out: &mut Outbox) {
-        let Some(Draft { record, own_list, .. }) = self.as_mut().filter(|_| state.play_in_view().is_none()) else {
+        let Some(Draft { record, own_list, .. }) = self.draft.as_mut().filter(|_| state.play_in_view().is_none())
+        else {
             return;
         };
         let latest = state.list_set_aside(&record.env);
@@ -119,12 +133,8 @@ impl Draft {
         }
     }
 
-    /// Takes the world of a link. If the environment stays the same, this can be undone like any edit.
+    /// Takes the world of a link. This can be undone like any edit.
     fn follow(&mut self, record: Record) {
-        if record.env != self.record.env {
-            *self = Self::new(record);
-            return;
-        }
         (self.record.seed, self.typing, self.cursor) = (record.seed, None, None);
         let list_of = |options: &Options| record.env.own_list(options).cloned();
         self.own_list.is_shown &= list_of(&record.options) == list_of(&self.record.options);

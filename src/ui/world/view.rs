@@ -2,7 +2,7 @@
 
 use yew::prelude::*;
 
-use super::{Draft, DraftMessage};
+use super::{Draft, DraftMessage, World};
 use crate::engine::json::{Field, fields};
 use crate::ui::shell::Draw;
 use crate::ui::widgets::field_input::{FieldInput, FormOptions};
@@ -61,4 +61,4 @@ pub fn unplayable(draft: &Draft, dispatch: &Callback<DraftMessage>) -> Option<Ht
     Some(warning("This world cannot be played: ", draft.problem()?, undo))
 }
 
-impl Draw for Option<Draft> {}
+impl Draw for World {}

@@ -28,8 +28,8 @@ use worker::Worker;
 
 use super::{files, services};
 use crate::ui::build::BuildMessage;
-use crate::ui::code::CodeMessage;
 use crate::ui::model::view::transcript::follow_latest;
+use crate::ui::saved::SavedMessage;
 use crate::ui::shell::{Dispatch, Event, FeatureEffect, Task};
 
 pub struct FeatureEffects {
@@ -39,8 +39,9 @@ pub struct FeatureEffects {
     spawned: HashMap<Task, Spawned>,
     browser: Rc<Browser>,
     after_render: Option<Box<dyn FnOnce()>>,
-    unload_guard: Option<EventListener>,
-    _listeners: [EventListener; 4],
+    unload_guards: HashMap<Task, EventListener>,
+    _listeners: [EventListener; 3],
+    _other_tabs: Spawned,
 }
 
 impl FeatureEffects {
@@ -55,10 +56,10 @@ impl FeatureEffects {
             spawned: HashMap::new(),
             browser: Browser::new(dispatch.clone()).into(),
             after_render: None,
-            unload_guard: None,
+            unload_guards: HashMap::new(),
+            _other_tabs: storage::watch(dispatch.clone()),
             _listeners: [
                 frame::install(dispatch.reform(|bytes| BuildMessage::PythonArriving(bytes).into())),
-                storage::watch(dispatch.reform(|stored| Event::Stored(stored).into())),
                 on_leaving(&window(), "pagehide"),
                 // A phone may end a tab that is out of sight without another word.
                 on_leaving(&document(), "visibilitychange"),
@@ -69,24 +70,22 @@ impl FeatureEffects {
     pub fn run(&mut self, effect: FeatureEffect) {
         let dispatch = self.dispatch.clone();
         match effect {
-            FeatureEffect::Store(stored) if stored.is_for_tab() => _ = storage::save(&stored),
-            FeatureEffect::Store(stored) => dispatch.emit(CodeMessage::Kept(storage::save(&stored)).into()),
-            FeatureEffect::Save(key, text) => spawn_local(async move {
-                if database::put(&key, &text).await.is_err() {
-                    dispatch.emit(Event::NotSaved(key).into());
-                }
+            FeatureEffect::Write { key, text, number } => spawn_local(async move {
+                dispatch.emit(SavedMessage::Written(number, storage::write(&key, text.as_deref()).await).into());
             }),
-            FeatureEffect::Delete(prefix) => spawn_local(async move { drop(database::delete(&prefix).await) }),
-            FeatureEffect::Load(prefix) => spawn_local(async move {
-                let entries = database::get(&prefix).await.unwrap_or_default();
-                dispatch.emit(Event::Loaded(prefix, entries).into());
+            FeatureEffect::Read(id, on_parts) => spawn_local(async move {
+                let parts = database::read(&id, |_| true).await.unwrap_or_default();
+                dispatch.emit(SavedMessage::PartsRead(id, parts, on_parts).into());
             }),
-            FeatureEffect::GuardUnload(is_guarded) => {
+            FeatureEffect::SetSlot(slot, id) => storage::set_slot(&slot, id.as_deref()),
+            FeatureEffect::ForgetOldEntries(keys) => storage::forget_old(&keys),
+            FeatureEffect::GuardUnload(task, false) => drop(self.unload_guards.remove(&task)),
+            FeatureEffect::GuardUnload(task, true) => {
                 let options = EventListenerOptions::enable_prevent_default();
-                let guard = || {
-                    EventListener::new_with_options(&window(), "beforeunload", options, |event| event.prevent_default())
-                };
-                self.unload_guard = is_guarded.then(guard);
+                let guard = EventListener::new_with_options(&window(), "beforeunload", options, |event| {
+                    event.prevent_default()
+                });
+                self.unload_guards.insert(task, guard);
             }
             FeatureEffect::Spawn(task, work) => {
                 let work = work(self.browser.clone());

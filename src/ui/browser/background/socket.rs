@@ -131,6 +131,10 @@ impl BrowserSocket {
 }
 
 impl Socket for BrowserSocket {
+    fn is_open(&self) -> bool {
+        self.socket.ready_state() == WebSocket::OPEN
+    }
+
     fn ask(&mut self, text: String) -> Pending<'_, String> {
         Box::pin(async move { self.exchange(&text, REPLY_SECONDS).await })
     }

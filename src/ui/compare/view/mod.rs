@@ -77,14 +77,14 @@ impl Compare {
         };
         let model = self.has_model.then(|| {
             let form = features.model_form.view(record, &narrowed(to_page));
-            html! { <>{self.earlier_runs(record, dispatch)}<section class="card-box whole">{block("h2", "", "Model")}{form}</section></> }
+            html! { <>{self.earlier_runs(record, &features.saved, to_page)}<section class="card-box whole">{block("h2", "", "Model")}{form}</section></> }
         });
         // Each part has a list of its own, so that a field keeps the keyboard whatever comes and goes beside it.
         let parts = [
             self.has_code.then(|| self.code_card(run, record, features, to_page)),
             trouble,
             run.map(|run| failures(run, features)),
-            run.map(|run| self.paid_bar(run, &features.model_form, dispatch)),
+            run.map(|run| self.paid_bar(run, to_page)),
             Some(results),
             model,
         ];
@@ -94,8 +94,7 @@ impl Compare {
     fn results(&self, run: &Run, record: &Record, features: &Features, dispatch: &Callback<CompareMessage>) -> Html {
         let (report, offered) = (&run.report, self.offered(&record.env));
         let colours: Vec<String> = report.policies.iter().map(|own| colour_of(&own.policy, &offered)).collect();
-        let is_edited = record.env.has_code() && features.build.is_edited();
-        let is_out_of_date = is_edited || self.is_out_of_date(run, record, &features.editor, &features.model_form);
+        let is_out_of_date = self.is_out_of_date(run, record, features);
         let mut notes = report.notes(&run.plan.scoring, &HINTS);
         for caveat in run.caveats() {
             notes.extend(Some(caveat.clone()).filter(|caveat| !notes.contains(caveat)));
@@ -122,10 +121,11 @@ impl Compare {
 
     fn code_card(&self, run: Option<&Run>, record: &Record, features: &Features, to_page: &Dispatch) -> Html {
         let subject = Subject::Policy(record.env.clone());
-        let has_run = run.and_then(|run| run.plan.code.as_deref()) == Some(features.editor.code(&subject));
+        let has_run = run.and_then(|run| run.plan.code.as_deref()) == Some(features.drafts().code(&subject));
         let note =
             block("p", "note", if has_run { "Edit it here, or watch it in Play." } else { "Press Run to try it." });
         features.editor.view(
+            features.drafts(),
             "card-box whole code-card",
             &record.env,
             run.and_then(Run::code_fault),

@@ -67,7 +67,7 @@ impl Compare {
 
     /// A game's options, or else the server and its reset options; and the scoring.
     pub(super) fn world(&self, record: &Record, features: &Features, to_page: &Dispatch) -> Html {
-        let options = match features.world.as_ref().filter(|_| record.env.has_rules()) {
+        let options = match features.world.draft.as_ref().filter(|_| record.env.has_rules()) {
             Some(draft) => {
                 let on_draft = &narrowed(to_page);
                 html! {

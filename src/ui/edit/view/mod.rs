@@ -18,7 +18,7 @@ use crate::ui::world::{Draft, DraftMessage};
 impl Draw for Edit {
     fn draw(&self, slot: Slot, state: &State, dispatch: &Dispatch) -> Option<Html> {
         let draft =
-            state.setup_of(View::Edit).and(state.features.world.as_ref()).filter(|_| slot == Slot::Workspace)?;
+            state.setup_of(View::Edit).and(state.features.world.draft.as_ref()).filter(|_| slot == Slot::Workspace)?;
         Some(self.view(draft, &narrowed(dispatch), &narrowed(dispatch)))
     }
 }

@@ -17,15 +17,19 @@ pub fn view(learn: &TableLearn, dispatch: &Callback<LearnMessage>) -> Html {
     let earlier = learn.earlier_runs.iter().map(|run| (run.run, run.name.clone(), run.curve.as_slice(), "earlier"));
     let present = (learn.run, learn.run_name(), snapshot.map_or(&[][..], |snapshot| &snapshot.curve), "present");
     let runs: Vec<_> = earlier.chain([present]).collect();
-    // Value iteration never explores, so it always shows the greedy return.
-    let height =
-        |point: &CurvePoint| point.recent_return.filter(|_| learn.shows_exploring).unwrap_or(point.greedy_return);
-
+    // Value iteration never explores, and an agent from a file has not yet. Neither has a point on that curve.
+    let is_solver = learn.trainer.algorithm == Algorithm::ValueIteration;
+    let shows_exploring = learn.shows_exploring && !is_solver;
+    let is_drawn = |point: &&CurvePoint| !shows_exploring || point.recent_return.is_some();
+    let runs: Vec<_> = runs
+        .into_iter()
+        .map(|(run, name, curve, class)| (run, name, curve.iter().filter(is_drawn).copied().collect::<Vec<_>>(), class))
+        .collect();
+    let height = |point: &CurvePoint| point.recent_return.filter(|_| shows_exploring).unwrap_or(point.greedy_return);
     let points = || runs.iter().flat_map(|(_, _, curve, _)| curve.iter());
     let best = snapshot.and_then(|snapshot| snapshot.best_return);
     let optimum = best.or(points().map(height).reduce(f64::max)).unwrap_or(0.0);
-    let is_solver = learn.trainer.algorithm == Algorithm::ValueIteration;
-    let depth = if learn.shows_exploring && !is_solver { f64::INFINITY } else { DEPTH };
+    let depth = if shows_exploring { f64::INFINITY } else { DEPTH };
     let floor = optimum - depth * optimum.abs().max(1.0);
     let up = Scale::around(
         points().map(|point| height(point).max(floor)).chain([optimum, optimum - optimum.abs().max(0.1) / 2.0]),
@@ -33,7 +37,7 @@ pub fn view(learn: &TableLearn, dispatch: &Callback<LearnMessage>) -> Html {
     let decades = points().map(|point| point.episodes).max().unwrap_or(1).saturating_sub(1).max(1).ilog10() + 1;
     let across = Scale { least: 0.0, most: decades.into() };
 
-    let line = |(run, _, curve, class): &(u64, String, &[CurvePoint], &'static str)| {
+    let line = |(run, _, curve, class): &(u64, String, Vec<CurvePoint>, &'static str)| {
         let at = |point: &CurvePoint| {
             format!(
                 "{:.1} {:.1}",
@@ -48,7 +52,7 @@ pub fn view(learn: &TableLearn, dispatch: &Callback<LearnMessage>) -> Html {
             .collect();
         html! { <path class={*class} style={series_style(*run as usize)} d={outline} /> }
     };
-    let entry = |(run, name, curve, _): &(u64, String, &[CurvePoint], &str)| {
+    let entry = |(run, name, curve, _): &(u64, String, Vec<CurvePoint>, &str)| {
         let last = curve.last().map(|point| block("b", "", format!(" {}", decimal(height(point), 2))));
         html! { <li style={series_style(*run as usize)}>{name}{last}</li> }
     };

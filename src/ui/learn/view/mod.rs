@@ -28,7 +28,7 @@ impl Draw for Learn {
 
     fn draw(&self, slot: Slot, state: &State, dispatch: &Dispatch) -> Option<Html> {
         let draft =
-            state.setup_of(View::Learn).and(state.features.world.as_ref()).filter(|_| slot == Slot::Workspace)?;
+            state.setup_of(View::Learn).and(state.features.world.draft.as_ref()).filter(|_| slot == Slot::Workspace)?;
         let (dispatch, on_draft) = (&narrowed(dispatch), &narrowed(dispatch));
         let table = self.table.as_ref().map(|table| table.view(draft, dispatch, on_draft));
         table.or_else(|| Some(self.tactics.as_ref()?.view(draft, dispatch, on_draft)))

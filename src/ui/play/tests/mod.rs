@@ -162,3 +162,10 @@ fn a_word_is_spelled_key_by_key_and_played_only_when_whole() {
     assert_eq!((page.actions().as_str(), page.play().spelled.as_str()), ("[slate]", "c"));
     assert_eq!(page.send(PlayMessage::Reset).play().spelled, "");
 }
+
+#[test]
+fn the_play_button_calls_in_no_solver_while_the_list_is_hidden() {
+    let mut page = Page::open("#/word_game?seed=1&words=quokka,wombat");
+    assert_eq!((page.send(PlayMessage::TogglePlayback).wait(5).actions().as_str(), page.state.beat_ms()), ("", None));
+    assert_eq!(page.send(PlayMessage::ToggleSecrets).send(PlayMessage::TogglePlayback).play().player.id(), "solver");
+}

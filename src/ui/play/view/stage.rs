@@ -49,7 +49,11 @@ pub fn draw(timeline: &Timeline, policy: Option<&Policy>, play: Option<&Play>) -
         env,
         moments: &timeline.moments()[..=timeline.cursor()],
         next_action: next_action.as_deref(),
-        plan: explanation.as_ref().map(|explanation| &*explanation.plan),
+        // A plan may name the entries of the list.
+        plan: explanation
+            .as_ref()
+            .filter(|_| !play.is_some_and(Play::hides_list))
+            .map(|explanation| &*explanation.plan),
         is_revealed: play.is_some_and(|play| play.is_revealed),
         dial: play.and_then(|play| play.dial),
         spelled: play.map_or("", |play| &play.spelled),

@@ -15,6 +15,7 @@ pub fn view(play: &Play, has_rollouts: bool, dispatch: &Dispatch) -> Html {
     let (chosen, agent) = (play.player.clone(), play.agent.clone());
     let (is_at_start, is_done, seed) = (play.timeline.cursor() == 0, now.is_done(), play.seed_text());
     let (can_advance, is_seed_unapplied) = (play.can_advance(), play.is_seed_unapplied());
+    let can_play = is_playing || is_done || can_advance || !play.hides_list();
     let [for_player, for_playback, for_reset] = [(); 3].map(|()| dispatch.clone());
     let parts = [
         // An agent is known by where its table lies, since the menu's message holds that very table.
@@ -27,8 +28,8 @@ pub fn view(play: &Play, has_rollouts: bool, dispatch: &Dispatch) -> Html {
             ),
             move || player(&env, agent.as_ref(), &chosen, has_rollouts, &for_player),
         ),
-        memo(format!("{is_playing} {speed} {is_at_start} {is_done} {can_advance}"), move || {
-            playback(Playback { is_playing, speed, is_at_start, is_done, can_advance }, &for_playback)
+        memo(format!("{is_playing} {speed} {is_at_start} {is_done} {can_advance} {can_play}"), move || {
+            playback(Playback { is_playing, speed, is_at_start, is_done, can_advance, can_play }, &for_playback)
         }),
         timeline(play, dispatch),
         memo(format!("{seed} {is_seed_unapplied}"), move || reset(seed.clone(), is_seed_unapplied, &for_reset)),
@@ -42,6 +43,7 @@ struct Playback {
     is_at_start: bool,
     is_done: bool,
     can_advance: bool,
+    can_play: bool,
 }
 
 fn player(env: &Handle, agent: Option<&Agent>, chosen: &PlayerChoice, has_rollouts: bool, dispatch: &Dispatch) -> Html {
@@ -61,7 +63,10 @@ fn player(env: &Handle, agent: Option<&Agent>, chosen: &PlayerChoice, has_rollou
     group("div", "player-menu", [label("player".into(), "wide-only", "Player"), menu, summary])
 }
 
-fn playback(Playback { is_playing, speed, is_at_start, is_done, can_advance }: Playback, dispatch: &Dispatch) -> Html {
+fn playback(
+    Playback { is_playing, speed, is_at_start, is_done, can_advance, can_play }: Playback,
+    dispatch: &Dispatch,
+) -> Html {
     let small = |label, icon, tip| Button::new(label).icon(icon).tip(tip).class("icon-only");
     let (name, icon) = match (is_playing, is_done) {
         (true, _) => ("Pause", icons::PAUSE),
@@ -79,7 +84,7 @@ fn playback(Playback { is_playing, speed, is_at_start, is_done, can_advance }: P
         small("One step back", icons::BACK, "One step back. Key: comma")
             .enabled(!is_at_start)
             .sends(dispatch, PlayMessage::StepBack),
-        toggle.sends(dispatch, PlayMessage::TogglePlayback),
+        toggle.enabled(can_play).sends(dispatch, PlayMessage::TogglePlayback),
         small("One step forward", icons::FORWARD, "One step forward. Key: full stop")
             .enabled(can_advance)
             .sends(dispatch, PlayMessage::StepForward),

@@ -4,7 +4,7 @@ mod rollouts;
 
 use yew::prelude::*;
 
-use super::{SavedFile, SavedMessage, SavedResults};
+use super::{ResultsMessage, SavedFile, SavedResults};
 use crate::engine::counted;
 use crate::lab::eval::{Cell, Comparison, Contrast};
 use crate::ui::browser::files;
@@ -15,7 +15,11 @@ impl Draw for Option<SavedResults> {}
 
 pub fn begin_button(dispatch: &Dispatch) -> Html {
     let tip = "Set the saved rollouts of two or more model runs side by side";
-    Button::new("Compare results").icon(icons::OPEN).class("class-button").tip(tip).sends(dispatch, SavedMessage::Begin)
+    Button::new("Compare results")
+        .icon(icons::OPEN)
+        .class("class-button")
+        .tip(tip)
+        .sends(dispatch, ResultsMessage::Begin)
 }
 
 /// The status bar and the findings, if results are being compared in this view.
@@ -30,7 +34,7 @@ pub fn comparison(state: &State, dispatch: &Dispatch) -> Option<[Html; 2]> {
             .icon(icons::CLOSE)
             .class("quiet icon-only")
             .tip("Close the results")
-            .sends(dispatch, SavedMessage::Close),
+            .sends(dispatch, ResultsMessage::Close),
     ];
     let findings = match (&saved.comparison, saved.files.first()) {
         (Some(comparison), _) => html! {
@@ -66,16 +70,16 @@ fn table(comparison: &Comparison, dispatch: &Dispatch) -> Html {
     let table = comparison.table();
     let content = |(figure, note): &Cell| html! { <>{figure}{block("small", "", note.clone())}</> };
     let row = |(position, cells): (usize, &Vec<Cell>)| {
-        let button = |text: &'static str, message: SavedMessage| {
+        let button = |text: &'static str, message: ResultsMessage| {
             let onclick = dispatch.reform(move |_| message.clone().into());
             html! { <button type="button" aria-label={format!("{text}: {}", cells[0].0)} {onclick}>{text}</button> }
         };
-        let first = (position > 0).then(|| button("put first", SavedMessage::PutFirst(position)));
+        let first = (position > 0).then(|| button("put first", ResultsMessage::PutFirst(position)));
         html! {
             <tr>
                 <th scope="row">{content(&(cells[0].0.clone(), cells[1].0.clone()))}</th>
                 {for cells[2..].iter().map(|cell| block("td", "", content(cell)))}
-                <td>{group("div", "episodes", [first.unwrap_or_default(), button("remove", SavedMessage::Remove(position))])}</td>
+                <td>{group("div", "episodes", [first.unwrap_or_default(), button("remove", ResultsMessage::Remove(position))])}</td>
             </tr>
         }
     };
@@ -102,7 +106,7 @@ fn contrast_card(comparison: &Comparison, contrast: &Contrast, dispatch: &Dispat
     let (runs, name) = ([0, contrast.run], |run: usize| comparison.runs[run].name.clone());
     let rows = contrast.widest_gaps.iter().map(|gap| {
         let cells = runs.into_iter().zip(gap.numbers).zip(gap.written_returns()).map(|((run, example), mean)| {
-            let onclick = dispatch.reform(move |_| SavedMessage::Watch(run, example).into());
+            let onclick = dispatch.reform(move |_| ResultsMessage::Watch(run, example).into());
             let label = format!("Open example {example} of {}", name(run));
             html! { <td><div class="episodes">{mean}<button type="button" aria-label={label} {onclick}>{"open"}</button></div></td> }
         });

@@ -5,7 +5,7 @@ use yew::prelude::*;
 use crate::engine::{decimal, excerpt};
 use crate::ui::model::view::transcript;
 use crate::ui::play::{Play, PlayerChoice};
-use crate::ui::results::{Rollouts, RolloutsMessage, SavedMessage};
+use crate::ui::results::{ResultsMessage, Rollouts, RolloutsMessage};
 use crate::ui::shell::{Dispatch, Draw, Slot, State, narrowed};
 use crate::ui::widgets::{Button, Choice, block, icons, label, menu, warning};
 
@@ -40,7 +40,7 @@ impl Rollouts {
                     {self.damage.as_ref().map(|damage| warning("Left out: ", damage, Html::default()))}
                     {result.error.as_ref().map(|error| warning("Not scored: ", error, Html::default()))}
                     <p class="note" role="status" data-testid="rollout-status">{place}</p>
-                    {Button::new("Compare results").tip("Set these rollouts beside those of another run").sends(to_page, SavedMessage::AddOpen)}
+                    {Button::new("Compare results").tip("Set these rollouts beside those of another run").sends(to_page, ResultsMessage::AddOpen)}
                 </div>
             </section>
         }

@@ -2,7 +2,7 @@ use crate::engine::Error;
 use crate::engine::json::Shared;
 use crate::envs::registry::Handle;
 use crate::record::{Link, Record, Timeline};
-use crate::ui::play::{Play, ServerNews};
+use crate::ui::play::{Play, PlayMessage, PlayerChoice, ServerNews};
 use crate::ui::shell::{Effect, Message, Modes, Outbox, Problem, State, address};
 
 /// What a feature may ask of the shell, beside what a visitor may.
@@ -24,6 +24,8 @@ pub enum Command {
         timeline: Box<Timeline>,
         is_new_entry: bool,
     },
+    /// Pick this player as soon as Play has an episode, which may have to wait for its data or its server.
+    SetPlayerSoon(PlayerChoice),
     SetModes(Modes),
     SetListAside(Handle, Shared),
     /// It is for Play, which may be waiting behind another view.
@@ -84,6 +86,7 @@ impl State {
             Command::Show { timeline, is_new_entry: false } => {
                 (self.play, self.setup) = (Some(Play::new(*timeline, self.play.as_ref(), &mut self.fresh)), None);
             }
+            Command::SetPlayerSoon(player) => self.features.awaited_player = Some(player),
             Command::SetModes(modes) => self.modes = modes,
             Command::SetListAside(env, list) => self.set_list_aside(env, list, out),
             Command::FromServer(news) => {
@@ -96,6 +99,13 @@ impl State {
                 }
             }
             Command::ClearNotice => self.show(None),
+        }
+    }
+
+    pub(super) fn settle_player(&mut self, out: &mut Outbox) {
+        let is_due = self.play_in_view().is_some() && !self.is_fetching_data;
+        if let Some(player) = self.features.awaited_player.take_if(|_| is_due) {
+            out.send(PlayMessage::SetPlayer(player));
         }
     }
 

@@ -2,20 +2,26 @@ use std::rc::Rc;
 
 use futures_util::future::LocalBoxFuture;
 
-use crate::ui::shell::{Effect, Message, Outbox, Stored};
+use crate::ui::saved::OnParts;
+use crate::ui::shell::{Effect, Message, Outbox};
 use crate::ui::work::{Job, Outside, Reply};
 
 /// What features ask of the browser.
 pub enum FeatureEffect {
-    Store(Stored),
-    /// Put this text under this key in the browser's database, which takes what is too large for its storage.
-    Save(String, String),
-    /// Delete the database's entries whose keys start with this.
-    Delete(String),
+    /// Put this text under this key in the browser's database, or else delete the entry. The number names the outcome.
+    Write {
+        key: String,
+        text: Option<Rc<str>>,
+        number: u64,
+    },
     /// Fetch the database's entries whose keys start with this.
-    Load(String),
-    /// Whether the browser should ask before it reloads or closes the page.
-    GuardUnload(bool),
+    Read(String, OnParts),
+    /// Note in the tab's storage what this slot holds.
+    SetSlot(String, Option<String>),
+    /// Delete these entries of format 1.
+    ForgetOldEntries(Vec<String>),
+    /// Whether the task wants the browser to ask before it reloads or closes the page.
+    GuardUnload(Task, bool),
     /// Run this on the page's own thread, in the place of whatever the task was doing.
     Spawn(Task, Work),
     /// Send a job to the task's worker, and start that worker if there is none. The function wraps each reply.

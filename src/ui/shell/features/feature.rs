@@ -40,6 +40,7 @@ macro_rules! features {
         #[derive(Default)]
         pub struct Features {
             $(pub $name: $feature,)*
+            awaited_player: Option<crate::ui::play::PlayerChoice>,
         }
 
         #[derive(Clone)]
@@ -81,6 +82,7 @@ macro_rules! features {
                 if self.host.is_small_build {
                     return true;
                 }
+                self.settle_player(out);
                 $(
                     self.lend(|all| &mut all.$name, |own, state| own.settle(state, out));
                     if !out.messages.is_empty() {

@@ -19,14 +19,17 @@ use super::{Event, Message, Outbox, State};
 use crate::envs::registry::Handle;
 use crate::ui::open::RecordFile;
 use crate::ui::{
-    build, check, class, code, compare, edit, learn, lessons, lists, model, open, results, server, watch, world,
+    build, check, class, code, compare, edit, learn, lessons, lists, model, open, results, saved, server, watch, world,
 };
+
+pub use crate::ui::saved::Storage;
 
 // In each update a feature catches up after those above it, so it may rely on them.
 features! {
+    saved: saved::Saved, Saved(saved::SavedMessage);
     lists: lists::Lists, Lists(lists::ListsMessage);
     editor: code::Editor, Editor(code::CodeMessage);
-    world: Option<world::Draft>, World(world::DraftMessage);
+    world: world::World, World(world::DraftMessage);
     lessons: lessons::Lessons, Lessons(lessons::LessonMessage);
     server: server::Server, Server(server::ServerMessage);
     watch: watch::Watch, Watch(watch::WatchMessage);
@@ -35,7 +38,7 @@ features! {
     class: Option<class::Class>, Class(class::ClassMessage);
     learn: learn::Learn, Learn(learn::LearnMessage);
     edit: edit::Edit, Edit(edit::EditMessage);
-    results: Option<results::SavedResults>, Results(results::SavedMessage);
+    results: Option<results::SavedResults>, Results(results::ResultsMessage);
     rollouts: Option<results::Rollouts>, Rollouts(results::RolloutsMessage);
     compare: compare::Compare, Compare(compare::CompareMessage);
     model_form: model::ModelForm, ModelForm(model::FormMessage);
@@ -45,19 +48,21 @@ features! {
 }
 
 impl Features {
+    pub fn drafts(&self) -> code::Drafts<'_> {
+        code::Drafts(&self.saved)
+    }
+
+    /// It changes whenever the rules behind `env` may have: with the code in the editor, or with a server's schemas.
+    pub fn source_of(&self, env: &Handle) -> Option<u64> {
+        if env.has_code() { Some(self.build.source) } else { self.server.source.filter(|_| !env.has_rules()) }
+    }
+
     pub(super) fn training_seed(&self, env: &Handle) -> Option<u64> {
-        self.learn.training_seed(env)
+        learn::Learn::training_seed(env, &self.saved)
     }
 }
 
 impl State {
-    pub(super) fn start_features(&mut self) {
-        let stored = self.host.stored.clone().into_iter().map(Event::Stored);
-        for event in [Event::Started].into_iter().chain(stored) {
-            self.tell_features(&event, &mut Outbox::default());
-        }
-    }
-
     /// The title of the file whose records the notice steps through.
     pub fn pager_title(&self) -> Option<String> {
         self.features.opener.paged_file(self).map(RecordFile::title)

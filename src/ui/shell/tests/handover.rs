@@ -1,7 +1,7 @@
 use crate::record::View;
 use crate::ui::open::READING;
 use crate::ui::play::{Form, PlayMessage, PlayerChoice, Tab};
-use crate::ui::shell::{Effect, FeatureEffect, FullBuild, Host, Message, Modes, State, Stored};
+use crate::ui::shell::{Effect, FeatureEffect, FullBuild, Host, Message, Modes, State};
 use crate::ui::tests::{Page, host};
 
 fn small(hash: &str) -> Page {
@@ -20,7 +20,7 @@ fn taken_over(page: &mut Page) -> (State, Vec<Effect>) {
     };
     let handover = serde_json::from_value(crate::engine::json::to_json(&handover)).unwrap();
     State::take_over(
-        Host { stored: page.storage.clone(), episodes: page.episodes.clone(), ..host(false) },
+        Host { storage: page.storage(), episodes: page.episodes.clone(), ..host(false) },
         page.state.modes.clone(),
         handover,
     )
@@ -59,7 +59,7 @@ fn play_comes_through_a_visit_to_compare_as_it_was_left() {
 #[test]
 fn a_move_that_was_asked_for_while_the_full_build_loaded_is_made_by_the_stored_draft() {
     let mut page = small("#/grid_world?seed=1");
-    page.storage.push(Stored { kind: "policy".into(), name: "grid_world".into(), text: "RIGHT".into() });
+    page.old_entries.push(("policy:grid_world".into(), "RIGHT".into()));
     page.send(PlayMessage::SetPlayer(PlayerChoice::Code)).act("DOWN").send(PlayMessage::StepForward);
     assert_eq!(full(page).address(), "#/grid_world?seed=1&actions=DOWN,RIGHT");
 }

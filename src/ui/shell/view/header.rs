@@ -4,7 +4,7 @@ use crate::envs::built_in;
 use crate::envs::registry::Handle;
 use crate::record::{View, outside};
 use crate::ui::browser::files;
-use crate::ui::shell::{Dispatch, Message, PRODUCT};
+use crate::ui::shell::{Dispatch, Message, PRODUCT, SAVED_HASH};
 use crate::ui::widgets::{Button, Choice, group, icons, label, memo, menu, on_click_within};
 
 /// `place` is `None` on the home page.
@@ -42,6 +42,13 @@ fn header(place: Option<(&Handle, View)>, dispatch: &Dispatch) -> Html {
     let tools = [
         file_input(dispatch),
         tool("Lessons", icons::BOOK, "Show or hide the lessons").sends(dispatch, Message::ToggleLessons),
+        small(
+            "Saved",
+            icons::SAVED,
+            if place.is_some() { "quiet icon-only" } else { "quiet compact" },
+            "Your saved work",
+        )
+        .sends(dispatch, Message::Go(SAVED_HASH.into())),
         open,
         share.unwrap_or_default(),
         download.unwrap_or_default(),

@@ -35,6 +35,8 @@ pub enum Slot {
     PlayerPanel,
     /// The foot of the notice.
     Pager,
+    /// Over every view, for as long as its cause lasts.
+    Warning,
 }
 
 pub fn page(state: &State, dispatch: &Dispatch) -> Html {
@@ -42,12 +44,14 @@ pub fn page(state: &State, dispatch: &Dispatch) -> Html {
     let main = match (state.play_in_view(), &state.gallery) {
         (Some(play), _) => play::view::view(play, state, dispatch),
         (None, Some(gallery)) => gallery::view::view(gallery, state, dispatch),
-        (None, None) if state.setup.is_some() => slot(Slot::Placeholder),
+        (None, None) if state.setup.is_some() || state.shows_saved() => slot(Slot::Placeholder),
         (None, None) => loading(),
     };
     // Each part has a list of its own, so that it stays whatever comes and goes beside it.
     let parts = [slot(Slot::BeforePlay), main, slot(Slot::AfterPlay)].map(|part| Html::from_iter([part]));
-    let has_workspace = state.setup.is_some() || state.play_in_view().is_some_and(|play| play.player.has_panel());
+    let has_workspace = state.setup.is_some()
+        || state.shows_saved()
+        || state.play_in_view().is_some_and(|play| play.player.has_panel());
     let workspace = match &state.full_build {
         FullBuild::Loading if has_workspace => loading(),
         FullBuild::Failed(cause) if has_workspace => could_not_load(cause),
@@ -73,7 +77,7 @@ fn workspace(state: &State, dispatch: &Dispatch) -> Html {
             format!("{} {}", link.record.env.id(), link.view.id()),
             draw(Slot::Workspace).or_else(|| draw(Slot::Invitation)),
         ),
-        None => (String::new(), draw(Slot::PlayerPanel)),
+        None => (String::new(), draw(Slot::PlayerPanel).or_else(|| draw(Slot::Workspace))),
     };
     html! { <>{draw(Slot::Style).unwrap_or_default()}<div {key}>{content}</div></> }
 }

@@ -28,6 +28,7 @@ pub fn view(state: &State, dispatch: &Dispatch) -> Html {
         <aside class="notices" aria-label="Notices">
             {problem.map(|content| html! { <div role="alert" data-testid="error">{card(content)}</div> })}
             <div aria-live="polite">{information.map(card)}</div>
+            {state.draw(Slot::Warning, dispatch).unwrap_or_default()}
         </aside>
     }
 }

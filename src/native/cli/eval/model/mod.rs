@@ -99,7 +99,7 @@ impl<'a> ModelRun<'a> {
         let (rollouts_per_example, at_a_time) = (arguments.rollouts_per_example, usize::from(arguments.max_concurrent));
         let progress = Progress::new(evaluation.episodes * rollouts_per_example, arguments.tui);
         let http = Http::new(&client.endpoint, at_a_time, &progress);
-        let model = Model { client, transport: &http, rollouts_per_example, at_a_time };
+        let model = Model { client, transport: &http, rollouts_per_example, at_a_time, journal: None };
         let entrants: Vec<Entrant> =
             [Entrant::Model(model)].into_iter().chain(plan.policies.iter().map(Entrant::Policy)).collect();
         let runner = Runner::new(evaluation, backend, &entrants, false);

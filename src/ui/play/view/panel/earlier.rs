@@ -15,13 +15,16 @@ pub fn view(play: &Play, state: &State, dispatch: &Dispatch) -> Html {
     let listed = state.earlier.episodes.iter().rev().filter(is_listed);
     let (branches, others): (Vec<_>, Vec<_>) = listed.cloned().partition(|episode| parts(&episode.address).0 == start);
     let (fork, dispatch) = (play.fork, dispatch.clone());
-    let inputs = format!(
-        "{} {} {} {}",
-        state.earlier.version,
-        play.position().episode,
+    // Switching between two branches changes neither their number nor the list that they are taken from.
+    let hidden = state.earlier.episodes.iter().position(|episode| is_beginning_of(&episode.address, &state.hash));
+    let numbers = [
+        state.earlier.version as usize,
+        play.position().episode as usize,
         branches.len(),
-        fork.map_or(0, |step| step + 1)
-    );
+        hidden.map_or(0, |at| at + 1),
+        fork.map_or(0, |step| step + 1),
+    ];
+    let inputs = numbers.map(|number| number.to_string()).join(" ");
     memo(inputs, move || {
         let rows = |episodes: &[EarlierEpisode], is_branch| {
             episodes.iter().map(|episode| row(episode, is_branch, &dispatch)).collect::<Html>()
