@@ -1,6 +1,6 @@
 # The server with the page in it, on port 7860, as a Docker Space expects. See docs/server.md.
 FROM rust:1.96-bookworm AS build
-# npm and pip download the page's Python.
+# npm and pip download the page's Python, and npm also wasm-opt.
 # hadolint ignore=DL3008
 RUN rustup target add wasm32-unknown-unknown && apt-get update && \
     apt-get install -y --no-install-recommends npm python3-pip && rm -rf /var/lib/apt/lists/*

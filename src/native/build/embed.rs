@@ -1,6 +1,7 @@
 //! Puts the page into the binary, for `/web`. An install builds it; a build in a checkout has it only on request.
 
 use std::path::{self, Path, PathBuf};
+use std::process::Command;
 use std::{env, fs, io};
 
 /// `build`, `none`, or the folder of a built page.
@@ -14,7 +15,7 @@ pub fn write_site(out_dir: &Path) -> io::Result<()> {
             println!("cargo::warning=/web will have no page, as {cause}. All else works.");
             // A file that is never there, so that the next install tries again even in the same target folder.
             println!("cargo::rerun-if-changed={}", out_dir.join("missing").display());
-            println!("cargo::warning=To get it: rustup target add {WASM_TARGET}, then install again with --force.");
+            println!("cargo::warning=It needs bash and `rustup target add {WASM_TARGET}`. Then install with --force.");
             Vec::new()
         }),
         "" | "none" => Vec::new(),
@@ -39,7 +40,7 @@ fn is_install() -> bool {
     option_env!("CARGO_PRIMARY_PACKAGE").is_some() && (is_fetched || is_packaged || is_wheel)
 }
 
-/// A program of its own builds the page, so that no other build has to compile wasm-bindgen's tools.
+/// The script would add a missing target to the user's Rust, which is not for an install to do.
 fn build(out_dir: &Path) -> io::Result<Vec<(String, PathBuf)>> {
     let library =
         crate::nested::tool("RUSTC").args(["--print", "target-libdir", "--target", WASM_TARGET]).output()?.stdout;
@@ -47,8 +48,8 @@ fn build(out_dir: &Path) -> io::Result<Vec<(String, PathBuf)>> {
         return Err(io::Error::other(format!("this Rust has no {WASM_TARGET} target")));
     }
     crate::watch_sources()?;
-    let (site, target) = (out_dir.join("site"), out_dir.join("target"));
-    crate::nested::run("site", &target, &[&site, &target])?;
+    let site = out_dir.join("site");
+    crate::nested::run(Command::new("bash").arg("scripts/lib/install-page").arg(&site), out_dir)?;
     let entries = walkdir::WalkDir::new(&site).into_iter().collect::<Result<Vec<_>, _>>()?;
     files_of(&site, entries.into_iter().map(walkdir::DirEntry::into_path).filter(|path| path.is_file()).collect())
 }

@@ -1,4 +1,4 @@
-//! Builds and runs another of this package's programs from inside the build script.
+//! Runs another build from inside the build script.
 
 use std::path::Path;
 use std::process::Command;
@@ -13,21 +13,18 @@ pub fn tool(name: &str) -> Command {
     Command::new(env::var_os(name).unwrap_or_else(|| name.to_lowercase().into()))
 }
 
-/// Runs `playground-<feature>`, and returns what it printed. It needs a `target` folder of its own, since the outer
-/// build holds the lock on its one.
-pub fn run(feature: &str, target: &Path, arguments: &[&Path]) -> io::Result<Vec<u8>> {
-    let mut cargo = tool("CARGO");
+/// Returns what `command` printed. It gets a target folder in `out_dir`, since the outer build holds the lock on its own.
+pub fn run(command: &mut Command, out_dir: &Path) -> io::Result<Vec<u8>> {
     let is_outer =
         |name: &str| name.ends_with("RUSTFLAGS") || OUTER_VARIABLES.iter().any(|start| name.starts_with(start));
     for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_outer)) {
-        cargo.env_remove(name);
+        command.env_remove(name);
     }
-    cargo.args(["run", "--quiet", "--locked", "--no-default-features", "--features", feature]);
-    cargo.args(["--bin", &format!("playground-{feature}")]).args(arguments).env("CARGO_TARGET_DIR", target);
-    let output = cargo.output()?;
+    let output = command.env("CARGO_TARGET_DIR", out_dir.join("target")).output()?;
     if !output.status.success() {
         let log = String::from_utf8_lossy(&output.stderr);
-        let cause = log.lines().find(|line| line.to_lowercase().starts_with("error")).unwrap_or("no reason given");
+        let cause =
+            log.lines().find(|line| line.starts_with("error") || line.contains("ERROR")).unwrap_or("no reason given");
         return Err(io::Error::other(format!("its build failed ({cause})")));
     }
     Ok(output.stdout)

@@ -8,7 +8,16 @@ pub fn write_if_wanted(out_dir: &Path) -> io::Result<()> {
     if !is("CARGO_CFG_TARGET_ARCH", "wasm32") || !is("PROFILE", "release") || is("CARGO_FEATURE_FULL", "1") {
         return Ok(());
     }
-    match crate::nested::run("schemas", &out_dir.join("target"), &[]) {
+    let mut cargo = crate::nested::tool("CARGO");
+    cargo.args([
+        "run",
+        "--quiet",
+        "--locked",
+        "--no-default-features",
+        "--features=schemas",
+        "--bin=playground-schemas",
+    ]);
+    match crate::nested::run(&mut cargo, out_dir) {
         Ok(schemas) => {
             fs::write(out_dir.join("schemas.rs"), schemas)?;
             println!("cargo::rustc-cfg=prebuilt_schemas");
