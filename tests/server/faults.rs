@@ -210,7 +210,7 @@ fn a_binary_frame() {
     let server = Server::word_game("");
     let mut socket = server.game_under_way();
     socket.0.send(Message::binary(&br#"{"type":"state"}"#[..])).unwrap();
-    assert_eq!(socket.hear()["data"]["code"], "INVALID_JSON");
+    assert_eq!(socket.receive()["data"]["code"], "INVALID_JSON");
     assert_eq!(socket.masked_after("o"), "to___");
 }
 

@@ -132,7 +132,7 @@ impl Socket {
         self.0.send(Message::text(message.to_string())).unwrap();
     }
 
-    pub fn hear(&mut self) -> Value {
+    pub fn receive(&mut self) -> Value {
         match self.0.read().unwrap() {
             Message::Text(text) => serde_json::from_str(&text).unwrap(),
             other => panic!("{other:?}"),
@@ -141,7 +141,7 @@ impl Socket {
 
     pub fn ask(&mut self, message: impl ToString) -> Value {
         self.tell(message);
-        self.hear()
+        self.receive()
     }
 
     pub fn reset(&mut self, data: Value) -> Value {

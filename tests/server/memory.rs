@@ -87,7 +87,8 @@ fn messages_sent_right_behind_a_large_one_are_all_answered() {
     for _ in 0..20 {
         socket.tell(json!({"type": "reset", "data": {"words": words(0), "word": "token"}}));
         socket.tell(json!({"type": "step", "data": {"guess": "t"}}));
-        let masked = [socket.hear(), socket.hear()].map(|reply| reply["data"]["observation"]["masked_word"].clone());
+        let masked =
+            [socket.receive(), socket.receive()].map(|reply| reply["data"]["observation"]["masked_word"].clone());
         assert_eq!((masked, socket.masked_after("o")), ([json!("_____"), json!("t____")], json!("to___")));
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::{Fault, Offer, Request, Reset, Session, observation_message};
+use super::{Fault, Offer, Request, Reset, ServerSession, observation_message};
 use crate::backend::Pending;
 use crate::backend::remote::{Network, Socket};
 use crate::engine::json::Options;
@@ -25,7 +25,7 @@ impl InProcess {
 
 impl Network for InProcess {
     fn connect(&self) -> Pending<'_, Box<dyn Socket>> {
-        Box::pin(ready(Ok(Box::new(Session::new(self.offer.clone())) as _)))
+        Box::pin(ready(Ok(Box::new(ServerSession::new(self.offer.clone())) as _)))
     }
 
     fn get<'a>(&'a self, route: &'a str) -> Pending<'a, Value> {
@@ -41,7 +41,7 @@ impl Network for InProcess {
     }
 }
 
-impl Socket for Session {
+impl Socket for ServerSession {
     fn ask(&mut self, text: String) -> Pending<'_, String> {
         let reply = Request::read(text.as_bytes()).and_then(|request| match request {
             Request::Reset(data) => self.reset(Reset::read(data)?).map(observation_message),

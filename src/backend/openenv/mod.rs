@@ -23,5 +23,5 @@ pub(crate) use json::parse_object;
 pub(crate) use memory::Memory;
 pub(crate) use openapi::openapi;
 pub(crate) use request::{Request, Step, observation_message, with_metadata};
-pub(crate) use session::{Offer, Reset, Session};
+pub(crate) use session::{Offer, Reset, ServerSession};
 pub(crate) use watch::Watch;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::validate::take_text;
-use super::{Fault, Offer, Reset, Session};
+use super::{Fault, Offer, Reset, ServerSession};
 use crate::engine::json::tool::{Effect, find_tool};
 use crate::engine::json::{Object, plain_text, shown};
 use crate::engine::{listed, quoted};
@@ -139,12 +139,12 @@ pub fn check_version(version: &str) -> Result<(), Failure> {
 ///
 /// A standard MCP client gets a tool's failure as a result, so that its model sees it. Such a client has sent
 /// `initialize` or named its version. OpenEnv's clients never read `isError`, and get an error.
-pub fn call_tool(session: &mut Session, name: &str, arguments: Object, names_version: bool) -> Outcome {
+pub fn call_tool(session: &mut ServerSession, name: &str, arguments: Object, names_version: bool) -> Outcome {
     let is_standard = names_version || session.is_initialized;
     let plays = find_tool(&session.offer.env.tools, name).is_ok_and(|tool| matches!(tool.effect, Effect::Step(_)));
     let mut started = None;
     if plays && session.episode_id().is_none() {
-        started.insert(Session::new(session.offer.clone())).reset(Reset::default())?;
+        started.insert(ServerSession::new(session.offer.clone())).reset(Reset::default())?;
     }
     let called = started.as_mut().unwrap_or(session).call_tool(name, arguments);
     let mut result = match called {
@@ -165,7 +165,7 @@ pub fn call_tool(session: &mut Session, name: &str, arguments: Object, names_ver
 
 /// Starts an episode if there is none. The instructions carry its first observation, which a standard MCP client has no
 /// other way to see.
-pub fn initialize(session: &mut Session, version: Option<String>) -> Outcome {
+pub fn initialize(session: &mut ServerSession, version: Option<String>) -> Outcome {
     let env = session.offer.env.clone();
     session.is_initialized = true;
     let instructions = match session.episode_id() {

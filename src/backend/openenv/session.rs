@@ -32,7 +32,7 @@ pub struct Offer {
     pub entropy: fn() -> u64,
 }
 
-pub struct Session {
+pub struct ServerSession {
     pub offer: Arc<Offer>,
     episode: Option<Named>,
     /// Whether the client has sent MCP's `initialize`.
@@ -106,7 +106,7 @@ impl Offer {
     }
 }
 
-impl Session {
+impl ServerSession {
     pub fn new(offer: Arc<Offer>) -> Self {
         Self { offer, episode: None, is_initialized: false, record: None }
     }

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Fault, Memory, Offer, Request, Reset, Session, rpc};
+use super::{Fault, Memory, Offer, Request, Reset, ServerSession, rpc};
 use crate::engine::json::Options;
 use crate::envs::registry::Handle;
 
-pub fn started(env: &'static Handle) -> Session {
+pub fn started(env: &'static Handle) -> ServerSession {
     let memory = Arc::new(Memory::new(usize::MAX, Box::new(|| false)));
-    let mut session = Session::new(Arc::new(Offer {
+    let mut session = ServerSession::new(Arc::new(Offer {
         env: env.clone(),
         options: Options::default(),
         memory,
@@ -22,7 +22,7 @@ pub fn started(env: &'static Handle) -> Session {
     session
 }
 
-pub fn answer(session: &mut Session, text: &[u8]) -> Result<Value, Fault> {
+pub fn answer(session: &mut ServerSession, text: &[u8]) -> Result<Value, Fault> {
     match Request::read(text)? {
         Request::Reset(data) => session.reset(Reset::read(data)?),
         Request::Step(action) => session.step(action),

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use serde_json::{Value, json};
 
 use super::validate::{take_object, take_text, validate};
-use super::{Code, Fault, Offer, Session};
+use super::{Code, Fault, Offer, ServerSession};
 use crate::engine::json::tool::{Effect, find_tool, tool_failure, tool_result};
 use crate::engine::json::{Object, fields};
 
@@ -34,7 +34,7 @@ impl Offer {
     }
 }
 
-impl Session {
+impl ServerSession {
     /// Returns the tool's result or its failure. A tool that plays an action gives the step's result as its data.
     pub(super) fn call_tool(&mut self, name: &str, mut arguments: Object) -> Result<Value, Value> {
         let env = &self.offer.env;

@@ -41,7 +41,7 @@ pub struct Habits {
     pub open_sockets: Cell<usize>,
 }
 
-struct Line {
+struct StandInSocket {
     /// It is `None` if the server was full.
     session: Option<Box<dyn Socket>>,
     habits: Rc<Habits>,
@@ -74,7 +74,7 @@ impl Network for StandIn {
         let is_full = habits.has_one_session.get() && habits.open_sockets.get() > 0;
         habits.open_sockets.update(|count| count + 1);
         let session = (!is_full).then(|| at_once(self.game.connect()).unwrap());
-        Box::pin(ready(Ok(Box::new(Line { session, habits }) as _)))
+        Box::pin(ready(Ok(Box::new(StandInSocket { session, habits }) as _)))
     }
 
     fn get<'a>(&'a self, route: &'a str) -> Pending<'a, Value> {
@@ -94,7 +94,7 @@ impl Network for StandIn {
     }
 }
 
-impl Socket for Line {
+impl Socket for StandInSocket {
     fn ask(&mut self, text: String) -> Pending<'_, String> {
         let (habits, mut request) = (&self.habits, serde_json::from_str::<Value>(&text).unwrap());
         habits.requests.update(|count| count + 1);
@@ -126,7 +126,7 @@ impl Socket for Line {
     }
 }
 
-impl Drop for Line {
+impl Drop for StandInSocket {
     fn drop(&mut self) {
         self.habits.open_sockets.update(|count| count - 1);
     }

@@ -38,7 +38,7 @@ impl Chat {
         if let Move::Act(action) = self.dialogue.read(reply, &self.session, &self.settings) {
             let turn = at_once(play_action(&mut self.session, &action, &Scoring::default()));
             let turn = turn.map_err(|failure| Error::new(self.failure.insert(failure).to_string()))?;
-            self.dialogue.hear(turn.as_ref(), &self.session);
+            self.dialogue.receive(turn.as_ref(), &self.session);
             self.record.actions.extend(turn);
         }
         Ok(())

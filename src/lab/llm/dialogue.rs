@@ -145,7 +145,7 @@ impl Dialogue {
         }
     }
 
-    /// Finds the move in a reply. If it is an action, [`Dialogue::hear`] must be told what came of it.
+    /// Finds the move in a reply. If it is an action, [`Dialogue::receive`] must be told what came of it.
     pub fn read(&mut self, reply: Reply, session: &dyn Session, settings: &Settings) -> Move {
         let env = session.env();
         let (action, mistake, reason, complaint) = match read_reply(session, &reply, settings.is_strict(env)) {
@@ -171,7 +171,7 @@ impl Dialogue {
     }
 
     /// Takes the outcome of the model's action. A refused action costs a turn.
-    pub fn hear(&mut self, outcome: Result<&Value, &Error>, session: &dyn Session) {
+    pub fn receive(&mut self, outcome: Result<&Value, &Error>, session: &dyn Session) {
         let Some(mut unanswered) = self.unanswered.take() else { return };
         if let Err(refusal) = outcome {
             unanswered.mistake.get_or_insert(Mistake::Illegal);

@@ -46,8 +46,8 @@ impl Player for ModelPlayer<'_> {
         Box::pin(self.ask(session))
     }
 
-    fn hear(&mut self, outcome: Result<&Value, &Error>, session: &dyn Session) {
-        self.dialogue.hear(outcome, session);
+    fn receive(&mut self, outcome: Result<&Value, &Error>, session: &dyn Session) {
+        self.dialogue.receive(outcome, session);
     }
 
     fn metrics(&self) -> Vec<Metric> {

@@ -30,7 +30,7 @@ pub trait Player {
     fn choose<'a>(&'a mut self, session: &'a dyn Session, refusals: u32) -> LocalBoxFuture<'a, Result<Move, Failure>>;
 
     /// Hears what came of its action: the action in its standard spelling, or why it was refused.
-    fn hear(&mut self, _outcome: Result<&Value, &Error>, _session: &dyn Session) {}
+    fn receive(&mut self, _outcome: Result<&Value, &Error>, _session: &dyn Session) {}
 
     /// Puts a refusal of its action into words for its author.
     fn explain(&self, refusal: Error) -> Error {
@@ -64,7 +64,7 @@ pub async fn take_turn(
         Move::Pass(reason) => return Ok(Err(reason)),
     };
     let turn = play_action(session, &action, scoring).await?;
-    player.hear(turn.as_ref(), session);
+    player.receive(turn.as_ref(), session);
     Ok(turn.map_err(|refusal| player.explain(refusal)))
 }
 

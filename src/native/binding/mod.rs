@@ -63,5 +63,5 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<batch::Batch>()?;
     module.add_class::<chat::Examples>()?;
     module.add_class::<chat::Chat>()?;
-    module.add_class::<session::Session>()
+    module.add_class::<session::PySession>()
 }

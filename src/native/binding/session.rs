@@ -3,23 +3,23 @@
 use pyo3::prelude::*;
 
 use super::find;
-use crate::backend::openenv::{self, Offer, Reset, parse_object};
+use crate::backend::openenv::{Offer, Reset, ServerSession, parse_object};
 use crate::engine::Error;
 use crate::engine::batch::entropy;
 use crate::engine::json::Options;
 use crate::engine::json::check::unknown_member;
 use crate::record::Record;
 
-#[pyclass(module = "openenv_playground._native")]
-pub struct Session(openenv::Session);
+#[pyclass(name = "Session", module = "openenv_playground._native")]
+pub struct PySession(ServerSession);
 
 #[pymethods]
-impl Session {
+impl PySession {
     #[new]
     fn new(id: &str, options: &str) -> PyResult<Self> {
         let (env, options) = find(id, options)?;
         env.reset(0, &options)?;
-        let mut session = openenv::Session::new(Offer::in_process(&env, options, entropy));
+        let mut session = ServerSession::new(Offer::in_process(&env, options, entropy));
         session.record = Some(Record::new(&env, 0, Options::default()));
         Ok(Self(session))
     }

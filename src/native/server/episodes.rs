@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use lru::LruCache;
 
 use super::{Key, SharedSession, key, locked};
-use crate::backend::openenv::{Offer, Session};
+use crate::backend::openenv::{Offer, ServerSession};
 
 /// Identifies a caller that names no episode, such as plain curl, by its address.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -49,7 +49,7 @@ impl Episodes {
 
     /// Stores `session`, which must have been reset, and returns its episode's id. With a `caller` it becomes that
     /// caller's latest, and without one it is reached by its id alone.
-    pub fn keep(&self, session: Session, caller: Option<Caller>) -> String {
+    pub fn keep(&self, session: ServerSession, caller: Option<Caller>) -> String {
         let (env, id) = (session.offer.env.shared_id(), session.episode_id().unwrap_or_default().to_owned());
         let (key, mut kept) = ((env.clone(), id.clone()), locked(&self.kept));
         kept.remove(&key);

@@ -17,7 +17,7 @@ use super::refusal::Refusal;
 use super::target::{Target, query_value};
 use super::work::aside;
 use super::{App, SharedSession, too_large};
-use crate::backend::openenv::{Code, Fault, Offer, Reset, Session, Step, parse_object, with_metadata};
+use crate::backend::openenv::{Code, Fault, Offer, Reset, ServerSession, Step, parse_object, with_metadata};
 use crate::engine::json::Object;
 use crate::engine::quoted;
 
@@ -30,7 +30,7 @@ pub async fn reset(State(app): State<Arc<App>>, Target(offer): Target, parts: Pa
     let body = read_json_body(&app, &parts, body).await?;
     let _job = app.workshop.admit(body.len()).await;
     let (session, mut result, is_named) = aside(move || {
-        let mut session = Session::new(offer);
+        let mut session = ServerSession::new(offer);
         let options = if matches!(body.trim_ascii(), b"" | b"null") { Object::new() } else { parse_object(&body)? };
         let is_named = options.get("episode_id").is_some_and(|id| !id.is_null());
         session.reset(Reset::read(options)?).map(|result| (session, result, is_named))
@@ -74,7 +74,7 @@ fn reply(result: Value) -> Json<Value> {
 fn find(app: &App, offer: &Arc<Offer>, parts: &Parts, named: Option<String>) -> Result<SharedSession, Refusal> {
     let id = named.or_else(|| query_value(&parts.uri, "episode_id"));
     let Some(id) = id.or_else(|| app.episodes.latest(offer, caller(parts))) else {
-        return Ok(Arc::new(Session::new(offer.clone()).into()));
+        return Ok(Arc::new(ServerSession::new(offer.clone()).into()));
     };
     app.episodes.session(offer, &id).ok_or_else(|| {
         let (env, id) = (offer.env.id(), quoted(&id));

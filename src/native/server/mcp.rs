@@ -16,7 +16,7 @@ use super::target::Target;
 use super::work::aside;
 use super::{App, SharedSession};
 use crate::backend::openenv::rpc::{self, Call, Failure, Method, Outcome};
-use crate::backend::openenv::{Fault, Offer, Session, parse_object};
+use crate::backend::openenv::{Fault, Offer, ServerSession, parse_object};
 use crate::engine::json::Object;
 
 /// The header by which standard MCP names a session. Here it holds the id of an HTTP episode.
@@ -39,7 +39,7 @@ pub async fn post(
     };
     let outcome = match call {
         Ok(Call { method: Method::Initialize { version }, session_id: None }) => {
-            let mut session = Session::new(offer);
+            let mut session = ServerSession::new(offer);
             let (outcome, session) = aside(move || (rpc::initialize(&mut session, version), session)).await;
             let header = outcome.is_ok().then(|| [(SESSION_HEADER, app.episodes.keep(session, None))]);
             return Ok((header, Json(rpc::reply(id, outcome))).into_response());
@@ -47,7 +47,7 @@ pub async fn post(
         Ok(call) => {
             let session = match named_episode(&headers) {
                 Some(episode) => app.episodes.session(&offer, episode).ok_or_else(no_session)?,
-                None => Arc::new(Session::new(offer.clone()).into()),
+                None => Arc::new(ServerSession::new(offer.clone()).into()),
             };
             let outcome = answer(
                 &app,

@@ -34,7 +34,7 @@ use relay::Relays;
 use sessions::Sessions;
 use work::Workshop;
 
-use crate::backend::openenv::{Memory, Offer, Session, Watch};
+use crate::backend::openenv::{Memory, Offer, ServerSession, Watch};
 use crate::engine::json::Options;
 use crate::envs::registry::Address;
 use crate::envs::registry::{Handle, Registry};
@@ -78,7 +78,7 @@ struct App {
     connections: TaskTracker,
 }
 
-type SharedSession = Arc<tokio::sync::Mutex<Session>>;
+type SharedSession = Arc<tokio::sync::Mutex<ServerSession>>;
 
 /// An environment's id, and the id of one of its sessions or episodes.
 type Key = (Arc<str>, String);

@@ -14,7 +14,7 @@ use tokio::time::timeout;
 
 use super::App;
 use super::refusal::Refusal;
-use super::socket::line::{self, Farewell, Heard, Line};
+use super::socket::transport::{self, Close, Received, Socket};
 use crate::backend::remote::REPLY_SECONDS;
 use crate::engine::{Error, quoted};
 use crate::envs::registry::Address;
@@ -59,32 +59,32 @@ pub async fn socket(
     request: Request,
 ) -> Result<Response, Refusal> {
     let server = app.relays.find(&position)?.clone();
-    let (response, opening) = line::accept(request, app.max_message_bytes)?;
+    let (response, opening) = transport::accept(request, app.max_message_bytes)?;
     app.connections.clone().spawn(async move {
-        let Some(mut line) = opening.await else { return };
-        let farewell = tokio::select! {
-            Err(farewell) = pass_on(&app, &server, &mut line) => farewell,
-            () = app.stopping.cancelled() => Farewell::going_away("the server is stopping"),
+        let Some(mut socket) = opening.await else { return };
+        let close = tokio::select! {
+            Err(close) = pass_on(&app, &server, &mut socket) => close,
+            () = app.stopping.cancelled() => Close::going_away("the server is stopping"),
         };
-        line.close(farewell).await;
+        socket.close(close).await;
     });
     Ok(response)
 }
 
 /// It ends when either side does. A failure is told in reply to a request, since a page learns nothing from a refusal.
-async fn pass_on(app: &App, server: &Internet, line: &mut Line) -> Result<Infallible, Farewell> {
+async fn pass_on(app: &App, server: &Internet, socket: &mut Socket) -> Result<Infallible, Close> {
     let permit = app.relays.sockets.try_acquire();
     let wire = match permit {
         Ok(_) => server.open().await,
         Err(_) => Err(Error::new(format!("the relay is full; it takes {MOST_SOCKETS} sockets"))),
     };
     loop {
-        let heard = timeout(app.idle_timeout, line.hear()).await;
+        let received = timeout(app.idle_timeout, socket.receive()).await;
         let text =
-            match heard.map_err(|_| Farewell::going_away("the session was idle for longer than --idle-timeout"))?? {
-                Heard::Text(text) => String::from_utf8_lossy(&text).into_owned(),
-                Heard::Binary => return Err(Farewell::going_away("the relay takes only text")),
-                Heard::SignOfLife => continue,
+            match received.map_err(|_| Close::going_away("the session was idle for longer than --idle-timeout"))?? {
+                Received::Text(text) => String::from_utf8_lossy(&text).into_owned(),
+                Received::Binary => return Err(Close::going_away("the relay takes only text")),
+                Received::SignOfLife => continue,
             };
         let is_leaving =
             text.len() < 100 && serde_json::from_str(&text).is_ok_and(|request: Value| request["type"] == "close");
@@ -93,12 +93,13 @@ async fn pass_on(app: &App, server: &Internet, line: &mut Line) -> Result<Infall
             Err(error) => Err(error.clone()),
         };
         match reply {
-            Ok(reply) => line.say_text(reply).await?,
-            Err(_) if is_leaving => return Err(Farewell::NORMAL),
+            Ok(reply) => socket.send_text(reply).await?,
+            Err(_) if is_leaving => return Err(Close::NORMAL),
             Err(error) => {
-                line.say(json!({"type": "error", "data": {"code": "RELAY_ERROR", "message": error.to_string()}}))
+                socket
+                    .send(json!({"type": "error", "data": {"code": "RELAY_ERROR", "message": error.to_string()}}))
                     .await?;
-                return Err(Farewell::NORMAL);
+                return Err(Close::NORMAL);
             }
         }
     }

@@ -9,7 +9,7 @@ use tokio::time::Instant;
 use tracing::debug;
 
 use super::{Key, SharedSession, key, locked};
-use crate::backend::openenv::{Code, Fault, Offer, Session};
+use crate::backend::openenv::{Code, Fault, Offer, ServerSession};
 use crate::engine::quoted;
 
 pub struct Sessions {
@@ -80,7 +80,7 @@ impl Sessions {
     }
 
     fn insert(&self, offer: &Arc<Offer>, has_socket: bool) -> Result<(Key, SharedSession), Fault> {
-        let (key, session) = (key(offer, &offer.token()), Arc::new(Session::new(offer.clone()).into()));
+        let (key, session) = (key(offer, &offer.token()), Arc::new(ServerSession::new(offer.clone()).into()));
         let mut open = locked(&self.open);
         if open.len() >= self.cap {
             return Err(Fault::full(self.cap));

@@ -1,7 +1,7 @@
 //! Episodes and tools over a WebSocket: one reply to each request, in order, and nothing unprompted.
 
 mod counted;
-pub mod line;
+pub mod transport;
 
 use std::convert::Infallible;
 use std::sync::{Arc, Mutex};
@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, sleep_until, timeout};
 use tracing::{debug, info, warn};
 
-use line::{Farewell, Heard, Line};
+use transport::{Close, Received, Socket};
 
 use super::refusal::Refusal;
 use super::sessions::Hold;
@@ -55,65 +55,65 @@ pub async fn bare_rpc(app: State<Arc<App>>, target: Target, request: HttpRequest
 
 fn open(app: Arc<App>, offer: Arc<Offer>, dialect: Dialect, request: HttpRequest) -> Result<Response, Refusal> {
     let visit = Visit { session_id: query_value(request.uri(), "session_id"), app, offer, dialect };
-    let (response, opening) = line::accept(request, visit.app.max_message_bytes)?;
+    let (response, opening) = transport::accept(request, visit.app.max_message_bytes)?;
     visit.app.connections.clone().spawn(async move {
-        let Some(mut line) = opening.await else { return };
-        let farewell = tokio::select! {
+        let Some(mut socket) = opening.await else { return };
+        let close = tokio::select! {
             biased;
-            farewell = visit.converse(&mut line) => farewell,
-            () = visit.app.stopping.cancelled() => Farewell::going_away("the server is stopping"),
+            close = visit.converse(&mut socket) => close,
+            () = visit.app.stopping.cancelled() => Close::going_away("the server is stopping"),
         };
         // The session's slot is already free, so a client may reconnect as soon as the socket closes.
-        line.close(farewell).await;
+        socket.close(close).await;
     });
     Ok(response)
 }
 
 impl Visit {
-    async fn converse(&self, line: &mut Line) -> Farewell {
-        let (hold, first) = match self.take_session(line).await {
+    async fn converse(&self, socket: &mut Socket) -> Close {
+        let (hold, first) = match self.take_session(socket).await {
             Ok(admitted) => admitted,
-            Err(farewell) => return farewell,
+            Err(close) => return close,
         };
-        let last_heard = Mutex::new(Instant::now());
+        let last_received = Mutex::new(Instant::now());
         // Nothing more is read until a reply is sent, so a client that never reads only stalls itself.
         let talking = async {
-            let mut heard = first.unwrap_or(Heard::SignOfLife);
+            let mut received = first.unwrap_or(Received::SignOfLife);
             loop {
-                *locked(&last_heard) = Instant::now();
-                self.respond(line, &hold, heard).await?;
-                heard = line.hear().await?;
+                *locked(&last_received) = Instant::now();
+                self.respond(socket, &hold, received).await?;
+                received = socket.receive().await?;
             }
         };
         // Resetting a timer on every message would cost more than checking the time when the timer fires.
         let falling_idle = async {
-            let due = || hold.last_used_by_http().max(*locked(&last_heard)) + self.app.idle_timeout;
+            let due = || hold.last_used_by_http().max(*locked(&last_received)) + self.app.idle_timeout;
             while due() > Instant::now() {
                 sleep_until(due()).await;
             }
         };
         tokio::select! {
             biased;
-            Err::<Infallible, _>(farewell) = talking => return farewell,
+            Err::<Infallible, _>(close) = talking => return close,
             () = falling_idle => {}
         }
         info!(env = self.offer.env.id(), "a session expired");
         hold.expire();
-        Farewell::going_away("the session was idle for longer than --idle-timeout")
+        Close::going_away("the session was idle for longer than --idle-timeout")
     }
 
     /// Takes a session for the socket. A refusal waits for the first request, since clients show an error only as a
     /// reply, and a slot may be free by then.
-    async fn take_session(&self, line: &mut Line) -> Result<(Hold<'_>, Option<Heard>), Farewell> {
+    async fn take_session(&self, socket: &mut Socket) -> Result<(Hold<'_>, Option<Received>), Close> {
         let take = || self.app.sessions.hold(&self.offer, self.session_id.as_deref());
         if let Ok(hold) = take() {
             return Ok((hold, None));
         }
         let first_request = async {
             loop {
-                match line.hear().await? {
-                    Heard::SignOfLife => {}
-                    heard => return Ok(heard),
+                match socket.receive().await? {
+                    Received::SignOfLife => {}
+                    received => return Ok(received),
                 }
             }
         };
@@ -125,22 +125,22 @@ impl Visit {
         warn!(env = self.offer.env.id(), "refused a socket: {}", fault.message);
         let refusal = match (self.dialect, first) {
             (Dialect::OpenEnv, _) => fault.socket_message(),
-            (Dialect::BareRpc, Some(Heard::Text(text))) => {
+            (Dialect::BareRpc, Some(Received::Text(text))) => {
                 let job = self.app.workshop.admit(text.len()).await;
                 let id = job.run(move || rpc::read(parse_object(&text))).await.map(|(id, _)| id);
                 rpc::reply(id.unwrap_or_default(), Err(fault.into()))
             }
             (Dialect::BareRpc, _) => rpc::reply(Value::Null, Err(fault.into())),
         };
-        let _ = timeout(REFUSAL_PATIENCE, line.say(refusal)).await;
-        Err(Farewell::NORMAL)
+        let _ = timeout(REFUSAL_PATIENCE, socket.send(refusal)).await;
+        Err(Close::NORMAL)
     }
 
-    async fn respond(&self, line: &mut Line, hold: &Hold<'_>, heard: Heard) -> Result<(), Farewell> {
-        let text = match heard {
-            Heard::Text(text) => Ok(text),
-            Heard::Binary => Err(Fault::new(Code::InvalidJson, "the message is a binary frame; send JSON as text")),
-            Heard::SignOfLife => return Ok(()),
+    async fn respond(&self, socket: &mut Socket, hold: &Hold<'_>, received: Received) -> Result<(), Close> {
+        let text = match received {
+            Received::Text(text) => Ok(text),
+            Received::Binary => Err(Fault::new(Code::InvalidJson, "the message is a binary frame; send JSON as text")),
+            Received::SignOfLife => return Ok(()),
         };
         let answer = match self.dialect {
             Dialect::OpenEnv => self.answer(hold, text).await.unwrap_or_else(|fault| {
@@ -150,9 +150,9 @@ impl Visit {
             Dialect::BareRpc => Box::pin(self.answer_rpc(hold, text)).await,
         };
         match answer {
-            Answer::Reply(reply) => line.say(reply).await,
+            Answer::Reply(reply) => socket.send(reply).await,
             Answer::Nothing => Ok(()),
-            Answer::Leave => Err(Farewell::NORMAL),
+            Answer::Leave => Err(Close::NORMAL),
         }
     }
 

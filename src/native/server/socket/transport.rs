@@ -1,5 +1,5 @@
-//! The WebSocket itself: its handshake, frames and closing. It does not use axum's, which hides the stream that a clean
-//! close after an oversized message needs.
+//! The WebSocket itself: its handshake, frames and closing. It does not use axum's, which hides the stream. That is
+//! needed to free the buffers that a large message has grown, and to close cleanly after one that is too large.
 
 use std::borrow::Cow;
 use std::time::Duration;
@@ -30,24 +30,24 @@ const READ_BUFFER_BYTES: usize = 1024;
 const LARGE_MESSAGE_BYTES: usize = 4096;
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
 
-pub struct Line {
-    socket: WebSocketStream<Counted>,
-    /// The bytes of the frames that have been heard, if each message came as one frame.
-    bytes_heard: usize,
+pub struct Socket {
+    frames: WebSocketStream<Counted>,
+    /// The bytes of the frames that have been received, if each message came as one frame.
+    bytes_received: usize,
     /// Whether a large message has grown the library's buffers, which never shrink.
     has_grown: bool,
 }
 
-pub enum Heard {
+pub enum Received {
     Text(Bytes),
     Binary,
     /// A ping or a pong. The server sends no pings: a client that is busy generating could not answer them.
     SignOfLife,
 }
 
-pub struct Farewell(CloseCode, Cow<'static, str>);
+pub struct Close(CloseCode, Cow<'static, str>);
 
-impl Farewell {
+impl Close {
     pub const NORMAL: Self = Self(CloseCode::Normal, Cow::Borrowed(""));
 
     pub fn going_away(reason: &'static str) -> Self {
@@ -59,7 +59,7 @@ impl Farewell {
 pub fn accept(
     mut request: Request,
     max_message_bytes: usize,
-) -> Result<(Response, impl Future<Output = Option<Line>> + use<>), Refusal> {
+) -> Result<(Response, impl Future<Output = Option<Socket>> + use<>), Refusal> {
     let response = create_response_with_body(&request, Body::empty)
         .map_err(|error| Refusal::new(StatusCode::BAD_REQUEST, format!("this route takes a WebSocket. {error}")))?;
     let upgrade = hyper::upgrade::on(&mut request);
@@ -69,64 +69,64 @@ pub fn accept(
         .max_frame_size(Some(max_message_bytes));
     let opening = async move {
         let parts = upgrade.await.ok()?.downcast::<TokioIo<TcpStream>>().ok()?;
-        Some(Line::over(Some(parts.io.into_inner()), parts.read_buf.to_vec(), config).await)
+        Some(Socket::over(Some(parts.io.into_inner()), parts.read_buf.to_vec(), config).await)
     };
     Ok((response, opening))
 }
 
-impl Line {
+impl Socket {
     /// `early` has been read from the stream already.
     async fn over(stream: Option<TcpStream>, early: Vec<u8>, config: WebSocketConfig) -> Self {
         let stream = Counted { stream, bytes_read: early.len() };
-        let socket = WebSocketStream::from_partially_read(stream, early, Role::Server, Some(config)).await;
-        Self { socket, bytes_heard: 0, has_grown: false }
+        let frames = WebSocketStream::from_partially_read(stream, early, Role::Server, Some(config)).await;
+        Self { frames, bytes_received: 0, has_grown: false }
     }
 
-    pub async fn hear(&mut self) -> Result<Heard, Farewell> {
+    pub async fn receive(&mut self) -> Result<Received, Close> {
         // A session that was once sent a word list would keep a buffer of that size. So the socket is made anew, at a
-        // moment when the old one holds no bytes that have not been heard.
-        if self.has_grown && self.bytes_heard == self.socket.get_ref().bytes_read {
-            let (config, stream) = (*self.socket.get_config(), self.socket.get_mut().stream.take());
+        // moment when the old one holds no bytes that have not been received.
+        if self.has_grown && self.bytes_received == self.frames.get_ref().bytes_read {
+            let (config, stream) = (*self.frames.get_config(), self.frames.get_mut().stream.take());
             *self = Box::pin(Self::over(stream, Vec::new(), config)).await;
         }
-        let message = self.socket.next().await;
+        let message = self.frames.next().await;
         if let Some(Ok(message)) = &message {
-            self.bytes_heard += frame_bytes(message.len());
+            self.bytes_received += frame_bytes(message.len());
             self.has_grown |= message.len() > LARGE_MESSAGE_BYTES;
         }
         match message {
-            Some(Ok(Message::Text(text))) => Ok(Heard::Text(text.into())),
-            Some(Ok(Message::Binary(_))) => Ok(Heard::Binary),
-            Some(Ok(Message::Close(_))) | None => Err(Farewell::NORMAL),
+            Some(Ok(Message::Text(text))) => Ok(Received::Text(text.into())),
+            Some(Ok(Message::Binary(_))) => Ok(Received::Binary),
+            Some(Ok(Message::Close(_))) | None => Err(Close::NORMAL),
             // Flushing the pong before reading on keeps pongs from piling up.
-            Some(Ok(_)) => self.socket.flush().await.map(|()| Heard::SignOfLife).map_err(|_| Farewell::NORMAL),
+            Some(Ok(_)) => self.frames.flush().await.map(|()| Received::SignOfLife).map_err(|_| Close::NORMAL),
             Some(Err(Error::Capacity(CapacityError::MessageTooLong { max_size, .. }))) => {
-                Err(Farewell(CloseCode::Size, too_large(max_size).into()))
+                Err(Close(CloseCode::Size, too_large(max_size).into()))
             }
-            Some(Err(Error::Utf8(_))) => Err(Farewell(CloseCode::Invalid, "a text frame must be UTF-8".into())),
-            Some(Err(_)) => Err(Farewell(CloseCode::Protocol, "that is not a valid frame".into())),
+            Some(Err(Error::Utf8(_))) => Err(Close(CloseCode::Invalid, "a text frame must be UTF-8".into())),
+            Some(Err(_)) => Err(Close(CloseCode::Protocol, "that is not a valid frame".into())),
         }
     }
 
-    pub async fn say(&mut self, reply: Value) -> Result<(), Farewell> {
+    pub async fn send(&mut self, reply: Value) -> Result<(), Close> {
         // `serde_json::to_string` is several times as fast as `Display`.
         let text = serde_json::to_string(&reply).unwrap_or_default();
         drop(reply);
-        self.say_text(text).await
+        self.send_text(text).await
     }
 
-    pub async fn say_text(&mut self, text: String) -> Result<(), Farewell> {
+    pub async fn send_text(&mut self, text: String) -> Result<(), Close> {
         self.has_grown |= text.len() > LARGE_MESSAGE_BYTES;
-        self.socket.send(Message::text(text)).await.map_err(|_| Farewell::NORMAL)
+        self.frames.send(Message::text(text)).await.map_err(|_| Close::NORMAL)
     }
 
     /// Closes the socket, then discards what the client is still sending. Otherwise the system would reset the
     /// connection, and the client would never see the reason.
-    pub async fn close(mut self, Farewell(code, reason): Farewell) {
+    pub async fn close(mut self, Close(code, reason): Close) {
         let closing = async {
-            let _ = self.socket.close(Some(CloseFrame { code, reason: reason.into_owned().into() })).await;
-            let _ = self.socket.flush().await;
-            let stream = self.socket.get_mut();
+            let _ = self.frames.close(Some(CloseFrame { code, reason: reason.into_owned().into() })).await;
+            let _ = self.frames.flush().await;
+            let stream = self.frames.get_mut();
             stream.shutdown().await?;
             io::copy(stream, &mut io::sink()).await
         };
