@@ -6,12 +6,12 @@ use super::Fault;
 use super::fault::{MOST_ISSUES, issue};
 use crate::engine::Error;
 use crate::engine::json::Object;
-use crate::engine::json::check::{allows, check, convert, has_type, missing_member, strings, unknown_member};
+use crate::engine::json::check::{allows, check, convert, has_type, missing_member, required, unknown_member};
 
 /// `noun` says what a member is called, such as `field`.
 pub fn validate(members: &mut Object, schema: &Value, noun: &str) -> Result<(), Fault> {
     let properties = &schema["properties"];
-    let missing = strings(&schema["required"]).filter(|name| !members.contains_key(*name));
+    let missing = required(schema).filter(|name| !members.contains_key(*name));
     let mut issues: Vec<Value> = missing
         .map(|name| issue("missing", Some(name), missing_member(name, noun).to_string(), &members.clone().into()))
         .collect();

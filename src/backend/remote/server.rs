@@ -6,7 +6,7 @@ use std::rc::Rc;
 use serde_json::{Value, json};
 
 use super::{Client, Network, Refusal, RefusalKind, learning};
-use crate::engine::json::check::{alternatives, strings};
+use crate::engine::json::check::{alternatives, requires};
 use crate::engine::json::tool::{Effect, Tool};
 use crate::engine::json::{Options, Schemas, fields, inlined, members, random_action};
 use crate::engine::{Error, Stream, excerpt};
@@ -103,7 +103,7 @@ fn for_players(mut schema: Value) -> Value {
         add_fields_of_branches(&mut schema);
     }
     let mut properties: Vec<_> = members(schema["properties"].take()).into_iter().collect();
-    properties.sort_by_key(|(name, _)| !strings(&schema["required"]).any(|required| required == name));
+    properties.sort_by_key(|(name, _)| !requires(&schema, name));
     let docstring = schema["description"].as_str().unwrap_or_default();
     for (name, property) in properties.iter_mut().filter(|(_, property)| property.get("description").is_none()) {
         if let Some(lines) = lines_about(name, docstring) {
@@ -125,7 +125,7 @@ fn add_fields_of_branches(schema: &mut Value) {
             None => forms.push((name, vec![form])),
         }
     }
-    let is_required = |name: &&str| branches.iter().all(|branch| strings(&branch["required"]).any(|own| own == *name));
+    let is_required = |name: &&str| branches.iter().all(|branch| requires(branch, name));
     let either = |all: &[&Value]| match all {
         [only] => (*only).clone(),
         _ => json!({"anyOf": all.iter().flat_map(|form| alternatives(form)).collect::<Vec<_>>()}),

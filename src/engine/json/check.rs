@@ -15,7 +15,7 @@ pub fn check_members(members: &mut Object, schema: &Value, noun: &str) -> Result
         let property = properties.get(name).ok_or_else(|| unknown_member(name, schema, noun))?;
         check(value, property, name)?;
     }
-    match strings(&schema["required"]).find(|name| !members.contains_key(*name)) {
+    match required(schema).find(|name| !members.contains_key(*name)) {
         Some(name) => Err(missing_member(name, noun)),
         None => Ok(()),
     }
@@ -94,6 +94,15 @@ pub fn alternatives(schema: &Value) -> Vec<&Value> {
 
 pub fn allows(schema: &Value, type_name: &str) -> bool {
     schema["type"] == type_name || strings(&schema["type"]).any(|name| name == type_name)
+}
+
+/// The names of the fields that an object must have.
+pub fn required(schema: &Value) -> impl Iterator<Item = &str> {
+    strings(&schema["required"])
+}
+
+pub fn requires(schema: &Value, name: &str) -> bool {
+    required(schema).any(|required| required == name)
 }
 
 pub fn strings(list: &Value) -> impl Iterator<Item = &str> {

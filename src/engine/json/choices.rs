@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::check::{allows, alternatives, has_type, strings};
+use super::check::{allows, alternatives, has_type, required, requires};
 use super::{Object, fields, plain_text, shown};
 use crate::engine::{Error, ErrorKind};
 
@@ -14,7 +14,7 @@ const MOST_COMBINATIONS: usize = 32;
 
 /// The whole actions that the observation lists, or else those that the schema allows, if they are few.
 pub fn offered_actions(schema: &Value, observation: &Value) -> Vec<Value> {
-    let is_whole = |action: &Value| strings(&schema["required"]).all(|name| action.get(name).is_some());
+    let is_whole = |action: &Value| required(schema).all(|name| action.get(name).is_some());
     match listed_actions(schema, observation) {
         listed if listed.is_empty() => combinations(schema).unwrap_or_default(),
         listed => listed.into_iter().filter(is_whole).collect(),
@@ -26,7 +26,7 @@ fn combinations(schema: &Value) -> Option<Vec<Value>> {
     if schema.get("anyOf").is_some() {
         return None;
     }
-    let mut names: Vec<&str> = strings(&schema["required"]).collect();
+    let mut names: Vec<&str> = required(schema).collect();
     if names.is_empty() && fields(schema).count() == 1 {
         names.extend(fields(schema).map(|field| field.name));
     }
@@ -68,8 +68,7 @@ pub fn listed_actions(schema: &Value, observation: &Value) -> Vec<Value> {
         return Vec::new();
     };
     let mut names: Vec<&str> = fields(schema).map(|field| field.name).collect();
-    let is_required = |name: &str| strings(&schema["required"]).any(|required| required == name);
-    names.sort_by_key(|name| (!is_required(name), !ACTION_WORDS.iter().any(|word| name.contains(word))));
+    names.sort_by_key(|name| (!requires(schema, name), !ACTION_WORDS.iter().any(|word| name.contains(word))));
     let action = |choice: Value| {
         if is_made_of(&choice, schema) {
             return Some(choice);

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Object;
-use super::check::strings;
+use super::check::required;
 
 /// Beyond either of these a schema takes any value, since a type may contain itself.
 const DEEPEST: usize = 16;
@@ -45,7 +45,7 @@ fn inline(schema: &Value, root: &Value, depth: usize, parts: &mut usize) -> Obje
         (schema["discriminator"]["propertyName"].as_str(), plain.get_mut("anyOf"))
     {
         for branch in branches {
-            let others = strings(&branch["required"]).filter(|name| *name != tag);
+            let others = required(branch).filter(|name| *name != tag);
             branch["required"] = [tag].into_iter().chain(others).collect();
         }
     }

@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use super::check::{has_type, strings};
+use super::check::{has_type, required};
 use super::{plain_text, shown};
 
 /// What is wrong with the first part of `value` that does not fit. `place` is what to call the value.
@@ -33,7 +33,7 @@ pub fn misfit(value: &Value, schema: &Value, place: &str) -> Option<String> {
             )
         }),
         Value::Object(members) => {
-            let missing = strings(&schema["required"]).find(|name| !members.contains_key(*name));
+            let missing = required(schema).find(|name| !members.contains_key(*name));
             missing.map(|name| format!("{place} has no {name}, which the schema requires")).or_else(|| {
                 members.iter().find_map(|(name, member)| {
                     match schema["properties"].get(name).unwrap_or(&schema["additionalProperties"]) {

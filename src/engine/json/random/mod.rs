@@ -8,7 +8,7 @@ use serde_json::Value;
 pub use values::edge_values;
 use values::random_value;
 
-use super::check::strings;
+use super::check::requires;
 use super::{listed_actions, members};
 use crate::engine::{Chance, Stream};
 
@@ -17,7 +17,7 @@ pub fn random_action(schema: &Value, observation: &Value, stream: &mut Stream) -
     let (legal, any) = (listed_actions(schema, observation), random_value(schema, "", observation, stream));
     let Some(chosen) = legal.get(stream.below(legal.len() as u32) as usize) else { return any };
     let mut action = members(any);
-    action.retain(|name, _| strings(&schema["required"]).any(|required| required == name));
+    action.retain(|name, _| requires(schema, name));
     action.extend(members(chosen.clone()));
     action.into()
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::text::{named_choices, random_text};
-use crate::engine::json::check::{allows, alternatives, strings};
+use crate::engine::json::check::{allows, alternatives, required, requires};
 use crate::engine::json::{Object, fields};
 use crate::engine::{Chance, Stream};
 
@@ -51,15 +51,15 @@ fn value_within(schema: &Value, name: &str, observation: &Value, stream: &mut St
 
 /// An optional field is given half the time, unless it is a setting, such as a game's name or a free object.
 fn random_object(schema: &Value, observation: &Value, stream: &mut Stream, room: &mut u64) -> Object {
-    let required: Vec<&str> = strings(&schema["required"]).collect();
+    let is_all_optional = required(schema).next().is_none();
     let mut members = Object::new();
     for field in fields(schema) {
         let has_usual_text =
             field.takes("string") && field.choices().is_empty() && field.default().is_some_and(|text| text != "");
         // Where nothing is required, a text with named choices is the move itself.
-        let is_move = required.is_empty() && named_choices(field.description()).len() > 1;
+        let is_move = is_all_optional && named_choices(field.description()).len() > 1;
         let is_setting = field.takes("object") || (has_usual_text && !is_move);
-        let chance = match (required.contains(&field.name), required.is_empty(), is_setting) {
+        let chance = match (requires(schema, field.name), is_all_optional, is_setting) {
             (true, ..) => 1.0,
             (false, _, true) => 0.0,
             (false, true, _) => 0.9,

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Reader;
 use super::notation::object_at;
-use crate::engine::json::check::strings;
+use crate::engine::json::check::required;
 use crate::engine::json::tool::Tool;
 use crate::engine::json::{Description, fields, finite_values, listed_actions};
 use crate::lab::llm::moves::action_from;
@@ -15,7 +15,7 @@ const FENCE: &str = "```";
 pub fn free_argument<'a>(env: &'a Description, observation: &Value) -> Option<(&'a Tool, String)> {
     let [tool] = &*env.tools else { return None };
     let schema = tool.input_schema(&env.schemas().action);
-    let field = match strings(&schema["required"]).collect::<Vec<_>>()[..] {
+    let field = match required(&schema).collect::<Vec<_>>()[..] {
         [name] => fields(&schema).find(|field| field.name == name)?,
         [] if fields(&schema).count() == 1 => fields(&schema).next()?,
         _ => return None,

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Reader;
-use crate::engine::json::check::strings;
+use crate::engine::json::check::requires;
 use crate::engine::json::tool::{Effect, Tool, find_tool};
 use crate::engine::json::{Object, fields};
 use crate::lab::llm::moves::action_from;
@@ -68,7 +68,7 @@ impl Reader<'_> {
         let schema = &env.schemas().action;
         let field = fields(schema).next()?;
         // Any line would fit an optional text, and nothing says that it is meant for that field.
-        let is_needed = fields(schema).count() == 1 || strings(&schema["required"]).any(|name| name == field.name);
+        let is_needed = fields(schema).count() == 1 || requires(schema, field.name);
         if !is_needed && field.takes("string") && field.choices().is_empty() {
             return None;
         }
