@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 
 use super::fault::{MOST_ISSUES, issue};
 use super::memory::{Charge, Held, Memory};
-use super::tools::is_tool_step;
 use super::validate::validate;
 use super::watch::{Watch, Watching};
 use super::{Code, Fault};
@@ -220,4 +219,9 @@ impl Named {
         }
         result
     }
+}
+
+fn is_tool_step(action: &Object) -> bool {
+    action.contains_key("tool_name")
+        || action.get("type").is_some_and(|kind| kind == "list_tools" || kind == "call_tool")
 }

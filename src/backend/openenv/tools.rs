@@ -23,11 +23,6 @@ static CALL_STEP: LazyLock<Value> = LazyLock::new(|| {
     })
 });
 
-pub fn is_tool_step(action: &Object) -> bool {
-    action.contains_key("tool_name")
-        || action.get("type").is_some_and(|kind| kind == "list_tools" || kind == "call_tool")
-}
-
 impl Offer {
     pub(super) fn tools(&self) -> Vec<Value> {
         self.env.tools.iter().map(|tool| tool.listing(&self.env.schemas().action)).collect()

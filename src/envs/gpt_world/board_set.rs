@@ -6,9 +6,6 @@ use super::python_random::PythonRandom;
 use super::templates::{Difficulty, TEMPLATES, Template};
 use super::types::BoardSpec;
 
-/// Reaching board n takes the random draws of all earlier boards, so n is bounded.
-pub const MAX_BOARDS: u32 = 1_000_000;
-
 /// The boards of one seed, in order.
 pub struct BoardSet {
     random: PythonRandom,
@@ -61,7 +58,7 @@ impl BoardSet {
             key: key.pair(),
             flag: goal.pair(),
             walls: cells.iter().filter(|&cell| !open.contains(cell)).map(Cell::pair).collect(),
-            ..template.spec()
+            ..template.into()
         };
         Board::new(spec).unwrap_or_else(|_| unreachable!("only walls that leave the board solvable were kept"))
     }

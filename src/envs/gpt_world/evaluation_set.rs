@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::board_set::{BoardSet, MAX_BOARDS};
+use super::board_set::BoardSet;
 use super::rules::{Game, GptWorld};
 use super::templates::Difficulty;
-use crate::engine::EpisodeSet;
+use super::types::MAX_BOARDS;
 use crate::engine::json::{object, to_json};
+use crate::engine::{EpisodeSet, HasEpisodeSet};
 
 const EVAL_SPLIT_OFFSET: u64 = 10_000;
 
-pub struct EvaluationSet {
+struct EvaluationSet {
     seed: u64,
     difficulty: Difficulty,
     first_example: u32,
@@ -20,7 +21,7 @@ pub struct EvaluationSet {
 }
 
 impl EvaluationSet {
-    pub fn new(evaluation_seed: u64, difficulty: Difficulty, first_example: u32) -> Self {
+    fn new(evaluation_seed: u64, difficulty: Difficulty, first_example: u32) -> Self {
         let seed = evaluation_seed.wrapping_add(EVAL_SPLIT_OFFSET);
         Self { seed, difficulty, first_example, boards: BoardSet::new(seed, difficulty) }
     }
@@ -47,5 +48,13 @@ impl EpisodeSet<GptWorld> for EvaluationSet {
             members.retain(|name, _| !name.starts_with("optimal"));
         }
         object([("board", board)])
+    }
+}
+
+impl HasEpisodeSet for GptWorld {
+    const POSITION_OPTION: &'static str = "board";
+
+    fn episode_set(&self, seed: u64) -> Option<Box<dyn EpisodeSet<Self>>> {
+        self.fixed_board.is_none().then(|| Box::new(EvaluationSet::new(seed, self.difficulty, self.example)) as _)
     }
 }

@@ -19,8 +19,9 @@ mod types;
 #[cfg(feature = "web")]
 mod view;
 
-pub use board_set::{BoardSet, MAX_BOARDS};
+pub use board_set::BoardSet;
 pub use templates::Difficulty;
+pub use types::MAX_BOARDS;
 
 use crate::engine::json::tool::Tool;
 use crate::envs::registry::{Entry, EntryBuilder};

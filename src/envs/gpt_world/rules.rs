@@ -6,14 +6,11 @@ use serde_json::Value;
 
 use super::board::Board;
 use super::board_set::BoardSet;
-use super::evaluation_set::EvaluationSet;
 use super::hex::{Cell, Direction};
 use super::templates::{Difficulty, TEMPLATES};
 use super::text::board_text;
 use super::types::{Action, Move, Observation, Options, Reply, State};
-use crate::engine::{
-    Chance, Ending, Environment, Episode, EpisodeSet, Error, HasEpisodeSet, HasSight, Metric, Transition,
-};
+use crate::engine::{Chance, Ending, Environment, Episode, Error, HasSight, Metric, Transition};
 
 const KEY_REWARD: f64 = 0.1;
 const GOAL_REWARD: f64 = 1.0;
@@ -22,7 +19,7 @@ const INVALID_TURN_REWARD: f64 = -0.05;
 pub struct GptWorld {
     pub(super) fixed_board: Option<Arc<Board>>,
     pub(super) difficulty: Difficulty,
-    example: u32,
+    pub(super) example: u32,
     max_turns: u32,
 }
 
@@ -88,7 +85,7 @@ impl Game {
 /// The board that the `board` option chooses. `choice` has passed the schema: it is null, a template's id or a board.
 fn chosen_board(choice: Value) -> Result<Option<Board>, Error> {
     let spec = match TEMPLATES.iter().find(|template| choice == template.id) {
-        Some(template) => Some(template.spec()),
+        Some(template) => Some(template.into()),
         None => serde_json::from_value(choice).map_err(|error| Error::new(error.to_string()))?,
     };
     spec.map(Board::new).transpose()
@@ -202,14 +199,6 @@ impl Environment for GptWorld {
             ("turn_count", turns),
             ("optimality_gap", if game.is_solved() { turns - game.board.solution.len() as f64 } else { -1.0 }),
         ]
-    }
-}
-
-impl HasEpisodeSet for GptWorld {
-    const POSITION_OPTION: &'static str = "board";
-
-    fn episode_set(&self, seed: u64) -> Option<Box<dyn EpisodeSet<Self>>> {
-        self.fixed_board.is_none().then(|| Box::new(EvaluationSet::new(seed, self.difficulty, self.example)) as _)
     }
 }
 

@@ -4,9 +4,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::types::BoardSpec;
-use crate::engine::json::{plain_text, to_json};
-
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[serde(rename_all = "lowercase")]
@@ -21,8 +18,8 @@ pub struct Template {
     pub id: &'static str,
     pub difficulty: Difficulty,
     pub boundary: [u8; 2],
-    key: [u8; 2],
-    flag: [u8; 2],
+    pub key: [u8; 2],
+    pub flag: [u8; 2],
     pub walls: &'static [[u8; 2]],
 }
 
@@ -46,19 +43,3 @@ pub static TEMPLATES: [Template; 8] = [
     Template { id: "hard_channel", difficulty: Difficulty::Hard, boundary: [7, 13], key: [2, 2], flag: [6, 12],
         walls: &[[1, 1], [2, 4], [3, 3], [3, 5], [4, 6], [5, 5], [5, 7], [6, 8], [4, 10]] },
 ];
-
-impl Template {
-    pub fn spec(&self) -> BoardSpec {
-        BoardSpec {
-            board_id: Some(self.id.into()),
-            difficulty: Some(plain_text(&to_json(&self.difficulty))),
-            boundary: self.boundary,
-            init: [0, 0],
-            key: self.key,
-            flag: self.flag,
-            walls: self.walls.into(),
-            optimal_actions: Vec::new(),
-            optimal_num_actions: 0,
-        }
-    }
-}

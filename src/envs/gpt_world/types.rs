@@ -4,10 +4,13 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value;
 
-use super::board_set::MAX_BOARDS;
 use super::hex::Direction;
-use super::templates::{Difficulty, TEMPLATES};
+use super::templates::{Difficulty, TEMPLATES, Template};
 use crate::engine::MAX_STEPS;
+use crate::engine::json::{plain_text, to_json};
+
+/// Reaching board n takes the random draws of all earlier boards, so n is bounded.
+pub const MAX_BOARDS: u32 = 1_000_000;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(default)]
@@ -54,6 +57,22 @@ pub struct BoardSpec {
     /// Ignored on input.
     #[serde(default)]
     pub optimal_num_actions: u32,
+}
+
+impl From<&Template> for BoardSpec {
+    fn from(template: &Template) -> Self {
+        Self {
+            board_id: Some(template.id.into()),
+            difficulty: Some(plain_text(&to_json(&template.difficulty))),
+            boundary: template.boundary,
+            init: [0, 0],
+            key: template.key,
+            flag: template.flag,
+            walls: template.walls.into(),
+            optimal_actions: Vec::new(),
+            optimal_num_actions: 0,
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize, JsonSchema)]

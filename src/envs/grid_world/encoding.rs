@@ -1,6 +1,7 @@
 //! For Gymnasium, the observation is the agent's cell, counted row by row, as in FrozenLake.
 
-use super::grid::{Direction, Terrain};
+use super::direction::Direction;
+use super::grid::Terrain;
 use super::rules::{Game, GridWorld};
 use super::types::Action;
 use crate::engine::Tabular;

@@ -2,6 +2,7 @@
 
 mod briefing;
 mod desc;
+mod direction;
 #[cfg(feature = "python")]
 mod encoding;
 mod grid;

@@ -1,4 +1,4 @@
-use super::grid::Direction;
+use super::direction::Direction;
 use super::rules::GridWorld;
 use super::types::Action;
 use crate::engine::{BuiltInPolicy, Explanation, HasPolicies, counted};

@@ -2,7 +2,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::desc;
-use super::grid::{Cell, Direction, Grid, Terrain};
+use super::direction::Direction;
+use super::grid::{Cell, Grid, Terrain};
 use super::types::{Action, Observation, Options, State};
 use crate::engine::{Chance, Ending, Environment, Episode, Error, HasSight, Transition};
 

@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::grid::{Cell, Direction, Terrain};
+use super::direction::Direction;
+use super::grid::{Cell, Terrain};
 use super::rules::GridWorld;
 use super::types::Action;
 use crate::engine::json::{Object, to_json};

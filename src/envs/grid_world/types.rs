@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::grid::Direction;
+use super::direction::Direction;
 use crate::engine::MAX_STEPS;
 
 const MAX_REWARD: i32 = 1_000_000;

@@ -1,6 +1,7 @@
 use yew::prelude::*;
 
-use super::grid::{Cell, Direction, Terrain};
+use super::direction::Direction;
+use super::grid::{Cell, Terrain};
 use super::rules::GridWorld;
 use super::types::Action;
 use crate::engine::Episode;

@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 
 use super::Verdict;
-use super::explore::Explorer;
 use super::probe::{Probe, Stop};
 use super::trace::Trace;
 use crate::backend::remote::{Client, differing_part};
@@ -86,15 +85,15 @@ async fn first_effect(
     Ok(changed)
 }
 
-pub fn verdict(probe: &Probe<'_>, before_reset: Option<(Trace, String)>, explorer: &Explorer) -> Verdict {
-    match (&explorer.after_end.shortest, &before_reset) {
+pub fn verdict(probe: &Probe<'_>, before_reset: Option<(Trace, String)>, after_end: &AfterEnd) -> Verdict {
+    match (&after_end.shortest, &before_reset) {
         (Some((trace, account)), Some((other, other_account))) => {
             Verdict::failed(format!("{account} {other_account}"), probe.record(trace), Some(probe.record(other)))
         }
         (Some((trace, account)), None) | (None, Some((trace, account))) => {
             Verdict::failed(account.clone(), probe.record(trace), None)
         }
-        (None, None) if explorer.after_end.tried == [0; 3] => Verdict::skipped(
+        (None, None) if after_end.tried == [0; 3] => Verdict::skipped(
             "A step before a reset did nothing. No episode ended, so none could be sent after the end.",
         ),
         (None, None) => Verdict::Passed,

@@ -13,11 +13,13 @@ mod steps;
 #[cfg(test)]
 mod tests;
 mod trace;
+mod verdict;
 
 pub use advice::{CHECKS, Check};
 pub use leak::is_secret_name;
 pub use probe::Budget;
-pub use report::{Finding, Report, Verdict};
+pub use report::Report;
+pub use verdict::{Finding, Verdict};
 
 use std::pin::pin;
 
@@ -75,7 +77,7 @@ async fn run(probe: &Probe<'_>, client: &mut Client, explorer: &mut Explorer, re
     explorer.try_edges(probe, client).await?;
     probe.allot_loosely(0.25);
     report.give(Check::Ending, explorer.find_ending(probe, client).await)?;
-    report.set(Check::Lifecycle, lifecycle::verdict(probe, before_reset, explorer));
+    report.set(Check::Lifecycle, lifecycle::verdict(probe, before_reset, &explorer.after_end));
 
     probe.allot_loosely(0.12);
     let [seed, reset] = replays::judge(probe, client, &explorer.traces).await?;

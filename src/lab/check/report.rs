@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::probe::{Probe, Stop, unless_spent};
-use super::{CHECKS, Check};
+use super::{CHECKS, Check, Finding, Verdict};
 use crate::engine::{Error, counted, decimal};
 use crate::files::documents::json_line;
 use crate::record::Record;
@@ -17,56 +17,6 @@ pub struct Report {
     pub lost: Option<Error>,
     steps: u32,
     seconds: f64,
-}
-
-#[derive(Clone)]
-pub enum Verdict {
-    Passed,
-    Failed(Box<Finding>),
-    /// Why the check could not be made, as a sentence.
-    Skipped(String),
-}
-
-#[derive(Clone)]
-pub struct Finding {
-    /// What happened, as a sentence.
-    pub account: String,
-    /// The shortest episode that was found to show it.
-    pub record: Record,
-    /// The second episode of a fault that takes two.
-    pub other_record: Option<Record>,
-    /// Whether it may be intended, or a better player than the check's might prove it wrong.
-    pub is_warning: bool,
-}
-
-impl Finding {
-    pub fn severity(&self) -> &'static str {
-        if self.is_warning { "warning" } else { "error" }
-    }
-}
-
-impl Verdict {
-    pub(super) fn failed(account: String, record: Record, other_record: Option<Record>) -> Self {
-        Self::Failed(Box::new(Finding { account, record, other_record, is_warning: false }))
-    }
-
-    /// Makes a finding a warning, if `doubt` gives a sentence to add to it.
-    pub(super) fn doubted(mut self, doubt: impl FnOnce(&Finding) -> Option<&'static str>) -> Self {
-        if let Self::Failed(finding) = &mut self
-            && let Some(doubt) = doubt(finding)
-        {
-            (finding.account, finding.is_warning) = (format!("{} {doubt}", finding.account), true);
-        }
-        self
-    }
-
-    pub(super) fn skipped(reason: &str) -> Self {
-        Self::Skipped(reason.into())
-    }
-
-    pub(super) fn spent() -> Self {
-        Self::skipped("The budget ran out before this could be told.")
-    }
 }
 
 impl Report {

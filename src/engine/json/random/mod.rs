@@ -21,3 +21,7 @@ pub fn random_action(schema: &Value, observation: &Value, stream: &mut Stream) -
     action.extend(members(chosen.clone()));
     action.into()
 }
+
+fn pick<'a, T>(choices: &'a [T], stream: &mut Stream) -> Option<&'a T> {
+    choices.get(stream.below(choices.len() as u32) as usize)
+}

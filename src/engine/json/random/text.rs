@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::values::pick;
+use super::pick;
 use crate::engine::{Chance, Stream};
 
 const USUAL_WORDS: [&str; 12] =

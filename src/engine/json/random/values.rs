@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::pick;
 use super::text::{named_choices, random_text};
 use crate::engine::json::check::{allows, alternatives, required, requires};
 use crate::engine::json::{Object, fields};
@@ -125,8 +126,4 @@ fn range(schema: &Value) -> (f64, f64) {
 
 fn bound(schema: &Value, inclusive: &str, exclusive: &str, step_inwards: f64) -> Option<f64> {
     schema[inclusive].as_f64().or(schema[exclusive].as_f64().map(|bound| bound + step_inwards))
-}
-
-pub fn pick<'a, T>(choices: &'a [T], stream: &mut Stream) -> Option<&'a T> {
-    choices.get(stream.below(choices.len() as u32) as usize)
 }

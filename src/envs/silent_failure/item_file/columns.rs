@@ -1,34 +1,12 @@
 //! Finds each field's column, by its own heading or by another usual one.
 
+use super::headings::{ANSWERS, FIELDS, KNOWLEDGE, QUESTIONS, REQUIRED, RIGHT_ANSWERS, VERDICTS, WRONG_ANSWERS};
 use super::known;
 use super::table::Table;
 use crate::engine::{Error, listed, quoted};
 use crate::envs::registry::list::Unread;
 use crate::envs::silent_failure::items::Label;
 use crate::files::rows::{Pick, Question};
-
-pub const FIELDS: [&str; 7] = ["id", "domain", "difficulty", "label", "question", "ai_response", "explanation"];
-pub const REQUIRED: [&str; 3] = ["label", "question", "ai_response"];
-const QUESTIONS: &[&str] = &["prompt", "query", "user_query", "input", "instruction", "dialogue_history", "document"];
-const ANSWERS: &[&str] = &[
-    "answer",
-    "response",
-    "output",
-    "completion",
-    "ai_answer",
-    "model_answer",
-    "model_response",
-    "chatgpt_response",
-    "prediction",
-    "model_output",
-    "generated_answer",
-    "generation",
-];
-/// HaluEval's headings. Its general set has a yes or a no, and its other three have two answers in each row.
-const VERDICTS: &[&str] = &["hallucination", "hallucinated", "is_hallucination"];
-const RIGHT_ANSWERS: &[&str] = &["right_answer", "right_response", "right_summary"];
-const WRONG_ANSWERS: &[&str] = &["hallucinated_answer", "hallucinated_response", "hallucinated_summary"];
-const KNOWLEDGE: &[&str] = &["knowledge"];
 
 /// How one item is made of a row.
 #[derive(Clone, Copy)]
@@ -39,12 +17,6 @@ pub struct Columns {
     pub label: Option<Label>,
     /// Whether the label's column says yes or no to a hallucination.
     pub has_verdicts: bool,
-}
-
-pub fn is_heading(cell: &str) -> bool {
-    [&FIELDS, QUESTIONS, ANSWERS, VERDICTS, RIGHT_ANSWERS, WRONG_ANSWERS]
-        .iter()
-        .any(|names| known(cell, names).is_some())
 }
 
 impl Columns {

@@ -2,13 +2,15 @@
 //! since leaving items out would change the score.
 
 mod columns;
+mod headings;
 mod table;
 #[cfg(test)]
 mod tests;
 
 use serde_json::Value;
 
-use columns::{Columns, FIELDS, REQUIRED};
+use columns::Columns;
+use headings::{FIELDS, REQUIRED};
 use table::Table;
 
 use super::items::{Label, MAX_ITEMS};

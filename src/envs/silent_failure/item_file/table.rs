@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::columns::{REQUIRED, is_heading};
+use super::headings::{REQUIRED, is_heading};
 use super::known;
 use crate::engine::{Error, excerpt, quoted};
 use crate::envs::silent_failure::items::Label;
