@@ -68,7 +68,9 @@ impl Mdp {
             }
         }
         for (entry, known) in outcomes.iter_mut().enumerate() {
-            known.iter_mut().for_each(|outcome| outcome.probability /= weights[entry / action_count]);
+            for outcome in known.iter_mut() {
+                outcome.probability /= weights[entry / action_count];
+            }
         }
         let reachable = (0..state_count).filter(|&state| weights[state] > 0.0).collect();
         Some(Self { action_count, state_count, reachable, starts, step_limit: rules.step_limit(), outcomes })

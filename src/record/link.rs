@@ -120,7 +120,9 @@ impl Link {
             text.extend(["/", self.view.id()]);
         }
         seed.inspect(|seed| add(&mut text, "seed", &seed.to_string()));
-        self.extras.iter().for_each(|(name, value)| add(&mut text, name, value));
+        for (name, value) in &self.extras {
+            add(&mut text, name, value);
+        }
         add_options(&mut text, record);
         if let Some(agent) = &self.agent {
             add(

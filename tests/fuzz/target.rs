@@ -71,28 +71,33 @@ pub fn feed(input: &[u8]) {
                 assert!(outside::read_link(&link.write(), 0).is_ok_and(|again| again == link), "{text}");
             }
         }
-        0 => Link::read(&text, Some(0))
-            .iter()
-            .filter(|link| link.view == View::Play)
-            .for_each(|link| check(&link.record)),
+        0 => {
+            if let Ok(link) = Link::read(&text, Some(0))
+                && link.view == View::Play
+            {
+                check(&link.record);
+            }
+        }
         1 => read_records(built_in(), lines()).flat_map(|(_, record)| record).for_each(|record| check(&record)),
         2 => built_in().iter().filter_map(|env| env.list_option).for_each(|list| drop((list.read)(&text, &[]))),
         3 => answer(env, &text),
         4 => {
             let mut session = openenv::testing::started(env);
-            lines()
-                .filter(|line| !line.contains("example"))
-                .for_each(|line| drop(openenv::testing::answer(&mut session, line.as_bytes())));
+            for line in lines().filter(|line| !line.contains("example")) {
+                drop(openenv::testing::answer(&mut session, line.as_bytes()));
+            }
         }
         5 => {
             let results = || read_results(built_in(), lines());
-            results().flat_map(|(_, result)| result).for_each(|result| drop(result.scored(None)));
+            for result in results().flat_map(|(_, result)| result) {
+                drop(result.scored(None));
+            }
             let runs = ["a", "b"].into_iter().flat_map(|name| SavedRun::read(name.into(), results())).collect();
             drop(Comparison::new(runs).map(|comparison| (comparison.table(), comparison.to_json())));
         }
         6 => Lesson::read(&text).iter().flat_map(|lesson| &lesson.steps).for_each(|step| _ = step.is_met(&Value::Null)),
         7 => drop(AgentFile::read(built_in(), &text).and_then(|file| file.memory())),
-        8 => Endpoint::new(&text).iter().for_each(|endpoint| drop(endpoint.chat_url())),
+        8 => drop(Endpoint::new(&text).map(|endpoint| endpoint.chat_url())),
         9 => ["a.ipynb", "a.py"].into_iter().for_each(|name| read_python(name, bytes)),
         10 => act_on_schema(&text),
         11 => drop((built_in().find_game(&text), FileKind::of(&text))),
@@ -120,9 +125,9 @@ fn act_on_schema(text: &str) {
     let (schema, mut stream) = (inlined(&schema), Stream::for_policy(0, 0));
     let action = random_action(&schema, &observation, &mut stream);
     drop((edge_values(&schema), difference(&action, &observation)));
-    fields(&schema).for_each(|field| {
-        drop((field.expectation(), field.read(text), edge_values(&schema["properties"][field.name])))
-    });
+    for field in fields(&schema) {
+        drop((field.expectation(), field.read(text), edge_values(&schema["properties"][field.name])));
+    }
 }
 
 /// A changed byte fails a zip's checksum, so the fuzzer writes the sheet, and this packs it.

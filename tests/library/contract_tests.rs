@@ -116,7 +116,9 @@ fn results_satisfy_the_published_schemas() {
     for_every_entry(24, records, |env, record| {
         let schemas = env.schemas();
         assert_satisfies(&schemas.options, &record.options.to_object().into());
-        record.actions.iter().for_each(|action| assert_satisfies(&schemas.action, action));
+        for action in &record.actions {
+            assert_satisfies(&schemas.action, action);
+        }
         let mut total = 0.0;
         for (step, moment) in Timeline::open(&record).ok().unwrap().moments().iter().enumerate() {
             let (result, state) = (moment.result(), moment.state());

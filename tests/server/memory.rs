@@ -60,7 +60,9 @@ fn past_the_limit_finished_episodes_make_room_and_then_a_reset_is_refused() {
 #[test]
 fn at_the_cap_a_finished_episode_goes_before_an_older_one_that_is_running() {
     let server = Server::word_game("--max-sessions 2");
-    (0..2).for_each(|id| _ = reset(&server, id, 0));
+    for id in 0..2 {
+        reset(&server, id, 0);
+    }
     finish(&server, 1);
     reset(&server, 2, 0);
     assert_eq!([0, 1, 2].map(|id| is_kept(&server, id)), [true, false, true]);

@@ -28,10 +28,12 @@ fn a_client_s_episode_is_listed_and_its_record_replays() {
 fn it_keeps_the_latest_hundred_episodes_and_the_start_of_a_long_one() {
     let server = Server::start("--env echo --watch");
     let mut client = server.socket("/ws");
-    (0..150).for_each(|seed| _ = client.reset(json!({"seed": seed})));
-    (0..30).for_each(|_| {
-        _ = client.step(json!({"tool_name": "echo_message", "arguments": {"message": "x".repeat(10_000)}}))
-    });
+    for seed in 0..150 {
+        client.reset(json!({"seed": seed}));
+    }
+    for _ in 0..30 {
+        client.step(json!({"tool_name": "echo_message", "arguments": {"message": "x".repeat(10_000)}}));
+    }
     let listed = server.get("/watch").json();
     assert_eq!((listed.as_array().unwrap().len(), server.get("/watch/50").status), (100, 404));
     assert_eq!((&listed[0]["steps"], &listed[0]["is_cut_short"]), (&json!(30), &json!(true)));

@@ -67,9 +67,9 @@ impl Fault {
 
     /// Puts `place` before each issue's location.
     pub fn within(mut self, place: &str) -> Self {
-        self.issues.iter_mut().filter_map(|issue| issue["loc"].as_array_mut()).for_each(|location| {
+        for location in self.issues.iter_mut().filter_map(|issue| issue["loc"].as_array_mut()) {
             location.insert(0, place.into());
-        });
+        }
         self
     }
 

@@ -123,7 +123,9 @@ pub fn reply(id: Value, outcome: Outcome) -> Value {
 
 pub fn list_tools(offer: &Offer) -> Value {
     let mut tools = offer.tools();
-    tools.iter_mut().for_each(|tool| tool["inputSchema"] = tool["input_schema"].clone());
+    for tool in &mut tools {
+        tool["inputSchema"] = tool["input_schema"].clone();
+    }
     json!({"tools": tools})
 }
 

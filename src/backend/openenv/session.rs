@@ -150,7 +150,9 @@ impl ServerSession {
         let id = episode_id.unwrap_or_else(|| {
             if offer.withholds_state { offer.token() } else { format!("{}-{}", episode.id(), offer.token()) }
         });
-        self.record.iter_mut().for_each(|record| *record = Record::new(&offer.env, seed, options.clone()));
+        if let Some(record) = &mut self.record {
+            *record = Record::new(&offer.env, seed, options.clone());
+        }
         let watching = offer.watch.as_ref().map(|watch| watch.begin(&offer.env, &options, &episode));
         let mut result =
             self.episode.insert(Named { id, episode, _options: held, latest_action: None, watching }).result(offer);
@@ -173,9 +175,13 @@ impl ServerSession {
         let played = match &mut self.episode {
             Some(named) => match named.episode.step(action.clone()) {
                 Ok(played) => {
-                    self.record.iter_mut().for_each(|record| record.actions.push(played.clone()));
+                    if let Some(record) = &mut self.record {
+                        record.actions.push(played.clone());
+                    }
                     named.latest_action = charge;
-                    named.watching.iter().for_each(|watching| watching.note_step(&action, &named.episode));
+                    if let Some(watching) = &named.watching {
+                        watching.note_step(&action, &named.episode);
+                    }
                     return Ok(named.result(&self.offer));
                 }
                 Err(error) if named.episode.is_done() => format!("{error}; reset to start another"),
@@ -215,7 +221,9 @@ impl Named {
         let mut result = self.episode.result();
         if let Some(observation) = result["observation"].as_object_mut().filter(|_| offer.withholds_state) {
             let with_seed = self.episode.id();
-            observation.values_mut().filter(|value| **value == with_seed).for_each(|value| *value = json!(self.id));
+            for value in observation.values_mut().filter(|value| **value == with_seed) {
+                *value = json!(self.id);
+            }
         }
         result
     }

@@ -18,7 +18,9 @@ pub async fn action_schema(network: &dyn Network, client: &mut Client) -> Result
             let Some(property) = field_of(&issue).and_then(|name| properties.get_mut(&name)?.as_object_mut()) else {
                 continue;
             };
-            keywords(&issue).into_iter().for_each(|(keyword, value)| _ = property.entry(keyword).or_insert(value));
+            if let Some((keyword, value)) = keywords(&issue) {
+                property.entry(keyword).or_insert(value);
+            }
         }
     }
     Ok(json!({"type": "object", "properties": properties, "required": names, "x-learned": true}))

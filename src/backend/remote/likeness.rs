@@ -82,7 +82,9 @@ fn hash_lasting(value: &Value, hasher: &mut DefaultHasher) {
         }
         Value::Array(items) => {
             items.len().hash(hasher);
-            items.iter().for_each(|item| hash_lasting(item, hasher));
+            for item in items {
+                hash_lasting(item, hasher);
+            }
         }
         Value::String(text) => lasting_words(text).for_each(|(_, word)| word.hash(hasher)),
         other => other.hash(hasher),

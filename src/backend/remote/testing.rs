@@ -114,7 +114,9 @@ impl Socket for StandInSocket {
             }
             Some(session) => Box::pin(async move {
                 let mut reply: Value = serde_json::from_str(&session.ask(request.to_string()).await?).unwrap();
-                habits.tampers.borrow().iter().for_each(|tamper| tamper(&request, &mut reply));
+                for tamper in habits.tampers.borrow().iter() {
+                    tamper(&request, &mut reply);
+                }
                 Ok(reply.to_string())
             }),
             None => Box::pin(ready(Ok(full.to_string()))),

@@ -118,7 +118,9 @@ impl<'a, E: Encoded> Part<'a, E> {
         for (episode, mask) in self.episodes.iter().zip(self.masks.chunks_exact_mut(self.widths[1])) {
             // After the end every action is allowed, so that sampling from the mask never fails.
             let (is_legal, is_over) = (self.rules.legal(episode.game()), episode.ending().is_some());
-            mask.iter_mut().enumerate().for_each(|(id, flag)| *flag = (is_legal(id as u8) | is_over).into());
+            for (id, flag) in mask.iter_mut().enumerate() {
+                *flag = (is_legal(id as u8) | is_over).into();
+            }
         }
     }
 }

@@ -69,7 +69,9 @@ impl Options {
     /// These options, with `others` laid over them.
     pub fn with(&self, others: Self) -> Self {
         let mut options = self.clone();
-        others.0.into_iter().for_each(|(name, value)| options.set(&name, value));
+        for (name, value) in others.0 {
+            options.set(&name, value);
+        }
         options
     }
 

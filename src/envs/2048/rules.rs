@@ -65,7 +65,9 @@ impl Spiel for TwentyFortyEight {
 
     fn deal(&self, luck: &mut Luck<impl Chance>) -> Result<Position, Error> {
         let mut position = Position::default();
-        (0..2).try_for_each(|_| self.add_tile(&mut position, luck)).map(|()| position)
+        self.add_tile(&mut position, luck)?;
+        self.add_tile(&mut position, luck)?;
+        Ok(position)
     }
 
     #[inline]

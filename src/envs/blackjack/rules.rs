@@ -87,8 +87,12 @@ impl Spiel for Blackjack {
     #[inline]
     fn deal(&self, luck: &mut Luck<impl Chance>) -> Result<Position, Error> {
         let Position { mut player, mut dealer, mut dealt, reward } = Position::default();
-        (0..2).for_each(|_| player.take(luck, &mut dealt));
-        (0..2).for_each(|_| dealer.take(luck, &mut dealt));
+        for _ in 0..2 {
+            player.take(luck, &mut dealt);
+        }
+        for _ in 0..2 {
+            dealer.take(luck, &mut dealt);
+        }
         Ok(Position { player, dealer, dealt, reward })
     }
 
@@ -126,7 +130,9 @@ impl Spiel for Blackjack {
         entries[total..=total + usize::from(player.total().min(29))].fill(1.0);
         let face_up = &dealer.cards()[usize::from(reward.is_none())..];
         for (part, cards) in [(shown, &dealer.cards[1..2]), (own, player.cards()), (dealers, face_up)] {
-            cards.iter().for_each(|&card| entries[part + usize::from(card)] = 1.0);
+            for &card in cards {
+                entries[part + usize::from(card)] = 1.0;
+            }
         }
         entries
     }

@@ -100,7 +100,9 @@ impl Spiel for CliffWalking {
 
     fn info_state(&self, position: &Position, _seat: u8) -> Vec<f64> {
         let mut entries = vec![0.0; 4 * usize::from(self.horizon)];
-        position.actions().enumerate().for_each(|(step, action)| entries[4 * step + usize::from(action)] = 1.0);
+        for (step, action) in position.actions().enumerate() {
+            entries[4 * step + usize::from(action)] = 1.0;
+        }
         entries
     }
 

@@ -15,7 +15,9 @@ impl SpielView for CliffWalking {
     fn picture(scene: &Scene<OpenSpiel<Self>>, lit: Option<usize>) -> Html {
         let (cliff, position) = (&scene.episode.rules().spiel, &scene.episode.game().position);
         let mut walk = vec![cliff.start()];
-        position.actions().for_each(|action| walk.push(cliff.moved(walk[walk.len() - 1], action)));
+        for action in position.actions() {
+            walk.push(cliff.moved(walk[walk.len() - 1], action));
+        }
         let cells = (0..cliff.height).flat_map(|row| (0..cliff.width).map(move |column| [row, column]));
         let ground: Vec<_> =
             cells.filter(|&place| cliff.cliff().all(|drop| drop != place)).map(square_centre).collect();

@@ -22,11 +22,15 @@ pub fn board_text(game: &Game, turn: u32) -> String {
 }
 
 fn symbol(game: &Game, cell: Cell) -> &'static str {
-    match cell {
-        _ if cell == game.player => "@",
-        _ if cell == game.board.goal => "P",
-        _ if Some(cell) == game.key() => "K",
-        _ if game.board.open.contains(cell) => ".",
-        _ => "W",
+    if cell == game.player {
+        "@"
+    } else if cell == game.board.goal {
+        "P"
+    } else if Some(cell) == game.key() {
+        "K"
+    } else if game.board.open.contains(cell) {
+        "."
+    } else {
+        "W"
     }
 }

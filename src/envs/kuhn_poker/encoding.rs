@@ -16,6 +16,7 @@ impl EncodedSpiel for KuhnPoker {
 
     #[inline]
     fn encode(&self, seen: Seen, seat: u8, numbers: &mut [f32]) {
+        // `for_each` runs the two halves of a chain as plain loops, which `for` does not.
         self.set_entries(seen, seat).for_each(|entry| numbers[entry] = 1.0);
     }
 

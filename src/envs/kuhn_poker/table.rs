@@ -46,10 +46,12 @@ fn betting(rules: &Rules, number: usize) -> Betting {
 /// The agent never acts on the betting of a finished game, so that state does not matter.
 fn state(rules: &Rules, Seen { card, betting: Betting { moves, bets } }: Seen) -> usize {
     let (seat, players) = (rules.seat, rules.spiel.players);
-    let number = match moves {
-        _ if moves == seat => bets,
-        _ if moves == players + seat => (bets & ((1 << players) - 1)) >> (seat + 1) << seat | bets >> players,
-        _ => 0,
+    let number = if moves == seat {
+        bets
+    } else if moves == players + seat {
+        (bets & ((1 << players) - 1)) >> (seat + 1) << seat | bets >> players
+    } else {
+        0
     };
     usize::from(card) * betting_count(rules) + number as usize
 }

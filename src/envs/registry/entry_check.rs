@@ -26,11 +26,12 @@ impl Handle {
                 return Err(Error::new(format!("it has two policies called {}", quoted(name))));
             }
         }
-        self.presets.iter().try_for_each(|preset| {
+        for preset in &self.presets {
             let options = serde_json::from_str(&preset.options).map_err(|_| Error::new("it is not a JSON object"));
             let checked = options.and_then(|options: Object| self.reset(0, &options.into()).map(drop));
-            checked.map_err(|error| error.at(&format!("the preset {}", quoted(&preset.title))))
-        })
+            checked.map_err(|error| error.at(&format!("the preset {}", quoted(&preset.title))))?;
+        }
+        Ok(())
     }
 }
 

@@ -105,7 +105,9 @@ impl Pool {
             order[length..length + count].fill_with(|| left.swap_remove(chance.below(left.len() as u32) as usize));
             length += count;
         }
-        (1..length).rev().for_each(|last| order.swap(last, chance.below(last as u32 + 1) as usize));
+        for last in (1..length).rev() {
+            order.swap(last, chance.below(last as u32 + 1) as usize);
+        }
         order
     }
 }

@@ -15,7 +15,9 @@ impl EncodedSpiel for TicTacToe {
     #[inline]
     fn encode(&self, board: Board, _seat: u8, numbers: &mut [f32]) {
         let cells = u32::from(board.empty_cells().0) | u32::from(board.0[1]) << 9 | u32::from(board.0[0]) << 18;
-        numbers[..27].iter_mut().enumerate().for_each(|(entry, number)| *number = (cells >> entry & 1) as f32);
+        for (entry, number) in numbers[..27].iter_mut().enumerate() {
+            *number = (cells >> entry & 1) as f32;
+        }
     }
 
     fn draw(&self, board: &Board, own_seat: u8) -> Picture {

@@ -29,7 +29,9 @@ impl Encoded for WordGame {
 
     fn encode(&self, game: &Game, numbers: &mut [i64]) {
         let (tried, word) = numbers[1..].split_at_mut(self.lexicon.all_keys.len() as usize);
-        game.guessed.iter().for_each(|key| tried[usize::from(key)] = 1);
+        for key in game.guessed.iter() {
+            tried[usize::from(key)] = 1;
+        }
         for (number, key) in word.iter_mut().zip(self.sight(game).masked_word()) {
             *number = key.map_or(1, |key| 2 + i64::from(key));
         }

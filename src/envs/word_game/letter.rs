@@ -135,7 +135,9 @@ impl KeySet {
 impl FromIterator<Key> for KeySet {
     fn from_iter<I: IntoIterator<Item = Key>>(keys: I) -> Self {
         let mut set = Self::default();
-        keys.into_iter().for_each(|key| set.insert(key));
+        for key in keys {
+            set.insert(key);
+        }
         set
     }
 }

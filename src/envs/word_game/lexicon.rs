@@ -93,7 +93,9 @@ impl Lexicon {
         let mut counts = vec![0; alphabet.len()];
         let empty = Self::new(alphabet, Arc::default(), Arc::default());
         let words: Vec<Word> = spellings.into_iter().filter_map(|spelling| empty.word(spelling)).collect();
-        words.iter().flat_map(|word| &word.keys).for_each(|&key| counts[usize::from(key)] += 1);
+        for &key in words.iter().flat_map(|word| &word.keys) {
+            counts[usize::from(key)] += 1;
+        }
         Self::new(empty.alphabet, words.into(), counts.into())
     }
 

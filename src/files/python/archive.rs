@@ -64,7 +64,9 @@ pub fn strip_folders(files: &mut [File]) -> Option<String> {
     if !files.iter().all(|(path, _)| path.starts_with(&prefix)) {
         return None;
     }
-    files.iter_mut().for_each(|(path, _)| drop(path.drain(..prefix.len())));
+    for (path, _) in files.iter_mut() {
+        path.drain(..prefix.len());
+    }
     strip_folders(files).or(Some(folder))
 }
 

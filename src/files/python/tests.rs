@@ -154,7 +154,7 @@ proptest! {
     fn damaged_files_are_refused_or_read_without_a_panic(changes in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..4)) {
         let cells = notebook(&["%%time\n!ls \\\n a", GAME]).into_bytes();
         for (name, mut bytes) in [("a.zip", zipped(&[("a/b.ipynb", &cells), ("a/c.zip", b"PK")])), ("a.ipynb", cells)] {
-            changes.iter().for_each(|(place, byte)| *place.get_mut(&mut bytes) = *byte);
+            for (place, byte) in &changes { *place.get_mut(&mut bytes) = *byte; }
             let files = vec![(name.to_owned(), bytes)];
             drop((HandIn::policies(files.clone()), HandIn::environments(files.clone())));
             prop_assert!(Project::read(files).map_or(true, |(project, _)| project.sources().next().is_some()));

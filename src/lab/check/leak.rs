@@ -134,9 +134,10 @@ fn secrets(state_schema: &Value, traces: &[Trace]) -> Vec<Secret> {
     let mut values: BTreeMap<String, BTreeSet<Words>> = BTreeMap::new();
     for (_, result) in traces.iter().flat_map(Trace::moments) {
         for (path, value) in leaves(&result["state"], "") {
-            let words =
-                Some(words_in(value)).filter(|words| !words.is_empty() && !value.is_null() && !value.is_boolean());
-            words.into_iter().for_each(|words| _ = values.entry(path.clone()).or_default().insert(words));
+            let words = words_in(value);
+            if !words.is_empty() && !value.is_null() && !value.is_boolean() {
+                values.entry(path.clone()).or_default().insert(words);
+            }
         }
     }
     let secret = |(path, values): (String, BTreeSet<Words>)| {

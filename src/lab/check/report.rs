@@ -33,7 +33,9 @@ impl Report {
 
     pub(super) fn finished(mut self, probe: &Probe) -> Self {
         let rest = if self.lost.is_some() { Verdict::skipped("The check ended first.") } else { Verdict::spent() };
-        CHECKS.iter().for_each(|advice| self.set(advice.check, rest.clone()));
+        for advice in &CHECKS {
+            self.set(advice.check, rest.clone());
+        }
         self.verdicts.sort_by_key(|(check, _)| *check as usize);
         Self { steps: probe.steps(), seconds: probe.seconds(), ..self }
     }

@@ -37,7 +37,9 @@ impl<const N: usize> Limbs<N> {
     }
 
     fn merge(&mut self, other: &Self) {
-        self.0.iter_mut().zip(&other.0).for_each(|(own, other)| *own += other);
+        for (own, other) in self.0.iter_mut().zip(&other.0) {
+            *own += other;
+        }
     }
 
     fn value(&self) -> BigInt {
@@ -110,7 +112,9 @@ mod tests {
 
     fn of(terms: &[f64]) -> Moments {
         let mut moments = Moments::default();
-        terms.iter().for_each(|&term| moments.add(term));
+        for &term in terms {
+            moments.add(term);
+        }
         moments
     }
 

@@ -52,13 +52,17 @@ impl Histogram {
     }
 
     pub fn merge(&mut self, other: &Self) {
-        other.bins().for_each(|(bin, count)| self.add_decimal(bin, other.power, count));
+        for (bin, count) in other.bins() {
+            self.add_decimal(bin, other.power, count);
+        }
     }
 
     /// Bars that cover all of `histograms`, and the heights of each.
     pub fn chart(histograms: &[&Self]) -> (Bars, Vec<Vec<u64>>) {
         let mut all = Self::default();
-        histograms.iter().for_each(|histogram| all.merge(histogram));
+        for histogram in histograms {
+            all.merge(histogram);
+        }
         let (least, most) = (all.first_bin, all.first_bin + all.counts.len() as i64 - 1);
         let bar_count = |bins: i64| most.div_euclid(bins) - least.div_euclid(bins) + 1;
         let bins = [1, 2, 5].into_iter().find(|&bins| bar_count(bins) <= MOST_BARS).unwrap_or(10);
@@ -130,7 +134,9 @@ mod tests {
 
     fn of(values: &[f64]) -> Histogram {
         let mut histogram = Histogram::default();
-        values.iter().for_each(|&value| histogram.add(value));
+        for &value in values {
+            histogram.add(value);
+        }
         histogram
     }
 

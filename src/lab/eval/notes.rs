@@ -136,22 +136,25 @@ impl Counts {
 
 /// What the intervals of an environment that runs elsewhere hold for, if tasks came up again and again.
 pub fn scope_of_tasks(distinct: u64, examples: u64, heeds_seed: bool) -> Option<String> {
-    match distinct {
-_ if distinct < examples && !heeds_seed => Some(format!(
-"Only {} came up. The seed is ignored, so each session may have started the same list of tasks again. To \
+    if distinct < examples && !heeds_seed {
+        Some(format!(
+            "Only {} came up. The seed is ignored, so each session may have started the same list of tasks again. To \
              meet more of them, allow the server one session, or have it draw its task from the seed.",
-counted(distinct as usize, "distinct task")
-)),
-        1 if examples > 1 => Some(
+            counted(distinct as usize, "distinct task")
+        ))
+    } else if distinct == 1 && examples > 1 {
+        Some(
             "There is one task: every episode began with the same observation. Unless the environment hides what differs, \
              the intervals hold for that task alone."
                 .into(),
-        ),
-        _ if distinct < examples => Some(format!(
+        )
+    } else if distinct < examples {
+        Some(format!(
             "Tasks came up more than once, and {} were distinct. The intervals hold for tasks as this environment draws \
              them, and say nothing of others.",
             with_commas(distinct)
-        )),
-        _ => None,
+        ))
+    } else {
+        None
     }
 }

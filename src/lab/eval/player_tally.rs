@@ -126,11 +126,17 @@ impl PlayerTally {
         self.returns.merge(&other.returns);
         self.histogram.merge(&other.histogram);
         for (position, (name, sums)) in other.metrics.iter().enumerate() {
-            self.metric(position, name).iter_mut().zip(sums).for_each(|(own, sum)| own.merge(sum));
+            for (own, sum) in self.metric(position, name).iter_mut().zip(sums) {
+                own.merge(sum);
+            }
         }
         self.note(other.best, other.worst, other.first_unsolved);
-        other.batches_by_wins.iter().enumerate().for_each(|(wins, &count)| self.count_batches(wins, count));
-        other.open_batches.iter().for_each(|&batch| self.add_to_batch(batch));
+        for (wins, &count) in other.batches_by_wins.iter().enumerate() {
+            self.count_batches(wins, count);
+        }
+        for &batch in &other.open_batches {
+            self.add_to_batch(batch);
+        }
     }
 
     /// Every episode lists the same metrics in the same order.

@@ -43,7 +43,9 @@ impl Sample {
     pub fn joined(all: &[Self]) -> Option<Self> {
         let [first, _, ..] = all else { return all.first().copied() };
         let (mut sum, rollouts) = (ExactSum::default(), all.len() as u64);
-        all.iter().for_each(|one| sum.add(one.mean));
+        for one in all {
+            sum.add(one.mean);
+        }
         let is_flat = all.iter().all(|one| one.mean == first.mean);
         Some(Self {
             rollouts,

@@ -175,7 +175,9 @@ impl Report {
 pub fn csv_of_rows<'a>(rows: impl Iterator<Item = &'a Vec<String>>) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
     // Writing rows of one length to memory cannot fail.
-    rows.for_each(|row| drop(writer.write_record(row)));
+    for row in rows {
+        let _ = writer.write_record(row);
+    }
     String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
 }
 

@@ -76,7 +76,9 @@ impl Tally {
     /// Adds an episode that every player has played once, in the game's own types.
     #[inline]
     pub fn add_typed(&mut self, episode: u64, all: &[Scored]) {
-        self.players.iter_mut().zip(all).for_each(|(player, scored)| player.add(episode, scored));
+        for (player, scored) in self.players.iter_mut().zip(all) {
+            player.add(episode, scored);
+        }
         for (pair, (first, second)) in self.pairs.iter_mut().zip(pairs(all.len())) {
             pair.add(&Sample::of_one(&all[first]), &Sample::of_one(&all[second]));
         }
@@ -84,8 +86,12 @@ impl Tally {
 
     /// `other` must have been filled by [`Tally::add_typed`] alone.
     pub fn merge(&mut self, other: &Self) {
-        self.players.iter_mut().zip(&other.players).for_each(|(player, other)| player.merge(other));
-        self.pairs.iter_mut().zip(&other.pairs).for_each(|(pair, other)| pair.merge(other));
+        for (player, other) in self.players.iter_mut().zip(&other.players) {
+            player.merge(other);
+        }
+        for (pair, other) in self.pairs.iter_mut().zip(&other.pairs) {
+            pair.merge(other);
+        }
     }
 
     /// The best, the worst and the first unsolved rollout of the player at this position.
@@ -97,7 +103,9 @@ impl Tally {
     /// The tally as it would be if no more outcomes came.
     pub(super) fn closed(&self) -> Cow<'_, Self> {
         let mut closed = Cow::Borrowed(self);
-        self.open.keys().for_each(|&example| closed.to_mut().close(example));
+        for &example in self.open.keys() {
+            closed.to_mut().close(example);
+        }
         closed
     }
 

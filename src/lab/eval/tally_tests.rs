@@ -16,7 +16,9 @@ fn earning(total_reward: f64) -> Outcome {
 fn report_of(players: &[Vec<f64>], rollouts: u64) -> Report {
     let mut tally = Tally::new((0..players.len()).map(|player| Seat::new(&player.to_string(), rollouts)).collect());
     for (player, returns) in players.iter().enumerate() {
-        (0..).zip(returns).for_each(|(number, &total)| tally.add(player, number, &earning(total)));
+        for (number, &total) in (0..).zip(returns) {
+            tally.add(player, number, &earning(total));
+        }
     }
     Report::new(&tally, players[0].len() as u64 / rollouts, &[])
 }

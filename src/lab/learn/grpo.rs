@@ -83,18 +83,21 @@ impl RolloutSummary {
 /// Uses `libm`, since the platforms' own exponentials differ in the last bit.
 pub fn softmax(preferences: &[f64], probabilities: &mut [f64]) {
     let top = highest(preferences);
-    probabilities.iter_mut().zip(preferences).for_each(|(weight, preference)| *weight = libm::exp(preference - top));
+    for (weight, preference) in probabilities.iter_mut().zip(preferences) {
+        *weight = libm::exp(preference - top);
+    }
     let total: f64 = probabilities.iter().sum();
-    probabilities.iter_mut().for_each(|weight| *weight /= total);
+    for weight in probabilities.iter_mut() {
+        *weight /= total;
+    }
 }
 
 impl Grpo {
     pub fn new(Knowledge { table: preferences, values, .. }: Knowledge) -> Self {
         let (action_count, mut probabilities) = (preferences.len() / values.len(), preferences.clone());
-        preferences
-            .chunks(action_count)
-            .zip(probabilities.chunks_mut(action_count))
-            .for_each(|(row, out)| softmax(row, out));
+        for (row, out) in preferences.chunks(action_count).zip(probabilities.chunks_mut(action_count)) {
+            softmax(row, out);
+        }
         let (pulls, visits) = (vec![[0.0; 2]; preferences.len()], vec![0.0; values.len()]);
         Self { action_count, preferences, probabilities, values, group: Vec::new(), pulls, visits, latest: None }
     }
@@ -188,7 +191,9 @@ impl Learner for Grpo {
         let (state, gamma, clip) = (group[0].steps[0].0, run.settings.gamma, run.settings.clip);
         let before = self.probabilities[self.columns(state)].to_vec();
         let mut update = GroupUpdate { mean, deviation, gamma, clip, state, before, ..GroupUpdate::default() };
-        visited.into_iter().for_each(|state| self.improve(state, run, &mut update));
+        for state in visited {
+            self.improve(state, run, &mut update);
+        }
         (self.group, self.latest) = (group, Some(update));
     }
 

@@ -170,6 +170,9 @@ impl Settings {
 
     pub fn checked(mut self) -> Result<Self, Error> {
         let given = self;
-        SETTINGS.iter().try_for_each(|setting| setting.set(&mut self, setting.get(given))).map(|()| self)
+        for setting in &SETTINGS {
+            setting.set(&mut self, setting.get(given))?;
+        }
+        Ok(self)
     }
 }

@@ -51,7 +51,9 @@ impl ValueIteration {
             if leaky.is_empty() {
                 return is_gaining.contains(&true);
             }
-            leaky.into_iter().for_each(|state| is_gaining[state] = false);
+            for state in leaky {
+                is_gaining[state] = false;
+            }
         }
     }
 }

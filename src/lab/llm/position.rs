@@ -48,9 +48,13 @@ impl Position {
             self.refusal = Some(Failure::new(Cause::Observation, message));
             *value = format!("({count} numbers)").into();
         } else if let Value::Object(members) = value {
-            members.iter_mut().for_each(|(name, member)| self.take_out(name, member));
+            for (name, member) in members.iter_mut() {
+                self.take_out(name, member);
+            }
         } else if let Value::Array(items) = value {
-            items.iter_mut().for_each(|item| self.take_out(name, item));
+            for item in items.iter_mut() {
+                self.take_out(name, item);
+            }
         }
     }
 }

@@ -22,7 +22,9 @@ pub struct Parts {
 
 pub fn split(text: &str) -> Parts {
     let mut parts = split_channels(text).unwrap_or_else(|| Parts { answer: text.into(), ..Parts::default() });
-    TAGS.into_iter().for_each(|tags| parts.take_out(tags));
+    for tags in TAGS {
+        parts.take_out(tags);
+    }
     parts
 }
 

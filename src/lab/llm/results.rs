@@ -59,7 +59,9 @@ impl RolloutResult {
         settings: &Settings,
     ) -> Self {
         let mut conversation = dialogue.map(|dialogue| dialogue.conversation.clone()).unwrap_or_default();
-        conversation.messages.iter_mut().for_each(|message| message.echo = None);
+        for message in &mut conversation.messages {
+            message.echo = None;
+        }
         let ending = dialogue.and_then(Dialogue::ending).filter(|_| outcome.is_ok());
         let caveats = dialogue.iter().flat_map(|dialogue| &dialogue.caveats).map(ToString::to_string);
         let mut result = Self {

@@ -32,7 +32,9 @@ fn say(rollout: &mut Chat, text: &str) {
 #[test]
 fn a_taken_cell_is_illegal_and_costs_a_turn() {
     let mut rollout = chat(setup("tic_tac_toe", 1, r#"{"max_steps":3}"#));
-    ["4", "4", "hello"].into_iter().for_each(|text| say(&mut rollout, text));
+    for text in ["4", "4", "hello"] {
+        say(&mut rollout, text);
+    }
     let mistakes: Vec<_> = rollout.dialogue.conversation.turns.iter().map(|turn| turn.mistake).collect();
     assert_eq!(mistakes, [None, Some(Mistake::Illegal), Some(Mistake::Unreadable)]);
     assert_eq!(
@@ -99,7 +101,9 @@ fn a_model_that_writes_a_policy_s_moves_scores_as_it_does_and_is_told_no_secret(
 #[test]
 fn a_rollout_follows_a_branch_and_hears_of_other_players() {
     let mut rollout = chat(setup("grid_world", 1, "{}"));
-    ["DOWN", "?", "DOWN"].into_iter().for_each(|text| say(&mut rollout, text));
+    for text in ["DOWN", "?", "DOWN"] {
+        say(&mut rollout, text);
+    }
     let mut branch = rollout.record.clone();
     branch.actions[1] = json!({"action": "RIGHT"});
     let moved = rollout.dialogue.moved_to(&branch.session().unwrap(), &branch.actions);

@@ -92,7 +92,9 @@ pub async fn play_out(
     is_stopped: &dyn Fn() -> bool,
 ) -> Outcome {
     let reset = session.episode().given_result().cloned();
-    reset.iter().try_for_each(|reset| scoring::check_reset(reset))?;
+    if let Some(reset) = &reset {
+        scoring::check_reset(reset)?;
+    }
     let (mut wasted, mut first_refusal) = (Wasted::default(), None);
     while wasted.ending(session.progress(), session.episode().step_limit()).is_none() {
         if is_stopped() {
@@ -103,7 +105,9 @@ pub async fn play_out(
         match turn {
             Ok(action) => {
                 actions.push(action);
-                session.episode().given_result().into_iter().try_for_each(|result| scoring.check_step(result))?;
+                if let Some(result) = session.episode().given_result() {
+                    scoring.check_step(result)?;
+                }
             }
             Err(refusal) => {
                 first_refusal.get_or_insert_with(|| format!("step {}: {refusal}", actions.len() + 1));

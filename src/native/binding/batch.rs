@@ -104,10 +104,13 @@ impl Batch {
         chosen: Option<PyReadonlyArray1<bool>>,
     ) -> PyResult<Results<'py>> {
         let chosen = chosen.map(|chosen| chosen.as_array().to_vec());
-        seeds.iter().try_for_each(|seeds| self.check_length("seeds", seeds.len()))?;
-        chosen
-            .iter()
-            .try_for_each(|chosen| self.check_reset().and(self.check_length("flags in reset_mask", chosen.len())))?;
+        if let Some(seeds) = &seeds {
+            self.check_length("seeds", seeds.len())?;
+        }
+        if let Some(chosen) = &chosen {
+            self.check_reset()?;
+            self.check_length("flags in reset_mask", chosen.len())?;
+        }
         let results = self.obey(py, Order::Reset { seeds: seeds.as_deref(), chosen: chosen.as_deref() })?;
         self.has_been_reset = true;
         Ok(results)

@@ -24,7 +24,9 @@ pub struct Arguments {
 pub fn run(registry: &Registry, arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
     let runs = arguments.files.iter().map(|path| read(registry, path)).collect::<io::Result<_>>()?;
     let comparison = Comparison::new(runs)?;
-    comparison.warnings.iter().for_each(|warning| tell(&format!("warning: {warning}")));
+    for warning in &comparison.warnings {
+        tell(&format!("warning: {warning}"));
+    }
     if arguments.json {
         return writeln!(output, "{}", comparison.to_json());
     }

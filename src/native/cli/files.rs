@@ -34,9 +34,11 @@ fn read_with(path: &Path, decode: fn(&[u8]) -> Result<Decoded, Error>) -> io::Re
     Ok(text)
 }
 
-pub fn write(path: &Path, mut parts: impl Iterator<Item = Result<String, Error>>) -> io::Result<()> {
+pub fn write(path: &Path, parts: impl Iterator<Item = Result<String, Error>>) -> io::Result<()> {
     let written = File::create(path).map(BufWriter::new).and_then(|mut file| {
-        parts.try_for_each(|part| file.write_all(part?.as_bytes()))?;
+        for part in parts {
+            file.write_all(part?.as_bytes())?;
+        }
         file.flush()
     });
     written.map_err(|error| io::Error::other(format!("cannot write {}: {error}", path.display())))

@@ -71,7 +71,9 @@ pub fn train(arguments: &TrainArguments, output: &mut impl Write) -> io::Result<
     let setup = arguments.setup.record()?;
     let world = setup.world()?;
     let mut settings = Settings::usual_for(&world);
-    arguments.settings.0.iter().try_for_each(|(setting, value)| setting.set(&mut settings, *value))?;
+    for (setting, value) in &arguments.settings.0 {
+        setting.set(&mut settings, *value)?;
+    }
     let mut training = setup.training(Memory::blank(&world, algorithm, settings), setup.seed)?;
     let saved = arguments.save.as_deref().map(|path| ("--save", path));
     files::check_outputs(arguments.setup.list_file().as_slice(), saved.as_slice())?;

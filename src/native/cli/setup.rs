@@ -139,7 +139,9 @@ fn unanswered(question: &Question) -> Error {
 
 fn tell_reading(path: &Path, list: &List) {
     let path = path.display();
-    list.remarks.iter().for_each(|remark| tell(&format!("{path}: {remark}")));
+    for remark in &list.remarks {
+        tell(&format!("{path}: {remark}"));
+    }
     for (place, error) in list.left_out.iter().take(MOST_LISTED_FAULTS) {
         tell(&format!("{path}, {place}: left out, as {error}"));
     }

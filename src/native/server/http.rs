@@ -110,7 +110,9 @@ pub async fn read_body(app: &App, body: Body) -> Result<Vec<u8>, Refusal> {
             };
             let Some(chunk) = chunk.transpose()? else { break };
             kept.take_if(|kept| kept.len() + chunk.len() > app.max_message_bytes);
-            kept.iter_mut().for_each(|kept| kept.extend_from_slice(&chunk));
+            if let Some(kept) = &mut kept {
+                kept.extend_from_slice(&chunk);
+            }
         }
         Ok::<(), axum::Error>(())
     };

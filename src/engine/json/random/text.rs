@@ -68,11 +68,11 @@ pub fn named_choices(description: &str) -> Vec<&str> {
     let mut listed: Vec<&str> = parts.collect();
     // Without a colon or a bracket, the first has the sentence's beginning before it, and phrases are only prose.
     let most_words = if description.contains([':', '(']) && listed.len() > 2 { 3 } else { 1 };
-    listed
-        .iter_mut()
-        .take(1)
-        .filter(|first| first.split(' ').count() > most_words)
-        .for_each(|first| *first = first.rsplit(' ').next().unwrap_or_default());
+    if let Some(first) = listed.first_mut()
+        && first.split(' ').count() > most_words
+    {
+        *first = first.rsplit(' ').next().unwrap_or_default();
+    }
     let is_list = listed.len() > 1 && listed.iter().all(|part| part.split(' ').count() <= most_words);
     if quoted.is_empty() && is_list { listed } else { quoted }
 }

@@ -44,13 +44,17 @@ fn read(text: &str, picks: &[Pick]) -> Result<List, Unread> {
     let mut items = Vec::new();
     for row in &table.rows {
         table.check(row)?;
-        layouts.iter().try_for_each(|columns| item(&table, row, columns).map(|item| items.push(item)))?;
+        for columns in &layouts {
+            items.push(item(&table, row, columns)?);
+        }
     }
     let mut remarks = if layouts.len() > 1 { Vec::new() } else { layouts[0].remarks(&table) };
     if layouts.len() > 1 {
         // Items are played in order, and right and wrong by turns would give every label away.
         let mut stream = Stream::for_learner(0);
-        (1..items.len()).rev().for_each(|last| items.swap(last, stream.below(last as u32 + 1) as usize));
+        for last in (1..items.len()).rev() {
+            items.swap(last, stream.below(last as u32 + 1) as usize);
+        }
         remarks.push("Each row gave two items: its right answer as correct, and its hallucinated one as wrong_confident. They were shuffled.".into());
     } else if layouts[0].has_verdicts {
         remarks.push("A hallucination was read as wrong_confident, and any other answer as correct.".into());

@@ -64,7 +64,9 @@ impl Table {
         });
         let mut rows = delimited_rows(text, delimiter).peekable();
         let mut table = Self::default();
-        rows.by_ref().take(title_length).for_each(|row| table.leave_out(&row, "it stands above the headings"));
+        for row in rows.by_ref().take(title_length) {
+            table.leave_out(&row, "it stands above the headings");
+        }
         let has_heading = headed.is_some() || picks.iter().any(|pick| pick.column.has_heading());
         table.heading =
             rows.next_if(|row| has_heading || (row.filled().any(is_heading) && !row.filled().any(is_label)));
@@ -84,10 +86,9 @@ impl Table {
         let may_be_footer = |row: &Row| (row.is_total() || row.filled().count() == 1) && !row.filled().any(is_label);
         let Some(last) = self.rows.iter().rposition(|row| self.is_json || !may_be_footer(row)) else { return };
         if self.rows.get(last + 1).is_some_and(|next| next.is_total() || next.number > self.rows[last].number + 1) {
-            self.rows
-                .split_off(last + 1)
-                .iter()
-                .for_each(|row| self.leave_out(row, "it stands below the items, and is not one"));
+            for row in &self.rows.split_off(last + 1) {
+                self.leave_out(row, "it stands below the items, and is not one");
+            }
         }
     }
 

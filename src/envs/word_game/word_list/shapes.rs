@@ -176,8 +176,9 @@ fn split_at_spaces(rows: &mut [Row]) {
         *cell = cell.split_whitespace().filter(|part| has_letters(part)).collect::<Vec<_>>().join(" ");
     }
     if is_usual(rows, &|row| has_space(row) && row.cells.len() == 1) {
-        rows.iter_mut()
-            .for_each(|row| row.cells = row.cells.iter().flat_map(|cell| cell.split(' ')).map(String::from).collect());
+        for row in rows.iter_mut() {
+            row.cells = row.cells.iter().flat_map(|cell| cell.split(' ')).map(String::from).collect();
+        }
     }
 }
 

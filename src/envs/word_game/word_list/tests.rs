@@ -175,8 +175,8 @@ proptest! {
         top in prop::sample::select(vec![&[][..], &[["word", "sense"]], &[["Title", ""], ["word", "sense"]], &[["One", "Two"]]]),
     ) {
         let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(Vec::new());
-        top.iter().for_each(|row| writer.write_record(row).unwrap());
-        rows.iter().for_each(|(word, sense)| writer.write_record([word, sense]).unwrap());
+        for row in top { writer.write_record(row).unwrap(); }
+        for (word, sense) in &rows { writer.write_record([word, sense]).unwrap(); }
         let file = writer.into_inner().unwrap();
         let pick: &[&str] = match top { [] => &["1"], [["One", _]] => &["one"], _ => &[] };
         prop_assert_eq!(matches!(opened(&file, &[]), Err(Unread::Unclear(_))), !pick.is_empty());

@@ -135,7 +135,9 @@ impl<'a> Plan<'a> {
         let success = arguments.success.clone().unwrap_or_default();
         let scoring = Scoring { success, exceptions_waste_turns: arguments.exceptions_waste_turns };
         let evaluation = Evaluation::new(setup, arguments.example_count(usual), scoring)?;
-        model.iter().try_for_each(|model| model.check(&evaluation))?;
+        if let Some(model) = &model {
+            model.check(&evaluation)?;
+        }
         arguments.check_outputs(model.as_ref().and_then(ModelRun::named_path))?;
         Ok(Self { arguments, evaluation, policies, connection, model })
     }

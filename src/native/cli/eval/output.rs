@@ -34,7 +34,9 @@ pub fn summarise(
         write!(output, "{}", as_text(plan, played, &report, &notes, seconds))?;
     }
     output.flush()?;
-    played.spent.iter().for_each(|spent| spent.tell());
+    if let Some(spent) = &played.spent {
+        spent.tell();
+    }
     if let Some(path) = &plan.arguments.csv {
         files::write(path, iter::once(Ok(report.csv_of(setup))))?;
     }

@@ -82,7 +82,9 @@ async fn play_policies(plan: &Plan<'_>, backend: &dyn Backend, interrupt: &Cance
         }
     };
     until_interrupted(&runner, plan, &|_, _| false, &mut tally, interrupt, on_rollout).await?;
-    records.iter_mut().try_for_each(|records| records.add("", true))?;
+    if let Some(records) = &mut records {
+        records.add("", true)?;
+    }
     Ok(tally)
 }
 

@@ -47,7 +47,9 @@ impl ServerArguments {
         let connection = remote::connect(&setup.env, address, seconds, seconds).await?;
         setup.env = connection.server.env.clone();
         connection.try_seed(&setup.options).await?;
-        connection.caveats().iter().for_each(|caveat| tell(caveat));
+        for caveat in &connection.caveats() {
+            tell(caveat);
+        }
         Ok(Some(connection))
     }
 }

@@ -121,7 +121,9 @@ impl<'a> ModelRun<'a> {
             }
             let mut result = rollout.to_result(model, &evaluation.scoring, &of_server);
             columns::add(&arguments.state_columns, &mut result)?;
-            file.iter_mut().try_for_each(|file| file.append(&result))?;
+            if let Some(file) = &mut file {
+                file.append(&result)?;
+            }
             spent.add(rollout.dialogue.map(|dialogue| dialogue.tokens()).unwrap_or_default(), &result);
             if let Some(log) = arguments.hackathon_log() {
                 progress.suspend(|| log.print(&result, output))?;
@@ -154,7 +156,9 @@ pub fn log_failed_start(arguments: &Arguments, output: &mut impl Write) {
 
 impl Spent {
     fn add(&mut self, tokens: [u64; 2], result: &RolloutResult) {
-        self.tokens.iter_mut().zip(tokens).for_each(|(total, count)| *total += count);
+        for (total, count) in self.tokens.iter_mut().zip(tokens) {
+            *total += count;
+        }
         for caveat in &result.caveats {
             if !self.caveats.contains(caveat) {
                 self.caveats.push(caveat.clone());
@@ -176,7 +180,11 @@ impl Spent {
     }
 
     pub fn tell(&self) {
-        self.caveats.iter().for_each(|caveat| tell(caveat));
-        self.path.iter().for_each(|path| tell(&format!("The rollouts are in {}.", path.display())));
+        for caveat in &self.caveats {
+            tell(caveat);
+        }
+        if let Some(path) = &self.path {
+            tell(&format!("The rollouts are in {}.", path.display()));
+        }
     }
 }
