@@ -138,6 +138,11 @@ fn addresses_are_read_as_people_paste_them() {
     ] {
         assert!(Address::read(text).unwrap_err().to_string().contains("is not a server's address"), "{text}");
     }
+    let is_loopback = |text| Address::read(text).unwrap().is_loopback();
+    assert_eq!(
+        ["localhost:80/a", "ws://[::1]:80", "127.0.0.2", "localhost.org"].map(is_loopback),
+        [true, true, true, false]
+    );
     assert!(Address::read("owner/game").unwrap().explain_status(503).to_string().contains("asleep"));
     assert!(Address::read("localhost:8000/web").unwrap().explain_status(403).to_string().contains("leave /web off"));
 }

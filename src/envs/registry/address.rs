@@ -58,21 +58,26 @@ impl Address {
         self.0.starts_with("https")
     }
 
-    pub fn is_loopback(&self) -> bool {
-        let authority = self.0.split('/').nth(2).unwrap_or_default();
-        let host =
-            authority.rsplit_once(':').filter(|(_, port)| !port.contains(']')).map_or(authority, |(host, _)| host);
-        host == "localhost"
-            || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
-    }
-
     /// The route that the address ends in, if someone pasted that in place of the base.
     pub fn pasted_route(&self) -> Option<&str> {
         ["/ws", "/web", "/docs"].into_iter().find(|route| self.0.ends_with(route))
     }
+}
+
+#[cfg(feature = "full")]
+impl Address {
+    fn has_host(&self, test: impl FnOnce(&str) -> bool) -> bool {
+        self.0.parse::<http::Uri>().is_ok_and(|uri| uri.host().is_some_and(test))
+    }
+
+    pub fn is_loopback(&self) -> bool {
+        self.has_host(|host| {
+            host == "localhost" || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
+        })
+    }
 
     pub fn is_space(&self) -> bool {
-        self.0.split('/').nth(2).is_some_and(|host| host.ends_with(".hf.space"))
+        self.has_host(|host| host.ends_with(".hf.space"))
     }
 
     /// What a server's refusal to open a socket, with this HTTP status, most likely means.
