@@ -20,7 +20,11 @@ pub fn run(command: &mut Command, out_dir: &Path) -> io::Result<Vec<u8>> {
     for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_outer)) {
         command.env_remove(name);
     }
-    let output = command.env("CARGO_TARGET_DIR", out_dir.join("target")).output()?;
+    let program = command.get_program().display().to_string();
+    let output = command
+        .env("CARGO_TARGET_DIR", out_dir.join("target"))
+        .output()
+        .map_err(|error| io::Error::other(format!("{program} could not be run ({error})")))?;
     if !output.status.success() {
         let log = String::from_utf8_lossy(&output.stderr);
         let cause =
