@@ -1,5 +1,5 @@
 // What only a browser can show of keeping people's work: its history, its stores, its tabs and its focus.
-import { expect, PANEL_PARTS, fixture, test } from "./support.js";
+import { expect, expectAccessible, PANEL_PARTS, fixture, test } from "./support.js";
 
 const LINK = "#/grid_world?seed=1&at=1&actions=DOWN,DOWN,RIGHT,RIGHT";
 const words = (count) =>
@@ -19,6 +19,58 @@ test("branches outlast a reload, in the log and in the history", async ({ app, p
   await page.getByText("Earlier episodes (3)").click();
   await app.button("Return").last().click();
   await expect(app.steps).toHaveText("4");
+});
+
+test("Switch goes back and forth between two branches", async ({ app, page }) => {
+  await app.open("#/word_game?seed=7&actions=c,i,p&at=1");
+  await app.press("z");
+  for (const actions of ["c,i,p", "c,z", "c,i,p", "c,z"]) {
+    await app.button("Switch").click();
+    await expect(page).toHaveURL(new RegExp(`actions=${actions}$`));
+  }
+});
+
+test("saved work is renamed, downloaded, deleted and brought back", async ({ app, page }) => {
+  await app.open("#/catch?seed=1");
+  await app.field("Player").selectOption("Your code");
+  await app.policy.fill("// mine");
+  await app.button("Saved").click();
+  await app.button("Rename").click();
+  await app.field("Name").fill("<b>Best</b>");
+  await app.press("Enter");
+  await expectAccessible(page);
+  await app.button("Delete").dblclick();
+  await expect(page.getByTestId("work")).toContainText("Deleted");
+  await app.button("Undo").click();
+  expect(await app.downloadFrom("Download")).toBe("// mine");
+  await page.reload();
+  await expect(page.getByTestId("work")).toContainText(/<b>Best<\/b>Catch · 1 line · .*20\d\d/);
+  await page.getByTestId("work").getByRole("button", { name: "Open" }).click();
+  await expect(app.policy).toHaveValue("// mine");
+});
+
+test("with the storage full, the page says so, asks before leaving, and saves once there is room", async ({
+  app,
+  page,
+  context,
+  baseURL,
+}) => {
+  const browser = await context.newCDPSession(page);
+  const setRoom = (quotaSize) =>
+    browser.send("Storage.overrideQuotaForOrigin", { origin: new URL(baseURL).origin, quotaSize });
+  await setRoom(1);
+  await app.open("#/catch?seed=1");
+  await app.field("Player").selectOption("Your code");
+  await app.policy.fill("// mine");
+  await expect(page.getByTestId("unsaved")).toContainText("storage is full");
+  const asked = page.waitForEvent("dialog").then((dialog) => dialog.dismiss());
+  await page.evaluate(() => void setTimeout(() => location.reload()));
+  await asked;
+  await setRoom(undefined);
+  await expect(page.getByTestId("unsaved")).toBeHidden();
+  await page.reload();
+  await app.field("Player").selectOption("Your code");
+  await expect(app.policy).toHaveValue("// mine");
 });
 
 test("Space after a click never presses that button again", async ({ app, page }) => {

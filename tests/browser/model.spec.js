@@ -184,9 +184,12 @@ test("the key goes to its endpoint and nowhere else, and no link starts a model"
   await app.button("Share").click();
   await app.button("Dismiss").click();
   await app.button("Settings").click();
-  const stored = await page.evaluate(() =>
-    JSON.stringify([localStorage, sessionStorage, document.cookie, history.state]),
-  );
+  const stored = await page.evaluate(async () => {
+    const outcome = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
+    const database = await outcome(indexedDB.open("openenv-playground:1"));
+    const saved = await outcome(database.transaction("texts").objectStore("texts").getAll());
+    return JSON.stringify([saved, localStorage, sessionStorage, document.cookie, history.state]);
+  });
   expect([record, stored, page.url(), await page.content(), ...logged].join()).not.toMatch(/secret/);
   await app.button("OpenAI").click();
   await expect(app.field("Key")).toHaveValue("");
@@ -196,6 +199,17 @@ test("the key goes to its endpoint and nowhere else, and no link starts a model"
     await app.open(hash);
     await expect(app.error).toContainText("unknown");
   }
+  expect(endpoint.requests.length).toBe(2);
+});
+
+test("a conversation is there again after a reload", async ({ app, page, endpoint }) => {
+  await pickModel(app, GRID, endpoint.url);
+  await app.button("One step forward").click();
+  await expect(page).toHaveURL(/actions=DOWN$/);
+  await page.reload();
+  await expect(page.getByTestId("conversation")).toContainText("Turn 1");
+  await app.button("One step forward").click();
+  await expect(page.getByTestId("conversation")).toContainText("Turn 2");
   expect(endpoint.requests.length).toBe(2);
 });
 

@@ -29,9 +29,8 @@ test("after one visit to the home page, the rest works with the host down or sil
   }
 });
 
-test("Python, once it has been used, works with the host down", async ({ app, page, host }) => {
-  for (const state of ["up", "down"]) {
-    host.state = state;
+test("Python, once it has been used, works with the host down, also after a redeploy", async ({ app, page, host }) => {
+  async function runPython() {
     await page.goto("about:blank");
     await app.open("#/build?seed=1");
     await page.getByTestId("python-run").click();
@@ -39,6 +38,12 @@ test("Python, once it has been used, works with the host down", async ({ app, pa
     await expect(page.locator(".cm-editor")).toBeVisible();
     await untilKept(page);
   }
+  await runPython();
+  host.files = build(nextTo(await stampOf(page), "3"));
+  await page.goto("./?again#/catch");
+  await untilKept(page);
+  host.state = "down";
+  await runPython();
 });
 
 test("a redeploy reaches the next visit, while an open tab keeps its own build", async ({
@@ -96,13 +101,13 @@ test("with storage and service workers denied, lessons and code still work", asy
         throw new DOMException("denied", "SecurityError");
       },
     };
-    Object.defineProperty(window, "localStorage", denied);
+    for (const name of ["localStorage", "sessionStorage", "indexedDB"]) Object.defineProperty(window, name, denied);
     Object.defineProperty(navigator, "serviceWorker", denied);
   });
   await app.open("?lesson=loop");
   await app.field("Player").selectOption("Your code");
   await app.policy.fill("const policy = (seen) => seen.suggested_action;");
-  await expect(page.getByText("will not keep the draft")).toBeVisible();
+  await expect(page.getByTestId("unsaved")).toContainText("does not let the page store");
   await app.button("Play").click();
   await expect(app.total).toHaveText("0.3");
   await app.field("Player").selectOption("You");

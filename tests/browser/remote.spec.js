@@ -41,6 +41,23 @@ test("a link waits for Connect, and a stock server is then played, rewound and r
   expect(JSON.parse(stdout.trim().split("\n").at(-1))).toEqual(await app.observation());
 });
 
+test("a double click on Step sends one action, and a server that dies is no longer called connected", async ({
+  app,
+  page,
+}) => {
+  const server = await serve("--env", "echo");
+  try {
+    await connect(app, linkTo(server.url));
+    await page.locator(".server-form input").first().fill("hello");
+    await app.button("Step").dblclick({ delay: 50 });
+    await expect(app.steps).toHaveText("1");
+  } finally {
+    server.stop();
+  }
+  await expect(page.getByText("Not connected to")).toBeVisible();
+  await expect(app.steps).toHaveText("1");
+});
+
 test.describe("on a phone", () => {
   test.use(PHONE);
   test("every kind of field is drawn, as text or as a picture, and nothing is fetched", async ({ app, page }) => {

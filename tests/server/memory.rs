@@ -60,7 +60,9 @@ fn past_the_limit_finished_episodes_make_room_and_then_a_reset_is_refused() {
 #[test]
 fn at_the_cap_a_finished_episode_goes_before_an_older_one_that_is_running() {
     let server = Server::word_game("--max-sessions 2");
-    (0..2).for_each(|id| _ = reset(&server, id, 0));
+    for id in 0..2 {
+        reset(&server, id, 0);
+    }
     finish(&server, 1);
     reset(&server, 2, 0);
     assert_eq!([0, 1, 2].map(|id| is_kept(&server, id)), [true, false, true]);
@@ -87,7 +89,8 @@ fn messages_sent_right_behind_a_large_one_are_all_answered() {
     for _ in 0..20 {
         socket.tell(json!({"type": "reset", "data": {"words": words(0), "word": "token"}}));
         socket.tell(json!({"type": "step", "data": {"guess": "t"}}));
-        let masked = [socket.hear(), socket.hear()].map(|reply| reply["data"]["observation"]["masked_word"].clone());
+        let masked =
+            [socket.receive(), socket.receive()].map(|reply| reply["data"]["observation"]["masked_word"].clone());
         assert_eq!((masked, socket.masked_after("o")), ([json!("_____"), json!("t____")], json!("to___")));
     }
 }

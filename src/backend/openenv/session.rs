@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 
 use super::fault::{MOST_ISSUES, issue};
 use super::memory::{Charge, Held, Memory};
-use super::tools::is_tool_step;
 use super::validate::validate;
 use super::watch::{Watch, Watching};
 use super::{Code, Fault};
@@ -32,7 +31,7 @@ pub struct Offer {
     pub entropy: fn() -> u64,
 }
 
-pub struct Session {
+pub struct ServerSession {
     pub offer: Arc<Offer>,
     episode: Option<Named>,
     /// Whether the client has sent MCP's `initialize`.
@@ -106,7 +105,7 @@ impl Offer {
     }
 }
 
-impl Session {
+impl ServerSession {
     pub fn new(offer: Arc<Offer>) -> Self {
         Self { offer, episode: None, is_initialized: false, record: None }
     }
@@ -151,7 +150,9 @@ impl Session {
         let id = episode_id.unwrap_or_else(|| {
             if offer.withholds_state { offer.token() } else { format!("{}-{}", episode.id(), offer.token()) }
         });
-        self.record.iter_mut().for_each(|record| *record = Record::new(&offer.env, seed, options.clone()));
+        if let Some(record) = &mut self.record {
+            *record = Record::new(&offer.env, seed, options.clone());
+        }
         let watching = offer.watch.as_ref().map(|watch| watch.begin(&offer.env, &options, &episode));
         let mut result =
             self.episode.insert(Named { id, episode, _options: held, latest_action: None, watching }).result(offer);
@@ -174,9 +175,13 @@ impl Session {
         let played = match &mut self.episode {
             Some(named) => match named.episode.step(action.clone()) {
                 Ok(played) => {
-                    self.record.iter_mut().for_each(|record| record.actions.push(played.clone()));
+                    if let Some(record) = &mut self.record {
+                        record.actions.push(played.clone());
+                    }
                     named.latest_action = charge;
-                    named.watching.iter().for_each(|watching| watching.note_step(&action, &named.episode));
+                    if let Some(watching) = &named.watching {
+                        watching.note_step(&action, &named.episode);
+                    }
                     return Ok(named.result(&self.offer));
                 }
                 Err(error) if named.episode.is_done() => format!("{error}; reset to start another"),
@@ -216,8 +221,15 @@ impl Named {
         let mut result = self.episode.result();
         if let Some(observation) = result["observation"].as_object_mut().filter(|_| offer.withholds_state) {
             let with_seed = self.episode.id();
-            observation.values_mut().filter(|value| **value == with_seed).for_each(|value| *value = json!(self.id));
+            for value in observation.values_mut().filter(|value| **value == with_seed) {
+                *value = json!(self.id);
+            }
         }
         result
     }
+}
+
+fn is_tool_step(action: &Object) -> bool {
+    action.contains_key("tool_name")
+        || action.get("type").is_some_and(|kind| kind == "list_tools" || kind == "call_tool")
 }

@@ -43,7 +43,7 @@ pub struct Habits {
     pub open_sockets: Cell<usize>,
 }
 
-struct Line {
+struct StandInSocket {
     /// It is `None` if the server was full.
     session: Option<Box<dyn Socket>>,
     habits: Rc<Habits>,
@@ -76,7 +76,7 @@ impl Network for StandIn {
         let is_full = habits.has_one_session.get() && habits.open_sockets.get() > 0;
         habits.open_sockets.update(|count| count + 1);
         let session = (!is_full).then(|| at_once(self.game.connect()).unwrap());
-        Box::pin(ready(Ok(Box::new(Line { session, habits }) as _)))
+        Box::pin(ready(Ok(Box::new(StandInSocket { session, habits }) as _)))
     }
 
     fn get<'a>(&'a self, route: &'a str) -> Pending<'a, Value> {
@@ -98,7 +98,7 @@ impl Network for StandIn {
     }
 }
 
-impl Socket for Line {
+impl Socket for StandInSocket {
     fn is_open(&self) -> bool {
         self.habits.successor.get().is_none()
     }
@@ -122,7 +122,9 @@ impl Socket for Line {
             }
             Some(session) => Box::pin(async move {
                 let mut reply: Value = serde_json::from_str(&session.ask(request.to_string()).await?).unwrap();
-                habits.tampers.borrow().iter().for_each(|tamper| tamper(&request, &mut reply));
+                for tamper in habits.tampers.borrow().iter() {
+                    tamper(&request, &mut reply);
+                }
                 Ok(reply.to_string())
             }),
             None => Box::pin(ready(Ok(full.to_string()))),
@@ -134,7 +136,7 @@ impl Socket for Line {
     }
 }
 
-impl Drop for Line {
+impl Drop for StandInSocket {
     fn drop(&mut self) {
         self.habits.open_sockets.update(|count| count - 1);
     }

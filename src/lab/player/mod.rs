@@ -30,7 +30,7 @@ pub trait Player {
     fn choose<'a>(&'a mut self, session: &'a dyn Session, refusals: u32) -> LocalBoxFuture<'a, Result<Move, Failure>>;
 
     /// Hears what came of its action: the action in its standard spelling, or why it was refused.
-    fn hear(&mut self, _outcome: Result<&Value, &Error>, _session: &dyn Session) {}
+    fn receive(&mut self, _outcome: Result<&Value, &Error>, _session: &dyn Session) {}
 
     /// Puts a refusal of its action into words for its author.
     fn explain(&self, refusal: Error) -> Error {
@@ -64,7 +64,7 @@ pub async fn take_turn(
         Move::Pass(reason) => return Ok(Err(reason)),
     };
     let turn = play_action(session, &action, scoring).await?;
-    player.hear(turn.as_ref(), session);
+    player.receive(turn.as_ref(), session);
     Ok(turn.map_err(|refusal| player.explain(refusal)))
 }
 
@@ -92,7 +92,9 @@ pub async fn play_out(
     is_stopped: &dyn Fn() -> bool,
 ) -> Outcome {
     let reset = session.episode().given_result().cloned();
-    reset.iter().try_for_each(|reset| scoring::check_reset(reset))?;
+    if let Some(reset) = &reset {
+        scoring::check_reset(reset)?;
+    }
     let (mut wasted, mut first_refusal) = (Wasted::default(), None);
     while wasted.ending(session.progress(), session.episode().step_limit()).is_none() {
         if is_stopped() {
@@ -103,7 +105,9 @@ pub async fn play_out(
         match turn {
             Ok(action) => {
                 actions.push(action);
-                session.episode().given_result().into_iter().try_for_each(|result| scoring.check_step(result))?;
+                if let Some(result) = session.episode().given_result() {
+                    scoring.check_step(result)?;
+                }
             }
             Err(refusal) => {
                 first_refusal.get_or_insert_with(|| format!("step {}: {refusal}", actions.len() + 1));

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use crate::engine::json::check::{alternatives, expectation, strings};
+use crate::engine::json::check::{alternatives, expectation, requires};
 use crate::engine::json::tool::{Effect, Tool};
 use crate::engine::json::{Description, Field, Object, fields, finite_values, plain_text};
 use crate::engine::{Error, quoted};
@@ -44,7 +44,7 @@ impl ActionForm {
         let schema = self.schema(env);
         let described = |field: Field| {
             let own = &schema["properties"][field.name];
-            let is_required = strings(&schema["required"]).any(|name| name == field.name);
+            let is_required = requires(&schema, field.name);
             let blank = (!is_required).then(String::new);
             let choices = finite_values(own)
                 .map(|values| blank.into_iter().chain(values.iter().map(plain_text)).collect::<Vec<_>>());
@@ -80,7 +80,7 @@ impl ActionForm {
     pub(super) fn action(&self, env: &Description) -> Result<Value, Error> {
         let (schema, mut members) = (self.schema(env), Object::new());
         for (field, FormField { name, text, .. }) in fields(&schema).zip(self.fields(env)) {
-            let is_required = strings(&schema["required"]).any(|required| required == name);
+            let is_required = requires(&schema, &name);
             let choice = finite_values(&schema["properties"][&name])
                 .and_then(|values| values.into_iter().find(|value| plain_text(value) == text));
             match choice {
