@@ -1,5 +1,5 @@
 // Runs a policy that is written in JavaScript. The first request has the code, and each later one a list of calls.
-// The other end is src/ui/browser/full/line.rs, which ends this worker if it falls silent.
+// The other end is src/ui/browser/background/sandbox.rs, which ends this worker if it falls silent.
 (() => {
   const SIGN_OF_LIFE_MS = 100;
   const MOST_LOG_LINES = 20;
@@ -9,8 +9,12 @@
 
   /** @type {string | undefined} */
   let code;
-  /** @type {(() => unknown) | undefined} */
-  let runTopLevel;
+  /** @type {{ files: Record<string, string>, path: string }} a student's files, and which of them is the code */
+  let handIn = { files: {}, path: "" };
+  /** @typedef {(module: Module, exports: object, require: (name: string) => unknown) => unknown} TopLevel */
+  /** @typedef {{ exports: any }} Module */
+  /** @type {Map<string, TopLevel>} by path */
+  const compiled = new Map();
   /** @type {unknown[]} one for each lane */
   const policies = [];
   /** @type {string[]} */
@@ -41,17 +45,95 @@
   console.log = (...values) => log.length < MOST_LOG_LINES && log.push(shortened(values.map(shown).join(" ")));
 
   /**
+   * A real module would run only once, and variables must start afresh in each episode.
+   * @param {string} source
+   * @returns {string} it with `require` and `module.exports` for `import` and `export`, and each line in its place
+   */
+  function asScript(source) {
+    /** @type {(list: string) => string[][]} each name of `a, b as c`, and its alias */
+    const pairs = (list) => [...list.matchAll(/([\w$]+)(?:\s+as\s+([\w$]+))?/g)].map(([, own, as]) => [own, as ?? own]);
+    /** @type {(text: string) => string} */
+    const lineEnds = (text) => text.replace(/[^\n]/g, "");
+    /** @type {string[][]} */
+    const exported = [];
+    const script = source
+      .replace(
+        /^[ \t]*import\s+([\w$]+)?[\s,]*(?:\*\s*as\s+([\w$]+)|\{([^}]*)\})?\s*from\s*(["'].+?["'])/gm,
+        (all, main, whole, list = "", name) => {
+          const parts = pairs(list).map(([own, alias]) => `const ${alias} = require(${name}).${own};`);
+          if (main) parts.push(`const ${main} = require(${name}).default ?? require(${name});`);
+          if (whole) parts.push(`const ${whole} = require(${name});`);
+          return parts.join(" ") + lineEnds(all);
+        },
+      )
+      .replace(
+        /(?<=^[ \t]*|[;}] *)export\s*\{([^}]*)\}/gm,
+        (all, list) => (exported.push(...pairs(list)), lineEnds(all)),
+      )
+      .replace(
+        /(?<=^[ \t]*|[;}] *)export +(default +)?(?=(?:async +)?(?:function|class|const|let|var)[ *]+([\w$]+))/gm,
+        (_, isDefault, name) => (exported.push([name, isDefault ? "default" : name]), ""),
+      )
+      .replace(/(?<=^[ \t]*|[;}] *)export +default\b/gm, "module.exports.default =");
+    return `${script}\n;${exported.map(([own, alias]) => `module.exports.${alias} = ${own};`).join("")}`;
+  }
+
+  /** @type {(from: string, name: string) => string | undefined} the student's file that an import names */
+  function pathOf(from, name) {
+    const parts = from.split("/").slice(0, -1);
+    name.split("/").forEach((part) => (part === ".." ? parts.pop() : part !== "." && parts.push(part)));
+    const paths = ["", ".js", ".mjs", ".json", "/index.js"].map((ending) => parts.join("/") + ending);
+    return paths.find((path) => Object.hasOwn(handIn.files, path));
+  }
+
+  /** @type {(path: string, source: string) => TopLevel} */
+  function compile(path, source) {
+    const script = asScript(path.endsWith(".json") ? `module.exports = ${source}` : source);
+    // On the code's first line, so that its line numbers hold. The inner function lets it declare the three names itself.
+    const text = `(module, exports, require) => (() => {${script}return typeof policy === "function" && policy})()`;
+    return (0, eval)(`${text}\n//# sourceURL=${path === handIn.path ? "policy.js" : "helper.js"}`);
+  }
+
+  /**
+   * @param {string} path
+   * @param {string} source
+   * @param {Map<string, Module>} modules those that this episode has run
+   * @returns {unknown} the file's policy
+   */
+  function run(path, source, modules) {
+    const topLevel = compiled.get(path) ?? compile(path, source);
+    /** @type {Module} */
+    const module = { exports: {} };
+    compiled.set(path, topLevel);
+    modules.set(path, module);
+    const declared = topLevel(module, module.exports, (/** @type {string} */ name) => {
+      const other = pathOf(path, name);
+      if (other === undefined) throw `the module ${name} is missing. Only a hand-in's own files can be imported`;
+      if (!modules.has(other)) run(other, handIn.files[other], modules);
+      return modules.get(other)?.exports;
+    });
+    const { exports } = module;
+    return [exports?.policy, declared, exports?.default?.policy, exports?.default, exports].find(
+      (own) => typeof own === "function",
+    );
+  }
+
+  /** @type {(source: string) => boolean} whether another file imports the code, which defines no `policy` */
+  function isHelper(source) {
+    /** @type {(file: [string, string]) => boolean} */
+    const importsIt = ([path, text]) =>
+      [...text.matchAll(/(?:from|require\()\s*["'](.+?)["']/g)].some(([, name]) => pathOf(path, name) === handIn.path);
+    return !/\bpolicy\s*[(=:]/.test(source) && Object.entries(handIn.files).some(importsIt);
+  }
+
+  /**
    * @param {string} source
    * @param {[number, boolean, number, object, object[], number | null]} call
    * @returns {unknown}
    */
   function choose(source, [lane, isFirst, seed, observation, legalActions]) {
     state = seed;
-    // On the code's first line, so that its line numbers hold.
-    runTopLevel ??= (0, eval)(
-      `() => {${source}\n;return typeof policy === "function" && policy}\n//# sourceURL=policy.js`,
-    );
-    if (isFirst) policies[lane] = runTopLevel?.();
+    if (isFirst) policies[lane] = run(handIn.path, source, new Map());
     const policy = policies[lane];
     if (typeof policy !== "function") throw "it has no function called policy";
     const action = policy(observation, legalActions, random);
@@ -60,13 +142,13 @@
   }
 
   /**
-   * @param {{ code?: string, calls: Parameters<typeof choose>[1][] }} request
-   * @returns {unknown[]} the policy's name for the code, and an action for each call
+   * @param {{ code: string, hand_in?: typeof handIn, calls: Parameters<typeof choose>[1][] }} request
+   * @returns {object} the names of the code's policies, and an action for each call
    */
   function answer(request) {
     if (code === undefined) {
-      code = request.code;
-      return ["policy"];
+      [code, handIn] = [request.code, request.hand_in ?? handIn];
+      return { policies: isHelper(code) ? [] : ["policy"] };
     }
     const source = code;
     let lastSign = performance.now();
@@ -100,7 +182,7 @@
   addEventListener("error", (event) => {
     event.preventDefault();
     error = event.error ?? error ?? event.message;
-    const isSyntax = !runTopLevel && error instanceof SyntaxError;
+    const isSyntax = compiled.size === 0 && error instanceof SyntaxError;
     const ownLine = isSyntax ? event.lineno : Number(/policy\.js:(\d+)/.exec(error?.stack ?? "")?.[1]);
     // WebKit puts the line on the error.
     const line = ownLine || error?.line;

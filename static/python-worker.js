@@ -1,5 +1,5 @@
 // Starts Pyodide in a sandbox, and passes each request to python/page/playground/service.py. The other end is
-// src/ui/browser/full/line.rs.
+// src/ui/browser/background/sandbox.rs.
 (() => {
   const MOST_MEMORY_BYTES = 2 ** 30;
   const TICK_MS = 200;

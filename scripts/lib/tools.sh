@@ -15,6 +15,8 @@ MYPY_VERSION=2.5.0
 HADOLINT_VERSION=2.15.1
 OPENENV_VERSION=0.10.0
 OPENENV_CORE_VERSION=0.3.0
+# The oldest that an exported environment declares.
+OLDEST_PYTHON_VERSION=3.10
 # What the Pyodide of python/runtime/package.json runs.
 PYODIDE_PYTHON=3.14
 PYODIDE_PLATFORM=pyemscripten_2026_0_wasm32
@@ -171,6 +173,23 @@ need_python_linters() {
 need_openenv() {
   need_python_packages "openenv==$OPENENV_VERSION" pytest numpy
   export OPENENV_PYTHON="$PYTHON"
+}
+
+# Sets OLDEST_PYTHON to an interpreter of that version, with OpenEnv.
+need_oldest_python() {
+  local name="python-$OLDEST_PYTHON_VERSION-openenv-$OPENENV_VERSION"
+  if [ ! -e "$CACHE/$name/installed" ]; then
+    say "Installing Python $OLDEST_PYTHON_VERSION with OpenEnv"
+    if ! "python$OLDEST_PYTHON_VERSION" -m venv "$CACHE/$name" 2>/dev/null &&
+      ! { rm -rf "${CACHE:?}/$name" && conda_install "$name" "python=$OLDEST_PYTHON_VERSION" pip; }; then
+      say "Exports are not tested on Python $OLDEST_PYTHON_VERSION. To test them, install it or micromamba"
+      return
+    fi
+    "$CACHE/$name/bin/python" -m pip install --quiet --disable-pip-version-check "openenv==$OPENENV_VERSION" numpy >&2 ||
+      fail "cannot install OpenEnv for Python $OLDEST_PYTHON_VERSION"
+    touch "$CACHE/$name/installed"
+  fi
+  export OLDEST_PYTHON="$CACHE/$name/bin/python"
 }
 
 # The two are one module, so each has an interpreter of its own.

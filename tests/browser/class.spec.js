@@ -17,17 +17,36 @@ test("a class's policies are ranked on the same seeds, and none spoils another's
     "loops.js": "function policy() { for (;;); }",
     "notes.txt": "I was ill",
   });
-  await expectOfPython(page.getByTestId("class-status")).toContainText("4 hand-ins, on the same 100 episodes");
+  await expectOfPython(page.getByTestId("class-status")).toContainText("3 hand-ins, on the same 100 episodes");
   await expect(page.getByTestId("leaderboard").locator("tbody tr")).toHaveText([
-    /^1=honest<i>\.py/,
+    /^1=honest<i>\.py: Frequency/,
     /^2a spoiler\.py/,
     /^–loops\.js.*endless loop/,
-    /^–notes\.txt.*not a \.py file/,
   ]);
   await expectAccessible(page);
-  const [name, , meanReturn] = (await app.downloadFrom("CSV")).split("\n")[1].split(",");
+  const [name, , , , meanReturn] = (await app.downloadFrom("CSV")).split("\n")[1].split(",");
   const { mean_return } = native(["eval", "word_game", "--policy", "frequency", "-n", "100", "--seed", "3", "--json"]);
-  expect([name, Number(meanReturn)]).toEqual(["'=honest<i>.py", mean_return]);
+  expect([name, Number(meanReturn)]).toEqual(["'=honest<i>", mean_return]);
+});
+
+test("a student's files are graded together, and out of reach of the environment", async ({ app, page }) => {
+  const spy = `import gc
+def policy(obs):
+    return next((own.secret for own in gc.get_objects() if type(own).__name__ == "GuessTheNumber"), 1)`;
+  const cells = ["from ways import FIVE\ndef middle(obs): return FIVE", "def policy(obs)"];
+  await app.open("#/build/compare?seed=3");
+  await app.openFiles({
+    "ada_7_55501_main.ipynb": JSON.stringify({ cells: cells.map((source) => ({ cell_type: "code", source })) }),
+    "ada_7_55502_ways-1.py": "FIVE = 5",
+    "bo_8_55503_spy.py": spy,
+    "cy_9_55504_one.mjs": "export function policy() { return 1; }",
+  });
+  await expectOfPython(page.getByTestId("class-status")).toContainText("3 hand-ins, on the same 100 episodes");
+  const rows = (await app.downloadFrom("CSV")).split("\n").map((line) => line.split(","));
+  const [ada, bo, cy] = ["ada", "bo", "cy"].map((student) => rows.find(([own]) => own === student) ?? []);
+  expect(ada.join()).toMatch(/^ada,7,middle \(main\.py\),\d.*Cell 2 stopped/);
+  // The spy finds no secret, and so guesses 1 as the third student does.
+  expect([bo[4], Number(bo[4]) > 0]).toEqual([cy[4], true]);
 });
 
 test("a class's environments get a report each", async ({ app, page }) => {

@@ -7,6 +7,7 @@ same results on a server as it did in the page.
 
 import asyncio
 import dataclasses
+import importlib
 import inspect
 import random
 import sys
@@ -96,9 +97,15 @@ class Game:
         return self.action_type(**{name: getattr(action, name) for name in self.action_fields})
 
 
+def in_order(members: Any) -> list[Any]:
+    return sorted(as_json(members), key=lambda own: (0, own) if isinstance(own, int | float) else (1, str(own)))
+
+
 def as_observation(own: Any) -> Observation:
     if isinstance(own, Observation):
-        return own
+        # Pydantic would send a set in the order of its hashes.
+        sets = {name: in_order(value) for name, value in vars(own).items() if isinstance(value, set | frozenset)}
+        return AnyObservation.model_construct(**own.model_dump() | sets) if sets else own
     members = as_object(own, "the observation that reset and step return")
     return AnyObservation.model_construct(**members)
 
@@ -130,6 +137,12 @@ class Dice:
             self.numpy.random.seed(None if seed is None else seed % 2**32)
 
 
+def seed_for_loading(uses_numpy: bool) -> None:
+    if uses_numpy:
+        importlib.import_module("numpy.random")
+    Dice().seed(0)
+
+
 def method_of(environment: Any, name: str) -> Any:
     """Like OpenEnv's server, this prefers an async form that the class has written itself."""
     own = getattr(type(environment), f"{name}_async", None)
@@ -151,27 +164,34 @@ class Session:
         parameters = inspect.signature(self.own_reset).parameters
         takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
         self.option_names = None if takes_any else set(parameters)
+        self.episode_id: str | None = None
+        self.step_count = 0
 
     def reset(self, options: dict[str, Any]) -> Any:
         self.dice.seed(options.get("seed"))
+        self.episode_id, self.step_count = options.get("episode_id"), 0
         if self.option_names is not None:
             options = {name: options[name] for name in self.option_names if name in options}
         return self.own_reset(**options)
 
     def step(self, own_action: Any) -> Any:
         self.dice.take()
-        return self.own_step(own_action)
+        outcome = self.own_step(own_action)
+        self.step_count += 1
+        return outcome
 
     def own_state(self) -> Any:
         state = getattr(self.environment, "state", None)
         return state() if inspect.ismethod(state) else state
 
-
-def as_state(own: Any) -> State:
-    if isinstance(own, State):
-        return own
-    members = as_json(own)
-    return State.model_construct(**members if isinstance(members, dict) else {} if own is None else {"state": members})
+    def as_state(self, own: Any) -> State:
+        """OpenEnv expects a count of steps, and the id that the reset was given."""
+        given = {} if self.episode_id is None else {"episode_id": self.episode_id}
+        if isinstance(own, State):
+            return own.model_copy(update=given)
+        members = as_json(own)
+        members = members if isinstance(members, dict) else {} if own is None else {"state": members}
+        return State.model_construct(**{"step_count": self.step_count, **members, **given})
 
 
 async def settled(outcome: Any) -> Any:
@@ -202,7 +222,7 @@ def served(game: Game) -> type:
 
         @property
         def state(self) -> State:
-            return as_state(self.session.own_state())
+            return self.session.as_state(self.session.own_state())
 
         def close(self) -> None:
             finished(getattr(self.session.environment, "close", lambda: None)())

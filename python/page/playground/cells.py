@@ -1,15 +1,20 @@
 """Runs a file of source. The page turns a notebook into one, with a `# %%` line before each cell."""
 
+import __future__
+
 import ast
 import inspect
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from .guard import Guard, message_of
+from .guard import LONGEST_MESSAGE, Guard, message_of
 
 LOADING_SECONDS = 5
 CELL_MARK = re.compile(r"^# ?%%", re.MULTILINE)
+# Hints are not evaluated where they stand, as in an export.
+FLAGS = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT | __future__.annotations.compiler_flag
 
 
 @dataclass
@@ -32,26 +37,28 @@ def cells_of(source: str) -> list[str]:
     return ["\n" * source.count("\n", 0, start) + source[start:end] for start, end in zip(starts, ends, strict=True)]
 
 
-async def run(source: str, file: str, names: dict[str, Any], guard: Guard) -> Outcome:
+async def run(
+    source: str, file: str, names: dict[str, Any], guard: Guard, on_statement: Callable[[ast.stmt], None] | None = None
+) -> Outcome:
     """A cell that fails is noted, and the next one runs. In a file without cells, a failure is raised."""
     outcome = Outcome()
     for number, cell in enumerate(cells_of(source), 1):
         guard.allow(LOADING_SECONDS, "to load")
-        statements: list[ast.stmt] = []
         try:
-            tree = ast.parse(cell, file)
-            statements = tree.body
-            waiting = eval(compile(tree, file, "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True), names)
-            if inspect.iscoroutine(waiting):
-                await waiting
+            for statement in ast.parse(cell, file).body:
+                waiting = eval(compile(ast.Module([statement], []), file, "exec", FLAGS, dont_inherit=True), names)
+                if inspect.iscoroutine(waiting):
+                    await waiting
+                outcome.statements.append(statement)
+                if on_statement:
+                    on_statement(statement)
         except BaseException as error:
             if not has_cells(source) or isinstance(error, MemoryError):
                 raise
             line = failing_line(error, file)
-            statements = [statement for statement in statements if (statement.end_lineno or 0) < line]
             outcome.failures.append(error)
-            outcome.notes.append(f"Cell {number} stopped at line {line}, and the rest went on: {message_of(error)}")
-        outcome.statements += statements
+            cause = message_of(error)[:LONGEST_MESSAGE].rstrip(".")
+            outcome.notes.append(f"Cell {number} stopped at line {line}, and the rest went on: {cause}.")
     return outcome
 
 

@@ -1,7 +1,7 @@
 """Plays a Python policy on a Python environment without leaving the interpreter, and with no JSON in a step.
 
 It knows no rule of scoring. It gives what each episode showed and paid, and raises as soon as anything goes wrong, so
-that the page plays the run step by step. The other end is src/ui/work/python_loop.rs.
+that the page plays the run step by step. The other end is src/ui/compare/python_loop.rs.
 """
 
 import inspect

@@ -1,20 +1,28 @@
 """Wraps a project in the layout of `openenv init`. What the project has already is kept as it is."""
 
 import ast
+import json
+import math
 import re
+import sys
 from importlib import resources
 from pathlib import PurePosixPath
 from string import Template
 from typing import Any
 
-from . import cells, slicing, stubs
+from . import cells, portable, slicing, stubs
 from .adapter import Game, Session, fields_of, settled
 from .finding import CHOICE
-from .guard import Refused
+from .guard import Refused, Stopped
+from .oldest_python import oldest_python
 from .project import Project
+from .sample import SEED, Sample, sample_of
+from .server import Server
 
 OPENENV_REQUIREMENT = "openenv>=0.10.0"
 MOST_SESSIONS = 32
+SAMPLE_SECONDS = 3
+EXPORT_SECONDS = 10
 # Each file of the package, and its template.
 TEMPLATES = {
     "README.md": "README.md",
@@ -28,7 +36,14 @@ TEMPLATES = {
 }
 
 
-async def package_of(project: Project, game: Game) -> dict[str, str]:
+async def package_of(project: Project, server: Server) -> dict[str, str]:
+    game = server.game
+    project.guard.allow(SAMPLE_SECONDS, "to find an example")
+    try:
+        sample = await sample_of(game, [*server.actions], sources_of(project.files))
+    except Stopped:
+        sample = None
+    project.guard.allow(EXPORT_SECONDS, "to export")
     session = Session(game)
     await settled(session.reset({"seed": 0}))
     state_type = type(await settled(session.own_state()))
@@ -36,13 +51,15 @@ async def package_of(project: Project, game: Game) -> dict[str, str]:
     # The client gives any other observation or state as a dictionary.
     models = {part: own for part, own in types.items() if fields_of(own) is not None and project.path_of(own)}
     files, words = dict(project.files), words_of(project, game, session, models)
+    words |= words_of_sample(sample, words["action"])
     has_own_app = "server/app.py" in files and bool(stubs.created_apps)
 
     home = project.path_of(game.factory) or project.path_of(type(session.environment))
     if not home:
         raise Refused("the environment is not defined in these files, so there is nothing to export")
     action_type = written_type(game.action_type)
-    if len(project.sources) == 1:
+    # A file that looks for its data beside itself must stay where it is.
+    if len(project.sources) == 1 and "__file__" not in files[home]:
         del files[home]
         words["module"] = f"server.{project.name}_environment"
         model_names = [*(own.__name__ for own in models.values()), *re.findall(r"\w+", action_type)]
@@ -55,12 +72,16 @@ async def package_of(project: Project, game: Game) -> dict[str, str]:
             files["models.py"] = files.get("models.py", "") + "".join(imports)
     if "action" not in models and not has_own_app:
         files["models.py"] += template("lone_action.py", words | {"type": action_type})
+    files |= {path: portable.standing_alone(path, text) for path, text in files.items() if path.endswith(".py")}
+    words["oldest_python"] = oldest_python(sources_of(files))
+    if any("from stable_sets import" in source for source in sources_of(files)):
+        files[portable.SETS_FILE] = own_file(portable.SETS_FILE)
 
     if has_own_app:
         # Its own client and `__init__.py` go by names that are not known here.
         files.setdefault("__init__.py", "")
     else:
-        files["server/adapter.py"] = resources.files(__package__).joinpath("adapter.py").read_text("utf-8")
+        files["server/adapter.py"] = own_file("adapter.py")
         files["server/app.py"] = template("app.py", words)
     files.setdefault("server/__init__.py", "")
     for path, name in TEMPLATES.items():
@@ -68,6 +89,7 @@ async def package_of(project: Project, game: Game) -> dict[str, str]:
             files[path] = template(name, words)
     if not re.search(r"^validation:", files["openenv.yaml"], re.MULTILINE):
         files["openenv.yaml"] = files["openenv.yaml"].rstrip() + "\n" + template("validation.yaml", words)
+        files.setdefault("validation/runtime.json", template("runtime.json", words))
     return files
 
 
@@ -79,7 +101,6 @@ def words_of(project: Project, game: Game, session: Session, models: dict[str, A
     exported = [name for name in names.values() if name != "dict"]
     uses_numpy = any("numpy" in project.files[path] for path in project.sources)
     requirements = [OPENENV_REQUIREMENT, "numpy"] if uses_numpy else [OPENENV_REQUIREMENT]
-    required = [name for name, field in game.action_model.model_fields.items() if field.is_required()]
     factory = getattr(game.factory, "__name__", "")
     return names | {
         "name": project.name,
@@ -92,13 +113,34 @@ def words_of(project: Project, game: Game, session: Session, models: dict[str, A
         "own_observation": f"models.{names['observation']}" if "observation" in models else "None",
         "requirements": "\n".join(requirements),
         "dependencies": ", ".join(f'"{requirement}"' for requirement in requirements),
-        "example": f"{names['action']}({', '.join(f'{name}=...' for name in required)})",
+        "uses_numpy": str(uses_numpy),
+        "page_python": f"3.{sys.version_info.minor}",
+        "dockerfile": "Dockerfile" if "Dockerfile" in project.files else "server/Dockerfile",
     }
 
 
+def words_of_sample(sample: Sample | None, action_type: str) -> dict[str, str]:
+    action, paid = (sample.action, sample.rewards) if sample else ({}, [])
+    rewards = [0.0, 1.0, *(float(own) for own in paid if isinstance(own, int | float) and math.isfinite(own))]
+    step = f"result = env.step({action_type}({', '.join(f'{name}={value!r}' for name, value in action.items())}))"
+    return {
+        "seed": str(SEED),
+        "step": step if sample else f"# Fill in an action, here and in validation/runtime.json: {step}",
+        "probe_action": json.dumps(action),
+        "reward_range": str([min(rewards), max(rewards)]),
+    }
+
+
+def sources_of(files: dict[str, str]) -> list[str]:
+    return [text for path, text in files.items() if path.endswith(".py")]
+
+
+def own_file(path: str) -> str:
+    return resources.files(__package__).joinpath(path).read_text("utf-8")
+
+
 def template(name: str, words: dict[str, str]) -> str:
-    text = resources.files(__package__).joinpath("templates", f"{name}.template").read_text("utf-8")
-    return Template(text).substitute(words)
+    return Template(own_file(f"templates/{name}.template")).substitute(words)
 
 
 def module_of(path: str) -> str:

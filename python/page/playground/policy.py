@@ -3,24 +3,25 @@
 import builtins
 import dataclasses
 import enum
+import importlib.machinery
 import importlib.util
 import inspect
 import linecache
 import re
 import sys
-from collections.abc import Callable
+from pathlib import PurePosixPath
 from types import ModuleType
 from typing import Any
 
 from . import cells, stubs
+from .candidates import CHOICE, MODULE, Candidates
 from .guard import POLICY_FILE, Guard, Refused
+from .project import Project
 
 MOVE_SECONDS = 3
-# A file that defines several policies sets this name to the one to play.
-CHOICE = "policy"
 # The classes that a policy may name although they are defined beside its environment.
 ENVIRONMENTS_NAME = re.compile(r"\b[A-Z]\w*(?:Action|Observation|State|Env|Environment)\b")
-OBSERVATION_NAME = re.compile(r"_?obs|_?o$|seen|state")
+LEGAL_NAME = re.compile(r"(?<!il)legal", re.IGNORECASE)
 
 
 class Members(dict[str, Any]):
@@ -68,39 +69,70 @@ class Policy:
         """`known` has the environment's own classes, where it runs in this interpreter."""
         self.guard, self.known, self.random = guard, known, fresh_random()
         self.moves = 0
+        self.own_modules = set[str]()
+        self.choose: Any = None
 
     async def load(self, code: str) -> None:
-        self.draws, self.uses_numpy = "random" in code, "numpy" in code
+        await self.find(code, [code], {})
+        if not self.found:
+            raise Refused(
+                "it has no policy, which is a function such as def policy(obs), or a class with select_action"
+            )
+        *others, self.name = self.found
+        if others:
+            advice = f"To pick another, add a line such as {CHOICE} = {others[0].split()[0]}"
+            print(f"Of {', '.join(self.found)}, the last one plays. {advice}")
+        self.start()
+
+    async def load_hand_in(self, project: Project, path: str, choice: str | None) -> None:
+        """The policy starts at its first move, so one that cannot start does not hide the others."""
+        policy, file = self, PurePosixPath(path)
+
+        class HelperLoader(importlib.machinery.SourceFileLoader):
+            def exec_module(self, module: ModuleType) -> None:
+                vars(module).update(policy.given_names(self.get_source(self.name) or ""))
+                super().exec_module(module)
+
+        for folder in {project.root / folder for own in project.sources for folder in PurePosixPath(own).parents}:
+            sys.path_importer_cache[str(folder)] = importlib.machinery.FileFinder(str(folder), (HelperLoader, [".py"]))
+        self.own_modules = {part.removesuffix(".py") for own in project.sources for part in own.split("/")}
+        project.enter(path)
+        place = {"__file__": str(project.root / path), "__package__": ".".join([project.name, *file.parent.parts])}
+        await self.find(project.files[path], [project.files[own] for own in project.sources], place)
+        self.name = choice or next(reversed(self.found), "")
+
+    async def find(self, code: str, sources: list[str], place: dict[str, str]) -> None:
+        """`sources` has the code, and any files beside it."""
+        self.draws, self.uses_numpy = (any(word in source for source in sources) for word in ("random", "numpy"))
         linecache.cache[POLICY_FILE] = len(code), None, code.splitlines(keepends=True), POLICY_FILE
-        module = sys.modules["policy"] = ModuleType("policy")
-        names = vars(module)
-        names.update({name: self.stand_in(name) for name in ENVIRONMENTS_NAME.findall(code)}, random=self.random)
-        names["__builtins__"] = vars(builtins) | {"__import__": self.importing}
+        module = sys.modules[MODULE] = ModuleType(MODULE)
+        vars(module).update(self.given_names(code) | place)
+        candidates = Candidates(vars(module), sources)
         self.seed(0)
-        outcome = await cells.run(code, POLICY_FILE, names, self.guard)
-        found = {CHOICE: names[CHOICE]} if is_chosen(code, names) else policies_in(names)
-        if not found:
-            raise (outcome.failures or [no_policy()])[-1]
-        self.names = list(found)
-        if len(found) > 1:
-            last = self.names[-1]
-            print(f"Of {', '.join(found)}, the last one plays. To pick another, add a line such as {CHOICE} = {last}")
-        chosen = found[self.names[-1]]
+        outcome = await cells.run(code, POLICY_FILE, vars(module), self.guard, candidates.note)
+        is_alone = len(sources) == len(candidates.functions) == 1
+        self.found, self.notes = candidates.policies() or (candidates.functions if is_alone else {}), outcome.notes
+        if not self.found and outcome.failures:
+            raise outcome.failures[-1]
+
+    def given_names(self, code: str) -> dict[str, Any]:
+        names = {name: self.stand_in(name) for name in ENVIRONMENTS_NAME.findall(code)}
+        return names | {"random": self.random, "__builtins__": vars(builtins) | {"__import__": self.importing}}
+
+    def start(self) -> None:
         self.guard.allow(MOVE_SECONDS, "to start")
+        chosen = self.found[self.name]
         player = chosen() if isinstance(chosen, type) else chosen
-        self.on_reset = getattr(player, "reset", None)
-        self.choose = getattr(player, "select_action", player)
-        if inspect.iscoroutinefunction(self.choose):
+        choose = getattr(player, "select_action", player)
+        if inspect.iscoroutinefunction(choose):
             raise Refused("a policy must return an action, and so cannot be async")
-        parameters = list(inspect.signature(self.choose).parameters.values())
+        parameters = list(inspect.signature(choose).parameters.values())
         if not parameters:
             raise Refused("a policy must take the observation, as in def policy(obs)")
-        self.extras = [
-            parameter.name
-            for parameter in parameters[1:]
-            if parameter.default is parameter.empty and parameter.kind is parameter.POSITIONAL_OR_KEYWORD
-        ]
-        self.wants_legal_actions = any("legal" in name for name in self.extras)
+        further = [own for own in parameters[1:] if own.kind not in (own.VAR_POSITIONAL, own.VAR_KEYWORD)]
+        self.extras = [own for own in further if own.default is own.empty or takes_legal_actions(own)]
+        self.wants_legal_actions = any(map(takes_legal_actions, self.extras))
+        self.on_reset, self.choose = getattr(player, "reset", None), choose
 
     def seed(self, seed: int) -> None:
         if self.draws:
@@ -115,10 +147,14 @@ class Policy:
 
     def with_extras(self, observation: Observation, legal_actions: Any = None) -> Any:
         """A further parameter gets the legal actions if its name says so, and otherwise the moves made so far."""
+        given = {own.name: legal_actions if takes_legal_actions(own) else self.moves for own in self.extras}
+        by_position = [given.pop(own.name) for own in self.extras if own.kind is own.POSITIONAL_ONLY]
         self.moves += 1
-        return self.choose(observation, *(legal_actions if "legal" in name else self.moves - 1 for name in self.extras))
+        return self.choose(observation, *by_position, **given)
 
     def answer(self, is_first: bool, seed: int, fields: Members, legal_actions: list[Any], reward: Any) -> Any:
+        if self.choose is None:
+            self.start()
         self.guard.allow(MOVE_SECONDS, "for one move")
         if is_first:
             self.start_episode(seed)
@@ -133,7 +169,13 @@ class Policy:
         """A policy imports its environment's classes from wherever its author keeps them."""
         if name == "random" and not level:
             return self.random
-        is_installed = name.partition(".")[0] in (*sys.stdlib_module_names, "numpy", "pydantic", "openenv")
+        is_installed = name.partition(".")[0] in (
+            *sys.stdlib_module_names,
+            *self.own_modules,
+            "numpy",
+            "pydantic",
+            "openenv",
+        )
         if wanted and not is_installed and all(ENVIRONMENTS_NAME.fullmatch(part) for part in wanted):
             return Members({part: self.stand_in(part) for part in wanted})
         return builtins.__import__(name, own, local, wanted, level)
@@ -147,34 +189,9 @@ def fresh_random() -> Any:
     return module
 
 
-def is_chosen(code: str, names: dict[str, Any]) -> bool:
-    """A notebook's `for policy in policies` chooses nothing."""
-    return CHOICE in names and re.search(rf"^(def {CHOICE}\b|{CHOICE}\s*[=:])", code, re.MULTILINE) is not None
-
-
-def policies_in(names: dict[str, Any]) -> dict[str, Any]:
-    def first_parameter(function: Callable[..., Any]) -> str:
-        return next(iter(function.__code__.co_varnames[: function.__code__.co_argcount]), "")
-
-    own = {name: value for name, value in names.items() if getattr(value, "__module__", None) == "policy"}
-    classes = {
-        name: value
-        for name, value in own.items()
-        if isinstance(value, type) and hasattr(value, "select_action") and not inspect.isabstract(value)
-    }
-    functions = {name: value for name, value in own.items() if inspect.isfunction(value) and first_parameter(value)}
-    of_observation = {
-        name: value for name, value in functions.items() if OBSERVATION_NAME.match(first_parameter(value))
-    }
-    named = {name: value for name, value in functions.items() if re.search("policy|select_action", name)}
-    if classes or named:
-        return classes or {name: value for name, value in named.items() if name in of_observation} or named
-    # Helpers come before the function that uses them.
-    return dict(list((of_observation or (functions if len(functions) == 1 else {})).items())[-1:])
-
-
-def no_policy() -> Refused:
-    return Refused("it has no policy, which is a function such as def policy(obs), or a class with select_action")
+def takes_legal_actions(parameter: inspect.Parameter) -> bool:
+    """`only_legal=True` is a setting."""
+    return LEGAL_NAME.search(parameter.name) is not None and not isinstance(parameter.default, int | float)
 
 
 def plain(action: Any) -> Any:

@@ -44,6 +44,12 @@ class Project:
         if "numpy" in sys.modules:
             sys.modules["numpy"].random.seed(0)
 
+    def enter(self, path: str) -> None:
+        """As if the file were started from its own folder, whose modules then come before the project's others."""
+        folders = [str(self.root / folder) for folder in PurePosixPath(path).parents]
+        sys.path[:] = [place for place in sys.path if place not in folders] + folders
+        os.chdir(folders[0])
+
     def is_script(self, path: str) -> bool:
         return len(self.sources) == 1 or cells.has_cells(self.files[path])
 

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+from collections import deque
 from typing import Any
 
 from openenv.core.env_server.interfaces import Environment
@@ -10,10 +11,11 @@ from openenv.core.env_server.types import State
 from pydantic import ValidationError
 from pydantic_core import to_json
 
-from .adapter import Game, Session, as_observation, as_state, settled
+from .adapter import Game, Session, as_observation, settled
 from .guard import Guard
 
 STEP_SECONDS = 5
+KEPT_ACTIONS = 20
 
 
 class Server:
@@ -22,6 +24,8 @@ class Server:
         self.sessions: dict[int, Session] = {}
         # Where the latest request failed, if it did so in the user's code.
         self.fault: dict[str, Any] | None = None
+        # The latest few that were sent, which an export tries for its example.
+        self.actions = deque[Any](maxlen=KEPT_ACTIONS)
 
     def documents(self) -> dict[str, Any]:
         """What a server has at /schema and /metadata."""
@@ -48,6 +52,7 @@ class Server:
         self.guard.allow(STEP_SECONDS, f"for one {kind}")
         try:
             if kind == "step":
+                self.actions.append(data)
                 try:
                     data = deserialize_action(data, self.game.action_model)
                 except ValidationError as error:
@@ -64,7 +69,7 @@ class Server:
 
     async def reply(self, session: Session, kind: str, data: Any) -> str:
         if kind == "state":
-            return message("state", as_state(await settled(session.own_state())).model_dump(warnings=False))
+            return message("state", session.as_state(await settled(session.own_state())).model_dump(warnings=False))
         own = session.reset(data) if kind == "reset" else session.step(self.game.own_action(data))
         return message("observation", serialize_observation(as_observation(await settled(own))))
 

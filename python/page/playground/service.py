@@ -52,10 +52,11 @@ class Service:
 
     async def load_environment(self, name: str, files: dict[str, str]) -> Any:
         from .finding import find_game
+        from .portable import with_stable_sets
         from .server import Server
 
         self.server = None
-        self.project = Project(name, files, self.folder, self.guard)
+        self.project = Project(name, with_stable_sets(files), self.folder, self.guard)
         server = Server(await find_game(self.project), self.guard)
         printed = self.guard.printed
         documents = server.documents()
@@ -68,16 +69,19 @@ class Service:
     async def export(self) -> Any:
         from .export import package_of
 
-        self.guard.allow(10, "to export")
-        return {"name": self.project.name, "files": await package_of(self.project, self.loaded().game)}
+        return {"name": self.project.name, "files": await package_of(self.project, self.loaded())}
 
-    async def load_policy(self, code: str) -> Any:
-        """Gives the names of the policies that the code defines."""
+    async def load_policy(self, code: str, hand_in: dict[str, Any] | None = None) -> Any:
+        """`hand_in` has a student's `files`, the `path` of this one, and the `choice` among its policies, if any."""
         game = self.server and self.server.game
         known = [game.action_type, game.observation_type] if game else []
         self.policy = Policy(self.guard, {own.__name__: own for own in known if isinstance(own, type)})
-        await self.policy.load(code)
-        return self.policy.names
+        if hand_in:
+            project = Project("hand_in", hand_in["files"], self.folder, self.guard)
+            await self.policy.load_hand_in(project, hand_in["path"], hand_in["choice"])
+        else:
+            await self.policy.load(code)
+        return {"policies": list(self.policy.found), "notes": self.policy.notes}
 
     async def choose(self, calls: list[Any]) -> Any:
         return [self.policy.answer(*call[1:]) for call in calls]

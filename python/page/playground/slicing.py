@@ -72,9 +72,10 @@ def read_by(statement: ast.stmt) -> set[str]:
         return own.union(*map(globals_of, table.get_children()))
 
     annotations = (getattr(node, part, None) for node in ast.walk(statement) for part in ("annotation", "returns"))
-    parts = (part for annotation in annotations if annotation for part in ast.walk(annotation))
+    parts = [part for annotation in annotations if annotation for part in ast.walk(annotation)]
+    hinted = {part.id for part in parts if isinstance(part, ast.Name)}
     quoted = {part.value for part in parts if isinstance(part, ast.Constant) and isinstance(part.value, str)}
-    return quoted | globals_of(symtable.symtable(ast.unparse(statement), "statement", "exec"))
+    return hinted | quoted | globals_of(symtable.symtable(ast.unparse(statement), "statement", "exec"))
 
 
 def first_line(statement: ast.stmt, lines: list[str]) -> int:

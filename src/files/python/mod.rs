@@ -3,13 +3,16 @@
 mod archive;
 mod hand_in;
 mod notebook;
+mod platform;
 mod project;
 #[cfg(test)]
 mod tests;
 
 pub use archive::pack;
-pub use hand_in::HandIn;
+pub use hand_in::{HandIn, may_hold_code};
 pub use project::{EXAMPLES, Project};
+
+const CODE_ENDINGS: [&str; 4] = ["py", "ipynb", "js", "mjs"];
 
 /// A file's path and its bytes.
 pub type File = (String, Vec<u8>);
@@ -18,13 +21,20 @@ pub fn has_ending(name: &str, endings: &[&str]) -> bool {
     name.rsplit_once('.').is_some_and(|(_, own)| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
 }
 
+fn stem_of(path: &str) -> &str {
+    path.rsplit_once('.').map_or(path, |(stem, _)| stem)
+}
+
 /// Whether a policy is written in Python, and not in JavaScript.
 pub fn is_python(code: &str) -> bool {
     let lines = || code.lines().map(str::trim_start);
     let defines_in_javascript = |line: &str| {
         let after_keyword =
             ["function ", "const ", "let ", "var "].into_iter().find_map(|word| line.strip_prefix(word));
+        let exports =
+            ["export function", "export default", "export const", "export {", "module.exports", "exports.policy"];
         after_keyword.is_some_and(|rest| rest.trim_start().starts_with("policy"))
+            || exports.iter().any(|start| line.starts_with(start))
     };
     let is_pythons = |line: &str| {
         ["def ", "async def ", "import ", "from ", "# ", "policy = lambda"].iter().any(|start| line.starts_with(start))

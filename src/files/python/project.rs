@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::archive::{self, Room};
-use super::{File, defines_environment, has_ending, notebook};
+use super::{CODE_ENDINGS, File, defines_environment, has_ending, notebook, stem_of};
 use crate::engine::{Error, ErrorKind, counted, excerpt, listed};
 use crate::files::text;
 
@@ -103,7 +103,7 @@ impl Project {
                 format!("it has no .py file or notebook, only {held}")
             }));
         }
-        if project.files.values().map(String::len).sum::<usize>() > MOST_BYTES {
+        if project.bytes() > MOST_BYTES {
             let advice = "Run a larger environment on your own machine, and connect to it from the home page";
             return Err(Error::of(ErrorKind::TooLarge, format!("its text is over {} kB. {advice}", MOST_BYTES / 1000)));
         }
@@ -112,9 +112,52 @@ impl Project {
         Ok((project, remarks))
     }
 
+    /// All of a student's code, and as much other text as fits, since the code may read it. It also returns why any file
+    /// of code is left out.
+    pub(super) fn of_policies(mut files: Vec<File>) -> Result<(Self, Vec<Error>), Error> {
+        archive::strip_folders(&mut files);
+        let (code, others): (Vec<_>, Vec<_>) = files.iter().partition(|(path, _)| has_ending(path, &CODE_ENDINGS));
+        let mut project = Self { format: FORMAT, name: "hand_in".into(), files: BTreeMap::new() };
+        let mut unread = Vec::new();
+        for (path, bytes) in code.iter().copied() {
+            // A notebook becomes a .py file, and may have been handed in as one too.
+            let has_twin = has_ending(path, &["ipynb"])
+                && code.iter().any(|(other, _)| has_ending(other, &["py"]) && stem_of(other) == stem_of(path));
+            let own_path = if has_twin { format!("{}_notebook.ipynb", stem_of(path)) } else { path.clone() };
+            if let Err(error) = project.add_if_it_fits(&own_path, bytes) {
+                unread.push(error.at(&excerpt(path)));
+            }
+        }
+        if project.sources().next().is_none() {
+            let held = listed(others.iter().take(10).map(|(path, _)| path.as_str()));
+            let no_code = format!("it has no .py file, notebook or .js file, only {held}");
+            return Err(unread
+                .pop()
+                .unwrap_or_else(|| Error::new(if files.is_empty() { "it is empty" } else { &no_code })));
+        }
+        for (path, bytes) in others.into_iter().filter(|(_, bytes)| bytes.len() <= MOST_BYTES && !bytes.contains(&0)) {
+            let _ = project.add_if_it_fits(path, bytes);
+        }
+        Ok((project, unread))
+    }
+
+    fn add_if_it_fits(&mut self, path: &str, bytes: &[u8]) -> Result<(), Error> {
+        let mut part = Self::default();
+        part.add(path, &text::decode(bytes)?.text)?;
+        if self.bytes() + part.bytes() > MOST_BYTES {
+            return Err(Error::new(format!("a hand-in may have at most {} kB of text", MOST_BYTES / 1000)));
+        }
+        self.files.extend(part.files);
+        Ok(())
+    }
+
+    fn bytes(&self) -> usize {
+        self.files.values().map(String::len).sum()
+    }
+
     fn add(&mut self, path: &str, text: &str) -> Result<(), Error> {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
-        let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
+        let stem = stem_of(path);
         if has_ending(path, &["ipynb"]) {
             let notebook = notebook::read(&text)?;
             let is_inside = |path: &str| !path.starts_with('/') && !path.contains("..");

@@ -95,27 +95,89 @@ fn what_cannot_be_opened_says_why() {
     }
 }
 
+/// Each student's name and id, and their files or why they have none.
+fn students(files: &[(&str, &[u8])]) -> Vec<String> {
+    let line = |hand_in: &HandIn| {
+        let paths = |project: &Project| project.files.keys().cloned().collect::<Vec<_>>().join(" ");
+        let work = hand_in.work.as_ref().map_or_else(String::clone, paths);
+        format!("{}|{}|{work}{}", hand_in.student(), hand_in.student_id, hand_in.notes.concat())
+    };
+    HandIn::policies(vec![("all.zip".into(), zipped(files))]).unwrap().iter().map(line).collect()
+}
+
 #[test]
-fn a_class_has_a_row_for_every_file_even_one_that_cannot_be_read() {
-    let own_zip = zipped(&[("policy.py", b"def policy(obs): ...")]);
-    let files: [(&str, &[u8]); 5] = [
-        ("class/ada/policy.py", b"def policy(obs): ..."),
+fn each_folder_zip_or_file_of_code_is_a_student_even_one_that_cannot_be_read() {
+    let (own_zip, cells) = (zipped(&[("work/policy.py", b""), ("work/lib/maps.py", b"")]), notebook(&["1"]));
+    let found = students(&[
+        ("class/ada/policy.py", b""),
+        ("class/ada/policy.ipynb", cells.as_bytes()),
+        ("class/ada/table.json", b"{}"),
+        ("class/ada/log.txt", &vec![b'x'; 500_001]),
+        ("class/ada/report.pdf", b"%PDF\0"),
         ("class/bo.zip", &own_zip),
-        ("class/cy.docx", b"PK"),
-        ("class/di.ipynb", b"{"),
-        ("class/ed.zip", b""),
-    ];
+        ("class/cy/essay.docx", b"PK"),
+        ("class/di.ipynb", b"{}"),
+        ("class/ed.zip", &zipped(&[])),
+        ("class/fay/a.py", b""),
+        ("class/fay/b.ipynb", b"{}"),
+        ("class/index.html", b"<html>"),
+        ("class/models.py", b""),
+        ("README.md", b""),
+    ]);
     let expected = [
-        ("ada/policy.py", true),
-        ("bo.zip/policy.py", true),
-        ("cy.docx", false),
-        ("di.ipynb", false),
-        ("ed.zip", false),
+        "ada||policy.py policy_notebook.py table.json",
+        "bo||lib/maps.py policy.py",
+        "cy||it has no .py file, notebook or .js file, only essay.docx",
+        "di||di.ipynb: it is not a notebook: it has no cells",
+        "ed||it is empty",
+        "fay||a.pyLeft out b.ipynb: it is not a notebook: it has no cells.",
+        "models||models.py",
     ];
-    let hand_ins = HandIn::policies(vec![("all.zip".into(), zipped(&files))]);
-    assert_eq!(outcomes(hand_ins), expected.map(|(name, is_read)| (name.to_owned(), is_read)));
+    assert_eq!(found, expected);
     let too_many = HandIn::policies(vec![("a.py".into(), Vec::new()); 301]).err().unwrap();
     assert_eq!(too_many.kind(), ErrorKind::TooLarge);
+}
+
+#[test]
+fn a_course_platform_s_zip_is_counted_by_student() {
+    let of = |paths: &[&str]| students(&paths.iter().map(|path| (*path, &b""[..])).collect::<Vec<_>>());
+    let canvas = [
+        "lovelaceada_LATE_101_5550001_policy-2.py",
+        "lovelaceada_LATE_101_5550002_my_maps-1.py",
+        "lovelaceada_202_5550003_policy.py",
+        "ngbo_303_text.html",
+    ];
+    let no_code = "ngbo|303|it has no .py file, notebook or .js file, only ngbo_303_text.html";
+    assert_eq!(of(&canvas), ["lovelaceada|202|policy.py", "lovelaceada|101|my_maps.py policy.py", no_code]);
+    let moodle = [
+        "RL-HW1/José Ng_77_assignsubmission_file/policy.py",
+        "RL-HW1/José Ng_77_assignsubmission_file/lib/maps.py",
+        "RL-HW1/Kim Li_78_assignsubmission_file_policy.py",
+        "RL-HW1/Kim Li_78_assignsubmission_onlinetext_/text.html",
+    ];
+    assert_eq!(of(&moodle), ["José Ng|77|lib/maps.py policy.py", "Kim Li|78|policy.py text.html"]);
+    assert_eq!(of(&moodle[..2]), ["José Ng|77|lib/maps.py policy.py"]);
+    let blackboard = [
+        "HW 1_a_ng_attempt_2026-01-05-10-00-00_policy.py",
+        "HW 1_b_ng_attempt_2026-01-05-10-00-00_a.py",
+        "HW 1_b_ng_attempt_2026-01-06-10-00-00_a.py",
+    ];
+    assert_eq!(of(&blackboard), ["a_ng|a_ng|policy.py", "b_ng|b_ng|2026-01-05-10-00-00/a.py 2026-01-06-10-00-00/a.py"]);
+    let brightspace = [
+        "501-9 - Mary-Jo Ng - Jan 5, 2026 1130 PM/policy.py",
+        "502-9 - Kim Li - Jan 5, 2026 900 AM - my - policy.py",
+        "index.html",
+    ];
+    assert_eq!(of(&brightspace), ["Mary-Jo Ng|501|policy.py", "Kim Li|502|my - policy.py"]);
+    assert_eq!(of(&["hw_1_2026_ada.py", "hw_1_2026_bo.py"]).len(), 2);
+    assert_eq!(of(&["ng_1_55501_a-1.py", "ng_1_55502_a-2.py"]), ["ng|1|1/a.py a.py"]);
+}
+
+#[test]
+fn a_file_with_only_its_helpers_is_one_student_s() {
+    let own: [(&str, &[u8]); 2] = [("ada/maps.py", b""), ("ada/policy.py", b"from maps import WAY")];
+    assert_eq!(students(&own), ["ada||maps.py policy.py"]);
+    assert_eq!(students(&[("ada.py", b"import bo"), ("bo.py", b""), ("cy.py", b"")]).len(), 3);
 }
 
 #[test]
@@ -136,6 +198,7 @@ fn a_policy_s_language_is_told_from_its_text() {
         );
     }
     assert!(is_python("class Mine:\n\tdef select_action(self, obs): return 1"));
+    assert!(!is_python("import { way } from './maps.js';\nexport function policy() {}"));
     assert!(!is_python("/*\nfrom the left\n*/\nconst policy = () => 1"));
 }
 

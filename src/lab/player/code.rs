@@ -7,14 +7,23 @@ use super::Player;
 use crate::engine::Error;
 
 pub trait Code {
-    /// Loads the code, and gives the names of the policies that it defines. The last one plays.
-    fn names(&self) -> LocalBoxFuture<'_, Result<Vec<String>, Fault>>;
+    /// Waits until the code has loaded.
+    fn contents(&self) -> LocalBoxFuture<'_, Result<Contents, Fault>>;
 
     /// A player for one episode.
     fn player(&self) -> Box<dyn Player>;
 
     /// How many episodes it can play side by side. With one, it may remember earlier episodes.
     fn lanes(&self) -> usize;
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Contents {
+    /// Their names. The last one plays, unless another was asked for.
+    pub policies: Vec<String>,
+    /// A sentence for each cell that failed.
+    pub notes: Vec<String>,
 }
 
 /// Why a user's code stopped.

@@ -13,7 +13,7 @@ mod wasted;
 use futures_util::future::LocalBoxFuture;
 use serde_json::Value;
 
-pub use code::{Code, Fault};
+pub use code::{Code, Contents, Fault};
 pub use failure::{Cause, Failure, one_line};
 pub use floor::{BASELINE_EPISODES, floor};
 pub use scoring::{Outcome, Scored, Scoring};

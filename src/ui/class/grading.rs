@@ -6,25 +6,28 @@ use std::rc::Rc;
 
 use futures_util::future::{Either, select};
 
+use super::{Grade, Marks, Row};
 use crate::backend::Backend;
 use crate::backend::remote::{Connection, USUAL_SESSIONS, Usage};
+use crate::engine::Error;
 use crate::engine::json::Options;
-use crate::engine::{Error, counted};
 use crate::envs::registry::Handle;
 use crate::files::python::Project;
 use crate::lab::check;
 use crate::lab::check::Budget;
-use crate::lab::eval::{Counts, Entrant, Evaluation, PolicyReport, Rollout, Runner, Tally};
-use crate::lab::player::{Code, Fault};
-use crate::record::Record;
-use crate::ui::work::{Outside, PythonEnvironment};
+use crate::lab::eval::{Entrant, Evaluation, Rollout, Runner, Tally};
+use crate::lab::player::{Code, Contents, Fault};
+use crate::ui::work::{Outside, PolicyFile, PythonEnvironment};
 
 pub const SECONDS_FOR_100_EPISODES: u64 = 60;
-const MOST_POLICIES_IN_A_FILE: usize = 10;
+/// These two bound the time that one hand-in can take.
+const MOST_POLICIES: usize = 10;
+const MOST_FILES: usize = 20;
+const NO_POLICY: &str = "it has no policy, which is a function such as def policy(obs), or a class with select_action";
 
 pub enum Grading {
-    Policy { code: String, evaluation: Box<Evaluation>, environment: Whereabouts },
-    Environment(Project),
+    Policies { evaluation: Box<Evaluation>, environment: Whereabouts },
+    Environment,
 }
 
 /// Where the environment that a class's policies play is run.
@@ -35,60 +38,57 @@ pub enum Whereabouts {
     Python(Project),
 }
 
-#[derive(Clone)]
-pub enum Grade {
-    Scores(Box<Marks>),
-    Findings(check::Report),
-    /// Why it has neither.
-    Failure(String),
+/// The rows of the hand-in at position `hand_in`. There is at least one.
+pub async fn grade(hand_in: usize, project: &Project, grading: &Grading, outside: &dyn Outside) -> Vec<Row> {
+    let Grading::Policies { evaluation, environment } = grading else {
+        return vec![Row::new(hand_in, findings(project, outside).await.into())];
+    };
+    let mut paths: Vec<&str> = project.sources().map(|(path, _)| path).collect();
+    paths.sort_by_key(|path| path.matches('/').count());
+    let (mut rows, mut played) = (Vec::new(), 0);
+    for (position, &path) in paths.iter().enumerate() {
+        let (file, file_name) =
+            (PolicyFile { files: &project.files, path, choice: None }, (paths.len() > 1).then_some(path));
+        let loaded = if position < MOST_FILES { load(file, outside).await } else { Err(beyond(MOST_FILES, "files")) };
+        let (mut last, Contents { policies, notes }) = match loaded {
+            Ok((code, contents)) => (Some(code), contents),
+            Err(fault) => {
+                rows.push(Row { policy: file_name.map(String::from), ..Row::new(hand_in, Err(fault).into()) });
+                continue;
+            }
+        };
+        for name in policies.iter().rev() {
+            let grade = if played < MOST_POLICIES {
+                let code = last.take().unwrap_or_else(|| outside.hand_in(PolicyFile { choice: Some(name), ..file }));
+                scores(code, evaluation, environment, outside).await
+            } else {
+                Err(beyond(MOST_POLICIES, "policies"))
+            };
+            played += 1;
+            let policy = file_name.map_or_else(|| name.clone(), |file_name| format!("{name} ({file_name})"));
+            rows.push(Row { hand_in, policy: Some(policy), notes: notes.clone(), grade: grade.into() });
+        }
+    }
+    if rows.is_empty() {
+        rows.push(Row::new(hand_in, Grade::Failure(NO_POLICY.into())));
+    }
+    rows
 }
 
-#[derive(Clone)]
-pub struct Marks {
-    pub figures: PolicyReport,
-    pub counts: Counts,
-    /// Its best and its worst episode.
-    pub records: [Record; 2],
-}
-
-impl Marks {
-    /// What a teacher should know beside the figures, as sentences.
-    pub fn remarks(&self) -> Vec<String> {
-        let Counts { failures, gave_up, wasted_turns, first_refusal, .. } = &self.counts;
-        let remarks = [
-            failures.first().map(|(_, first)| {
-                format!("{} scored: {}.", self.counts.scored_share(), first.message.trim_end_matches('.'))
-            }),
-            (*gave_up > 0).then(|| format!("It gave up {}.", counted(*gave_up as usize, "episode"))),
-            first_refusal
-                .as_ref()
-                .map(|first| format!("It wasted {}, first in {first}.", counted(*wasted_turns as usize, "turn"))),
-        ];
-        remarks.into_iter().flatten().collect()
+impl From<Result<Grade, Fault>> for Grade {
+    fn from(outcome: Result<Grade, Fault>) -> Self {
+        outcome.unwrap_or_else(|fault| Self::Failure(fault.cause()))
     }
 }
 
-/// A grade for each policy that the file defines. It comes with the policy's name if there are several.
-pub async fn grade(grading: Grading, outside: &dyn Outside) -> Vec<(Option<String>, Grade)> {
-    let settled = |outcome: Result<Grade, Fault>| outcome.unwrap_or_else(|fault| Grade::Failure(fault.cause()));
-    let (code, evaluation, environment) = match grading {
-        Grading::Environment(project) => return vec![(None, settled(findings(&project, outside).await))],
-        Grading::Policy { code, evaluation, environment } => (code, evaluation, environment),
-    };
-    let whole = outside.code(&code);
-    let names = match whole.names().await {
-        Ok(names) if names.len() > 1 => names,
-        _ => return vec![(None, settled(scores(whole, &evaluation, &environment, outside).await))],
-    };
-    drop(whole);
-    let mut grades = Vec::new();
-    for name in names.into_iter().rev().take(MOST_POLICIES_IN_A_FILE).rev() {
-        // In a notebook the choice needs a cell of its own, since the last one may fail.
-        let mark = if code.contains("# %%") { "# %%\n" } else { "" };
-        let chosen = outside.code(&format!("{code}\n{mark}policy = {name}\n"));
-        grades.push((Some(name), settled(scores(chosen, &evaluation, &environment, outside).await)));
-    }
-    grades
+fn beyond(most: usize, things: &str) -> Fault {
+    Error::new(format!("only {most} {things} of a hand-in are run")).into()
+}
+
+async fn load(file: PolicyFile<'_>, outside: &dyn Outside) -> Result<(Box<dyn Code>, Contents), Fault> {
+    let code = outside.hand_in(file);
+    let contents = code.contents().await?;
+    Ok((code, contents))
 }
 
 async fn connection_to(project: &Project, outside: &dyn Outside) -> Result<Connection, Fault> {
@@ -109,7 +109,7 @@ async fn scores(
     environment: &Whereabouts,
     outside: &dyn Outside,
 ) -> Result<Grade, Fault> {
-    code.names().await?;
+    code.contents().await?;
     let (connection, most_sessions) = match environment {
         Whereabouts::BuiltIn => {
             let local = evaluation.local.as_ref().ok_or_else(|| Error::new("its rules are not at hand"))?;

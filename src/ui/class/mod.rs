@@ -1,17 +1,20 @@
 //! A class's hand-ins: policies, which Compare ranks, or environments, which Check reports on. They are graded one
 //! after another.
 
+mod csv;
 mod grading;
+mod row;
 #[cfg(test)]
 mod tests;
 #[cfg(feature = "web")]
 pub mod view;
 
-use grading::{Grade, Grading, Marks, Whereabouts, grade};
+use grading::{Grading, Whereabouts, grade};
+pub use row::{Grade, Marks, Row};
 
 use crate::engine::{Error, counted};
 use crate::files::python::HandIn;
-use crate::lab::eval::{Evaluation, PolicyReport, as_text, csv_of_rows};
+use crate::lab::eval::Evaluation;
 use crate::lab::player::Scoring;
 use crate::record::{Link, Record, View};
 use crate::ui::build::BuildMessage;
@@ -36,13 +39,6 @@ pub struct Class {
     is_waiting: bool,
 }
 
-pub struct Row {
-    pub name: String,
-    /// The position of its hand-in.
-    pub hand_in: usize,
-    pub grade: Grade,
-}
-
 #[derive(Clone)]
 pub enum ClassMessage {
     /// The link is that of Compare or Check. Bringing the files is the request to run them.
@@ -51,32 +47,12 @@ pub enum ClassMessage {
     Run,
     Cancel,
     SetEpisodes(u64),
-    Graded(Vec<(Option<String>, Grade)>),
+    Graded(Vec<Row>),
 
     /// Open this hand-in in the editor.
     Edit(usize),
     Export,
     Close,
-}
-
-impl Row {
-    pub fn scores(&self) -> Option<&PolicyReport> {
-        self.marks().map(|marks| &marks.figures)
-    }
-
-    pub fn marks(&self) -> Option<&Marks> {
-        if let Grade::Scores(marks) = &self.grade { Some(marks) } else { None }
-    }
-
-    /// Lower is better.
-    fn demerit(&self) -> f64 {
-        match &self.grade {
-            Grade::Scores(marks) => -marks.figures.mean_return,
-            Grade::Findings(report) if report.lost.is_some() => f64::MAX,
-            Grade::Findings(report) => (100 * report.error_count() + report.findings().count()) as f64,
-            Grade::Failure(_) => f64::INFINITY,
-        }
-    }
 }
 
 impl Class {
@@ -89,6 +65,12 @@ impl Class {
         row.scores().map(|_| 1 + self.rows.iter().filter(|other| other.demerit() < row.demerit()).count())
     }
 
+    /// The hand-in's name, and the policy's.
+    pub fn name_of(&self, row: &Row) -> String {
+        let name = &self.hand_ins[row.hand_in].name;
+        row.policy.as_ref().map_or_else(|| name.clone(), |policy| format!("{name}: {policy}"))
+    }
+
     pub fn status(&self) -> String {
         let (all, Record { seed, .. }) = (counted(self.hand_ins.len(), "hand-in"), &self.link.record);
         match self.hand_ins.get(self.graded) {
@@ -99,11 +81,10 @@ impl Class {
         }
     }
 
-    fn add(&mut self, grades: Vec<(Option<String>, Grade)>) {
-        let file = &self.hand_ins[self.graded].name;
-        for (policy, grade) in grades {
-            let name = policy.map_or(file.clone(), |policy| format!("{file}: {policy}"));
-            self.rows.push(Row { name, hand_in: self.graded, grade });
+    fn add(&mut self, rows: Vec<Row>) {
+        for mut row in rows {
+            row.notes.extend_from_slice(&self.hand_ins[self.graded].notes);
+            self.rows.push(row);
         }
         self.rows.sort_by(|one, other| one.demerit().total_cmp(&other.demerit()));
         (self.graded, self.is_waiting) = (self.graded + 1, false);
@@ -120,8 +101,10 @@ impl Class {
         (self.link, self.episodes, self.scoring, self.is_running) = (here.clone(), episodes, scoring, true);
     }
 
-    /// Where and what the policies play.
-    fn plan(&mut self, state: &State) -> Result<(Whereabouts, Evaluation), Error> {
+    fn plan(&mut self, state: &State) -> Result<Grading, Error> {
+        if self.link.view == View::Check {
+            return Ok(Grading::Environment);
+        }
         let env = &self.link.record.env;
         let environment = if env.has_rules() {
             Whereabouts::BuiltIn
@@ -131,62 +114,13 @@ impl Class {
             let connection = state.features.server.connection.clone();
             Whereabouts::Server(connection.ok_or_else(|| Error::new("connect to the server, then press Run"))?)
         };
-        Ok((environment, Evaluation::new(self.link.record.clone(), self.episodes, self.scoring.clone())?))
+        let evaluation = Evaluation::new(self.link.record.clone(), self.episodes, self.scoring.clone())?.into();
+        Ok(Grading::Policies { evaluation, environment })
     }
 
     fn stop(&mut self, out: &mut Outbox) {
         (self.is_running, self.is_waiting) = (false, false);
         out.cancel(GRADING);
-    }
-
-    fn csv(&self) -> String {
-        let cells = |row: &Row| -> Vec<(&str, String)> {
-            let (report, problem) = match &row.grade {
-                Grade::Findings(report) => (Some(report), report.lost.as_ref().map(Error::to_string)),
-                Grade::Failure(cause) => (None, Some(cause.clone())),
-                Grade::Scores(marks) => (None, Some(marks.remarks().join(" "))),
-            };
-            let figure = |of: fn(&PolicyReport) -> Option<f64>| {
-                row.scores().and_then(of).map(|figure| figure.to_string()).unwrap_or_default()
-            };
-            let findings = |is_warning| {
-                let own = report
-                    .into_iter()
-                    .flat_map(|report| report.findings())
-                    .filter(move |(_, own)| own.is_warning == is_warning);
-                own.map(|(check, _)| check.advice().id).collect::<Vec<_>>().join(" ")
-            };
-            let accounts = report.into_iter().flat_map(|report| report.findings()).map(|(_, own)| own.account.as_str());
-            let Record { env, seed, options, .. } = &self.link.record;
-            let results = match self.link.view {
-                View::Check => vec![
-                    ("passed", report.map(|report| report.passed().count().to_string()).unwrap_or_default()),
-                    ("errors", findings(false)),
-                    ("warnings", findings(true)),
-                    ("findings", as_text(&accounts.collect::<Vec<_>>().join(" "))),
-                ],
-                _ => vec![
-                    ("rank", self.rank_of(row).map(|rank| rank.to_string()).unwrap_or_default()),
-                    ("mean_return", figure(|own| Some(own.mean_return))),
-                    ("mean_return_low", figure(|own| Some(own.mean_return_interval[0]))),
-                    ("mean_return_high", figure(|own| Some(own.mean_return_interval[1]))),
-                    ("success_rate", figure(|own| own.success_rate)),
-                    ("success_rate_low", figure(|own| Some(own.success_rate_interval?[0]))),
-                    ("success_rate_high", figure(|own| Some(own.success_rate_interval?[1]))),
-                    ("mean_steps", figure(|own| Some(own.mean_steps))),
-                    ("episodes", row.scores().map_or(self.episodes, |own| own.episodes).to_string()),
-                    ("env", as_text(env.id())),
-                    ("seed", seed.to_string()),
-                    ("options", serde_json::Value::from(options.to_object()).to_string()),
-                ],
-            };
-            [vec![("name", as_text(&row.name))], results, vec![("problem", as_text(&problem.unwrap_or_default()))]]
-                .concat()
-        };
-        let rows: Vec<Vec<(&str, String)>> = self.rows.iter().map(cells).collect();
-        let headings = rows.iter().take(1).map(|row| row.iter().map(|(name, _)| name.to_string()).collect());
-        let values = rows.iter().map(|row| row.iter().map(|(_, value)| value.clone()).collect());
-        csv_of_rows(headings.chain(values).collect::<Vec<_>>().iter())
     }
 }
 
@@ -214,7 +148,7 @@ impl Feature for Option<Class> {
             (ClassMessage::Run, Some(class)) => class.run(class.episodes, scoring, state, out),
             (ClassMessage::SetEpisodes(episodes), Some(class)) => class.run(episodes, scoring, state, out),
             (ClassMessage::Cancel, Some(class)) => class.stop(out),
-            (ClassMessage::Graded(grades), Some(class)) if class.is_waiting => class.add(grades),
+            (ClassMessage::Graded(rows), Some(class)) if class.is_waiting => class.add(rows),
             (ClassMessage::Edit(position), Some(class)) => {
                 if let Ok(project) = class.hand_ins[position].work.clone() {
                     out.send(BuildMessage::Open(project, Vec::new()));
@@ -241,17 +175,19 @@ impl Feature for Option<Class> {
         if std::mem::replace(&mut class.is_waiting, true) {
             return;
         }
-        let grading = match (class.hand_ins[class.graded].work.clone(), class.plan(state)) {
-            (Err(error), _) => return out.send(ClassMessage::Graded(vec![(None, Grade::Failure(error.to_string()))])),
-            (Ok(project), _) if class.link.view == View::Check => Grading::Environment(project),
-            (Ok(project), Ok((environment, evaluation))) => {
-                Grading::Policy { code: project.main_code().into(), evaluation: evaluation.into(), environment }
-            }
-            (Ok(_), Err(error)) => {
-                class.stop(out);
-                return out.report("The class was not graded", error);
-            }
+        let hand_in = class.graded;
+        let project = match class.hand_ins[hand_in].work.clone() {
+            Ok(project) => project,
+            Err(cause) => return out.send(ClassMessage::Graded(vec![Row::new(hand_in, Grade::Failure(cause))])),
         };
-        out.spawn(GRADING, async |outside| ClassMessage::Graded(grade(grading, outside).await));
+        match class.plan(state) {
+            Ok(grading) => out.spawn(GRADING, async move |outside| {
+                ClassMessage::Graded(grade(hand_in, &project, &grading, outside).await)
+            }),
+            Err(error) => {
+                class.stop(out);
+                out.report("The class was not graded", error);
+            }
+        }
     }
 }

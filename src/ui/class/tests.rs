@@ -1,7 +1,9 @@
 //! Grading a class. A stand-in policy's code is the name of a built-in policy, or of one action.
 
-use super::grading::Grade;
-use super::{Class, ClassMessage};
+use std::collections::HashMap;
+
+use super::{Class, ClassMessage, Grade, Row};
+use crate::files::python::HandIn;
 use crate::lab::eval::PolicyReport;
 use crate::record::View;
 use crate::ui::build::BuildMessage;
@@ -23,15 +25,23 @@ fn class(page: &Page) -> &Class {
 }
 
 fn ranks(page: &Page) -> Vec<(&str, Option<usize>)> {
-    class(page).rows.iter().map(|row| (row.name.as_str(), class(page).rank_of(row))).collect()
+    let class = class(page);
+    class.rows.iter().map(|row| (class.hand_ins[row.hand_in].name.as_str(), class.rank_of(row))).collect()
+}
+
+/// These columns of each row of the CSV, joined by `|`.
+fn exported(page: &mut Page, columns: &[&str]) -> Vec<String> {
+    let (_, text) = page.send(ClassMessage::Export).downloads.remove(0);
+    let mut reader = csv::Reader::from_reader(text.as_bytes());
+    let cells = |row: HashMap<String, String>| columns.iter().map(|name| &*row[*name]).collect::<Vec<_>>().join("|");
+    reader.deserialize().map(Result::unwrap).map(cells).collect()
 }
 
 #[test]
 fn hand_ins_play_compare_s_own_seeds_and_one_that_fails_has_its_own_row() {
     let mut page = Page::open(COMPARE);
     page.send(CompareMessage::Run).open_files(&FILES);
-    let expected =
-        [("ada.py", Some(1)), ("copy.py", Some(1)), (FILES[0].0, Some(3)), ("broken.py", None), ("essay.docx", None)];
+    let expected = [("ada.py", Some(1)), ("copy.py", Some(1)), (FILES[0].0, Some(3)), ("broken.py", None)];
     assert_eq!(ranks(&page), expected);
     let figures = |own: &PolicyReport| (own.mean_return, own.mean_return_interval, own.mean_steps, own.best_episode);
     let built_in: Vec<_> = page.run().report.policies.iter().map(figures).collect();
@@ -45,10 +55,45 @@ fn hand_ins_play_compare_s_own_seeds_and_one_that_fails_has_its_own_row() {
 
 #[test]
 fn names_stay_text_in_the_csv() {
-    let (name, text) = Page::open(COMPARE).open_files(&FILES).send(ClassMessage::Export).downloads.remove(0);
-    let rows: Vec<_> = csv::Reader::from_reader(text.as_bytes()).records().map(Result::unwrap).collect();
-    assert_eq!((name.as_str(), &rows[2][0], &rows[2][1]), ("word_game-class-compare.csv", "'=1+1, \"Bo\".py", "3"));
-    assert_eq!((&rows[4][2], rows[4].iter().next_back()), ("", Some("it is not a .py file, a notebook or a .js file")));
+    let mut page = Page::open(COMPARE);
+    let rows = exported(page.open_files(&FILES), &["student", "policy", "rank"]);
+    assert_eq!(rows, ["ada|solver|1", "copy|solver|1", "'=1+1, \"Bo\"|frequency|3", "broken|{}|"]);
+    assert_eq!(page.send(ClassMessage::Export).downloads[0].0, "word_game-class-compare.csv");
+}
+
+#[test]
+fn every_policy_of_a_student_has_a_row_that_names_it_and_notes_a_cell_that_failed() {
+    let mut page = Page::open(COMPARE);
+    page.open_files(&[
+        ("ada_7_55501_main.py", b"Cell 2 stopped.\nsolver\nfrequency"),
+        ("ada_7_55502_maps.py", b""),
+        ("bo_8_55503_maps.py", b""),
+        ("bo_8_55504_ways.py", b""),
+    ]);
+    let rows = exported(&mut page, &["student", "student_id", "policy", "rank", "problem"]);
+    assert_eq!(rows[..2], ["ada|7|solver (main.py)|1|Cell 2 stopped.", "ada|7|frequency (main.py)|2|Cell 2 stopped."]);
+    assert!(rows.len() == 3 && rows[2].starts_with("bo|8|||it has no policy"), "{rows:?}");
+}
+
+#[test]
+fn a_policy_beyond_the_limit_is_listed_without_a_score() {
+    let (mut page, many) = (Page::open("#/catch/compare"), format!("2\n{}", "1\n".repeat(10)));
+    let rows = exported(page.open_files(&[("a.py", many.as_bytes()), ("b.txt", b"")]), &["policy", "problem"]);
+    assert_eq!((rows.len(), &*rows[9], &*rows[10]), (11, "1|", "2|only 10 policies of a hand-in are run"));
+}
+
+#[test]
+fn hand_ins_and_rows_come_back_from_json() {
+    for (link, code) in [(COMPARE, "solver"), ("#/build/compare", "DOWN")] {
+        let mut page = Page::open("#/build");
+        page.send(BuildMessage::Write(r#"{"max_steps": 2}"#.into())).send(Message::Go(link.into()));
+        page.open_files(&[("a.py", code.as_bytes()), ("b.ipynb", b"{")]);
+        let (before, records) = (class(&page).csv(), class(&page).rows[0].marks().unwrap().records.clone());
+        let own = page.state.features.class.as_mut().unwrap();
+        let stored = serde_json::to_string(&(&own.hand_ins, &own.rows)).unwrap();
+        (own.hand_ins, own.rows) = serde_json::from_str::<(Vec<HandIn>, Vec<Row>)>(&stored).unwrap();
+        assert_eq!((own.csv(), &own.rows[0].marks().unwrap().records), (before, &records));
+    }
 }
 
 #[test]
@@ -56,8 +101,10 @@ fn leaving_stops_the_grading_and_run_goes_on_from_there() {
     let mut page = Page::open(COMPARE);
     page.is_holding = true;
     page.open_files(&FILES).send(Message::Switch(View::Play)).release();
-    assert_eq!(class(&page).status(), "Stopped after 0 of 5 hand-ins");
-    assert_eq!(page.back().send(ClassMessage::Run).state.features.class.as_ref().unwrap().rows.len(), 5);
+    assert_eq!(class(&page).status(), "Stopped after 0 of 4 hand-ins");
+    let rows = exported(&mut page, &["student", "mean_return", "problem"]);
+    assert_eq!((rows.len(), &*rows[1]), (4, "ada||not graded yet"));
+    assert_eq!(page.back().send(ClassMessage::Run).state.features.class.as_ref().unwrap().rows.len(), 4);
 }
 
 #[test]
@@ -67,16 +114,16 @@ fn a_class_plays_the_environment_in_the_editor() {
     page.open_files(&[("down.py", b"DOWN"), ("lost.py", b"SIDEWAYS")]);
     assert_eq!(ranks(&page), [("down.py", Some(1)), ("lost.py", None)]);
     assert_eq!(class(&page).rows[0].scores().unwrap().mean_steps, 2.0);
+    // As a draft, it would share the environment's interpreter.
+    assert_eq!(ranks(page.open_files(&[("alone.py", b"DOWN")])), [("alone.py", Some(1))]);
 }
 
 #[test]
 fn each_environment_of_a_class_gets_a_report_and_opens_in_the_editor() {
     let mut page = Page::open("#/build/check");
     page.open_files(&[("a.py", b"def"), ("b.py", br#"{"step_reward": 1, "max_steps": 1000}"#), ("c.py", b"{}")]);
-    let (_, text) = page.send(ClassMessage::Export).downloads.remove(0);
-    let rows: Vec<_> = csv::Reader::from_reader(text.as_bytes()).records().map(Result::unwrap).collect();
-    assert_eq!([0, 1, 2].map(|row| &rows[row][0]), ["c.py", "b.py", "a.py"]);
-    assert_eq!((&rows[0][2], &rows[2][5]), ("", "line 1: SyntaxError"));
-    assert!(rows[1].iter().any(|cell| cell.contains("reward_loop")), "{:?}", rows[1]);
+    let rows = exported(&mut page, &["student", "errors", "warnings", "problem"]);
+    assert!(rows[0].starts_with("c||") && rows[1].starts_with("b|") && rows[1].contains("reward_loop"), "{rows:?}");
+    assert_eq!(rows[2], "a|||line 1: SyntaxError");
     assert_eq!(page.send(ClassMessage::Edit(2)).state.features.build.code(), "{}\n");
 }

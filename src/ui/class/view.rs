@@ -2,8 +2,7 @@
 
 use yew::prelude::*;
 
-use super::grading::Grade;
-use super::{CLASS_EPISODES, Class, ClassMessage, Row};
+use super::{CLASS_EPISODES, Class, ClassMessage, Grade, Row};
 use crate::engine::{decimal, with_commas};
 use crate::lab::eval::Estimate;
 use crate::record::{Link, Record, View};
@@ -66,7 +65,7 @@ fn status(class: &Class, dispatch: &Dispatch) -> Html {
             if class.link.view == View::Compare {
                 <div class="choices tight" role="group" aria-label="Episodes for each hand-in">{for CLASS_EPISODES.map(count)}</div>
             }
-            {Button::new("CSV").icon(icons::DOWNLOAD).tip("Export the table").enabled(!class.rows.is_empty()).sends(dispatch, ClassMessage::Export)}
+            {Button::new("CSV").icon(icons::DOWNLOAD).tip("Export the table").sends(dispatch, ClassMessage::Export)}
             {Button::new("Close the class").icon(icons::CLOSE).class("quiet icon-only").tip("Close the class").sends(dispatch, ClassMessage::Close)}
         </div>
     }
@@ -78,6 +77,7 @@ fn leaderboard(class: &Class, dispatch: &Dispatch) -> Html {
     let share = |value: f64| if high > low { decimal(100.0 * (value - low) / (high - low), 1) } else { "50".into() };
     let figure = |(figure, interval): (String, String)| group("td", "", [figure.into(), block("small", "", interval)]);
     let row = |row: &Row| {
+        let name = class.name_of(row);
         let cells = match &row.grade {
             Grade::Scores(marks) => {
                 let (scores, records) = (&marks.figures, &marks.records);
@@ -86,7 +86,7 @@ fn leaderboard(class: &Class, dispatch: &Dispatch) -> Html {
                 let watch = |(kind, record): (&'static str, &Record)| {
                     let record = record.clone();
                     let onclick = dispatch.reform(move |_| Command::show(&record));
-                    html! { <button type="button" aria-label={format!("Open the {kind} episode of {}", row.name)} {onclick}>{kind}</button> }
+                    html! { <button type="button" aria-label={format!("Open the {kind} episode of {name}")} {onclick}>{kind}</button> }
                 };
                 html! {
                     <>
@@ -100,13 +100,9 @@ fn leaderboard(class: &Class, dispatch: &Dispatch) -> Html {
             Grade::Failure(cause) => html! { <td colspan="4" class="problem"><b>{"No score: "}</b>{cause}{"."}</td> },
             Grade::Findings(_) => Html::default(),
         };
-        let remarks = row
-            .marks()
-            .map(|marks| marks.remarks().join(" "))
-            .filter(|text| !text.is_empty())
-            .map(|text| block("small", "", text));
+        let remarks = Some(row.remarks()).filter(|text| !text.is_empty()).map(|text| block("small", "remarks", text));
         html! {
-        <tr><td>{class.rank_of(row).map_or("–".into(), |rank| rank.to_string())}</td><th scope="row">{&row.name}{remarks}</th>{cells}</tr> }
+        <tr><td>{class.rank_of(row).map_or("–".into(), |rank| rank.to_string())}</td><th scope="row">{name}{remarks}</th>{cells}</tr> }
     };
     html! {
         <section class="card-box whole leaderboard" aria-label="Leaderboard" tabindex="0">
@@ -144,7 +140,8 @@ fn report(row: &Row, class: &Class, dispatch: &Dispatch) -> Html {
     let edit = Button::new("Open in the editor").icon(icons::EDIT).enabled(class.hand_ins[row.hand_in].work.is_ok());
     html! {
         <details key={row.hand_in} class={format!("card-box hand-in check-{tone}")} data-testid="hand-in">
-            <summary><b>{&row.name}</b>{" "}{block("span", "severity", verdict)}</summary>
+            <summary><b>{class.name_of(row)}</b>{" "}{block("span", "severity", verdict)}</summary>
+            {for row.notes.iter().map(|note| block("p", "note", note.clone()))}
             {body}{edit.sends(dispatch, ClassMessage::Edit(row.hand_in))}
         </details>
     }

@@ -79,7 +79,7 @@ impl Evaluating<'_> {
     async fn compare(&self, clock: Clock, send: &dyn Fn(Reply)) -> Result<Reply, Error> {
         // The time that Python takes to start is not the evaluation's. Code that does not load fails its first episode.
         if let Some(code) = self.code {
-            let _ = code.names().await;
+            let _ = code.contents().await;
         }
         let (entrants, started, mut report_at) = (self.entrants(), clock(), REPORT_EVERY_MS);
         let progress = |tally: &Tally| Reply::Progress {

@@ -3,8 +3,8 @@
 use crate::engine::{Error, excerpt};
 use crate::envs::built_in;
 use crate::files::documents::{MAX_RECORD_BYTES, check_size};
-use crate::files::python::{File, HandIn, Project, defines_environment, has_ending};
-use crate::record::View;
+use crate::files::python::{File, HandIn, Project, defines_environment, has_ending, may_hold_code};
+use crate::record::{Link, View};
 use crate::ui::build::BuildMessage;
 use crate::ui::class::ClassMessage;
 use crate::ui::code::{CodeMessage, Subject};
@@ -15,7 +15,7 @@ use crate::ui::shell::{Message, Outbox, State};
 use crate::ui::work::ReadFile;
 
 pub fn is_code(file: &ReadFile) -> bool {
-    has_ending(&file.name, &["js", "mjs", "py", "ipynb", "zip"])
+    may_hold_code(&file.name)
 }
 
 fn contents(file: &ReadFile) -> Result<File, Error> {
@@ -30,20 +30,8 @@ pub fn open(files: &[ReadFile], is_environment: bool, state: &State, out: &mut O
         .setup
         .clone()
         .filter(|link| link.view == View::Compare || (link.view == View::Check && link.record.env.has_code()));
-    if let Some(link) = class_view.filter(|_| !is_environment && !is_one_source) {
-        let (readable, unreadable): (Vec<_>, Vec<_>) =
-            files.iter().map(|file| (file, contents(file))).partition(|(_, read)| read.is_ok() || files.len() == 1);
-        let readable = readable.into_iter().map(|(_, read)| read).collect::<Result<_, _>>()?;
-        let mut hand_ins =
-            if link.view == View::Check { HandIn::environments(readable) } else { HandIn::policies(readable) }?;
-        hand_ins.extend(
-            unreadable
-                .into_iter()
-                .filter_map(|(file, read)| Some(HandIn { name: file.name.clone(), work: Err(read.err()?) })),
-        );
-        out.send(SavedMessage::Close);
-        out.send(ClassMessage::Open(link.into(), hand_ins));
-        return Ok(());
+    if let Some(link) = class_view.clone().filter(|_| !is_environment && !is_one_source) {
+        return open_class(files, link, out);
     }
     let (project, notes) = Project::read(files.iter().map(contents).collect::<Result<_, _>>()?)?;
     let has_environment = project.sources().any(|(_, code)| defines_environment(code));
@@ -51,11 +39,31 @@ pub fn open(files: &[ReadFile], is_environment: bool, state: &State, out: &mut O
         state.place().is_some_and(|(_, view)| view == View::Compare) && project.main_code().contains("select_action");
     if is_environment || (has_environment && !is_for_compare) {
         out.send(BuildMessage::Open(project, notes));
+    } else if let Some(link) = class_view.filter(|link| link.view == View::Compare && link.record.env.has_code()) {
+        // A draft would play inside the environment's interpreter, where it could reach the environment's objects.
+        open_class(files, link, out)?;
     } else if is_one_source {
         open_policy(&files[0].name, project.main_code().into(), state, out)?;
     } else {
         return Err(Error::new("there is no environment in it. To grade a class's policies, open them in Compare"));
     }
+    Ok(())
+}
+
+fn open_class(files: &[ReadFile], link: Link, out: &mut Outbox) -> Result<(), Error> {
+    let (mut readable, mut unreadable) = (Vec::new(), Vec::new());
+    for file in files {
+        match contents(file) {
+            Ok(read) => readable.push(read),
+            Err(error) if files.len() == 1 => return Err(error),
+            Err(error) => unreadable.extend(is_code(file).then(|| HandIn::unreadable(&file.name, &error))),
+        }
+    }
+    let mut hand_ins =
+        if link.view == View::Check { HandIn::environments(readable) } else { HandIn::policies(readable) }?;
+    hand_ins.extend(unreadable);
+    out.send(SavedMessage::Close);
+    out.send(ClassMessage::Open(link.into(), hand_ins));
     Ok(())
 }
 

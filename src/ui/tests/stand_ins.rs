@@ -19,10 +19,10 @@ use crate::envs::built_in;
 use crate::envs::registry::Address;
 use crate::lab::llm::Transport;
 use crate::lab::llm::testing::StandInModel;
-use crate::lab::player::{Code, Failure, Fault, Move, Player};
+use crate::lab::player::{Code, Contents, Failure, Fault, Move, Player};
 use crate::testing::find;
 use crate::ui::shell::Message;
-use crate::ui::work::{Answer, Outside, PrintingPlayer, ReadFile, Sandbox};
+use crate::ui::work::{Answer, Outside, PolicyFile, PrintingPlayer, ReadFile, Sandbox};
 
 #[derive(Default)]
 pub struct StandIns {
@@ -57,6 +57,10 @@ impl Outside for StandIns {
         Box::new(StandInCode(code.into()))
     }
 
+    fn hand_in(&self, PolicyFile { files, path, choice }: PolicyFile) -> Box<dyn Code> {
+        Box::new(StandInCode(choice.unwrap_or(&files[path]).into()))
+    }
+
     fn own_player(&self, code: &str) -> Box<dyn PrintingPlayer> {
         Box::new(StandInCode(code.into()))
     }
@@ -87,16 +91,18 @@ impl Outside for StandIns {
     }
 }
 
-/// The "code" is the name of a built-in policy, or else the short name of one action.
+/// The "code" is the name of a built-in policy, or else the short name of one action. A hand-in may have one on each
+/// line, and there a line that starts with `Cell` is a note.
 pub struct StandInCode(pub String);
 
 impl Code for StandInCode {
-    fn names(&self) -> LocalBoxFuture<'_, Result<Vec<String>, Fault>> {
-        ready(Ok(vec!["policy".into()])).boxed_local()
+    fn contents(&self) -> LocalBoxFuture<'_, Result<Contents, Fault>> {
+        let (notes, policies) = self.0.lines().map(String::from).partition(|line| line.starts_with("Cell"));
+        ready(Ok(Contents { policies, notes })).boxed_local()
     }
 
     fn player(&self) -> Box<dyn Player> {
-        Box::new(Self(self.0.trim().into()))
+        Box::new(Self(self.0.trim().lines().last().unwrap_or_default().into()))
     }
 
     fn lanes(&self) -> usize {

@@ -5,7 +5,7 @@ mod outside;
 mod python;
 mod telling;
 
-pub use outside::{Answer, Outside, PrintingPlayer, ReadFile, Sandbox};
+pub use outside::{Answer, Outside, PolicyFile, PrintingPlayer, ReadFile, Sandbox};
 pub use python::{Output, PythonEnvironment, prepare};
 pub use telling::Telling;
 

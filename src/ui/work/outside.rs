@@ -1,9 +1,10 @@
 //! What background work may reach: servers, models, files, and the sandboxes in which users' code runs.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use futures_util::future::LocalBoxFuture;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::backend::Pending;
@@ -29,6 +30,8 @@ pub trait Outside {
 
     /// The policy that `code` defines, in a sandbox of its own.
     fn code(&self, code: &str) -> Box<dyn Code>;
+    /// As `code`, for a student's file.
+    fn hand_in(&self, file: PolicyFile) -> Box<dyn Code>;
 
     /// The visitor's own policy, for Play.
     fn own_player(&self, code: &str) -> Box<dyn PrintingPlayer>;
@@ -59,6 +62,15 @@ impl dyn Outside + '_ {
         self.wait(Budget::USUAL.seconds).await;
         Cutoff::Time
     }
+}
+
+/// One file of a hand-in, which may import or read the others.
+#[derive(Clone, Copy, Serialize)]
+pub struct PolicyFile<'a> {
+    pub files: &'a BTreeMap<String, String>,
+    pub path: &'a str,
+    /// The name of the policy to play, if it is not the last.
+    pub choice: Option<&'a str>,
 }
 
 pub trait PrintingPlayer: Player {

@@ -37,6 +37,10 @@ def play(page, environment, policy, seeds):
         ("def policy(obs): return obs.legal_actions[-1]", 2),
         ("def policy(obs): return obs['inner'].depth", 5),
         ("policy = lambda obs, legal_actions: legal_actions[0]", {"id": 9}),
+        ("def policy(obs, legal_actions=None): return legal_actions[0]", {"id": 9}),
+        ("def policy(obs, bias=1, *, legal=(), only_legal=2): return bias + len(legal) + only_legal", 4),
+        ("def policy(obs, legal_actions, /): return legal_actions[0]", {"id": 9}),
+        ("def policy(obs): return 1\nfor policy in [lambda obs: 0]: pass", 1),
         ("def helper(obs): return 0\ndef smart(obs): return helper(obs) + 1", 1),
         (
             "def policy(obs): return OpenSpielAction(action_id=1, game_name='catch')",
@@ -63,7 +67,7 @@ def test_a_seed_keeps_a_policy_s_draws(page):
 def test_of_several_policies_the_last_plays_unless_one_is_picked(page):
     code = COUNTING + "class Still:\n    def select_action(self, obs): return 0\n"
     reply = page.ask("load_policy", code=code)
-    assert reply["value"] == ["Counting", "Still"] and "policy = Still" in reply["log"][0]
+    assert reply["value"]["policies"] == ["Counting", "Still"] and "policy = Counting" in reply["log"][0]
     assert [moves(page, code), moves(page, code + "policy = Counting")] == [[0], [1]]
 
 

@@ -16,16 +16,17 @@ use super::task::Spawned;
 use crate::backend::Session;
 use crate::engine::json::{plain_text, shown};
 use crate::engine::{Error, Stream};
-use crate::lab::player::{Code, Failure, Fault, Move, Player};
-use crate::ui::work::{PrintingPlayer, Sandbox, prepare};
+use crate::files::python::has_ending;
+use crate::lab::player::{Code, Contents, Failure, Fault, Move, Player};
+use crate::ui::work::{PolicyFile, PrintingPlayer, Sandbox, prepare};
 
 /// JavaScript plays this many episodes side by side, since a message to its worker costs far more than a step.
 const JAVASCRIPT_LANES: usize = 50;
 
 /// What one call returned, and what the calls of its batch printed.
 type Answer = Result<(Value, Rc<[String]>), Fault>;
-/// The names of the code's policies, and what it printed while it loaded.
-type Loaded = Result<(Vec<String>, Vec<String>), Fault>;
+/// What the code holds, and what it printed while it loaded.
+type Loaded = Result<(Contents, Vec<String>), Fault>;
 
 /// Dropping it, and its players, ends a sandbox that nothing else holds.
 #[derive(Clone)]
@@ -48,9 +49,20 @@ pub struct CodePlayer {
 }
 
 impl UsersCode {
-    /// The calls that are waiting when the sandbox is free travel to it in one message.
     pub fn start(code: &str, sandbox: Rc<SandboxPort>) -> Self {
-        let (loaded, language) = (load(code.into(), sandbox.clone()).boxed_local().shared(), Language::of(code));
+        Self::serve(json!({"do": "load_policy", "code": code}), Language::of(code), sandbox)
+    }
+
+    /// It gets a new sandbox, so it shares no object with an environment or with another hand-in.
+    pub fn of_hand_in(file: PolicyFile) -> Self {
+        let language = if has_ending(file.path, &["py"]) { Language::Python } else { Language::JavaScript };
+        let request = json!({"do": "load_policy", "code": file.files[file.path], "hand_in": file});
+        Self::serve(request, language, SandboxPort::open(language))
+    }
+
+    /// The calls that are waiting when the sandbox is free travel to it in one message.
+    fn serve(load_request: Value, language: Language, sandbox: Rc<SandboxPort>) -> Self {
+        let loaded = load(load_request, language, sandbox.clone()).boxed_local().shared();
         let (loading, (calls, waiting)) = (loaded.clone(), unbounded::<(Value, oneshot::Sender<Answer>)>());
         let serve = async move {
             let (mut batches, mut loaded) = (waiting.ready_chunks(JAVASCRIPT_LANES), loading.await);
@@ -73,17 +85,7 @@ impl UsersCode {
         let _serving = Spawned::start(serve);
         Self(Rc::new(Running { language, loaded, calls, is_lane_taken: RefCell::default(), _serving }))
     }
-}
 
-async fn load(code: String, sandbox: Rc<SandboxPort>) -> Loaded {
-    if Language::of(&code) == Language::Python {
-        prepare(&*sandbox, Vec::new(), [code.as_str()].into_iter()).await?;
-    }
-    let (names, log) = sandbox.ask(json!({"do": "load_policy", "code": code})).await.into_result()?;
-    Ok((serde_json::from_value(names).unwrap_or_default(), log))
-}
-
-impl UsersCode {
     pub fn new_player(&self) -> CodePlayer {
         let mut is_taken = self.0.is_lane_taken.borrow_mut();
         let lane = is_taken.iter().position(|is_taken| !is_taken).unwrap_or(is_taken.len());
@@ -94,9 +96,18 @@ impl UsersCode {
     }
 }
 
+async fn load(request: Value, language: Language, sandbox: Rc<SandboxPort>) -> Loaded {
+    if language == Language::Python {
+        let files = request["hand_in"]["files"].as_object().into_iter().flat_map(|files| files.values());
+        prepare(&*sandbox, Vec::new(), files.chain([&request["code"]]).filter_map(Value::as_str)).await?;
+    }
+    let (contents, log) = sandbox.ask(request).await.into_result()?;
+    Ok((serde_json::from_value(contents).unwrap_or_default(), log))
+}
+
 impl Code for UsersCode {
-    fn names(&self) -> LocalBoxFuture<'_, Result<Vec<String>, Fault>> {
-        self.0.loaded.clone().map(|loaded| loaded.map(|(names, _)| names)).boxed_local()
+    fn contents(&self) -> LocalBoxFuture<'_, Result<Contents, Fault>> {
+        self.0.loaded.clone().map(|loaded| loaded.map(|(contents, _)| contents)).boxed_local()
     }
 
     fn player(&self) -> Box<dyn Player> {

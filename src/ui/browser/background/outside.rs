@@ -20,7 +20,7 @@ use crate::lab::llm::Transport;
 use crate::lab::player::Code;
 use crate::ui::browser::{fetch, files};
 use crate::ui::shell::{Dispatch, Message};
-use crate::ui::work::{Outside, PrintingPlayer, ReadFile, Sandbox};
+use crate::ui::work::{Outside, PolicyFile, PrintingPlayer, ReadFile, Sandbox};
 
 pub struct Browser {
     dispatch: Dispatch,
@@ -49,6 +49,10 @@ impl Outside for Browser {
 
     fn code(&self, code: &str) -> Box<dyn Code> {
         Box::new(UsersCode::start(code, SandboxPort::open(Language::of(code))))
+    }
+
+    fn hand_in(&self, file: PolicyFile) -> Box<dyn Code> {
+        Box::new(UsersCode::of_hand_in(file))
     }
 
     /// Python takes seconds to start, so an edit does not start it again.
