@@ -36,15 +36,15 @@ def policy(obs):
   const cells = ["from ways import FIVE\ndef middle(obs): return FIVE", "def policy(obs)"];
   await app.open("#/build/compare?seed=3");
   await app.openFiles({
-    "ada_7_55501_main.ipynb": JSON.stringify({ cells: cells.map((source) => ({ cell_type: "code", source })) }),
-    "ada_7_55502_ways-1.py": "FIVE = 5",
-    "bo_8_55503_spy.py": spy,
-    "cy_9_55504_one.mjs": "export function policy() { return 1; }",
+    "ada_107_55501_main.ipynb": JSON.stringify({ cells: cells.map((source) => ({ cell_type: "code", source })) }),
+    "ada_107_55502_ways-1.py": "FIVE = 5",
+    "bo_108_55503_spy.py": spy,
+    "cy_109_55504_one.mjs": "export function policy() { return 1; }",
   });
   await expectOfPython(page.getByTestId("class-status")).toContainText("3 hand-ins, on the same 100 episodes");
   const rows = (await app.downloadFrom("CSV")).split("\n").map((line) => line.split(","));
   const [ada, bo, cy] = ["ada", "bo", "cy"].map((student) => rows.find(([own]) => own === student) ?? []);
-  expect(ada.join()).toMatch(/^ada,7,middle \(main\.py\),\d.*Cell 2 stopped/);
+  expect(ada.join()).toMatch(/^ada,107,middle \(main\.py\),\d.*Cell 2 stopped/);
   // The spy finds no secret, and so guesses 1 as the third student does.
   expect([bo[4], Number(bo[4]) > 0]).toEqual([cy[4], true]);
 });

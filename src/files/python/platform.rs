@@ -13,7 +13,7 @@ const NAMINGS: [&str; 4] = [
     // Brightspace
     r"(?<id>\d+)-\d+ - (?<name>[^/]+?) ?- (?<attempt>[^/]*?\d{4}[^/]*?)(?: - |/)(?<path>.*)",
     // Canvas, which adds a number to the name of a file that is handed in again
-    r"(?<name>[^/]+?)_(?:(?i:late)_)?(?<id>\d+)_(?:\d{5,}|text|link)_?(?<path>[^/]*?)(?:-\d+)?(?<ending>\.\w+)",
+    r"(?<name>[^/]+?)_(?:(?i:late)_)?(?<id>\d{3,})_(?:\d{5,}_|(?:text|link)\b)(?<path>[^/]*?)(?:-\d+)?(?<ending>\.\w+)",
 ];
 
 pub struct Submission {

@@ -169,8 +169,8 @@ fn a_course_platform_s_zip_is_counted_by_student() {
         "index.html",
     ];
     assert_eq!(of(&brightspace), ["Mary-Jo Ng|501|policy.py", "Kim Li|502|my - policy.py"]);
-    assert_eq!(of(&["hw_1_2026_ada.py", "hw_1_2026_bo.py"]).len(), 2);
-    assert_eq!(of(&["ng_1_55501_a-1.py", "ng_1_55502_a-2.py"]), ["ng|1|1/a.py a.py"]);
+    assert_eq!(of(&["hw_1_20260105_ada.py", "hw_1_20260105_bo.py", "cs_101_text_cy.py", "cs_101_text_di.py"]).len(), 4);
+    assert_eq!(of(&["ng_100_55501_a-1.py", "ng_100_55502_a-2.py"]), ["ng|100|1/a.py a.py"]);
 }
 
 #[test]

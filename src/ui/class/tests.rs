@@ -65,14 +65,17 @@ fn names_stay_text_in_the_csv() {
 fn every_policy_of_a_student_has_a_row_that_names_it_and_notes_a_cell_that_failed() {
     let mut page = Page::open(COMPARE);
     page.open_files(&[
-        ("ada_7_55501_main.py", b"Cell 2 stopped.\nsolver\nfrequency"),
-        ("ada_7_55502_maps.py", b""),
-        ("bo_8_55503_maps.py", b""),
-        ("bo_8_55504_ways.py", b""),
+        ("ada_107_55501_main.py", b"Cell 2 stopped.\nsolver\nfrequency"),
+        ("ada_107_55502_maps.py", b""),
+        ("bo_108_55503_maps.py", b""),
+        ("bo_108_55504_ways.py", b""),
     ]);
     let rows = exported(&mut page, &["student", "student_id", "policy", "rank", "problem"]);
-    assert_eq!(rows[..2], ["ada|7|solver (main.py)|1|Cell 2 stopped.", "ada|7|frequency (main.py)|2|Cell 2 stopped."]);
-    assert!(rows.len() == 3 && rows[2].starts_with("bo|8|||it has no policy"), "{rows:?}");
+    assert_eq!(
+        rows[..2],
+        ["ada|107|solver (main.py)|1|Cell 2 stopped.", "ada|107|frequency (main.py)|2|Cell 2 stopped."]
+    );
+    assert!(rows.len() == 3 && rows[2].starts_with("bo|108|||it has no policy"), "{rows:?}");
 }
 
 #[test]
