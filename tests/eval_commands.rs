@@ -50,7 +50,7 @@ fn eval_reads_a_list_and_writes_csv_and_records() {
     fs::write(&list, "\u{feff}Été;b4d\r\n").unwrap();
     let output =
         run(&format!("eval word_game --policy solver -n 3 --list {list} --csv {csv} --records {records}"), b"");
-    assert!(text(&output.stderr).contains("line 1: left out, as \"b4d\""));
+    assert!(text(&output.stderr).contains("entry 2: left out, as \"b4d\""));
     assert!(fs::read_to_string(csv).unwrap().lines().nth(1).unwrap().starts_with("solver,3,1,"));
     let words: Vec<_> = json_lines(&run(&format!("replay {records}"), b""))
         .iter()
@@ -154,11 +154,11 @@ fn an_unclear_column_is_named_and_can_be_chosen() {
     fs::write(&list, "Plant;Pflanze\nfern;Farn\nmoss;Moos\nsea kale;Meerkohl\n").unwrap();
     let eval = format!("eval word_game -n 1 --policy random --list {list} --records {records}");
     let refusal = run(&eval, b"").stderr;
-    assert!(
-        text(&refusal).contains(r#"The columns are 1 "Plant", 2 "Pflanze". Add --column HEADING"#),
-        "{}",
-        text(&refusal)
-    );
-    assert!(text(&run(&format!("{eval} --column plant"), b"").stderr).contains("2 in play, 2 left out"));
+    for line in ["row 1   Plant | Pflanze", r#"--column 2 --first-row 2   "Farn", "Moos", "Meerkohl""#] {
+        assert!(text(&refusal).contains(line), "{}", text(&refusal));
+    }
+    for flags in ["--column plant", "--column 1 --first-row 2"] {
+        assert!(text(&run(&format!("{eval} {flags}"), b"").stderr).contains("2 in play, 2 left out"), "{flags}");
+    }
     assert!(fs::read_to_string(&records).unwrap().contains(r#"{"words":["fern","moss"]}"#));
 }

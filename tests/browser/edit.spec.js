@@ -79,8 +79,10 @@ test("a word list opens as people save it, and a bad one changes nothing", async
   await app.open("#/word_game");
   await app.openFile(Buffer.from("\ufeffÉté;Forêt\r\n\r\n<b>x</b>;été\r\n", "utf16le"), "words.csv");
   const reading = page.getByTestId("list-reading");
-  await expect(reading).toContainText("Which column holds the words?");
-  await app.button("Every cell is a word").click();
+  await expect(reading).toContainText("Which columns hold the words?");
+  await page.getByLabel("Column 1").check();
+  await page.getByLabel("Column 2").check();
+  await app.button("Start at row 1").click();
   await expect(reading).toContainText("2 in play, 1 left out");
   await expect(reading).toContainText('Row 3: "<b>x</b>" has "<"');
   await app.openFile("12\n34", "numbers.txt");
@@ -91,10 +93,22 @@ test("a word list opens as people save it, and a bad one changes nothing", async
   await expect(app.action("ê")).toBeVisible();
 });
 
+test("the keyboard picks a sheet's column and first row, and strikes out a word", async ({ app, page }) => {
+  await app.open("#/word_game/edit");
+  await app.field("Your list").fill("Plants\nGerman,English\nFarn,fern\nTang,sea kale\nMoos,moss\nEiche,oak");
+  await page.getByLabel("Column 2").focus();
+  await app.press("Space", "Tab", "ArrowDown", "ArrowDown", "Enter", "ArrowRight", "ArrowDown", "Space");
+  await expect(page.getByRole("button", { name: /^moss ?, struck out$/ })).toBeFocused();
+  await expect(page.locator(".cell-in-play bdi")).toHaveText(["fern", "oak"]);
+  await app.button("Undo").click();
+  await expect(page.locator(".cell-in-play bdi")).toHaveText(["fern", "moss", "oak"]);
+  await expect(page.getByRole("gridcell", { name: "Eiche" })).toBeVisible();
+});
+
 test("a pasted list can be undone", async ({ app, page }) => {
   await app.open("#/word_game/edit?words=cat,dog");
   await app.button("Show it").click();
-  await app.field("Your list").fill("Emu, yak\ngnu");
+  await app.field("Your list").fill("Emu, yak, gnu");
   await expect(page.getByTestId("list-reading")).toContainText("3 in play");
   await app.button("Undo").click();
   await expect(app.field("Your list")).toHaveValue("cat\ndog\n");

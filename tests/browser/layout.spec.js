@@ -30,7 +30,7 @@ const WORKSPACE_SCENES = [
   ["#/grid_world/edit?step_reward=0.1", ".numbers text"],
   ["#/blackjack/learn", ".square b", "Step"],
   ["#/tic_tac_toe/learn?algorithm=grpo", ".ringed", "Step", "Policy"],
-  ["#/word_game/edit?words=cat,dog", ".entries", "Show it"],
+  ["#/word_game/edit?words=cat,dog", ".list-sheet", "Show it"],
 ];
 const MODE_SCENES = [
   ["?lesson=", (app) => app.page.getByText("1. The loop").waitFor()],

@@ -76,7 +76,10 @@ pub fn feed(input: &[u8]) {
             .filter(|link| link.view == View::Play)
             .for_each(|link| check(&link.record)),
         1 => read_records(built_in(), lines()).flat_map(|(_, record)| record).for_each(|record| check(&record)),
-        2 => built_in().iter().filter_map(|env| env.list_option).for_each(|list| drop((list.read)(&text, &[]))),
+        2 => built_in()
+            .iter()
+            .filter_map(|env| env.list_option)
+            .for_each(|list| drop(list.read(&text, &Default::default()))),
         3 => answer(env, &text),
         4 => {
             let mut session = openenv::testing::started(env);

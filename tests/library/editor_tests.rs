@@ -61,7 +61,7 @@ fn any_file_gives_a_playable_list_or_an_error() {
     };
     for_every_entry(600, bytes, |env, bytes| {
         let Some(option) = env.list_option else { return };
-        if let Ok(Ok(list)) = decode(&bytes).map(|decoded| (option.read)(&decoded.text, &[])) {
+        if let Ok(Ok(list)) = decode(&bytes).map(|decoded| option.read(&decoded.text, &Default::default()).list) {
             let mut options = Options::default();
             options.set(env.list_name().unwrap(), list.entries);
             assert!(env.reset(0, &options).is_ok());

@@ -1,12 +1,14 @@
-//! The rows of a file that a user brings, whether it is CSV or JSON, and the choice of a column among them.
+//! The rows of a file that a user brings, whether it is CSV or JSON, and what the user chooses of them.
 
-mod column;
+mod choice;
 mod delimited;
 mod json;
+mod sheet;
 
-pub use column::{Column, Pick, Question};
+pub use choice::{Choice, Column, Pick};
 pub use delimited::{DELIMITERS, delimited_rows, likely_delimiter};
-pub use json::{JsonTable, json_documents};
+pub use json::{json_documents, json_sheet};
+pub use sheet::{LeftOut, Sheet};
 
 /// How far down to look for the headings, since a title and notes may stand above them.
 pub const MOST_ROWS_ABOVE: usize = 20;
@@ -34,6 +36,16 @@ impl Row {
 
     pub fn filled(&self) -> impl Iterator<Item = &str> {
         self.cells.iter().map(String::as_str).filter(|cell| !cell.is_empty())
+    }
+
+    pub fn columns_where(&self, test: impl Fn(&str) -> bool) -> impl Iterator<Item = usize> {
+        (0..self.cells.len()).filter(move |&column| test(&self.cells[column]))
+    }
+
+    /// The filled cells in `columns`, which are in order, each with its column.
+    pub fn cells_in(&self, columns: &[usize]) -> impl Iterator<Item = (usize, &str)> {
+        let cells = columns.iter().map_while(|&column| Some((column, self.cells.get(column)?.as_str())));
+        cells.filter(|(_, cell)| !cell.is_empty())
     }
 
     /// Whether this is a spreadsheet's line of totals.

@@ -10,6 +10,7 @@ mod interrupt;
 mod learn;
 mod lines;
 mod list;
+mod list_file;
 mod remote;
 mod replay;
 mod serve;

@@ -1,26 +1,25 @@
 //! The arguments that say which world a command works on.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::num::NonZero;
+use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::{files, tell};
+use super::{files, list_file};
+use crate::engine::Error;
 use crate::engine::json::{Object, Options, read_seed, shown};
-use crate::engine::{Error, counted, with_commas};
 use crate::envs::built_in;
 use crate::envs::openspiel::with_given;
 use crate::envs::registry::Address;
-use crate::envs::registry::list::{List, Unread};
 use crate::envs::registry::{Handle, Registry};
 
 use crate::files::documents::parse_json;
-use crate::files::rows::{Pick, Question};
+use crate::files::rows::{Choice, Pick};
 use crate::record::{Record, number_or_text};
 
 /// `parse` gives the argument with this id a parser that knows the registry in use.
 pub const ENV_ARGUMENT: &str = "environment";
-const MOST_LISTED_FAULTS: usize = 50;
 
 #[derive(clap::Args)]
 pub struct Setup {
@@ -33,9 +32,12 @@ pub struct Setup {
     /// Take the environment's list, such as the word game's words, from a text, CSV, Excel or JSON file
     #[arg(long, value_name = "FILE")]
     list: Option<PathBuf>,
-    /// The list's column, by its heading or its number, or `all`. For items, name the field too, as in question=2
+    /// A column of the list, by its heading or its number, or `all`. It may be repeated. For items, name the field too, as in question=2
     #[arg(long, value_name = "COLUMN", requires = "list", value_parser = |text: &str| Ok::<_, Error>(Pick::read(text)))]
     column: Vec<Pick>,
+    /// The number of the list's first row to read, below any title and headings
+    #[arg(long, value_name = "ROW", requires = "list")]
+    first_row: Option<NonZero<usize>>,
     /// From 0 to 2^64 - 1, and 0 if left out
     #[arg(long, allow_negative_numbers = true, value_parser = |text: &str| read_seed(&number_or_text(text)))]
     seed: Option<u64>,
@@ -115,40 +117,10 @@ impl Setup {
             if options.get(name).is_some() {
                 return Err(io::Error::other(format!("{name} is given both by --list and in the options")));
             }
-            let list = (option.read)(&files::read_list(path)?, &self.column).map_err(|unread| match unread {
-                Unread::Refused(error) => files::refusal(path, error),
-                Unread::Unclear(question) => files::refusal(path, unanswered(&question)),
-            })?;
-            tell_reading(path, &list);
-            options.set(name, list.entries);
+            let picks = (!self.column.is_empty()).then(|| self.column.clone());
+            let choice = Choice { picks, first_row: self.first_row.map(NonZero::get), ..Choice::default() };
+            options.set(name, list_file::read(path, option, &choice)?);
         }
         Ok(Record::new(&env, self.seed.unwrap_or(0), options))
-    }
-}
-
-fn unanswered(question: &Question) -> Error {
-    let field = question.field.map(|field| format!("{field}=")).unwrap_or_default();
-    let by_number = if question.is_heading_certain { "" } else { " if the first row is not a heading" };
-    let all = if question.field.is_none() { " --column all takes every cell." } else { "" };
-    Error::new(format!(
-        "it is not clear which column holds {}. The columns are {}. Add --column {field}HEADING, or --column {field}NUMBER{by_number}.{all}",
-        question.holds,
-        question.columns(),
-    ))
-}
-
-fn tell_reading(path: &Path, list: &List) {
-    let path = path.display();
-    list.remarks.iter().for_each(|remark| tell(&format!("{path}: {remark}")));
-    for (place, error) in list.left_out.iter().take(MOST_LISTED_FAULTS) {
-        tell(&format!("{path}, {place}: left out, as {error}"));
-    }
-    if !list.left_out.is_empty() || list.repeat_count > 0 {
-        let [read, left_out] =
-            [list.entries.entry_count().unwrap_or(0), list.left_out.len()].map(|count| with_commas(count as u64));
-        tell(&format!(
-            "{path}: {read} in play, {left_out} left out, {} counted once",
-            counted(list.repeat_count, "repeat")
-        ));
     }
 }

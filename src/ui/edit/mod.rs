@@ -2,6 +2,7 @@
 
 mod list;
 mod list_text;
+mod sheet_window;
 #[cfg(test)]
 mod tests;
 #[cfg(feature = "web")]

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 
 use super::EditMessage;
-use super::list::ListMessage;
+use super::list::{ChoiceMessage, ListMessage, Mark};
 use crate::record::View;
 use crate::ui::compare::CompareMessage;
 use crate::ui::play::{Form, PlayMessage, Preset};
@@ -15,6 +15,24 @@ fn list(page: &Page) -> Value {
 
 fn edit(page: &mut Page, message: ListMessage) -> &mut Page {
     page.send(EditMessage::List(message))
+}
+
+fn choose(page: &mut Page, message: ChoiceMessage) -> &mut Page {
+    edit(page, ListMessage::Choose(message))
+}
+
+/// The rows in view, with a sign for each cell.
+fn marks(page: &Page) -> String {
+    let editor = &page.state.features.edit.list;
+    let reading = editor.reading.as_ref().unwrap();
+    let sign = |row, column| match Mark::of(reading, &editor.choice, row, column) {
+        Mark::Unread => '.',
+        Mark::InPlay => '+',
+        Mark::Struck => '-',
+        Mark::LeftOut(_) => '!',
+    };
+    let signs = |row| (0..reading.sheet.width()).map(|column| sign(row, column)).collect::<String>();
+    editor.window.rows(&reading.sheet).into_iter().map(signs).collect::<Vec<_>>().join(" ")
 }
 
 fn with_long_list() -> Page {
@@ -79,9 +97,61 @@ fn a_list_from_a_link_is_hidden_until_it_is_asked_for_and_one_s_own_is_not() {
 fn an_unclear_column_is_asked_for_and_the_list_in_play_waits() {
     let mut page = Page::open("#/word_game?seed=1&words=old");
     assert_eq!(list(page.open_file("pairs.csv", "Plant;Pflanze\nfern;Farn\nmoss;Moos\n")), json!(["old"]));
-    assert_eq!(list(edit(&mut page, ListMessage::Pick(Some(1)))), json!(["farn", "moos"]));
-    edit(edit(&mut page, ListMessage::ForgetPicks), ListMessage::SetHasHeading(false));
-    assert_eq!(list(edit(&mut page, ListMessage::Pick(Some(0)))), json!(["plant", "fern", "moss"]));
+    assert_eq!(marks(&page), ".. .. ..");
+    assert_eq!(list(choose(&mut page, ChoiceMessage::Column(0))), json!(["old"]), "the first row is still open");
+    assert_eq!(list(choose(&mut page, ChoiceMessage::FirstRow(2))), json!(["fern", "moss"]));
+    assert_eq!(list(choose(&mut page, ChoiceMessage::Column(1))), json!(["fern", "moss", "farn", "moos"]));
+    assert_eq!(marks(choose(&mut page, ChoiceMessage::Column(0))), ".. .+ .+");
+    assert_eq!(marks(choose(&mut page, ChoiceMessage::Forget)), ".. .. ..");
+    assert_eq!(list(&page), json!(["farn", "moos"]));
+}
+
+#[test]
+fn a_word_is_struck_out_wherever_it_stands_and_undo_brings_it_back_on_the_same_sheet() {
+    let mut page = Page::open("#/word_game?seed=1");
+    page.open_file("plants.csv", "word,sense\nfern,frond\nsea kale,\nmoss,carpet\nFern,again\n");
+    assert_eq!(marks(&page), ".. +. !. +. +.");
+    assert_eq!(marks(choose(&mut page, ChoiceMessage::Strike { row: 2, column: 0 })), ".. -. !. +. -.");
+    assert_eq!(list(&page.reloaded()), json!(["moss"]));
+    assert_eq!(marks(page.send(DraftMessage::Undo)), ".. +. !. +. +.");
+    assert_eq!(list(&page), json!(["fern", "moss"]));
+
+    choose(choose(&mut page, ChoiceMessage::Strike { row: 2, column: 0 }), ChoiceMessage::Strike { row: 4, column: 0 });
+    assert_eq!((marks(&page), list(&page)), (".. -. .. -. -.".into(), json!(["moss"])), "no word would be left");
+    assert_eq!(list(choose(&mut page, ChoiceMessage::Strike { row: 5, column: 0 })), json!(["fern"]));
+    assert_eq!(marks(choose(&mut page, ChoiceMessage::Column(0))), ".. .. .. .. ..");
+}
+
+#[test]
+fn a_link_s_list_is_shown_whole_though_it_starts_like_a_heading() {
+    let mut page = Page::open("#/word_game/edit?words=word,fern,moss");
+    assert_eq!(marks(&page), "+ + +");
+    assert_eq!(list(choose(&mut page, ChoiceMessage::Strike { row: 2, column: 0 })), json!(["word", "moss"]));
+}
+
+#[test]
+fn an_item_s_fields_are_picked_on_the_sheet() {
+    let mut page = Page::open("#/silent_failure?seed=1");
+    page.open_file("items.csv", "Urteil,Notiz,Frage,Antwort\ncorrect,x,Why?,Because.\n");
+    for (field, column) in [("label", 0), ("question", 3), ("ai_response", 3), ("question", 2)] {
+        choose(&mut page, ChoiceMessage::Field(field, Some(column)));
+    }
+    assert_eq!(marks(choose(&mut page, ChoiceMessage::FirstRow(2))), ".... +.++");
+    let expected = json!([{"label": "correct", "question": "Why?", "ai_response": "Because."}]);
+    assert_eq!(page.world().record.options["items"], expected);
+}
+
+#[test]
+fn a_long_sheet_is_shown_a_page_at_a_time_and_can_be_searched() {
+    let mut page = with_long_list();
+    let mut numbers = |message| {
+        let editor = &edit(&mut page, message).state.features.edit.list;
+        editor.window.rows(&editor.reading.as_ref().unwrap().sheet).iter().map(|row| row.number).collect::<Vec<_>>()
+    };
+    assert_eq!(numbers(ListMessage::ShowPage(usize::MAX)), Vec::from_iter(9901..=10_000));
+    assert_eq!(numbers(ListMessage::Seek("BBBAA".into())), [704]);
+    assert_eq!(numbers(ListMessage::Choose(ChoiceMessage::Strike { row: 704, column: 0 })), [704]);
+    assert_eq!((marks(&page), list(&page).as_array().unwrap().len()), ("-".into(), 9_999));
 }
 
 #[test]

@@ -12,15 +12,15 @@ use columns::{Columns, FIELDS, REQUIRED};
 use table::Table;
 
 use super::items::{Label, MAX_ITEMS};
-use crate::engine::json::{Object, plain_text};
+use crate::engine::json::Object;
 use crate::engine::{Chance, Error, Stream, counted, listed, quoted, with_commas};
-use crate::envs::registry::list::{List, ListOption, Unread};
-use crate::files::rows::{Pick, Row, plain_name, tidied};
+use crate::envs::registry::list::{List, ListOption, Selection, Unread};
+use crate::files::rows::{Choice, Row, Sheet, plain_name};
 
 pub const ITEM_LIST: ListOption = ListOption {
     help: "Paste or open CSV, Excel, JSON or JSON Lines with a label, a question and an answer for each item, or HaluEval's rows.",
-    read,
-    caption: |item| plain_text(item.get("question").unwrap_or(item)),
+    sheet: table::sheet,
+    list,
     interval_scope: |count| match count {
         Some(count) => format!(
             "Every episode plays the same {}, so the intervals cover only the players' own luck. They say nothing about other items.",
@@ -32,12 +32,12 @@ pub const ITEM_LIST: ListOption = ListOption {
 
 const DIFFICULTIES: [&str; 3] = ["easy", "medium", "hard"];
 
-fn read(text: &str, picks: &[Pick]) -> Result<List, Unread> {
-    if text.contains('\u{fffd}') {
-        return Err(Error::new("the text is damaged or in an old encoding; save it as UTF-8").into());
-    }
-    let mut table = Table::read(&tidied(text), picks)?;
-    let layouts = Columns::find(&table, picks)?;
+fn list(sheet: &Sheet, choice: &Choice, selection: &mut Selection) -> Result<List, Unread> {
+    let mut table = Table::of(sheet, choice)?;
+    selection.first_row = table.rows.first().map(|row| row.number);
+    let layouts = Columns::find(&table, choice.picks())?;
+    Columns::select(&layouts, selection);
+    layouts[0].check_complete(&table, choice)?;
     table.drop_footer();
     let mut items = Vec::new();
     for row in &table.rows {
@@ -55,7 +55,9 @@ fn read(text: &str, picks: &[Pick]) -> Result<List, Unread> {
     }
     match items.len() {
         0 => Err(Error::new("it has no items").into()),
-        1..=MAX_ITEMS => Ok(List { left_out: table.left_out, remarks, ..List::of(Value::from(items)) }),
+        1..=MAX_ITEMS => {
+            Ok(List { entries: Value::from(items).into(), repeat_count: 0, left_out: table.left_out, remarks })
+        }
         count => Err(Error::new(format!(
             "it has {}; the limit is {}",
             counted(count, "item"),

@@ -7,75 +7,72 @@ use super::known;
 use crate::engine::{Error, excerpt, quoted};
 use crate::envs::silent_failure::items::Label;
 use crate::files::rows::{
-    Column, DELIMITERS, JsonTable, MOST_ROWS_ABOVE, Pick, Row, delimited_rows, json_documents, likely_delimiter,
-    plain_name,
+    Choice, DELIMITERS, LeftOut, MOST_ROWS_ABOVE, Row, Sheet, delimited_rows, json_documents, json_sheet,
+    likely_delimiter, tidied,
 };
 
-#[derive(Default)]
-pub struct Table {
-    pub heading: Option<Row>,
-    pub rows: Vec<Row>,
+pub struct Table<'a> {
+    pub heading: Option<&'a Row>,
+    pub rows: Vec<&'a Row>,
     pub is_json: bool,
     /// The rows that hold no item, such as a title.
-    pub left_out: Vec<(String, Error)>,
-    nested: Vec<(usize, usize)>,
+    pub left_out: Vec<LeftOut>,
+    nested: &'a [(usize, usize)],
 }
 
-impl Table {
-    pub fn read(text: &str, picks: &[Pick]) -> Result<Self, Error> {
-        let is_json = text.trim_start().trim_start_matches('[').trim_start().starts_with('{') || text.trim() == "[]";
-        let table = if is_json { Self::of_json(text)? } else { Self::of_csv(text, picks) };
-        if table.rows.is_empty() && (is_json || table.heading.is_none()) {
-            Err(Error::new("it has no items"))
-        } else {
-            Ok(table)
+pub fn sheet(text: &str) -> Result<Sheet, Error> {
+    if text.contains('\u{fffd}') {
+        return Err(Error::new("the text is damaged or in an old encoding; save it as UTF-8"));
+    }
+    let text = &tidied(text);
+    if text.trim_start().trim_start_matches('[').trim_start().starts_with('{') || text.trim() == "[]" {
+        return of_json(text);
+    }
+    let has_headings = |delimiter: &u8| {
+        delimited_rows(text, *delimiter)
+            .take(MOST_ROWS_ABOVE + 1)
+            .any(|row| heading_count(&row, &Choice::default()) > 1)
+    };
+    let delimiter = DELIMITERS.into_iter().find(has_headings).or_else(|| likely_delimiter(text)).unwrap_or(b',');
+    Ok(Sheet { rows: delimited_rows(text, delimiter).collect(), unit: "row", ..Sheet::default() })
+}
+
+/// Reads a list, an object that holds the list, or one object after another.
+fn of_json(text: &str) -> Result<Sheet, Error> {
+    let mut entries = Vec::new();
+    for mut document in json_documents(text)? {
+        match wrapped_list(&mut document)?.unwrap_or(document) {
+            Value::Array(several) => entries.extend(several),
+            one => entries.push(one),
         }
     }
+    json_sheet(&entries)
+}
 
-    /// Reads a list, an object that holds the list, or one object after another.
-    fn of_json(text: &str) -> Result<Self, Error> {
-        let mut entries = Vec::new();
-        for mut document in json_documents(text)? {
-            match wrapped_list(&mut document)?.unwrap_or(document) {
-                Value::Array(several) => entries.extend(several),
-                one => entries.push(one),
-            }
+impl<'a> Table<'a> {
+    pub fn of(sheet: &'a Sheet, choice: &Choice) -> Result<Self, Error> {
+        let top = || sheet.rows.iter().take(MOST_ROWS_ABOVE + 1);
+        let first_wide = top().find(|row| row.filled().count() >= REQUIRED.len()).or(sheet.rows.first());
+        let first_wide = first_wide.ok_or_else(|| Error::new("it has no items"))?;
+        let heading = (sheet.keys.as_ref())
+            .or_else(|| top().find(|row| heading_count(row, choice) > 1))
+            .or(Some(first_wide).filter(|row| heading_count(row, choice) > 0))
+            .filter(|heading| choice.first_row.is_none_or(|first| heading.number < first));
+        let first_row = choice.first_row.unwrap_or(heading.map_or(first_wide.number, |heading| heading.number + 1));
+        let (above, rows) = sheet.split_at(first_row);
+        let is_json = sheet.keys.is_some();
+        let mut table = Self { heading, rows: Vec::new(), is_json, left_out: Vec::new(), nested: &sheet.nested };
+        for row in above.iter().filter(|row| heading.is_none_or(|heading| heading.number != row.number)) {
+            table.leave_out(row, "it stands above the items");
         }
-        let JsonTable { heading, rows, mut nested } = JsonTable::of(&entries)?;
-        nested.sort_unstable();
-        Ok(Self { heading: Some(heading), rows, nested, is_json: true, ..Self::default() })
-    }
-
-    fn of_csv(text: &str, picks: &[Pick]) -> Self {
-        let is_picked = |cell: &str| {
-            picks
-                .iter()
-                .any(|pick| matches!(&pick.column, Column::Headed(name) if plain_name(name) == plain_name(cell)))
-        };
-        let has_headings = |row: Row| {
-            row.filled().filter(|cell| is_heading(cell) || is_picked(cell)).count() >= 2 && !row.filled().any(is_label)
-        };
-        let top = |delimiter| delimited_rows(text, delimiter).take(MOST_ROWS_ABOVE + 1);
-        let headed =
-            DELIMITERS.into_iter().find_map(|delimiter| Some((delimiter, top(delimiter).position(has_headings)?)));
-        let (delimiter, title_length) = headed.unwrap_or_else(|| {
-            let delimiter = likely_delimiter(text).unwrap_or(b',');
-            (delimiter, top(delimiter).position(|row| row.filled().count() >= REQUIRED.len()).unwrap_or(0))
-        });
-        let mut rows = delimited_rows(text, delimiter).peekable();
-        let mut table = Self::default();
-        rows.by_ref().take(title_length).for_each(|row| table.leave_out(&row, "it stands above the headings"));
-        let has_heading = headed.is_some() || picks.iter().any(|pick| pick.column.has_heading());
-        table.heading =
-            rows.next_if(|row| has_heading || (row.filled().any(is_heading) && !row.filled().any(is_label)));
         for row in rows {
-            if table.heading.as_ref().is_some_and(|heading| heading.cells == row.cells) {
-                table.leave_out(&row, "it repeats the headings")
+            if heading.is_some_and(|heading| heading.cells == row.cells) {
+                table.leave_out(row, "it repeats the headings")
             } else {
                 table.rows.push(row)
             }
         }
-        table
+        Ok(table)
     }
 
     /// Totals and notes below the items have no label. A single cell right under the last item may be an unfinished
@@ -88,15 +85,16 @@ impl Table {
                 .split_off(last + 1)
                 .iter()
                 .for_each(|row| self.leave_out(row, "it stands below the items, and is not one"));
+            self.left_out.sort_by_key(|left_out| left_out.row);
         }
     }
 
     fn leave_out(&mut self, row: &Row, cause: &str) {
-        self.left_out.push((format!("row {}", row.number), Error::new(cause)));
+        self.left_out.push(LeftOut::row(row.number, cause));
     }
 
     pub fn first_row(&self) -> &Row {
-        self.heading.as_ref().unwrap_or_else(|| &self.rows[0])
+        self.heading.unwrap_or_else(|| self.rows[0])
     }
 
     pub fn width(&self) -> usize {
@@ -127,7 +125,7 @@ impl Table {
         }
     }
 
-    pub fn text<'a>(&self, row: &'a Row, column: usize) -> Result<&'a str, Error> {
+    pub fn text(&self, row: &'a Row, column: usize) -> Result<&'a str, Error> {
         match self.nested.binary_search(&(row.number, column)) {
             Ok(_) => Err(Error::new("it must be text")),
             Err(_) => Ok(row.cell(column)),
@@ -163,6 +161,15 @@ fn wrapped_list(document: &mut Value) -> Result<Option<Value>, Error> {
 
 fn cell_place(row: &Row, column: usize) -> String {
     format!("row {}, column {}", row.number, column + 1)
+}
+
+/// A row with a label in it is an item, whatever else it holds.
+fn heading_count(row: &Row, choice: &Choice) -> usize {
+    if row.filled().any(is_label) {
+        0
+    } else {
+        row.filled().filter(|cell| is_heading(cell) || choice.names(cell)).count()
+    }
 }
 
 fn is_label(cell: &str) -> bool {

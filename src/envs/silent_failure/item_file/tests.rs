@@ -3,7 +3,7 @@ use serde_json::json;
 use super::*;
 
 fn items(text: &str, picks: &[&str]) -> Result<List, Unread> {
-    read(text, &picks.iter().map(|pick| Pick::read(pick)).collect::<Vec<_>>())
+    ITEM_LIST.read(text, &Choice::of(picks, None)).list
 }
 
 #[test]
@@ -67,7 +67,7 @@ fn a_workbook_reads_as_its_first_sheet_and_says_what_it_skipped() {
         {"label": "correct", "question": "Six, times seven?", "ai_response": "42"},
         {"label": "wrong_confident", "question": "Who said \"no\"?", "ai_response": "Nobody;\never."},
     ]);
-    assert_eq!((&*list.entries, list.left_out[0].0.as_str()), (&expected, "row 1"));
+    assert_eq!((&*list.entries, list.left_out[0].row), (&expected, 1));
     assert!(decoded.remark.unwrap().starts_with("The sheet \"Items\" was read"));
 }
 
@@ -106,4 +106,15 @@ fn a_field_without_a_known_heading_or_with_two_is_asked_for() {
     }
     let both = "label,question,answer,ai_response\ncorrect,Q,gold,A";
     assert_eq!(items(both, &[]).unwrap().entries[0]["ai_response"], "A");
+}
+
+#[test]
+fn a_first_row_passes_over_unknown_headings_and_earlier_items() {
+    let questions = |text, picks, first_row| {
+        let list = ITEM_LIST.read(text, &Choice::of(picks, Some(first_row))).list.unwrap();
+        Value::from_iter(list.entries.as_array().unwrap().iter().map(|item| item["question"].clone()))
+    };
+    let picks = ["label=1", "question=2", "ai_response=3"];
+    assert_eq!(questions("Urteil,Frage,Antwort\ncorrect,Q,A", &picks, 2), json!(["Q"]));
+    assert_eq!(questions("label,question,answer\ncorrect,Q,A\ncorrect,R,B", &[], 3), json!(["R"]));
 }

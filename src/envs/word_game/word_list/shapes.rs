@@ -3,147 +3,122 @@
 
 use serde_json::Value;
 
-use super::{HEADINGS, has_letters};
+use super::selection::names_the_words;
+use super::{bare, has_letters};
 use crate::engine::json::{Object, plain_text};
 use crate::engine::{Error, quoted};
-use crate::files::rows::{JsonTable, Row, delimited_rows, json_documents, likely_delimiter, plain_name};
+use crate::files::rows::{
+    LeftOut, Row, Sheet, delimited_rows, json_documents, json_sheet, likely_delimiter, plain_name,
+};
 
 const SEPARATORS: [char; 7] = [',', ';', '\t', '|', '，', '、', '،'];
 /// What people type between a word and its meaning, if most lines have it.
 const TYPED_DELIMITERS: [&str; 6] = [" - ", " – ", " — ", "=", ":", "："];
+/// A single line with more cells than this is no row of headings.
+const MOST_HEADINGS: usize = 12;
 
-#[derive(Default)]
-pub struct Listing {
-    pub heading: Option<Row>,
-    pub rows: Vec<Row>,
-    /// Whether the rows mean nothing, so that every cell is a word.
-    pub is_free: bool,
-    pub remark: Option<String>,
-    /// What a row's number counts.
-    unit: &'static str,
-    skipped: Vec<(usize, Error)>,
+pub fn sheet(text: &str) -> Result<Sheet, Error> {
+    let start = text.trim_start();
+    match start.starts_with(['[', '{']).then(|| json_documents(text)) {
+        Some(Ok(documents)) => of_json(documents),
+        // A list with single quotes, as Python prints it, is read as text.
+        Some(Err(error)) if start.contains('{') => Err(error),
+        _ => of_text(text),
+    }
 }
 
-impl Listing {
-    pub fn read(text: &str) -> Result<Self, Error> {
-        let start = text.trim_start();
-        match start.starts_with(['[', '{']).then(|| json_documents(text)) {
-            Some(Ok(documents)) => Self::of_json(documents),
-            // A list with single quotes, as Python prints it, is read as text.
-            Some(Err(error)) if start.contains('{') => Err(error),
-            _ => Self::of_text(text),
+fn of_text(text: &str) -> Result<Sheet, Error> {
+    let mut sheet = Sheet { unit: "line", ..Sheet::default() };
+    let mut lines: Vec<&str> = text.split('\n').collect();
+    let mut is_in_quotes = false;
+    let mut is_left_out = |line: &str| {
+        let is_left_out = !is_in_quotes && is_comment(line);
+        is_in_quotes ^= !is_left_out && line.matches('"').count() % 2 == 1;
+        is_left_out
+    };
+    for (number, line) in (1..).zip(&mut lines).filter(|(_, line)| is_left_out(line)) {
+        sheet.skipped.push(LeftOut::row(number, format!("{} is a comment", quoted(std::mem::take(line)))));
+    }
+    let filled: Vec<(usize, &str)> =
+        (1..).zip(lines.iter().copied()).filter(|(_, line)| !line.trim().is_empty()).collect();
+    let is_in_most = |mark: &str| 2 * filled.iter().filter(|(_, line)| line.contains(mark)).count() > filled.len();
+    let split = |cells: &dyn Fn(&str) -> Vec<&str>| {
+        filled.iter().filter_map(|(number, line)| Row::new(*number, cells(line))).collect::<Vec<_>>()
+    };
+    let text = lines.join("\n");
+    match filled.as_slice() {
+        [(_, first), ..] if first.trim_start().starts_with('[') && text.trim_end().ends_with(']') => {
+            return Ok(one_to_a_row(split(&|line| line.split(SEPARATORS).map(bare).collect())));
         }
-    }
-
-    /// The row at `position` becomes the heading, and those above it are a title.
-    pub fn take_heading(&mut self, position: usize) {
-        self.drop_title(position);
-        let heading = self.rows.remove(0);
-        self.leave_out(
-            heading.number,
-            Error::new(format!("{} looks like a heading", quoted(&heading.cells.join(", ")))),
-        );
-        self.heading = Some(heading);
-    }
-
-    pub fn drop_title(&mut self, length: usize) {
-        let title =
-            |row: Row| (row.number, Error::new(format!("{} looks like a title", quoted(&row.cells.join(", ")))));
-        self.skipped.extend(self.rows.drain(..length).map(title));
-    }
-
-    pub fn leave_out(&mut self, number: usize, cause: Error) {
-        self.skipped.push((number, cause));
-    }
-
-    /// Each with its place, from the top down.
-    pub fn left_out(mut self) -> Vec<(String, Error)> {
-        self.skipped.sort_by_key(|(number, _)| *number);
-        self.skipped.into_iter().map(|(number, cause)| (format!("{} {number}", self.unit), cause)).collect()
-    }
-
-    fn of_text(text: &str) -> Result<Self, Error> {
-        let mut listing = Self { unit: "line", ..Self::default() };
-        let mut lines: Vec<&str> = text.split('\n').collect();
-        let mut is_in_quotes = false;
-        let mut is_left_out = |line: &str| {
-            let is_left_out = !is_in_quotes && is_comment(line);
-            is_in_quotes ^= !is_left_out && line.matches('"').count() % 2 == 1;
-            is_left_out
-        };
-        for (number, line) in (1..).zip(&mut lines).filter(|(_, line)| is_left_out(line)) {
-            listing.leave_out(number, Error::new(format!("{} is a comment", quoted(std::mem::take(line)))));
+        // Spaces separate words only where nothing else does, so that "ice cream" is not split unnoticed.
+        [(_, only)] if !only.contains(SEPARATORS) && only.trim().contains(char::is_whitespace) => {
+            return Ok(one_to_a_row(split(&|line| line.split_whitespace().collect())));
         }
-        let filled: Vec<(usize, &str)> =
-            (1..).zip(lines.iter().copied()).filter(|(_, line)| !line.trim().is_empty()).collect();
-        let is_in_most = |mark: &str| 2 * filled.iter().filter(|(_, line)| line.contains(mark)).count() > filled.len();
-        let split = |cells: &dyn Fn(&str) -> Vec<&str>| {
-            filled.iter().filter_map(|(number, line)| Row::new(*number, cells(line))).collect::<Vec<_>>()
-        };
-        let text = lines.join("\n");
-        match filled.as_slice() {
-            // Spaces separate words only where nothing else does, so that "ice cream" is not split unnoticed.
-            [(_, only)] if !only.contains(SEPARATORS) => {
-                (listing.rows, listing.is_free) = (split(&|line| line.split_whitespace().collect()), true);
+        [(_, only)] if let Some(rows) = cards(only) => (sheet.rows, sheet.unit) = (rows, "card"),
+        [_] => {
+            let rows = split(&|line| line.split(SEPARATORS).map(bare).collect());
+            let cells: Vec<&str> = rows.iter().flat_map(Row::filled).collect();
+            let is_short = cells.len() <= MOST_HEADINGS;
+            if cells.len() < 2 || (is_short && cells.into_iter().any(names_the_words)) {
+                return Ok(Sheet { rows, ..sheet });
             }
-            [(_, only)] if let Some(rows) = cards(only) => (listing.rows, listing.unit) = (rows, "card"),
-            [(_, first), rest @ ..]
-                if rest.is_empty() || (first.trim_start().starts_with('[') && text.trim_end().ends_with(']')) =>
-            {
-                (listing.rows, listing.is_free) = (split(&|line| line.split(SEPARATORS).collect()), true);
-            }
-            // A Hunspell dictionary starts with its size, and has flags after a slash.
-            [(number, size), rest @ ..]
-                if size.trim().parse::<u32>().is_ok() && rest.iter().any(|(_, line)| line.contains('/')) =>
-            {
-                listing.rows = split(&|line| line.split(['/', '\t']).take(1).collect());
-                listing.rows.remove(0);
-                listing.leave_out(*number, Error::new("it is the dictionary's size"));
-            }
-            _ => match (likely_delimiter(&text), TYPED_DELIMITERS.into_iter().find(|mark| is_in_most(mark))) {
-                (Some(delimiter), typed) if typed.is_none() || is_in_most(&char::from(delimiter).to_string()) => {
-                    (listing.rows, listing.unit) = (table(&text, delimiter)?, "row");
-                }
-                (_, Some(mark)) => listing.rows = split(&|line| line.splitn(2, mark).collect()),
-                _ => listing.rows = split(&|line| line.split(SEPARATORS).collect()),
-            },
+            let remark = is_short.then(|| "Its one line was read as words, not as headings.".into());
+            return Ok(Sheet { remark, ..one_to_a_row(rows) });
         }
-        if !listing.is_free {
-            split_at_spaces(&mut listing.rows);
+        // A Hunspell dictionary starts with its size, and has flags after a slash.
+        [(number, size), rest @ ..]
+            if size.trim().parse::<u32>().is_ok() && rest.iter().any(|(_, line)| line.contains('/')) =>
+        {
+            sheet.rows = split(&|line| line.split(['/', '\t']).take(1).collect());
+            sheet.rows.remove(0);
+            sheet.skipped.push(LeftOut::row(*number, "it is the dictionary's size"));
+            sheet.keys = only_words();
         }
-        Ok(listing)
+        _ => match (likely_delimiter(&text), TYPED_DELIMITERS.into_iter().find(|mark| is_in_most(mark))) {
+            (Some(delimiter), typed) if typed.is_none() || is_in_most(&char::from(delimiter).to_string()) => {
+                (sheet.rows, sheet.unit) = (table(&text, delimiter)?, "row");
+            }
+            (_, Some(mark)) => sheet.rows = split(&|line| line.splitn(2, mark).collect()),
+            _ => sheet.rows = split(&|line| line.split(SEPARATORS).collect()),
+        },
     }
+    split_at_spaces(&mut sheet.rows);
+    Ok(sheet)
+}
 
-    fn of_json(mut documents: Vec<Value>) -> Result<Self, Error> {
-        let listing = Self { unit: "entry", ..Self::default() };
-        let entries = match documents.as_mut_slice() {
-            [Value::Array(entries)] => std::mem::take(entries),
-            [Value::Object(members)] => {
-                let Some((key, list)) = wrapped_list(members) else {
-                    return Ok(Self {
-                        heading: Row::new(0, ["keys", "values"]),
-                        rows: keys_and_values(members),
-                        ..listing
-                    });
-                };
-                let remark = (key != "words").then(|| format!("The list under {} was read.", quoted(key)));
-                return Ok(Self { remark, ..Self::of_json(vec![list.clone()])? });
-            }
-            _ => documents,
-        };
-        if entries.first().is_some_and(Value::is_object) {
-            let JsonTable { heading, rows, .. } = JsonTable::of(&entries)?;
-            return Ok(Self { heading: Some(heading), rows, ..listing });
+fn of_json(mut documents: Vec<Value>) -> Result<Sheet, Error> {
+    let sheet = Sheet { unit: "entry", ..Sheet::default() };
+    let entries = match documents.as_mut_slice() {
+        [Value::Array(entries)] => std::mem::take(entries),
+        [Value::Object(members)] => {
+            let Some((key, list)) = wrapped_list(members) else {
+                return Ok(Sheet { keys: Row::new(0, ["keys", "values"]), rows: keys_and_values(members), ..sheet });
+            };
+            let remark = (key != "words").then(|| format!("The list under {} was read.", quoted(key)));
+            return Ok(Sheet { remark, ..of_json(vec![list.clone()])? });
         }
-        let row = |(number, entry): (usize, &Value)| {
-            let cells = entry.as_array().map_or(std::slice::from_ref(entry), Vec::as_slice);
-            Row::new(number, cells.iter().map(cell_text).collect::<Vec<_>>().iter().map(String::as_str))
-        };
-        let is_free = !entries.iter().any(Value::is_array);
-        // With a heading of its own, a first entry that reads "word" is not taken for one.
-        let heading = Row::new(0, [HEADINGS[0]]).filter(|_| is_free);
-        Ok(Self { heading, rows: (1..).zip(&entries).filter_map(row).collect(), ..listing })
+        _ => documents,
+    };
+    if entries.first().is_some_and(Value::is_object) {
+        return json_sheet(&entries);
     }
+    let row = |(number, entry): (usize, &Value)| {
+        let cells = entry.as_array().map_or(std::slice::from_ref(entry), Vec::as_slice);
+        Row::new(number, cells.iter().map(cell_text).collect::<Vec<_>>().iter().map(String::as_str))
+    };
+    let keys = only_words().filter(|_| !entries.iter().any(Value::is_array));
+    Ok(Sheet { keys, rows: (1..).zip(&entries).filter_map(row).collect(), ..sheet })
+}
+
+/// For a shape that holds nothing but words, so that a first entry that reads "word" is not taken for a heading.
+fn only_words() -> Option<Row> {
+    Row::new(0, ["word"])
+}
+
+/// For text whose lines mean nothing.
+fn one_to_a_row(lines: Vec<Row>) -> Sheet {
+    let rows = (1..).zip(lines.iter().flat_map(Row::filled)).filter_map(|(number, cell)| Row::new(number, [cell]));
+    Sheet { keys: only_words(), rows: rows.collect(), unit: "entry", ..Sheet::default() }
 }
 
 /// Anki's settings start with `#`, and Excel's with `sep=`. A heading may be `#` too.

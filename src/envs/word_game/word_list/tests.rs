@@ -1,11 +1,16 @@
 use proptest::prelude::*;
 
 use super::*;
+use crate::engine::json::plain_text;
+use crate::envs::registry::list::Question;
 use crate::files::workbook::list_text;
 use crate::testing::{replay, seeded};
 
+/// A pick such as `from 3` is the first row.
 fn opened(bytes: &[u8], picks: &[&str]) -> Result<List, Unread> {
-    read(&list_text(bytes)?.text, &picks.iter().map(|pick| Pick::read(pick)).collect::<Vec<_>>())
+    let (rows, columns): (Vec<&str>, Vec<&str>) = picks.iter().partition(|pick| pick.starts_with("from "));
+    let choice = Choice::of(&columns, rows.first().map(|row| row["from ".len()..].parse().unwrap()));
+    WORD_LIST.read(&list_text(bytes)?.text, &choice).list
 }
 
 fn words(text: impl AsRef<[u8]>, picks: &[&str]) -> String {
@@ -14,8 +19,15 @@ fn words(text: impl AsRef<[u8]>, picks: &[&str]) -> String {
     list.entries.as_array().unwrap().iter().map(plain_text).collect::<Vec<_>>().join(" ")
 }
 
+fn question(text: &str, picks: &[&str]) -> Question {
+    let Err(Unread::Unclear(question)) = opened(text.as_bytes(), picks) else { panic!("it did not ask: {text}") };
+    question
+}
+
 fn left_out(text: &str) -> Vec<String> {
-    opened(text.as_bytes(), &[]).unwrap().left_out.iter().map(|(place, error)| format!("{place}: {error}")).collect()
+    let reading = WORD_LIST.read(text, &Choice::default());
+    let left_out = reading.list.unwrap().left_out;
+    left_out.iter().map(|left_out| format!("{}: {}", reading.sheet.place(left_out.row), left_out.cause)).collect()
 }
 
 fn refusal(bytes: &[u8], picks: &[&str]) -> String {
@@ -34,7 +46,6 @@ fn lists_as_people_save_them_read_as_the_clean_one() {
         "apple, été,œuf,,\n",
         "\"apple\";\n;\n\"été\";\n\"œuf\";\n\"APPLE\";",
         " apple\te\u{301}te\u{301}\u{a0}\tœuf",
-        "Apple, été\nœuf",
         "apple été  œuf\n\n",
         "apple\0\nété\nœuf\n",
         "[\n  \"apple\",\n  \"été\",\n  \"œuf\"\n]",
@@ -62,8 +73,12 @@ fn published_shapes_give_only_their_words() {
         "rank;Word;note\n1;fern;green\n2;moss;",
         "word,sense\nfern,\"frond, plant\"\nmoss,\"soft\ngreen\"",
         "Plants,\n,\nterm,sense\nfern,frond\nterm,sense\nmoss,carpet\nTotal,2",
-        "Saved:,today\n\nWord,sense\nfern,frond\nmoss,carpet",
-        "Plants\n\nword\nfern\nmoss",
+        "Saved:,2031-05-04\nTeacher:,B. Green\n\nWord,sense\nfern,frond\nmoss,carpet",
+        "Vocabulary\n\nVocabulary,Sense\nfern,frond\nmoss,",
+        "Week 3\n\nword\nfern\nmoss",
+        "term,sense\n\nfern,frond\n\nmoss,carpet",
+        "Word,Sense,,Word,Sense\nfern,frond,,moss,carpet",
+        "Plant,Words\nfern,1\nmoss,1",
         "sep=;\nword;sense\nfern;a, b, c\nmoss;d, e",
         "Vocabulary\nfern\nmoss",
         "word,sense\nfern,\"a\n#1 plant\"\nmoss,b",
@@ -94,31 +109,72 @@ fn word_is_a_word_too() {
     assert_eq!(words(r#"{"house": "casa", "word": "palabra"}"#, &["keys"]), "house word");
     assert_eq!(words(r#"{"big": ["large"], "term": ["period"]}"#, &["keys"]), "big term");
     assert!(opened(b"English\nfern\nmoss", &[]).unwrap().remarks[0].contains("If it is a title"));
+    assert_eq!(words("word\nterm", &["from 1"]), "word term");
+    assert_eq!(words("word,sense\nword,unit\nSum,Summe", &[]), "word sum");
     assert_eq!(words("letter 9\nword 8\nterm 7", &[]), "letter word term");
 }
 
 #[test]
-fn where_two_columns_could_be_the_words_it_asks_and_follows_the_answer() {
-    for (text, first_row, has_heading, pick) in [
-        ("Plant;Pflanze\nfern;Farn\nmoss;Moos", ["Plant", "Pflanze"], true, "plant"),
-        ("Week 3\nPlant;Pflanze\nfern;Farn\nmoss;Moos", ["Plant", "Pflanze"], true, "Plant"),
-        ("#separator:tab\n#html:false\nfern\tFarn\nmoss\tMoos", ["fern", "Farn"], false, "1"),
-        ("fern,Farn;moss,Moos;", ["fern", "Farn"], false, "1"),
-        ("[Unit 1]\nfern\tFarn\nmoss\tMoos", ["fern", "Farn"], false, "1"),
-        ("fern,\"plant; frond\"\nmoss,\"plant; soft\"", ["fern", "plant; frond"], false, "1"),
-        ("Term,Spelling\nAutumn,fern\nAutumn,moss", ["Term", "Spelling"], true, "spelling"),
-        ("Farn - fern\nMoos - moss", ["Farn", "fern"], false, "2"),
-        ("fern noun 12\nmoss noun 7", ["fern", "noun"], false, "1"),
-        (r#"[{"en": "fern", "de": "Farn"}, {"en": "moss", "de": "Moos"}]"#, ["en", "de"], true, "en"),
-        (r#"{"easy": ["fern"], "hard": ["moss"]}"#, ["keys", "values"], true, "values"),
+fn a_file_with_several_readings_is_asked_about_and_the_answer_is_followed() {
+    for (text, picks) in [
+        ("Plant;Pflanze\nfern;Farn\nmoss;Moos", &["plant"][..]),
+        ("Week 3\nPlant;Pflanze\nfern;Farn\nmoss;Moos", &["Plant"]),
+        ("Plant\n\nPlant,Pflanze\nfern,Farn\nmoss,Moos", &["Plant"]),
+        ("Vocabulary\n\nPlant,Pflanze\nfern,Farn\nmoss,Moos", &["1", "from 4"]),
+        ("Vocabulary,4 May\nPlant,Pflanze\nfern,Farn\nmoss,Moos", &["1", "from 3"]),
+        ("Term,Spring\n\nPlant,Pflanze\nfern,Farn\nmoss,Moos", &["plant"]),
+        ("Teacher:,Green\nClass:,5A\n,\nPlant,Pflanze\nfern,Farn\nmoss,", &["1", "from 5"]),
+        ("fern,\nmoss,Moos", &["1", "from 1"]),
+        ("fern,Farn\nmoss,", &["1"]),
+        ("Plants\n\nfern\nmoss", &["from 3"]),
+        ("Fern, moss\nfern", &["all"]),
+        ("#separator:tab\n#html:false\nfern\tFarn\nmoss\tMoos", &["1"]),
+        ("fern,Farn;moss,Moos;", &["1"]),
+        ("[Unit 1]\nfern\tFarn\nmoss\tMoos", &["1"]),
+        ("fern,\"plant; frond\"\nmoss,\"plant; soft\"", &["1"]),
+        ("Term,Spelling\nAutumn,fern\nAutumn,moss", &["spelling"]),
+        ("word,lemma\nferns,fern\nmosses,moss", &["2"]),
+        ("Green,Dry,Soft\nfern,straw,moss", &["green", "soft"]),
+        ("Farn - fern\nMoos - moss", &["2"]),
+        ("fern noun 12\nmoss noun 7", &["1"]),
+        (r#"[{"en": "fern", "de": "Farn"}, {"en": "moss", "de": "Moos"}]"#, &["en"]),
+        (r#"{"easy": ["fern"], "hard": ["moss"]}"#, &["values"]),
     ] {
-        let Err(Unread::Unclear(question)) = opened(text.as_bytes(), &[]) else { panic!("it did not ask: {text}") };
-        assert_eq!((&question.preview[0], question.has_heading), (&first_row.map(String::from).into(), has_heading));
-        assert_eq!(words(text, &[pick]), "fern moss", "{text}");
+        question(text, &[]);
+        assert_eq!(words(text, picks), "fern moss", "{text}");
     }
     assert_eq!(words("\"apple\";\"été\"\n;\n\"œuf\";\"APPLE\"", &["all"]), "apple été œuf");
     assert!(refusal(b"a,b\nc,d", &["e"]).ends_with(r#"the columns are 1 "a", 2 "b""#));
     assert!(refusal(b"a,b\nc,d", &["3"]).ends_with("there is no column 3"));
+    assert_eq!(refusal(b"a,b\nc,d", &["1", "from 3"]), "it ends at row 2, so it cannot be read from 3");
+}
+
+#[test]
+fn a_question_offers_the_columns_of_text_and_the_rows_where_the_words_may_start() {
+    let text = "Plants,\nClass:,5A\n\nPlant,Pflanze,Seen\nfern,Farn,2\n,\nword,Vokabel,1";
+    let Question { columns, first_rows, .. } = question(text, &[]);
+    assert_eq!((columns, first_rows), (vec![0, 1, 2], vec![5, 4, 1]));
+    assert_eq!(words(text, &["1", "from 5"]), "fern word");
+
+    let Question { columns, first_rows, .. } = question("Plant,Pflanze\nfern,Farn", &["1"]);
+    assert_eq!((columns, first_rows), (vec![], vec![1, 2]));
+}
+
+#[test]
+fn headings_alone_are_not_played_in_silence() {
+    for text in ["word,meaning\n", "Term;Definition", "Word\n", "rank\tword", "Week 3\n\nword,level\n"] {
+        assert!(question(text, &[]).text.contains("no words below them"), "{text}");
+    }
+    question("Week 3\nPlant,Pflanze\n", &[]);
+    for text in ["Plant,Pflanze\n", "Plant\n"] {
+        assert_eq!(opened(text.as_bytes(), &[]).unwrap().remarks.len(), 1, "{text}");
+    }
+    assert_eq!(words("letter, word", &["all", "from 1"]), "letter word");
+}
+
+#[test]
+fn blocks_side_by_side_are_read_one_after_the_other() {
+    assert_eq!(words("Word,Seen,,Word,Seen\nfern,1,,oak,2\nmoss,3,,elm,4", &[]), "fern moss oak elm");
 }
 
 #[test]
@@ -128,7 +184,7 @@ fn what_is_left_out_is_listed_with_its_place_and_its_cause() {
     assert_eq!(
         left_out(text),
         [
-            r#"line 1: "Word" looks like a heading"#,
+            r#"line 1: "Word" is a heading"#,
             r#"line 4: "ice cream" has a space, which is not a letter"#,
             r#"line 5: "r2d2" has "2", which is not a letter"#,
         ]
@@ -140,7 +196,6 @@ fn what_is_left_out_is_listed_with_its_place_and_its_cause() {
 #[test]
 fn what_is_no_list_is_refused() {
     assert_eq!(refusal(b" ,\n", &[]), "it has no words");
-    assert_eq!(refusal(b"word,meaning\n", &[]), "it has headings, and no words below them");
     assert!(refusal(b"\n12\n34", &[]).contains("line 2"));
     assert!(refusal(b"PK\x03\x04word", &[]).contains("cannot be read as an .xlsx workbook"));
     assert!(refusal(b"\xd0\xcf\x11\xe0word", &[]).contains("spreadsheet"));
@@ -186,8 +241,21 @@ proptest! {
     }
 
     #[test]
-    fn whatever_is_read_can_be_played(text in r#"([a-cİ1 ,;\t"/#\[\]{}:=`\n-]|word|\n){0,30}"#, pick in "(1|2|all|a)?") {
-        let picks: Vec<&str> = pick.split_terminator(' ').collect();
+    fn a_table_without_headings_is_asked_about_and_then_loses_no_word(
+        rows in prop::collection::vec(("x[a-v]{2,6}|word|term", "(y[a-z]{1,5})?"), 1..8),
+        above in prop::sample::subsequence(vec!["Vocabulary,", "Vocabulary,4 May", "2031-05-04,", "Teacher:,Green", "Class:,5A", ","], 0..4),
+    ) {
+        let lines = rows.iter().map(|(word, sense)| format!("{word},{sense}\n"));
+        let text: String = above.iter().map(|line| format!("{line}\n")).chain(["xa,ya\n".into()]).chain(lines).collect();
+        question(&text, &[]);
+        let mut seen = HashSet::new();
+        let all = ["xa"].into_iter().chain(rows.iter().map(|(word, _)| word.as_str()));
+        let expected: Vec<&str> = all.filter(|word| seen.insert(*word)).collect();
+        prop_assert_eq!(words(&text, &["1", &format!("from {}", above.len() + 1)]), expected.join(" "));
+    }
+
+    #[test]
+    fn whatever_is_read_can_be_played(text in r#"([a-cİ1 ,;\t"/#\[\]{}:=`\n-]|word|\n){0,30}"#, picks in prop::sample::subsequence(vec!["1", "2", "all", "a", "from 2"], 0..3)) {
         if let Ok(list) = opened(text.as_bytes(), &picks) {
             prop_assert!(super::super::lexicon::Lexicon::of_list(list.entries.as_array().unwrap()).is_ok());
         }

@@ -1,12 +1,13 @@
-//! Draws the editor of a list: its text, and beside it what was read or what has to be asked.
+//! Draws the editor of a list: its text, and beside it the sheet, with what was read or what has to be asked.
 
 use yew::prelude::*;
 
+use super::sheet::SheetView;
 use crate::engine::{counted, with_commas};
-use crate::envs::registry::list::{List, ListOption, Unread};
-use crate::files::rows::Question;
+use crate::envs::registry::list::{List, Reading, Unread};
+use crate::files::rows::{Choice, Sheet};
 use crate::ui::browser::files;
-use crate::ui::edit::list::{ListEditor, ListMessage};
+use crate::ui::edit::list::{ChoiceMessage, ListEditor, ListMessage};
 use crate::ui::widgets::field_input::secrets_button;
 use crate::ui::widgets::{Button, block, group, icons, label, on_input, warning};
 use crate::ui::world::view::unplayable;
@@ -33,7 +34,7 @@ impl ListEditor {
                 block("p", "list-hidden", "This list is hidden, since it gives the answers away."),
                 block("h2", "", format!("{} in play", with_commas(count as u64))),
             ],
-            None => [self.text_box(dispatch), self.reading(option, dispatch)],
+            None => [self.text_box(dispatch), self.reading(dispatch)],
         };
         html! {
             <>
@@ -76,75 +77,62 @@ impl ListEditor {
         }
     }
 
-    fn reading(&self, option: ListOption, dispatch: &Callback<ListMessage>) -> Html {
-        let again = (!self.picks.is_empty())
-            .then(|| Button::new("Choose the columns again").sends(dispatch, ListMessage::ForgetPicks));
-        match &self.reading {
-            None => html! {
+    fn reading(&self, dispatch: &Callback<ListMessage>) -> Html {
+        let Some(reading @ Reading { sheet, list, .. }) = &self.reading else {
+            return html! {
                 <>
                     {block("h2", "", "The built-in list is in use")}
                     {block("p", "note", "Your own goes with you to Play and to Compare.")}
                 </>
-            },
-            Some(Err(Unread::Refused(error))) => warning("The list is as it was: ", error, again.unwrap_or_default()),
-            Some(Err(Unread::Unclear(question))) => ask(question, dispatch),
-            Some(Ok(list)) => self.entries(list, option, again.unwrap_or_default()),
-        }
-    }
-
-    fn entries(&self, list: &List, option: ListOption, again: Html) -> Html {
-        let entries = list.entries.as_array().map_or(&[][..], Vec::as_slice);
-        let more = |count: usize| {
-            let beyond = count.checked_sub(MOST_SHOWN).filter(|beyond| *beyond > 0);
-            beyond.map(|beyond| block("li", "", format!("and {} more", with_commas(beyond as u64))))
+            };
         };
-        let faults = list.left_out.iter().take(MOST_SHOWN).map(|(place, error)| {
-            group(
-                "li",
-                "",
-                [block("b", "", format!("{}{}: ", place[..1].to_uppercase(), &place[1..])), format!("{error}.").into()],
-            )
-        });
-        let captions = entries.iter().take(MOST_SHOWN).map(|entry| block("li", "", (option.caption)(entry)));
-        let remarks = self.remark.iter().chain(&list.remarks).map(|remark| block("p", "remark", remark.clone()));
-        let repeats = (list.repeat_count > 0)
-            .then(|| block("p", "note", format!("{} counted once.", counted(list.repeat_count, "repeat"))));
-        let [in_play, left_out] = [entries.len(), list.left_out.len()].map(|count| with_commas(count as u64));
+        let (title, details) = match list {
+            Ok(list) => (tally(list), self.remarks(list)),
+            Err(Unread::Unclear(question)) => {
+                (question.text.clone(), block("p", "remark", "The list in play stays as it is until you choose."))
+            }
+            Err(Unread::Refused(error)) => {
+                ("This cannot be played".into(), warning("The list is as it was: ", error, Html::default()))
+            }
+        };
+        let forget = Button::new("Start over").class("quiet").enabled(self.choice != Choice::default());
+        let view = SheetView { reading, choice: &self.choice, window: &self.window, dispatch };
+        // What comes and goes stands below the sheet, so that no cell moves under the pointer.
         html! {
             <>
-                <h2 aria-live="polite">{format!("{in_play} in play, {left_out} left out")}</h2>
-                <div>{for remarks}{repeats}{again}</div>
-                <ul class="faults">{for faults}{more(list.left_out.len())}</ul>
-                <ul class="entries">{for captions}{more(entries.len())}</ul>
+                <div class="list-head">
+                    <h2 aria-live="polite">{title}</h2>
+                    {forget.sends(dispatch, ListMessage::Choose(ChoiceMessage::Forget))}
+                </div>
+                {(!sheet.rows.is_empty()).then(|| view.view())}
+                <div class="list-details">{details}{list.as_ref().ok().and_then(|list| faults(list, sheet))}</div>
             </>
         }
     }
+
+    fn remarks(&self, list: &List) -> Html {
+        let remarks = self.remark.iter().chain(&list.remarks).map(|remark| block("p", "remark", remark.clone()));
+        let repeats = (list.repeat_count > 0)
+            .then(|| block("p", "note", format!("{} counted once.", counted(list.repeat_count, "repeat"))));
+        remarks.chain(repeats).collect()
+    }
 }
 
-fn ask(question: &Question, dispatch: &Callback<ListMessage>) -> Html {
-    let Question { field, holds, preview, has_heading, is_heading_certain } = question.clone();
-    let pick = |column: usize| {
-        let button = Button::new(format!("Column {}", column + 1))
-            .class("primary")
-            .sends(dispatch, ListMessage::Pick(Some(column)));
-        html! { <th scope="col">{button}</th> }
-    };
-    let rows = preview.iter().enumerate().map(|(position, cells)| {
-        let cells = cells.iter().map(|cell| block("td", "", cell.clone())).collect::<Html>();
-        block("tr", if position == 0 && has_heading { "headings" } else { "" }, cells)
+fn tally(list: &List) -> String {
+    let counts = [list.entries.entry_count().unwrap_or(0), list.left_out.len()];
+    let [in_play, left_out] = counts.map(|count| with_commas(count as u64));
+    format!("{in_play} in play, {left_out} left out")
+}
+
+fn faults(list: &List, sheet: &Sheet) -> Option<Html> {
+    let faults = list.left_out.iter().take(MOST_SHOWN).map(|left_out| {
+        let place = sheet.place(left_out.row);
+        let place = block("b", "", format!("{}{}: ", place[..1].to_uppercase(), &place[1..]));
+        group("li", "", [place, format!("{}.", left_out.cause).into()])
     });
-    html! {
-        <div class="column-question" data-testid="column-question">
-            <h2 aria-live="polite">{format!("Which column holds {holds}?")}</h2>
-            {block("p", "note", "The list in play stays as it is until you choose.")}
-            <table><thead><tr>{for (0..preview.first().map_or(0, Vec::len)).map(pick)}</tr></thead><tbody>{for rows}</tbody></table>
-            if !is_heading_certain {
-                <label>
-                    <input type="checkbox" checked={has_heading} onchange={dispatch.reform(move |_| ListMessage::SetHasHeading(!has_heading))} />
-                    {"The first row holds headings"}
-                </label>
-            }
-            if field.is_none() { {Button::new("Every cell is a word").sends(dispatch, ListMessage::Pick(None))} }
-        </div>
-    }
+    let beyond = list.left_out.len().saturating_sub(MOST_SHOWN);
+    let more = (beyond > 0).then(|| block("li", "", format!("and {} more", with_commas(beyond as u64))));
+    (!list.left_out.is_empty()).then(|| html! {
+        <details class="faults"><summary>{"What was left out, and why"}</summary><ul tabindex="0">{for faults}{more}</ul></details>
+    })
 }

@@ -1,6 +1,7 @@
 //! Draws Edit: a map to paint, with its exact values, or a list to paste.
 
 mod list;
+mod sheet;
 
 use yew::prelude::*;
 
@@ -16,6 +17,8 @@ use crate::ui::world::view::options_form;
 use crate::ui::world::{Draft, DraftMessage};
 
 impl Draw for Edit {
+    const STYLE: &str = include_str!("style.css");
+
     fn draw(&self, slot: Slot, state: &State, dispatch: &Dispatch) -> Option<Html> {
         let draft =
             state.setup_of(View::Edit).and(state.features.world.as_ref()).filter(|_| slot == Slot::Workspace)?;
