@@ -36,7 +36,8 @@ fn unanswered(question: &Question, sheet: &Sheet, selection: &Selection) -> Erro
     let hint = match question.field {
         _ if question.columns.is_empty() => "--first-row takes any row's number".into(),
         Some(field) => format!("--column {field}=HEADING works too"),
-        None => "--column also takes a heading, or all for every cell, and may be repeated".into(),
+        None => "--column also takes a heading, or all for every cell, and may be repeated; --first-row takes any row"
+            .into(),
     };
     Error::new(format!(
         "it can be read in more than one way. {}\n\n{top}\nAdd the flags of the reading that you mean:\n\n{readings}\n{hint}",
@@ -51,8 +52,8 @@ fn readings(question: &Question, sheet: &Sheet, selection: &Selection) -> Vec<(S
     };
     let field = question.field.map(|field| format!("{field}=")).unwrap_or_default();
     let mut readings = Vec::new();
-    for first_row in each_or_settled(&question.first_rows) {
-        for column in each_or_settled(&question.columns) {
+    for column in each_or_settled(&question.columns) {
+        for first_row in each_or_settled(&question.first_rows) {
             let flags = [
                 column.map(|column| format!("--column {field}{}", column + 1)),
                 first_row.map(|number| format!("--first-row {number}")),
@@ -65,6 +66,7 @@ fn readings(question: &Question, sheet: &Sheet, selection: &Selection) -> Vec<(S
             readings.push((flags.into_iter().flatten().collect::<Vec<_>>().join(" "), listed(shown)));
         }
     }
+    readings.retain(|(_, cells)| !cells.is_empty());
     readings
 }
 

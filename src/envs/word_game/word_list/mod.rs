@@ -9,7 +9,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use selection::{select, stands_out, takes_all};
+use selection::{select, takes_all, word_that_stands_out};
 
 use super::lexicon::{MAX_WORDS, checked_spelling};
 use crate::engine::{Error, counted, quoted, with_commas};
@@ -81,9 +81,8 @@ fn list(sheet: &Sheet, choice: &Choice, selection: &mut Selection) -> Result<Lis
     if is_turkish && rows_with(rows, columns, &['I']) > 0 {
         remarks.push("The list looks Turkish, so a capital I was read as ı.".into());
     }
-    if let Some((_, cell)) = rows[0].cells_in(columns).find(|(_, cell)| is_word(cell) && !choice.is_struck(cell))
-        && (heading.is_none() && choice.first_row.is_none() && stands_out(rows))
-    {
+    let is_start_known = heading.is_some() || choice.first_row.is_some();
+    if let Some(cell) = word_that_stands_out(rows, columns).filter(|cell| !is_start_known && !choice.is_struck(cell)) {
         let advice = "If it is a title, choose a later first row.";
         remarks.push(format!("{} stands out at the top, and was read as a word. {advice}", quoted(cell)));
     }

@@ -11,6 +11,7 @@ use crate::files::rows::{Choice, Column, MOST_ROWS_ABOVE, Row, Sheet};
 /// "Word" and its other names.
 const HEADINGS: &str = "word words term terms lemma headword vocabulary vocab wort mot palabra palavra parola слово";
 const SAMPLED_ROWS: usize = 200;
+const OFFERED_ROWS: usize = 4;
 
 /// Returns the row of headings, if one is known.
 pub fn select<'a>(sheet: &'a Sheet, choice: &Choice, selection: &mut Selection) -> Result<Option<&'a Row>, Unread> {
@@ -25,24 +26,20 @@ pub fn select<'a>(sheet: &'a Sheet, choice: &Choice, selection: &mut Selection) 
         Some(_) => picked_columns(sheet, choice, heading.unwrap_or(top))?,
         None => evident_columns(heading, rows),
     };
-    if rows.is_empty() {
-        let text = "It seems to have headings, and no words below them. Where do the words start?";
-        let columns = if selection.columns.is_empty() { top.columns_where(has_letters).collect() } else { Vec::new() };
-        return Err(ask(text, columns, vec![top.number]));
-    }
-    if selection.columns.is_empty() {
-        let is_settled = choice.first_row.is_some() || sheet.keys.is_some();
-        let first_rows = if is_settled { Vec::new() } else { possible_first_rows(sheet, top) };
-        return Err(ask("Which columns hold the words?", text_columns(rows), first_rows));
-    }
-    let has_word = |row: &Row| row.columns_where(is_word).any(|at| selection.columns.binary_search(&at).is_ok());
-    let from_first_word = &rows[rows.iter().position(has_word).unwrap_or(rows.len())..];
-    if first_row.is_none() && !takes_all(choice) && starts_with_title(from_first_word) {
-        let first_rows = from_first_word.iter().take(3).map(|row| row.number).collect();
-        return Err(ask("Where do the words start?", Vec::new(), first_rows));
-    }
-    selection.first_row = Some(rows[0].number);
-    Ok(heading.filter(|heading| heading.number < rows[0].number))
+    let question = if rows.is_empty() {
+        "It seems to have headings, and no words below them. Where do the words start?"
+    } else if selection.columns.is_empty() {
+        "Which columns hold the words?"
+    } else if first_row.is_none() && !takes_all(choice) && starts_with_title(from_first_word(rows)) {
+        "Where do the words start?"
+    } else {
+        selection.first_row = Some(rows[0].number);
+        return Ok(heading.filter(|heading| heading.number < rows[0].number));
+    };
+    let columns = if selection.columns.is_empty() { text_columns(&sheet.rows) } else { Vec::new() };
+    let offered = if choice.first_row.is_some() || sheet.keys.is_some() { 0 } else { OFFERED_ROWS };
+    let first_rows = from_first_word(&sheet.rows).iter().take(offered).map(|row| row.number).collect();
+    Err(Unread::Unclear(Question { text: question.into(), field: None, columns, first_rows }))
 }
 
 pub fn names_the_words(cell: &str) -> bool {
@@ -54,16 +51,16 @@ pub fn takes_all(choice: &Choice) -> bool {
     choice.picks().iter().any(|pick| pick.column == Column::All)
 }
 
-/// Whether the first row differs from the next as a title would, by its capitals or by a blank row below it.
-pub fn stands_out(rows: &[Row]) -> bool {
-    has_own_capitals(rows) || stands_apart(rows)
+/// The first word, if its row differs from the next as a title would: by its capitals, or by a blank row below it.
+pub fn word_that_stands_out<'a>(rows: &'a [Row], columns: &[usize]) -> Option<&'a str> {
+    let rows = Some(from_first_word(rows)).filter(|rows| has_own_capitals(rows) || stands_apart(rows))?;
+    rows[0].cells_in(columns).map(|(_, cell)| cell).find(|cell| is_word(cell))
 }
 
 /// The only row that can be the headings: the first of a table, or the first word of a list.
 fn top_row(sheet: &Sheet) -> Option<&Row> {
-    let has_word = |row: &&Row| row.filled().any(is_word);
-    let of_table = sheet.rows.iter().filter(|row| has_several_texts(row)).find(has_word);
-    of_table.or_else(|| sheet.rows.iter().find(has_word)).or(sheet.rows.first())
+    let of_table = sheet.rows.iter().find(|row| has_several_texts(row) && has_word(row));
+    of_table.or(from_first_word(&sheet.rows).first())
 }
 
 /// A heading names the words, or is text over numbers. It has no more than a title above it, and is not one itself.
@@ -77,15 +74,16 @@ fn is_heading(sheet: &Sheet, top: &Row) -> bool {
     // As in "Vocabulary, Unit 3".
     let may_be_title = has_several_texts(top)
         && !top.filled().any(|cell| cell.eq_ignore_ascii_case("word"))
-        && (stands_apart(from_top) || top.filled().any(|cell| cell.contains(char::is_numeric)));
-    above.iter().filter(|row| row.filled().any(is_word)).nth(1).is_none()
+        && (stands_apart(from_top)
+            || has_own_capitals(below)
+            || top.filled().any(|cell| cell.contains(char::is_numeric)));
+    above.iter().filter(|row| has_word(row)).nth(1).is_none()
         && ((top.filled().any(names_the_words) && !may_be_title) || (has_several_texts(top) && is_over_numbers()))
 }
 
 /// A title may read the same as a heading below it.
 fn picked_heading<'a>(sheet: &'a Sheet, choice: &Choice) -> Option<&'a Row> {
-    let above = choice.first_row.map_or(&sheet.rows[..], |first| sheet.split_at(first).0);
-    let searched = above.iter().chain(&sheet.rows).take(above.len().min(MOST_ROWS_ABOVE) + 1);
+    let searched = sheet.rows.iter().take(MOST_ROWS_ABOVE + 1);
     searched.filter(|row| row.filled().any(|cell| choice.names(cell))).min_by_key(|row| !has_several_texts(row))
 }
 
@@ -107,27 +105,16 @@ fn evident_columns(heading: Option<&Row>, rows: &[Row]) -> Vec<usize> {
         heading.iter().flat_map(|heading| named.iter().map(|&at| heading.cell(at).to_lowercase())).collect();
     // A column headed "Words" may hold counts, and one headed "Term" a school's terms, which repeat.
     let sample = rows.iter().take(SAMPLED_ROWS).flat_map(|row| row.cells_in(&named));
-    let words: Vec<&str> = sample.map(|(_, cell)| cell).filter(|cell| is_word(cell)).collect();
-    if names.len() == 1 && 2 * words.iter().collect::<HashSet<_>>().len() > words.len() {
+    let cells: Vec<&str> = sample.map(|(_, cell)| cell).collect();
+    let words: Vec<&&str> = cells.iter().filter(|cell| is_word(cell)).collect();
+    if names.len() == 1 && (cells.is_empty() || 2 * HashSet::<_>::from_iter(&words).len() > words.len()) {
         return named;
     }
-    let first_word = rows.iter().position(|row| row.filled().any(is_word));
-    match text_columns(&rows[first_word.unwrap_or(0)..])[..] {
+    match text_columns(from_first_word(rows))[..] {
+        [] => vec![0],
         [only] => vec![only],
-        [] if !rows.is_empty() => vec![0],
         _ => Vec::new(),
     }
-}
-
-/// Below the row that is most like headings, that row itself, and the first row with a word.
-fn possible_first_rows(sheet: &Sheet, top: &Row) -> Vec<usize> {
-    let with_words =
-        |count| sheet.rows.iter().take(MOST_ROWS_ABOVE).find(|row| row.columns_where(is_word).count() >= count);
-    let from_headings = sheet.split_at(with_words(2).unwrap_or(top).number).1;
-    let mut numbers: Vec<usize> =
-        from_headings.iter().take(2).rev().chain(with_words(1)).map(|row| row.number).collect();
-    numbers.dedup();
-    numbers
 }
 
 /// Whether the first row could as well be a title or headings as an entry.
@@ -139,9 +126,9 @@ fn starts_with_title(rows: &[Row]) -> bool {
 }
 
 fn has_own_capitals(rows: &[Row]) -> bool {
-    let is_capitalised = |row: &Row| !row.filled().any(|cell| cell.starts_with(char::is_lowercase));
-    let has_capital = |row: &Row| row.filled().any(|cell| cell.starts_with(char::is_uppercase));
-    matches!(rows, [first, below @ ..] if has_capital(first) && is_capitalised(first) && !below.first().is_some_and(is_capitalised))
+    let starts = |row: &Row, test: fn(char) -> bool| row.filled().any(|cell| cell.starts_with(test));
+    let is_capitalised = |row: &Row| starts(row, char::is_uppercase) && !starts(row, char::is_lowercase);
+    rows.first().is_some_and(is_capitalised) && !rows.get(1).is_some_and(is_capitalised)
 }
 
 fn stands_apart(rows: &[Row]) -> bool {
@@ -153,11 +140,14 @@ fn has_several_texts(row: &Row) -> bool {
 }
 
 fn text_columns(rows: &[Row]) -> Vec<usize> {
-    let mut columns = BTreeSet::new();
-    columns.extend(rows.iter().flat_map(|row| row.columns_where(has_letters)));
-    columns.into_iter().collect()
+    BTreeSet::from_iter(rows.iter().flat_map(|row| row.columns_where(has_letters))).into_iter().collect()
 }
 
-fn ask(text: &str, columns: Vec<usize>, first_rows: Vec<usize>) -> Unread {
-    Unread::Unclear(Question { text: text.into(), field: None, columns, first_rows })
+/// All the rows if none has a word.
+fn from_first_word(rows: &[Row]) -> &[Row] {
+    &rows[rows.iter().position(has_word).unwrap_or(0)..]
+}
+
+fn has_word(row: &Row) -> bool {
+    row.filled().any(is_word)
 }

@@ -108,7 +108,7 @@ fn word_is_a_word_too() {
     assert_eq!(words(r#"["word", "term"]"#, &[]), "word term");
     assert_eq!(words(r#"{"house": "casa", "word": "palabra"}"#, &["keys"]), "house word");
     assert_eq!(words(r#"{"big": ["large"], "term": ["period"]}"#, &["keys"]), "big term");
-    assert!(opened(b"English\nfern\nmoss", &[]).unwrap().remarks[0].contains("If it is a title"));
+    assert!(opened(b"Week 3\nEnglish\nfern\nmoss", &[]).unwrap().remarks[0].contains("If it is a title"));
     assert_eq!(words("word\nterm", &["from 1"]), "word term");
     assert_eq!(words("word,sense\nword,unit\nSum,Summe", &[]), "word sum");
     assert_eq!(words("letter 9\nword 8\nterm 7", &[]), "letter word term");
@@ -122,6 +122,8 @@ fn a_file_with_several_readings_is_asked_about_and_the_answer_is_followed() {
         ("Plant\n\nPlant,Pflanze\nfern,Farn\nmoss,Moos", &["Plant"]),
         ("Vocabulary\n\nPlant,Pflanze\nfern,Farn\nmoss,Moos", &["1", "from 4"]),
         ("Vocabulary,4 May\nPlant,Pflanze\nfern,Farn\nmoss,Moos", &["1", "from 3"]),
+        ("Vocabulary,Monday\nPlant,Pflanze\nfern,Farn\nmoss,Moos", &["plant"]),
+        ("Plants,,Notes\nword,sense,note\nfern,frond\nmoss,carpet", &["word"]),
         ("Term,Spring\n\nPlant,Pflanze\nfern,Farn\nmoss,Moos", &["plant"]),
         ("Teacher:,Green\nClass:,5A\n,\nPlant,Pflanze\nfern,Farn\nmoss,", &["1", "from 5"]),
         ("fern,\nmoss,Moos", &["1", "from 1"]),
@@ -153,7 +155,7 @@ fn a_file_with_several_readings_is_asked_about_and_the_answer_is_followed() {
 fn a_question_offers_the_columns_of_text_and_the_rows_where_the_words_may_start() {
     let text = "Plants,\nClass:,5A\n\nPlant,Pflanze,Seen\nfern,Farn,2\n,\nword,Vokabel,1";
     let Question { columns, first_rows, .. } = question(text, &[]);
-    assert_eq!((columns, first_rows), (vec![0, 1, 2], vec![5, 4, 1]));
+    assert_eq!((columns, first_rows), (vec![0, 1, 2], vec![1, 2, 4, 5]));
     assert_eq!(words(text, &["1", "from 5"]), "fern word");
 
     let Question { columns, first_rows, .. } = question("Plant,Pflanze\nfern,Farn", &["1"]);
@@ -196,6 +198,7 @@ fn what_is_left_out_is_listed_with_its_place_and_its_cause() {
 #[test]
 fn what_is_no_list_is_refused() {
     assert_eq!(refusal(b" ,\n", &[]), "it has no words");
+    assert!(refusal(b"word,sense\n,frond", &[]).ends_with("row 2: its cell in the words' column is empty"));
     assert!(refusal(b"\n12\n34", &[]).contains("line 2"));
     assert!(refusal(b"PK\x03\x04word", &[]).contains("cannot be read as an .xlsx workbook"));
     assert!(refusal(b"\xd0\xcf\x11\xe0word", &[]).contains("spreadsheet"));
