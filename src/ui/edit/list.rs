@@ -151,7 +151,7 @@ impl ListEditor {
             (ListMessage::Choose(message), Some(reading)) => {
                 let before = self.choice.clone();
                 choose(&mut self.choice, message, reading);
-                if reading.list.is_ok() {
+                if !self.is_unapplied {
                     self.earlier.push((list_of(draft).as_ref().map(Shared::fingerprint), before));
                 }
                 self.read_again(option);

@@ -104,6 +104,7 @@ fn an_unclear_column_is_asked_for_and_the_list_in_play_waits() {
     assert_eq!(marks(choose(&mut page, ChoiceMessage::Column(0))), ".. .+ .+");
     assert_eq!(marks(choose(&mut page, ChoiceMessage::Forget)), ".. .. ..");
     assert_eq!(list(&page), json!(["farn", "moos"]));
+    assert_eq!(marks(page.send(DraftMessage::Undo)), ".. ++ ++");
 }
 
 #[test]

@@ -39,7 +39,7 @@ impl SheetView<'_> {
         let hint = if self.has_fields() {
             "Press a row's number to start there."
         } else {
-            "Tick the columns to play. Press a row's number to start there, or a word to strike it out."
+            "Tick columns. Press a number to start there, or a word to strike it out."
         };
         html! {
             <>
@@ -128,14 +128,15 @@ impl SheetView<'_> {
         let text = excerpt(row.cell(column));
         let mark = Mark::of(self.reading, self.choice, row, column);
         let (class, outline, state) = match &mark {
-            Mark::Unread => return html! { <td><span dir="auto">{text}</span></td> },
+            Mark::Unread => return html! { <td title={text.clone()}><span><bdi>{text}</bdi></span></td> },
             Mark::InPlay => ("in-play", icons::TICK, "in play".into()),
             Mark::Struck => ("struck", icons::UNDO, "struck out".into()),
             Mark::LeftOut(cause) => ("left-out", icons::CLOSE, format!("left out, as {cause}")),
         };
-        let content = html! { <>{icon(outline)}<bdi>{text}</bdi>{block("span", "unseen", format!(", {state}"))}</> };
+        let content =
+            html! { <>{icon(outline)}<bdi>{text.clone()}</bdi>{block("span", "unseen", format!(", {state}"))}</> };
         html! {
-            <td class={format!("cell-{class}")} title={state}>
+            <td class={format!("cell-{class}")} title={format!("{text}, {state}")}>
                 if self.has_fields() || matches!(mark, Mark::LeftOut(_)) {
                     <span>{content}</span>
                 } else {
