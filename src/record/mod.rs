@@ -1,5 +1,7 @@
 //! An episode is its record. Files, links, Python snippets and the timeline are all forms of it.
 
+#[cfg(feature = "full")]
+pub(crate) mod as_stored;
 mod file_kind;
 mod link;
 pub(crate) mod outside;

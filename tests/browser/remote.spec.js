@@ -44,8 +44,9 @@ test("a link waits for Connect, and a stock server is then played, rewound and r
 test("a double click on Step sends one action, and a server that dies is no longer called connected", async ({
   app,
   page,
+  baseURL,
 }) => {
-  const server = await serve("--env", "echo");
+  const server = await serve("--env", "echo", "--allowed-origins", new URL(baseURL).origin);
   try {
     await connect(app, linkTo(server.url));
     await page.locator(".server-form input").first().fill("hello");

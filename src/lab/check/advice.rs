@@ -1,6 +1,7 @@
 //! The checks, and what to tell someone whose environment fails one.
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Check {
     Seed,
     Reset,

@@ -1,19 +1,20 @@
 //! What a check found.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::probe::{Probe, Stop, unless_spent};
 use super::{CHECKS, Check, Finding, Verdict};
 use crate::engine::{Error, counted, decimal};
 use crate::files::documents::json_line;
-use crate::record::Record;
+use crate::record::{Record, as_stored};
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Report {
     /// Once it is finished, there is one for each check, in order.
     pub verdicts: Vec<(Check, Verdict)>,
     /// Why it could not be finished.
+    #[serde(with = "as_stored")]
     pub lost: Option<Error>,
     steps: u32,
     seconds: f64,

@@ -1,8 +1,10 @@
 //! What one check comes to.
 
-use crate::record::Record;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone)]
+use crate::record::{Record, as_stored};
+
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Verdict {
     Passed,
     Failed(Box<Finding>),
@@ -10,13 +12,15 @@ pub enum Verdict {
     Skipped(String),
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Finding {
     /// What happened, as a sentence.
     pub account: String,
     /// The shortest episode that was found to show it.
+    #[serde(with = "as_stored")]
     pub record: Record,
     /// The second episode of a fault that takes two.
+    #[serde(with = "as_stored")]
     pub other_record: Option<Record>,
     /// Whether it may be intended, or a better player than the check's might prove it wrong.
     pub is_warning: bool,

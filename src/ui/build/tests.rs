@@ -21,7 +21,9 @@ fn written<'a>(page: &'a mut Page, code: &str) -> &'a mut Page {
 fn running(code: &str, directions: &str) -> Page {
     let mut page = Page::open("#/build?seed=5");
     written(&mut page, code).send(BuildMessage::Run);
-    directions.split_whitespace().for_each(|name| _ = page.send(PlayMessage::Act(json!({"action": name}).to_string())));
+    for name in directions.split_whitespace() {
+        page.send(PlayMessage::Act(json!({"action": name}).to_string()));
+    }
     page
 }
 

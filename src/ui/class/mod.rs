@@ -3,6 +3,7 @@
 
 mod csv;
 mod grading;
+mod kept;
 mod row;
 #[cfg(test)]
 mod tests;
@@ -10,7 +11,6 @@ mod tests;
 pub mod view;
 
 use grading::{Grading, Whereabouts, grade};
-pub use row::{Grade, Marks, Row};
 
 use crate::engine::{Error, counted};
 use crate::files::python::HandIn;
@@ -18,7 +18,12 @@ use crate::lab::eval::Evaluation;
 use crate::lab::player::Scoring;
 use crate::record::{Link, Record, View};
 use crate::ui::build::BuildMessage;
-use crate::ui::shell::{Command, Feature, Outbox, State, Task};
+use crate::ui::compare::has_changed;
+use crate::ui::results::ResultsMessage;
+use crate::ui::saved::{Kind, SavedMessage, Whole, report_damaged};
+use crate::ui::shell::{Command, Event, Feature, Features, Message, Outbox, State, Task};
+
+pub use row::{Grade, Marks, Row};
 
 const GRADING: Task = Task("grading");
 pub const CLASS_EPISODES: [u64; 2] = [100, 1000];
@@ -28,6 +33,8 @@ pub struct Class {
     pub link: Link,
     pub episodes: u64,
     scoring: Scoring,
+    /// See `Features::source_of`.
+    source: Option<u64>,
     pub hand_ins: Vec<HandIn>,
     /// How many of the hand-ins have their rows.
     pub graded: usize,
@@ -41,7 +48,8 @@ pub struct Class {
 
 #[derive(Clone)]
 pub enum ClassMessage {
-    /// The link is that of Compare or Check. Bringing the files is the request to run them.
+    /// The link is that of Compare or Check. Bringing the files is the request to run them. They join a class that
+    /// is open there.
     Open(Box<Link>, Vec<HandIn>),
     /// Go on after Cancel, or else start again.
     Run,
@@ -91,14 +99,58 @@ impl Class {
         self.is_running &= self.graded < self.hand_ins.len();
     }
 
-    fn run(&mut self, episodes: u64, scoring: Scoring, state: &State, out: &mut Outbox) {
+    /// Whether the set-up in view is no longer the one that the marks are for.
+    pub fn is_out_of_date(&self, here: &Link, features: &Features) -> bool {
+        let is_same = here.record == self.link.record && features.compare.setup.scoring == self.scoring;
+        here.view == View::Compare && (!is_same || has_changed(self.source, features.source_of(&here.record.env)))
+    }
+
+    fn new(link: Link, hand_ins: Vec<HandIn>, episodes: u64, state: &State, out: &mut Outbox) -> Self {
+        out.cancel(GRADING);
+        let (scoring, source) =
+            (state.features.compare.setup.scoring.clone(), state.features.source_of(&link.record.env));
+        let class = Self {
+            link,
+            episodes,
+            scoring,
+            source,
+            hand_ins,
+            graded: 0,
+            rows: Vec::new(),
+            is_running: true,
+            environment: None,
+            is_waiting: false,
+        };
+        out.send(SavedMessage::Point(kept::SLOT.into(), None));
+        class.save(out);
+        class
+    }
+
+    /// Goes on with the hand-ins that are left, or else starts again. The marks so far then stay among the saved work.
+    fn run(&mut self, episodes: u64, state: &State, out: &mut Outbox) {
         let Some(here) = state.setup.as_ref().filter(|here| self.is_in(here)) else { return };
-        self.stop(out);
-        let is_same = episodes == self.episodes && here.record == self.link.record && scoring == self.scoring;
-        if self.graded == self.hand_ins.len() || !is_same {
-            (self.rows, self.graded, self.environment) = (Vec::new(), 0, None);
+        if self.graded < self.hand_ins.len() && episodes == self.episodes && !self.is_out_of_date(here, &state.features)
+        {
+            self.is_running = true;
+        } else {
+            *self = Self::new(here.clone(), std::mem::take(&mut self.hand_ins), episodes, state, out);
         }
-        (self.link, self.episodes, self.scoring, self.is_running) = (here.clone(), episodes, scoring, true);
+    }
+
+    /// They play the same episodes as the others did.
+    fn add_late(&mut self, hand_ins: Vec<HandIn>, out: &mut Outbox) {
+        for mut hand_in in hand_ins {
+            let same_name = |other: &&HandIn| other.name == hand_in.name;
+            if self.hand_ins.iter().filter(same_name).any(|other| other.work == hand_in.work) {
+                continue;
+            }
+            if self.hand_ins.iter().any(|other| same_name(&other)) {
+                hand_in.notes.push("It was handed in again.".into());
+            }
+            self.hand_ins.push(hand_in);
+        }
+        self.is_running = self.graded < self.hand_ins.len();
+        self.save(out);
     }
 
     fn plan(&mut self, state: &State) -> Result<Grading, Error> {
@@ -106,6 +158,11 @@ impl Class {
             return Ok(Grading::Environment);
         }
         let env = &self.link.record.env;
+        if self.environment.is_none() && has_changed(self.source, state.features.source_of(env)) {
+            return Err(Error::new(
+                "the environment has changed since the others played it; press Run to grade them all again",
+            ));
+        }
         let environment = if env.has_rules() {
             Whereabouts::BuiltIn
         } else if env.has_code() {
@@ -118,6 +175,10 @@ impl Class {
         Ok(Grading::Policies { evaluation, environment })
     }
 
+    fn export(&self, out: &mut Outbox) {
+        out.download(format!("{}-class-{}.csv", self.link.record.env.file_name(), self.link.view.id()), self.csv());
+    }
+
     fn stop(&mut self, out: &mut Outbox) {
         (self.is_running, self.is_waiting) = (false, false);
         out.cancel(GRADING);
@@ -128,40 +189,57 @@ impl Feature for Option<Class> {
     type Message = ClassMessage;
 
     fn update(&mut self, message: ClassMessage, state: &State, out: &mut Outbox) {
-        let scoring = state.features.compare.setup.scoring.clone();
         match (message, self.as_mut()) {
-            (ClassMessage::Open(link, hand_ins), _) => {
-                out.cancel(GRADING);
-                *self = Some(Class {
-                    link: *link,
-                    episodes: CLASS_EPISODES[0],
-                    scoring,
-                    hand_ins,
-                    graded: 0,
-                    rows: Vec::new(),
-                    is_running: true,
-                    environment: None,
-                    is_waiting: false,
-                });
+            (ClassMessage::Open(link, hand_ins), class) => {
+                match class.filter(|class| class.is_in(&link)) {
+                    Some(class) => class.add_late(hand_ins, out),
+                    None => *self = Some(Class::new(*link, hand_ins, CLASS_EPISODES[0], state, out)),
+                }
                 out.send(Command::ClearNotice);
             }
-            (ClassMessage::Run, Some(class)) => class.run(class.episodes, scoring, state, out),
-            (ClassMessage::SetEpisodes(episodes), Some(class)) => class.run(episodes, scoring, state, out),
+            (ClassMessage::Run, Some(class)) => class.run(class.episodes, state, out),
+            (ClassMessage::SetEpisodes(episodes), Some(class)) if episodes != class.episodes => {
+                class.run(episodes, state, out)
+            }
             (ClassMessage::Cancel, Some(class)) => class.stop(out),
-            (ClassMessage::Graded(rows), Some(class)) if class.is_waiting => class.add(rows),
+            (ClassMessage::Graded(rows), Some(class)) if class.is_waiting => {
+                class.add(rows);
+                class.save(out);
+            }
             (ClassMessage::Edit(position), Some(class)) => {
                 if let Ok(project) = class.hand_ins[position].work.clone() {
                     out.send(BuildMessage::Open(project, Vec::new()));
                 }
             }
-            (ClassMessage::Export, Some(class)) => {
-                let name = format!("{}-class-{}.csv", class.link.record.env.file_name(), class.link.view.id());
-                out.download(name, class.csv());
-            }
+            (ClassMessage::Export, Some(class)) => class.export(out),
             (ClassMessage::Close, _) => {
+                out.cancel(GRADING);
+                out.send(SavedMessage::Point(kept::SLOT.into(), None));
+                out.send(Message::Inform("The class is closed. Its marks are under Saved.".into()));
+                *self = None;
+            }
+            _ => {}
+        }
+    }
+
+    fn on_event(&mut self, event: &Event, state: &State, out: &mut Outbox) {
+        let open = || state.features.saved.in_slot(kept::SLOT);
+        match event {
+            Event::Started => *self = open().and_then(|(_, work)| Class::read(work)),
+            Event::WorkChanged(_) if open().is_none() => {
                 out.cancel(GRADING);
                 *self = None;
             }
+            Event::OpenWork(Whole { id, work, .. }) if work.kind == Kind::Class => {
+                let Some(class) = Class::read(work) else { return report_damaged(work, out) };
+                out.send(SavedMessage::Point(kept::SLOT.into(), Some(id.clone())));
+                out.send(ResultsMessage::Close);
+                out.send(Message::Go(self.insert(class).saved_link().write()));
+            }
+            Event::DownloadWork(Whole { work, .. }) if work.kind == Kind::Class => match Class::read(work) {
+                Some(class) => class.export(out),
+                None => report_damaged(work, out),
+            },
             _ => {}
         }
     }

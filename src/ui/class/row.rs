@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::engine::counted;
 use crate::lab::check::Report;
 use crate::lab::eval::{Counts, PolicyReport};
-use crate::record::Record;
+use crate::record::{Record, as_stored};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Row {
@@ -21,8 +21,7 @@ pub struct Row {
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Grade {
     Scores(Box<Marks>),
-    /// Writing one with serde is an error.
-    #[serde(skip)]
+
     Findings(Report),
     /// Why it has neither.
     Failure(String),
@@ -33,7 +32,7 @@ pub struct Marks {
     pub figures: PolicyReport,
     pub counts: Counts,
     /// Its best and its worst episode.
-    #[serde(with = "stored_records")]
+    #[serde(with = "as_stored")]
     pub records: [Record; 2],
 }
 
@@ -83,24 +82,5 @@ impl Marks {
                 .map(|first| format!("It wasted {}, first in {first}.", counted(*wasted_turns as usize, "turn"))),
         ];
         remarks.into_iter().flatten().collect()
-    }
-}
-
-mod stored_records {
-    use serde::de::Error;
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-    use serde_json::Value;
-
-    use crate::envs::built_in;
-    use crate::record::Record;
-
-    pub fn serialize<S: Serializer>(records: &[Record; 2], serializer: S) -> Result<S::Ok, S::Error> {
-        records.each_ref().map(Record::to_stored).serialize(serializer)
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<[Record; 2], D::Error> {
-        let read = |value| Record::from_value(built_in(), value).map_err(D::Error::custom);
-        let [best, worst] = <[Value; 2]>::deserialize(deserializer)?;
-        Ok([read(best)?, read(worst)?])
     }
 }

@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use super::{Class, ClassMessage, Grade, Row};
-use crate::files::python::HandIn;
+use super::{Class, ClassMessage, Grade};
 use crate::lab::eval::PolicyReport;
 use crate::record::View;
 use crate::ui::build::BuildMessage;
 use crate::ui::compare::CompareMessage;
+use crate::ui::saved::{Kind, SavedMessage};
 use crate::ui::shell::Message;
 use crate::ui::tests::Page;
 
@@ -85,18 +85,42 @@ fn a_policy_beyond_the_limit_is_listed_without_a_score() {
     assert_eq!((rows.len(), &*rows[9], &*rows[10]), (11, "1|", "2|only 10 policies of a hand-in are run"));
 }
 
+fn csv(page: &mut Page) -> String {
+    page.send(ClassMessage::Export).downloads.pop().unwrap().1
+}
+
 #[test]
-fn hand_ins_and_rows_come_back_from_json() {
-    for (link, code) in [(COMPARE, "solver"), ("#/build/compare", "DOWN")] {
-        let mut page = Page::open("#/build");
-        page.send(BuildMessage::Write(r#"{"max_steps": 2}"#.into())).send(Message::Go(link.into()));
-        page.open_files(&[("a.py", code.as_bytes()), ("b.ipynb", b"{")]);
-        let (before, records) = (class(&page).csv(), class(&page).rows[0].marks().unwrap().records.clone());
-        let own = page.state.features.class.as_mut().unwrap();
-        let stored = serde_json::to_string(&(&own.hand_ins, &own.rows)).unwrap();
-        (own.hand_ins, own.rows) = serde_json::from_str::<(Vec<HandIn>, Vec<Row>)>(&stored).unwrap();
-        assert_eq!((own.csv(), &own.rows[0].marks().unwrap().records), (before, &records));
+fn marks_and_reports_outlast_a_reload_and_closing() {
+    let environments: [(&str, &[u8]); 2] = [("a.py", b"def"), ("b.py", br#"{"step_reward": 1, "max_steps": 1000}"#)];
+    for (hash, files) in
+        [(format!("{COMPARE}&max_attempts=4"), &FILES[..]), ("#/build/check".into(), &environments[..])]
+    {
+        let mut page = Page::open(&hash);
+        let marks = csv(page.open_files(files));
+        let best = |page: &Page| class(page).rows[0].marks().map(|marks| marks.records[0].clone());
+        let (before, mut page) = (best(&page), page.reloaded());
+        assert_eq!((csv(&mut page), best(&page)), (marks.clone(), before));
+
+        page.is_holding = true;
+        assert!(page.send(ClassMessage::SetEpisodes(100)).held.is_empty());
+        assert!(page.send(ClassMessage::Close).reloaded().state.features.class.is_none());
+        let [(id, _)] = page.works(Kind::Class).try_into().unwrap();
+        assert_eq!(csv(page.visit("#/saved").send(SavedMessage::Open(id))), marks);
     }
+}
+
+#[test]
+fn late_files_join_the_class_and_play_its_episodes_whatever_is_in_view() {
+    let mut page = Page::open(COMPARE);
+    let is_stale = |page: &Page| class(page).is_out_of_date(&page.state.link().unwrap(), &page.state.features);
+    assert!(!is_stale(page.open_files(&[("ada.py", b"frequency"), ("bo.py", b"solver")])));
+    assert!(is_stale(page.send(CompareMessage::NextSeed)));
+    page.open_file("cy.py", "frequency").open_files(&[("di.py", b"solver"), ("ada.py", b"frequency")]);
+    assert_eq!(ranks(&page), [("bo.py", Some(1)), ("di.py", Some(1)), ("ada.py", Some(3)), ("cy.py", Some(3))]);
+    assert!(page.works(Kind::Policy).is_empty());
+
+    assert!(!is_stale(page.send(ClassMessage::Run)));
+    assert_eq!(page.works(Kind::Class).len(), 2, "the earlier marks stay");
 }
 
 #[test]

@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::{CLASS_EPISODES, Class, ClassMessage, Grade, Row};
 use crate::engine::{decimal, with_commas};
-use crate::lab::eval::Estimate;
+use crate::lab::eval::{Estimate, conditions};
 use crate::record::{Link, Record, View};
 use crate::ui::browser::files;
 use crate::ui::check::view::card;
@@ -39,7 +39,16 @@ pub fn outcome(link: &Link, features: &Features, dispatch: &Dispatch) -> Option<
         (false, View::Check) => class.rows.iter().map(|row| report(row, class, dispatch)).collect(),
         (false, _) => leaderboard(class, dispatch),
     };
-    Some([status(class, dispatch), findings])
+    let is_stale = class.is_out_of_date(link, features);
+    let mark = html! {
+        if is_stale {
+            <p class="whole" data-testid="class-subject">
+                <b class="out-of-date">{"Out of date: the set-up has changed"}</b>
+                {format!(" These marks are for {}. Press Run to grade again.", conditions(&class.link.record))}
+            </p>
+        }
+    };
+    Some([status(class, dispatch), html! { <>{mark}{findings}</> }])
 }
 
 fn status(class: &Class, dispatch: &Dispatch) -> Html {

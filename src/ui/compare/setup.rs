@@ -61,14 +61,13 @@ impl Setup {
     }
 
     pub fn extras(&self) -> Vec<(String, String)> {
-        let Scoring { success, exceptions_waste_turns } = &self.scoring;
-        let all = [
-            Some(("policies", self.policies.join(","))),
-            Some(("episodes", self.episodes.to_string())),
-            (*success != SuccessRule::AsTold).then(|| ("success", success.to_string())),
-            exceptions_waste_turns.then(|| ("exceptions", "wasted".into())),
-        ];
-        all.into_iter().flatten().map(|(name, text)| (name.into(), text)).collect()
+        let own = [("policies".into(), self.policies.join(",")), ("episodes".into(), self.episodes.to_string())];
+        own.into_iter().chain(Self::extras_of(&self.scoring)).collect()
+    }
+
+    pub fn extras_of(Scoring { success, exceptions_waste_turns }: &Scoring) -> Vec<(String, String)> {
+        let success = (*success != SuccessRule::AsTold).then(|| ("success".into(), success.to_string()));
+        success.into_iter().chain(exceptions_waste_turns.then(|| ("exceptions".into(), "wasted".into()))).collect()
     }
 }
 

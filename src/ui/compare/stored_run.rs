@@ -11,9 +11,10 @@ use crate::engine::json::to_json;
 use crate::engine::{counted, excerpt};
 use crate::envs::built_in;
 use crate::lab::llm::{Reply, RolloutResult, Settings, read_results};
-use crate::record::{Link, View, outside};
+use crate::record::{Link, View};
 use crate::ui::saved::{Kind, Parts, SavedMessage, Work};
 use crate::ui::shell::Outbox;
+use crate::ui::shell::address::read_saved;
 
 #[derive(Serialize, Deserialize)]
 struct StoredSetup {
@@ -30,16 +31,12 @@ struct StoredSetup {
     endpoint: Option<UsedEndpoint>,
 }
 
-fn link_of(text: &str) -> Option<Link> {
-    if outside::is_link(text) { outside::read_link(text, 0) } else { Link::read(text, None) }.ok()
-}
-
 /// The work for a run of format 1, which had only parts.
 pub fn work_of_setup(text: &str) -> Option<Work> {
     let StoredSetup { link, episodes, settings, .. } = serde_json::from_str(text).ok()?;
     Some(Work::new(
         Kind::Run,
-        link_of(&link)?.record.env.id(),
+        read_saved(&link)?.record.env.id(),
         excerpt(&settings.model),
         counted(episodes as usize, "episode"),
         String::new(),
@@ -73,8 +70,7 @@ impl Paid {
 impl Run {
     /// A link to Compare with this run's environment, seed, options, scoring and agent.
     pub(super) fn link(&self) -> Link {
-        let mut extras = Setup { scoring: self.plan.scoring.clone(), ..Setup::default() }.extras();
-        extras.retain(|(name, _)| !["policies", "episodes"].contains(&name.as_str()));
+        let extras = Setup::extras_of(&self.plan.scoring);
         let agent = self.plan.policies.iter().find_map(|policy| policy.agent.clone());
         Link { agent, extras, ..Link::to(View::Compare, self.plan.setup.clone()) }
     }
@@ -119,7 +115,7 @@ impl Run {
         };
         let StoredSetup { link, episodes, policies, settings, code, source, endpoint } =
             serde_json::from_str(named(":setup").next()?.1).ok()?;
-        let link = link_of(&link)?;
+        let link = read_saved(&link)?;
         let setup = Setup { policies, ..Setup::read(&link).ok()? };
         let policies = setup.policies_of(&link.record.env, link.agent.as_ref());
         let plan = Plan {

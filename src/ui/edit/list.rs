@@ -90,6 +90,11 @@ impl<'a> Mark<'a> {
 }
 
 impl ListEditor {
+    /// Whether the editor holds a list that is not in play yet, and so is in no link and not saved.
+    pub fn is_pending(&self) -> bool {
+        self.is_unapplied || self.reading.as_ref().is_some_and(|reading| reading.list.is_err())
+    }
+
     pub fn keep_in_step(&mut self, draft: &Draft) {
         let list = list_of(draft);
         if !std::mem::take(&mut self.has_changed_option)

@@ -89,7 +89,7 @@ impl Feature for Edit {
         if let Some(solver) = &mut self.solver {
             solver.send_next(out);
         }
-        if std::mem::replace(&mut self.guards_unload, self.list.is_unapplied) != self.list.is_unapplied {
+        if std::mem::replace(&mut self.guards_unload, self.list.is_pending()) != self.list.is_pending() {
             out.effect(FeatureEffect::GuardUnload(Task("typing a list"), self.guards_unload));
         }
     }

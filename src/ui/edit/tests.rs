@@ -226,3 +226,10 @@ fn a_long_text_is_edited_a_part_at_a_time_and_read_when_it_is_applied() {
         &edit(edit(&mut page, ListMessage::Clear), ListMessage::Type(one_line.clone())).state.features.edit.list.text;
     assert!(text.part_count() > 1 && text.whole() == one_line && list(&page).as_array().unwrap().len() == 20_000);
 }
+
+#[test]
+fn no_link_is_shared_while_the_column_is_in_question() {
+    let mut page = Page::open("#/word_game?seed=1");
+    page.open_file("pairs.csv", "Plant;Pflanze\nfern;Farn\nmoss;Moos\n").send(Message::Share);
+    assert!(page.clipboard.is_empty() && page.notice().contains("not in play yet"));
+}

@@ -26,7 +26,9 @@ fn a_trained_agent_earns_the_optimum_in_play() {
 fn clicks_on_step_are_not_lost_while_the_worker_is_busy() {
     let mut page = Page::open("#/grid_world/learn");
     page.is_holding = true;
-    (0..5).for_each(|_| _ = page.send(LearnMessage::Step));
+    for _ in 0..5 {
+        page.send(LearnMessage::Step);
+    }
     assert_eq!(page.held.len(), 1);
     assert_eq!(learned(page.release()).memory.steps, 5);
 }
@@ -88,7 +90,9 @@ fn a_drawn_board_and_its_training_come_back_from_compare() {
 
 fn why_it_falls(options: &str, sweeps: usize) -> String {
     let mut page = Page::open(&format!("#/grid_world/learn?algorithm=value_iteration&{options}"));
-    (0..sweeps).for_each(|_| _ = page.send(LearnMessage::Step));
+    for _ in 0..sweeps {
+        page.send(LearnMessage::Step);
+    }
     page.state.features.learn.table.as_ref().unwrap().trainer.current().unwrap().why_route_falls()
 }
 

@@ -40,7 +40,9 @@ fn choose(page: &mut Page, text: &str, is_right: bool) {
     let (lesson, at) = page.state.features.lessons.place().unwrap();
     let choices = lesson.steps[at].choices.clone();
     let picked = (0..choices.len()).filter(|&choice| (choices[choice].trim_matches('`') == text) == is_right);
-    picked.for_each(|choice| _ = page.send(LessonMessage::Choose(choice)));
+    for choice in picked {
+        page.send(LessonMessage::Choose(choice));
+    }
 }
 
 macro_rules! question {
@@ -78,7 +80,9 @@ fn run_code(page: &mut Page, code: &str) {
 }
 
 fn weigh(page: &mut Page, weights: [f64; 4]) {
-    (0..4).for_each(|signal| _ = page.send(LearnMessage::Weigh(signal, weights[signal].to_string())));
+    for signal in 0..4 {
+        page.send(LearnMessage::Weigh(signal, weights[signal].to_string()));
+    }
 }
 
 /// Does a lesson as a student would, with a wrong attempt and then the right one at each task. It then starts over and

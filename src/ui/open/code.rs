@@ -30,7 +30,8 @@ pub fn open(files: &[ReadFile], is_environment: bool, state: &State, out: &mut O
         .setup
         .clone()
         .filter(|link| link.view == View::Compare || (link.view == View::Check && link.record.env.has_code()));
-    if let Some(link) = class_view.clone().filter(|_| !is_environment && !is_one_source) {
+    let has_class = |link: &Link| state.features.class.as_ref().is_some_and(|class| class.is_in(link));
+    if let Some(link) = class_view.clone().filter(|link| !is_environment && (!is_one_source || has_class(link))) {
         return open_class(files, link, out);
     }
     let (project, notes) = Project::read(files.iter().map(contents).collect::<Result<_, _>>()?)?;

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
 use super::{Kind, Parts, SavedMessage, Work};
@@ -131,4 +133,33 @@ fn format_1_is_migrated_whole_and_only_then_deleted() {
     assert_eq!(table.trainer.current().unwrap().memory.steps, 4);
     assert_eq!(page.send(SavedMessage::Open(only(&page, Kind::Run).0)).run().paid.as_ref().unwrap().usage.turns, 9);
     assert_eq!(page.send(SavedMessage::Open(only(&page, Kind::List).0)).world().record.options["words"][1], "moss");
+}
+
+#[test]
+fn format_2_opens() {
+    let database: BTreeMap<String, String> =
+        serde_json::from_str(include_str!("../../../tests/fixtures/format-2/database.json")).unwrap();
+    let storage = Storage { database: database.into_iter().collect(), ..Storage::default() };
+    let opened = |kind| {
+        let mut page = Page::open_with(Host { storage: storage.clone(), ..host(false) }, Modes::default(), "#/saved");
+        page.send(SavedMessage::Open(page.works(kind).remove(0).0));
+        assert_eq!(page.notice(), "", "{kind:?}");
+        page
+    };
+    let features = |kind| opened(kind).state.features;
+    assert_eq!(features(Kind::Policy).drafts().code(&Subject::Policy(find("catch").clone())), "mine");
+    assert_eq!(features(Kind::Project).build.code(), "def");
+    assert_eq!(opened(Kind::List).world().record.options["words"][1], "moss");
+    assert_eq!(features(Kind::Agent).learn.table.unwrap().trainer.current().unwrap().memory.steps, 1);
+    assert_eq!(opened(Kind::Run).run().paid.as_ref().unwrap().replies.len(), 3);
+    assert_eq!(features(Kind::Conversation).model.shown.unwrap().0.conversation.turns.len(), 1);
+    assert_eq!(opened(Kind::Episode).actions(), "DOWN");
+    assert!(features(Kind::Lesson).lessons.current().unwrap().is_done(0));
+    let page = opened(Kind::Class);
+    let classes = page
+        .works(Kind::Class)
+        .into_iter()
+        .map(|(id, _)| page.second_tab().send(SavedMessage::Download(id)).downloads.remove(0).1);
+    let [marks, reports] = classes.collect::<Vec<_>>().try_into().unwrap();
+    assert!(marks.contains("ada") && reports.contains("reward_loop"));
 }

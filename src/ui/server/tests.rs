@@ -27,7 +27,9 @@ fn connected(server: &StandIn, more: &str) -> Page {
 }
 
 fn walk(page: &mut Page, directions: &str) {
-    directions.split(' ').for_each(|name| _ = page.send(PlayMessage::Act(json!({"action": name}).to_string())));
+    for name in directions.split(' ') {
+        page.send(PlayMessage::Act(json!({"action": name}).to_string()));
+    }
 }
 
 fn result(page: &Page) -> Value {

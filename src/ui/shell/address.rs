@@ -3,7 +3,7 @@
 
 use crate::engine::json::{Shared, fields};
 use crate::engine::{Error, listed, quoted};
-use crate::record::{Link, Record, env_of_link};
+use crate::record::{Link, Record, env_of_link, outside};
 
 /// Browsers, and the programs that links pass through, differ in what they take. This much works in every browser.
 pub const MOST_LINK_CHARS: usize = 64_000;
@@ -58,4 +58,9 @@ pub fn unknown_parameter(name: &str, link: &Link, own: &[&str]) -> Error {
         quoted(name),
         listed(own.iter().copied().chain(options))
     ))
+}
+
+/// A link that was saved, which may be to a server.
+pub fn read_saved(text: &str) -> Option<Link> {
+    if outside::is_link(text) { outside::read_link(text, 0) } else { Link::read(text, None) }.ok()
 }

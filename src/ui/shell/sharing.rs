@@ -11,6 +11,12 @@ const SAFE_LINK_CHARS: usize = 4000;
 impl State {
     pub(super) fn share(&mut self, out: &mut Outbox) {
         let Some(link) = self.link() else { return };
+        if self.has_pending_list() {
+            return out.report(
+                "Nothing was shared",
+                Error::new("your list is not in play yet; settle what the editor asks first"),
+            );
+        }
         if let Some(play) = &mut self.play {
             play.is_playing = false;
         }

@@ -41,6 +41,10 @@ impl State {
         None
     }
 
+    pub(super) fn has_pending_list(&self) -> bool {
+        false
+    }
+
     pub fn has_rollouts(&self) -> bool {
         false
     }

@@ -81,7 +81,9 @@ impl<'a> Table<'a> {
         let may_be_footer = |row: &Row| (row.is_total() || row.filled().count() == 1) && !row.filled().any(is_label);
         let Some(last) = self.rows.iter().rposition(|row| self.is_json || !may_be_footer(row)) else { return };
         if self.rows.get(last + 1).is_some_and(|next| next.is_total() || next.number > self.rows[last].number + 1) {
-            for row in self.rows.split_off(last + 1) { self.leave_out(row, "it stands below the items, and is not one"); }
+            for row in self.rows.split_off(last + 1) {
+                self.leave_out(row, "it stands below the items, and is not one");
+            }
             self.left_out.sort_by_key(|left_out| left_out.row);
         }
     }

@@ -31,8 +31,10 @@ const MODEL_SERIES: usize = 6;
 impl Draw for Compare {
     fn draw(&self, slot: Slot, state: &State, dispatch: &Dispatch) -> Option<Html> {
         let link = state.setup_of(View::Compare).filter(|_| slot == Slot::Workspace)?;
-        let can_show =
-            link.record.env.has_rules() || state.features.server.is_at_hand(&link.record.env) || self.has_runs();
+        let can_show = link.record.env.has_rules()
+            || state.features.server.is_at_hand(&link.record.env)
+            || self.has_runs()
+            || state.features.class.as_ref().is_some_and(|class| class.is_in(link));
         can_show.then(|| self.view(link, state, dispatch))
     }
 }

@@ -39,9 +39,9 @@ pub fn board(map: &Map, can_paint: bool, dispatch: &Callback<DraftMessage>) -> H
                 _ => return,
             };
             event.prevent_default();
-            [DraftMessage::EndStroke, message, DraftMessage::EndStroke]
-                .into_iter()
-                .for_each(|message| dispatch.emit(message));
+            for message in [DraftMessage::EndStroke, message, DraftMessage::EndStroke] {
+                dispatch.emit(message);
+            }
         }
     };
     let label = if can_paint {
@@ -63,7 +63,11 @@ fn perhaps(
     message: impl Fn(PointerEvent) -> Option<DraftMessage> + 'static,
 ) -> Callback<PointerEvent> {
     let dispatch = dispatch.clone();
-    Callback::from(move |event| message(event).into_iter().for_each(|message| dispatch.emit(message)))
+    Callback::from(move |event| {
+        if let Some(message) = message(event) {
+            dispatch.emit(message);
+        }
+    })
 }
 
 fn place_under(event: &Event) -> Option<Place> {

@@ -69,7 +69,9 @@ fn branch_lets_the_policy_play_anew_and_keeps_the_record() {
 #[test]
 fn stepping_past_the_end_does_nothing() {
     let mut page = Page::open(LINK);
-    (0..6).for_each(|_| _ = page.send(PlayMessage::StepForward));
+    for _ in 0..6 {
+        page.send(PlayMessage::StepForward);
+    }
     assert_eq!((page.actions().as_str(), page.play().player.id()), ("DOWN DOWN RIGHT RIGHT", "you"));
     assert_eq!(
         page.send(PlayMessage::TogglePlayback).play().player.id(),
@@ -81,7 +83,9 @@ fn stepping_past_the_end_does_nothing() {
 #[test]
 fn the_oldest_episodes_make_room_past_the_limit() {
     let mut page = Page::open("#/catch?seed=0&actions=0");
-    (1..=205).for_each(|seed| _ = page.visit(&format!("#/catch?seed={seed}&actions=0")));
+    for seed in 1..=205 {
+        page.visit(&format!("#/catch?seed={seed}&actions=0"));
+    }
     let kept = earlier(&page.reloaded());
     assert_eq!((kept.len(), kept[0].as_str()), (200, "#/catch?seed=5&actions=0"));
 }

@@ -73,7 +73,10 @@ fn playback(
         (false, true) => ("Replay", icons::PLAY),
         (false, false) => ("Play", icons::PLAY),
     };
-    let toggle = Button::new(name).icon(icon).tip("Key: Space").class("primary compact play-pause");
+    let toggle = Button::new(name)
+        .icon(icon)
+        .tip(if can_play { "Key: Space" } else { "Pick a player first" })
+        .class("primary compact play-pause");
     let speeds = SPEEDS.iter().enumerate().map(|(speed, &(name, _))| Choice {
         value: name.into(),
         label: name.into(),

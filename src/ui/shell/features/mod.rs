@@ -17,6 +17,7 @@ use feature::features;
 
 use super::{Event, Message, Outbox, State};
 use crate::envs::registry::Handle;
+use crate::record::View;
 use crate::ui::open::RecordFile;
 use crate::ui::{
     build, check, class, code, compare, edit, learn, lessons, lists, model, open, results, saved, server, watch, world,
@@ -66,6 +67,11 @@ impl State {
     /// The title of the file whose records the notice steps through.
     pub fn pager_title(&self) -> Option<String> {
         self.features.opener.paged_file(self).map(RecordFile::title)
+    }
+
+    /// Whether a link to the view in sight would lack a list that it shows.
+    pub(super) fn has_pending_list(&self) -> bool {
+        self.setup_of(View::Edit).is_some() && self.features.edit.list.is_pending()
     }
 
     /// Whether a file of rollouts is open that Play could show.
