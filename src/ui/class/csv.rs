@@ -10,9 +10,6 @@ use crate::record::{Record, View};
 /// Each has its column's heading.
 type Cells = Vec<(&'static str, String)>;
 
-/// Without it, Excel misreads a name such as José.
-const BYTE_ORDER_MARK: char = '\u{feff}';
-
 impl Class {
     /// Every student is in it, graded or not.
     pub(super) fn csv(&self) -> String {
@@ -21,7 +18,7 @@ impl Class {
         let rows: Vec<Cells> = graded.chain(waiting).collect();
         let headings = rows.first().map(|row| row.iter().map(|(heading, _)| heading.to_string()).collect());
         let values = rows.into_iter().map(|row| row.into_iter().map(|(_, value)| value).collect());
-        format!("{BYTE_ORDER_MARK}{}", csv_of_rows(headings.into_iter().chain(values).collect::<Vec<_>>().iter()))
+        csv_of_rows(headings.into_iter().chain(values).collect::<Vec<_>>().iter())
     }
 
     fn cells(&self, hand_in: &HandIn, row: Option<&Row>) -> Cells {

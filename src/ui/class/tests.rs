@@ -142,7 +142,7 @@ fn a_class_plays_the_environment_in_the_editor() {
     assert_eq!(ranks(&page), [("down.py", Some(1)), ("lost.py", None)]);
     assert_eq!(class(&page).rows[0].scores().unwrap().mean_steps, 2.0);
     // As a draft, it would share the environment's interpreter.
-    assert_eq!(ranks(page.open_files(&[("alone.py", b"DOWN")])), [("alone.py", Some(1))]);
+    assert_eq!(ranks(page.send(ClassMessage::Close).open_files(&[("alone.py", b"DOWN")])), [("alone.py", Some(1))]);
 }
 
 #[test]

@@ -47,7 +47,7 @@ impl SheetView<'_> {
                 {self.field_menus(width)}
                 // The key makes a new page start at its top.
                 <div class="list-sheet" key={self.window.page}>
-                    <table role="grid" aria-label="Your list as a sheet" {onclick} onkeydown={move_focus}>
+                    <table role="grid" aria-label="The sheet" {onclick} onkeydown={move_focus}>
                         <thead><tr>
                             <th scope="col">{block("span", "unseen", "Row")}</th>
                             {for (0..width).map(|column| self.column_head(column))}
