@@ -3,6 +3,7 @@
 //! A run that costs nothing starts by itself, and again whenever its set-up changes. One that needs a server, Python or
 //! a model starts only when it is asked to, and stops out of sight of the button that cancels it.
 
+mod feature;
 mod job;
 mod paid_runs;
 mod python_loop;

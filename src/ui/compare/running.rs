@@ -11,9 +11,9 @@ use crate::engine::Error;
 use crate::lab::llm::{Client, Endpoint, Patience, RolloutResult};
 use crate::record::{Link, Record, View};
 use crate::ui::model::{FormMessage, ModelForm, Trouble};
-use crate::ui::saved::{Kind, Parts, SavedMessage, Whole, report_damaged};
+use crate::ui::saved::{Parts, SavedMessage};
 use crate::ui::server::ServerMessage;
-use crate::ui::shell::{Event, Feature, FeatureEffect, Features, Message, Outbox, State, Task, address};
+use crate::ui::shell::{FeatureEffect, Features, Message, Outbox, State, Task, address};
 use crate::ui::work::{Goal, Job, PythonEnvironment, Reply};
 
 /// The run, in a worker or on the page's own thread.
@@ -21,99 +21,11 @@ const EVALUATION: Task = Task("evaluation");
 /// The worker that finds one of the episodes, or writes the records.
 const EXPORT: Task = Task("exporting episodes");
 /// The slot of the model's run that the tab is showing.
-const RUN_SLOT: &str = "run";
-
-impl Feature for Compare {
-    type Message = CompareMessage;
-
-    fn update(&mut self, message: CompareMessage, state: &State, out: &mut Outbox) {
-        let message = match message {
-            CompareMessage::Replied(reply) => return self.receive_reply(reply, out),
-            CompareMessage::News(job, news) => return self.receive(job, news, &state.features, out),
-            CompareMessage::Restore(id, parts) => return self.restore(&id, &parts, state, out),
-            other => other,
-        };
-        let Some(record) = self.record(state) else { return };
-        self.refusal.take_if(|_| !matches!(message, CompareMessage::Commit));
-        if matches!(message, CompareMessage::ToggleModel) {
-            out.send(SavedMessage::Point(RUN_SLOT.into(), None));
-        }
-        match message {
-            CompareMessage::Run | CompareMessage::GoOn => self.press_run(message, record, state, out),
-            CompareMessage::EnterCode => {
-                self.has_code = true;
-                if self.runs_unasked() {
-                    out.send(CompareMessage::Run);
-                }
-            }
-            CompareMessage::Cancel => self.stop(out),
-            CompareMessage::Show(id) => self.paid_runs.pick(id, record),
-
-            CompareMessage::Watch { .. }
-            | CompareMessage::ExportCsv
-            | CompareMessage::ExportRecords
-            | CompareMessage::ExportResults => self.export(message, &record, out),
-            other => self.edit(other, &record),
-        }
-    }
-
-    fn on_event(&mut self, event: &Event, _state: &State, out: &mut Outbox) {
-        match event {
-            Event::Opened { link, .. } if link.view == View::Compare => {
-                let followed = self.follow(link, out);
-                out.report_left_out(followed);
-            }
-            Event::OpenWork(Whole { id, work, parts }) if work.kind == Kind::Run => {
-                let Some(run) = Run::read(id, parts) else { return report_damaged(work, out) };
-                self.paid_runs.forget(id);
-                out.send(SavedMessage::Point(RUN_SLOT.into(), Some(id.clone())));
-                out.send(Message::Go(run.link().write()));
-            }
-            Event::DownloadWork(Whole { id, work, parts }) if work.kind == Kind::Run => match Run::read(id, parts)
-                .and_then(|run| run.paid)
-            {
-                Some(paid) if paid.results.is_empty() => {
-                    out.report("Nothing was downloaded", Error::new("no rollout is finished; open the run, and go on"))
-                }
-                Some(paid) => {
-                    out.download(work.file_name("jsonl"), paid.results.iter().map(RolloutResult::to_line).collect())
-                }
-                None => report_damaged(work, out),
-            },
-            Event::WorkChanged(id) => self.paid_runs.forget(id),
-            Event::CodeChanged | Event::CodeReplaced => self.forget_run(out),
-            Event::Afresh(_) => self.clear(out),
-            _ => {}
-        }
-    }
-
-    fn settle(&mut self, state: &State, out: &mut Outbox) {
-        let features @ Features { results, class, server, learn, saved, .. } = &state.features;
-        self.follow_learner(learn, state.setup_of(View::Compare).is_some(), out);
-        let is_covered = |link: &Link| {
-            results.as_ref().is_some_and(|results| results.is_in_view(state))
-                || class.as_ref().is_some_and(|class| class.is_in(link))
-        };
-        let (is_in_sight, has_model) =
-            (state.setup_of(View::Compare).is_some_and(|link| !is_covered(link)), self.has_model);
-        let may_go_on = |run: &Run| {
-            let can_play = server.connection.is_some() || run.plan.setup.env.has_rules();
-            run.is_free() || (is_in_sight && run.paid.is_some() == has_model && can_play)
-        };
-        if self.running().is_some_and(|run| !may_go_on(run)) {
-            self.stop(out);
-        }
-        if let Some(record) = self.record(state) {
-            self.paid_runs.follow(&record.env, saved, out);
-            let link = self.keep_in_step(&record, features, out);
-            out.keep_link(link, state);
-        }
-    }
-}
+pub const RUN_SLOT: &str = "run";
 
 impl Compare {
     /// First runs the editor's code if it has changed, and applies what has been typed.
-    fn press_run(&mut self, message: CompareMessage, mut record: Record, state: &State, out: &mut Outbox) {
+    pub(super) fn press_run(&mut self, message: CompareMessage, mut record: Record, state: &State, out: &mut Outbox) {
         let features @ Features { build, server, .. } = &state.features;
         if build.defers(message.clone(), state, out) {
             return;
@@ -138,7 +50,7 @@ impl Compare {
     }
 
     /// The run that the tab was showing comes back into view, with its settings. Nothing is sent.
-    fn restore(&mut self, id: &str, parts: &Parts, state: &State, out: &mut Outbox) {
+    pub(super) fn restore(&mut self, id: &str, parts: &Parts, state: &State, out: &mut Outbox) {
         let Some(run) = Run::read(id, parts) else { return };
         if let Some(record) = self
             .record(state)
@@ -152,7 +64,7 @@ impl Compare {
         self.paid_runs.restore(run);
     }
 
-    fn running(&mut self) -> Option<&mut Run> {
+    pub(super) fn running(&mut self) -> Option<&mut Run> {
         self.run.iter_mut().chain(&mut self.paid_runs.all).find(|run| run.is_running())
     }
 
@@ -251,7 +163,7 @@ impl Compare {
     }
 
     /// Opens or saves a part of the run in view.
-    fn export(&mut self, message: CompareMessage, record: &Record, out: &mut Outbox) {
+    pub(super) fn export(&mut self, message: CompareMessage, record: &Record, out: &mut Outbox) {
         let Some(run) = self.shown(record) else { return };
         let goal = match message {
             CompareMessage::Watch { player, episode } => {
@@ -279,7 +191,7 @@ impl Compare {
         }
     }
 
-    fn receive_reply(&mut self, reply: Reply, out: &mut Outbox) {
+    pub(super) fn receive_reply(&mut self, reply: Reply, out: &mut Outbox) {
         if !matches!(reply, Reply::Progress { .. }) {
             self.end_export(out);
         }
@@ -302,7 +214,7 @@ impl Compare {
         }
     }
 
-    fn receive(&mut self, job: u64, news: News, features: &Features, out: &mut Outbox) {
+    pub(super) fn receive(&mut self, job: u64, news: News, features: &Features, out: &mut Outbox) {
         let Some(run) = self.running().filter(|run| run.job == Some(job)) else { return };
         let client = run.paid.as_ref().and_then(|paid| paid.client.as_ref());
         let trouble = match &news {

@@ -80,8 +80,8 @@ fn run_code(page: &mut Page, code: &str) {
 }
 
 fn weigh(page: &mut Page, weights: [f64; 4]) {
-    for signal in 0..4 {
-        page.send(LearnMessage::Weigh(signal, weights[signal].to_string()));
+    for (signal, weight) in weights.into_iter().enumerate() {
+        page.send(LearnMessage::Weigh(signal, weight.to_string()));
     }
 }
 

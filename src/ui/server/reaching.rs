@@ -1,0 +1,164 @@
+//! Connects to a server or loads Python, plays a link's episode there, and notices when the server goes away.
+
+use super::{ASKING, CONFIRMING, Server, ServerMessage, Waiting, is_loss, jobs};
+use crate::engine::Error;
+use crate::envs::registry::{Address, Handle};
+use crate::files::python::Project;
+use crate::record::{Link, Record, Timeline, View};
+use crate::ui::build::BuildMessage;
+use crate::ui::play::{Play, ServerNews};
+use crate::ui::shell::{Command, Features, Host, Outbox, State};
+use crate::ui::work::Outside;
+
+const SECONDS_BETWEEN_LOOKS: f64 = 0.3;
+
+impl Server {
+    /// Notices a server that dies or changes while nothing is asked of it. A run has the sessions to itself.
+    pub(super) fn look_out(&mut self, state: &State, out: &mut Outbox) {
+        let Features { compare, check, class, .. } = &state.features;
+        let is_busy = self.waiting.is_some()
+            || compare.is_running()
+            || check.progress.is_some()
+            || class.as_ref().is_some_and(|class| class.is_running);
+        let connection = self.connection.clone().filter(|connection| !is_busy && !connection.server.env.has_code());
+        match (std::mem::replace(&mut self.is_confirming, connection.is_some()), connection) {
+            (false, Some(connection)) => out.spawn(CONFIRMING, async move |outside| {
+                loop {
+                    outside.wait(SECONDS_BETWEEN_LOOKS).await;
+                    if let Err(error) = connection.confirm().await {
+                        break ServerMessage::Lost(error);
+                    }
+                }
+            }),
+            (true, None) => out.cancel(CONFIRMING),
+            _ => {}
+        }
+    }
+
+    pub(super) fn ask(
+        &mut self,
+        waiting: Waiting,
+        out: &mut Outbox,
+        work: impl AsyncFnOnce(&dyn Outside) -> ServerMessage + 'static,
+    ) {
+        (self.waiting, self.trouble) = (Some(waiting), None);
+        out.spawn(ASKING, work);
+    }
+
+    /// A link's episode can be shown without a word to the server if its results are at hand.
+    pub(super) fn with_known_results(&self, link: Link, state: &State) -> Link {
+        let is_linked = |known: &&Record| {
+            link.view == View::Play
+                && link.record.is_beginning_of(known)
+                && link.record.actions.len() == known.actions.len()
+        };
+        let Some(known) = self.episodes.iter().rfind(is_linked) else { return link };
+        let waiting = state.play.as_ref().filter(|play| state.setup.is_some() && play.timeline.record() == known);
+        waiting.map(Play::link).filter(|left| left.at == link.at).unwrap_or(Link { record: known.clone(), ..link })
+    }
+
+    /// A link knows its server only by the address. This is what gives it, or Play, the server's own description.
+    pub(super) fn description_due(&self, state: &State) -> Option<Command> {
+        let described = &self.connection.as_ref()?.server.env;
+        let is_stale = |env: &Handle| env == described && !env.is_same_as(described);
+        if let Some(mut link) =
+            state.setup.clone().filter(|link| is_stale(&link.record.env) && state.waiting_link().is_none())
+        {
+            link.record.env = described.clone();
+            return Some(Command::SetLink(link.into()));
+        }
+        let play = state.play.as_ref().filter(|play| is_stale(play.timeline.env()));
+        play.map(|_| Command::FromServer(ServerNews::Described(described.clone())))
+    }
+
+    /// Returns the set-up with the options that were typed.
+    pub(super) fn apply_options(&mut self, state: &State, out: &mut Outbox) -> Result<Option<Record>, Error> {
+        let Some(mut link) = state.link() else { return Ok(None) };
+        link.record.options = self.typed_options(&link.record.options)?;
+        if state.setup.is_some() {
+            self.options_text = None;
+            out.keep_link(link.clone(), state);
+        } else {
+            out.send(Command::FromServer(ServerNews::Options(link.record.options.clone())));
+        }
+        Ok(Some(link.record))
+    }
+
+    pub(super) fn run(&mut self, project: Project, state: &State, out: &mut Outbox) {
+        let Some(Link { record, .. }) = state.link() else { return };
+        let is_part_of = |whole: &Record| {
+            record.has_same_start(whole)
+                && whole.actions.len() > record.actions.len()
+                && whole.actions.starts_with(&record.actions)
+        };
+        self.replay = self.replay.take().filter(is_part_of).or(Some(record));
+        (self.project, self.is_replay_due, self.is_wanted) = (Some(project), state.setup.is_none(), true);
+        self.disconnect(None, out);
+        out.send(Command::FromServer(ServerNews::CalledOff));
+    }
+
+    /// Connects, or if that is done, plays the link that waits.
+    pub(super) fn reach(&mut self, state: &State, out: &mut Outbox) -> Result<(), Error> {
+        let record =
+            if state.setup.is_some() { self.apply_options(state, out)? } else { state.link().map(|link| link.record) };
+        let Some(record) = record else { return Ok(()) };
+        let Some(connection) = self.connection.clone() else {
+            if let Some(project) = self.project.take().filter(|_| record.env.has_code()) {
+                self.ask(Waiting::Connection, out, async move |outside| {
+                    ServerMessage::Connected(jobs::run(&record, &project, outside).await)
+                });
+            } else {
+                let route = route_to(&record.env, &state.host)?;
+                self.ask(Waiting::Connection, out, async move |outside| {
+                    ServerMessage::Connected(jobs::connect(&record, outside.network(route)).await)
+                });
+            }
+            return Ok(());
+        };
+        let linked = if state.setup_of(View::Play).is_some() {
+            self.replay = Some(record.clone()).filter(|record| record.env.has_code());
+            record
+        } else if std::mem::take(&mut self.is_replay_due) && state.setup.is_none() {
+            self.replay.clone().unwrap_or(record)
+        } else {
+            return Ok(());
+        };
+        self.ask(Waiting::LinkedEpisode, out, async move |outside| {
+            ServerMessage::Opened(jobs::with_output(&connection, jobs::open(&connection, &linked), outside).await)
+        });
+        Ok(())
+    }
+
+    /// `error` says why no more of the link could be played than `record`.
+    pub(super) fn show_linked(&mut self, record: Record, error: Option<Error>, state: &State, out: &mut Outbox) {
+        self.waiting = None;
+        let at = state.link().and_then(|link| link.at).filter(|at| *at <= record.actions.len());
+        if let Ok(timeline) = Timeline::open_at(&record, at) {
+            out.send(Command::Show { timeline: timeline.into(), is_new_entry: false });
+        }
+        if error.as_ref().is_some_and(is_loss) {
+            self.disconnect(None, out);
+        }
+        // The editor shows the code's error already, with its line.
+        let is_shown = record.env.has_code() && state.features.build.output.fault.is_some();
+        if let Some(error) = error.filter(|_| !is_shown) {
+            out.report("Only part of this link could be played", error);
+        }
+        if let Some(before) = self.replay.clone().filter(|_| record.env.has_code()) {
+            out.send(BuildMessage::Replayed([before, record].into()));
+        }
+    }
+}
+
+/// The server's own address, or that of a relay for it.
+fn route_to(env: &Handle, host: &Host) -> Result<Address, Error> {
+    let relay = host.relayed().position(|address| address == env.id()).zip(host.server_url.as_ref());
+    let route = Address::read(&relay.map_or(env.id().into(), |(position, own)| format!("{own}remote/{position}")))?;
+    if host.page_url.starts_with("https:") && !route.is_secure() && !route.is_loopback() {
+        return Err(Error::new(
+            "a page served over HTTPS may not open a plain ws:// or http:// address (mixed content). Use an https \
+             address or localhost, or run the playground yourself with serve --remote",
+        ));
+    }
+    Ok(route)
+}
