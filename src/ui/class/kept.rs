@@ -6,6 +6,7 @@ use super::{Class, Grade, Row};
 use crate::engine::counted;
 use crate::engine::json::Options;
 use crate::files::python::HandIn;
+use crate::lab::eval::conditions;
 use crate::record::{Link, View};
 use crate::ui::compare::Setup;
 use crate::ui::saved::{Kind, SavedMessage, Work};
@@ -44,7 +45,10 @@ impl Class {
             rows,
         };
         let name = if self.link.view == View::Check { "Checked environments" } else { "Graded policies" };
-        let summary = format!("{graded} of {}", counted(self.hand_ins.len(), "hand-in"));
+        let mut summary = format!("{graded} of {}", counted(self.hand_ins.len(), "hand-in"));
+        if self.link.view == View::Compare {
+            summary += &format!(", {}, {}", counted(episodes as usize, "episode"), conditions(&self.link.record));
+        }
         let work = Work::new(
             Kind::Class,
             self.link.record.env.id(),

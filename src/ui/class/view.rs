@@ -44,7 +44,7 @@ pub fn outcome(link: &Link, features: &Features, dispatch: &Dispatch) -> Option<
         if is_stale {
             <p class="whole" data-testid="class-subject">
                 <b class="out-of-date">{"Out of date: the set-up has changed"}</b>
-                {format!(" These marks are for {}. Press Run to grade again.", conditions(&class.link.record))}
+                {" Run grades the class again, and leaves these marks under Saved."}
             </p>
         }
     };

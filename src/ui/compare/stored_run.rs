@@ -75,14 +75,15 @@ impl Run {
         Link { agent, extras, ..Link::to(View::Compare, self.plan.setup.clone()) }
     }
 
-    /// A run is stored from its first reply on, since one that never got a reply cost nothing.
-    pub(super) fn store(&self, with_setup: bool, out: &mut Outbox) {
+    /// A run is stored from its first reply on, since one that never got a reply cost nothing. Without `is_whole`, its
+    /// set-up, its rollouts and its replies must be there already.
+    pub(super) fn store(&self, is_whole: bool, out: &mut Outbox) {
         let (Some(paid), Some(settings)) = (self.paid.as_ref().filter(|paid| paid.usage.turns > 0), &self.plan.model)
         else {
             return;
         };
         let Plan { setup, episodes, policies, code, source, .. } = &self.plan;
-        if with_setup {
+        if is_whole {
             let policies = policies.iter().map(|policy| policy.name.clone()).collect();
             let stored = StoredSetup {
                 link: self.link().write(),
@@ -94,6 +95,12 @@ impl Run {
                 endpoint: paid.endpoint.clone(),
             };
             paid.put("setup", Some(to_json(&stored).to_string()), out);
+            for result in paid.results.iter().filter(|result| result.error.is_none()) {
+                paid.put(&format!("rollout:{:04}", result.example), Some(result.to_line()), out);
+            }
+            for (key, reply) in &paid.replies {
+                paid.put(&format!("turn:{key}"), Some(to_json(reply).to_string()), out);
+            }
         }
         paid.put("usage", Some(to_json(&paid.usage).to_string()), out);
         let finished = paid.results.iter().filter(|result| result.error.is_none()).count();

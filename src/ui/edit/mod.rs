@@ -10,11 +10,12 @@ mod view;
 
 use list::{ListEditor, ListMessage};
 
-use crate::engine::Error;
+use crate::engine::{Error, excerpt};
 use crate::envs::registry::Handle;
 use crate::lab::learn::{Algorithm, SETTINGS, Setting, Settings};
 use crate::record::{Link, View};
 use crate::ui::learn::Trainer;
+use crate::ui::lists::ListsMessage;
 use crate::ui::open::unopened;
 use crate::ui::shell::address::unknown_parameter;
 use crate::ui::shell::{Event, Feature, FeatureEffect, Message, Outbox, State, Task};
@@ -58,6 +59,7 @@ impl Feature for Edit {
             EditMessage::ShowKey(has_key) => self.has_key = has_key,
             EditMessage::List(message) => self.list.update(message, draft, out),
             EditMessage::OpenList(file) => {
+                out.send(ListsMessage::Name(excerpt(&file.name)));
                 if let Err(error) = file.bytes.clone().and_then(|bytes| self.list.open(&bytes, draft, out)) {
                     out.send(Message::Report(unopened(&[file], error)));
                 }
@@ -96,6 +98,10 @@ impl Feature for Edit {
 }
 
 impl Edit {
+    pub fn has_pending_list(&self, env: &Handle) -> bool {
+        self.env.as_ref() == Some(env) && self.list.is_pending()
+    }
+
     pub fn own_settings() -> impl Iterator<Item = &'static Setting> {
         SETTINGS.iter().filter(|setting| setting.algorithms.contains(&Algorithm::ValueIteration))
     }

@@ -231,5 +231,7 @@ fn a_long_text_is_edited_a_part_at_a_time_and_read_when_it_is_applied() {
 fn no_link_is_shared_while_the_column_is_in_question() {
     let mut page = Page::open("#/word_game?seed=1");
     page.open_file("pairs.csv", "Plant;Pflanze\nfern;Farn\nmoss;Moos\n").send(Message::Share);
+    assert!(page.notice().contains("not in play yet"));
+    page.send(Message::Switch(View::Play)).send(Message::Share);
     assert!(page.clipboard.is_empty() && page.notice().contains("not in play yet"));
 }

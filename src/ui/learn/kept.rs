@@ -7,6 +7,7 @@ use super::table::EarlierRun;
 use crate::engine::json::{World, hash_of};
 use crate::engine::{amount, with_commas};
 use crate::envs::registry::Handle;
+use crate::lab::eval::conditions;
 use crate::lab::learn::{AgentFile, CurvePoint, Memory, Settings};
 use crate::record::{Link, View};
 use crate::ui::saved::{Kind, Saved, SavedMessage, Work};
@@ -48,7 +49,7 @@ impl KeptTraining {
 
     pub fn to_work(&self) -> Option<(String, Work)> {
         let (record, Memory { algorithm, episodes, .. }) = (self.link()?.record, &self.memory);
-        let summary = amount(&with_commas(*episodes), algorithm.unit());
+        let summary = format!("{}, {}", amount(&with_commas(*episodes), algorithm.unit()), conditions(&record));
         let work = Work::new(
             Kind::Agent,
             record.env.id(),

@@ -15,7 +15,7 @@ enum Entering {
     /// By the lesson's link.
     AtStart,
     Onward,
-    /// The student has asked for the scene as it was at first, its code included.
+    /// The student has started the lesson over, so its code is as it was at first.
     Afresh,
 }
 
@@ -55,7 +55,7 @@ impl Feature for Lessons {
                     out.effect(Effect::PushAddress(state.hash.clone()));
                 }
             }
-            LessonMessage::SetUpAgain => _ = self.set_scene(Entering::Afresh, out),
+            LessonMessage::SetUpAgain => _ = self.set_scene(Entering::Onward, out),
             LessonMessage::Choose(choice) if self.place().is_some_and(|(own, at)| own.steps[at].is_answer(choice)) => {
                 self.mark_done(out);
                 out.effect(FeatureEffect::ScrollWithin([BODY_ID, OUTCOME_ID]));
@@ -90,9 +90,7 @@ impl Feature for Lessons {
                 out.send(Message::Go("#/".into()));
                 out.send(LessonMessage::Pick(id.strip_prefix(ID_PREFIX).map(String::from)));
             }
-            Event::DownloadWork(Whole { work, .. }) if work.kind == Kind::Lesson => {
-                out.download(work.file_name("json"), work.body.clone())
-            }
+
             Event::Settled => self.check_task(state, out),
             _ => {}
         }

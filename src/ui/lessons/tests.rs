@@ -342,13 +342,13 @@ fn the_page_shows_the_facts_that_a_check_may_name() {
 }
 
 #[test]
-fn what_a_student_has_made_of_a_lesson_s_code_stays_until_it_is_set_up_again() {
+fn what_a_student_has_made_of_a_lesson_s_code_stays_until_the_lesson_is_started_over() {
     let policy = Subject::Policy(crate::testing::find("catch").clone());
     let code = |page: &Page| page.state.features.drafts().code(&policy).to_owned();
     let mut page = lesson("policies", "");
     let original = code(&page);
-    page.write_code("mended").send(LessonMessage::GoTo(3)).send(LessonMessage::GoTo(0));
+    page.write_code("mended").send(LessonMessage::GoTo(3)).send(LessonMessage::GoTo(0)).send(LessonMessage::SetUpAgain);
     assert_eq!([code(&page), code(&page.visit("#/").reloaded()), code(&page.second_tab())], ["mended"; 3]);
-    assert_eq!(code(page.send(LessonMessage::SetUpAgain)), original);
+    assert_eq!(code(page.send(LessonMessage::StartOver)), original);
     assert!(page.works(Kind::Policy).iter().any(|(_, work)| work.body == "mended"));
 }

@@ -25,6 +25,8 @@ pub struct Lists {
     is_being_typed: bool,
     /// A version that was typed and that no other address names. The next version takes its place.
     disposable: Option<String>,
+    /// The file that the editor's list came from.
+    file_name: Option<String>,
 }
 
 #[derive(Clone)]
@@ -33,6 +35,8 @@ pub enum ListsMessage {
     Hold(Shared),
     /// The next list comes from typing in the editor.
     Typing,
+    /// The lists that follow come from the file with this name.
+    Name(String),
     /// The parts of the list with this key have come, for a link with this seed.
     Read { key: String, parts: Parts, seed: u64 },
 }
@@ -43,6 +47,7 @@ impl Feature for Lists {
     fn update(&mut self, message: ListsMessage, state: &State, out: &mut Outbox) {
         match message {
             ListsMessage::Hold(list) => self.at_hand.insert(0, list),
+            ListsMessage::Name(name) => self.file_name = Some(name),
             ListsMessage::Typing => self.is_being_typed = true,
             ListsMessage::Read { key, parts, seed } if wanted_key(state) == Some(&key) => {
                 self.at_hand.splice(..0, list_in(&parts));
@@ -89,6 +94,7 @@ impl Feature for Lists {
                     self.keep(list, &record.env, state, out);
                 }
                 self.is_being_typed = false;
+                self.file_name.take_if(|_| edited.is_none());
                 self.disposable.take_if(|_| edited.is_none() || out.has_pushed_address());
             }
             _ => {}
@@ -114,8 +120,8 @@ impl Lists {
             std::mem::replace(&mut self.disposable, Some(id.clone()).filter(|_| self.is_being_typed && is_new));
         if is_new {
             let summary = amount(&with_commas(list.entry_count().unwrap_or(0) as u64), "item");
-            let name =
-                format!("List {}", saved.all(Kind::List).filter(|(id, _)| Some(*id) != earlier.as_deref()).count() + 1);
+            let others = saved.all(Kind::List).filter(|(id, _)| Some(*id) != earlier.as_deref()).count();
+            let name = self.file_name.clone().unwrap_or_else(|| format!("List {}", others + 1));
             out.send(SavedMessage::PutPart(id.clone(), Some(list.to_string().into())));
             out.send(SavedMessage::Put(id, Work::new(Kind::List, env.id(), name, summary, String::new())));
         }

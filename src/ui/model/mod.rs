@@ -9,12 +9,14 @@ mod trouble;
 pub mod view;
 
 pub use form::{Entered, FormMessage, ModelForm, Test};
+pub use kept::conversation_in;
 pub use trouble::Trouble;
 
 use std::rc::Rc;
 
 use kept::KeptConversation;
 
+use crate::engine::json::to_json;
 use crate::lab::llm::{Client, Dialogue, ModelPlayer, Patience, Settings};
 use crate::lab::player::{Failure, Scoring, take_turn};
 use crate::ui::play::{Play, PlayMessage, PlayerChoice, Position};
@@ -42,6 +44,8 @@ pub struct ModelPlay {
     pub shows_conversation: bool,
     /// The episode that `played` belongs to.
     episode: Option<u32>,
+    /// Back can bring an episode's steps without changing the episode, and a conversation may belong to them.
+    had_steps: bool,
     /// The question of Play that it is working on.
     asked: Option<u32>,
 }
@@ -94,17 +98,19 @@ impl Feature for ModelPlay {
                 out.send(Message::Go(link));
             }
             Event::DownloadWork(Whole { work, .. }) if work.kind == Kind::Conversation => {
-                out.download(work.file_name("json"), work.body.clone())
+                out.download(work.file_name("conversation.json"), to_json(&**work).to_string())
             }
             _ => {}
         }
     }
 
     fn settle(&mut self, state: &State, out: &mut Outbox) {
-        if let Some(play) =
-            state.play_in_view().filter(|play| self.episode != Some(play.position().episode) && !state.is_fetching_data)
-        {
-            self.begin(play, &state.features.saved, out);
+        if let Some(play) = state.play_in_view().filter(|_| !state.is_fetching_data) {
+            let has_steps = play.timeline.step_count() > 0;
+            let gained_steps = !std::mem::replace(&mut self.had_steps, has_steps) && has_steps;
+            if self.episode != Some(play.position().episode) || (gained_steps && self.played.is_none()) {
+                self.begin(play, &state.features.saved, out);
+            }
         }
         let play = state.play_in_view().filter(|play| play.player == PlayerChoice::Model);
         let question = play.and_then(|play| play.question);
@@ -127,16 +133,18 @@ impl Feature for ModelPlay {
 }
 
 impl ModelPlay {
-    /// The first episode in view may be the one that the tab was watching before a reload.
+    /// The episode may be one that a model has played in before. After a reload, the model is its player again.
     fn begin(&mut self, play: &Play, saved: &Saved, out: &mut Outbox) {
         let is_first = self.episode.replace(play.position().episode).is_none();
         (self.played, self.shown, self.trouble) = (None, None, None);
-        let Some(kept) = is_first.then(|| KeptConversation::of(play, saved)).flatten() else {
-            return out.send(SavedMessage::Point(kept::SLOT.into(), None));
-        };
-        out.send(FormMessage::Fill(play.timeline.env().clone(), Some(kept.address), kept.settings));
-        if play.player == PlayerChoice::Person {
-            out.send(PlayMessage::SetPlayer(PlayerChoice::Model));
+        let found = (is_first || play.timeline.step_count() > 0).then(|| KeptConversation::of(play, saved)).flatten();
+        out.send(SavedMessage::Point(kept::SLOT.into(), found.as_ref().map(|(id, _)| id.to_string())));
+        let Some((id, kept)) = found else { return };
+        if is_first && saved.slot(kept::SLOT) == Some(id) {
+            out.send(FormMessage::Fill(play.timeline.env().clone(), kept.address, kept.settings));
+            if play.player == PlayerChoice::Person {
+                out.send(PlayMessage::SetPlayer(PlayerChoice::Model));
+            }
         }
         (self.played, self.shows_conversation) =
             (Some(Dialogue::new(&play.timeline.session(), kept.actions, kept.conversation)), true);

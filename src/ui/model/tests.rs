@@ -192,7 +192,17 @@ fn a_conversation_outlasts_a_reload_and_a_reset() {
     page.model_says = "RIGHT";
     assert_eq!(turns(page.send(PlayMessage::StepForward)), 3);
     assert_eq!(page.send(PlayMessage::Reset).reloaded().play().player.id(), "you");
+    assert_eq!(
+        turns(page.send(PlayMessage::NewEpisode).back().back().send(PlayMessage::SetPlayer(PlayerChoice::Model))),
+        3
+    );
     let [(id, _)] = page.works(Kind::Conversation).try_into().unwrap();
-    page.visit("#/saved").send(SavedMessage::Open(id));
+    let (name, text) = page.visit("#/saved").send(SavedMessage::Download(id.clone())).downloads.remove(0);
+    page.send(SavedMessage::Open(id));
     assert_eq!((page.actions().as_str(), turns(&page)), ("DOWN DOWN RIGHT", 3));
+
+    let mut elsewhere = Page::open("");
+    let usual = elsewhere.state.features.model_form.text(Entered::Url).to_owned();
+    assert_eq!(turns(elsewhere.open_file(&name, text.replace(&usual, "https://other.example/v1"))), 3);
+    assert_eq!(elsewhere.state.features.model_form.text(Entered::Url), usual, "a file sets no endpoint");
 }

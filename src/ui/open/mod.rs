@@ -20,7 +20,9 @@ use crate::lab::llm::MAX_RESULTS_BYTES;
 use crate::record::{FileKind, Link, MAX_RECORDS_IN_PAGE, Record, Timeline, View, read_records};
 use crate::ui::edit::EditMessage;
 use crate::ui::learn::LearnMessage;
+use crate::ui::model::conversation_in;
 use crate::ui::results::{ResultsMessage, Rollouts, RolloutsMessage};
+use crate::ui::saved::SavedMessage;
 use crate::ui::shell::{Command, Event, Feature, Message, Outbox, Problem, State, Task};
 use crate::ui::work::ReadFile;
 
@@ -155,6 +157,12 @@ impl Opener {
         let start = text::unicode(&bytes[..bytes.len().min(MAX_RECORD_BYTES)]);
         let kind = FileKind::of(&start);
         check_size("it", file.size, if kind == FileKind::Results { MAX_RESULTS_BYTES } else { MAX_RECORD_BYTES })?;
+        if let Some(work) = conversation_in(&start) {
+            let id = state.features.saved.new_id(state);
+            out.send(SavedMessage::Put(id.clone(), work));
+            out.send(SavedMessage::Open(id));
+            return Ok(());
+        }
         let is_list = has_ending(&file.name, &["txt", "csv", "tsv", "dic", "xlsx", "xls"]) || is_workbook(&bytes);
         let place = state.place().filter(|(env, _)| env.list_option.is_some());
         match kind {

@@ -294,6 +294,7 @@ impl Saved {
             self.point(slot, Some(copy), out);
         }
         if let Some(theirs) = theirs {
+            self.deleted.remove(id);
             self.latest_date = self.latest_date.max(theirs.date);
             self.works.insert(id.into(), theirs.into());
         }

@@ -75,7 +75,11 @@ impl Saved {
             [
                 Button::new("Open").sends(dispatch, SavedMessage::Open(id.into())),
                 rename.sends(dispatch, SavedMessage::Rename(id.into(), work.name.clone())),
-                button("Download", "quiet icon-only", icons::DOWNLOAD, SavedMessage::Download),
+                if work.kind == Kind::Lesson {
+                    Html::default()
+                } else {
+                    button("Download", "quiet icon-only", icons::DOWNLOAD, SavedMessage::Download)
+                },
                 button("Delete", "quiet icon-only once", icons::BIN, SavedMessage::Delete),
             ]
         };

@@ -15,7 +15,7 @@ pub struct Work {
     pub env: String,
     /// When it was last changed, in milliseconds since 1970.
     pub date: u64,
-    /// The part of a lesson that it began as.
+    /// What it began from: a lesson's step for a draft, and the address of a reset for a conversation.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub origin: Option<String>,
     /// Lists and models' runs are too large to read at every start, so they have parts in its place.

@@ -22,6 +22,7 @@ use crate::engine::{Error, ErrorKind};
 use crate::envs::registry::Handle;
 use crate::files::python::Project;
 use crate::record::{Record, outside};
+use crate::ui::compare::has_changed;
 use crate::ui::play::{Play, PlayMessage, Position, ServerNews};
 use crate::ui::saved::latest_episode;
 use crate::ui::shell::{Command, Event, Feature, Outbox, State, Task};
@@ -39,6 +40,8 @@ pub struct Server {
     pub has_one_session: bool,
     /// A hash of the schemas of the server that is connected.
     pub source: Option<u64>,
+    /// That hash as it was when the server last answered for an episode of Play, with that episode's number.
+    played_on: Option<(u32, u64)>,
     /// Whether the page is looking out for the server to go away.
     is_confirming: bool,
     /// What the server is being asked, if anything.
@@ -181,6 +184,12 @@ impl Feature for Server {
 }
 
 impl Server {
+    /// Whether the server has changed since it gave the episode in `play`.
+    pub fn has_changed_under(&self, play: &Play) -> bool {
+        let then = self.played_on.filter(|(episode, _)| *episode == play.position().episode).map(|(_, source)| source);
+        !play.timeline.env().has_code() && has_changed(then, self.source)
+    }
+
     /// Whether `env` can be played now, or as soon as its code has been run.
     pub fn is_at_hand(&self, env: &Handle) -> bool {
         self.connection.is_some() || env.has_code()

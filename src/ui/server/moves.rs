@@ -13,6 +13,11 @@ impl Server {
     pub(super) fn send_next_request(&mut self, state: &State, out: &mut Outbox) {
         let Some(play) = state.play.as_ref().filter(|play| play.is_on_server()) else { return };
         let (timeline, is_in_view) = (&play.timeline, state.setup.is_none());
+        if let Some(source) =
+            self.source.filter(|_| self.played_on.is_none_or(|(episode, _)| episode != play.position().episode))
+        {
+            self.played_on = Some((play.position().episode, source));
+        }
         if self.remembered.replace(play.position()) != Some(play.position()) {
             self.episodes.retain(|known| !known.is_beginning_of(timeline.record()));
             self.episodes.drain(..self.episodes.len().saturating_sub(MOST_EPISODES));

@@ -264,3 +264,13 @@ fn a_server_that_restarts_as_another_is_noticed_and_its_report_is_out_of_date() 
     assert!(is_stale(page.send(ServerMessage::Connect)));
     assert!(page.state.link().unwrap().record.env.schemas().action["properties"]["guess"].is_object());
 }
+
+#[test]
+fn an_episode_is_out_of_date_once_its_server_has_come_back_as_another() {
+    let mut page = connected(&StandIn::new("grid_world"), "");
+    let is_stale = |page: &Page| page.state.features.server.has_changed_under(page.play());
+    assert!(!is_stale(page.send(ServerMessage::Disconnect).send(ServerMessage::Connect)));
+    page.server = Some(StandIn::new("catch"));
+    assert!(is_stale(page.send(ServerMessage::Disconnect).send(ServerMessage::Connect)));
+    assert!(!is_stale(page.send(PlayMessage::Reset)));
+}

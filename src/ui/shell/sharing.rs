@@ -14,7 +14,7 @@ impl State {
         if self.has_pending_list() {
             return out.report(
                 "Nothing was shared",
-                Error::new("your list is not in play yet; settle what the editor asks first"),
+                Error::new("your list is not in play yet; finish or clear it in Edit first"),
             );
         }
         if let Some(play) = &mut self.play {

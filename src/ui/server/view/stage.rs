@@ -20,6 +20,8 @@ pub fn view(play: &Play, state: &State, dispatch: &Dispatch) -> Html {
     let Some(now) = results.get(timeline.cursor()).cloned() else { return Html::default() };
     let before = timeline.cursor().checked_sub(1).map(|step| results[step].clone());
     let remark = now.get("error").map(plain_text);
+    let caption =
+        if state.features.server.has_changed_under(play) { out_of_date() } else { caption(play, remark, dispatch) };
     // The closure keeps the result alive, so no other result can come to have its address.
     let board = memo(format!("{:p}", &*now), move || {
         let before = before.as_ref().map(|before| before.whole());
@@ -41,7 +43,7 @@ pub fn view(play: &Play, state: &State, dispatch: &Dispatch) -> Html {
                 {connection::bar(env, &state.features, dispatch)}
             }
             <div id={BOARD_ID} class="board" data-testid="board" role="group" aria-label="The observation" tabindex="0">{board}</div>
-            {caption(play, remark, dispatch)}
+            {caption}
             <div class="controls" role="group" aria-label="Legal actions">{controls}</div>
         </div>
     }
@@ -64,6 +66,12 @@ fn button(play: &Play, action: &Value) -> Html {
             {excerpt(&values)}
         </button>
     }
+}
+
+fn out_of_date() -> Html {
+    let parts =
+        [block("b", "out-of-date", "Out of date: the server has changed"), " Reset starts an episode on it.".into()];
+    block("div", "caption", group("p", "detail", parts))
 }
 
 /// `remark` is a record's word on a step that gave no result.

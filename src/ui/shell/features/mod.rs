@@ -69,9 +69,9 @@ impl State {
         self.features.opener.paged_file(self).map(RecordFile::title)
     }
 
-    /// Whether a link to the view in sight would lack a list that it shows.
+    /// Whether a link to the view in sight would lack a list that the visitor has brought.
     pub(super) fn has_pending_list(&self) -> bool {
-        self.setup_of(View::Edit).is_some() && self.features.edit.list.is_pending()
+        self.place().is_some_and(|(env, _)| self.features.edit.has_pending_list(&env))
     }
 
     /// Whether a file of rollouts is open that Play could show.
