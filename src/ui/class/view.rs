@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::{CLASS_EPISODES, Class, ClassMessage, Grade, Row};
 use crate::engine::{decimal, with_commas};
-use crate::lab::eval::{Estimate, conditions};
+use crate::lab::eval::Estimate;
 use crate::record::{Link, Record, View};
 use crate::ui::browser::files;
 use crate::ui::check::view::card;

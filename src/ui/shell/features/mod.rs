@@ -17,7 +17,6 @@ use feature::features;
 
 use super::{Event, Message, Outbox, State};
 use crate::envs::registry::Handle;
-use crate::record::View;
 use crate::ui::open::RecordFile;
 use crate::ui::{
     build, check, class, code, compare, edit, learn, lessons, lists, model, open, results, saved, server, watch, world,
