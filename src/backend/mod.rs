@@ -4,10 +4,16 @@ mod local;
 #[cfg(feature = "cli")]
 pub(crate) mod openenv;
 #[cfg(feature = "full")]
+pub(crate) mod python;
+#[cfg(feature = "full")]
 pub(crate) mod remote;
 mod session;
 
+#[cfg(feature = "full")]
+use std::future::poll_fn;
 use std::pin::Pin;
+#[cfg(feature = "full")]
+use std::task::Poll;
 
 pub(crate) use local::{LocalBackend, LocalSession};
 pub(crate) use session::Session;
@@ -17,6 +23,20 @@ use crate::engine::json::Options;
 
 /// An answer that may be slow to come, and may be a failure.
 pub(crate) type Pending<'a, T> = Pin<Box<dyn Future<Output = Result<T, Error>> + 'a>>;
+
+/// Lets other work on this thread go first, which work that never waits would not allow.
+#[cfg(feature = "full")]
+pub(crate) async fn make_way() {
+    let mut has_waited = false;
+    poll_fn(|context| {
+        if std::mem::replace(&mut has_waited, true) {
+            return Poll::Ready(());
+        }
+        context.waker().wake_by_ref();
+        Poll::Pending
+    })
+    .await
+}
 
 /// An environment under one set of options, ready to start episodes.
 pub(crate) trait Backend {

@@ -3,5 +3,7 @@
 #[cfg(feature = "python")]
 mod binding;
 pub mod cli;
+mod internet;
+mod python;
 mod server;
-mod socket_client;
+mod target;

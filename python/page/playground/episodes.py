@@ -1,7 +1,7 @@
 """Plays a Python policy on a Python environment without leaving the interpreter, and with no JSON in a step.
 
 It knows no rule of scoring. It gives what each episode showed and paid, and raises as soon as anything goes wrong, so
-that the page plays the run step by step. The other end is src/ui/compare/python_loop.rs.
+that the playground plays the run step by step. The other end is src/lab/eval/python_loop.rs.
 """
 
 import inspect
@@ -21,7 +21,7 @@ MOST_REMEMBERED_ACTIONS = 1000
 
 
 class NeedsRules(Refused):
-    """Something has happened that only the page can judge."""
+    """Something has happened that only the playground can judge."""
 
 
 class Run:
@@ -34,9 +34,9 @@ class Run:
         scored_fields: list[str],
         legal_lists: list[str],
     ) -> None:
-        """The page reads `scored_fields` of a last observation. `legal_lists` may list legal actions."""
+        """The playground reads `scored_fields` of a last observation. `legal_lists` may list legal actions."""
         if policy.wants_legal_actions:
-            raise NeedsRules("only the page can work out the legal actions")
+            raise NeedsRules("only the playground can work out the legal actions")
         self.game, self.policy, self.options, self.step_limit = game, policy, options, step_limit
         self.scored_fields, self.legal_lists = set(scored_fields), set(legal_lists)
         self.session, self.replayer = Session(game), Session(game)
@@ -47,26 +47,26 @@ class Run:
         self.remembered: dict[tuple[type, Any], Any] = {}
         # The position of each first observation among all that there have been.
         self.tasks: dict[bytes, int] = {}
-        # The seed and the actions of each episode of the latest batch.
-        self.latest: list[tuple[int, list[Any]]] = []
+        # The reset's options and the actions of each episode of the latest batch.
+        self.latest: list[tuple[dict[str, Any], list[Any]]] = []
 
-    async def play(self, seeds: list[tuple[int, int]]) -> dict[str, Any]:
-        """Takes each episode's two seeds, the game's and the policy's."""
+    async def play(self, starts: list[tuple[int, int, dict[str, Any]]]) -> dict[str, Any]:
+        """Takes each episode's two seeds, the game's and the policy's, and the options that pick its task."""
         self.policy.guard.allow(MOVE_SECONDS, "for one move")
         self.latest, self.new_tasks = [], list[Any]()
         try:
-            episodes = [await self.play_one(seed, policy_seed) for seed, policy_seed in seeds]
+            episodes = [await self.play_one({**self.options, **task, "seed": seed}, own) for seed, own, task in starts]
         except ValidationError:
             # A policy that makes an invalid action has not failed: it has wasted a turn.
             raise NeedsRules("an action was refused") from None
         return {"new_tasks": self.new_tasks, "episodes": episodes}
 
-    async def play_one(self, seed: int, policy_seed: int) -> tuple[int, list[Any], dict[str, Any]]:
+    async def play_one(self, options: dict[str, Any], policy_seed: int) -> tuple[int, list[Any], dict[str, Any]]:
         """Gives the position of its task, its rewards, and its last result."""
         guard, session, choose, action_type = self.policy.guard, self.session, self.choose, self.game.action_type
         step, is_async, step_limit = session.own_step, session.is_async, self.step_limit
         self.start_policy(policy_seed)
-        own = session.reset({**self.options, "seed": seed})
+        own = session.reset(options)
         actions: list[Any] = []
         rewards: list[Any] = []
         while True:
@@ -96,7 +96,7 @@ class Run:
                 self.expect_listed(action, fields, lists)
             actions.append(action)
             own = step(action)
-        self.latest.append((seed, actions))
+        self.latest.append((options, actions))
         last = {name: fields[name] for name in self.scored_fields & fields.keys()}
         return task, rewards, {"observation": last and as_json(last), "done": bool(is_done)}
 
@@ -156,10 +156,10 @@ class Run:
 
     async def record(self, position: int) -> dict[str, Any]:
         """Plays an episode of the latest batch again, since an observation may have changed since its step."""
-        (seed, actions), guard = self.latest[position], self.policy.guard
+        (options, actions), guard = self.latest[position], self.policy.guard
         guard.allow(MOVE_SECONDS, "for one move")
         printed = guard.printed
-        results = [as_sent(await settled(self.replayer.reset({**self.options, "seed": seed})))]
+        results = [as_sent(await settled(self.replayer.reset(options)))]
         for action in actions:
             if not results[-1]["done"]:
                 guard.beats += 1

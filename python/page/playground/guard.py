@@ -1,6 +1,7 @@
 """Limits the time and the output of users' code, and says where it failed."""
 
 import io
+import sys
 import time
 import traceback
 from collections.abc import Callable
@@ -11,7 +12,11 @@ MOST_OUTPUT = 1_000_000
 KEPT_OUTPUT = 10_000
 LONGEST_MESSAGE = 1000
 MOST_FRAMES = 20
-PACKAGES = "The page has Python's standard library, pydantic, openenv and numpy"
+PAGE_PACKAGES = (
+    "The page has Python's standard library, pydantic, openenv, numpy and gymnasium. If the module is a file of yours, "
+    "open its whole folder as a zip. Otherwise run it on your own machine, with openenv-playground serve PATH"
+)
+IS_IN_PAGE = sys.platform == "emscripten"
 
 
 class Stopped(BaseException):
@@ -90,19 +95,17 @@ class Guard(io.TextIOBase):
         }
 
     def is_users(self, file: str) -> bool:
-        return file == POLICY_FILE or file.startswith(self.root)
+        return file == POLICY_FILE or (file.startswith(self.root) and "site-packages" not in file)
 
 
 def message_of(error: BaseException) -> str:
     if isinstance(error, Stopped | Refused):
         return str(error)
     if isinstance(error, MemoryError):
-        return "it used up the 1 GB of memory that Python has here"
+        return "it used up the 1 GB of memory that Python has here" if IS_IN_PAGE else "it ran out of memory"
     if isinstance(error, ModuleNotFoundError) and error.name:
-        return (
-            f"the module {error.name} is missing. {PACKAGES}. If the module is a file of yours, open its whole folder "
-            "as a zip. Otherwise run the server on your own machine, and connect to it from the home page"
-        )
+        own = f"Install it for {sys.executable}, or name another interpreter with --python"
+        return f"the module {error.name} is missing. {PAGE_PACKAGES if IS_IN_PAGE else own}"
     if isinstance(error, SyntaxError):
         return f"{type(error).__name__}: {error.msg}"
     try:

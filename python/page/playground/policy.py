@@ -9,7 +9,7 @@ import inspect
 import linecache
 import re
 import sys
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from types import ModuleType
 from typing import Any
 
@@ -72,8 +72,11 @@ class Policy:
         self.own_modules = set[str]()
         self.choose: Any = None
 
-    async def load(self, code: str) -> None:
-        await self.find(code, [code], {})
+    async def load(self, code: str, file: str | None = None) -> None:
+        """`file` is where the code lies, if it is on this machine. It may then import its neighbours."""
+        if file:
+            sys.path.insert(0, str(Path(file).parent))
+        await self.find(code, [code], {"__file__": file} if file else {})
         if not self.found:
             raise Refused(
                 "it has no policy, which is a function such as def policy(obs), or a class with select_action"

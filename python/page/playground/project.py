@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import importlib.machinery
 import linecache
 import os
 import random
@@ -10,7 +11,7 @@ import sys
 from pathlib import Path, PurePosixPath
 from types import ModuleType
 
-from . import cells
+from . import cells, stubs
 from .guard import Guard
 
 # OpenEnv's repository keeps its environments in a package of this name.
@@ -19,30 +20,37 @@ RESERVED_NAMES = (REPOSITORY_PACKAGE, "numpy", "server", "models", "client")
 
 
 class Project:
-    """Making one removes the one before it from `folder`, and from Python's memory of modules."""
+    """A user's files, in the folder `root`. `files` has the text of those that are to be looked at."""
 
-    def __init__(self, name: str, files: dict[str, str], folder: Path, guard: Guard) -> None:
-        forget(folder)
+    def __init__(self, name: str, files: dict[str, str], root: Path, guard: Guard) -> None:
+        self.name, self.files, self.root, self.guard = name, files, root, guard
         self.sources = [path for path in files if path.endswith(".py")]
-        neighbours = [PurePosixPath(path).stem for path in self.sources] if len(self.sources) > 1 else []
-        taken = {*sys.modules, *sys.stdlib_module_names, *neighbours, *RESERVED_NAMES}
-        self.name = f"{name}_env" if name in taken else name
-        self.files, self.guard, self.root = files, guard, folder / self.name
         # What ran of each file that was run as a script.
         self.outcomes: dict[str, cells.Outcome] = {}
         self.notes: list[str] = []
-        for path, text in files.items():
-            (self.root / path).parent.mkdir(parents=True, exist_ok=True)
-            (self.root / path).write_text(text, encoding="utf-8")
-        os.chdir(self.root)
-        guard.root = f"{self.root}/"
-        sys.path += [str(folder), str(self.root)]
-        sys.modules.setdefault(REPOSITORY_PACKAGE, bare_package(REPOSITORY_PACKAGE, folder))
+        os.chdir(root)
+        stubs.routes.clear()
+        guard.root = f"{root}{os.sep}"
+        sys.path.append(str(root))
+        if not any((root / own).exists() for own in (REPOSITORY_PACKAGE, f"{REPOSITORY_PACKAGE}.py")):
+            sys.modules.setdefault(REPOSITORY_PACKAGE, bare_package(REPOSITORY_PACKAGE, root.parent))
         importlib.invalidate_caches()
         # What the files draw while they load is then the same at every Run.
         random.seed(0)
         if "numpy" in sys.modules:
             sys.modules["numpy"].random.seed(0)
+
+    @classmethod
+    def unpacked(cls, name: str, files: dict[str, str], folder: Path, guard: Guard) -> "Project":
+        """This removes the project before it from `folder`, and from Python's memory of modules."""
+        forget(folder)
+        sources = [path for path in files if path.endswith(".py")]
+        root = folder / free_name(name, [PurePosixPath(path).stem for path in sources] if len(sources) > 1 else [])
+        for path, text in files.items():
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / path).write_text(text, encoding="utf-8")
+        sys.path.append(str(folder))
+        return cls(root.name, files, root, guard)
 
     def enter(self, path: str) -> None:
         """As if the file were started from its own folder, whose modules then come before the project's others."""
@@ -53,18 +61,21 @@ class Project:
     def is_script(self, path: str) -> bool:
         return len(self.sources) == 1 or cells.has_cells(self.files[path])
 
+    def module_name(self, path: str) -> str:
+        return ".".join([self.name, *(part for part in PurePosixPath(path).with_suffix("").parts if part != "__init__")])
+
     async def load(self, path: str) -> ModuleType:
-        parts = [part for part in PurePosixPath(path).with_suffix("").parts if part != "__init__"]
+        name = self.module_name(path)
+        parts = name.split(".")[1:]
         self.guard.allow(cells.LOADING_SECONDS, "to load")
         for depth in range(len(parts)):
             self.import_package(parts[:depth])
-        name = ".".join([self.name, *parts])
+        # A script in a folder imports its neighbours by their bare names.
+        sys.path.append(str((self.root / path).parent))
         if not self.is_script(path):
-            # A script in a folder imports its neighbours by their bare names.
-            sys.path.append(str((self.root / path).parent))
             return importlib.import_module(name)
         module = sys.modules[name] = ModuleType(name)
-        module.__file__ = str(self.root / path)
+        module.__file__, module.__package__ = str(self.root / path), name.rpartition(".")[0]
         outcome = self.outcomes[path] = await cells.run(self.files[path], module.__file__, vars(module), self.guard)
         self.notes += outcome.notes
         return module
@@ -72,10 +83,13 @@ class Project:
     def import_package(self, parts: list[str]) -> None:
         """An `__init__.py` often imports a client that needs more than the page has. The environment does not."""
         name, folder = ".".join([self.name, *parts]), self.root.joinpath(*parts)
-        if (folder / "__init__.py").exists():
+        if name in sys.modules:
+            return
+        package = sys.modules[name] = bare_package(name, folder)
+        if (start := folder / "__init__.py").exists():
+            package.__file__ = str(start)
             with contextlib.suppress(ImportError):
-                importlib.import_module(name)
-        sys.modules.setdefault(name, bare_package(name, folder))
+                importlib.machinery.SourceFileLoader(name, str(start)).exec_module(package)
 
     def path_of(self, defined: object) -> str | None:
         """The user's file that defines a class or a function."""
@@ -84,9 +98,14 @@ class Project:
         return file.removeprefix(self.guard.root) if file.startswith(self.guard.root) else None
 
 
+def free_name(name: str, neighbours: list[str]) -> str:
+    """A name for the project's package that hides no other module."""
+    return f"{name}_env" if name in {*sys.modules, *sys.stdlib_module_names, *neighbours, *RESERVED_NAMES} else name
+
+
 def bare_package(name: str, folder: Path) -> ModuleType:
     package = ModuleType(name)
-    package.__path__ = [str(folder)]
+    package.__path__, package.__package__ = [str(folder)], name
     return package
 
 

@@ -1,4 +1,4 @@
-"""An environment behind OpenEnv's messages, so that the page treats it as it treats any server."""
+"""An environment behind OpenEnv's messages, so that the playground treats it as it treats any server."""
 
 import inspect
 import json
@@ -13,6 +13,7 @@ from pydantic_core import to_json
 
 from .adapter import Game, Session, as_observation, settled
 from .guard import Guard
+from .tasks import about_tasks, listed_options
 
 STEP_SECONDS = 5
 KEPT_ACTIONS = 20
@@ -26,17 +27,28 @@ class Server:
         self.fault: dict[str, Any] | None = None
         # The latest few that were sent, which an export tries for its example.
         self.actions = deque[Any](maxlen=KEPT_ACTIONS)
+        # It plays no episode, and only says what the environment is like.
+        self.sample = Session(game)
+        self.is_async = self.sample.is_async
+        self.documents = self.described()
 
-    def documents(self) -> dict[str, Any]:
+    def described(self) -> dict[str, Any]:
         """What a server has at /schema and /metadata."""
-        environment = Session(self.game).environment
+        environment = self.sample.environment
         own = type(environment)
         summary, _, readme = inspect.cleandoc(own.__doc__ or "").partition("\n\n")
         metadata = {"name": own.__name__, "description": summary, "readme_content": readme}
         if getattr(own, "get_metadata", Environment.get_metadata) is not Environment.get_metadata:
             metadata |= environment.get_metadata().model_dump(exclude_none=True)
         models = {"action": self.game.action_model, "observation": self.game.observation_model, "state": State}
-        return {"schema": {part: model.model_json_schema() for part, model in models.items()}, "metadata": metadata}
+        schema = {part: model.model_json_schema() for part, model in models.items()}
+        schema |= {"reset": listed_options(self.sample.own_reset), "renders": self.game.renders}
+        return {"schema": schema, "metadata": metadata}
+
+    async def http(self, route: str, _headers: Any, body: Any) -> dict[str, Any]:
+        self.guard.allow(STEP_SECONDS, f"for /{route}")
+        found = self.documents.get(route) or await about_tasks(self.sample.environment, route, body)
+        return {"status": 404 if found is None else 200, "body": found}
 
     async def answer(self, number: int, text: str) -> str:
         """Answers one message of the socket with this number."""
@@ -45,7 +57,7 @@ class Server:
         if kind == "close":
             self.sessions.pop(number, None)
             return ""
-        if kind not in ("reset", "step", "state"):
+        if kind not in ("reset", "step", "state", "render"):
             return refusal("UNKNOWN_TYPE", f"there is no message of the type {kind}")
         if number not in self.sessions and not all(other.allows_others for other in self.sessions.values()):
             return refusal("CAPACITY_REACHED", "1 of 1 sessions are in use")
@@ -68,6 +80,8 @@ class Server:
             return refusal("EXECUTION_ERROR", place + self.fault["message"])
 
     async def reply(self, session: Session, kind: str, data: Any) -> str:
+        if kind == "render":
+            return message("render", {"render": session.render()})
         if kind == "state":
             return message("state", session.as_state(await settled(session.own_state())).model_dump(warnings=False))
         own = session.reset(data) if kind == "reset" else session.step(self.game.own_action(data))

@@ -1,4 +1,4 @@
-"""Answers the page's requests. The other end is src/ui/work/python.rs."""
+"""Answers the playground's requests. The other end is src/backend/python/mod.rs."""
 
 import contextlib
 import importlib
@@ -6,7 +6,7 @@ import io
 import json
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,18 +19,19 @@ from .project import Project
 class Service:
     """A policy needs neither pydantic nor openenv, so the modules that do are imported only when they are used."""
 
+    STUBBED: tuple[str, ...] = stubs.SERVER_MODULES + stubs.CLIENT_MODULES
+
     def __init__(self, folder: str, on_progress: Callable[[], None]) -> None:
         self.folder, self.guard = Path(folder), Guard(on_progress)
         self.server: Any = None
-        stubs.install()
+        stubs.install(self.STUBBED)
         sys.dont_write_bytecode = True
 
     async def handle(self, text: str) -> str:
         """A request names a method under `do`, and has its arguments beside that."""
         request = json.loads(text, object_hook=Members if '"do":"choose"' in text[:20] else None)
         reply: dict[str, Any] = {}
-        sys.stdin = io.StringIO()
-        with contextlib.redirect_stdout(self.guard), contextlib.redirect_stderr(self.guard):
+        with self.capturing():
             try:
                 reply["value"] = json.dumps(await getattr(self, request.pop("do"))(**request), allow_nan=False)
             except BaseException as error:
@@ -44,6 +45,12 @@ class Service:
         # Half of a surrogate pair is no text to the page.
         return (rest[:-1] + value + "}").encode(errors="replace").decode()
 
+    @contextlib.contextmanager
+    def capturing(self) -> Iterator[None]:
+        sys.stdin = io.StringIO()
+        with contextlib.redirect_stdout(self.guard), contextlib.redirect_stderr(self.guard):
+            yield
+
     async def warm_up(self, modules: list[str]) -> None:
         """Imports take seconds here, which must not count towards the user's limits."""
         importlib.invalidate_caches()
@@ -51,36 +58,44 @@ class Service:
             importlib.import_module(name)
 
     async def load_environment(self, name: str, files: dict[str, str]) -> Any:
-        from .finding import find_game
         from .portable import with_stable_sets
-        from .server import Server
 
         self.server = None
-        self.project = Project(name, with_stable_sets(files), self.folder, self.guard)
-        server = Server(await find_game(self.project), self.guard)
+        return await self.serve(Project.unpacked(name, with_stable_sets(files), self.folder, self.guard))
+
+    async def serve(self, project: Project) -> Any:
+        from .finding import find_game
+        from .server import Server
+
+        self.project = project
+        game = await find_game(project)
         printed = self.guard.printed
-        documents = server.documents()
-        self.server, self.guard.printed = server, printed
-        return documents | {"notes": self.project.notes}
+        self.server = Server(game, self.guard)
+        self.guard.printed = printed
+        return self.server.documents | {"notes": project.notes}
 
     async def socket(self, number: int, text: str) -> Any:
         return await self.loaded().answer(number, text)
+
+    async def http(self, route: str, headers: list[tuple[str, str]], body: Any) -> Any:
+        """A request without a body is a GET."""
+        return await self.loaded().http(route, headers, body)
 
     async def export(self) -> Any:
         from .export import package_of
 
         return {"name": self.project.name, "files": await package_of(self.project, self.loaded())}
 
-    async def load_policy(self, code: str, hand_in: dict[str, Any] | None = None) -> Any:
+    async def load_policy(self, code: str, hand_in: dict[str, Any] | None = None, file: str | None = None) -> Any:
         """`hand_in` has a student's `files`, the `path` of this one, and the `choice` among its policies, if any."""
         game = self.server and self.server.game
         known = [game.action_type, game.observation_type] if game else []
         self.policy = Policy(self.guard, {own.__name__: own for own in known if isinstance(own, type)})
         if hand_in:
-            project = Project("hand_in", hand_in["files"], self.folder, self.guard)
+            project = Project.unpacked("hand_in", hand_in["files"], self.folder, self.guard)
             await self.policy.load_hand_in(project, hand_in["path"], hand_in["choice"])
         else:
-            await self.policy.load(code)
+            await self.policy.load(code, file)
         return {"policies": list(self.policy.found), "notes": self.policy.notes}
 
     async def choose(self, calls: list[Any]) -> Any:
@@ -91,8 +106,8 @@ class Service:
 
         self.run = Run(self.loaded().game, self.policy, **settings)
 
-    async def play(self, seeds: list[tuple[int, int]]) -> Any:
-        return await self.run.play(seeds)
+    async def play(self, starts: list[tuple[int, int, dict[str, Any]]]) -> Any:
+        return await self.run.play(starts)
 
     async def records(self, positions: list[int]) -> Any:
         return [await self.run.record(position) for position in positions]

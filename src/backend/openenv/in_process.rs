@@ -3,11 +3,11 @@
 use std::future::ready;
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Fault, Offer, Request, Reset, ServerSession, observation_message};
 use crate::backend::Pending;
-use crate::backend::remote::{Network, Socket};
+use crate::backend::remote::{HttpReply, HttpRequest, Network, Socket};
 use crate::engine::json::Options;
 use crate::envs::registry::Handle;
 
@@ -28,8 +28,13 @@ impl Network for InProcess {
         Box::pin(ready(Ok(Box::new(ServerSession::new(self.offer.clone())) as _)))
     }
 
-    fn get<'a>(&'a self, route: &'a str) -> Pending<'a, Value> {
-        Box::pin(ready(Ok(if route == "schema" { self.offer.schema() } else { self.offer.metadata() })))
+    fn send(&self, request: HttpRequest) -> Pending<'_, HttpReply> {
+        let document = match request.route.as_str() {
+            "schema" => Some(self.offer.schema()),
+            "metadata" => Some(self.offer.metadata()),
+            _ => None,
+        };
+        Box::pin(ready(Ok(HttpReply::of(document))))
     }
 
     fn wait(&self, _seconds: f64) -> Pending<'_, ()> {

@@ -52,6 +52,7 @@ struct RemoteSession {
     pool: Rc<Pool>,
     /// It goes back among the idle ones when the session is dropped.
     client: Option<Client>,
+ options: Options,
     episode: AnyEpisode,
     actions: Vec<Value>,
     /// It is empty unless the run keeps results.
@@ -89,10 +90,11 @@ impl RemoteBackend {
         self.session_count
     }
 
-    async fn start(&self, seed: u64) -> Result<RemoteSession, Error> {
+    async fn start(&self, start: &Start) -> Result<RemoteSession, Error> {
         let Pool { server, options, usage, idle, .. } = &*self.pool;
+        let (seed, options) = (start.seed, options.with(start.options.clone()));
         let mut client = self.pool.client().await?;
-        let reset = match server.measured(&mut client, async |client| client.reset(seed, options).await).await {
+        let reset = match server.reset(&mut client, seed, &options).await {
             Ok(reset) => StepResult::from(reset),
             Err(refusal) => {
                 idle.borrow_mut().extend(Some(client).filter(|client| !client.is_closed()));
@@ -103,7 +105,8 @@ impl RemoteBackend {
         Ok(RemoteSession {
             pool: self.pool.clone(),
             client: Some(client),
-            episode: AnyEpisode::new(server.env.shared_id(), Box::new(observed)),
+options,
+ episode: AnyEpisode::new(server.env.shared_id(), Box::new(observed)),
             actions: Vec::new(),
             results: if usage.keeps_results { vec![reset] } else { Vec::new() },
         })
@@ -132,7 +135,7 @@ impl Pool {
 
 impl Backend for RemoteBackend {
     fn reset<'a>(&'a self, start: &'a Start) -> Pending<'a, Box<dyn Session>> {
-        Box::pin(async { Ok(Box::new(self.start(start.seed).await?) as _) })
+        Box::pin(async { Ok(Box::new(self.start(start).await?) as _) })
     }
 
     fn most_sessions(&self) -> usize {
@@ -181,7 +184,7 @@ impl RemoteSession {
     /// Plays the episode again in a new session. That helps only if it arrives at the same place.
     async fn recover(&mut self) -> Option<()> {
         let client = self.client.insert(self.pool.client().await.ok()?);
-        let mut result = client.reset(self.episode.progress().seed, &self.pool.options).await.ok()?;
+        let mut result = self.pool.server.reset(client, self.episode.progress().seed, &self.options).await.ok()?;
         for action in &self.actions {
             result = client.step(action).await.ok()?;
         }

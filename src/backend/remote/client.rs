@@ -97,6 +97,16 @@ impl Client {
         Ok(result)
     }
 
+    /// Adds what the environment draws of itself to a result. Only the playground's own adapter takes this message.
+    pub async fn with_render(&mut self, mut result: Value) -> Result<Value, Refusal> {
+        match self.ask(json!({"type": "render"})).await {
+            Ok(mut reply) if reply["render"].is_string() => result["render"] = reply["render"].take(),
+            Err(refusal) if refusal.is_loss() => return Err(refusal),
+            _ => {}
+        }
+        Ok(result)
+    }
+
     /// The tools that MCP's `tools/list` gives.
     pub async fn tools(&mut self) -> Result<Value, Refusal> {
         let request = json!({"type": "mcp", "data": {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}});
@@ -121,7 +131,7 @@ impl Client {
         let mut reply = members(serde_json::from_str(&text).map_err(not_json)?);
         let outcome = match (reply.remove("type").as_ref().and_then(Value::as_str), reply.remove("data")) {
             (Some("error"), Some(data)) => Err(Refusal::of(&data)),
-            (Some("observation" | "state" | "mcp"), Some(data @ Value::Object(_))) => Ok(data),
+            (Some("observation" | "state" | "mcp" | "render"), Some(data @ Value::Object(_))) => Ok(data),
             _ => Err(unreadable(format!("is not one of OpenEnv's: {}", excerpt(&text)))),
         };
         let stays_open = |refusal: &Refusal| matches!(refusal.kind, RefusalKind::Invalid | RefusalKind::Raised);

@@ -10,14 +10,16 @@ use super::{
     Client, Network, Refusal, RefusalKind, RemoteBackend, Server, Usage, difference, differing_part,
     refused_by_validator,
 };
+use super::plain::Plain;
 use crate::backend::{Pending, Session};
 use crate::engine::json::{AnyEpisode, Options, StepResult};
-use crate::engine::{Error, ErrorKind, MAX_STEPS};
+use crate::engine::{Error, ErrorKind, MAX_STEPS, listed};
 use crate::envs::registry::Handle;
 use crate::record::Record;
 
 pub const IGNORES_SEED: &str = "This server ignores the seed, so each run and each player meets other episodes.";
 
+const MOST_GAMES: usize = 100;
 const SEED_TRIES: usize = 6;
 /// Some environments take seconds to reset, and are not kept waiting for more tries.
 const SEED_TRIES_SECONDS: f64 = 1.0;
@@ -36,15 +38,28 @@ struct Live {
     record: Option<Record>,
 }
 
-impl Connection {
-    pub async fn open(env: &Handle, network: Rc<dyn Network>) -> Result<Self, Error> {
-        let client = Client::reopen(&*network).await?;
-        Self::over(env, network, client).await
-    }
+/// The ids of the games that one of our own servers has under `/envs`.
+pub async fn games_of(network: &dyn Network) -> Vec<String> {
+    let ids: Vec<String> = serde_json::from_value(network.get("list_environments").await.unwrap_or_default()).unwrap_or_default();
+    let is_id = |id: &String| id.len() <= 64 && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    ids.into_iter().filter(is_id).take(MOST_GAMES).collect()
+}
 
-    /// As [`Connection::open`], with a session that is open already.
-    pub async fn over(env: &Handle, network: Rc<dyn Network>, mut client: Client) -> Result<Self, Error> {
-        let server = Rc::new(Server::describe(env, network, &mut client).await?);
+impl Connection {
+    /// A server whose socket does not open is played through its HTTP routes. `options` are those of its resets.
+    pub async fn open(env: &Handle, mut network: Rc<dyn Network>, options: &Options) -> Result<Self, Refusal> {
+        let mut client = match Client::reopen(&*network).await {
+            Err(refusal) if refusal.is_loss() => {
+                if let games @ [first, _, ..] = &games_of(&*network).await[..] {
+                    let (all, address) = (listed(games.iter().map(String::as_str)), env.id());
+                    return Err(Error::new(format!("{address} has several environments: {all}. Name one, as in {address}/envs/{first}")).into());
+                }
+                network = Rc::new(Plain::learn(network, options, refusal.into()).await?);
+                Client::open(&*network).await?
+            }
+            opened => opened?,
+        };
+        let server = Rc::new(Server::describe(env, network, &mut client, options).await?);
         Ok(Self { server, replays: true.into(), live: Live { client: Some(client), record: None }.into() })
     }
 
@@ -54,7 +69,7 @@ impl Connection {
             self.server.published.as_ref().err().map(|error| {
                 format!("{error}, so the action's required fields were learned from the server's errors.")
             });
-        schema.into_iter().chain((!self.replays()).then(|| IGNORES_SEED.into())).collect()
+        schema.into_iter().chain(self.server.task_caveat.map(String::from)).chain((!self.replays()).then(|| IGNORES_SEED.into())).collect()
     }
 
     pub fn replays(&self) -> bool {
@@ -64,7 +79,7 @@ impl Connection {
     /// Resets a few times with one seed, to see whether the server heeds it.
     pub async fn try_seed(&self, options: &Options) -> Result<(), Error> {
         let started = self.server.network.now();
-        let (setup, first) = self.first_reset(options).await?;
+        let (setup, first) = self.first_reset(&self.server.with_first_task(options)).await?;
         for _ in 1..SEED_TRIES {
             let again = match self.start(&setup).await {
                 Ok(record) => record.results.unwrap_or_default(),
@@ -112,6 +127,7 @@ impl Connection {
 
     /// Fails if the server has gone, or has come back as another. While the session is open, this sends nothing.
     pub async fn confirm(&self) -> Result<(), Error> {
+        self.server.network.confirm().await?;
         let Some(mut live) = self.live.try_lock().filter(|live| !live.client.as_ref().is_some_and(Client::is_open))
         else {
             return Ok(());
@@ -186,9 +202,9 @@ impl Connection {
         };
         // A reset that fails may have changed the episode all the same.
         live.record = None;
-        let result = self.server.measured(client, async |client| client.reset(setup.seed, &setup.options).await).await;
-        let result = result.map_err(Refusal::of_reset)?;
-        let results = Some(vec![StepResult::from(client.with_state(result).await?)]);
+        let result = self.server.reset(client, setup.seed, &setup.options).await;
+let result = result.map_err(Refusal::of_reset)?;
+        let results = Some(vec![StepResult::from(self.server.completed(client, result).await?)]);
         Ok(live
             .record
             .insert(Record { results, ..Record::new(&self.server.env, setup.seed, setup.options.clone()) })
@@ -226,7 +242,7 @@ impl Live {
             return Err(super::closed());
         };
         let outcome = match server.step(client, action).await {
-            Ok(result) => client.with_state(result).await,
+            Ok(result) => server.completed(client, result).await,
             Err(refusal) => Err(refusal),
         };
         let outcome = outcome.map(|result| {

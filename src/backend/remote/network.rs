@@ -1,5 +1,6 @@
 use std::any::Any;
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::backend::Pending;
@@ -14,11 +15,80 @@ pub const MAX_MESSAGE_BYTES: usize = 16_000_000;
 /// The way to one server. Each error names its cause in words for the user.
 pub trait Network: Any {
     fn connect(&self) -> Pending<'_, Box<dyn Socket>>;
-    /// The JSON at a route under the server's address, such as `schema`.
-    fn get<'a>(&'a self, route: &'a str) -> Pending<'a, Value>;
+    /// Any reply is a success here, whatever its status.
+    fn send(&self, request: HttpRequest) -> Pending<'_, HttpReply>;
     fn wait(&self, seconds: f64) -> Pending<'_, ()>;
     /// Seconds since any fixed moment.
     fn now(&self) -> f64;
+    /// Fails if the server has gone in a way that its sockets would not show. It is called often.
+    fn confirm(&self) -> Pending<'_, ()> {
+        Box::pin(async { Ok(()) })
+    }
+}
+
+/// It is a POST if it has a body, and otherwise a GET.
+#[derive(Clone, Default, Serialize)]
+pub struct HttpRequest {
+    /// The path and the query under the server's address, such as `reset?task=easy`.
+    pub route: String,
+    pub headers: Vec<(String, String)>,
+    pub body: Option<Value>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct HttpReply {
+    pub status: u16,
+    pub headers: Vec<(String, String)>,
+    /// Its JSON, or else its text.
+    pub body: Value,
+}
+
+impl HttpRequest {
+    pub fn get(route: &str) -> Self {
+        Self { route: route.into(), ..Self::default() }
+    }
+
+    /// Such a request runs the environment's own code, and may take long.
+    pub fn is_for_episode(&self) -> bool {
+        self.body.is_some() || ["reset", "step", "state"].iter().any(|word| self.route.contains(word))
+    }
+}
+
+impl HttpReply {
+    pub fn new(status: u16, headers: Vec<(String, String)>, body: &str) -> Self {
+        Self { status, headers, body: serde_json::from_str(body).unwrap_or_else(|_| body.into()) }
+    }
+
+    pub fn of(document: Option<Value>) -> Self {
+        Self { status: if document.is_some() { 200 } else { 404 }, headers: Vec::new(), body: document.into() }
+    }
+
+    pub fn is_success(&self) -> bool {
+        (200..300).contains(&self.status)
+    }
+
+    /// The JSON that it has, if it is a success. `route` is for the error.
+    pub fn document(self, route: &str) -> Result<Value, Error> {
+        if !self.is_success() {
+            Err(Error::new(format!("/{route} failed with status {}", self.status)))
+        } else if self.body.is_string() {
+            Err(Error::new(format!("/{route} is not JSON")))
+        } else {
+            Ok(self.body)
+        }
+    }
+}
+
+impl dyn Network {
+    /// The JSON at a route, such as `schema`.
+    pub async fn get(&self, route: &str) -> Result<Value, Error> {
+        self.send(HttpRequest::get(route)).await?.document(route)
+    }
+
+    pub async fn post(&self, route: &str, body: Value) -> Result<Value, Error> {
+        self.send(HttpRequest { body: Some(body), ..HttpRequest::get(route) }).await?.document(route)
+    }
 }
 
 /// An open socket, which answers pings by itself. Dropping it closes it.

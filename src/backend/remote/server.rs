@@ -1,16 +1,18 @@
 //! What a server says of itself, as a handle that players and records can refer to.
 
+use std::any::Any;
 use std::cell::Cell;
 use std::rc::Rc;
 
 use serde_json::{Value, json};
 
-use super::{Client, Network, Refusal, RefusalKind, learning};
+use super::{Client, Network, Refusal, RefusalKind, learning, tasks, tasks_under};
+use super::plain::Plain;
 use crate::engine::json::check::{alternatives, requires};
 use crate::engine::json::tool::{Effect, Tool};
 use crate::engine::json::{Options, Schemas, fields, inlined, members, random_action};
 use crate::engine::{Error, Stream, excerpt};
-use crate::envs::registry::Handle;
+use crate::envs::registry::{Address, Handle, task_options};
 use crate::record::python_literal;
 
 /// The titles that OpenEnv gives an action that calls a tool.
@@ -23,19 +25,31 @@ pub struct Server {
     /// The schemas as `/schema` gave them, or why it gave none. The action's was then learned from errors.
     pub published: Result<Value, Error>,
     pub readme: String,
+    /// Why it may have tasks that its handle lacks, as a sentence.
+    pub task_caveat: Option<&'static str>,
+    needs_task: bool,
     /// The size of the largest result so far, in bytes.
     largest_result: Cell<usize>,
 }
 
 impl Server {
-    /// `env` knows only where the server is. This may list the tools, so `client`'s session is no longer fresh afterwards.
-    pub async fn describe(env: &Handle, network: Rc<dyn Network>, client: &mut Client) -> Result<Self, Error> {
+    /// `env` knows only where the server is. Resets are given `options`, and `client`'s session is no longer fresh afterwards.
+    pub async fn describe(env: &Handle, network: Rc<dyn Network>, client: &mut Client, options: &Options) -> Result<Self, Error> {
         let published = network.get("schema").await.and_then(|all| {
             if all["action"].is_object() { Ok(all) } else { Err(Error::new("/schema has no schema of the action")) }
         });
         let part = |name: &str| published.as_ref().map_or(Value::Null, |all| inlined(&all[name]));
         let action =
             if published.is_ok() { part("action") } else { learning::action_schema(&*network, client).await? };
+        // One of our own games plays as its options say, wherever it runs.
+        let found = if part("options")["type"] == "object" {
+            tasks::Found::default()
+        } else {
+            tasks::find(&*network, client, &part("reset"), options).await?
+        };
+        // An environment may remember the last task that it was asked for, even one that it refused.
+        client.close().await;
+        *client = Client::reopen(&*network).await?;
         let tools = tools_of(&action, &*network, client).await;
         let action = if tools.is_empty() { for_players(action) } else { call_schema(&tools) };
 
@@ -58,8 +72,26 @@ impl Server {
         }
         profile.example_code = Some(example_code(&action).into());
         profile.example_python = Some(example_python(&action).into());
-        let readme = text("readme_content").into();
-        Ok(Self { network, env: profile.into(), readme, published, largest_result: 0.into() })
+        profile.tasks = found.tasks;
+        profile.needs_adapter = (&*network as &dyn Any).is::<Plain>() || env.address().is_some_and(Address::is_local);
+        let (readme, task_caveat, needs_task) = (text("readme_content").into(), found.caveat, found.is_required);
+        Ok(Self { network, env: profile.into(), readme, published, task_caveat, needs_task, largest_result: 0.into() })
+    }
+
+    /// A server that must be given a task gets the first that `options` leave open.
+    pub async fn reset(&self, client: &mut Client, seed: u64, options: &Options) -> Result<Value, Refusal> {
+        let options = if self.needs_task { &self.with_first_task(options) } else { options };
+        self.measured(client, async |client| client.reset(seed, options).await).await
+    }
+
+    pub fn with_first_task(&self, options: &Options) -> Options {
+        options.with(task_options(&tasks_under(&self.env.tasks, options), 0))
+    }
+
+    /// Adds all that Play shows beside a result.
+    pub(super) async fn completed(&self, client: &mut Client, result: Value) -> Result<Value, Refusal> {
+        let result = client.with_state(result).await?;
+        if self.published.as_ref().is_ok_and(|all| all["renders"] == true) { client.with_render(result).await } else { Ok(result) }
     }
 
     pub async fn step(&self, client: &mut Client, action: &Value) -> Result<Value, Refusal> {
@@ -78,7 +110,7 @@ impl Server {
     }
 
     /// Makes a request, and notes the size of its reply.
-    pub(super) async fn measured<T>(&self, client: &mut Client, ask: impl AsyncFnOnce(&mut Client) -> T) -> T {
+    async fn measured<T>(&self, client: &mut Client, ask: impl AsyncFnOnce(&mut Client) -> T) -> T {
         let before = client.bytes_received;
         let outcome = ask(client).await;
         self.largest_result.update(|largest| largest.max(client.bytes_received - before));

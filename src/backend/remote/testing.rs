@@ -8,7 +8,7 @@ use std::rc::Rc;
 use futures_util::FutureExt;
 use serde_json::{Value, json};
 
-use super::{Connection, Network, Socket, closed};
+use super::{Connection, HttpReply, HttpRequest, Network, Socket, closed};
 use crate::backend::Pending;
 use crate::backend::openenv::InProcess;
 use crate::engine::json::Options;
@@ -66,7 +66,7 @@ impl StandIn {
     }
 
     pub fn connection(&self) -> Connection {
-        at_once(Connection::open(&Handle::of_server(Address::read(ADDRESS).unwrap()), Rc::new(self.clone()))).unwrap()
+        at_once(Connection::open(&Handle::of_server(Address::read(ADDRESS).unwrap()), Rc::new(self.clone()), &Options::default())).unwrap()
     }
 }
 
@@ -79,13 +79,13 @@ impl Network for StandIn {
         Box::pin(ready(Ok(Box::new(StandInSocket { session, habits }) as _)))
     }
 
-    fn get<'a>(&'a self, route: &'a str) -> Pending<'a, Value> {
+    fn send(&self, request: HttpRequest) -> Pending<'_, HttpReply> {
         if self.habits.hides_schema.get() {
             Box::pin(ready(Err(Error::new("/schema is closed"))))
         } else if let Some(id) = self.habits.successor.get() {
-            Box::pin(ready(at_once(Self::new(id).get(route))))
+            Box::pin(ready(at_once(Self::new(id).send(request))))
         } else {
-            self.game.get(route)
+            self.game.send(request)
         }
     }
 

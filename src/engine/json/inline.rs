@@ -11,7 +11,12 @@ const MOST_PARTS: usize = 20_000;
 
 /// References are written in place, `const` becomes an `enum`, and `oneOf` becomes `anyOf`. It is always an object.
 pub fn inlined(schema: &Value) -> Value {
-    inline(schema, schema, 0, &mut 0).into()
+    inlined_within(schema, schema)
+}
+
+/// As [`inlined`], for a schema whose references lead into `document`.
+pub fn inlined_within(schema: &Value, document: &Value) -> Value {
+    inline(schema, document, 0, &mut 0).into()
 }
 
 fn inline(schema: &Value, root: &Value, depth: usize, parts: &mut usize) -> Object {

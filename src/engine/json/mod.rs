@@ -25,7 +25,7 @@ pub(crate) use description::{Description, ShortNames};
 pub(crate) use episode::{AnyEpisode, ErasedEpisode, Progress, metrics_json};
 pub(crate) use fault::json_fault;
 pub(crate) use field::{Field, fields, plain_text};
-pub(crate) use inline::inlined;
+pub(crate) use inline::{inlined, inlined_within};
 pub(crate) use misfit::misfit;
 pub(crate) use observed::{Observed, WIN_FLAGS, told};
 pub(crate) use options::{Fingerprint, Options, Prepared, Shared, hash_of};

@@ -3,51 +3,72 @@ use std::net::IpAddr;
 
 use crate::engine::{Error, quoted};
 
-const SPACES: &str = "huggingface.co/spaces/";
+/// What the address of a Space's page begins with.
+const SPACES: [&str; 4] = ["huggingface.co/spaces/", "www.huggingface.co/spaces/", "hf.co/spaces/", "spaces/"];
+/// People paste the address of one of these, in place of the base.
+const ROUTES: [&str; 8] = ["/ws", "/web", "/docs", "/redoc", "/openapi.json", "/health", "/reset", "/schema"];
+pub const PATH_SCHEME: &str = "path:";
+pub const GYMNASIUM_SCHEME: &str = "gymnasium:";
 
-/// The base under which a server's `/ws` lies. It is kept as `http` or `https`, without a last slash.
+/// Where an environment is reached. For a server it is the base under which its routes lie, as `http` or `https` and
+/// without a last slash. For Python that the commands run, it is `path:NAME` or `gymnasium:ID`.
 #[derive(Clone, PartialEq, Debug)]
 pub struct Address(String);
 
 impl Address {
-    /// Whether `text` is meant as an address or a Space's name, and not as an environment's id.
+    /// Whether `text` is meant as an address, a port or a Space's name, and not as an environment's id.
     pub fn is_meant(text: &str) -> bool {
-        text.contains([':', '/', '.'])
+        text.contains([':', '/', '.']) || text == "localhost" || text.parse::<u16>().is_ok()
     }
 
-    /// Also reads `localhost:8000`, a Space's name such as `owner/name`, and the address of a Space's page.
+    /// Also reads `localhost:8000`, a bare port, a Space's name such as `owner/name`, and the address of a Space's page.
     pub fn read(text: &str) -> Result<Self, Error> {
         let refusal = |cause: &str| Error::new(format!("{} is not a server's address: {cause}", quoted(text)));
+        let is_plain = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || "-._~%:/[]+=,".contains(c));
         let text = text.trim();
+        if Self(text.into()).is_local() && is_plain(text) {
+            return Ok(Self(text.into()));
+        }
+        if let Ok(port) = text.trim_start_matches(':').parse::<u16>() {
+            return Ok(Self(format!("http://localhost:{port}")));
+        }
         let (scheme, rest) = text.split_once("://").map_or((None, text), |(scheme, rest)| (Some(scheme), rest));
-        let rest = rest.trim_end_matches('/');
-        if let Some(host) = space_host(rest.strip_prefix(SPACES).or(Some(rest).filter(|_| scheme.is_none()))) {
+        let rest = rest.split(['?', '#']).next().unwrap_or_default().trim_end_matches('/');
+        if let Some(host) = space_host(rest, scheme.is_none()) {
             return Ok(Self(format!("https://{host}")));
         }
+        let rest = ROUTES.iter().find_map(|route| rest.strip_suffix(route)).unwrap_or(rest);
         let scheme = match scheme.map(str::to_ascii_lowercase).as_deref() {
             Some("https" | "wss") => "https",
-            None if rest.split('/').next().is_some_and(|host| host.ends_with(".hf.space")) => "https",
+            Some("http" | "ws") | None if rest.split('/').next().is_some_and(|host| host.ends_with(".hf.space")) => "https",
             Some("http" | "ws") | None => "http",
             Some(_) => return Err(refusal("it must start with http, https, ws or wss")),
         };
-        if rest.contains(['?', '#', '@']) {
-            return Err(refusal("it cannot have a query, a fragment or a password"));
+        if rest.contains('@') {
+            return Err(refusal("it cannot have a password"));
         }
-        let base = format!("{scheme}://{rest}");
-        let is_plain = |c: char| c.is_ascii_alphanumeric() || "-._~%:/[]+=,".contains(c);
-        if rest.chars().all(is_plain) && rest.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '[') {
-            Ok(Self(base))
-        } else {
-            Err(refusal("one looks like http://localhost:8000"))
+        if !is_plain(rest) || !rest.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '[') {
+            return Err(refusal("one looks like http://localhost:8000"));
         }
+        // A server that listens everywhere prints this address, which browsers refuse.
+        Ok(Self(match rest.strip_prefix("0.0.0.0") {
+            Some(rest) => format!("{scheme}://127.0.0.1{rest}"),
+            None => format!("{scheme}://{rest}"),
+        }))
     }
 
-    pub fn without_scheme(&self) -> &str {
-        self.0.split_once("://").map_or(&self.0, |(_, rest)| rest)
+    /// Whether it is Python on the user's machine, which only the commands can run.
+    pub fn is_local(&self) -> bool {
+        self.0.starts_with(PATH_SCHEME) || self.0.starts_with(GYMNASIUM_SCHEME)
+    }
+
+    /// All after its scheme.
+    pub fn name(&self) -> &str {
+        self.0.split_once(':').map_or(&self.0, |(_, rest)| rest.trim_start_matches('/'))
     }
 
     pub fn socket_url(&self) -> String {
-        format!("ws{}/ws", &self.0["http".len()..])
+        self.url_of("ws").replacen("http", "ws", 1)
     }
 
     pub fn url_of(&self, route: &str) -> String {
@@ -57,17 +78,17 @@ impl Address {
     pub fn is_secure(&self) -> bool {
         self.0.starts_with("https")
     }
-
-    /// The route that the address ends in, if someone pasted that in place of the base.
-    pub fn pasted_route(&self) -> Option<&str> {
-        ["/ws", "/web", "/docs"].into_iter().find(|route| self.0.ends_with(route))
-    }
 }
 
 #[cfg(feature = "full")]
 impl Address {
+    /// Records and links have it, so it has only the last part of the path.
+    pub fn of_file(name: &str) -> Self {
+        Self(PATH_SCHEME.to_owned() + &name.replace(|c: char| !c.is_ascii_alphanumeric() && !"-._".contains(c), "_"))
+    }
+
     fn has_host(&self, test: impl FnOnce(&str) -> bool) -> bool {
-        self.0.parse::<http::Uri>().is_ok_and(|uri| uri.host().is_some_and(test))
+        !self.is_local() && self.0.parse::<http::Uri>().is_ok_and(|uri| uri.host().is_some_and(test))
     }
 
     pub fn is_loopback(&self) -> bool {
@@ -82,23 +103,22 @@ impl Address {
 
     /// What a server's refusal to open a socket, with this HTTP status, most likely means.
     pub fn explain_status(&self, status: u16) -> Error {
-        let cause = match (status, self.pasted_route()) {
-            (403 | 404, Some(route)) => format!("leave {route} off the end of the address"),
-            (401 | 404, _) if self.is_space() => "the Space does not exist, or is private".into(),
-            _ if self.is_space() => {
-                "the Space may be asleep or still starting; open its page, wait until it runs, and try again".into()
-            }
-            (300..=399, _) => "it redirects elsewhere; give that address, which may only differ in having https".into(),
-            (500.., _) => "the server may still be starting".into(),
-            _ => "it is not an OpenEnv server, or the path is wrong".into(),
+        let cause = match status {
+            401 | 404 if self.is_space() => "; the Space may not exist, or be private and need HF_TOKEN",
+            500.. if self.is_space() => "; the Space may be asleep or still starting, so open its page and wait until it runs",
+            300..=399 => "; it redirects elsewhere, so give that address, which may only differ in having https",
+            500.. => "; the server may still be starting",
+            _ => "",
         };
-        Error::new(format!("{self} has no socket at /ws (it answered {status}): {cause}"))
+        Error::new(format!("{self} has no socket at /ws (it answered {status}{cause})"))
     }
 }
 
-/// The host of the Space `owner/name`. An owner's name has no dot, which tells it from a host.
-fn space_host(name: Option<&str>) -> Option<String> {
-    let (owner, name) = name?.split_once('/').filter(|(owner, _)| *owner != "localhost")?;
+/// The host of the Space `owner/name`, or of any of its pages. An owner's name has no dot, which tells it from a host.
+fn space_host(text: &str, may_be_bare: bool) -> Option<String> {
+    let page = SPACES.iter().find_map(|start| text.strip_prefix(start)).filter(|rest| rest.contains('/'));
+    let (owner, name) = page.or(Some(text).filter(|_| may_be_bare))?.split_once('/').filter(|(owner, _)| *owner != "localhost")?;
+    let name = if page.is_some() { name.split('/').next().unwrap_or_default() } else { name };
     let is_name = |part: &str, marks: &str| {
         !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || marks.contains(c))
     };

@@ -12,7 +12,7 @@ use super::entry::Rules;
 use super::layout::Mapping;
 use super::list::ListOption;
 use super::table_picture::DrawTable;
-use super::{Address, AnyEpisodeSet};
+use super::{Address, AnyEpisodeSet, Task};
 use crate::engine::TabularEnv;
 use crate::engine::json::{AnyEpisode, Description, Options, Policy, Schemas, Shared, World};
 use crate::engine::view::AnyView;
@@ -30,7 +30,7 @@ const EDITOR_ID: &str = "python://build";
 type NewEpisodeSet = fn(&AnyEpisode, u64) -> Option<Box<dyn AnyEpisodeSet>>;
 type NewTabularEnv = fn(&AnyEpisode) -> Option<Box<dyn TabularEnv>>;
 
-/// A registered game, a server, or Python in the page. It is cheap to clone.
+/// A registered game, a server, Python on the user's machine, or Python in the page. It is cheap to clone.
 #[derive(Clone)]
 pub struct Handle(Arc<Profile>);
 
@@ -53,6 +53,10 @@ pub struct Profile {
     /// From the most naive to the best.
     pub(crate) policies: Vec<Policy>,
     pub(crate) presets: Vec<Preset>,
+    /// Those that were found in an environment that runs elsewhere.
+    pub(crate) tasks: Vec<Task>,
+    /// Whether OpenEnv's own client cannot play it, as with a server that has no socket.
+    pub(crate) needs_adapter: bool,
     /// The options that the gallery plays, as JSON.
     pub(crate) card_options: &'static str,
     /// The number of episodes that Compare starts with, which is lower where episodes are long.
@@ -128,6 +132,8 @@ impl Profile {
             endings: &[],
             policies: Vec::new(),
             presets: Vec::new(),
+tasks: Vec::new(),
+needs_adapter: false,
             card_options: "{}",
             usual_episodes: USUAL_EPISODES,
             solved_only_metrics: &[],
@@ -158,7 +164,7 @@ impl Handle {
     /// A server that has not been asked about itself yet.
     pub(crate) fn of_server(address: Address) -> Self {
         let mut description = Description::new(address.to_string(), Box::new(Schemas::default));
-        description.title = address.without_scheme().into();
+        description.title = address.name().into();
         Self::elsewhere(description, Home::Server(address)).into()
     }
 
@@ -174,7 +180,7 @@ impl Handle {
         if id == EDITOR_ID {
             return Some(Ok(Self::of_editor()));
         }
-        id.contains("://").then(|| Address::read(id).map(Self::of_server))
+        id.contains(':').then(|| Address::read(id).map(Self::of_server))
     }
 
     /// The same server or editor, with the schemas that it has given.
@@ -229,7 +235,7 @@ impl Profile {
     /// What the files that are saved of it are named after.
     pub(crate) fn file_name(&self) -> String {
         match self.address() {
-            Some(address) => address.without_scheme().replace(['/', ':', '%'], "_"),
+            Some(address) => address.name().replace(['/', ':', '%'], "_"),
             None if self.has_code() => "build".into(),
             None => self.id().into(),
         }

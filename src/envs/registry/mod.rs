@@ -13,14 +13,16 @@ pub(crate) mod layout;
 pub(crate) mod list;
 pub(crate) mod table_picture;
 pub(crate) mod tactics;
+mod task;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use address::Address;
+pub(crate) use address::{Address, GYMNASIUM_SCHEME};
 pub use builder::EntryBuilder;
 pub use entry::Entry;
 pub(crate) use episode_set::AnyEpisodeSet;
 pub(crate) use handle::{Editor, Handle, Poster};
+pub(crate) use task::{INDEX, Task, named_tasks, task_options};
 
 use crate::engine::{Error, ErrorKind, listed, quoted};
 

@@ -18,7 +18,7 @@ mod verdict;
 pub use advice::{CHECKS, Check};
 pub use leak::is_secret_name;
 pub use probe::Budget;
-pub use report::Report;
+pub use report::{Report, TaskRow};
 pub use verdict::{Finding, Verdict};
 
 use std::pin::pin;
@@ -28,6 +28,7 @@ use futures_util::future::{Either, select};
 use crate::backend::remote::{Client, Connection};
 use crate::engine::Error;
 use crate::engine::json::Options;
+use crate::envs::registry::Task;
 use explore::Explorer;
 use probe::{Probe, Stop};
 
@@ -38,16 +39,17 @@ pub enum Cutoff {
     Interrupted,
 }
 
-/// `on_progress` hears what share of the budget has been used. An error means that no episode could be played.
+/// The episodes are spread over `tasks`. `on_progress` hears what share of the budget has been used. An error means that no episode could be played.
 pub async fn check(
     connection: &Connection,
     options: &Options,
-    budget: Budget,
+ tasks: &[Task],
+ budget: Budget,
     cutoff: impl Future<Output = Cutoff>,
     on_progress: &dyn Fn(f64),
 ) -> Result<Report, Error> {
     let mut client = connection.fresh_client().await?;
-    let (probe, mut report) = (Probe::new(&connection.server, options, budget, on_progress), Report::default());
+    let (probe, mut report) = (Probe::new(&connection.server, options, tasks, budget, on_progress), Report::default());
     let mut explorer = Explorer::default();
     let outcome = match select(pin!(cutoff), pin!(run(&probe, &mut client, &mut explorer, &mut report))).await {
         Either::Left((Cutoff::Time, _)) => Err(probe.out_of_time()),
@@ -64,7 +66,7 @@ pub async fn check(
         Err(_) => steps::judge_unshrunk(&probe, &explorer, &mut report),
         Ok(()) => {}
     }
-    Ok(report.finished(&probe))
+    Ok(report.finished(&probe, &explorer.traces))
 }
 
 /// Each part may use the share of the budget that is named for it. Few environments need them all.

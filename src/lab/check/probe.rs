@@ -1,15 +1,16 @@
 //! All that the check sends goes through here, and counts towards its budget.
 
 use std::cell::Cell;
-use std::future::poll_fn;
-use std::task::Poll;
+
 
 use serde_json::Value;
 
 use super::Verdict;
 use super::trace::{Shown, Trace, Turn};
+use crate::backend::make_way;
 use crate::backend::remote::{Client, Refusal, RefusalKind, Server, silent};
-use crate::engine::Error;
+use crate::engine::{Error, Stream};
+use crate::envs::registry::Task;
 use crate::engine::json::Options;
 use crate::record::Record;
 
@@ -39,8 +40,9 @@ pub enum Stop {
 pub struct Probe<'a> {
     pub server: &'a Server,
     options: &'a Options,
-    budget: Budget,
-    started: f64,
+ pub tasks: &'a [Task],
+ budget: Budget,
+ started: f64,
     steps: Cell<u32>,
     /// The step and the second at which the part under way must end.
     part_end: Cell<Budget>,
@@ -61,12 +63,13 @@ pub fn unless_spent<T>(outcome: Result<T, Stop>) -> Result<Option<T>, Stop> {
 }
 
 impl<'a> Probe<'a> {
-    pub fn new(server: &'a Server, options: &'a Options, budget: Budget, on_progress: &'a dyn Fn(f64)) -> Self {
+    pub fn new(server: &'a Server, options: &'a Options, tasks: &'a [Task], budget: Budget, on_progress: &'a dyn Fn(f64)) -> Self {
         let (started, part_end) = (server.network.now(), budget.into());
         Self {
             server,
             options,
-            budget,
+tasks,
+ budget,
             started,
             steps: 0.into(),
             part_end,
@@ -83,6 +86,18 @@ impl<'a> Probe<'a> {
 
     pub fn seconds(&self) -> f64 {
         self.server.network.now() - self.started
+    }
+
+    /// The position of the task that is played with this seed. The first seeds meet each task once. Later ones draw
+    /// theirs, so that no task is left to one style of play.
+    pub fn task_of(&self, seed: u64) -> Option<usize> {
+        let count = self.tasks.len() as u64;
+        let number = if seed < count { seed } else { Stream::for_learner(seed).next_seed() };
+        number.checked_rem(count).map(|position| position as usize)
+    }
+
+    fn options_for(&self, seed: u64) -> Options {
+        self.options.with(self.task_of(seed).map(|position| self.tasks[position].options_for(seed)).unwrap_or_default())
     }
 
     pub fn action_schema(&self) -> &'a Value {
@@ -147,12 +162,13 @@ impl<'a> Probe<'a> {
     }
 
     pub async fn reset(&self, client: &mut Client, seed: u64, has_states: bool) -> Result<Trace, Stop> {
-        make_way().await;
+        // The check's cutoff is looked at only while it waits.
+make_way().await;
         if client.is_closed() {
             self.renew(client).await?;
         }
         self.spend()?;
-        let (bytes_before, result) = (client.bytes_received, client.reset(seed, self.options).await);
+        let (bytes_before, result) = (client.bytes_received, self.server.reset(client, seed, &self.options_for(seed)).await);
         let reset = self.completed(client, result, has_states, bytes_before).await?.map_err(Stop::ResetFailed)?;
         Ok(Trace { seed, reset: reset.into(), turns: Vec::new(), has_states })
     }
@@ -218,7 +234,7 @@ impl<'a> Probe<'a> {
         Record {
             actions,
             results: Some(trace.results()),
-            ..Record::new(&self.server.env, trace.seed, self.options.clone())
+            ..Record::new(&self.server.env, trace.seed, self.options_for(trace.seed))
         }
     }
 
@@ -240,19 +256,6 @@ impl<'a> Probe<'a> {
             other => Ok(other),
         }
     }
-}
-
-/// Lets the check's cutoff be looked at, which a game that answers at once would never allow.
-async fn make_way() {
-    let mut has_waited = false;
-    poll_fn(|context| {
-        if std::mem::replace(&mut has_waited, true) {
-            return Poll::Ready(());
-        }
-        context.waker().wake_by_ref();
-        Poll::Pending
-    })
-    .await
 }
 
 /// Drops runs of actions before the last, from long runs to single ones, until the part's budget is used.

@@ -4,8 +4,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::probe::{Probe, Stop, unless_spent};
+use super::trace::Trace;
 use super::{CHECKS, Check, Finding, Verdict};
-use crate::engine::{Error, counted, decimal};
+use crate::engine::{Error, counted, decimal, excerpt, rounded};
+use crate::envs::registry::Task;
+use crate::lab::eval::{Cell, number};
 use crate::files::documents::json_line;
 use crate::record::{Record, as_stored};
 
@@ -16,8 +19,23 @@ pub struct Report {
     /// Why it could not be finished.
     #[serde(with = "as_stored")]
     pub lost: Option<Error>,
+    #[serde(default)]
+    pub tasks: Vec<TaskRow>,
     steps: u32,
     seconds: f64,
+}
+
+/// What was played of one task.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct TaskRow {
+    pub name: String,
+    pub split: Option<String>,
+    pub episodes: usize,
+    /// Over the episodes that ended.
+    pub mean_return: Option<f64>,
+    pub max_return: Option<f64>,
+    /// The checks whose finding is an episode of this task.
+    pub findings: Vec<String>,
 }
 
 impl Report {
@@ -32,13 +50,27 @@ impl Report {
         Ok(())
     }
 
-    pub(super) fn finished(mut self, probe: &Probe) -> Self {
+    pub(super) fn finished(mut self, probe: &Probe, traces: &[Trace]) -> Self {
         let rest = if self.lost.is_some() { Verdict::skipped("The check ended first.") } else { Verdict::spent() };
         for advice in &CHECKS {
             self.set(advice.check, rest.clone());
         }
         self.verdicts.sort_by_key(|(check, _)| *check as usize);
-        Self { steps: probe.steps(), seconds: probe.seconds(), ..self }
+        let row = |(position, task): (usize, &Task)| {
+            let is_own = |seed| probe.task_of(seed) == Some(position);
+            let own = || traces.iter().filter(|trace| is_own(trace.seed));
+            let returns: Vec<f64> = own().filter(|trace| trace.is_done()).map(Trace::total_reward).collect();
+            let findings = self.findings().filter(|(_, finding)| is_own(finding.record.seed));
+            TaskRow {
+                name: task.name.clone(),
+                split: task.split.clone(),
+                episodes: own().count(),
+                mean_return: (!returns.is_empty()).then(|| rounded(returns.iter().sum::<f64>() / returns.len() as f64)),
+                max_return: returns.into_iter().reduce(f64::max),
+                findings: findings.map(|(check, _)| check.advice().id.into()).collect(),
+            }
+        };
+        Self { tasks: probe.tasks.iter().enumerate().map(row).collect(), steps: probe.steps(), seconds: probe.seconds(), ..self }
     }
 
     pub fn findings(&self) -> impl Iterator<Item = (Check, &Finding)> {
@@ -57,6 +89,15 @@ impl Report {
 
     pub fn passed(&self) -> impl Iterator<Item = Check> {
         self.verdicts.iter().filter(|(_, verdict)| matches!(verdict, Verdict::Passed)).map(|(check, _)| *check)
+    }
+
+    /// A row of headings, then a row for each task. It is empty unless there are several.
+    pub fn table_of_tasks(&self) -> Vec<Vec<Cell>> {
+        let figure = |value: Option<f64>| value.map_or("none".into(), |value| number(value, 3));
+        let row = |task: &TaskRow| [excerpt(&task.name), task.episodes.to_string(), figure(task.mean_return), figure(task.max_return), task.findings.join(", ")];
+        let headings = ["task", "episodes", "mean return", "best return", "findings"].map(String::from);
+        let rows = [headings].into_iter().chain(self.tasks.iter().map(row)).filter(|_| self.tasks.len() > 1);
+        rows.map(|row| row.map(|text| (text, String::new())).into()).collect()
     }
 
     pub fn error_count(&self) -> usize {
@@ -100,7 +141,8 @@ impl Report {
             "skipped": self.skipped().map(|(check, reason)| json!({"check": check.advice().id, "reason": reason})).collect::<Value>(),
             "passed": self.passed().map(|check| check.advice().id).collect::<Value>(),
             "lost": self.lost.as_ref().map(Error::to_string),
-            "steps": self.steps,
+            "tasks": self.tasks,
+"steps": self.steps,
             "seconds": self.seconds,
         });
         json_line(&Whole { target, findings: findings.collect(), rest })

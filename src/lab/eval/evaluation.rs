@@ -1,10 +1,13 @@
 use serde_json::Value;
 
 use super::notes::scope_of_tasks;
-use super::{Report, Starts, Tally};
+use super::{Report, Seat, Starts, Tally, TaskReport};
 use crate::backend::{LocalBackend, Start};
 use crate::engine::json::{Field, shown};
 use crate::engine::{Error, excerpt, with_commas};
+use crate::backend::remote::tasks_under;
+use crate::envs::registry::Task;
+use crate::envs::registry::briefing::USUAL_STEP_LIMIT;
 use crate::lab::player::Scoring;
 use crate::record::Record;
 
@@ -14,6 +17,10 @@ pub struct Evaluation {
     pub setup: Record,
     pub episodes: u64,
     pub scoring: Scoring,
+    /// The episodes take these in turn. Without any, the environment picks its own.
+    pub tasks: Vec<Task>,
+    /// The steps after which an episode that runs elsewhere is cut off.
+    pub step_limit: u32,
     /// The backend of an environment whose rules are at hand. Any other gets one from its connection.
     pub local: Option<LocalBackend>,
 }
@@ -21,7 +28,8 @@ pub struct Evaluation {
 impl Evaluation {
     pub fn new(setup: Record, episodes: u64, scoring: Scoring) -> Result<Self, Error> {
         let local = setup.env.has_rules().then(|| LocalBackend::new(&setup.env, setup.options.clone())).transpose()?;
-        let evaluation = Self { setup, episodes, scoring, local };
+        let tasks = tasks_under(&setup.env.tasks, &setup.options);
+let evaluation = Self { setup, episodes, scoring, tasks, step_limit: USUAL_STEP_LIMIT.1, local };
         let most = evaluation.starts().episode_limit();
         if !(1..=most).contains(&episodes) {
             return Err(Error::new(format!("these options allow 1 to {} episodes, not {episodes}", with_commas(most))));
@@ -31,7 +39,11 @@ impl Evaluation {
 
     /// Each thread needs its own.
     pub fn starts(&self) -> Starts {
-        Starts::new(&self.setup, self.local.as_ref())
+        Starts::new(&self.setup, self.local.as_ref(), self.tasks.clone())
+    }
+
+    pub fn tally(&self, seats: Vec<Seat>) -> Tally {
+        Tally::new(seats).by_task(self.tasks.len())
     }
 
     /// Whether [`Starts::play_typed`] can stand in for the runner, where only policies play.
@@ -60,6 +72,11 @@ impl Evaluation {
             .zip(examples)
             .and_then(|(distinct, examples)| scope_of_tasks(distinct, examples, tally.heeds_seed));
         report.interval_scope = env.list_option.map(|list| (list.interval_scope)(list_length)).or(of_tasks);
+        let of_task = |(position, (task, own)): (usize, (&Task, &Tally))| {
+            let examples = self.episodes.saturating_sub(position as u64).div_ceil(self.tasks.len() as u64);
+            TaskReport::new(task, own, examples, tally)
+        };
+        report.tasks = self.tasks.iter().zip(&tally.of_tasks).enumerate().map(of_task).collect();
         report
     }
 }

@@ -10,6 +10,7 @@ use super::player_tally::PlayerTally;
 use super::statistics::{Estimate, Evidence, noise_of_each};
 use super::tally::{Seat, Tally, pairs};
 use crate::engine::json::Object;
+use crate::envs::registry::Task;
 use crate::lab::player::Failure;
 
 #[derive(Clone, Default, PartialEq, Debug, Serialize, Deserialize)]
@@ -28,6 +29,18 @@ pub struct Report {
     pub distinct_tasks: Option<u64>,
     /// Whether a last observation had a field called `success`.
     pub has_success_field: bool,
+    #[serde(default)]
+    pub tasks: Vec<TaskReport>,
+}
+
+/// The part of an evaluation that was played on one task.
+#[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
+pub struct TaskReport {
+    pub name: String,
+    pub split: Option<String>,
+    /// One for each player.
+    pub counts: Vec<Counts>,
+    pub figures: Vec<Option<PolicyReport>>,
 }
 
 #[derive(Clone, Default, PartialEq, Debug, Serialize, Deserialize)]
@@ -130,6 +143,7 @@ impl Report {
             interval_scope: None,
             distinct_tasks: Some(tasks.len() as u64).filter(|count| *count > 0),
             has_success_field: tally.players.iter().any(|player| player.mishaps.has_success_field),
+tasks: Vec::new(),
             counts,
         }
     }
@@ -156,6 +170,16 @@ impl Report {
             differences.find(|pair| lead_count(&pair.leader) == rank && lead_count(&pair.trailer) == rank - 1)
         };
         (1..self.policies.len()).rev().filter_map(between_neighbours).collect()
+    }
+}
+
+impl TaskReport {
+    /// `whole` is the tally of all the tasks, which says whether the environment names its wins.
+    pub(super) fn new(task: &Task, own: &Tally, examples: u64, whole: &Tally) -> Self {
+        let own = own.closed();
+        let counts: Vec<Counts> = own.seats.iter().zip(&own.players).map(|(seat, player)| Counts::new(seat, player, whole, examples)).collect();
+        let figures = |(player, counts): (&PlayerTally, &Counts)| (player.scored > 0).then(|| PolicyReport::new(player, counts, whole, &[]));
+        Self { name: task.name.clone(), split: task.split.clone(), figures: own.players.iter().zip(&counts).map(figures).collect(), counts }
     }
 }
 

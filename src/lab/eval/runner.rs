@@ -11,13 +11,12 @@ use super::{EXCEPTIONS_WASTED, Evaluation, Seat, Tally};
 use crate::backend::{Backend, Session, Start};
 use crate::engine::json::{Policy, StepResult};
 use crate::lab::llm::{Client, Dialogue, Journal, ModelPlayer, RolloutResult, Transport};
-use crate::lab::player::{Code, Failure, Outcome, Player, Scored, Scoring, floor, play_out};
+use crate::lab::player::{CODE_NAME, Code, Failure, Outcome, Player, Scored, Scoring, floor, play_out};
 use crate::record::Record;
 
 /// A player that fails this many rollouts in a row is stopped, since whatever it needs is down.
 const MOST_FAILURES_IN_A_ROW: u32 = 20;
-/// What a user's code is called among the players.
-pub const CODE_NAME: &str = "your_code";
+
 
 #[derive(Clone, Copy)]
 pub enum Entrant<'a> {
@@ -85,7 +84,7 @@ impl Entrant<'_> {
         };
         let seat = |entrant: &Self| match entrant {
             Self::Policy(policy) => Seat::new(&policy.name, 1),
-            Self::Code(_) => Seat::new(CODE_NAME, 1),
+            Self::Code(code) => Seat::new(code.name(), 1),
             Self::Model(model) => {
                 Seat::new(&name_of_model(&model.client.settings.model, policies()), model.rollouts_per_example)
             }
@@ -112,7 +111,7 @@ impl<'a> Runner<'a> {
 
     pub fn empty_tally(&self) -> Tally {
         let entrants: Vec<Entrant> = self.entrants.iter().map(|(entrant, _)| *entrant).collect();
-        let mut tally = Tally::new(Entrant::seats(&entrants));
+        let mut tally = self.evaluation.tally(Entrant::seats(&entrants));
         tally.heeds_seed = self.backend.heeds_seed();
         tally
     }
@@ -162,7 +161,7 @@ impl<'a> Runner<'a> {
             let mut known = self.floor.lock().await;
             let measured = match known.clone() {
                 Some(measured) => measured,
-                None => floor(&self.evaluation.setup.env, self.backend, &self.evaluation.scoring).await,
+                None => floor(&self.evaluation.setup.env, self.backend, &self.evaluation.tasks, &self.evaluation.scoring).await,
             };
             scored.lower_to(known.insert(measured).clone()?);
         }

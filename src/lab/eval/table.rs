@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{Counts, Difference, Estimate, Gap, PolicyReport, Report};
 use crate::engine::json::Object;
-use crate::engine::{amount, decimal, with_commas};
+use crate::engine::{amount, decimal, excerpt, with_commas};
 use crate::record::Record;
 
 /// A figure, and a note on it such as its interval.
@@ -64,6 +64,29 @@ impl Report {
     /// A row of headings, then a row for each policy. A measure that no player has is left out.
     pub fn table(&self) -> Vec<Vec<Cell>> {
         self.table_of(&self.measures())
+    }
+
+    /// A row of headings, then a row for each task and player. It is empty unless there are several tasks.
+    pub fn table_of_tasks(&self) -> Vec<Vec<Cell>> {
+        if self.tasks.len() < 2 || self.policies.is_empty() {
+            return Vec::new();
+        }
+        let mut measures = self.measures();
+        measures.retain(|measure| !matches!(measure, Measure::Own(..) | Measure::Scored));
+        let headings = ["task", "policy", "scored"].map(plain).into_iter().chain(measures.iter().map(Measure::heading));
+        let mut rows = vec![headings.collect::<Vec<_>>()];
+        for task in &self.tasks {
+            for (figures, counts) in task.figures.iter().zip(&task.counts) {
+                let scored = if counts.errors() > 0 { counts.scored_share() } else { with_commas(counts.scored) };
+                let cell = |measure: &Measure| figures.as_ref().map_or(plain("none"), |own| measure.cell(own, counts));
+                let names = [plain(&excerpt(&task.name)), plain(&counts.policy), plain(&scored)];
+                rows.push(names.into_iter().chain(measures.iter().map(cell)).collect());
+            }
+        }
+        if self.counts.len() == 1 {
+            rows.iter_mut().for_each(|row| drop(row.remove(1)));
+        }
+        rows
     }
 
     /// Whether each episode's return is nothing but its win, so that the mean return repeats the success rate.

@@ -27,6 +27,8 @@ pub struct Tally {
     open: BTreeMap<u64, Vec<Tries>>,
     /// Without this, two rollouts of one example are not known to have met one task.
     pub heeds_seed: bool,
+/// One for each task, where the examples take the tasks in turn.
+pub(super) of_tasks: Vec<Tally>,
 }
 
 /// One player's rollouts of an open example.
@@ -51,12 +53,20 @@ impl Tally {
     pub fn new(seats: Vec<Seat>) -> Self {
         let (players, pairs) =
             (vec![PlayerTally::default(); seats.len()], pairs(seats.len()).map(|_| PairTally::default()));
-        Self { seats, players, pairs: pairs.collect(), open: BTreeMap::new(), heeds_seed: true }
+        Self { seats, players, pairs: pairs.collect(), open: BTreeMap::new(), heeds_seed: true, of_tasks: Vec::new() }
+    }
+
+    pub(super) fn by_task(self, count: usize) -> Self {
+        Self { of_tasks: vec![self.clone(); count], ..self }
     }
 
     /// Adds the rollout with this number, of the player at this position.
     pub fn add(&mut self, player: usize, number: u64, outcome: &Outcome) {
-        let example = number / self.seats[player].rollouts;
+        let (rollouts, task_count) = (self.seats[player].rollouts, self.of_tasks.len() as u64);
+        let example = number / rollouts;
+        if let Some(task) = example.checked_rem(task_count) {
+            self.of_tasks[task as usize].add(player, example / task_count * rollouts + number % rollouts, outcome);
+        }
         let all = self.open.entry(example).or_insert_with(|| vec![Tries::default(); self.seats.len()]);
         all[player].finished += 1;
         match outcome {
@@ -92,6 +102,11 @@ impl Tally {
         for (pair, other) in self.pairs.iter_mut().zip(&other.pairs) {
             pair.merge(other);
         }
+    }
+
+    /// How many rollouts have a score.
+    pub fn scored(&self) -> u64 {
+        self.players.iter().map(|player| player.scored).sum()
     }
 
     /// The best, the worst and the first unsolved rollout of the player at this position.

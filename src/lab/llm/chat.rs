@@ -64,7 +64,7 @@ impl Chat {
         let mut scored = scoring.score(&self.session, self.dialogue.wasted(), None)?;
         scored.score.metrics.extend(self.dialogue.metrics());
         if scored.gave_up {
-            scored.lower_to(at_once(floor(env, &LocalBackend::new(env, options.clone())?, &scoring))?);
+            scored.lower_to(at_once(floor(env, &LocalBackend::new(env, options.clone())?, &[], &scoring))?);
         }
         Ok(scored)
     }

@@ -8,12 +8,14 @@ mod scoring;
 mod success;
 #[cfg(test)]
 mod tests;
+mod users_code;
 mod wasted;
 
 use futures_util::future::LocalBoxFuture;
 use serde_json::Value;
 
-pub use code::{Code, Contents, Fault};
+pub use code::{CODE_NAME, Code, Contents, PrintingPlayer};
+pub use users_code::UsersCode;
 pub use failure::{Cause, Failure, one_line};
 pub use floor::{BASELINE_EPISODES, floor};
 pub use scoring::{Outcome, Scored, Scoring};

@@ -1,4 +1,6 @@
-//! Puts the page into the binary, for `/web`. An install builds it; a build in a checkout has it only on request.
+//! Puts the page into the binary, for `/web`, and the Python that the commands run.
+//!
+//! An install builds the page; a build in a checkout has it only on request.
 
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
@@ -27,6 +29,14 @@ pub fn write_site(out_dir: &Path) -> io::Result<()> {
     };
     let entries: String = files.iter().map(|(name, path)| format!("({name:?}, include_bytes!({path:?})),")).collect();
     fs::write(out_dir.join("site.rs"), format!("&[{entries}]"))
+}
+
+/// The package that the commands run users' Python with.
+pub fn write_python(out_dir: &Path) -> io::Result<()> {
+    let folder = Path::new("python/page/playground");
+    let modules = files_of(folder, crate::watch(folder)?)?;
+    let entry = |(name, path): &(String, PathBuf)| Some(format!("({:?}, include_str!({path:?})),", name.strip_suffix(".py")?));
+    fs::write(out_dir.join("python.rs"), format!("&[{}]", modules.iter().filter_map(entry).collect::<String>()))
 }
 
 /// Cargo does not say, but it leaves a mark on the sources that it has fetched or packaged. A crate that only

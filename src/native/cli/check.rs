@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 
 use tokio_util::sync::CancellationToken;
 
-use super::remote::{self, read_seconds};
-use super::setup::{ENV_ARGUMENT, Target, find, read_options};
-use super::{files, interrupt, progress_bar};
+use super::remote::{self, ReachArguments, read_seconds};
+use super::setup::{ENV_ARGUMENT, read_options};
+use super::{files, interrupt, progress_bar, table, tell};
 use crate::backend::openenv::InProcess;
 use crate::engine::json::{Object, Options};
 use crate::engine::{Error, counted, listed};
@@ -18,15 +18,16 @@ use crate::envs::built_in;
 use crate::envs::registry::Handle;
 use crate::lab::check::{Budget, Cutoff, Finding, Report, Verdict, check};
 
-use crate::backend::remote::{Connection, REPLY_SECONDS, silent};
+use crate::backend::remote::{Connection, silent};
+use crate::native::target::{Reach, Target};
 
 /// A longer link would bury the findings in a terminal.
 const LONGEST_LINK: usize = 600;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A game's id, a server's address, or a Space's name
-    #[arg(id = ENV_ARGUMENT, value_name = "TARGET", value_parser = |text: &str| find(built_in(), text))]
+    /// A game's id, a folder or a file, a server's address or port, a Space's name, or gymnasium:ID
+    #[arg(id = ENV_ARGUMENT, value_name = "TARGET", value_parser = |text: &str| Target::find(built_in(), text))]
     target: Target,
     /// The options of each reset, as a JSON object
     #[arg(short = 'a', long, value_name = "JSON", value_parser = read_options)]
@@ -37,9 +38,8 @@ pub struct Arguments {
     /// The time after which the check ends, whatever it is waiting for
     #[arg(long, value_name = "SECONDS", default_value_t = Budget::USUAL.seconds, value_parser = read_seconds)]
     max_seconds: f64,
-    /// The time that the server may take for one reply
-    #[arg(long, value_name = "SECONDS", default_value_t = REPLY_SECONDS, value_parser = read_seconds)]
-    server_timeout: f64,
+    #[command(flatten)]
+reach: ReachArguments,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -82,7 +82,7 @@ pub fn run(arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
 }
 
 async fn examine(arguments: &Arguments, interrupt: &CancellationToken) -> Result<Report, Error> {
-    let (target, options) = (&arguments.target.env, arguments.target.options(arguments.env_args.as_ref()));
+    let (target, mut options) = (&arguments.target.env, arguments.target.options(arguments.env_args.as_ref()));
     let mut cutoff = pin!(async {
         tokio::select! {
             () = interrupt.cancelled() => Cutoff::Interrupted,
@@ -91,13 +91,15 @@ async fn examine(arguments: &Arguments, interrupt: &CancellationToken) -> Result
     });
     let connection = tokio::select! {
         biased;
-        connection = connect(arguments, &options) => connection?,
+        connection = connect(arguments, &mut options) => connection?,
         _ = &mut cutoff => return Err(silent(arguments.max_seconds)),
     };
-    let (budget, bar) =
+    let tasks = if target.has_rules() { Vec::new() } else { arguments.reach.tasks(&connection.server.env, &mut options)? };
+connection.server.task_caveat.inspect(|caveat| tell(caveat));
+let (budget, bar) =
         (Budget { steps: arguments.max_steps, seconds: arguments.max_seconds }, progress_bar(100, "part"));
     let mut report =
-        check(&connection, &options, budget, cutoff, &|share| bar.set_position((100.0 * share) as u64)).await?;
+        check(&connection, &options, &tasks, budget, cutoff, &|share| bar.set_position((100.0 * share) as u64)).await?;
     // A registered game's record replays without its results.
     for (_, verdict) in report.verdicts.iter_mut().filter(|_| target.has_rules()) {
         if let Verdict::Failed(finding) = verdict {
@@ -111,15 +113,17 @@ async fn examine(arguments: &Arguments, interrupt: &CancellationToken) -> Result
     Ok(report)
 }
 
-async fn connect(arguments: &Arguments, options: &Options) -> Result<Connection, Error> {
-    let target = &arguments.target.env;
-    if let Some(address) = target.address() {
-        return remote::connect(target, address, arguments.server_timeout, 0.0).await;
+async fn connect(arguments: &Arguments, options: &mut Options) -> Result<Connection, Error> {
+    let (target, reach) = (&arguments.target.env, arguments.reach.reach());
+    let reach = Reach { wait_seconds: reach.wait_seconds.min(arguments.max_seconds / 2.0), ..reach };
+    if let Some(connection) = arguments.target.connect(options, &reach, &tell).await? {
+        return Ok(connection);
     }
+    arguments.reach.tasks(target, options)?;
     target.reset(0, options)?;
     let started = Instant::now();
     let network = InProcess::new(target, options.clone(), Box::new(move || started.elapsed().as_secs_f64()));
-    Connection::open(target, Rc::new(network)).await
+    Ok(Connection::open(target, Rc::new(network), options).await?)
 }
 
 fn write_text(report: &Report, target: &Handle, output: &mut impl Write) -> io::Result<()> {
@@ -142,6 +146,9 @@ fn write_text(report: &Report, target: &Handle, output: &mut impl Write) -> io::
         }
     }
     writeln!(output)?;
+    if let rows @ [_, ..] = &report.table_of_tasks()[..] {
+        writeln!(output, "{}", table::aligned(rows.into()))?;
+    }
     for (check, reason) in report.skipped() {
         writeln!(output, "skipped {}: {reason}", check.advice().id)?;
     }

@@ -19,6 +19,7 @@ mod table;
 
 use crate::engine::Error;
 use crate::envs::registry::Registry;
+use crate::native::target::Target;
 
 use std::env;
 use std::ffi::OsString;
@@ -55,7 +56,7 @@ enum Command {
     Compare(compare::Arguments),
     /// Print a policy's episodes as conversations in JSON Lines, to fine-tune a language model on
     Demonstrate(demonstrate::Arguments),
-    /// Look for faults that would spoil training, in a game or on any OpenEnv server
+    /// Look for faults that would spoil training, in a game, a server, a folder or a file
     Check(check::Arguments),
     /// Compute a world's optimal return
     Solve(learn::SolveArguments),
@@ -114,7 +115,7 @@ fn parse(registry: &Registry, mut words: Vec<OsString>) -> Arguments {
     let find_env = |argument: clap::Arg| {
         let registry = registry.clone();
         if argument.get_id() == setup::ENV_ARGUMENT {
-            argument.value_parser(move |id: &str| setup::find(&registry, id))
+            argument.value_parser(move |id: &str| Target::find(&registry, id))
         } else {
             argument
         }

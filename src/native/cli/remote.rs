@@ -1,41 +1,50 @@
-//! What the commands that play a server share.
+//! What the commands that play an environment elsewhere share.
 
 use std::io;
-use std::rc::Rc;
+use std::path::PathBuf;
 
 use tokio::runtime::{Builder, Runtime};
 
-use super::tell;
-use crate::backend::remote::{Client, Connection, Network, RefusalKind};
+use crate::backend::remote::REPLY_SECONDS;
 use crate::engine::Error;
-use crate::envs::registry::{Address, Handle};
-use crate::native::socket_client::Internet;
+use crate::engine::json::Options;
+use crate::envs::registry::{Handle, Task};
+use crate::native::python::{PYTHON_VARIABLE, USUAL_PYTHON};
+use crate::native::target::{Reach, chosen_tasks};
+
+/// A mistyped port is waited for too, so this is shorter than the time for a reply.
+const USUAL_WAIT_SECONDS: f64 = 30.0;
+
+#[derive(clap::Args)]
+pub struct ReachArguments {
+    /// A task to play, of those that the environment lists. It may be repeated; without it, all are played
+    #[arg(long, value_name = "NAME")]
+    task: Vec<String>,
+    /// Play only the tasks of this split
+    #[arg(long, value_name = "NAME")]
+    split: Option<String>,
+    /// The interpreter for a path, for gymnasium:ID and for a Python policy
+    #[arg(long, env = PYTHON_VARIABLE, value_name = "FILE", default_value = USUAL_PYTHON, hide_env_values = true)]
+    python: PathBuf,
+    /// The time that a server or Python may take for one reply (60 if left out), or that a server may take to start or to have room (30)
+    #[arg(long, value_name = "SECONDS", value_parser = read_seconds)]
+    server_timeout: Option<f64>,
+}
+
+impl ReachArguments {
+    pub fn reach(&self) -> Reach {
+        let (reply_seconds, wait_seconds) = self.server_timeout.map_or((REPLY_SECONDS, USUAL_WAIT_SECONDS), |seconds| (seconds, seconds));
+        Reach { python: self.python.clone(), reply_seconds, wait_seconds }
+    }
+
+    pub fn tasks(&self, env: &Handle, options: &mut Options) -> Result<Vec<Task>, Error> {
+        chosen_tasks(env, options, &self.task, self.split.as_deref())
+    }
+}
 
 /// Sockets belong to the runtime that opened them, so a command has one.
 pub fn runtime() -> io::Result<Runtime> {
     Builder::new_current_thread().enable_all().build()
-}
-
-/// A server that is full is waited for, for up to `wait_seconds`.
-pub async fn connect(
-    env: &Handle,
-    address: &Address,
-    reply_seconds: f64,
-    wait_seconds: f64,
-) -> Result<Connection, Error> {
-    let network = Rc::new(Internet::new(address.clone(), reply_seconds));
-    let mut has_told = false;
-    loop {
-        match Client::reopen(&*network).await {
-            Ok(client) => return Connection::over(env, network, client).await,
-            Err(refusal) if refusal.kind == RefusalKind::Full && network.now() < wait_seconds => {
-                if !std::mem::replace(&mut has_told, true) {
-                    tell(&format!("Waiting for up to {wait_seconds} s, since {}.", refusal.message));
-                }
-            }
-            Err(refusal) => return Err(refusal.into()),
-        }
-    }
 }
 
 pub fn read_seconds(text: &str) -> Result<f64, Error> {

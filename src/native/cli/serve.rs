@@ -10,17 +10,26 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use super::setup::read_options;
-use crate::engine::Error;
+use crate::backend::remote::REPLY_SECONDS;
+use crate::engine::{Error, quoted};
 use crate::engine::json::{Object, Options};
 use crate::envs::openspiel;
-use crate::envs::registry::Address;
-use crate::envs::registry::{Handle, Registry};
-use crate::native::server::{self, Origin, Settings, Site};
+use crate::envs::registry::{Address, Handle, Registry};
+use crate::native::internet::Internet;
+use crate::native::python::{PYTHON_VARIABLE, USUAL_PYTHON};
+use crate::native::target::Target;
+use crate::native::server::{self, Local, Origin, Relayed, Settings, Site};
 
 const YEAR_SECONDS: u64 = 365 * 24 * 3600;
 
 #[derive(clap::Args)]
 pub struct Arguments {
+    /// Your own environment, as a folder, a file or gymnasium:ID. The page opens it, and loads it again when you save a file
+    #[arg(value_name = "PATH")]
+    path: Option<String>,
+    /// The interpreter that runs it
+    #[arg(long, env = PYTHON_VARIABLE, value_name = "FILE", default_value = USUAL_PYTHON, hide_env_values = true)]
+    python: PathBuf,
     /// Serve this environment at the root too; `openspiel` takes its game from OPENSPIEL_GAME
     #[arg(long, env = "PLAYGROUND_ENV", value_name = "ID")]
     env: Option<String>,
@@ -59,7 +68,7 @@ pub struct Arguments {
     /// Leave hidden answers out of the state, and seeds out of ids
     #[arg(long, env = "PLAYGROUND_WITHHOLD_STATE", value_parser = BoolishValueParser::new())]
     withhold_state: bool,
-    /// Relay for this OpenEnv server, so that the page can read its schema. Repeat it for several
+    /// Relay for this server, so that the page can reach all its routes. Repeat it for several
     #[arg(long, env = "PLAYGROUND_REMOTE", value_name = "ADDRESS", value_delimiter = ',', value_parser = Address::read)]
     remote: Vec<Address>,
     /// List the clients' latest episodes on the page's home, where anyone who can open the page can replay them
@@ -83,6 +92,8 @@ pub fn run(registry: Registry, arguments: Arguments) -> io::Result<()> {
     let site = arguments.web_dir.map_or(Ok(Site::embedded()), |folder| {
         Site::read(&folder).map_err(|error| io::Error::other(format!("cannot serve {}: {error}", folder.display())))
     })?;
+    let own = arguments.path.map(|path| own_environment(&path, arguments.python)).transpose()?;
+    let servers = arguments.remote.into_iter().map(|address| (address.clone(), Relayed::Server(Internet::new(address, REPLY_SECONDS))));
     let settings = Settings {
         root: root.transpose()?,
         registry,
@@ -96,11 +107,19 @@ pub fn run(registry: Registry, arguments: Arguments) -> io::Result<()> {
         max_message_bytes: arguments.max_message_size,
         allowed_origins: arguments.allowed_origins,
         withholds_state: arguments.withhold_state,
-        remotes: arguments.remote,
+        remotes: own.into_iter().chain(servers).collect(),
         is_watched: arguments.watch,
     };
     start_log()?;
     server::run(settings)
+}
+
+fn own_environment(path: &str, python: PathBuf) -> Result<(Address, Relayed), Error> {
+    let found = Target::find(&Registry::new(), path).ok().and_then(|target| Some((target.env.address()?.clone(), target.source?)));
+    let advice = "To serve a game at the root, use --env; to reach a server, use --remote";
+    let (address, source) = found.ok_or_else(|| Error::new(format!("there is no file or folder {}. {advice}", quoted(path))))?;
+    let local = Local::new(address.name(), source, python);
+    Ok((address, Relayed::Local(local.into())))
 }
 
 /// The environment to serve at the root. A reset is tried now, so that wrong options stop the server at start-up.

@@ -10,9 +10,9 @@ use super::{files, list_file};
 use crate::engine::Error;
 use crate::engine::json::{Object, Options, read_seed, shown};
 use crate::envs::built_in;
-use crate::envs::openspiel::with_given;
-use crate::envs::registry::Address;
-use crate::envs::registry::{Handle, Registry};
+use crate::envs::registry::Handle;
+use crate::native::target::Target;
+
 
 use crate::files::documents::parse_json;
 use crate::files::rows::{Choice, Pick};
@@ -23,9 +23,9 @@ pub const ENV_ARGUMENT: &str = "environment";
 
 #[derive(clap::Args)]
 pub struct Setup {
-    /// An environment's id, as `list` prints it, or a game string such as catch(rows=5). `eval` also takes a server's address, or a Space's name
-    #[arg(id = ENV_ARGUMENT, value_name = "ENV", value_parser = |text: &str| find(built_in(), text))]
-    target: Target,
+    /// An environment's id, as `list` prints it, or a game string such as catch(rows=5). `eval` also takes a server's address or port, a Space's name, a path, or gymnasium:ID
+    #[arg(id = ENV_ARGUMENT, value_name = "ENV", value_parser = |text: &str| Target::find(built_in(), text))]
+ pub target: Target,
     /// The options, as a JSON object such as '{"max_attempts": 6}'
     #[arg(short = 'a', long, value_name = "JSON", value_parser = read_options)]
     env_args: Option<Object>,
@@ -41,30 +41,6 @@ pub struct Setup {
     /// From 0 to 2^64 - 1, and 0 if left out
     #[arg(long, allow_negative_numbers = true, value_parser = |text: &str| read_seed(&number_or_text(text)))]
     seed: Option<u64>,
-}
-
-/// An environment as the command line names it.
-#[derive(Clone)]
-pub struct Target {
-    pub env: Handle,
-    /// The options that a game string stands for.
-    named: Object,
-}
-
-impl Target {
-    pub fn options(&self, given: Option<&Object>) -> Options {
-        with_given(self.named.clone(), given.cloned().unwrap_or_default())
-    }
-}
-
-/// Finding a server contacts nothing.
-pub fn find(registry: &Registry, text: &str) -> Result<Target, Error> {
-    let (env, named) = if Address::is_meant(text) {
-        (Handle::of_server(Address::read(text)?), Object::new())
-    } else {
-        registry.find_game(text)?
-    };
-    Ok(Target { env, named })
 }
 
 pub fn read_options(text: &str) -> Result<Object, Error> {

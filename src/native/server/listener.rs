@@ -27,7 +27,10 @@ pub async fn serve(settings: Settings) -> io::Result<()> {
     let app = Arc::new(App::new(settings, address.ip().is_loopback()));
     let router = routes::router(&app);
     tokio::spawn(app.clone().expire_idle());
-    announce(&app, address);
+    for local in app.relays.locals() {
+tokio::spawn(local.run());
+}
+announce(&app, address);
 
     loop {
         tokio::select! {

@@ -31,13 +31,13 @@ use origins::Origins;
 use page::Page;
 pub(crate) use page::Site;
 use relay::Relays;
+pub(crate) use relay::{Local, Relayed};
 use sessions::Sessions;
 use work::Workshop;
 
 use crate::backend::openenv::{Memory, Offer, ServerSession, Watch};
 use crate::engine::json::Options;
-use crate::envs::registry::Address;
-use crate::envs::registry::{Handle, Registry};
+use crate::envs::registry::{Address, Handle, Registry};
 
 pub(crate) struct Settings {
     pub registry: Registry,
@@ -52,8 +52,8 @@ pub(crate) struct Settings {
     pub max_message_bytes: usize,
     pub allowed_origins: Vec<Origin>,
     pub withholds_state: bool,
-    /// The servers to relay for.
-    pub remotes: Vec<Address>,
+    /// What to relay for. The page opens a path among them by itself.
+    pub remotes: Vec<(Address, Relayed)>,
     pub is_watched: bool,
     pub site: Site,
 }
@@ -94,7 +94,8 @@ impl App {
         let droppable = Arc::downgrade(&episodes);
         let make_room = move || droppable.upgrade().is_some_and(|episodes| episodes.drop_finished());
         let memory = Arc::new(Memory::new(settings.max_memory_bytes, Box::new(make_room)));
-        let watch = settings.is_watched.then(Arc::<Watch>::default);
+        let (addresses, relayed): (Vec<_>, Vec<_>) = settings.remotes.into_iter().unzip();
+let watch = settings.is_watched.then(Arc::<Watch>::default);
         let offer = |env, options| {
             Arc::new(Offer {
                 env,
@@ -109,7 +110,7 @@ impl App {
             page: Page::new(
                 settings.site,
                 settings.root.as_ref().map(|(env, _)| env).filter(|env| page::has_game(env)),
-                &settings.remotes,
+                &addresses,
                 settings.is_watched,
             ),
             root: settings.root.map(|(env, options)| offer(env, options)),
@@ -118,7 +119,7 @@ impl App {
             sessions: Sessions::new(settings.max_sessions),
             episodes,
             origins: Origins { listed: settings.allowed_origins, is_on_loopback },
-            relays: Relays::new(settings.remotes),
+            relays: Relays::new(relayed),
             watch,
             workshop: Workshop::default(),
             idle_timeout: settings.idle_timeout,

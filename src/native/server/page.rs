@@ -22,8 +22,8 @@ use super::refusal::Refusal;
 use super::work::aside;
 use crate::engine::quoted;
 use crate::envs::built_in;
-use crate::envs::registry::Address;
-use crate::envs::registry::Handle;
+use crate::envs::registry::{Address, Handle};
+use crate::record::outside;
 
 const INDEX: &str = "index.html";
 /// Each file's path and contents. Empty unless the build script had a page to embed.
@@ -88,7 +88,7 @@ impl Page {
     /// Tells the page that a server is behind it, what else that offers on the home page, and otherwise which environment to open when a link names none.
     pub fn new(Site(mut files): Site, root: Option<&Handle>, remotes: &[Address], is_watched: bool) -> Self {
         if let Some(index) = files.get_mut(INDEX) {
-            let opening = root.map(|env| format!(r##"location.hash||history.replaceState(null,"","#/{}")"##, env.id()));
+            
             // An address holds no quote, space or angle bracket.
             let offers = remotes
                 .iter()
@@ -96,7 +96,9 @@ impl Page {
                 .chain(is_watched.then(|| "watch".into()))
                 .collect::<Vec<_>>()
                 .join(" ");
-            let opening = opening.filter(|_| offers.is_empty());
+            let path = remotes.iter().find(|address| address.is_local()).map(|address| outside::link_to(&address.to_string()));
+            let opening = path.or(root.filter(|_| offers.is_empty()).map(|env| format!("#/{}", env.id())));
+            let opening = opening.map(|hash| format!(r#"location.hash||history.replaceState(null,"","{hash}")"#));
             let script = format!(
                 r#"<script>document.documentElement.dataset.server=new URL("..",location).href;document.documentElement.dataset.offers="{offers}";{}</script><title>"#,
                 opening.unwrap_or_default()

@@ -10,14 +10,13 @@ use crate::backend::remote::difference;
 use crate::engine::json::hash_of;
 use crate::engine::{Error, counted};
 use crate::files::python::{EXAMPLES, Project, pack};
-use crate::lab::player::Fault;
+use crate::backend::python::{Fault, PythonEnvironment, Output};
 use crate::record::{Link, Record, View};
 use crate::ui::code::{CodeMessage, Subject};
 use crate::ui::play::{PlayMessage, PlayerChoice};
 use crate::ui::saved::{Kind, Whole, Work, report_damaged};
 use crate::ui::server::{ServerMessage, Waiting};
 use crate::ui::shell::{Command, Event, Feature, FeatureEffect, Message, Outbox, State, Task};
-use crate::ui::work::{Output, PythonEnvironment};
 
 #[derive(Default)]
 pub struct Build {

@@ -3,6 +3,7 @@
 #[cfg(feature = "web")]
 pub mod view;
 
+use crate::backend::remote::tasks_under;
 use crate::engine::Error;
 use crate::engine::json::Options;
 use crate::envs::registry::Handle;
@@ -11,7 +12,7 @@ use crate::record::{Link, Record, View};
 use crate::ui::compare::has_changed;
 use crate::ui::server::ServerMessage;
 use crate::ui::shell::{Event, Feature, Features, Outbox, State, Task};
-use crate::ui::work::PythonEnvironment;
+use crate::backend::python::PythonEnvironment;
 
 const CHECKING: Task = Task("checking");
 
@@ -95,8 +96,9 @@ impl Checking {
         (self.progress, self.outcome, self.setup) =
             (Some(0.0), None, (options.clone(), state.features.source_of(&record.env)));
         out.spawn(CHECKING, async move |outside| {
-            let on_progress = |share| outside.send(CheckMessage::Progress(share));
-            let outcome = check(&connection, &options, Budget::USUAL, outside.out_of_time(), &on_progress).await;
+            let tasks = tasks_under(&connection.server.env.tasks, &options);
+let on_progress = |share| outside.send(CheckMessage::Progress(share));
+            let outcome = check(&connection, &options, &tasks, Budget::USUAL, outside.out_of_time(), &on_progress).await;
             PythonEnvironment::discard_output(&connection);
             CheckMessage::Finished(outcome)
         });

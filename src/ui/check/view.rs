@@ -7,6 +7,7 @@ use crate::engine::{counted, with_commas};
 use crate::lab::check::{Budget, CHECKS, Check, Finding, Report, Verdict};
 use crate::record::{Link, Record, View};
 use crate::ui::class::view as class;
+use crate::ui::compare::view::task_table;
 use crate::ui::server::view::connection;
 use crate::ui::shell::{Command, Dispatch, Draw, Features, Slot, State};
 use crate::ui::widgets::{Button, block, group, icons, warning};
@@ -69,12 +70,13 @@ fn view(link: &Link, features: &Features, dispatch: &Dispatch) -> Html {
     let failure = failure.map(|error| warning("The check could not be finished: ", error, Html::default()));
     let class = class::outcome(link, features, dispatch);
     let report = report.filter(|_| class.is_none());
-    let [bar, findings] = class.unwrap_or([bar, html! { <>{failure}{findings}</> }]);
+    let [bar, findings] = class.unwrap_or([bar, html! { <>{failure}{findings}{report.map(|report| task_table(&report.table_of_tasks()))}</> }]);
     html! {
         <main class="compare check">
             {block("h1", "unseen", format!("Check {}", setup.env.title()))}
             <section class="card-box setup" aria-label="Server">
                 {connection::bar(&setup.env, features, dispatch)}
+{connection::task_menu(setup, "every task", dispatch)}
                 <details class="folded">{block("summary", "", "Reset options")}{connection::options_field(&setup.options, server, dispatch)}</details>
                 if setup.env.has_code() {
                     {class::open_button("Check a class", "Choose many environments, or one zip of them. You can also drop them here")}

@@ -16,8 +16,9 @@ use crate::files::python::Project;
 use crate::lab::check;
 use crate::lab::check::Budget;
 use crate::lab::eval::{Entrant, Evaluation, Rollout, Runner, Tally};
-use crate::lab::player::{Code, Contents, Fault};
-use crate::ui::work::{Outside, PolicyFile, PythonEnvironment};
+use crate::lab::player::{Code, Contents};
+use crate::backend::python::{Fault, PythonEnvironment};
+use crate::ui::work::{Outside, PolicyFile};
 
 pub const SECONDS_FOR_100_EPISODES: u64 = 60;
 /// These two bound the time that one hand-in can take.
@@ -93,7 +94,7 @@ async fn load(file: PolicyFile<'_>, outside: &dyn Outside) -> Result<(Box<dyn Co
 
 async fn connection_to(project: &Project, outside: &dyn Outside) -> Result<Connection, Fault> {
     let environment = PythonEnvironment::load(outside.new_python(), project).await?;
-    Ok(Connection::open(&Handle::of_editor(), Rc::new(environment)).await?)
+    Ok(Connection::open(&Handle::of_editor(), Rc::new(environment), &Default::default()).await?)
 }
 
 async fn findings(project: &Project, outside: &dyn Outside) -> Result<Grade, Fault> {

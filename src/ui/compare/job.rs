@@ -5,6 +5,7 @@ use std::convert::Infallible;
 use std::rc::Rc;
 
 use futures_util::FutureExt;
+use serde_json::json;
 
 use crate::backend::Backend;
 use crate::backend::remote::{Connection, USUAL_SESSIONS, Usage};
@@ -12,11 +13,12 @@ use crate::engine::Error;
 use crate::engine::json::Policy;
 use crate::files::documents::MAX_RECORD_BYTES;
 use crate::files::python::is_python;
-use crate::lab::eval::{CODE_NAME, Entrant, Evaluation, Model, Report, Rollout, Runner, Seat, Tally, name_of_model};
+use crate::lab::eval::{Batches, Entrant, Evaluation, Model, Report, Rollout, Runner, Seat, Tally, name_of_model};
+use crate::lab::player::{CODE_NAME, Failure, Scoring};
 use crate::lab::llm::{Client, Journal, Reply, RolloutResult, Settings};
-use crate::lab::player::{Failure, Scoring};
 use crate::record::Record;
-use crate::ui::work::{Outside, PythonEnvironment, REPORT_EVERY_MS, Telling};
+use crate::ui::work::{Outside, REPORT_EVERY_MS, Telling};
+use crate::backend::python::PythonEnvironment;
 
 /// How many of a model's rollouts are under way at once.
 const AT_A_TIME: usize = 4;
@@ -113,14 +115,14 @@ impl Plan {
         model.into_iter().chain(policies.cloned()).chain(self.code.as_ref().map(|_| CODE_NAME.into())).collect()
     }
 
-    fn empty_tally(&self) -> Tally {
-        Tally::new(self.names().iter().map(|name| Seat::new(name, 1)).collect())
+    fn empty_tally(&self, evaluation: &Evaluation) -> Tally {
+ evaluation.tally(self.names().iter().map(|name| Seat::new(name, 1)).collect())
     }
 
     /// The figures of a stored run, from its model's `results`. Policies play again if that needs no server.
     pub fn recount(&self, results: &[RolloutResult]) -> Result<(Report, Vec<KeptRecord>), Error> {
         let evaluation = self.evaluation()?;
-        let mut tally = self.empty_tally();
+        let mut tally = self.empty_tally(&evaluation);
         let mut records = Vec::new();
         for result in results {
             let scored = result.scored(Some(&self.scoring.success))?;
@@ -159,7 +161,7 @@ impl Comparing {
         let (evaluation, transport) = (self.plan.evaluation()?, outside.transport());
         let clock = || 1000.0 * transport.now();
         let mut reporter = Reporter::new(&evaluation, &clock, send);
-        let mut tally = self.plan.empty_tally();
+        let mut tally = self.plan.empty_tally(&evaluation);
         let has_code_played = self.play_inside(&evaluation, &mut tally, &mut reporter).await;
         let code = self.plan.code.as_deref().filter(|_| !has_code_played).map(|code| outside.code(code));
         let telling = Telling { transport: &*transport, on_retry: &|failure| send(News::Retrying(failure)) };
@@ -242,19 +244,28 @@ impl Comparing {
             return false;
         };
         let (player, empty) = (tally.seats.len() - 1, tally.clone());
-        let mut on_batch = |records: Vec<(u64, Record)>, tally: &Tally| {
-            for (number, record) in records {
-                reporter.keep(player, number, record);
-            }
-            reporter.report_if_due(tally);
-        };
-        let has_played = environment.play(code, evaluation, player, tally, &mut on_batch).await;
+        let load = json!({"do": "load_policy", "code": code});
+        let has_played = environment.play(&load, evaluation, player, tally, reporter).await;
         if !has_played {
             *tally = empty;
             *reporter = Reporter::new(reporter.evaluation, reporter.clock, reporter.send);
             (reporter.send)(News::StartedOver);
         }
         has_played
+    }
+}
+
+impl Batches for Reporter<'_> {
+    fn wants_records(&self) -> bool {
+        true
+    }
+
+    fn receive(&mut self, records: Vec<(u64, Record)>, tally: &Tally) -> bool {
+        for (number, record) in records {
+            self.keep(tally.seats.len() - 1, number, record);
+        }
+        self.report_if_due(tally);
+        true
     }
 }
 

@@ -6,7 +6,7 @@
 mod feature;
 mod job;
 mod paid_runs;
-mod python_loop;
+
 mod run;
 mod running;
 mod setup;

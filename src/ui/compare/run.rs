@@ -10,7 +10,7 @@ use super::{News, Plan};
 use crate::engine::{Error, with_commas};
 use crate::lab::eval::{PolicyReport, Report};
 use crate::lab::llm::{Client, Reply, RolloutResult};
-use crate::lab::player::Fault;
+use crate::backend::python::Fault;
 use crate::record::{Link, Record};
 use crate::ui::lists::ListsMessage;
 use crate::ui::results::{Rollouts, RolloutsMessage};

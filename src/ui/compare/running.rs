@@ -14,7 +14,8 @@ use crate::ui::model::{FormMessage, ModelForm, Trouble};
 use crate::ui::saved::{Parts, SavedMessage};
 use crate::ui::server::ServerMessage;
 use crate::ui::shell::{FeatureEffect, Features, Message, Outbox, State, Task, address};
-use crate::ui::work::{Goal, Job, PythonEnvironment, Reply};
+use crate::ui::work::{Goal, Job, Reply};
+use crate::backend::python::PythonEnvironment;
 
 /// The run, in a worker or on the page's own thread.
 const EVALUATION: Task = Task("evaluation");

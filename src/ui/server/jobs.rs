@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::is_path;
 use crate::backend::remote::{Connection, Continued, Network};
 use crate::engine::{Error, ErrorKind};
 use crate::files::python::Project;
@@ -9,10 +10,11 @@ use crate::lab::player::{MOST_WASTED_TURNS, Scoring, take_turn};
 use crate::record::Record;
 use crate::ui::build::BuildMessage;
 use crate::ui::play::Request;
-use crate::ui::work::{Output, Outside, PythonEnvironment};
+use crate::ui::work::{Outside};
+use crate::backend::python::{PythonEnvironment, Output};
 
 pub async fn connect(setup: &Record, network: Rc<dyn Network>) -> Result<(Rc<Connection>, bool), Error> {
-    let connection = Connection::open(&setup.env, network).await?;
+    let connection = Connection::open(&setup.env, network, &setup.options).await?;
     connection.try_seed(&setup.options).await?;
     let has_one_session = connection.has_one_session().await;
     Ok((connection.into(), has_one_session))
@@ -44,7 +46,7 @@ pub async fn open(connection: &Connection, linked: &Record) -> Result<(Record, O
     for (number, action) in (1..).zip(&linked.actions) {
         // The rules may have changed since the link was made.
         if record.kept_results().and_then(<[_]>::last).is_some_and(|result| result["done"] == true)
-            && record.env.has_code()
+            && (record.env.has_code() || is_path(&record.env))
         {
             break;
         }

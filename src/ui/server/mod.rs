@@ -13,21 +13,24 @@ pub mod view;
 
 use std::rc::Rc;
 
+use serde_json::Value;
+
 use form::ActionForm;
 
 use crate::backend::Session;
 use crate::backend::remote::{Connection, Continued};
 use crate::engine::json::{Options, hash_of};
 use crate::engine::{Error, ErrorKind};
-use crate::envs::registry::Handle;
+use crate::envs::registry::{Address, Handle};
 use crate::files::python::Project;
-use crate::record::{Record, outside};
+use crate::record::{Link, Record, outside};
 use crate::ui::compare::has_changed;
 use crate::ui::play::{Play, PlayMessage, Position, ServerNews};
 use crate::ui::saved::latest_episode;
 use crate::ui::shell::{Command, Event, Feature, Outbox, State, Task};
 
 const ASKING: Task = Task("asking the server");
+pub const WATCHING: Task = Task("watching the files");
 pub const CONFIRMING: Task = Task("confirming the server");
 
 #[derive(Default)]
@@ -44,6 +47,13 @@ pub struct Server {
     played_on: Option<(u32, u64)>,
     /// Whether the page is looking out for the server to go away.
     is_confirming: bool,
+    /// The version of the files behind a path, and whether the page is waiting for another.
+    version: Option<Value>,
+    is_watching: bool,
+    /// Whether the visitor has wanted the path in view, so that a save connects again.
+    follows_files: bool,
+    /// The games of a server that has several.
+    pub games: Vec<String>,
     /// What the server is being asked, if anything.
     pub waiting: Option<Waiting>,
     /// Why the page is not connected, if it tried.
@@ -79,6 +89,10 @@ pub enum ServerMessage {
     Run(Project),
     Disconnect,
     Lost(Error),
+    /// The files behind a path have this version now.
+    Saved(Value),
+    /// The server has these games, and none at its root.
+    Offered(Vec<String>),
     /// The connection, and whether the server allows only one session.
     Connected(Result<(Rc<Connection>, bool), Error>),
     /// As much of a link's episode as could be played, and why not more.
@@ -87,7 +101,9 @@ pub enum ServerMessage {
 
     TypeOptions(String),
     ApplyOptions,
-    /// A field's name in the action form, and its text.
+/// The position of a task among those that are listed, or `None` for no task in particular.
+PickTask(Option<usize>),
+ /// A field's name in the action form, and its text.
     Type(String, String),
     PickTool(usize),
     SubmitAction,
@@ -100,7 +116,15 @@ impl Feature for Server {
         match message {
             ServerMessage::Connect => self.is_wanted = true,
             ServerMessage::Run(project) => self.run(project, state, out),
-            ServerMessage::Disconnect => self.disconnect(None, out),
+            ServerMessage::Disconnect => {
+                self.follows_files = false;
+                self.disconnect(None, out);
+            }
+            ServerMessage::Saved(version) => self.follow_files(version, state, out),
+            ServerMessage::Offered(games) => {
+                self.disconnect(None, out);
+                self.games = games;
+            }
             ServerMessage::Lost(error) => {
                 self.disconnect(Some(error), out);
                 out.send(Command::FromServer(ServerNews::CalledOff));
@@ -108,7 +132,7 @@ impl Feature for Server {
             ServerMessage::Connected(Ok((connection, has_one_session)))
                 if self.waiting == Some(Waiting::Connection) =>
             {
-                self.source = Some(hash_of(connection.server.env.schemas()));
+                self.source = Some(hash_of(&(connection.server.env.schemas(), &self.version)));
                 (self.connection, self.has_one_session, self.waiting) = (Some(connection), has_one_session, None);
                 self.is_wanted = true;
             }
@@ -121,7 +145,10 @@ impl Feature for Server {
             ServerMessage::Connected(Ok(_)) | ServerMessage::Opened(Ok(_)) => {}
             ServerMessage::Moved(outcome) => self.receive_move(outcome, state, out),
             ServerMessage::TypeOptions(text) => self.options_text = Some(text),
-            ServerMessage::ApplyOptions => {
+            ServerMessage::ApplyOptions | ServerMessage::PickTask(_) => {
+                if let ServerMessage::PickTask(position) = message {
+                    self.pick_task(position, state);
+                }
                 if let Err(error) = self.apply_options(state, out) {
                     out.report("The options were refused", error);
                 }
@@ -165,7 +192,7 @@ impl Feature for Server {
             self.disconnect(None, out);
         }
         if env.is_some() && self.last_env != env {
-            (self.form, self.options_text) = Default::default();
+            (self.form, self.options_text, self.games, self.version, self.follows_files) = Default::default();
             self.last_env = env.clone();
         }
         self.env = env;
@@ -180,6 +207,7 @@ impl Feature for Server {
         }
         self.send_next_request(state, out);
         self.look_out(state, out);
+self.watch_files(state, out);
     }
 }
 
@@ -205,7 +233,7 @@ impl Server {
 
     pub fn options_text(&self, applied: &Options) -> String {
         let written = || {
-            if applied.is_empty() { String::new() } else { serde_json::Value::from(applied.to_object()).to_string() }
+            if applied.is_empty() { String::new() } else { Value::from(applied.to_object()).to_string() }
         };
         self.options_text.clone().unwrap_or_else(written)
     }
@@ -216,6 +244,15 @@ impl Server {
             Some("") => Ok(Options::default()),
             Some(text) => outside::read_options(text),
         }
+    }
+
+    /// Types the options that pick the task, in place of those that picked another.
+    fn pick_task(&mut self, position: Option<usize>, state: &State) {
+        let Some(Link { record, .. }) = state.link() else { return };
+        let (tasks, Ok(mut options)) = (&record.env.tasks, self.typed_options(&record.options)) else { return };
+        options.retain(&|name, _| tasks.iter().all(|task| task.options.get(name).is_none()));
+        let picked = position.and_then(|position| tasks.get(position)).map(|task| task.options.clone());
+        self.options_text = Some(Value::from(options.with(picked.unwrap_or_default()).to_object()).to_string());
     }
 
     /// Dropping the connection closes its socket, which frees the server's session.
@@ -230,6 +267,10 @@ impl Server {
         (self.form, self.options_text, self.replay) = Default::default();
         self.episodes.retain(|known| !known.env.has_code());
     }
+}
+
+fn is_path(env: &Handle) -> bool {
+ env.address().is_some_and(Address::is_local)
 }
 
 fn is_loss(error: &Error) -> bool {

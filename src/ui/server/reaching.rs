@@ -1,6 +1,10 @@
 //! Connects to a server or loads Python, plays a link's episode there, and notices when the server goes away.
 
-use super::{ASKING, CONFIRMING, Server, ServerMessage, Waiting, is_loss, jobs};
+use serde_json::Value;
+
+use super::{ASKING, CONFIRMING, Server, ServerMessage, WATCHING, Waiting, is_loss, is_path, jobs};
+use crate::backend::remote::games_of;
+
 use crate::engine::Error;
 use crate::envs::registry::{Address, Handle};
 use crate::files::python::Project;
@@ -32,6 +36,37 @@ impl Server {
             }),
             (true, None) => out.cancel(CONFIRMING),
             _ => {}
+        }
+    }
+
+    /// A path is loaded again at each save, by the command that serves this page.
+    pub(super) fn watch_files(&mut self, state: &State, out: &mut Outbox) {
+        let route = self.env.as_ref().filter(|env| is_path(env)).and_then(|env| route_to(env, &state.host).ok());
+        let known = self.version.clone();
+        match (std::mem::replace(&mut self.is_watching, route.is_some()), route) {
+            (false, Some(route)) => out.spawn(WATCHING, async move |outside| {
+                let network = outside.network(route);
+                loop {
+                    match network.get("version").await {
+                        Ok(version) if Some(&version) != known.as_ref() => break ServerMessage::Saved(version),
+                        _ => outside.wait(SECONDS_BETWEEN_LOOKS).await,
+                    }
+                }
+            }),
+            (true, None) => out.cancel(WATCHING),
+            _ => {}
+        }
+    }
+
+    /// Plays the episode in view on the new code. A link's actions and options still wait for the visitor.
+    pub(super) fn follow_files(&mut self, version: Value, state: &State, out: &mut Outbox) {
+        let is_first = self.version.replace(version).is_none();
+        self.is_watching = false;
+        let Some(Link { record, .. }) = state.link() else { return };
+        if is_first {
+            self.is_wanted |= self.waiting.is_none() && record.actions.is_empty() && record.options.is_empty();
+        } else if self.follows_files {
+            self.play_again(record, state, out);
         }
     }
 
@@ -86,13 +121,18 @@ impl Server {
 
     pub(super) fn run(&mut self, project: Project, state: &State, out: &mut Outbox) {
         let Some(Link { record, .. }) = state.link() else { return };
+        self.project = Some(project);
+        self.play_again(record, state, out);
+    }
+
+    fn play_again(&mut self, record: Record, state: &State, out: &mut Outbox) {
         let is_part_of = |whole: &Record| {
             record.has_same_start(whole)
                 && whole.actions.len() > record.actions.len()
                 && whole.actions.starts_with(&record.actions)
         };
         self.replay = self.replay.take().filter(is_part_of).or(Some(record));
-        (self.project, self.is_replay_due, self.is_wanted) = (Some(project), state.setup.is_none(), true);
+        (self.is_replay_due, self.is_wanted) = (state.setup.is_none(), true);
         self.disconnect(None, out);
         out.send(Command::FromServer(ServerNews::CalledOff));
     }
@@ -109,8 +149,12 @@ impl Server {
                 });
             } else {
                 let route = route_to(&record.env, &state.host)?;
+                self.follows_files = is_path(&record.env);
                 self.ask(Waiting::Connection, out, async move |outside| {
-                    ServerMessage::Connected(jobs::connect(&record, outside.network(route)).await)
+                    let network = outside.network(route);
+                    let outcome = jobs::connect(&record, network.clone()).await;
+                    let games = if outcome.is_err() { games_of(&*network).await } else { Vec::new() };
+                    if games.len() > 1 { ServerMessage::Offered(games) } else { ServerMessage::Connected(outcome) }
                 });
             }
             return Ok(());
@@ -131,7 +175,7 @@ impl Server {
 
     /// `error` says why no more of the link could be played than `record`.
     pub(super) fn show_linked(&mut self, record: Record, error: Option<Error>, state: &State, out: &mut Outbox) {
-        self.waiting = None;
+        (self.waiting, self.played_on) = (None, None);
         let at = state.link().and_then(|link| link.at).filter(|at| *at <= record.actions.len());
         if let Ok(timeline) = Timeline::open_at(&record, at) {
             out.send(Command::Show { timeline: timeline.into(), is_new_entry: false });
@@ -153,6 +197,10 @@ impl Server {
 /// The server's own address, or that of a relay for it.
 fn route_to(env: &Handle, host: &Host) -> Result<Address, Error> {
     let relay = host.relayed().position(|address| address == env.id()).zip(host.server_url.as_ref());
+    if let Some(address) = env.address().filter(|address| address.is_local() && relay.is_none()) {
+        let name = address.to_string().replacen("path:", "", 1);
+        return Err(Error::new(format!("it runs on its author's machine. There, open the page of: openenv-playground serve {name}")));
+    }
     let route = Address::read(&relay.map_or(env.id().into(), |(position, own)| format!("{own}remote/{position}")))?;
     if host.page_url.starts_with("https:") && !route.is_secure() && !route.is_loopback() {
         return Err(Error::new(

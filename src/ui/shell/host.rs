@@ -26,7 +26,7 @@ pub struct Host {
 
 impl Host {
     pub fn relayed(&self) -> impl Iterator<Item = &str> {
-        self.offers.split(' ').filter(|offer| offer.starts_with("http"))
+        self.offers.split(' ').filter(|offer| offer.contains(':'))
     }
 
     pub fn offers_watch(&self) -> bool {

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 use crate::backend::openenv::InProcess;
 use crate::backend::remote::testing::{StandIn, at_once};
-use crate::backend::remote::{Network, Socket};
+use crate::backend::remote::{HttpRequest, Network, Socket};
 use crate::backend::{Pending, Session};
 use crate::engine::Error;
 use crate::engine::json::{Options, members};
@@ -20,10 +20,11 @@ use crate::envs::built_in;
 use crate::envs::registry::Address;
 use crate::lab::llm::Transport;
 use crate::lab::llm::testing::StandInModel;
-use crate::lab::player::{Code, Contents, Failure, Fault, Move, Player};
+use crate::lab::player::{Code, Contents, Failure, Move, Player, PrintingPlayer};
+use crate::backend::python::{Fault, Sandbox, Answer};
 use crate::testing::find;
 use crate::ui::shell::Message;
-use crate::ui::work::{Answer, Outside, PolicyFile, PrintingPlayer, ReadFile, Sandbox};
+use crate::ui::work::{Outside, PolicyFile, ReadFile};
 
 #[derive(Default)]
 pub struct StandIns {
@@ -145,9 +146,15 @@ impl StandInPython {
                 let mut options = members(serde_json::from_str(code).map_err(|_| Error::new("SyntaxError"))?);
                 let fails = options.remove("fails").is_some();
                 let game = InProcess::new(find("grid_world"), Options::from(options), Box::new(|| 0.0));
-                let schema = at_once(game.get("schema"))?;
+                
                 self.game.replace(Some((game, fails)));
-                Ok(json!({"schema": schema, "metadata": {"name": "Grid"}, "notes": []}))
+                Ok(json!({"notes": []}))
+            }
+            "http" if request["route"] == "metadata" => Ok(json!({"status": 200, "body": {"name": "Grid"}})),
+            "http" => {
+                let sent = HttpRequest::get(request["route"].as_str().unwrap());
+                let reply = at_once(self.game.borrow().as_ref().unwrap().0.send(sent))?;
+                Ok(json!({"status": reply.status, "body": reply.body}))
             }
             "socket" => {
                 let (game, mut sockets) = (self.game.borrow(), self.sockets.borrow_mut());

@@ -2,11 +2,10 @@
 //! each set-up. The clock and the visitor's code are handed in, so the tests run the same jobs natively.
 
 mod outside;
-mod python;
+
 mod telling;
 
-pub use outside::{Answer, Outside, PolicyFile, PrintingPlayer, ReadFile, Sandbox};
-pub use python::{Output, PythonEnvironment, prepare};
+pub use outside::{Outside, PolicyFile, ReadFile};
 pub use telling::Telling;
 
 use serde::{Deserialize, Serialize};

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use futures_util::future::LocalBoxFuture;
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde::Serialize;
 
 use crate::backend::Pending;
 use crate::backend::remote::Network;
@@ -15,7 +14,8 @@ use crate::files::documents::MAX_RECORD_BYTES;
 use crate::files::text;
 use crate::lab::check::{Budget, Cutoff};
 use crate::lab::llm::{MAX_RESULTS_BYTES, Transport};
-use crate::lab::player::{Code, Fault, Player};
+use crate::lab::player::{Code, PrintingPlayer};
+use crate::backend::python::Sandbox;
 use crate::record::FileKind;
 use crate::ui::shell::Message;
 
@@ -71,37 +71,6 @@ pub struct PolicyFile<'a> {
     pub path: &'a str,
     /// The name of the policy to play, if it is not the last.
     pub choice: Option<&'a str>,
-}
-
-pub trait PrintingPlayer: Player {
-    /// What the code printed during its latest move.
-    fn log(&self) -> Vec<String>;
-}
-
-pub trait Sandbox {
-    /// Requests are carried out in order, whether or not their answers are awaited.
-    fn ask(&self, request: Value) -> LocalBoxFuture<'static, Answer>;
-    /// Seconds since any fixed moment.
-    fn now(&self) -> f64;
-}
-
-/// It has both a value and a fault where an environment raised an error, and goes on.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct Answer {
-    pub value: Value,
-    /// The lines that the code printed.
-    pub log: Vec<String>,
-    pub fault: Option<Fault>,
-}
-
-impl Answer {
-    pub fn into_result(self) -> Result<(Value, Vec<String>), Fault> {
-        match self.fault {
-            Some(fault) => Err(Fault { log: self.log, ..fault }),
-            None => Ok((self.value, self.log)),
-        }
-    }
 }
 
 #[derive(Clone)]

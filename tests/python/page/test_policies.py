@@ -28,7 +28,7 @@ def play(page, environment, policy, seeds):
     page.load(source(environment))
     page.value("load_policy", code=policy)
     page.value("start_run", options={}, step_limit=50, scored_fields=[], legal_lists=["legal_actions"])
-    return page.ask("play", seeds=[[seed, seed + 1] for seed in seeds])
+    return page.ask("play", starts=[[seed, seed + 1, {}] for seed in seeds])
 
 
 @pytest.mark.parametrize(

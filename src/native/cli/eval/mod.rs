@@ -1,3 +1,4 @@
+mod code;
 mod model;
 mod output;
 mod play;
@@ -9,6 +10,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
+use code::PolicyFile;
 use model::{ModelArguments, ModelRun};
 use server::ServerArguments;
 
@@ -18,7 +20,7 @@ use crate::backend::remote::Connection;
 use crate::engine::json::Policy;
 use crate::engine::{Error, counted};
 use crate::envs::registry::Registry;
-use crate::lab::eval::Evaluation;
+use crate::lab::eval::{Entrant, Evaluation};
 use crate::lab::learn::AgentFile;
 use crate::lab::player::{Scoring, SuccessRule};
 use crate::record::Record;
@@ -30,10 +32,10 @@ const USUAL_EPISODES: u64 = 10_000;
 pub struct Arguments {
     #[command(flatten)]
     setup: Setup,
-    /// A policy's name or an agent's file. Repeat it to compare; if left out, all the policies, or none beside a model
+    /// A policy's name, a Python file or an agent's file. Repeat it to compare; if left out, all the policies, or none beside a model
     #[arg(long)]
     policy: Vec<String>,
-    /// Episodes for each policy: 10,000 if left out, 100 on a server, or 5 with a model
+    /// Episodes for each policy: 10,000 if left out, 100 on a server, or 5 with a model, rounded up to play each task equally often
     #[arg(short = 'n', long, value_name = "N", allow_negative_numbers = true)]
     num_examples: Option<u64>,
     /// What counts as a success: a field of the last observation, FIELD=VALUE, or 'return>=X'
@@ -42,6 +44,12 @@ pub struct Arguments {
     /// Count an exception in a step as a wasted turn, for an environment that raises one to refuse a move
     #[arg(long)]
     exceptions_waste_turns: bool,
+    /// Exit with 1 if a player's mean return is lower
+    #[arg(long, value_name = "X", allow_negative_numbers = true, value_parser = read_return)]
+    min_return: Option<f64>,
+    /// Exit with 1 if a player's mean return is higher
+    #[arg(long, value_name = "X", allow_negative_numbers = true, value_parser = read_return)]
+    max_return: Option<f64>,
     /// One for each core if left out. The results do not depend on it
     #[arg(long, value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -61,6 +69,10 @@ pub struct Arguments {
     /// The size of the evaluation's split, if the options name one.
     #[arg(skip)]
     split_size: Option<u64>,
+}
+
+fn read_return(text: &str) -> Result<f64, Error> {
+    text.parse().ok().filter(|value: &f64| value.is_finite()).ok_or_else(|| Error::new("it must be a number"))
 }
 
 impl Arguments {
@@ -91,7 +103,9 @@ struct Plan<'a> {
     arguments: &'a Arguments,
     evaluation: Evaluation,
     policies: Vec<Policy>,
-    connection: Option<Connection>,
+/// They play after the policies.
+codes: Vec<PolicyFile>,
+ connection: Option<Connection>,
     model: Option<ModelRun<'a>>,
 }
 
@@ -123,7 +137,9 @@ impl<'a> Plan<'a> {
                 "Playing the built-in policies. To play $MODEL_NAME, add a flag of a model's, such as --save-results.",
             );
         }
-        let connection = arguments.server.connect(&mut setup).await?;
+        let codes = PolicyFile::read_all(&arguments.policy, &arguments.server.reach.reach())?;
+        let connection = arguments.server.connect(&arguments.setup.target, &mut setup).await?;
+        let tasks = arguments.server.reach.tasks(&setup.env, &mut setup.options)?;
         let policies = policies(registry, arguments, &mut setup)?;
         let usual = if model.is_some() {
             model::USUAL_EXAMPLES
@@ -134,12 +150,18 @@ impl<'a> Plan<'a> {
         };
         let success = arguments.success.clone().unwrap_or_default();
         let scoring = Scoring { success, exceptions_waste_turns: arguments.exceptions_waste_turns };
-        let evaluation = Evaluation::new(setup, arguments.example_count(usual), scoring)?;
+        let examples = arguments.example_count(usual.next_multiple_of(tasks.len().max(1) as u64));
+        let evaluation = Evaluation { tasks, step_limit: arguments.server.usage().step_limit, ..Evaluation::new(setup, examples, scoring)? };
         if let Some(model) = &model {
             model.check(&evaluation)?;
         }
         arguments.check_outputs(model.as_ref().and_then(ModelRun::named_path))?;
-        Ok(Self { arguments, evaluation, policies, connection, model })
+        Ok(Self { arguments, evaluation, policies, codes, connection, model })
+    }
+
+    /// All the players but a model.
+    fn entrants(&self) -> impl Iterator<Item = Entrant<'_>> {
+        self.policies.iter().map(Entrant::Policy).chain(self.codes.iter().map(|file| Entrant::Code(&file.code)))
     }
 }
 
@@ -150,7 +172,7 @@ fn policies(registry: &Registry, arguments: &Arguments, setup: &mut Record) -> i
         return Ok(env.policies.clone());
     }
     let (mut policies, mut has_world) = (Vec::<Policy>::new(), arguments.setup.has_options());
-    for name in &arguments.policy {
+    for name in arguments.policy.iter().filter(|name| !code::is_code(name)) {
         let path = Path::new(name);
         let mut policy = match env.policy(name, None) {
             Err(_) if path.exists() || path.extension().is_some() => {

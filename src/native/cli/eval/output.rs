@@ -9,7 +9,7 @@ use super::Plan;
 use super::play::Played;
 use crate::engine::json::{Object, members, to_json};
 use crate::engine::{counted, decimal, with_commas};
-use crate::lab::eval::{Counts, Groups, Hints, PolicyReport, Report};
+use crate::lab::eval::{Counts, Groups, Hints, PolicyReport, Report, TaskReport, number};
 use crate::lab::llm::MODEL_METRICS;
 use crate::lab::player::{Cause, Failure};
 use crate::native::cli::{files, interrupt, table, tell};
@@ -93,7 +93,22 @@ fn of_player(report: &Report, counts: &Counts, has_model: bool) -> Object {
         "groups": groups.map(|(count, _)| count),
         "flat_groups": groups.map(|(_, flat)| flat),
     });
-    [figures.as_ref().map_or_else(unscored, to_json), mishaps].into_iter().flat_map(members).collect()
+    let of_task = |task: &TaskReport| {
+        let (counts, figures) = task.counts.iter().zip(&task.figures).find(|(own, _)| own.policy == counts.policy)?;
+        let figures = figures.as_ref();
+        Some(json!({
+            "name": task.name,
+            "split": task.split,
+            "episodes": counts.scored,
+            "errors": counts.errors(),
+            "mean_return": figures.map(|own| own.mean_return),
+            "mean_return_interval": figures.and_then(PolicyReport::return_interval),
+            "success_rate": figures.and_then(|own| own.success_rate),
+            "mean_steps": figures.map(|own| own.mean_steps),
+        }))
+    };
+    let tasks = json!({"tasks": report.tasks.iter().filter_map(of_task).collect::<Value>()});
+    [figures.as_ref().map_or_else(unscored, to_json), mishaps, tasks].into_iter().flat_map(members).collect()
 }
 
 fn as_text(plan: &Plan, played: &Played, report: &Report, notes: &[String], seconds: f64) -> String {
@@ -107,6 +122,7 @@ fn as_text(plan: &Plan, played: &Played, report: &Report, notes: &[String], seco
     let paragraphs = [
         heading,
         if report.policies.is_empty() { String::new() } else { table::aligned(report.table()) },
+table::aligned(report.table_of_tasks()),
         verdicts.collect::<Vec<_>>().join("\n"),
         notes.join("\n"),
         played.spent.as_ref().zip(report.counts.first()).map(|(spent, counts)| spent.line(counts)).unwrap_or_default(),
@@ -138,9 +154,15 @@ fn ending(plan: &Plan, played: &Played, report: &Report, is_interrupted: bool) -
         ));
         return Err(interrupt::error(lines.join("\n")));
     }
-    if lines.is_empty() {
-        return Ok(());
-    }
-    lines.extend(resumable.map(|path| format!("--resume {path} plays what is missing.")));
-    Err(io::Error::other(lines.join("\n")))
+    lines.extend(resumable.filter(|_| !lines.is_empty()).map(|path| format!("--resume {path} plays what is missing.")));
+    lines.extend(report.policies.iter().filter_map(|policy| out_of_bounds(plan, policy)));
+    if lines.is_empty() { Ok(()) } else { Err(io::Error::other(lines.join("\n"))) }
+}
+
+/// The last digits of a mean are rounding, and do not put it beyond a bound.
+fn out_of_bounds(Plan { arguments, .. }: &Plan, PolicyReport { policy, mean_return, .. }: &PolicyReport) -> Option<String> {
+    let is_beyond = |excess: f64, bound: f64| excess > 1e-12 * bound.abs();
+    let below = arguments.min_return.filter(|least| is_beyond(least - mean_return, *least)).map(|least| format!("below --min-return {least}"));
+    let above = arguments.max_return.filter(|most| is_beyond(mean_return - most, *most)).map(|most| format!("above --max-return {most}"));
+    Some(format!("the mean return of {policy} is {}, which is {}", number(*mean_return, 9), below.or(above)?))
 }

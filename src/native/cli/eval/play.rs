@@ -4,16 +4,22 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+use indicatif::ProgressBar;
+use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use super::Plan;
 use super::model::{Spent, log_failed_start};
 use crate::backend::Backend;
 use crate::backend::remote::{RemoteBackend, Usage};
+use crate::backend::python::PythonEnvironment;
+use crate::record::Record;
 use crate::engine::{Error, counted};
 use crate::envs::registry::Registry;
-use crate::lab::eval::{Entrant, Rollout, Runner, Tally};
+use crate::lab::eval::{Batches, Entrant, Rollout, Runner, Tally};
 use crate::native::cli::{progress_bar, tell};
+
+const SESSIONS_IN_PYTHON: usize = 4;
 
 pub struct Played {
     pub tally: Tally,
@@ -50,16 +56,20 @@ pub async fn play(
 }
 
 async fn open_sessions(
-    Plan { arguments, evaluation, policies, connection, model }: &Plan<'_>,
+    Plan { arguments, evaluation, policies, codes, connection, model }: &Plan<'_>,
 ) -> Result<Option<RemoteBackend>, Error> {
     let Some(connection) = connection else { return Ok(None) };
-    let usage = arguments.server.usage();
-    let for_policies = if policies.is_empty() { 0 } else { usage.most_sessions.min(evaluation.episodes as usize) };
+    let mut usage = arguments.server.usage();
+    // One interpreter gains little from more sessions than it takes to keep it busy.
+    if PythonEnvironment::behind(connection).is_some() {
+        usage.most_sessions = usage.most_sessions.min(SESSIONS_IN_PYTHON);
+    }
+    let for_policies = if policies.is_empty() { codes.len() } else { usage.most_sessions.min(evaluation.episodes as usize) };
     let most_sessions = for_policies.max(model.as_ref().map_or(0, |model| model.most_sessions(evaluation)));
     let keeps_results = arguments.records.is_some() || model.is_some();
     let backend =
         connection.backend(&evaluation.setup.options, Usage { most_sessions, keeps_results, ..usage }).await?;
-    if backend.session_count() < most_sessions {
+    if backend.session_count() < most_sessions && !evaluation.setup.env.needs_adapter {
         let room = counted(backend.session_count(), "session");
         tell(&format!("The server has room for {room}. Its max_concurrent_envs sets how many."));
     }
@@ -67,25 +77,61 @@ async fn open_sessions(
 }
 
 async fn play_policies(plan: &Plan<'_>, backend: &dyn Backend, interrupt: &CancellationToken) -> io::Result<Tally> {
-    let entrants: Vec<Entrant> = plan.policies.iter().map(Entrant::Policy).collect();
+    let entrants: Vec<Entrant> = plan.entrants().collect();
     let mut records = plan.arguments.records.as_deref().map(Records::create).transpose()?;
     let runner = Runner::new(&plan.evaluation, backend, &entrants, records.is_some());
     let (mut tally, bar) =
         (runner.empty_tally(), progress_bar(plan.evaluation.episodes * entrants.len() as u64, "episode"));
-    let on_rollout = |rollout: Rollout, _: &Tally| {
+    let mut has_played = vec![false; plan.policies.len()];
+    for file in &plan.codes {
+        let watching = Watching { bar: &bar, interrupt, player: has_played.len() };
+        has_played.push(play_inside(plan, &file.load, &mut tally, watching).await);
+    }
+    let on_rollout = |rollout: Rollout, tally: &Tally| {
         bar.inc(1);
         match records.as_mut().filter(|_| rollout.outcome.is_ok()) {
             Some(records) => {
-                records.add(&rollout.record.line_of(&plan.policies[rollout.player].name), plan.connection.is_some())
+                records.add(&rollout.record.line_of(&tally.seats[rollout.player].name), plan.connection.is_some())
             }
             None => Ok(()),
         }
     };
-    until_interrupted(&runner, plan, &|_, _| false, &mut tally, interrupt, on_rollout).await?;
+    until_interrupted(&runner, plan, &|player, _| has_played[player], &mut tally, interrupt, on_rollout).await?;
     if let Some(records) = &mut records {
         records.add("", true)?;
     }
     Ok(tally)
+}
+
+struct Watching<'a> {
+    bar: &'a ProgressBar,
+    interrupt: &'a CancellationToken,
+    player: usize,
+}
+
+impl Batches for Watching<'_> {
+    fn wants_records(&self) -> bool {
+        false
+    }
+
+    fn receive(&mut self, _records: Vec<(u64, Record)>, tally: &Tally) -> bool {
+        self.bar.set_position(tally.scored());
+        !self.interrupt.is_cancelled()
+    }
+}
+
+/// Lets a Python policy play all its episodes in a Python environment's own interpreter. Returns whether it could.
+async fn play_inside(plan: &Plan<'_>, load: &Value, tally: &mut Tally, mut watching: Watching<'_>) -> bool {
+    let connection = plan.connection.as_ref().filter(|own| own.replays() && plan.arguments.records.is_none());
+    let Some(environment) = connection.and_then(PythonEnvironment::behind) else { return false };
+    let (before, interrupt) = (tally.clone(), watching.interrupt);
+    let playing = environment.play(load, &plan.evaluation, watching.player, tally, &mut watching);
+    let has_played = interrupt.run_until_cancelled(playing).await.unwrap_or(true);
+    if !has_played {
+        *tally = before;
+        watching.bar.set_position(tally.scored());
+    }
+    has_played
 }
 
 /// [`Runner::play`] on all the plan's examples. After Ctrl-C, `tally` has what was finished.

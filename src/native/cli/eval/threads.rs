@@ -14,10 +14,10 @@ const LONGEST_CHUNK: u64 = 2000;
 
 /// `None` if the run needs the runner. Threads take chunks in rising order, in which an episode set is fastest.
 pub fn play(
-    Plan { arguments, evaluation, policies, model, .. }: &Plan,
+    Plan { arguments, evaluation, policies, codes, model, .. }: &Plan,
     interrupt: &CancellationToken,
 ) -> Option<Tally> {
-    if !evaluation.allows_typed_loop() || model.is_some() || arguments.records.is_some() {
+    if !evaluation.allows_typed_loop() || model.is_some() || !codes.is_empty() || arguments.records.is_some() {
         return None;
     }
     let pool = ThreadPoolBuilder::new().num_threads(arguments.threads.map_or(0, usize::from)).build().ok()?;

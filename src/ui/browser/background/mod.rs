@@ -1,6 +1,6 @@
 //! Carries out what features ask for: storage, workers, sandboxes and the network.
 
-mod code;
+
 mod database;
 mod frame;
 mod outside;

@@ -7,7 +7,9 @@ use gloo::file::futures::read_as_bytes;
 use gloo::file::{Blob, File};
 use gloo::timers::future::TimeoutFuture;
 
-use super::code::UsersCode;
+use crate::lab::player::{UsersCode, Code, PrintingPlayer};
+use crate::files::python::has_ending;
+use serde_json::json;
 use super::frame::Language;
 use super::sandbox::{KeptPython, SandboxPort};
 use super::socket::Web;
@@ -17,10 +19,10 @@ use crate::backend::remote::Network;
 use crate::engine::Error;
 use crate::envs::registry::Address;
 use crate::lab::llm::Transport;
-use crate::lab::player::Code;
 use crate::ui::browser::{fetch, files};
 use crate::ui::shell::{Dispatch, Message};
-use crate::ui::work::{Outside, PolicyFile, PrintingPlayer, ReadFile, Sandbox};
+use crate::ui::work::{Outside, PolicyFile, ReadFile};
+use crate::backend::python::Sandbox;
 
 pub struct Browser {
     dispatch: Dispatch,
@@ -48,11 +50,14 @@ impl Outside for Browser {
     }
 
     fn code(&self, code: &str) -> Box<dyn Code> {
-        Box::new(UsersCode::start(code, SandboxPort::open(Language::of(code))))
+        Box::new(SandboxPort::open(Language::of(code)).run(code))
     }
 
+    /// It gets a new sandbox, so it shares no object with an environment or with another hand-in.
     fn hand_in(&self, file: PolicyFile) -> Box<dyn Code> {
-        Box::new(UsersCode::of_hand_in(file))
+        let language = if has_ending(file.path, &["py"]) { Language::Python } else { Language::JavaScript };
+        let request = json!({"do": "load_policy", "code": file.files[file.path], "hand_in": file});
+        Box::new(UsersCode::new(request, language == Language::Python, SandboxPort::open(language)))
     }
 
     /// Python takes seconds to start, so an edit does not start it again.
@@ -61,7 +66,7 @@ impl Outside for Browser {
             Language::Python => self.for_policy.sandbox(),
             Language::JavaScript => SandboxPort::open(Language::JavaScript),
         };
-        Box::new(UsersCode::start(code, sandbox).new_player())
+        Box::new(sandbox.run(code).new_player())
     }
 
     fn kept_python(&self) -> Rc<dyn Sandbox> {

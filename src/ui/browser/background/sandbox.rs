@@ -8,7 +8,9 @@ use futures_channel::oneshot;
 use futures_util::future::LocalBoxFuture;
 use futures_util::{FutureExt, StreamExt};
 use gloo::events::EventListener;
-use serde_json::Value;
+use serde_json::{Value, json};
+use crate::files::python::is_python;
+use crate::lab::player::UsersCode;
 use wasm_bindgen::JsCast;
 use web_sys::js_sys::{Date, JsString};
 use web_sys::{MessageEvent, MessagePort};
@@ -16,8 +18,7 @@ use web_sys::{MessageEvent, MessagePort};
 use super::frame::{Frame, Language};
 use super::task::{Spawned, within};
 use crate::backend::remote::MAX_MESSAGE_BYTES;
-use crate::lab::player::Fault;
-use crate::ui::work::{Answer, Sandbox};
+use crate::backend::python::{Fault, Sandbox, Answer};
 
 const JAVASCRIPT_SECONDS: f64 = 3.0;
 /// Python keeps shorter limits itself, and can then name the sandbox. This one is for code that gets round them.
@@ -50,6 +51,10 @@ impl SandboxPort {
     pub fn open(language: Language) -> Rc<Self> {
         let (frame, port) = Frame::open(language).unzip();
         Self::over(port, language, frame)
+    }
+
+    pub fn run(self: Rc<Self>, code: &str) -> UsersCode {
+        UsersCode::new(json!({"do": "load_policy", "code": code}), is_python(code), self)
     }
 
     /// `port` is `None` if the browser refused a sandbox. In a worker, the page holds the frame.

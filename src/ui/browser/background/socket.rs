@@ -5,20 +5,20 @@ use futures_util::{FutureExt, StreamExt};
 use gloo::events::EventListener;
 use gloo::timers::future::TimeoutFuture;
 use gloo::utils::window;
-use serde_json::Value;
-use wasm_bindgen::JsCast;
+use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::js_sys::Date;
-use web_sys::{MessageEvent, ReferrerPolicy, RequestCredentials, RequestInit, RequestRedirect, Response, WebSocket};
+use web_sys::{Headers, MessageEvent, ReferrerPolicy, RequestCache, RequestCredentials, RequestInit, RequestRedirect, Response, WebSocket};
 
 use super::task::within;
 use crate::backend::Pending;
 use crate::backend::remote::{
-    CONNECT_SECONDS, MAX_MESSAGE_BYTES, Network, REPLY_SECONDS, Socket, closed, silent, too_large,
+    CONNECT_SECONDS, HttpReply, HttpRequest, MAX_MESSAGE_BYTES, Network, REPLY_SECONDS, Socket, closed, silent, too_large,
 };
 use crate::engine::{Error, ErrorKind};
 use crate::envs::registry::Address;
 
+const SESSION_HEADER: &str = "x-session-id";
 const LEAVING_SECONDS: f64 = 2.0;
 
 pub struct Web(pub Address);
@@ -55,41 +55,49 @@ impl Web {
     /// A browser does not tell a page why a socket failed. So this names the likely causes.
     fn diagnosis(&self) -> Error {
         let address = &self.0;
-        let cause = match address.pasted_route() {
-            Some(route) => format!("has no socket at /ws; leave {route} off the end of the address"),
-            _ if address.is_space() => {
-                "opened no socket. The Space may be asleep or still starting: open its page, wait until it runs, and try again. \
-                 Otherwise it is private, or does not exist"
-                    .into()
-            }
-            None => "could not be reached. Check the address and its path, and that an OpenEnv server is running there \
-                     which allows this page. If the browser asks, allow access to the local network"
-                .into(),
+        let cause = if address.is_space() {
+            "opened no socket. The Space may be asleep or still starting: open its page, wait until it runs, and try again. \
+             Otherwise it is private, or does not exist"
+        } else {
+            "could not be reached. Check the address, and that a server is running there. If the browser asks, allow access to \
+             the local network"
         };
-        Error::of(ErrorKind::Unreachable, format!("{address} {cause}"))
+        let way = format!("If it has no /ws, or is private, reach it through openenv-playground serve --remote {address}");
+        Error::of(ErrorKind::Unreachable, format!("{address} {cause}. {way}"))
     }
 
-    async fn fetch(&self, route: &str) -> Option<Response> {
-        let options = RequestInit::new();
+    async fn fetch(&self, request: &HttpRequest, seconds: f64) -> Option<Result<Response, JsValue>> {
+        let (options, headers) = (RequestInit::new(), Headers::new().ok()?);
+        if let Some(body) = &request.body {
+            options.set_method("POST");
+            options.set_body(&body.to_string().into());
+            headers.set("content-type", "application/json").ok()?;
+        }
+        request.headers.iter().try_for_each(|(name, value)| headers.set(name, value)).ok()?;
+        options.set_headers(&headers);
         options.set_credentials(RequestCredentials::Omit);
         options.set_referrer_policy(ReferrerPolicy::NoReferrer);
         options.set_redirect(RequestRedirect::Error);
-        let request = JsFuture::from(window().fetch_with_str_and_init(&self.0.url_of(route), &options));
-        within(CONNECT_SECONDS, request).await?.ok().map(JsCast::unchecked_into)
+        options.set_cache(RequestCache::NoStore);
+        let sent = JsFuture::from(window().fetch_with_str_and_init(&self.0.url_of(&request.route), &options));
+        Some(within(seconds, sent).await?.map(JsCast::unchecked_into))
     }
 
-    async fn document(&self, route: &str) -> Result<Value, Error> {
-        let failure = |cause: &str| Error::new(format!("/{route} {cause}"));
-        let response = self.fetch(route).await.ok_or_else(|| failure("is closed to pages of other sites (CORS)"))?;
-        if !response.ok() {
-            return Err(failure(&format!("failed with status {}", response.status())));
+    async fn request(&self, request: HttpRequest) -> Result<HttpReply, Error> {
+        let seconds = if request.is_for_episode() { REPLY_SECONDS } else { CONNECT_SECONDS };
+        let refused = |_| {
+            // A browser does not say which it was. An exception's reply has no CORS headers either.
+            let cause = if request.is_for_episode() { "failed, or the server has gone" } else { "is closed to pages of other sites (CORS)" };
+            Error::of(ErrorKind::Unreachable, format!("/{} {cause}", request.route))
+        };
+        let response = self.fetch(&request, seconds).await.ok_or_else(|| silent(seconds))?.map_err(refused)?;
+        let text = within(seconds, async { JsFuture::from(response.text().ok()?).await.ok()?.as_string() }).await;
+        let text = text.ok_or_else(|| silent(seconds))?.ok_or_else(closed)?;
+        if text.len() > MAX_MESSAGE_BYTES {
+            return Err(too_large());
         }
-        let text = within(CONNECT_SECONDS, async { JsFuture::from(response.text().ok()?).await.ok()?.as_string() })
-            .await
-            .flatten();
-        let text =
-            text.filter(|text| text.len() <= MAX_MESSAGE_BYTES).ok_or_else(|| failure("is too large or too slow"))?;
-        serde_json::from_str(&text).map_err(|_| failure("is not JSON"))
+        let session = response.headers().get(SESSION_HEADER).ok().flatten().map(|id| (SESSION_HEADER.into(), id));
+        Ok(HttpReply::new(response.status(), session.into_iter().collect(), &text))
     }
 }
 
@@ -103,8 +111,8 @@ impl Network for Web {
         })
     }
 
-    fn get<'a>(&'a self, route: &'a str) -> Pending<'a, Value> {
-        Box::pin(self.document(route))
+    fn send(&self, request: HttpRequest) -> Pending<'_, HttpReply> {
+        Box::pin(self.request(request))
     }
 
     fn wait(&self, seconds: f64) -> Pending<'_, ()> {

@@ -7,7 +7,7 @@ use web_sys::js_sys::{Array, Date};
 use web_sys::{DedicatedWorkerGlobalScope, ErrorEvent, MessageEvent, WorkerOptions, WorkerType};
 use yew::Callback;
 
-use super::code::UsersCode;
+
 use super::frame::{Frame, Language};
 use super::sandbox::SandboxPort;
 use crate::ui::browser::boot::BUILD_STAMP;
@@ -75,7 +75,7 @@ pub fn serve_jobs(scope: DedicatedWorkerGlobalScope) {
             Ok(Job::Learn(job)) => send(learn(job, &mut training, Date::now)),
             Ok(Job::Evaluate { link, list, code, goal }) => {
                 let port = event.ports().get(0).dyn_into().ok();
-                let code = code.map(|code| UsersCode::start(&code, SandboxPort::over(port, Language::of(&code), None)));
+                let code = code.map(|code| SandboxPort::over(port, Language::of(&code), None).run(&code));
                 spawn_local(async move {
                     send(
                         evaluate(&link, list.as_deref(), code.as_ref().map(|code| code as _), goal, Date::now, &send)

@@ -5,6 +5,8 @@ mod paid_runs;
 mod results;
 mod setup;
 
+pub use results::task_table;
+
 use yew::prelude::*;
 
 use super::{Compare, CompareMessage, Run};
@@ -12,9 +14,9 @@ use crate::backend::Session;
 use crate::backend::remote::Usage;
 use crate::engine::json::Policy;
 use crate::engine::{amount, counted, decimal, with_commas};
-use crate::lab::eval::{CODE_NAME, Counts, Hints, conditions};
+use crate::lab::eval::{Counts, Hints, conditions};
+use crate::lab::player::{CODE_NAME, Failure};
 use crate::lab::llm::most_turns;
-use crate::lab::player::Failure;
 use crate::record::{Link, Record, View};
 use crate::ui::class::view as class;
 use crate::ui::code::Subject;

@@ -3,7 +3,7 @@
 use yew::prelude::*;
 
 use super::charts;
-use crate::lab::eval::{PolicyReport, Report};
+use crate::lab::eval::{Cell, PolicyReport, Report};
 use crate::ui::compare::CompareMessage;
 use crate::ui::widgets::{block, group};
 
@@ -13,17 +13,12 @@ pub fn table_and_verdicts(
     subject: Html,
     dispatch: &Callback<CompareMessage>,
 ) -> Html {
-    html! { <>{table(report, colours, subject, dispatch)}{verdicts(report, charts::intervals(report, colours))}</> }
+    html! { <>{table(report, colours, subject, dispatch)}{task_table(&report.table_of_tasks())}{verdicts(report, charts::intervals(report, colours))}</> }
 }
 
 /// The table has a column for each policy, since there are more measures than policies.
 fn table(report: &Report, colours: &[String], subject: Html, dispatch: &Callback<CompareMessage>) -> Html {
     let table = report.table_without_repeats();
-    let content = |(figure, note): &(String, String)| {
-        html! {
-            <>{breakable(figure)}{(!note.is_empty()).then(|| block("small", "", note.clone()))}</>
-        }
-    };
     let rows = table[0].iter().enumerate().skip(1).map(|(measure, heading)| {
         let cells = table[1..].iter().map(|cells| block("td", "", content(&cells[measure])));
         // The chief figures are those with an interval.
@@ -41,6 +36,26 @@ html! { <tr class={heading.1.contains("interval").then_some("chief")}><th scope=
                 <caption data-testid="subject">{subject}</caption>
                 <thead><tr><td />{for names}</tr></thead>
                 <tbody>{for rows}<tr><th scope="row">{"open in Play"}</th>{for watch}</tr></tbody>
+            </table>
+        </section>
+    }
+}
+
+fn content((figure, note): &Cell) -> Html {
+    html! { <>{breakable(figure)}{(!note.is_empty()).then(|| block("small", "", note.clone()))}</> }
+}
+
+/// The first of `rows` has the headings, and each other begins with a task's name.
+pub fn task_table(rows: &[Vec<Cell>]) -> Html {
+    let Some((headings, rows)) = rows.split_first() else { return Html::default() };
+    let row = |cells: &Vec<Cell>| {
+        html! { <tr><th scope="row">{content(&cells[0])}</th>{for cells[1..].iter().map(|cell| block("td", "", content(cell)))}</tr> }
+    };
+    html! {
+        <section class="card-box table tasks" aria-label="Results by task" tabindex="0">
+            <table data-testid="tasks">
+                <thead><tr>{for headings.iter().map(|cell| html! { <th scope="col">{content(cell)}</th> })}</tr></thead>
+                <tbody>{for rows.iter().map(row)}</tbody>
             </table>
         </section>
     }

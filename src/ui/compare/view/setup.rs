@@ -4,7 +4,7 @@ use yew::prelude::*;
 
 use super::colour_of;
 use crate::engine::{counted, with_commas};
-use crate::lab::eval::CODE_NAME;
+use crate::lab::player::CODE_NAME;
 use crate::record::Record;
 use crate::ui::compare::{COUNTS, Compare, CompareMessage, Typed};
 use crate::ui::play::PlayerChoice;
@@ -81,6 +81,7 @@ impl Compare {
             None => html! {
                 <>
                     {connection::bar(&record.env, features, to_page)}
+{connection::task_menu(record, "every task", to_page)}
                     <details class="folded">
                         {block("summary", "", "Reset options")}{connection::options_field(&record.options, &features.server, to_page)}
                     </details>

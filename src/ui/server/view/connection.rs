@@ -2,15 +2,16 @@
 
 use yew::prelude::*;
 
-use crate::engine::counted;
+use crate::backend::remote::EXAMPLE_STEP;
+use crate::engine::{counted, excerpt};
 use crate::engine::json::Options;
 use crate::envs::registry::Handle;
 use crate::record::{Link, Record, View};
 use crate::ui::build::BuildMessage;
 use crate::ui::build::view::failure;
-use crate::ui::server::{Server, ServerMessage, Waiting};
-use crate::ui::shell::{Dispatch, Features};
-use crate::ui::widgets::{Button, block, group, icons, label, on_input, warning};
+use crate::ui::server::{Server, ServerMessage, Waiting, is_path};
+use crate::ui::shell::{Dispatch, Features, Message};
+use crate::ui::widgets::{Button, Choice, block, group, icons, label, menu, on_input, warning};
 
 /// All that a link shows before anything is sent.
 pub fn invitation(link: &Link, server: &Server, dispatch: &Dispatch) -> Html {
@@ -23,23 +24,47 @@ pub fn invitation(link: &Link, server: &Server, dispatch: &Dispatch) -> Html {
         ),
         _ => "Connecting resets it a few times, to see what it can do. Nothing is played until you press Run.".into(),
     };
-    let sent = actions.iter().map(|action| format!("{action}\n")).collect::<String>();
+    let wants_example = server.trouble.as_ref().is_some_and(|error| error.to_string().contains(EXAMPLE_STEP));
+let sent = actions.iter().map(|action| format!("{action}\n")).collect::<String>();
     html! {
         <main class="invitation">
             <section class="card-box">
-                {block("h1", "", "Connect to an OpenEnv server?")}
+                {block("h1", "", if is_path(env) { "Run your environment?" } else { "Connect to a server?" })}
                 <p class="address" data-testid="address">{env.id()}</p>
                 {block("p", "", plan)}
                 if !actions.is_empty() {
                     <details>{block("summary", "", "The link's actions")}<pre class="code" tabindex="0">{sent}</pre></details>
                 }
-                <details open={!options.is_empty()}>{block("summary", "", "Reset options")}{options_field(options, server, dispatch)}</details>
+                <details open={!options.is_empty() || wants_example}>{block("summary", "", "Reset options")}{options_field(options, server, dispatch)}</details>
                 {trouble(server)}
+                {games(env, server, dispatch)}
                 <div class="ways-on">{button(server, true, dispatch)}</div>
                 {block("p", "note", "Nothing is sent until you connect. What the server sends back is shown only as text and pictures.")}
             </section>
         </main>
     }
+}
+
+fn games(env: &Handle, server: &Server, dispatch: &Dispatch) -> Html {
+    let button = |id: &String| Button::new(id.clone()).sends(dispatch, Message::OpenServer(format!("{}/envs/{id}", env.id())));
+    html! {
+        if !server.games.is_empty() {
+            {block("p", "", "It has several environments. Pick one:")}
+            <div class="ways-on" data-testid="games">{for server.games.iter().map(button)}</div>
+        }
+    }
+}
+
+/// `unpicked` says what is played while no task is picked.
+pub fn task_menu(Record { env, options, .. }: &Record, unpicked: &'static str, dispatch: &Dispatch) -> Html {
+    if env.tasks.len() < 2 {
+        return Html::default();
+    }
+    let choice = |position, name: String| Choice { label: excerpt(&name).into(), value: name.into(), message: ServerMessage::PickTask(position).into() };
+    let tasks = env.tasks.iter().enumerate().map(|(position, task)| choice(Some(position), task.name.clone()));
+    let choices: Vec<Choice<Message>> = [choice(None, unpicked.into())].into_iter().chain(tasks).collect();
+    let selected = env.tasks.iter().position(|task| task.is_picked_by(options)).map_or(0, |position| position + 1);
+    html! { <div class="task-menu">{label("task".into(), "", "Task")}{menu("task".into(), choices, selected, dispatch)}</div> }
 }
 
 /// The address, and the notes on what the server cannot do.
@@ -92,12 +117,17 @@ fn limits(env: &Handle, server: &Server) -> Vec<(&'static str, String)> {
                     will not repeat this episode. A downloaded file keeps it.";
         ("It ignores the seed", text.into())
     });
-    let sessions = (server.has_one_session && !env.has_code()).then(|| {
-        let text = "This page holds it, so disconnect before another client plays. Episodes run one at a time. For more, set \
-                    SUPPORTS_CONCURRENT_SESSIONS on your class, and pass max_concurrent_envs to create_app.";
+    let sessions = (server.has_one_session && !env.has_code() && !is_path(env)).then(|| {
+        let text = if env.needs_adapter {
+            "It keeps one episode for all its callers, so let no other client play it now. Episodes run one at a time."
+        } else {
+            "This page holds it, so disconnect before another client plays. Episodes run one at a time. For more, set \
+             SUPPORTS_CONCURRENT_SESSIONS on your class, and pass max_concurrent_envs to create_app."
+        };
         ("It allows one session", text.into())
     });
-    [schema, seed, sessions].into_iter().flatten().collect()
+    let tasks = connection.server.task_caveat.map(|caveat| ("No task can be picked", caveat.into()));
+    [schema, seed, sessions, tasks].into_iter().flatten().collect()
 }
 
 fn button(server: &Server, is_for_connecting: bool, dispatch: &Dispatch) -> Html {

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use crate::backend::remote::is_task_name;
 use crate::engine::json::{Options, plain_text};
 use crate::envs::registry::Handle;
 use crate::lab::llm::RolloutResult;
@@ -58,11 +59,12 @@ impl HackathonLog {
     }
 }
 
-/// The task is the value of the `task` option, or else the environment's id.
+/// The task is the value of the option that picks it, or else the environment's id.
 fn print_start(env: &Handle, options: &Options, model: &str, output: &mut impl Write) -> io::Result<()> {
     let task = options
-        .get("task")
-        .map(|task| &**task)
+        .iter()
+        .find(|(name, _)| is_task_name(name) && *name != "split")
+        .map(|(_, task)| &**task)
         .or_else(|| env.option("task")?.default())
         .map_or(env.id().into(), plain_text);
     writeln!(output, "[START] task={} env={} model={}", one_line(&task), env.id(), one_line(model))

@@ -65,7 +65,7 @@ impl<'a> ModelRun<'a> {
         if evaluation.episodes.saturating_mul(self.arguments.rollouts_per_example) > MOST_ROLLOUTS {
             return Err(Error::new(format!("a model's evaluation has 1 to {} rollouts", with_commas(MOST_ROLLOUTS))));
         }
-        columns::check(&self.arguments.state_columns, evaluation.local.as_ref().map(|local| local.any_episode()))
+        columns::check(&self.arguments.state_columns, evaluation)
     }
 
     /// The results file, if the user asked for one.
@@ -101,7 +101,7 @@ impl<'a> ModelRun<'a> {
         let http = Http::new(&client.endpoint, at_a_time, &progress);
         let model = Model { client, transport: &http, rollouts_per_example, at_a_time, journal: None };
         let entrants: Vec<Entrant> =
-            [Entrant::Model(model)].into_iter().chain(plan.policies.iter().map(Entrant::Policy)).collect();
+            [Entrant::Model(model)].into_iter().chain(plan.entrants()).collect();
         let runner = Runner::new(evaluation, backend, &entrants, false);
         let (mut tally, mut numbers) = (runner.empty_tally(), HashSet::new());
         let mut spent = Spent { model: client.settings.model.clone(), ..Spent::default() };

@@ -1,5 +1,5 @@
 //! A Python policy that plays in its environment's own interpreter, which is many times faster than passing each step
-//! through the page. The other end is python/page/playground/episodes.py.
+//! through the runner. The other end is python/page/playground/episodes.py.
 //!
 //! That loop knows no rule of scoring. It hands back what each episode showed and paid, and gives up as soon as anything
 //! goes wrong. The runner then starts over.
@@ -11,11 +11,11 @@ use crate::backend::remote::{Network, task_of};
 use crate::backend::{LocalSession, Start};
 use crate::engine::json::{AnyEpisode, LEGAL_LISTS, Observed, StepResult, WIN_FLAGS, read_reward};
 use crate::engine::{Error, Stream};
-use crate::envs::registry::briefing::USUAL_STEP_LIMIT;
-use crate::lab::eval::{Evaluation, Tally};
-use crate::lab::player::{Failure, Fault, Outcome, Scored, Wasted};
+
+use super::{Evaluation, Tally};
+use crate::lab::player::{Failure, Outcome, Scored, Wasted};
+use crate::backend::python::{Fault, prepare, PythonEnvironment};
 use crate::record::Record;
-use crate::ui::work::{PythonEnvironment, prepare};
 
 /// A batch of episodes grows until it takes about this long.
 const BATCH_SECONDS: f64 = 0.1;
@@ -38,20 +38,29 @@ struct Recorded {
     results: Vec<Value>,
 }
 
-type OnBatch<'a> = &'a mut dyn FnMut(Vec<(u64, Record)>, &Tally);
+/// What a caller hears of a run.
+pub trait Batches {
+    /// Without records, no episode is played twice.
+    fn wants_records(&self) -> bool;
+    /// Returns whether the run is to go on.
+    fn receive(&mut self, records: Vec<(u64, Record)>, tally: &Tally) -> bool;
+}
+
+type OnBatch<'a> = &'a mut dyn Batches;
 
 impl PythonEnvironment {
-    /// Adds the code's episodes to `tally`, as those of the player at this position. Returns false if it gave up.
+    /// Adds a policy's episodes to `tally`, as those of the player at this position. Returns false if it gave up.
+/// `load` is the request that loads the policy.
     pub async fn play(
         &self,
-        code: &str,
+        load: &Value,
         evaluation: &Evaluation,
         player: usize,
         tally: &mut Tally,
         on_batch: OnBatch<'_>,
     ) -> bool {
         let mut played = 0;
-        match self.play_batches(code, evaluation, player, tally, &mut played, on_batch).await {
+        match self.play_batches(load, evaluation, player, tally, &mut played, on_batch).await {
             Ok(()) => true,
             // The runner would meet the same fault, and only after another interpreter had started.
             Err(fault) if fault.policy_line().is_some() || fault.is_fatal => {
@@ -66,19 +75,19 @@ impl PythonEnvironment {
 
     async fn play_batches(
         &self,
-        code: &str,
+        load: &Value,
         evaluation: &Evaluation,
         player: usize,
         tally: &mut Tally,
         played: &mut u64,
         on_batch: OnBatch<'_>,
     ) -> Result<(), Fault> {
-        prepare(self.sandbox(), Vec::new(), [code].into_iter()).await?;
-        self.ask::<Value>(json!({"do": "load_policy", "code": code})).await?;
+        prepare(self.sandbox(), Vec::new(), load["code"].as_str().into_iter()).await?;
+        self.ask::<Value>(load.clone()).await?;
         let scored_fields: Vec<&str> =
             WIN_FLAGS.into_iter().chain(SCORED_FIELDS).chain(evaluation.scoring.success.field()).collect();
-        let (options, step_limit) = (evaluation.setup.options.to_object(), USUAL_STEP_LIMIT.1);
-        let request = json!({
+        let (options, step_limit) = (evaluation.setup.options.to_object(), evaluation.step_limit);
+let request = json!({
             "do": "start_run", "options": options, "step_limit": step_limit,
             "scored_fields": scored_fields, "legal_lists": LEGAL_LISTS,
         });
@@ -87,10 +96,9 @@ impl PythonEnvironment {
         while *played < evaluation.episodes {
             let (numbers, started) = (*played..evaluation.episodes.min(*played + size), self.now());
             let batch: Vec<Start> = numbers.clone().map(|number| starts.start(number)).collect();
-            let seeds_of =
-                |start: &Start| [start.seed, Stream::for_policy(start.seed, 0).next_seed() & u64::from(u32::MAX)];
-            let seeds: Vec<_> = batch.iter().map(seeds_of).collect();
-            let Batch { new_tasks, episodes } = self.ask(json!({"do": "play", "seeds": seeds})).await?;
+            let sent = |Start { seed, options }: &Start| (*seed, Stream::for_policy(*seed, 0).next_seed() as u32, options.to_object());
+            let sent: Vec<_> = batch.iter().map(sent).collect();
+            let Batch { new_tasks, episodes } = self.ask(json!({"do": "play", "starts": sent})).await?;
             size *= if self.now() - started < BATCH_SECONDS { 2 } else { 1 };
             tasks.extend(new_tasks.iter().map(task_of));
             for (number, (task, rewards, last)) in numbers.clone().zip(episodes) {
@@ -100,7 +108,7 @@ impl PythonEnvironment {
             let notable = tally.notable(player);
             let wanted: Vec<u64> = numbers
                 .clone()
-                .filter(|number| *number < ALWAYS_RECORDED || notable.contains(&Some(*number)))
+                .filter(|number| on_batch.wants_records() && (*number < ALWAYS_RECORDED || notable.contains(&Some(*number))))
                 .collect();
             let positions: Vec<u64> = wanted.iter().map(|number| number - numbers.start).collect();
             let recorded: Vec<Recorded> = if wanted.is_empty() {
@@ -116,7 +124,9 @@ impl PythonEnvironment {
                 )
             };
             let is_whole = |(_, recorded): &(u64, Recorded)| recorded.results.len() == recorded.actions.len() + 1;
-            on_batch(wanted.into_iter().zip(recorded).filter(is_whole).map(record).collect(), tally);
+            if !on_batch.receive(wanted.into_iter().zip(recorded).filter(is_whole).map(record).collect(), tally) {
+ break;
+}
             *played = numbers.end;
         }
         Ok(())
@@ -126,7 +136,7 @@ impl PythonEnvironment {
 fn score(evaluation: &Evaluation, rewards: &[Value], last: Value) -> Outcome {
     rewards.iter().try_for_each(|reward| read_reward(reward).map(drop))?;
     let env = evaluation.setup.env.clone();
-    let observed = Observed::summed_up(env.shared_schemas(), rewards, last.into(), USUAL_STEP_LIMIT.1);
+    let observed = Observed::summed_up(env.shared_schemas(), rewards, last.into(), evaluation.step_limit);
     let session = LocalSession { episode: AnyEpisode::new(env.shared_id(), Box::new(observed)), env };
     evaluation.scoring.score(&session, Wasted::default(), None)
 }

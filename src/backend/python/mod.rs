@@ -1,31 +1,37 @@
 //! A Python environment in a sandbox, behind the same `Network` as any server. The other end is
 //! python/page/playground/service.py.
 
+mod sandbox;
+
+pub use sandbox::{Answer, Fault, Sandbox};
+
 use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::future::ready;
 use std::rc::Rc;
 
+use futures_util::FutureExt;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Answer, Sandbox};
+
 use crate::backend::Pending;
-use crate::backend::remote::{Connection, MAX_MESSAGE_BYTES, Network, Socket, too_large};
+use crate::backend::remote::{Connection, HttpReply, HttpRequest, MAX_MESSAGE_BYTES, Network, Socket, too_large};
 use crate::engine::{Error, ErrorKind};
 use crate::files::python::{Project, pack, parts_imported_by};
-use crate::lab::player::Fault;
+
 
 pub const MOST_OUTPUT_LINES: usize = 200;
+pub const CLOSE: &str = r#"{"type":"close"}"#;
 
 #[derive(Clone)]
 pub struct PythonEnvironment(Rc<Running>);
 
 struct Running {
     sandbox: Rc<dyn Sandbox>,
-    /// Its `schema`, its `metadata`, and `notes` on how it loaded.
-    documents: Value,
+    /// A sentence for each thing that went wrong while it loaded.
+ notes: Vec<String>,
     sockets_opened: Cell<u32>,
     output: RefCell<Output>,
 }
@@ -60,10 +66,18 @@ pub async fn prepare(
 impl PythonEnvironment {
     pub async fn load(sandbox: Rc<dyn Sandbox>, project: &Project) -> Result<Self, Fault> {
         prepare(&*sandbox, vec!["openenv"], project.sources().map(|(_, code)| code)).await?;
-        let request = json!({"do": "load_environment", "name": project.name, "files": project.files});
-        let (documents, lines) = sandbox.ask(request).await.into_result()?;
-        let output = Output { lines, fault: None }.into();
-        Ok(Self(Rc::new(Running { sandbox, documents, sockets_opened: 0.into(), output })))
+        Self::start(sandbox, Self::request_for(project)).await
+    }
+
+    pub fn request_for(project: &Project) -> Value {
+        json!({"do": "load_environment", "name": project.name, "files": project.files})
+    }
+
+    /// `request` is one that loads an environment.
+    pub async fn start(sandbox: Rc<dyn Sandbox>, request: Value) -> Result<Self, Fault> {
+        let (loaded, lines) = sandbox.ask(request).await.into_result()?;
+        let (notes, output) = (serde_json::from_value(loaded["notes"].clone()).unwrap_or_default(), Output { lines, fault: None }.into());
+        Ok(Self(Rc::new(Running { sandbox, notes, sockets_opened: 0.into(), output })))
     }
 
     pub fn behind(connection: &Connection) -> Option<&Self> {
@@ -76,7 +90,7 @@ impl PythonEnvironment {
     }
 
     pub fn notes(&self) -> Vec<String> {
-        serde_json::from_value(self.0.documents["notes"].clone()).unwrap_or_default()
+        self.0.notes.clone()
     }
 
     /// All since the last call.
@@ -106,6 +120,28 @@ impl PythonEnvironment {
     }
 }
 
+pub fn http_request(HttpRequest { route, headers, body }: HttpRequest) -> Value {
+    json!({"do": "http", "route": route, "headers": headers, "body": body})
+}
+
+pub fn http_reply(answer: Answer) -> Result<HttpReply, Error> {
+    let (reply, _) = answer.into_result().map_err(|fault| Error::of(ErrorKind::Unreachable, fault.cause()))?;
+    serde_json::from_value(reply).map_err(|error| Error::new(format!("Python's answer cannot be read: {error}")))
+}
+
+/// Sends `text` on the socket with this number, which opens at its first message.
+pub fn socket_request(number: u32, text: &str) -> Value {
+    json!({"do": "socket", "number": number, "text": text})
+}
+
+pub fn socket_reply(Answer { value, fault, .. }: Answer) -> Result<String, Error> {
+    match value {
+        Value::String(reply) if reply.len() > MAX_MESSAGE_BYTES => Err(too_large()),
+        Value::String(reply) => Ok(reply),
+        _ => Err(Error::of(ErrorKind::Unreachable, fault.as_ref().map(Fault::cause).unwrap_or_default())),
+    }
+}
+
 impl Network for PythonEnvironment {
     fn connect(&self) -> Pending<'_, Box<dyn Socket>> {
         self.0.sockets_opened.update(|count| count + 1);
@@ -114,8 +150,8 @@ impl Network for PythonEnvironment {
         ))
     }
 
-    fn get<'a>(&'a self, route: &'a str) -> Pending<'a, Value> {
-        Box::pin(ready(Ok(self.0.documents[route].clone())))
+    fn send(&self, request: HttpRequest) -> Pending<'_, HttpReply> {
+        Box::pin(self.0.sandbox.ask(http_request(request)).map(http_reply))
     }
 
     /// A session's place is free as soon as it is closed, so there is nothing to wait for.
@@ -135,16 +171,11 @@ struct PythonSocket {
 
 impl Socket for PythonSocket {
     fn ask(&mut self, text: String) -> Pending<'_, String> {
-        let asked = self.running.sandbox.ask(json!({"do": "socket", "number": self.number, "text": text}));
+        let asked = self.running.sandbox.ask(socket_request(self.number, &text));
         Box::pin(async {
-            let Answer { value, log, fault } = asked.await;
-            let cause = fault.as_ref().map(Fault::cause).unwrap_or_default();
-            self.running.output.borrow_mut().add(Output { lines: log, fault });
-            match value {
-                Value::String(reply) if reply.len() > MAX_MESSAGE_BYTES => Err(too_large()),
-                Value::String(reply) => Ok(reply),
-                _ => Err(Error::of(ErrorKind::Unreachable, cause)),
-            }
+            let mut answer = asked.await;
+            self.running.output.borrow_mut().add(Output { lines: std::mem::take(&mut answer.log), fault: answer.fault.clone() });
+            socket_reply(answer)
         })
     }
 
@@ -155,6 +186,6 @@ impl Socket for PythonSocket {
 
 impl Drop for PythonSocket {
     fn drop(&mut self) {
-        drop(self.running.sandbox.ask(json!({"do": "socket", "number": self.number, "text": r#"{"type":"close"}"#})));
+        drop(self.running.sandbox.ask(socket_request(self.number, CLOSE)));
     }
 }

@@ -1,0 +1,33 @@
+"""What the commands give to `python -c`. The first line of its input has this package's sources, by module name."""
+
+import sys
+
+# The current folder comes first on the path, and a file there could hide one of Python's own modules.
+del sys.path[0]
+
+import importlib.abc  # noqa: E402
+import importlib.machinery  # noqa: E402
+import json  # noqa: E402
+from types import ModuleType  # noqa: E402
+
+PACKAGE = "openenv_playground_child"
+OLDEST_PYTHON = (3, 10)
+
+
+class Finder(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    def __init__(self, sources: "dict[str, str]") -> None:
+        self.sources = {f"{PACKAGE}.{name}": text for name, text in sources.items()}
+        self.sources[PACKAGE] = ""
+
+    def find_spec(self, name: str, *_: object) -> "importlib.machinery.ModuleSpec | None":  # type: ignore[override]
+        return importlib.machinery.ModuleSpec(name, self, is_package=name == PACKAGE) if name in self.sources else None
+
+    def exec_module(self, module: ModuleType) -> None:
+        exec(compile(self.sources[module.__name__], f"<{module.__name__}>", "exec"), vars(module))
+
+
+if sys.version_info[:2] < OLDEST_PYTHON:
+    print(f"{sys.executable} is older than Python 3.10; name another interpreter with --python")
+    sys.exit(1)
+sys.meta_path.append(Finder(json.loads(sys.stdin.buffer.readline())))
+importlib.import_module(f"{PACKAGE}.child").main(float(sys.argv.pop()))

@@ -1,0 +1,185 @@
+//! The resets that show whether an option picks a task.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use super::claims::{Split, indexed, shown_tasks};
+use super::is_task_name;
+use crate::backend::remote::{Client, Network, Refusal, task_of};
+use crate::engine::json::{Options, plain_text};
+use crate::envs::registry::Task;
+
+const UNKNOWN_NAME: &str = "no_such_task";
+const UNKNOWN_NUMBER: u64 = 9999;
+const SEED: u64 = 1;
+const MOST_SECONDS: f64 = 15.0;
+
+/// A reset's result with its state, or the words in which it was refused.
+type Outcome = Result<Value, String>;
+
+pub struct Trial<'a> {
+    network: &'a dyn Network,
+    client: &'a mut Client,
+    /// The user's other options, which a reset may need.
+    options: Options,
+    started: f64,
+    /// What came of an unknown task, by the option and the value that were sent.
+    unknown: HashMap<(String, Value), Unknown>,
+}
+
+/// What a server does with a task that it does not have.
+#[derive(Clone)]
+enum Unknown {
+    Refused(String),
+    /// It plays some task all the same.
+    Played {
+        /// That task, if it is the same each time.
+        task: Option<u64>,
+        repeats_name: bool,
+    },
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(network: &'a dyn Network, client: &'a mut Client, options: &Options) -> Self {
+        let mut options = options.clone();
+        options.retain(&|name, _| !is_task_name(name));
+        Self { network, client, options, started: network.now(), unknown: HashMap::new() }
+    }
+
+    pub fn is_out_of_time(&self) -> bool {
+        self.network.now() - self.started > MOST_SECONDS
+    }
+
+    pub async fn reset(&mut self, task: &[(&str, &Value)]) -> Result<Outcome, Refusal> {
+        if self.is_out_of_time() {
+            return Ok(Err(String::new()));
+        }
+        if self.client.is_closed() {
+            *self.client = Client::reopen(self.network).await?;
+        }
+        let mut options = self.options.clone();
+        for (name, value) in task {
+            options.set(name, (*value).clone().into());
+        }
+        match self.client.reset(SEED, &options).await {
+            Ok(result) => self.client.with_state(result).await.map(Ok),
+            Err(refusal) if refusal.is_loss() => Err(refusal),
+            Err(refusal) => Ok(Err(refusal.message)),
+        }
+    }
+
+    /// Whether any of `keys` makes a difference to a reset that gave `usual` without them.
+    pub async fn notices_any(&mut self, keys: &[&str], usual: &Value) -> Result<bool, Refusal> {
+        let hard = Value::from("hard");
+        let outcome = self.reset(&keys.iter().map(|key| (*key, &hard)).collect::<Vec<_>>()).await?;
+        Ok(outcome.map_or(true, |result| task_of(&result["observation"]) != task_of(&usual["observation"])))
+    }
+
+    /// The splits' tasks, unless a reset plays alike whichever it is asked for.
+    pub async fn of_splits(&mut self, splits: &[Split]) -> Result<Option<Vec<Task>>, Refusal> {
+        let tasks = indexed(splits);
+        let (Some(first), Some(last)) = (tasks.first(), tasks.last()) else { return Ok(None) };
+        let mut played = Vec::new();
+        for options in [first.options_for(0), first.options_for(0), last.options_for(1)] {
+            let task: Vec<(&str, &Value)> = options.iter().map(|(name, value)| (name, &**value)).collect();
+            let Ok(result) = self.reset(&task).await? else { return Ok(None) };
+            played.push(task_of(&result["observation"]));
+        }
+        let is_ignored = played[0] == played[1] && played[1] == played[2] && first.options_for(0) != last.options_for(1);
+        Ok((!is_ignored).then_some(tasks))
+    }
+
+    /// Whether `key` picks among `names`. The task that is played unasked proves nothing, so two must be seen.
+    pub async fn confirms(&mut self, key: &str, names: &[Value]) -> Result<bool, Refusal> {
+        let mut seen = 0;
+        for name in names.iter().rev().take(3) {
+            match (self.unknown(key, name).await?, self.evidence(key, name).await?) {
+                (Unknown::Refused(_), evidence) => return Ok(evidence.is_some()),
+                (_, Some(Evidence::Differs)) => return Ok(true),
+                (_, evidence) => seen += usize::from(evidence.is_some()),
+            }
+        }
+        Ok(seen > 1)
+    }
+
+    /// Those of `names` that are seen to be tasks. `usual` is the task that is played unasked.
+    pub async fn real_ones(&mut self, key: &str, names: Vec<Value>, usual: Option<&Value>) -> Result<Vec<Value>, Refusal> {
+        let mut real = Vec::new();
+        for name in names.into_iter().filter(|name| name != UNKNOWN_NAME) {
+            let falls_back = matches!(self.unknown(key, &name).await?, Unknown::Played { .. });
+            if self.evidence(key, &name).await?.is_some() || (falls_back && usual.map_or(name == "easy", |usual| *usual == name)) {
+                real.push(name);
+            }
+        }
+        Ok(real)
+    }
+
+    pub async fn refusal_of_unknown(&mut self, key: &str) -> Result<Option<String>, Refusal> {
+        Ok(if let Unknown::Refused(words) = self.unknown(key, &UNKNOWN_NAME.into()).await? { Some(words) } else { None })
+    }
+
+    /// Each is tried twice, since a server may go through its tasks by itself, or fail now and then.
+    async fn twice(&mut self, key: &str, name: &Value) -> Result<[Outcome; 2], Refusal> {
+        Ok([self.reset(&[(key, name)]).await?, self.reset(&[(key, name)]).await?])
+    }
+
+    /// The unknown task has the type of `like`.
+    async fn unknown(&mut self, key: &str, like: &Value) -> Result<Unknown, Refusal> {
+        let name = if like.is_number() { Value::from(UNKNOWN_NUMBER) } else { UNKNOWN_NAME.into() };
+        if let Some(known) = self.unknown.get(&(key.into(), name.clone())) {
+            return Ok(known.clone());
+        }
+        let unknown = match self.twice(key, &name).await? {
+            [Err(words), Err(_)] => Unknown::Refused(words),
+            both => Unknown::Played { task: steady_task(&both, &name), repeats_name: both.iter().any(|own| shows(own, &name)) },
+        };
+        self.unknown.insert((key.into(), name), unknown.clone());
+        Ok(unknown)
+    }
+
+    async fn evidence(&mut self, key: &str, name: &Value) -> Result<Option<Evidence>, Refusal> {
+        let Unknown::Played { task, repeats_name } = self.unknown(key, name).await? else {
+            return Ok(self.reset(&[(key, name)]).await?.ok().map(|_| Evidence::Differs));
+        };
+        let both = self.twice(key, name).await?;
+        Ok(if task.zip(steady_task(&both, name)).is_some_and(|(unknown, own)| unknown != own) && (!repeats_name || name.is_string()) {
+            Some(Evidence::Differs)
+        } else {
+            (!repeats_name && both.iter().all(|own| shows(own, name))).then_some(Evidence::Named)
+        })
+    }
+}
+
+enum Evidence {
+    /// The reset did not do what it does with an unknown task.
+    Differs,
+    /// Its result names the task.
+    Named,
+}
+
+fn shows(outcome: &Outcome, name: &Value) -> bool {
+    outcome.as_ref().is_ok_and(|result| shown_tasks(result).iter().any(|(_, shown)| plain_text(shown) == plain_text(name)))
+}
+
+/// The task of both, if it is one task. A server that only repeats the name has not made another task by that.
+fn steady_task(both: &[Outcome; 2], name: &Value) -> Option<u64> {
+    let task = |outcome: &Outcome| {
+        let mut observation = outcome.as_ref().ok()?["observation"].clone();
+        blank_out(&mut observation, name);
+        Some(task_of(&observation))
+    };
+    task(&both[0]).filter(|first| Some(*first) == task(&both[1]))
+}
+
+fn blank_out(value: &mut Value, name: &Value) {
+    match value {
+        Value::Object(members) => {
+            members.retain(|field, _| !is_task_name(field));
+            members.values_mut().for_each(|member| blank_out(member, name));
+        }
+        Value::Array(items) => items.iter_mut().for_each(|item| blank_out(item, name)),
+        Value::String(text) => *text = name.as_str().map_or(text.clone(), |name| text.replace(name, UNKNOWN_NAME)),
+        _ => {}
+    }
+}
