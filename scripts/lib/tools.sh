@@ -171,13 +171,13 @@ need_python_linters() {
 }
 
 need_openenv() {
-  need_python_packages "openenv==$OPENENV_VERSION" pytest numpy
+  need_python_packages "openenv==$OPENENV_VERSION" pytest numpy "gymnasium==$GYMNASIUM_VERSION"
   export OPENENV_PYTHON="$PYTHON"
 }
 
 # Sets OLDEST_PYTHON to an interpreter of that version, with OpenEnv.
 need_oldest_python() {
-  local name="python-$OLDEST_PYTHON_VERSION-openenv-$OPENENV_VERSION"
+  local name="python-$OLDEST_PYTHON_VERSION-openenv-$OPENENV_VERSION-gymnasium-$GYMNASIUM_VERSION"
   if [ ! -e "$CACHE/$name/installed" ]; then
     say "Installing Python $OLDEST_PYTHON_VERSION with OpenEnv"
     if ! "python$OLDEST_PYTHON_VERSION" -m venv "$CACHE/$name" 2>/dev/null &&
@@ -185,8 +185,8 @@ need_oldest_python() {
       say "Exports are not tested on Python $OLDEST_PYTHON_VERSION. To test them, install it or micromamba"
       return
     fi
-    "$CACHE/$name/bin/python" -m pip install --quiet --disable-pip-version-check "openenv==$OPENENV_VERSION" numpy >&2 ||
-      fail "cannot install OpenEnv for Python $OLDEST_PYTHON_VERSION"
+    "$CACHE/$name/bin/python" -m pip install --quiet --disable-pip-version-check "openenv==$OPENENV_VERSION" \
+      "gymnasium==$GYMNASIUM_VERSION" >&2 || fail "cannot install OpenEnv for Python $OLDEST_PYTHON_VERSION"
     touch "$CACHE/$name/installed"
   fi
   export OLDEST_PYTHON="$CACHE/$name/bin/python"

@@ -1,8 +1,8 @@
 """Lets any class with `reset` and `step` play under OpenEnv.
 
-It accepts dataclasses in place of OpenEnv's models, passes `reset` only the arguments that it takes, and gives each
-session its own seeded `random` and `numpy.random`. OpenEnv Playground runs this same file, so an environment gives the
-same results on a server as it did in the page.
+It accepts dataclasses in place of OpenEnv's models, and the results that adapter_results.py describes. It passes `reset`
+only the arguments that it takes, and gives each session its own seeded `random` and `numpy.random`. OpenEnv Playground
+runs these same files, so an environment gives the same results on a server as it did in the page.
 """
 
 import asyncio
@@ -19,7 +19,10 @@ from typing import Any, ClassVar
 from openenv.core.env_server.interfaces import Environment
 from openenv.core.env_server.types import Action, Observation, State
 from pydantic import BaseModel, ConfigDict, Field, create_model
-from pydantic_core import to_jsonable_python
+
+from .adapter_results import as_json as as_json
+from .adapter_results import as_object as as_object
+from .adapter_results import flattening, members_of_reset, members_of_step
 
 # The field that carries an action which is one plain value, such as a number.
 LONE_FIELD = "action"
@@ -49,28 +52,11 @@ def fields_of(model: Any) -> dict[str, Any] | None:
     return {field.name: (hints[field.name], default(field)) for field in dataclasses.fields(model) if field.init}
 
 
-def as_json(value: Any) -> Any:
-    def unknown(part: Any) -> Any:
-        if hasattr(part, "tolist"):
-            return part.tolist()
-        if hasattr(part, "__dict__"):
-            return vars(part)
-        raise TypeError(f"{type(part).__name__} cannot be sent as JSON")
-
-    return to_jsonable_python(value._asdict() if hasattr(value, "_asdict") else value, fallback=unknown)
-
-
-def as_object(value: Any, what: str) -> dict[str, Any]:
-    members = as_json(value)
-    if isinstance(members, dict):
-        return members
-    given = "None; a return may be missing" if value is None else f"a value of type {type(value).__name__}"
-    hint = ". In OpenEnv, the reward and done are fields of the observation" if isinstance(value, tuple) else ""
-    raise TypeError(f"{what} must be an object with fields, but it is {given}{hint}")
-
-
 class Game:
     """An environment's class, or a function that makes one, with the types of its actions and observations."""
+
+    # Whether those types were made from Gymnasium's spaces.
+    has_spaces = False
 
     def __init__(self, factory: Callable[[], Any], action_type: Any, observation_type: Any) -> None:
         self.factory, self.action_type, self.observation_type = factory, action_type, observation_type
@@ -87,6 +73,17 @@ class Game:
         # A dataclass without a docstring has its signature in that place.
         doc = None if (own.__doc__ or "").startswith(f"{own.__name__}(") else own.__doc__
         return create_model(own.__name__, __base__=base, __doc__=doc, **fields)
+
+    def make(self) -> Any:
+        return self.factory()
+
+    @property
+    def renders(self) -> bool:
+        """Whether `Session.render` may give a picture. It turns false once a package for that has proved missing."""
+        return False
+
+    def render(self, environment: Any) -> str | None:
+        return None
 
     def own_action(self, action: Any) -> Any:
         """Turns an instance of `action_model` into what the environment's `step` takes."""
@@ -156,12 +153,14 @@ class Session:
         self.game, self.dice = game, Dice()
         # A constructor that draws a board must draw the same one in every session.
         self.dice.seed(0)
-        self.environment = game.factory()
-        self.own_reset, self.own_step = method_of(self.environment, "reset"), method_of(self.environment, "step")
-        self.is_async = any(map(inspect.iscoroutinefunction, (self.own_reset, self.own_step)))
+        self.environment = game.make()
+        reset, step = method_of(self.environment, "reset"), method_of(self.environment, "step")
+        self.own_reset = flattening(lambda options: reset(**options), members_of_reset)
+        self.own_step = flattening(step, members_of_step)
+        self.is_async = any(map(inspect.iscoroutinefunction, (reset, step)))
         # A class with OpenEnv's base must say that it does. A plain class has no way to.
         self.allows_others: bool = getattr(self.environment, "SUPPORTS_CONCURRENT_SESSIONS", True)
-        parameters = inspect.signature(self.own_reset).parameters
+        parameters = inspect.signature(reset).parameters
         takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
         self.option_names = None if takes_any else set(parameters)
         self.episode_id: str | None = None
@@ -172,13 +171,19 @@ class Session:
         self.episode_id, self.step_count = options.get("episode_id"), 0
         if self.option_names is not None:
             options = {name: options[name] for name in self.option_names if name in options}
-        return self.own_reset(**options)
+        return self.own_reset(options)
 
     def step(self, own_action: Any) -> Any:
         self.dice.take()
         outcome = self.own_step(own_action)
         self.step_count += 1
         return outcome
+
+    def render(self) -> str | None:
+        """The board as text, or as the `data:` address of a PNG. None if there is none, or if drawing it fails."""
+        # Whatever the drawing takes from the global generators, it takes from no session.
+        Dice().take()
+        return self.game.render(self.environment)
 
     def own_state(self) -> Any:
         state = getattr(self.environment, "state", None)

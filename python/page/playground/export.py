@@ -23,6 +23,9 @@ OPENENV_REQUIREMENT = "openenv>=0.10.0"
 MOST_SESSIONS = 32
 SAMPLE_SECONDS = 3
 EXPORT_SECONDS = 10
+ADAPTER_FILES = ("adapter.py", "adapter_results.py")
+GYMNASIUM_FILES = ("adapter_gymnasium.py", "adapter_picture.py", "adapter_spaces.py")
+PYTHON_TYPES = {"integer": "int", "number": "float", "boolean": "bool", "string": "str", "array": "list[typing.Any]"}
 # Each file of the package, and its template.
 TEMPLATES = {
     "README.md": "README.md",
@@ -54,10 +57,11 @@ async def package_of(project: Project, server: Server) -> dict[str, str]:
     words |= words_of_sample(sample, words["action"])
     has_own_app = "server/app.py" in files and bool(stubs.created_apps)
 
-    home = project.path_of(game.factory) or project.path_of(type(session.environment))
+    choosing = (path for path in project.sources if re.search(rf"^{CHOICE}\b", files[path], re.MULTILINE))
+    home = project.path_of(game.factory) or project.path_of(type(session.environment)) or next(choosing, None)
     if not home:
         raise Refused("the environment is not defined in these files, so there is nothing to export")
-    action_type = written_type(game.action_type)
+    action_type = "" if game.has_spaces else written_type(game.action_type)
     # A file that looks for its data beside itself must stay where it is.
     if len(project.sources) == 1 and "__file__" not in files[home]:
         del files[home]
@@ -70,7 +74,9 @@ async def package_of(project: Project, server: Server) -> dict[str, str]:
         imports = [f"from .{module_of(project.path_of(own) or '')} import {own.__name__}\n" for own in elsewhere]
         if not has_own_app or "models.py" not in files:
             files["models.py"] = files.get("models.py", "") + "".join(imports)
-    if "action" not in models and not has_own_app:
+    if game.has_spaces and not has_own_app:
+        files["models.py"] += template("space_action.py", words | {"fields": written_fields(game)})
+    elif "action" not in models and not has_own_app:
         files["models.py"] += template("lone_action.py", words | {"type": action_type})
     files |= {path: portable.standing_alone(path, text) for path, text in files.items() if path.endswith(".py")}
     words["oldest_python"] = oldest_python(sources_of(files))
@@ -81,7 +87,8 @@ async def package_of(project: Project, server: Server) -> dict[str, str]:
         # Its own client and `__init__.py` go by names that are not known here.
         files.setdefault("__init__.py", "")
     else:
-        files["server/adapter.py"] = own_file("adapter.py")
+        adapter = ADAPTER_FILES + GYMNASIUM_FILES if game.has_spaces else ADAPTER_FILES
+        files |= {f"server/{name}": own_file(name) for name in adapter}
         files["server/app.py"] = template("app.py", words)
     files.setdefault("server/__init__.py", "")
     for path, name in TEMPLATES.items():
@@ -95,22 +102,34 @@ async def package_of(project: Project, server: Server) -> dict[str, str]:
 
 def words_of(project: Project, game: Game, session: Session, models: dict[str, Any]) -> dict[str, str]:
     """What fills the templates."""
-    stem = re.sub("Env(ironment)?$", "", type(session.environment).__name__)
+    stem = re.sub(r"Env(ironment)?$|-v\d+$|\W", "", type(session.environment).__name__)
     names = {"action": f"{stem}Move", "observation": "dict", "state": "dict"}
     names |= {part: own.__name__ for part, own in models.items()}
     exported = [name for name in names.values() if name != "dict"]
     uses_numpy = any("numpy" in project.files[path] for path in project.sources)
     requirements = [OPENENV_REQUIREMENT, "numpy"] if uses_numpy else [OPENENV_REQUIREMENT]
     factory = getattr(game.factory, "__name__", "")
+    factory = factory if factory.isidentifier() else CHOICE
+    own_action = f"models.{names['action']}" if "action" in models else "models.ActionValue"
+    own_observation = f"models.{names['observation']}" if "observation" in models else "None"
+    imports = "from .adapter import Game, seed_for_loading, served"
+    made = f"Game(environment.{factory}, {own_action}, {own_observation})"
+    if game.has_spaces:
+        imports = "from .adapter import seed_for_loading, served\nfrom .adapter_gymnasium import GymnasiumGame"
+        made = f"GymnasiumGame(environment.{factory})"
+    if any("gymnasium" in project.files[path] for path in project.sources) and "gymnasium" in sys.modules:
+        # Another version may play another episode for a seed, or know other ids.
+        requirements.append(f"gymnasium=={sys.modules['gymnasium'].__version__}")
+        uses_numpy = True
     return names | {
         "name": project.name,
-        "factory": factory if factory.isidentifier() else CHOICE,
+        "factory": factory,
+        "adapter_imports": imports,
+        "game": made,
         "client": f"{stem}Client",
         "sessions": str(MOST_SESSIONS if session.allows_others else 1),
         "models": ", ".join(exported),
         "all": ", ".join(f'"{name}"' for name in [*exported, f"{stem}Client"]),
-        "own_action": f"models.{names['action']}" if "action" in models else "models.ActionValue",
-        "own_observation": f"models.{names['observation']}" if "observation" in models else "None",
         "requirements": "\n".join(requirements),
         "dependencies": ", ".join(f'"{requirement}"' for requirement in requirements),
         "uses_numpy": str(uses_numpy),
@@ -151,6 +170,12 @@ def written_type(annotation: Any) -> str:
     if isinstance(annotation, type) and not hasattr(annotation, "__origin__"):
         return annotation.__name__
     return re.sub(r"\b(?!typing\.)(\w+\.)+(?=\w)", "", repr(annotation))
+
+
+def written_fields(game: Game) -> str:
+    schemas = game.action_model.model_json_schema()["properties"]
+    types = {name: PYTHON_TYPES.get(own.get("type"), "dict[str, typing.Any]") for name, own in schemas.items()}
+    return "\n".join(f"    {name}: {own}" for name, own in types.items() if name != "metadata")
 
 
 def split(project: Project, path: str, factory: str, model_names: list[str]) -> dict[str, str]:

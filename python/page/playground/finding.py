@@ -11,7 +11,8 @@ from typing import Any
 from openenv.core.env_server.interfaces import Environment
 
 from . import stubs
-from .adapter import Game, Session, as_observation, fields_of, settled
+from .adapter import Game, Session, as_observation, fields_of, method_of, settled
+from .adapter_results import Flat
 from .guard import Refused
 from .project import Project
 
@@ -43,7 +44,8 @@ async def find_game(project: Project) -> Game:
     factory, action, observation = stubs.created_apps[-1] if stubs.created_apps and not chosen else (None, None, None)
     factory = chosen[0] if chosen else factory or only_environment(project, modules, failures, app_failures)
     # The oldest apps were given an instance.
-    factory = type(factory) if hasattr(factory, "step") and not isinstance(factory, type) else factory
+    if hasattr(factory, "step") and not isinstance(factory, type) and not is_gymnasiums(factory):
+        factory = type(factory)
     return await typed_game(factory, action, observation, modules)
 
 
@@ -54,12 +56,12 @@ def only_environment(
     values = (value for module in modules for value in vars(module).values())
     classes = list(dict.fromkeys(value for value in values if isinstance(value, type) and project.path_of(value)))
     playable = [own for own in classes if has_method(own, "reset") and has_method(own, "step")]
+    playable = [own for own in playable if not extends_gymnasiums(own, "Wrapper")]
     # A base class is left for the classes that extend it.
     playable = [own for own in playable if not any(own in other.__mro__[1:] for other in playable)]
     # A helper, such as a maze or a board, may have the same two methods.
-    likely = [own for own in playable if issubclass(own, Environment)] or [
-        own for own in playable if "env" in own.__name__.lower()
-    ]
+    likely = [own for own in playable if issubclass(own, Environment)]
+    likely = likely or [own for own in playable if extends_gymnasiums(own, "Env") or "env" in own.__name__.lower()]
     found = list({own.__name__: own for own in likely or playable}.values())
     if failures and not likely:
         raise most_telling(failures)
@@ -72,6 +74,8 @@ def only_environment(
         raise app_failures[0]
     if not found:
         seen = f"Its classes are {listed(classes)}" if classes else "It defines no class"
+        if any("gymnasium" in project.files[path] for path in project.sources):
+            seen += f'. To play a registered one, add a line such as {CHOICE} = lambda: gymnasium.make("CartPole-v1")'
         raise Refused(f"it has no environment, which is a class with the methods reset and step. {seen}")
     return found[0]
 
@@ -86,33 +90,69 @@ def has_method(candidate: type, name: str) -> bool:
     return any(callable(method) and getattr(method, "__module__", "") != Environment.__module__ for method in methods)
 
 
+def extends_gymnasiums(candidate: type, base: str) -> bool:
+    """Only the user's code imports Gymnasium."""
+    return "gymnasium" in sys.modules and issubclass(candidate, getattr(sys.modules["gymnasium"], base))
+
+
+def is_gymnasiums(environment: Any) -> bool:
+    """One that has Gymnasium's base class but no spaces is played as any plain class is."""
+    has_spaces = all(getattr(environment, name, None) is not None for name in ("action_space", "observation_space"))
+    return extends_gymnasiums(type(environment), "Env") and has_spaces
+
+
+def gymnasium_game(factory: Any) -> Game:
+    from .adapter_gymnasium import GymnasiumGame
+    from .adapter_spaces import UnknownSpace
+
+    try:
+        return GymnasiumGame(factory)
+    except UnknownSpace as error:
+        raise Refused(str(error)) from None
+
+
 def listed(classes: list[type]) -> str:
     return ", ".join(own.__name__ for own in classes[:20])
 
 
 async def typed_game(factory: Any, action: Any, observation: Any, modules: list[ModuleType]) -> Game:
+    if is_gymnasiums(factory):
+        return gymnasium_game(factory)
     if not callable(factory):
         raise Refused(f"{CHOICE} must be a class, or a function that makes an environment")
     check_arguments(factory)
     session = Session(Game(factory, str, None))
+    if is_gymnasiums(session.environment):
+        return gymnasium_game(factory)
+    step = method_of(session.environment, "step")
     home = vars(sys.modules.get(type(session.environment).__module__) or modules[0])
     values = [*home.values(), *(value for module in modules for value in vars(module).values())]
-    parameters = list(inspect.signature(session.own_step).parameters)
+    parameters = list(inspect.signature(step).parameters)
     if not parameters:
         raise Refused("step must take an action, as in def step(self, action: MyAction)")
-    annotated = hint_of(session.own_step, parameters[0])
+    annotated = hint_of(step, parameters[0])
     # A file that is imported under two names makes its classes twice. `step` knows the right copy.
     if action is None or getattr(annotated, "__name__", None) == action.__name__:
         action = annotated or only_model(values, "Action")
     if action is None:
         raise Refused("the type of its actions is unknown. Annotate it, as in def step(self, action: MyAction)")
-    observation = observation or hint_of(session.own_step, "return")
-    if fields_of(observation) is None:
-        first = await settled(session.reset({"seed": 0}))
-        # A reset that returns no observation fails here, and not later in Play.
-        as_observation(first)
-        observation = type(first)
+    observation = observation or hint_of(step, "return")
+    fields = fields_of(observation)
+    if fields is None or "observation" in fields:
+        observation = await type_of_first_observation(session)
     return Game(factory, action, observation)
+
+
+async def type_of_first_observation(session: Session) -> Any:
+    """None if the reset needs an option, which only the user can give."""
+    parameters = inspect.signature(method_of(session.environment, "reset")).parameters.values()
+    required = [own.name for own in parameters if own.default is own.empty and "VAR" not in own.kind.name]
+    if required not in ([], ["seed"]):
+        return None
+    first = await settled(session.reset({"seed": 0}))
+    # A reset that returns no observation fails here, and not later in Play.
+    as_observation(first)
+    return first.own_type if isinstance(first, Flat) else type(first)
 
 
 def check_arguments(factory: Any) -> None:

@@ -20,7 +20,7 @@ Edit = tuple[int, int, int, str]
 def with_stable_sets(files: dict[str, str]) -> dict[str, str]:
     """The files as the page runs them. Every line keeps its number, so the types are built in, and not imported."""
     vars(builtins).update({name: getattr(stable_sets, name) for name in STABLE_TYPES.values()})
-    own = [path for path in files if path.endswith(".py") and path not in (SETS_FILE, "server/adapter.py")]
+    own = [path for path in files if path.endswith(".py") and not path.startswith((SETS_FILE, "server/adapter"))]
     return files | {path: edited(files[path]) for path in own}
 
 

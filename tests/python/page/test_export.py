@@ -26,6 +26,7 @@ EnvClient(base_url="http://127.0.0.1:1")
 env = DiceEnvironment()
 raise SystemExit(env.reset())
 """
+PENDULUM = 'import gymnasium\nENVIRONMENT = lambda: gymnasium.make("Pendulum-v1")'
 ENVIRONMENT = source("dice").partition("class DiceEnvironment")
 FOLDER = {"kinds.py": ENVIRONMENT[0], "game.py": "import random\nfrom kinds import *\n" + "".join(ENVIRONMENT[1:])}
 # Each line of its `reset` once went otherwise on a server.
@@ -93,8 +94,10 @@ def made_by_init(tmp_path_factory):
         (source("weather"), 3, [{"coat": "on"}] * 5, "3.11"),
         (LONE, 4, [{"action": "pull"}], "3.10"),
         ({"mine.py": CARDS, "rules.txt": "none"}, 6, [{"suit": "stars"}], "3.10"),
+        (source("gymnasium_curling"), 7, [{"action": 2}] * 20, "3.10"),
+        (PENDULUM, 8, [{"action": [1.5]}] * 3, "3.10"),
     ],
-    ids=["notebook", "folder", "async", "lone value", "hints and sets"],
+    ids=["notebook", "folder", "async", "lone value", "hints and sets", "gymnasium class", "gymnasium id"],
 )
 def test_a_package_has_the_files_of_init_and_plays_as_it_did_in_the_page(
     page, made_by_init, tmp_path, code, seed, actions, oldest
