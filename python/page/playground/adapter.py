@@ -1,8 +1,8 @@
 """Lets any class with `reset` and `step` play under OpenEnv.
 
-It accepts dataclasses in place of OpenEnv's models, and the results that adapter_results.py describes. It passes `reset`
-only the arguments that it takes, and gives each session its own seeded `random` and `numpy.random`. OpenEnv Playground
-runs these same files, so an environment gives the same results on a server as it did in the page.
+It accepts dataclasses in place of OpenEnv's models, and the results that adapter_results.py describes. It passes
+`reset` only the arguments that it takes, and gives each session its own seeded `random` and `numpy.random`. OpenEnv
+Playground runs these same files, so an environment gives the same results on a server as it did in the page.
 """
 
 import asyncio
@@ -17,7 +17,8 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 from openenv.core.env_server.interfaces import Environment
-from openenv.core.env_server.types import Action, Observation, State
+from openenv.core.env_server.types import Action as Action
+from openenv.core.env_server.types import Observation, State
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from .adapter_results import as_json as as_json
@@ -155,7 +156,7 @@ class Session:
         self.dice.seed(0)
         self.environment = game.make()
         reset, step = method_of(self.environment, "reset"), method_of(self.environment, "step")
-        self.own_reset = flattening(lambda options: reset(**options), members_of_reset)
+        self.own_reset, self.flat_reset = reset, flattening(lambda options: reset(**options), members_of_reset)
         self.own_step = flattening(step, members_of_step)
         self.is_async = any(map(inspect.iscoroutinefunction, (reset, step)))
         # A class with OpenEnv's base must say that it does. A plain class has no way to.
@@ -171,7 +172,7 @@ class Session:
         self.episode_id, self.step_count = options.get("episode_id"), 0
         if self.option_names is not None:
             options = {name: options[name] for name in self.option_names if name in options}
-        return self.own_reset(options)
+        return self.flat_reset(options)
 
     def step(self, own_action: Any) -> Any:
         self.dice.take()

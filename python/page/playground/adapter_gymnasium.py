@@ -6,10 +6,9 @@ import re
 from typing import Any
 
 import gymnasium
-from openenv.core.env_server.types import Action
 from pydantic import create_model
 
-from .adapter import LONE_FIELD, AnyObservation, Game
+from .adapter import LONE_FIELD, Action, AnyObservation, Game
 from .adapter_picture import picture_of
 from .adapter_results import LONE_OBSERVATION, Flat, json_part
 from .adapter_spaces import converter_to, fields_of_space, is_spread

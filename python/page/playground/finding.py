@@ -145,7 +145,7 @@ async def typed_game(factory: Any, action: Any, observation: Any, modules: list[
 
 async def type_of_first_observation(session: Session) -> Any:
     """None if the reset needs an option, which only the user can give."""
-    parameters = inspect.signature(method_of(session.environment, "reset")).parameters.values()
+    parameters = inspect.signature(session.own_reset).parameters.values()
     required = [own.name for own in parameters if own.default is own.empty and "VAR" not in own.kind.name]
     if required not in ([], ["seed"]):
         return None
