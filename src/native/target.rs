@@ -10,8 +10,8 @@ use crate::backend::remote::{Connection, Network, RefusalKind, tasks_under};
 use crate::engine::json::{Object, Options};
 use crate::engine::{Error, decimal, quoted};
 use crate::envs::openspiel::with_given;
-use crate::envs::registry::{Address, GYMNASIUM_SCHEME, Handle, Registry, Task, named_tasks};
-use crate::files::python::{Project, has_ending};
+use crate::envs::registry::{Address, Handle, Registry, Task, named_tasks};
+use crate::files::python::{Project, gymnasium_id, has_ending};
 
 const SECONDS_BETWEEN_TRIES: f64 = 0.25;
 
@@ -37,14 +37,19 @@ impl Target {
     pub fn find(registry: &Registry, text: &str) -> Result<Self, Error> {
         let elsewhere = |address, source| Ok(Self { env: Handle::of_server(address), named: Object::new(), source });
         let (game, path) = (registry.find_game(text), Path::new(text));
-        if let Some(id) = text.strip_prefix(GYMNASIUM_SCHEME) {
+        if let Some(id) = gymnasium_id(text) {
             let project = Project::of_gymnasium(id)?;
             elsewhere(Address::read(text)?, Some(Source::Gymnasium(project.into())))
         } else if game.is_err() && path.exists() {
             let unreadable = |error| Error::new(format!("{} cannot be read: {error}", quoted(text)));
             let path = if path.is_dir() { path.canonicalize() } else { path::absolute(path) }.map_err(unreadable)?;
-            elsewhere(Address::of_file(&path.file_name().unwrap_or_default().to_string_lossy()), Some(Source::Path(path)))
-        } else if text.starts_with(['.', '/', '~']) || (has_ending(text, &["py", "ipynb", "zip"]) && !text.contains("://")) {
+            elsewhere(
+                Address::of_file(&path.file_name().unwrap_or_default().to_string_lossy()),
+                Some(Source::Path(path)),
+            )
+        } else if text.starts_with(['.', '/', '~'])
+            || (has_ending(text, &["py", "ipynb", "zip"]) && !text.contains("://"))
+        {
             Err(Error::new(format!("there is no file or folder {}", quoted(text))))
         } else if Address::is_meant(text) {
             match Address::read(text)? {
@@ -61,12 +66,20 @@ impl Target {
     }
 
     /// `None` for a game in this process. `tell` hears why it takes long.
-    pub async fn connect(&self, options: &Options, reach: &Reach, tell: &dyn Fn(&str)) -> Result<Option<Connection>, Error> {
+    pub async fn connect(
+        &self,
+        options: &Options,
+        reach: &Reach,
+        tell: &dyn Fn(&str),
+    ) -> Result<Option<Connection>, Error> {
         let Some(address) = self.env.address() else { return Ok(None) };
-        let Some(source) = &self.source else { return connect_to_server(&self.env, address, options, reach, tell).await.map(Some) };
+        let Some(source) = &self.source else {
+            return connect_to_server(&self.env, address, options, reach, tell).await.map(Some);
+        };
         let request = source.request().map_err(|error| error.at(address.name()))?;
         let child = Rc::new(Child::start(&reach.python, reach.reply_seconds)?);
-        let environment = PythonEnvironment::start(child, request).await.map_err(|fault| load_failure(address.name(), &fault))?;
+        let environment =
+            PythonEnvironment::start(child, request).await.map_err(|fault| load_failure(address.name(), &fault))?;
         for note in environment.notes() {
             tell(&note);
         }
@@ -74,7 +87,13 @@ impl Target {
     }
 }
 
-async fn connect_to_server(env: &Handle, address: &Address, options: &Options, reach: &Reach, tell: &dyn Fn(&str)) -> Result<Connection, Error> {
+async fn connect_to_server(
+    env: &Handle,
+    address: &Address,
+    options: &Options,
+    reach: &Reach,
+    tell: &dyn Fn(&str),
+) -> Result<Connection, Error> {
     let (network, mut has_told) = (Rc::new(Internet::new(address.clone(), reach.reply_seconds)), false);
     let mut waits_since = |cause: &str| {
         let has_time = network.now() < reach.wait_seconds;
@@ -95,7 +114,12 @@ async fn connect_to_server(env: &Handle, address: &Address, options: &Options, r
 }
 
 /// The tasks that are to be played. A game has its task and its split among its options, so those are set instead.
-pub fn chosen_tasks(env: &Handle, options: &mut Options, names: &[String], split: Option<&str>) -> Result<Vec<Task>, Error> {
+pub fn chosen_tasks(
+    env: &Handle,
+    options: &mut Options,
+    names: &[String],
+    split: Option<&str>,
+) -> Result<Vec<Task>, Error> {
     if !env.has_rules() {
         return named_tasks(&tasks_under(&env.tasks, options), names, split);
     }

@@ -62,7 +62,9 @@ class Project:
         return len(self.sources) == 1 or cells.has_cells(self.files[path])
 
     def module_name(self, path: str) -> str:
-        return ".".join([self.name, *(part for part in PurePosixPath(path).with_suffix("").parts if part != "__init__")])
+        return ".".join(
+            [self.name, *(part for part in PurePosixPath(path).with_suffix("").parts if part != "__init__")]
+        )
 
     async def load(self, path: str) -> ModuleType:
         name = self.module_name(path)

@@ -15,12 +15,10 @@ use futures_util::FutureExt;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-
 use crate::backend::Pending;
 use crate::backend::remote::{Connection, HttpReply, HttpRequest, MAX_MESSAGE_BYTES, Network, Socket, too_large};
 use crate::engine::{Error, ErrorKind};
 use crate::files::python::{Project, pack, parts_imported_by};
-
 
 pub const MOST_OUTPUT_LINES: usize = 200;
 pub const CLOSE: &str = r#"{"type":"close"}"#;
@@ -31,7 +29,7 @@ pub struct PythonEnvironment(Rc<Running>);
 struct Running {
     sandbox: Rc<dyn Sandbox>,
     /// A sentence for each thing that went wrong while it loaded.
- notes: Vec<String>,
+    notes: Vec<String>,
     sockets_opened: Cell<u32>,
     output: RefCell<Output>,
 }
@@ -76,7 +74,8 @@ impl PythonEnvironment {
     /// `request` is one that loads an environment.
     pub async fn start(sandbox: Rc<dyn Sandbox>, request: Value) -> Result<Self, Fault> {
         let (loaded, lines) = sandbox.ask(request).await.into_result()?;
-        let (notes, output) = (serde_json::from_value(loaded["notes"].clone()).unwrap_or_default(), Output { lines, fault: None }.into());
+        let (notes, output) =
+            (serde_json::from_value(loaded["notes"].clone()).unwrap_or_default(), Output { lines, fault: None }.into());
         Ok(Self(Rc::new(Running { sandbox, notes, sockets_opened: 0.into(), output })))
     }
 
@@ -174,7 +173,10 @@ impl Socket for PythonSocket {
         let asked = self.running.sandbox.ask(socket_request(self.number, &text));
         Box::pin(async {
             let mut answer = asked.await;
-            self.running.output.borrow_mut().add(Output { lines: std::mem::take(&mut answer.log), fault: answer.fault.clone() });
+            self.running
+                .output
+                .borrow_mut()
+                .add(Output { lines: std::mem::take(&mut answer.log), fault: answer.fault.clone() });
             socket_reply(answer)
         })
     }

@@ -52,7 +52,7 @@ struct RemoteSession {
     pool: Rc<Pool>,
     /// It goes back among the idle ones when the session is dropped.
     client: Option<Client>,
- options: Options,
+    options: Options,
     episode: AnyEpisode,
     actions: Vec<Value>,
     /// It is empty unless the run keeps results.
@@ -105,8 +105,8 @@ impl RemoteBackend {
         Ok(RemoteSession {
             pool: self.pool.clone(),
             client: Some(client),
-options,
- episode: AnyEpisode::new(server.env.shared_id(), Box::new(observed)),
+            options,
+            episode: AnyEpisode::new(server.env.shared_id(), Box::new(observed)),
             actions: Vec::new(),
             results: if usage.keeps_results { vec![reset] } else { Vec::new() },
         })

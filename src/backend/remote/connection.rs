@@ -6,11 +6,11 @@ use std::rc::Rc;
 use futures_util::lock::Mutex;
 use serde_json::Value;
 
+use super::plain::Plain;
 use super::{
     Client, Network, Refusal, RefusalKind, RemoteBackend, Server, Usage, difference, differing_part,
     refused_by_validator,
 };
-use super::plain::Plain;
 use crate::backend::{Pending, Session};
 use crate::engine::json::{AnyEpisode, Options, StepResult};
 use crate::engine::{Error, ErrorKind, MAX_STEPS, listed};
@@ -40,7 +40,8 @@ struct Live {
 
 /// The ids of the games that one of our own servers has under `/envs`.
 pub async fn games_of(network: &dyn Network) -> Vec<String> {
-    let ids: Vec<String> = serde_json::from_value(network.get("list_environments").await.unwrap_or_default()).unwrap_or_default();
+    let ids: Vec<String> =
+        serde_json::from_value(network.get("list_environments").await.unwrap_or_default()).unwrap_or_default();
     let is_id = |id: &String| id.len() <= 64 && id.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
     ids.into_iter().filter(is_id).take(MOST_GAMES).collect()
 }
@@ -52,7 +53,10 @@ impl Connection {
             Err(refusal) if refusal.is_loss() => {
                 if let games @ [first, _, ..] = &games_of(&*network).await[..] {
                     let (all, address) = (listed(games.iter().map(String::as_str)), env.id());
-                    return Err(Error::new(format!("{address} has several environments: {all}. Name one, as in {address}/envs/{first}")).into());
+                    return Err(Error::new(format!(
+                        "{address} has several environments: {all}. Name one, as in {address}/envs/{first}"
+                    ))
+                    .into());
                 }
                 network = Rc::new(Plain::learn(network, options, refusal.into()).await?);
                 Client::open(&*network).await?
@@ -69,7 +73,11 @@ impl Connection {
             self.server.published.as_ref().err().map(|error| {
                 format!("{error}, so the action's required fields were learned from the server's errors.")
             });
-        schema.into_iter().chain(self.server.task_caveat.map(String::from)).chain((!self.replays()).then(|| IGNORES_SEED.into())).collect()
+        schema
+            .into_iter()
+            .chain(self.server.task_caveat.map(String::from))
+            .chain((!self.replays()).then(|| IGNORES_SEED.into()))
+            .collect()
     }
 
     pub fn replays(&self) -> bool {
@@ -203,7 +211,7 @@ impl Connection {
         // A reset that fails may have changed the episode all the same.
         live.record = None;
         let result = self.server.reset(client, setup.seed, &setup.options).await;
-let result = result.map_err(Refusal::of_reset)?;
+        let result = result.map_err(Refusal::of_reset)?;
         let results = Some(vec![StepResult::from(self.server.completed(client, result).await?)]);
         Ok(live
             .record

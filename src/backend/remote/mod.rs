@@ -19,8 +19,11 @@ pub use backend::{RemoteBackend, USUAL_SESSIONS, Usage};
 pub use client::{Client, Refusal, RefusalKind, refused_by_validator};
 pub use connection::{Connection, Continued, IGNORES_SEED, games_of};
 pub use likeness::{difference, differing_part, leaves, task_of, words_of};
+pub use network::{
+    CONNECT_SECONDS, HttpReply, HttpRequest, MAX_MESSAGE_BYTES, Network, REPLY_SECONDS, Socket, closed, silent,
+    too_large,
+};
 pub use plain::{EXAMPLE_STEP, is_passed_on, is_session_name};
-pub use network::{CONNECT_SECONDS, HttpReply, HttpRequest, MAX_MESSAGE_BYTES, Network, REPLY_SECONDS, Socket, closed, silent, too_large};
 
 pub use server::Server;
 pub use tasks::{is_task_name, tasks_under};

@@ -6,8 +6,8 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 
-use super::{Client, Network, Refusal, RefusalKind, learning, tasks, tasks_under};
 use super::plain::Plain;
+use super::{Client, Network, Refusal, RefusalKind, learning, tasks, tasks_under};
 use crate::engine::json::check::{alternatives, requires};
 use crate::engine::json::tool::{Effect, Tool};
 use crate::engine::json::{Options, Schemas, fields, inlined, members, random_action};
@@ -34,7 +34,12 @@ pub struct Server {
 
 impl Server {
     /// `env` knows only where the server is. Resets are given `options`, and `client`'s session is no longer fresh afterwards.
-    pub async fn describe(env: &Handle, network: Rc<dyn Network>, client: &mut Client, options: &Options) -> Result<Self, Error> {
+    pub async fn describe(
+        env: &Handle,
+        network: Rc<dyn Network>,
+        client: &mut Client,
+        options: &Options,
+    ) -> Result<Self, Error> {
         let published = network.get("schema").await.and_then(|all| {
             if all["action"].is_object() { Ok(all) } else { Err(Error::new("/schema has no schema of the action")) }
         });
@@ -91,7 +96,11 @@ impl Server {
     /// Adds all that Play shows beside a result.
     pub(super) async fn completed(&self, client: &mut Client, result: Value) -> Result<Value, Refusal> {
         let result = client.with_state(result).await?;
-        if self.published.as_ref().is_ok_and(|all| all["renders"] == true) { client.with_render(result).await } else { Ok(result) }
+        if self.published.as_ref().is_ok_and(|all| all["renders"] == true) {
+            client.with_render(result).await
+        } else {
+            Ok(result)
+        }
     }
 
     pub async fn step(&self, client: &mut Client, action: &Value) -> Result<Value, Refusal> {

@@ -66,7 +66,12 @@ impl StandIn {
     }
 
     pub fn connection(&self) -> Connection {
-        at_once(Connection::open(&Handle::of_server(Address::read(ADDRESS).unwrap()), Rc::new(self.clone()), &Options::default())).unwrap()
+        at_once(Connection::open(
+            &Handle::of_server(Address::read(ADDRESS).unwrap()),
+            Rc::new(self.clone()),
+            &Options::default(),
+        ))
+        .unwrap()
     }
 }
 

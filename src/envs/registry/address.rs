@@ -7,8 +7,7 @@ use crate::engine::{Error, quoted};
 const SPACES: [&str; 4] = ["huggingface.co/spaces/", "www.huggingface.co/spaces/", "hf.co/spaces/", "spaces/"];
 /// People paste the address of one of these, in place of the base.
 const ROUTES: [&str; 8] = ["/ws", "/web", "/docs", "/redoc", "/openapi.json", "/health", "/reset", "/schema"];
-pub const PATH_SCHEME: &str = "path:";
-pub const GYMNASIUM_SCHEME: &str = "gymnasium:";
+const LOCAL_SCHEMES: [&str; 2] = ["path:", "gymnasium:"];
 
 /// Where an environment is reached. For a server it is the base under which its routes lie, as `http` or `https` and
 /// without a last slash. For Python that the commands run, it is `path:NAME` or `gymnasium:ID`.
@@ -40,7 +39,9 @@ impl Address {
         let rest = ROUTES.iter().find_map(|route| rest.strip_suffix(route)).unwrap_or(rest);
         let scheme = match scheme.map(str::to_ascii_lowercase).as_deref() {
             Some("https" | "wss") => "https",
-            Some("http" | "ws") | None if rest.split('/').next().is_some_and(|host| host.ends_with(".hf.space")) => "https",
+            Some("http" | "ws") | None if rest.split('/').next().is_some_and(|host| host.ends_with(".hf.space")) => {
+                "https"
+            }
             Some("http" | "ws") | None => "http",
             Some(_) => return Err(refusal("it must start with http, https, ws or wss")),
         };
@@ -59,7 +60,8 @@ impl Address {
 
     /// Whether it is Python on the user's machine, which only the commands can run.
     pub fn is_local(&self) -> bool {
-        self.0.starts_with(PATH_SCHEME) || self.0.starts_with(GYMNASIUM_SCHEME)
+        // A host may have either name, and then a port follows.
+        LOCAL_SCHEMES.iter().filter_map(|scheme| self.0.strip_prefix(scheme)).any(|rest| rest.parse::<u16>().is_err())
     }
 
     /// All after its scheme.
@@ -84,7 +86,8 @@ impl Address {
 impl Address {
     /// Records and links have it, so it has only the last part of the path.
     pub fn of_file(name: &str) -> Self {
-        Self(PATH_SCHEME.to_owned() + &name.replace(|c: char| !c.is_ascii_alphanumeric() && !"-._".contains(c), "_"))
+        let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"-._".contains(c), "_");
+        Self(format!("path:{name}{}", if name.parse::<u16>().is_ok() { "/" } else { "" }))
     }
 
     fn has_host(&self, test: impl FnOnce(&str) -> bool) -> bool {
@@ -105,7 +108,9 @@ impl Address {
     pub fn explain_status(&self, status: u16) -> Error {
         let cause = match status {
             401 | 404 if self.is_space() => "; the Space may not exist, or be private and need HF_TOKEN",
-            500.. if self.is_space() => "; the Space may be asleep or still starting, so open its page and wait until it runs",
+            500.. if self.is_space() => {
+                "; the Space may be asleep or still starting, so open its page and wait until it runs"
+            }
             300..=399 => "; it redirects elsewhere, so give that address, which may only differ in having https",
             500.. => "; the server may still be starting",
             _ => "",
@@ -117,7 +122,8 @@ impl Address {
 /// The host of the Space `owner/name`, or of any of its pages. An owner's name has no dot, which tells it from a host.
 fn space_host(text: &str, may_be_bare: bool) -> Option<String> {
     let page = SPACES.iter().find_map(|start| text.strip_prefix(start)).filter(|rest| rest.contains('/'));
-    let (owner, name) = page.or(Some(text).filter(|_| may_be_bare))?.split_once('/').filter(|(owner, _)| *owner != "localhost")?;
+    let (owner, name) =
+        page.or(Some(text).filter(|_| may_be_bare))?.split_once('/').filter(|(owner, _)| *owner != "localhost")?;
     let name = if page.is_some() { name.split('/').next().unwrap_or_default() } else { name };
     let is_name = |part: &str, marks: &str| {
         !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || marks.contains(c))

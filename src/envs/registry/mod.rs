@@ -17,7 +17,7 @@ mod task;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use address::{Address, GYMNASIUM_SCHEME};
+pub(crate) use address::Address;
 pub use builder::EntryBuilder;
 pub use entry::Entry;
 pub(crate) use episode_set::AnyEpisodeSet;

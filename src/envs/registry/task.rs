@@ -59,7 +59,8 @@ pub fn named_tasks(tasks: &[Task], names: &[String], split: Option<&str>) -> Res
         };
         Error::new(format!("unknown {noun} {}; {known}", quoted(name)))
     };
-    let open: Vec<Task> = tasks.iter().filter(|task| split.is_none() || task.split.as_deref() == split).cloned().collect();
+    let open: Vec<Task> =
+        tasks.iter().filter(|task| split.is_none() || task.split.as_deref() == split).cloned().collect();
     if let Some(split) = split.filter(|_| open.is_empty()) {
         return Err(unknown("split", split, tasks.iter().filter_map(|task| task.split.as_deref()).collect()));
     }
@@ -82,7 +83,8 @@ impl Task {
         if self.name == name || within(&self.name).as_deref() == Some(name) {
             return Some(self.clone());
         }
-        let index: u64 = within(name).as_deref().unwrap_or(name).parse().ok().filter(|index| Some(*index) < self.size)?;
+        let index: u64 =
+            within(name).as_deref().unwrap_or(name).parse().ok().filter(|index| Some(*index) < self.size)?;
         let mut options = self.options.clone();
         options.set(INDEX, serde_json::Value::from(index).into());
         Some(Self { name: format!("{}/{index}", self.name), options, size: None, split: self.split.clone() })

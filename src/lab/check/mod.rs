@@ -43,8 +43,8 @@ pub enum Cutoff {
 pub async fn check(
     connection: &Connection,
     options: &Options,
- tasks: &[Task],
- budget: Budget,
+    tasks: &[Task],
+    budget: Budget,
     cutoff: impl Future<Output = Cutoff>,
     on_progress: &dyn Fn(f64),
 ) -> Result<Report, Error> {

@@ -2,16 +2,15 @@
 
 use std::cell::Cell;
 
-
 use serde_json::Value;
 
 use super::Verdict;
 use super::trace::{Shown, Trace, Turn};
 use crate::backend::make_way;
 use crate::backend::remote::{Client, Refusal, RefusalKind, Server, silent};
+use crate::engine::json::Options;
 use crate::engine::{Error, Stream};
 use crate::envs::registry::Task;
-use crate::engine::json::Options;
 use crate::record::Record;
 
 /// The replies of one part of the check are held in memory, so the part ends after this many bytes of them.
@@ -40,9 +39,9 @@ pub enum Stop {
 pub struct Probe<'a> {
     pub server: &'a Server,
     options: &'a Options,
- pub tasks: &'a [Task],
- budget: Budget,
- started: f64,
+    pub tasks: &'a [Task],
+    budget: Budget,
+    started: f64,
     steps: Cell<u32>,
     /// The step and the second at which the part under way must end.
     part_end: Cell<Budget>,
@@ -63,13 +62,19 @@ pub fn unless_spent<T>(outcome: Result<T, Stop>) -> Result<Option<T>, Stop> {
 }
 
 impl<'a> Probe<'a> {
-    pub fn new(server: &'a Server, options: &'a Options, tasks: &'a [Task], budget: Budget, on_progress: &'a dyn Fn(f64)) -> Self {
+    pub fn new(
+        server: &'a Server,
+        options: &'a Options,
+        tasks: &'a [Task],
+        budget: Budget,
+        on_progress: &'a dyn Fn(f64),
+    ) -> Self {
         let (started, part_end) = (server.network.now(), budget.into());
         Self {
             server,
             options,
-tasks,
- budget,
+            tasks,
+            budget,
             started,
             steps: 0.into(),
             part_end,
@@ -163,12 +168,13 @@ tasks,
 
     pub async fn reset(&self, client: &mut Client, seed: u64, has_states: bool) -> Result<Trace, Stop> {
         // The check's cutoff is looked at only while it waits.
-make_way().await;
+        make_way().await;
         if client.is_closed() {
             self.renew(client).await?;
         }
         self.spend()?;
-        let (bytes_before, result) = (client.bytes_received, self.server.reset(client, seed, &self.options_for(seed)).await);
+        let (bytes_before, result) =
+            (client.bytes_received, self.server.reset(client, seed, &self.options_for(seed)).await);
         let reset = self.completed(client, result, has_states, bytes_before).await?.map_err(Stop::ResetFailed)?;
         Ok(Trace { seed, reset: reset.into(), turns: Vec::new(), has_states })
     }

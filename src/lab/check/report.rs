@@ -8,8 +8,8 @@ use super::trace::Trace;
 use super::{CHECKS, Check, Finding, Verdict};
 use crate::engine::{Error, counted, decimal, excerpt, rounded};
 use crate::envs::registry::Task;
-use crate::lab::eval::{Cell, number};
 use crate::files::documents::json_line;
+use crate::lab::eval::{Cell, number};
 use crate::record::{Record, as_stored};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -70,7 +70,12 @@ impl Report {
                 findings: findings.map(|(check, _)| check.advice().id.into()).collect(),
             }
         };
-        Self { tasks: probe.tasks.iter().enumerate().map(row).collect(), steps: probe.steps(), seconds: probe.seconds(), ..self }
+        Self {
+            tasks: probe.tasks.iter().enumerate().map(row).collect(),
+            steps: probe.steps(),
+            seconds: probe.seconds(),
+            ..self
+        }
     }
 
     pub fn findings(&self) -> impl Iterator<Item = (Check, &Finding)> {
@@ -94,7 +99,15 @@ impl Report {
     /// A row of headings, then a row for each task. It is empty unless there are several.
     pub fn table_of_tasks(&self) -> Vec<Vec<Cell>> {
         let figure = |value: Option<f64>| value.map_or("none".into(), |value| number(value, 3));
-        let row = |task: &TaskRow| [excerpt(&task.name), task.episodes.to_string(), figure(task.mean_return), figure(task.max_return), task.findings.join(", ")];
+        let row = |task: &TaskRow| {
+            [
+                excerpt(&task.name),
+                task.episodes.to_string(),
+                figure(task.mean_return),
+                figure(task.max_return),
+                task.findings.join(", "),
+            ]
+        };
         let headings = ["task", "episodes", "mean return", "best return", "findings"].map(String::from);
         let rows = [headings].into_iter().chain(self.tasks.iter().map(row)).filter(|_| self.tasks.len() > 1);
         rows.map(|row| row.map(|text| (text, String::new())).into()).collect()
@@ -142,7 +155,7 @@ impl Report {
             "passed": self.passed().map(|check| check.advice().id).collect::<Value>(),
             "lost": self.lost.as_ref().map(Error::to_string),
             "tasks": self.tasks,
-"steps": self.steps,
+        "steps": self.steps,
             "seconds": self.seconds,
         });
         json_line(&Whole { target, findings: findings.collect(), rest })

@@ -2,10 +2,10 @@ use serde_json::Value;
 
 use super::notes::scope_of_tasks;
 use super::{Report, Seat, Starts, Tally, TaskReport};
+use crate::backend::remote::tasks_under;
 use crate::backend::{LocalBackend, Start};
 use crate::engine::json::{Field, shown};
 use crate::engine::{Error, excerpt, with_commas};
-use crate::backend::remote::tasks_under;
 use crate::envs::registry::Task;
 use crate::envs::registry::briefing::USUAL_STEP_LIMIT;
 use crate::lab::player::Scoring;
@@ -29,7 +29,7 @@ impl Evaluation {
     pub fn new(setup: Record, episodes: u64, scoring: Scoring) -> Result<Self, Error> {
         let local = setup.env.has_rules().then(|| LocalBackend::new(&setup.env, setup.options.clone())).transpose()?;
         let tasks = tasks_under(&setup.env.tasks, &setup.options);
-let evaluation = Self { setup, episodes, scoring, tasks, step_limit: USUAL_STEP_LIMIT.1, local };
+        let evaluation = Self { setup, episodes, scoring, tasks, step_limit: USUAL_STEP_LIMIT.1, local };
         let most = evaluation.starts().episode_limit();
         if !(1..=most).contains(&episodes) {
             return Err(Error::new(format!("these options allow 1 to {} episodes, not {episodes}", with_commas(most))));

@@ -13,8 +13,8 @@ use crate::engine::json::{AnyEpisode, LEGAL_LISTS, Observed, StepResult, WIN_FLA
 use crate::engine::{Error, Stream};
 
 use super::{Evaluation, Tally};
+use crate::backend::python::{Fault, PythonEnvironment, prepare};
 use crate::lab::player::{Failure, Outcome, Scored, Wasted};
-use crate::backend::python::{Fault, prepare, PythonEnvironment};
 use crate::record::Record;
 
 /// A batch of episodes grows until it takes about this long.
@@ -50,7 +50,7 @@ type OnBatch<'a> = &'a mut dyn Batches;
 
 impl PythonEnvironment {
     /// Adds a policy's episodes to `tally`, as those of the player at this position. Returns false if it gave up.
-/// `load` is the request that loads the policy.
+    /// `load` is the request that loads the policy.
     pub async fn play(
         &self,
         load: &Value,
@@ -87,7 +87,7 @@ impl PythonEnvironment {
         let scored_fields: Vec<&str> =
             WIN_FLAGS.into_iter().chain(SCORED_FIELDS).chain(evaluation.scoring.success.field()).collect();
         let (options, step_limit) = (evaluation.setup.options.to_object(), evaluation.step_limit);
-let request = json!({
+        let request = json!({
             "do": "start_run", "options": options, "step_limit": step_limit,
             "scored_fields": scored_fields, "legal_lists": LEGAL_LISTS,
         });
@@ -96,7 +96,9 @@ let request = json!({
         while *played < evaluation.episodes {
             let (numbers, started) = (*played..evaluation.episodes.min(*played + size), self.now());
             let batch: Vec<Start> = numbers.clone().map(|number| starts.start(number)).collect();
-            let sent = |Start { seed, options }: &Start| (*seed, Stream::for_policy(*seed, 0).next_seed() as u32, options.to_object());
+            let sent = |Start { seed, options }: &Start| {
+                (*seed, Stream::for_policy(*seed, 0).next_seed() as u32, options.to_object())
+            };
             let sent: Vec<_> = batch.iter().map(sent).collect();
             let Batch { new_tasks, episodes } = self.ask(json!({"do": "play", "starts": sent})).await?;
             size *= if self.now() - started < BATCH_SECONDS { 2 } else { 1 };
@@ -108,7 +110,9 @@ let request = json!({
             let notable = tally.notable(player);
             let wanted: Vec<u64> = numbers
                 .clone()
-                .filter(|number| on_batch.wants_records() && (*number < ALWAYS_RECORDED || notable.contains(&Some(*number))))
+                .filter(|number| {
+                    on_batch.wants_records() && (*number < ALWAYS_RECORDED || notable.contains(&Some(*number)))
+                })
                 .collect();
             let positions: Vec<u64> = wanted.iter().map(|number| number - numbers.start).collect();
             let recorded: Vec<Recorded> = if wanted.is_empty() {
@@ -125,8 +129,8 @@ let request = json!({
             };
             let is_whole = |(_, recorded): &(u64, Recorded)| recorded.results.len() == recorded.actions.len() + 1;
             if !on_batch.receive(wanted.into_iter().zip(recorded).filter(is_whole).map(record).collect(), tally) {
- break;
-}
+                break;
+            }
             *played = numbers.end;
         }
         Ok(())

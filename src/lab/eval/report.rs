@@ -143,7 +143,7 @@ impl Report {
             interval_scope: None,
             distinct_tasks: Some(tasks.len() as u64).filter(|count| *count > 0),
             has_success_field: tally.players.iter().any(|player| player.mishaps.has_success_field),
-tasks: Vec::new(),
+            tasks: Vec::new(),
             counts,
         }
     }
@@ -177,9 +177,21 @@ impl TaskReport {
     /// `whole` is the tally of all the tasks, which says whether the environment names its wins.
     pub(super) fn new(task: &Task, own: &Tally, examples: u64, whole: &Tally) -> Self {
         let own = own.closed();
-        let counts: Vec<Counts> = own.seats.iter().zip(&own.players).map(|(seat, player)| Counts::new(seat, player, whole, examples)).collect();
-        let figures = |(player, counts): (&PlayerTally, &Counts)| (player.scored > 0).then(|| PolicyReport::new(player, counts, whole, &[]));
-        Self { name: task.name.clone(), split: task.split.clone(), figures: own.players.iter().zip(&counts).map(figures).collect(), counts }
+        let counts: Vec<Counts> = own
+            .seats
+            .iter()
+            .zip(&own.players)
+            .map(|(seat, player)| Counts::new(seat, player, whole, examples))
+            .collect();
+        let figures = |(player, counts): (&PlayerTally, &Counts)| {
+            (player.scored > 0).then(|| PolicyReport::new(player, counts, whole, &[]))
+        };
+        Self {
+            name: task.name.clone(),
+            split: task.split.clone(),
+            figures: own.players.iter().zip(&counts).map(figures).collect(),
+            counts,
+        }
     }
 }
 

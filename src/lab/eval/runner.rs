@@ -17,7 +17,6 @@ use crate::record::Record;
 /// A player that fails this many rollouts in a row is stopped, since whatever it needs is down.
 const MOST_FAILURES_IN_A_ROW: u32 = 20;
 
-
 #[derive(Clone, Copy)]
 pub enum Entrant<'a> {
     Policy(&'a Policy),
@@ -161,7 +160,10 @@ impl<'a> Runner<'a> {
             let mut known = self.floor.lock().await;
             let measured = match known.clone() {
                 Some(measured) => measured,
-                None => floor(&self.evaluation.setup.env, self.backend, &self.evaluation.tasks, &self.evaluation.scoring).await,
+                None => {
+                    floor(&self.evaluation.setup.env, self.backend, &self.evaluation.tasks, &self.evaluation.scoring)
+                        .await
+                }
             };
             scored.lower_to(known.insert(measured).clone()?);
         }

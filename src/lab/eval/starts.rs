@@ -19,7 +19,7 @@ pub struct Starts {
     episode: Option<AnyEpisode>,
     set: Option<Box<dyn AnyEpisodeSet>>,
     tasks: Vec<Task>,
-first_seed: u64,
+    first_seed: u64,
 }
 
 impl Starts {
@@ -40,7 +40,8 @@ impl Starts {
             (Some(set), _) => set.options(episode),
             (None, 0) => Options::default(),
             // Each seed begins with the first task, and at another place in a large split.
-            (None, count) => self.tasks[(episode % count) as usize].options_for(self.first_seed / EPISODES_PER_SEED * SPLIT_STEP + episode / count),
+            (None, count) => self.tasks[(episode % count) as usize]
+                .options_for(self.first_seed / EPISODES_PER_SEED * SPLIT_STEP + episode / count),
         };
         // numpy.random.seed refuses a seed of more than 32 bits.
         Start { seed: if self.episode.is_some() { seed } else { seed % (1 << 32) }, options }

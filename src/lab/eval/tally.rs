@@ -27,8 +27,8 @@ pub struct Tally {
     open: BTreeMap<u64, Vec<Tries>>,
     /// Without this, two rollouts of one example are not known to have met one task.
     pub heeds_seed: bool,
-/// One for each task, where the examples take the tasks in turn.
-pub(super) of_tasks: Vec<Tally>,
+    /// One for each task, where the examples take the tasks in turn.
+    pub(super) of_tasks: Vec<Tally>,
 }
 
 /// One player's rollouts of an open example.

@@ -11,11 +11,11 @@ pub const CODE_NAME: &str = "your_code";
 
 pub trait Code {
     /// What it is called among the players.
- fn name(&self) -> &str {
- CODE_NAME
-}
+    fn name(&self) -> &str {
+        CODE_NAME
+    }
 
-/// Waits until the code has loaded.
+    /// Waits until the code has loaded.
     fn contents(&self) -> LocalBoxFuture<'_, Result<Contents, Fault>>;
 
     /// A player for one episode.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Fault;
+use crate::backend::python::Fault;
 use crate::engine::{Error, ErrorKind};
 
 const LONGEST_MESSAGE: usize = 300;

@@ -15,7 +15,9 @@ pub async fn floor(env: &Handle, backend: &dyn Backend, tasks: &[Task], scoring:
     let random = env.policy("random", None).map_err(|_| unknown("there is no random policy"))?;
     let mut returns = Vec::new();
     for seed in 0..BASELINE_EPISODES {
-        let Ok(mut session) = backend.reset(&Start { seed, options: task_options(tasks, seed) }).await else { continue };
+        let Ok(mut session) = backend.reset(&Start { seed, options: task_options(tasks, seed) }).await else {
+            continue;
+        };
         let outcome = play_out(&mut *session, &mut &random, scoring, &mut Vec::new(), &|| false).await;
         returns.extend(outcome.ok().filter(|scored| !scored.gave_up).map(|scored| scored.score.total_reward));
     }

@@ -15,11 +15,11 @@ use futures_util::future::LocalBoxFuture;
 use serde_json::Value;
 
 pub use code::{CODE_NAME, Code, Contents, PrintingPlayer};
-pub use users_code::UsersCode;
 pub use failure::{Cause, Failure, one_line};
 pub use floor::{BASELINE_EPISODES, floor};
 pub use scoring::{Outcome, Scored, Scoring};
 pub use success::SuccessRule;
+pub use users_code::UsersCode;
 pub use wasted::{GAVE_UP, MOST_WASTED_TURNS, Wasted};
 
 use crate::backend::Session;

@@ -62,7 +62,10 @@ impl UsersCode {
             Ok(serde_json::from_value(contents).unwrap_or_default())
         };
         let (loaded, calls, is_lane_taken) = (load.boxed_local().shared(), RefCell::default(), RefCell::default());
-        Self { running: Rc::new(Running { sandbox, is_python, loaded, printed, calls, is_lane_taken }), name: CODE_NAME.into() }
+        Self {
+            running: Rc::new(Running { sandbox, is_python, loaded, printed, calls, is_lane_taken }),
+            name: CODE_NAME.into(),
+        }
     }
 
     pub fn new_player(&self) -> CodePlayer {
@@ -99,9 +102,9 @@ impl Running {
 }
 
 impl Code for UsersCode {
- fn name(&self) -> &str {
- &self.name
-}
+    fn name(&self) -> &str {
+        &self.name
+    }
 
     fn contents(&self) -> LocalBoxFuture<'_, Result<Contents, Fault>> {
         self.running.loaded.clone().boxed_local()

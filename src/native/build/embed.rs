@@ -35,7 +35,8 @@ pub fn write_site(out_dir: &Path) -> io::Result<()> {
 pub fn write_python(out_dir: &Path) -> io::Result<()> {
     let folder = Path::new("python/page/playground");
     let modules = files_of(folder, crate::watch(folder)?)?;
-    let entry = |(name, path): &(String, PathBuf)| Some(format!("({:?}, include_str!({path:?})),", name.strip_suffix(".py")?));
+    let entry =
+        |(name, path): &(String, PathBuf)| Some(format!("({:?}, include_str!({path:?})),", name.strip_suffix(".py")?));
     fs::write(out_dir.join("python.rs"), format!("&[{}]", modules.iter().filter_map(entry).collect::<String>()))
 }
 

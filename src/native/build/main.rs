@@ -24,7 +24,7 @@ fn main() -> io::Result<()> {
     if env::var_os("CARGO_FEATURE_CLI").is_some() {
         readmes::write_list(&out_dir)?;
         embed::write_site(&out_dir)?;
-embed::write_python(&out_dir)?;
+        embed::write_python(&out_dir)?;
     }
     Ok(())
 }

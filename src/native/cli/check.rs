@@ -39,7 +39,7 @@ pub struct Arguments {
     #[arg(long, value_name = "SECONDS", default_value_t = Budget::USUAL.seconds, value_parser = read_seconds)]
     max_seconds: f64,
     #[command(flatten)]
-reach: ReachArguments,
+    reach: ReachArguments,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -94,9 +94,10 @@ async fn examine(arguments: &Arguments, interrupt: &CancellationToken) -> Result
         connection = connect(arguments, &mut options) => connection?,
         _ = &mut cutoff => return Err(silent(arguments.max_seconds)),
     };
-    let tasks = if target.has_rules() { Vec::new() } else { arguments.reach.tasks(&connection.server.env, &mut options)? };
-connection.server.task_caveat.inspect(|caveat| tell(caveat));
-let (budget, bar) =
+    let tasks =
+        if target.has_rules() { Vec::new() } else { arguments.reach.tasks(&connection.server.env, &mut options)? };
+    connection.server.task_caveat.inspect(|caveat| tell(caveat));
+    let (budget, bar) =
         (Budget { steps: arguments.max_steps, seconds: arguments.max_seconds }, progress_bar(100, "part"));
     let mut report =
         check(&connection, &options, &tasks, budget, cutoff, &|share| bar.set_position((100.0 * share) as u64)).await?;

@@ -33,7 +33,8 @@ pub struct ReachArguments {
 
 impl ReachArguments {
     pub fn reach(&self) -> Reach {
-        let (reply_seconds, wait_seconds) = self.server_timeout.map_or((REPLY_SECONDS, USUAL_WAIT_SECONDS), |seconds| (seconds, seconds));
+        let (reply_seconds, wait_seconds) =
+            self.server_timeout.map_or((REPLY_SECONDS, USUAL_WAIT_SECONDS), |seconds| (seconds, seconds));
         Reach { python: self.python.clone(), reply_seconds, wait_seconds }
     }
 

@@ -11,14 +11,14 @@ use tracing_subscriber::prelude::*;
 
 use super::setup::read_options;
 use crate::backend::remote::REPLY_SECONDS;
-use crate::engine::{Error, quoted};
 use crate::engine::json::{Object, Options};
+use crate::engine::{Error, quoted};
 use crate::envs::openspiel;
 use crate::envs::registry::{Address, Handle, Registry};
 use crate::native::internet::Internet;
 use crate::native::python::{PYTHON_VARIABLE, USUAL_PYTHON};
-use crate::native::target::Target;
 use crate::native::server::{self, Local, Origin, Relayed, Settings, Site};
+use crate::native::target::Target;
 
 const YEAR_SECONDS: u64 = 365 * 24 * 3600;
 
@@ -93,7 +93,10 @@ pub fn run(registry: Registry, arguments: Arguments) -> io::Result<()> {
         Site::read(&folder).map_err(|error| io::Error::other(format!("cannot serve {}: {error}", folder.display())))
     })?;
     let own = arguments.path.map(|path| own_environment(&path, arguments.python)).transpose()?;
-    let servers = arguments.remote.into_iter().map(|address| (address.clone(), Relayed::Server(Internet::new(address, REPLY_SECONDS))));
+    let servers = arguments
+        .remote
+        .into_iter()
+        .map(|address| (address.clone(), Relayed::Server(Internet::new(address, REPLY_SECONDS))));
     let settings = Settings {
         root: root.transpose()?,
         registry,
@@ -115,9 +118,12 @@ pub fn run(registry: Registry, arguments: Arguments) -> io::Result<()> {
 }
 
 fn own_environment(path: &str, python: PathBuf) -> Result<(Address, Relayed), Error> {
-    let found = Target::find(&Registry::new(), path).ok().and_then(|target| Some((target.env.address()?.clone(), target.source?)));
+    let found = Target::find(&Registry::new(), path)
+        .ok()
+        .and_then(|target| Some((target.env.address()?.clone(), target.source?)));
     let advice = "To serve a game at the root, use --env; to reach a server, use --remote";
-    let (address, source) = found.ok_or_else(|| Error::new(format!("there is no file or folder {}. {advice}", quoted(path))))?;
+    let (address, source) =
+        found.ok_or_else(|| Error::new(format!("there is no file or folder {}. {advice}", quoted(path))))?;
     let local = Local::new(address.name(), source, python);
     Ok((address, Relayed::Local(local.into())))
 }

@@ -13,7 +13,6 @@ use crate::envs::built_in;
 use crate::envs::registry::Handle;
 use crate::native::target::Target;
 
-
 use crate::files::documents::parse_json;
 use crate::files::rows::{Choice, Pick};
 use crate::record::{Record, number_or_text};
@@ -25,7 +24,7 @@ pub const ENV_ARGUMENT: &str = "environment";
 pub struct Setup {
     /// An environment's id, as `list` prints it, or a game string such as catch(rows=5). `eval` also takes a server's address or port, a Space's name, a path, or gymnasium:ID
     #[arg(id = ENV_ARGUMENT, value_name = "ENV", value_parser = |text: &str| Target::find(built_in(), text))]
- pub target: Target,
+    pub target: Target,
     /// The options, as a JSON object such as '{"max_attempts": 6}'
     #[arg(short = 'a', long, value_name = "JSON", value_parser = read_options)]
     env_args: Option<Object>,

@@ -25,7 +25,9 @@ use ureq::{Agent, Proxy};
 pub use wire::Wire;
 
 use crate::backend::Pending;
-use crate::backend::remote::{CONNECT_SECONDS, HttpReply, HttpRequest, MAX_MESSAGE_BYTES, Network, Socket, silent, too_large};
+use crate::backend::remote::{
+    CONNECT_SECONDS, HttpReply, HttpRequest, MAX_MESSAGE_BYTES, Network, Socket, silent, too_large,
+};
 use crate::engine::{Error, ErrorKind, decimal};
 use crate::envs::registry::Address;
 
@@ -49,7 +51,14 @@ impl Internet {
     pub fn new(address: Address, reply_seconds: f64) -> Self {
         let uri = address.url_of("").parse::<Uri>().ok().filter(|_| !address.is_loopback());
         let proxy = uri.and_then(|uri| Matcher::from_env().intercept(&uri));
-        Self { address, reply_seconds, started: Instant::now(), proxy, idle_agents: Arc::default(), authorization: Arc::default() }
+        Self {
+            address,
+            reply_seconds,
+            started: Instant::now(),
+            proxy,
+            idle_agents: Arc::default(),
+            authorization: Arc::default(),
+        }
     }
 
     /// Whether nothing listens there yet, or only what stands in front of a server.
@@ -68,7 +77,8 @@ impl Internet {
     /// A Space's own code reads the headers that it is sent. So `HF_TOKEN` goes only to one that is closed without it.
     async fn authorization(&self) -> Option<String> {
         let find = async || {
-            let token = env::var("HF_TOKEN").ok().filter(|token| !token.trim().is_empty() && self.address.is_space())?;
+            let token =
+                env::var("HF_TOKEN").ok().filter(|token| !token.trim().is_empty() && self.address.is_space())?;
             for route in ["health", "openapi.json", ""] {
                 let reply = self.exchange(HttpRequest::get(route), None, self.connect_seconds()).await.ok()?;
                 Some(()).filter(|()| [401, 403, 404].contains(&reply.status))?;
@@ -89,7 +99,10 @@ impl Internet {
             "check the address, and that the server is running"
         };
         let way = self.proxy.as_ref().map(|proxy| format!(" through the proxy {}", proxy.uri())).unwrap_or_default();
-        Error::of(ErrorKind::Unreachable, format!("{} could not be reached{way} ({}); {advice}", self.address, cause.to_string()))
+        Error::of(
+            ErrorKind::Unreachable,
+            format!("{} could not be reached{way} ({}); {advice}", self.address, cause.to_string()),
+        )
     }
 
     pub async fn open(&self) -> Result<Wire, Error> {
@@ -105,7 +118,12 @@ impl Internet {
 
     async fn shake_hands(&self, authorization: Option<String>) -> Result<Wire, tungstenite::Error> {
         let limit = Some(MAX_MESSAGE_BYTES);
-        let config = Some(WebSocketConfig::default().read_buffer_size(READ_BUFFER_BYTES).max_message_size(limit).max_frame_size(limit));
+        let config = Some(
+            WebSocketConfig::default()
+                .read_buffer_size(READ_BUFFER_BYTES)
+                .max_message_size(limit)
+                .max_frame_size(limit),
+        );
         let mut request = self.address.socket_url().into_client_request()?;
         if let Some(authorization) = authorization {
             request.headers_mut().insert(http::header::AUTHORIZATION, authorization.parse()?);
@@ -134,7 +152,12 @@ impl Internet {
     }
 
     /// ureq blocks, so each request under way has a thread.
-    async fn exchange(&self, request: HttpRequest, authorization: Option<String>, seconds: f64) -> Result<HttpReply, ureq::Error> {
+    async fn exchange(
+        &self,
+        request: HttpRequest,
+        authorization: Option<String>,
+        seconds: f64,
+    ) -> Result<HttpReply, ureq::Error> {
         let idle = || self.idle_agents.lock().unwrap_or_else(PoisonError::into_inner);
         let kept = idle().pop();
         let agent = kept.map_or_else(|| self.new_agent(), Ok)?;
@@ -146,17 +169,20 @@ impl Internet {
             let limit = Some(Duration::from_secs_f64(seconds));
             let response = match request.body {
                 Some(body) => {
-                    let post = built.method("POST").header("content-type", "application/json").body(body.to_string())?;
+                    let post =
+                        built.method("POST").header("content-type", "application/json").body(body.to_string())?;
                     agent.run(agent.configure_request(post).timeout_global(limit).build())?
                 }
                 None => agent.run(agent.configure_request(built.body(())?).timeout_global(limit).build())?,
             };
             let (head, body) = response.into_parts();
-            let headers = head.headers.iter().filter_map(|(name, value)| Some((name.to_string(), value.to_str().ok()?.into())));
+            let headers =
+                head.headers.iter().filter_map(|(name, value)| Some((name.to_string(), value.to_str().ok()?.into())));
             let text = body.into_with_config().limit(MAX_MESSAGE_BYTES as u64).lossy_utf8(true).read_to_string()?;
             Ok::<_, ureq::Error>((HttpReply::new(head.status.as_u16(), headers.collect(), &text), agent))
         };
-        let (reply, agent) = tokio::task::spawn_blocking(send).await.map_err(|error| ureq::Error::Io(error.into()))??;
+        let (reply, agent) =
+            tokio::task::spawn_blocking(send).await.map_err(|error| ureq::Error::Io(error.into()))??;
         // After an exception, uvicorn closes the connection without saying so.
         idle().extend((reply.status < 500).then_some(agent));
         Ok(reply)
@@ -177,9 +203,12 @@ impl Internet {
 fn as_ureq_proxy(proxy: &Intercept) -> Result<Proxy, ureq::Error> {
     use base64::Engine;
     let encoded = proxy.basic_auth().and_then(|header| header.as_bytes().strip_prefix(b"Basic "));
-    let credentials = encoded.and_then(|own| String::from_utf8(base64::prelude::BASE64_STANDARD.decode(own).ok()?).ok());
+    let credentials =
+        encoded.and_then(|own| String::from_utf8(base64::prelude::BASE64_STANDARD.decode(own).ok()?).ok());
     let uri = proxy.uri();
-    let mut builder = Proxy::builder(ureq::ProxyProtocol::Http).host(uri.host().unwrap_or_default()).port(uri.port_u16().unwrap_or(80));
+    let mut builder = Proxy::builder(ureq::ProxyProtocol::Http)
+        .host(uri.host().unwrap_or_default())
+        .port(uri.port_u16().unwrap_or(80));
     if let Some((name, password)) = credentials.as_deref().and_then(|both| both.split_once(':')) {
         builder = builder.username(name).password(password);
     }

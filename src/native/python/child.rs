@@ -52,7 +52,9 @@ impl Child {
         // In a group of its own it does not hear Ctrl-C, and all that it starts can be ended with it.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let failure = |error: io::Error| Error::new(format!("{} cannot be started ({error}); name an interpreter with --python", python.display()));
+        let failure = |error: io::Error| {
+            Error::new(format!("{} cannot be started ({error}); name an interpreter with --python", python.display()))
+        };
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(failure)?;
         let (id, input, output) = (process.id(), process.stdin.take(), process.stdout.take());
         let (mut input, output) = input.zip(output).ok_or_else(|| failure(io::ErrorKind::BrokenPipe.into()))?;
@@ -88,11 +90,17 @@ impl Child {
     }
 }
 
-fn read_answers(output: ChildStdout, exit: JoinHandle<Option<ExitStatus>>, shared: &Mutex<Exchange>, reply_seconds: f64) {
+fn read_answers(
+    output: ChildStdout,
+    exit: JoinHandle<Option<ExitStatus>>,
+    shared: &Mutex<Exchange>,
+    reply_seconds: f64,
+) {
     let (mut output, mut line) = (BufReader::new(output), Vec::new());
     while output.read_until(b'\n', &mut line).is_ok() && line.starts_with(b"{") {
         let unreadable = |error| Error::new(format!("Python's answer cannot be read: {error}")).into();
-        let answer = serde_json::from_slice(&line).unwrap_or_else(|error| Answer { fault: Some(unreadable(error)), ..Answer::default() });
+        let answer = serde_json::from_slice(&line)
+            .unwrap_or_else(|error| Answer { fault: Some(unreadable(error)), ..Answer::default() });
         if let Some(asker) = locked(shared).askers.pop_front() {
             let _ = asker.send(answer);
         }

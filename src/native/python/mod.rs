@@ -35,7 +35,9 @@ impl Source {
     pub fn request(&self) -> Result<Value, Error> {
         match self {
             Self::Gymnasium(project) => Ok(PythonEnvironment::request_for(project)),
-            Self::Path(path) if path.is_dir() || has_ending(&path.to_string_lossy(), &["py"]) => Ok(json!({"do": "load_path", "path": path.to_string_lossy()})),
+            Self::Path(path) if path.is_dir() || has_ending(&path.to_string_lossy(), &["py"]) => {
+                Ok(json!({"do": "load_path", "path": path.to_string_lossy()}))
+            }
             Self::Path(path) => read_project(path).map(|project| PythonEnvironment::request_for(&project)),
         }
     }
@@ -47,12 +49,19 @@ impl Source {
         let is_own = |entry: &walkdir::DirEntry| {
             let name = entry.file_name().to_string_lossy();
             let is_tools = name.starts_with('.') || ["__pycache__", "node_modules"].contains(&&*name);
-            entry.depth() == 0 || !(is_tools || (entry.file_type().is_dir() && entry.path().join("pyvenv.cfg").exists()))
+            entry.depth() == 0
+                || !(is_tools || (entry.file_type().is_dir() && entry.path().join("pyvenv.cfg").exists()))
         };
         let depth = if folder == path { usize::MAX } else { 2 };
-        let entries = walkdir::WalkDir::new(folder).max_depth(depth).sort_by_file_name().into_iter().filter_entry(is_own).flatten();
+        let entries = walkdir::WalkDir::new(folder)
+            .max_depth(depth)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(is_own)
+            .flatten();
         let files = entries.take(MOST_WATCHED).map(walkdir::DirEntry::into_path).chain([path.clone()]);
-        let is_watched = |file: &PathBuf| file.is_file() && (file == path || has_ending(&file.to_string_lossy(), &["py", "yaml"]));
+        let is_watched =
+            |file: &PathBuf| file.is_file() && (file == path || has_ending(&file.to_string_lossy(), &["py", "yaml"]));
         let stamp = |file: PathBuf| fs::metadata(file).and_then(|about| Ok((about.len(), about.modified()?))).ok();
         hash_of(&files.filter(is_watched).map(stamp).collect::<Vec<_>>())
     }

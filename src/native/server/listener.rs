@@ -28,9 +28,9 @@ pub async fn serve(settings: Settings) -> io::Result<()> {
     let router = routes::router(&app);
     tokio::spawn(app.clone().expire_idle());
     for local in app.relays.locals() {
-tokio::spawn(local.run());
-}
-announce(&app, address);
+        tokio::spawn(local.run());
+    }
+    announce(&app, address);
 
     loop {
         tokio::select! {

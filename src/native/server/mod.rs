@@ -95,7 +95,7 @@ impl App {
         let make_room = move || droppable.upgrade().is_some_and(|episodes| episodes.drop_finished());
         let memory = Arc::new(Memory::new(settings.max_memory_bytes, Box::new(make_room)));
         let (addresses, relayed): (Vec<_>, Vec<_>) = settings.remotes.into_iter().unzip();
-let watch = settings.is_watched.then(Arc::<Watch>::default);
+        let watch = settings.is_watched.then(Arc::<Watch>::default);
         let offer = |env, options| {
             Arc::new(Offer {
                 env,

@@ -88,7 +88,6 @@ impl Page {
     /// Tells the page that a server is behind it, what else that offers on the home page, and otherwise which environment to open when a link names none.
     pub fn new(Site(mut files): Site, root: Option<&Handle>, remotes: &[Address], is_watched: bool) -> Self {
         if let Some(index) = files.get_mut(INDEX) {
-            
             // An address holds no quote, space or angle bracket.
             let offers = remotes
                 .iter()
@@ -96,7 +95,8 @@ impl Page {
                 .chain(is_watched.then(|| "watch".into()))
                 .collect::<Vec<_>>()
                 .join(" ");
-            let path = remotes.iter().find(|address| address.is_local()).map(|address| outside::link_to(&address.to_string()));
+            let path =
+                remotes.iter().find(|address| address.is_local()).map(|address| outside::link_to(&address.to_string()));
             let opening = path.or(root.filter(|_| offers.is_empty()).map(|env| format!("#/{}", env.id())));
             let opening = opening.map(|hash| format!(r#"location.hash||history.replaceState(null,"","{hash}")"#));
             let script = format!(

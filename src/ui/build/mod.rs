@@ -6,11 +6,11 @@ mod tests;
 #[cfg(feature = "web")]
 pub mod view;
 
+use crate::backend::python::{Fault, Output, PythonEnvironment};
 use crate::backend::remote::difference;
 use crate::engine::json::hash_of;
 use crate::engine::{Error, counted};
 use crate::files::python::{EXAMPLES, Project, pack};
-use crate::backend::python::{Fault, PythonEnvironment, Output};
 use crate::record::{Link, Record, View};
 use crate::ui::code::{CodeMessage, Subject};
 use crate::ui::play::{PlayMessage, PlayerChoice};

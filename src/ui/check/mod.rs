@@ -3,6 +3,7 @@
 #[cfg(feature = "web")]
 pub mod view;
 
+use crate::backend::python::PythonEnvironment;
 use crate::backend::remote::tasks_under;
 use crate::engine::Error;
 use crate::engine::json::Options;
@@ -12,7 +13,6 @@ use crate::record::{Link, Record, View};
 use crate::ui::compare::has_changed;
 use crate::ui::server::ServerMessage;
 use crate::ui::shell::{Event, Feature, Features, Outbox, State, Task};
-use crate::backend::python::PythonEnvironment;
 
 const CHECKING: Task = Task("checking");
 
@@ -97,8 +97,9 @@ impl Checking {
             (Some(0.0), None, (options.clone(), state.features.source_of(&record.env)));
         out.spawn(CHECKING, async move |outside| {
             let tasks = tasks_under(&connection.server.env.tasks, &options);
-let on_progress = |share| outside.send(CheckMessage::Progress(share));
-            let outcome = check(&connection, &options, &tasks, Budget::USUAL, outside.out_of_time(), &on_progress).await;
+            let on_progress = |share| outside.send(CheckMessage::Progress(share));
+            let outcome =
+                check(&connection, &options, &tasks, Budget::USUAL, outside.out_of_time(), &on_progress).await;
             PythonEnvironment::discard_output(&connection);
             CheckMessage::Finished(outcome)
         });

@@ -8,6 +8,7 @@ use futures_util::future::{Either, select};
 
 use super::{Grade, Marks, Row};
 use crate::backend::Backend;
+use crate::backend::python::{Fault, PythonEnvironment};
 use crate::backend::remote::{Connection, USUAL_SESSIONS, Usage};
 use crate::engine::Error;
 use crate::engine::json::Options;
@@ -17,7 +18,6 @@ use crate::lab::check;
 use crate::lab::check::Budget;
 use crate::lab::eval::{Entrant, Evaluation, Rollout, Runner, Tally};
 use crate::lab::player::{Code, Contents};
-use crate::backend::python::{Fault, PythonEnvironment};
 use crate::ui::work::{Outside, PolicyFile};
 
 pub const SECONDS_FOR_100_EPISODES: u64 = 60;
@@ -94,13 +94,21 @@ async fn load(file: PolicyFile<'_>, outside: &dyn Outside) -> Result<(Box<dyn Co
 
 async fn connection_to(project: &Project, outside: &dyn Outside) -> Result<Connection, Fault> {
     let environment = PythonEnvironment::load(outside.new_python(), project).await?;
-    Ok(Connection::open(&Handle::of_editor(), Rc::new(environment), &Default::default()).await?)
+    Ok(Connection::open(&Handle::of_editor(), Rc::new(environment), &Options::default()).await.map_err(Error::from)?)
 }
 
 async fn findings(project: &Project, outside: &dyn Outside) -> Result<Grade, Fault> {
     let connection = connection_to(project, outside).await?;
     Ok(Grade::Findings(
-        check::check(&connection, &Options::default(), Budget::USUAL, outside.out_of_time(), &|_| {}).await?,
+        check::check(
+            &connection,
+            &Options::default(),
+            &connection.server.env.tasks,
+            Budget::USUAL,
+            outside.out_of_time(),
+            &|_| {},
+        )
+        .await?,
     ))
 }
 

@@ -13,11 +13,11 @@ use std::rc::Rc;
 use serde_json::Value;
 
 use crate::backend::Session;
-use crate::lab::player::{Scoring, take_turn, PrintingPlayer};
 use crate::backend::python::Fault;
+use crate::lab::player::{PrintingPlayer, Scoring, take_turn};
 use crate::ui::play::{PlayMessage, PlayerChoice, Position};
 use crate::ui::shell::{Feature, Outbox, State, Task};
-use crate::ui::work::{Outside};
+use crate::ui::work::Outside;
 
 pub use drafts::{Drafts, FIRST_EXAMPLE, PYTHON_EXAMPLE, Subject, example_project, slot_of, work_of_draft};
 pub use editor::{CodeMessage, Editor};

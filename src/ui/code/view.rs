@@ -5,9 +5,9 @@ use web_sys::js_sys::JSON;
 use yew::prelude::*;
 
 use super::{CodeMessage, CodePlay, Drafts, Editor, Subject};
+use crate::backend::python::Fault;
 use crate::envs::registry::Handle;
 use crate::files::python::is_python;
-use crate::backend::python::Fault;
 use crate::record::python_literal;
 use crate::ui::play::{Play, PlayerChoice};
 use crate::ui::shell::{Dispatch, Draw, Features, Slot, State, narrowed};

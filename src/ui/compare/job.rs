@@ -8,17 +8,17 @@ use futures_util::FutureExt;
 use serde_json::json;
 
 use crate::backend::Backend;
+use crate::backend::python::PythonEnvironment;
 use crate::backend::remote::{Connection, USUAL_SESSIONS, Usage};
 use crate::engine::Error;
 use crate::engine::json::Policy;
 use crate::files::documents::MAX_RECORD_BYTES;
 use crate::files::python::is_python;
 use crate::lab::eval::{Batches, Entrant, Evaluation, Model, Report, Rollout, Runner, Seat, Tally, name_of_model};
-use crate::lab::player::{CODE_NAME, Failure, Scoring};
 use crate::lab::llm::{Client, Journal, Reply, RolloutResult, Settings};
+use crate::lab::player::{CODE_NAME, Failure, Scoring};
 use crate::record::Record;
 use crate::ui::work::{Outside, REPORT_EVERY_MS, Telling};
-use crate::backend::python::PythonEnvironment;
 
 /// How many of a model's rollouts are under way at once.
 const AT_A_TIME: usize = 4;
@@ -116,7 +116,7 @@ impl Plan {
     }
 
     fn empty_tally(&self, evaluation: &Evaluation) -> Tally {
- evaluation.tally(self.names().iter().map(|name| Seat::new(name, 1)).collect())
+        evaluation.tally(self.names().iter().map(|name| Seat::new(name, 1)).collect())
     }
 
     /// The figures of a stored run, from its model's `results`. Policies play again if that needs no server.

@@ -14,7 +14,7 @@ mod stored_run;
 #[cfg(test)]
 mod tests;
 #[cfg(feature = "web")]
-mod view;
+pub mod view;
 mod worker;
 
 pub use job::{News, Plan};

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::job::KeptRecord;
 use super::{News, Plan};
+use crate::backend::python::Fault;
 use crate::engine::{Error, with_commas};
 use crate::lab::eval::{PolicyReport, Report};
 use crate::lab::llm::{Client, Reply, RolloutResult};
-use crate::backend::python::Fault;
 use crate::record::{Link, Record};
 use crate::ui::lists::ListsMessage;
 use crate::ui::results::{Rollouts, RolloutsMessage};

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::job::Comparing;
 use super::run::UsedEndpoint;
 use super::{Compare, CompareMessage, News, Plan, Run, has_changed};
+use crate::backend::python::PythonEnvironment;
 use crate::backend::remote::Connection;
 use crate::engine::Error;
 use crate::lab::llm::{Client, Endpoint, Patience, RolloutResult};
@@ -15,7 +16,6 @@ use crate::ui::saved::{Parts, SavedMessage};
 use crate::ui::server::ServerMessage;
 use crate::ui::shell::{FeatureEffect, Features, Message, Outbox, State, Task, address};
 use crate::ui::work::{Goal, Job, Reply};
-use crate::backend::python::PythonEnvironment;
 
 /// The run, in a worker or on the page's own thread.
 const EVALUATION: Task = Task("evaluation");

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use super::is_path;
+use crate::backend::python::{Output, PythonEnvironment};
 use crate::backend::remote::{Connection, Continued, Network};
 use crate::engine::{Error, ErrorKind};
 use crate::files::python::Project;
@@ -10,8 +11,7 @@ use crate::lab::player::{MOST_WASTED_TURNS, Scoring, take_turn};
 use crate::record::Record;
 use crate::ui::build::BuildMessage;
 use crate::ui::play::Request;
-use crate::ui::work::{Outside};
-use crate::backend::python::{PythonEnvironment, Output};
+use crate::ui::work::Outside;
 
 pub async fn connect(setup: &Record, network: Rc<dyn Network>) -> Result<(Rc<Connection>, bool), Error> {
     let connection = Connection::open(&setup.env, network, &setup.options).await?;

@@ -101,9 +101,9 @@ pub enum ServerMessage {
 
     TypeOptions(String),
     ApplyOptions,
-/// The position of a task among those that are listed, or `None` for no task in particular.
-PickTask(Option<usize>),
- /// A field's name in the action form, and its text.
+    /// The position of a task among those that are listed, or `None` for no task in particular.
+    PickTask(Option<usize>),
+    /// A field's name in the action form, and its text.
     Type(String, String),
     PickTool(usize),
     SubmitAction,
@@ -207,7 +207,7 @@ impl Feature for Server {
         }
         self.send_next_request(state, out);
         self.look_out(state, out);
-self.watch_files(state, out);
+        self.watch_files(state, out);
     }
 }
 
@@ -270,7 +270,7 @@ impl Server {
 }
 
 fn is_path(env: &Handle) -> bool {
- env.address().is_some_and(Address::is_local)
+    env.address().is_some_and(Address::is_local)
 }
 
 fn is_loss(error: &Error) -> bool {

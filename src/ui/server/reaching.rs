@@ -199,7 +199,9 @@ fn route_to(env: &Handle, host: &Host) -> Result<Address, Error> {
     let relay = host.relayed().position(|address| address == env.id()).zip(host.server_url.as_ref());
     if let Some(address) = env.address().filter(|address| address.is_local() && relay.is_none()) {
         let name = address.to_string().replacen("path:", "", 1);
-        return Err(Error::new(format!("it runs on its author's machine. There, open the page of: openenv-playground serve {name}")));
+        return Err(Error::new(format!(
+            "it runs on its author's machine. There, open the page of: openenv-playground serve {name}"
+        )));
     }
     let route = Address::read(&relay.map_or(env.id().into(), |(position, own)| format!("{own}remote/{position}")))?;
     if host.page_url.starts_with("https:") && !route.is_secure() && !route.is_loopback() {

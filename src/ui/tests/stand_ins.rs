@@ -11,6 +11,7 @@ use futures_util::future::LocalBoxFuture;
 use serde_json::{Value, json};
 
 use crate::backend::openenv::InProcess;
+use crate::backend::python::{Answer, Fault, Sandbox};
 use crate::backend::remote::testing::{StandIn, at_once};
 use crate::backend::remote::{HttpRequest, Network, Socket};
 use crate::backend::{Pending, Session};
@@ -21,7 +22,6 @@ use crate::envs::registry::Address;
 use crate::lab::llm::Transport;
 use crate::lab::llm::testing::StandInModel;
 use crate::lab::player::{Code, Contents, Failure, Move, Player, PrintingPlayer};
-use crate::backend::python::{Fault, Sandbox, Answer};
 use crate::testing::find;
 use crate::ui::shell::Message;
 use crate::ui::work::{Outside, PolicyFile, ReadFile};
@@ -146,7 +146,7 @@ impl StandInPython {
                 let mut options = members(serde_json::from_str(code).map_err(|_| Error::new("SyntaxError"))?);
                 let fails = options.remove("fails").is_some();
                 let game = InProcess::new(find("grid_world"), Options::from(options), Box::new(|| 0.0));
-                
+
                 self.game.replace(Some((game, fails)));
                 Ok(json!({"notes": []}))
             }

@@ -7,6 +7,7 @@ use futures_util::future::LocalBoxFuture;
 use serde::Serialize;
 
 use crate::backend::Pending;
+use crate::backend::python::Sandbox;
 use crate::backend::remote::Network;
 use crate::engine::Error;
 use crate::envs::registry::Address;
@@ -15,7 +16,6 @@ use crate::files::text;
 use crate::lab::check::{Budget, Cutoff};
 use crate::lab::llm::{MAX_RESULTS_BYTES, Transport};
 use crate::lab::player::{Code, PrintingPlayer};
-use crate::backend::python::Sandbox;
 use crate::record::FileKind;
 use crate::ui::shell::Message;
 

@@ -59,10 +59,16 @@ pub fn is_passed_on(path: &str) -> bool {
 impl Plain {
     /// `no_socket` is why its socket did not open. That stays the error if nothing answers over HTTP either.
     pub async fn learn(network: Rc<dyn Network>, options: &Options, no_socket: Error) -> Result<Self, Error> {
-        let reply = network.send(HttpRequest::get(DOCUMENT)).await.ok().filter(|reply| reply.is_success() || reply.status == 404);
+        let reply = network
+            .send(HttpRequest::get(DOCUMENT))
+            .await
+            .ok()
+            .filter(|reply| reply.is_success() || reply.status == 404);
         let document = reply.ok_or_else(|| no_socket.clone())?.document(DOCUMENT);
         // Those routes of OpenEnv's own server make a new environment for each request.
-        let is_stock = |own: &Value| own["components"]["schemas"].get("SchemaResponse").is_some() && own["paths"].get("/mcp").is_some();
+        let is_stock = |own: &Value| {
+            own["components"]["schemas"].get("SchemaResponse").is_some() && own["paths"].get("/mcp").is_some()
+        };
         if document.as_ref().is_ok_and(is_stock) {
             return Err(no_socket);
         }
@@ -92,7 +98,9 @@ impl Network for Plain {
         let info = self.0.document.as_ref().map_or(&Value::Null, |document| &document["info"]);
         let document = match request.route.as_str() {
             "schema" => self.0.shape.schemas(),
-            "metadata" => json!({"name": info.get("title").filter(|title| *title != "FastAPI"), "description": info["description"]}),
+            "metadata" => {
+                json!({"name": info.get("title").filter(|title| *title != "FastAPI"), "description": info["description"]})
+            }
             _ => return self.0.network.send(request),
         };
         Box::pin(ready(Ok(HttpReply::of(Some(document)))))
@@ -114,8 +122,17 @@ impl Network for Plain {
                 return Ok(());
             }
             confirmed_at.set(network.now());
-            let reply = network.send(HttpRequest::get(DOCUMENT)).await.ok().filter(|reply| reply.status < 500).ok_or_else(closed)?;
-            if reply.document(DOCUMENT).ok() == *document { Ok(()) } else { Err(Error::new("the server has restarted with other routes")) }
+            let reply = network
+                .send(HttpRequest::get(DOCUMENT))
+                .await
+                .ok()
+                .filter(|reply| reply.status < 500)
+                .ok_or_else(closed)?;
+            if reply.document(DOCUMENT).ok() == *document {
+                Ok(())
+            } else {
+                Err(Error::new("the server has restarted with other routes"))
+            }
         })
     }
 }
@@ -128,7 +145,8 @@ impl Known {
         if self.has_sessions.get().is_some() || earlier.is_empty() || earlier == episode.session {
             return Ok(());
         }
-        let unknown = earlier.keys().map(|name| (name.clone(), "00000000-0000-4000-8000-000000000000".into())).collect();
+        let unknown =
+            earlier.keys().map(|name| (name.clone(), "00000000-0000-4000-8000-000000000000".into())).collect();
         let mut is_known = Vec::new();
         for session in [earlier, unknown] {
             if let Some(request) = self.shape.state_request(&Episode { options: episode.options.clone(), session }) {
@@ -148,7 +166,9 @@ impl PlainSocket {
         let (shape, data) = (&self.known.shape, request["data"].take());
         let (sent, kind, read): (_, _, fn(Value) -> Value) = match (request["type"].as_str(), &self.episode) {
             (Some("reset"), _) => return self.reset(members(data)).await,
-            (Some("step"), Some(episode)) => (Some(shape.step_request(episode, data)), "observation", replies::result_of),
+            (Some("step"), Some(episode)) => {
+                (Some(shape.step_request(episode, data)), "observation", replies::result_of)
+            }
             (Some("state"), Some(episode)) => (shape.state_request(episode), "state", replies::state_of),
             _ => return Ok(refusal("there is no episode yet, so reset first")),
         };
@@ -167,7 +187,8 @@ impl PlainSocket {
         let mut episode = Episode { options, session: earlier.map(|episode| episode.session).unwrap_or_default() };
         let routes = [&shape.reset, &shape.step].into_iter().flat_map(|route| &route.inputs);
         let needed = routes.into_iter().find(|input| input.is_required && is_session_name(&input.name));
-        if let Some(input) = needed.filter(|input| shape.reset.takes(&input.name) && has_sessions.get() != Some(&true)) {
+        if let Some(input) = needed.filter(|input| shape.reset.takes(&input.name) && has_sessions.get() != Some(&true))
+        {
             episode.options.entry(&input.name).or_insert("openenv-playground".into());
         }
         let sent = match shape.reset_request(&episode) {

@@ -28,8 +28,11 @@ pub fn result_of(body: Value) -> Value {
     let mut info: Object = beside.into_iter().filter(|(name, _)| name != "state").chain(members(info)).collect();
     let places = [Some(&flags), reward.as_object(), Some(&observation), Some(&info)];
     let telling = places.into_iter().flatten().find(|place| DONE_NAMES.iter().any(|name| place.contains_key(*name)));
-    let is_done = telling.is_some_and(|place| DONE_NAMES.iter().any(|name| place.get(*name) == Some(&Value::Bool(true))));
-    if flags.get("truncated").is_some_and(|flag| *flag == true) && flags.get("terminated").is_none_or(|flag| *flag != true) {
+    let is_done =
+        telling.is_some_and(|place| DONE_NAMES.iter().any(|name| place.get(*name) == Some(&Value::Bool(true))));
+    if flags.get("truncated").is_some_and(|flag| *flag == true)
+        && flags.get("terminated").is_none_or(|flag| *flag != true)
+    {
         info.insert("truncated".into(), true.into());
     }
     let mut result = object([("observation", observation.into()), ("reward", reward), ("done", is_done.into())]);
@@ -45,7 +48,9 @@ fn named_parts(body: Value) -> Object {
         Value::Object(_) => return members(body),
         Value::Array(parts) if parts.len() == 2 && parts[1].is_object() => &["observation", "info"],
         Value::Array(parts) if parts.len() == 4 && parts[2].is_boolean() => &["observation", "reward", "done", "info"],
-        Value::Array(parts) if parts.len() == 5 && parts[2].is_boolean() => &["observation", "reward", "terminated", "truncated", "info"],
+        Value::Array(parts) if parts.len() == 5 && parts[2].is_boolean() => {
+            &["observation", "reward", "terminated", "truncated", "info"]
+        }
         _ => return members(object([("observation", body)])),
     };
     names.iter().map(|name| name.to_string()).zip(body.as_array().into_iter().flatten().cloned()).collect()
@@ -68,7 +73,8 @@ pub fn state_of(mut body: Value) -> Value {
 /// The ids that a reset's reply hands out, by the names that it gives them.
 pub fn session_in(reply: &HttpReply) -> Object {
     let places = [&reply.body, &reply.body["info"], &reply.body["observation"], &reply.body["metadata"]];
-    let in_body = places.into_iter().filter_map(Value::as_object).flatten().map(|(name, id)| (name.clone(), id.clone()));
+    let in_body =
+        places.into_iter().filter_map(Value::as_object).flatten().map(|(name, id)| (name.clone(), id.clone()));
     let in_headers = reply.headers.iter().map(|(name, id)| (name.clone(), id.as_str().into()));
     in_body.chain(in_headers).filter(|(name, id)| is_session_name(name) && (id.is_string() || id.is_number())).collect()
 }
@@ -77,7 +83,8 @@ pub fn session_in(reply: &HttpReply) -> Object {
 pub fn error_of(route: &str, HttpReply { status, mut body, .. }: HttpReply) -> Value {
     if let Some(issues) = body.get_mut("detail").and_then(Value::as_array_mut).filter(|_| status == 422) {
         for place in issues.iter_mut().filter_map(|issue| issue.get_mut("loc")?.as_array_mut()) {
-            let wrappers = place.iter().take_while(|part| ["body", "query", "action"].iter().any(|own| *part == own)).count();
+            let wrappers =
+                place.iter().take_while(|part| ["body", "query", "action"].iter().any(|own| *part == own)).count();
             place.drain(..wrappers.min(place.len().saturating_sub(1)));
         }
         return json!({"code": "VALIDATION_ERROR", "errors": issues});

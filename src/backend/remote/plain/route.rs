@@ -69,7 +69,8 @@ impl Route {
     }
 
     fn read(path: &str, method: &str, operation: &Value, document: &Value) -> Self {
-        let schema_of = |part: &Value| without_null(&inlined_within(&part["content"]["application/json"]["schema"], document));
+        let schema_of =
+            |part: &Value| without_null(&inlined_within(&part["content"]["application/json"]["schema"], document));
         let (body, reply) = (schema_of(&operation["requestBody"]), schema_of(&operation["responses"]["200"]));
         let parameter = |own: &Value| {
             let place = match own["in"].as_str()? {
@@ -81,7 +82,12 @@ impl Route {
             let (name, schema) = (own["name"].as_str()?.into(), inlined_within(&own["schema"], document));
             Some(Input { name, place, is_required: own["required"] == true, schema })
         };
-        let field = |(name, schema): (String, Value)| Input { is_required: requires(&body, &name), name, place: Place::Body, schema };
+        let field = |(name, schema): (String, Value)| Input {
+            is_required: requires(&body, &name),
+            name,
+            place: Place::Body,
+            schema,
+        };
         let parameters = operation["parameters"].as_array().into_iter().flatten().filter_map(parameter);
         let inputs = members(body["properties"].clone()).into_iter().map(field).chain(parameters).collect();
         Self { path: path.trim_start_matches('/').into(), is_post: method == "post", inputs, body, reply }

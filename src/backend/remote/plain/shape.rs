@@ -59,7 +59,11 @@ impl Episode {
 
 impl Shape {
     /// `document` is the server's OpenAPI document, or why it has none. An error says what is missing.
-    pub async fn learn(network: &dyn Network, document: &Result<Value, Error>, example: Option<&Value>) -> Result<Self, Error> {
+    pub async fn learn(
+        network: &dyn Network,
+        document: &Result<Value, Error>,
+        example: Option<&Value>,
+    ) -> Result<Self, Error> {
         let (reset, step, state) = match document {
             Ok(document) => {
                 let missing = |word: &str| Error::new(format!("/openapi.json has no route such as /{word}"));
@@ -89,7 +93,8 @@ impl Shape {
         let reply = &self.step.reply;
         let wrapped = OBSERVATION_NAMES.into_iter().find_map(|name| reply["properties"].get(name));
         // The server has checked its own reply, and a last observation may be empty.
-        let observation = object([("properties", members(without_null(wrapped.unwrap_or(reply))["properties"].take()).into())]);
+        let observation =
+            object([("properties", members(without_null(wrapped.unwrap_or(reply))["properties"].take()).into())]);
         let mut reset = schema_of(self.reset.inputs.iter().filter(|input| !is_session_name(&input.name)));
         reset["additionalProperties"] = self.reset.is_open().into();
         json!({"action": self.action, "observation": observation, "state": {}, "reset": reset})
@@ -116,7 +121,8 @@ impl Shape {
             Packing::Whole => action[WRAPPER].clone(),
             Packing::Query => json!({}),
         };
-        let is_players = |input: &Input| self.packing != Packing::Wrapped && self.action["properties"].get(&input.name).is_some();
+        let is_players =
+            |input: &Input| self.packing != Packing::Wrapped && self.action["properties"].get(&input.name).is_some();
         let value_of = |input: &Input| match input.place {
             Place::Body if is_players(input) => None,
             Place::Query if self.packing == Packing::Query && is_players(input) => action.get(&input.name).cloned(),
@@ -124,7 +130,9 @@ impl Shape {
         };
         let mut request = self.step.request(body, value_of);
         // A body that lists no fields may still want the session that was handed out.
-        if let Some(Value::Object(body)) = request.body.as_mut().filter(|_| self.step.is_open() && !self.step.takes_session()) {
+        if let Some(Value::Object(body)) =
+            request.body.as_mut().filter(|_| self.step.is_open() && !self.step.takes_session())
+        {
             body.extend(episode.session.get_key_value("session_id").map(|(name, id)| (name.clone(), id.clone())));
         }
         episode.with_headers(request)
@@ -143,14 +151,17 @@ fn action_in(step: &Route, reset: &Route) -> (Packing, Value) {
     let is_about_episode = |input: &&Input| is_session_name(&input.name) || reset.takes(&input.name);
     let in_place = |place| step.inputs.iter().filter(move |input| input.place == place);
     let wrapped = in_place(Place::Body).find(|input| input.name == WRAPPER).map(|input| without_null(&input.schema));
-    let has_other_needs = in_place(Place::Body).any(|input| input.is_required && input.name != WRAPPER && !is_about_episode(&input));
+    let has_other_needs =
+        in_place(Place::Body).any(|input| input.is_required && input.name != WRAPPER && !is_about_episode(&input));
     let parameters = in_place(Place::Query).filter(|input| !is_about_episode(input));
     match wrapped.filter(|own| (own["type"] == "object" || has_fields(own)) && !has_other_needs) {
         Some(action) => (Packing::Wrapped, action),
         None if step.body["type"].as_str().is_some_and(|kind| kind != "object") => {
             (Packing::Whole, json!({"type": "object", "properties": {WRAPPER: step.body}, "required": [WRAPPER]}))
         }
-        None if step.body == json!({}) && parameters.clone().next().is_some() => (Packing::Query, schema_of(parameters)),
+        None if step.body == json!({}) && parameters.clone().next().is_some() => {
+            (Packing::Query, schema_of(parameters))
+        }
         None if in_place(Place::Body).next().is_none() => (Packing::Body, step.body.clone()),
         None => {
             let mut action = members(step.body.clone());
@@ -177,7 +188,8 @@ async fn described_elsewhere(network: &dyn Network, document: &Result<Value, Err
 }
 
 fn action_like(example: &Value) -> Result<(Packing, Value), Error> {
-    let (packing, action) = if example[WRAPPER].is_object() { (Packing::Wrapped, &example[WRAPPER]) } else { (Packing::Body, example) };
+    let (packing, action) =
+        if example[WRAPPER].is_object() { (Packing::Wrapped, &example[WRAPPER]) } else { (Packing::Body, example) };
     let mut action = members(action.clone());
     action.retain(|name, _| !is_session_name(name));
     if action.is_empty() {
@@ -191,12 +203,15 @@ fn schema_like(example: &Value) -> Value {
     match example {
         Value::Null => json!({}),
         Value::Bool(_) => json!({"type": "boolean"}),
-        Value::Number(number) => json!({"type": if number.is_f64() { "number" } else { "integer" }, "examples": [example]}),
+        Value::Number(number) => {
+            json!({"type": if number.is_f64() { "number" } else { "integer" }, "examples": [example]})
+        }
         Value::String(_) => json!({"type": "string", "examples": [example]}),
         Value::Array(items) => json!({"type": "array", "items": schema_like(items.first().unwrap_or(&Value::Null))}),
         Value::Object(own) => {
             let properties: Object = own.iter().map(|(name, value)| (name.clone(), schema_like(value))).collect();
-            let required: Vec<&String> = own.iter().filter(|(_, value)| !value.is_null()).map(|(name, _)| name).collect();
+            let required: Vec<&String> =
+                own.iter().filter(|(_, value)| !value.is_null()).map(|(name, _)| name).collect();
             json!({"type": "object", "properties": properties, "required": required})
         }
     }
@@ -204,5 +219,7 @@ fn schema_like(example: &Value) -> Value {
 
 fn asking_for_example(cause: &str) -> Error {
     let example = format!(r#"{{"{EXAMPLE_STEP}": {{"action": {{"answer": "yes"}}}}}}"#);
-    Error::new(format!("{cause}. If it has POST /reset and POST /step, give the body of one step among the reset's options, as in {example}"))
+    Error::new(format!(
+        "{cause}. If it has POST /reset and POST /step, give the body of one step among the reset's options, as in {example}"
+    ))
 }

@@ -34,7 +34,8 @@ pub async fn splits(network: &dyn Network) -> Vec<Split> {
     for split in listed.as_array().into_iter().flatten().take(MOST_SPLITS) {
         let name = plain_text(split.get("name").unwrap_or(split));
         let ask = async |route: &str| {
-            members(network.post(&format!("{env}/{route}"), json!({"split": name})).await.unwrap_or_default()).remove(route)
+            members(network.post(&format!("{env}/{route}"), json!({"split": name})).await.unwrap_or_default())
+                .remove(route)
         };
         let size = ask("num_tasks").await.and_then(|size| size.as_u64());
         let entries = if size.is_none_or(|size| size <= MOST_LISTED) { ask("tasks").await } else { None };
@@ -49,12 +50,18 @@ pub async fn splits(network: &dyn Network) -> Vec<Split> {
 pub fn indexed(splits: &[Split]) -> Vec<Task> {
     let mut tasks = Vec::new();
     for Split { name, size, entries } in splits {
-        let whole = Task { name: name.clone(), split: Some(name.clone()), options: Options::from(members(json!({"split": name}))), size: Some(*size) };
+        let whole = Task {
+            name: name.clone(),
+            split: Some(name.clone()),
+            options: Options::from(members(json!({"split": name}))),
+            size: Some(*size),
+        };
         if *size > MOST_LISTED || entries.len() as u64 != *size {
             tasks.push(whole);
             continue;
         }
-        let ids = names_in(entries, "id").into_iter().next().filter(|ids| ids.iter().all(|id| plain_text(id).len() <= 40));
+        let ids =
+            names_in(entries, "id").into_iter().next().filter(|ids| ids.iter().all(|id| plain_text(id).len() <= 40));
         tasks.extend((0..*size).map(|index| {
             let id = ids.as_ref().map_or(index.to_string(), |ids| plain_text(&ids[index as usize]));
             let options = members(json!({"split": name, INDEX: index})).into();
@@ -92,7 +99,9 @@ fn entries(list: &Value) -> Vec<Value> {
 pub fn names_in(entries: &[Value], key: &str) -> Vec<Vec<Value>> {
     let mut ways: Vec<Vec<Value>> = Vec::new();
     for field in [key].into_iter().chain(NAME_FIELDS) {
-        let name = |entry: &Value| Some(entry.get(field).unwrap_or(entry)).filter(|own| own.is_string() || own.is_number()).cloned();
+        let name = |entry: &Value| {
+            Some(entry.get(field).unwrap_or(entry)).filter(|own| own.is_string() || own.is_number()).cloned()
+        };
         let names: Vec<Value> = entries.iter().map(name).collect::<Option<_>>().unwrap_or_default();
         let are_distinct = names.iter().enumerate().all(|(position, name)| !names[..position].contains(name));
         if !names.is_empty() && are_distinct && !ways.contains(&names) {
@@ -127,21 +136,27 @@ pub fn usual_task<'a>(shown: &'a [(String, Value)], key: &str) -> Option<&'a Val
 
 /// Lists of names to try, the likeliest first: the words of a refusal or a description, and the usual task's siblings.
 pub fn guesses(schema: &Value, usual: Option<&Value>, refusal: Option<&str>) -> Vec<Vec<Value>> {
-    let takes_number = usual.map_or_else(|| alternatives(schema).into_iter().any(|own| allows(own, "integer")), Value::is_u64);
+    let takes_number =
+        usual.map_or_else(|| alternatives(schema).into_iter().any(|own| allows(own, "integer")), Value::is_u64);
     if takes_number {
         return vec![(0..10).map(Value::from).collect()];
     }
     let words = |text: &str| {
         let mut words: Vec<Value> = Vec::new();
-        for word in text.split(|c: char| !c.is_alphanumeric() && !"_-./".contains(c)).map(|word| word.trim_matches(['.', '-'])) {
-            if !word.is_empty() && !words.iter().any(|known| known.as_str().is_some_and(|known| known.eq_ignore_ascii_case(word))) {
+        for word in
+            text.split(|c: char| !c.is_alphanumeric() && !"_-./".contains(c)).map(|word| word.trim_matches(['.', '-']))
+        {
+            if !word.is_empty()
+                && !words.iter().any(|known| known.as_str().is_some_and(|known| known.eq_ignore_ascii_case(word)))
+            {
                 words.push(word.into());
             }
         }
         // A list comes at a sentence's end.
         words.split_off(words.len().saturating_sub(MOST_GUESSES))
     };
-    let mut lists: Vec<Vec<Value>> = [refusal, schema["description"].as_str()].into_iter().flatten().map(words).collect();
+    let mut lists: Vec<Vec<Value>> =
+        [refusal, schema["description"].as_str()].into_iter().flatten().map(words).collect();
     let usual = usual.and_then(Value::as_str).unwrap_or_default();
     for spelling in [str::to_lowercase, str::to_uppercase] {
         if let Some(level) = LEVELS.map(spelling).into_iter().find(|level| usual.contains(level) && usual != level) {

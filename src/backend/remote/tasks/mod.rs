@@ -38,7 +38,8 @@ pub fn is_task_name(name: &str) -> bool {
 fn task_rank(name: &str) -> Option<usize> {
     let words = words_of(name);
     let (first, rest) = words.split_first()?;
-    let is_name = rest.iter().all(|word| ["id", "name", "type", "key"].iter().chain(&TASK_WORDS).any(|own| own == word));
+    let is_name =
+        rest.iter().all(|word| ["id", "name", "type", "key"].iter().chain(&TASK_WORDS).any(|own| own == word));
     TASK_WORDS.iter().position(|word| word == first).filter(|_| is_name)
 }
 
@@ -52,18 +53,28 @@ pub fn tasks_under(tasks: &[Task], options: &Options) -> Vec<Task> {
 }
 
 /// `reset` is the schema of the options that the server's reset lists, if it says. `client`'s session is used up.
-pub async fn find(network: &dyn Network, client: &mut Client, reset: &Value, options: &Options) -> Result<Found, Refusal> {
+pub async fn find(
+    network: &dyn Network,
+    client: &mut Client,
+    reset: &Value,
+    options: &Options,
+) -> Result<Found, Refusal> {
     let mut trial = Trial::new(network, client, options);
     let (splits, listing) = (splits(network).await, listing(network).await);
     let tasks = match trial.of_splits(&splits).await? {
         Some(tasks) => tasks,
-        None => by_option(&mut trial, reset, if splits.is_empty() { listing.clone() } else { claims::entries_of(&splits) }).await?,
+        None => {
+            by_option(&mut trial, reset, if splits.is_empty() { listing.clone() } else { claims::entries_of(&splits) })
+                .await?
+        }
     };
     let caveat = if trial.is_out_of_time() {
         Some("Its resets are too slow to look for its tasks, so it plays those that it picks itself.")
     } else {
         let is_listed = listing.len() > 1 || !splits.is_empty();
-        (tasks.is_empty() && is_listed).then_some("It lists tasks, but no reset option was seen to pick one, so it plays those that it picks itself.")
+        (tasks.is_empty() && is_listed).then_some(
+            "It lists tasks, but no reset option was seen to pick one, so it plays those that it picks itself.",
+        )
     };
     if tasks.is_empty() || trial.is_out_of_time() {
         return Ok(Found { caveat, ..Found::default() });
@@ -72,10 +83,12 @@ pub async fn find(network: &dyn Network, client: &mut Client, reset: &Value, opt
 }
 
 async fn by_option(trial: &mut Trial<'_>, reset: &Value, mut listing: Vec<Value>) -> Result<Vec<Task>, Refusal> {
-    let mut keys: Vec<&str> = reset["properties"].as_object().into_iter().flatten().map(|(name, _)| name.as_str()).collect();
+    let mut keys: Vec<&str> =
+        reset["properties"].as_object().into_iter().flatten().map(|(name, _)| name.as_str()).collect();
     keys.retain(|name| is_task_name(name));
     keys.sort_by_key(|name| task_rank(name));
-    if let Some((key, values)) = keys.iter().find_map(|key| Some((key, claims::enumerated(&reset["properties"][key])?))) {
+    if let Some((key, values)) = keys.iter().find_map(|key| Some((key, claims::enumerated(&reset["properties"][key])?)))
+    {
         return Ok(tasks_of(key, values));
     }
     let is_declared = !keys.is_empty();
@@ -102,7 +115,10 @@ async fn by_option(trial: &mut Trial<'_>, reset: &Value, mut listing: Vec<Value>
         }
     }
     // A reset that takes a task, beside a list of tasks, needs no more proof.
-    if let Some((key, names)) = keys.first().filter(|_| is_declared).and_then(|key| Some((key, claims::names_in(&listing, key).into_iter().next()?)))
+    if let Some((key, names)) = keys
+        .first()
+        .filter(|_| is_declared)
+        .and_then(|key| Some((key, claims::names_in(&listing, key).into_iter().next()?)))
         && trial.reset(&[(key, &names[0])]).await?.is_ok()
     {
         return Ok(tasks_of(key, names));

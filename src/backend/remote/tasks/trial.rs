@@ -86,7 +86,8 @@ impl<'a> Trial<'a> {
             let Ok(result) = self.reset(&task).await? else { return Ok(None) };
             played.push(task_of(&result["observation"]));
         }
-        let is_ignored = played[0] == played[1] && played[1] == played[2] && first.options_for(0) != last.options_for(1);
+        let is_ignored =
+            played[0] == played[1] && played[1] == played[2] && first.options_for(0) != last.options_for(1);
         Ok((!is_ignored).then_some(tasks))
     }
 
@@ -104,11 +105,18 @@ impl<'a> Trial<'a> {
     }
 
     /// Those of `names` that are seen to be tasks. `usual` is the task that is played unasked.
-    pub async fn real_ones(&mut self, key: &str, names: Vec<Value>, usual: Option<&Value>) -> Result<Vec<Value>, Refusal> {
+    pub async fn real_ones(
+        &mut self,
+        key: &str,
+        names: Vec<Value>,
+        usual: Option<&Value>,
+    ) -> Result<Vec<Value>, Refusal> {
         let mut real = Vec::new();
         for name in names.into_iter().filter(|name| name != UNKNOWN_NAME) {
             let falls_back = matches!(self.unknown(key, &name).await?, Unknown::Played { .. });
-            if self.evidence(key, &name).await?.is_some() || (falls_back && usual.map_or(name == "easy", |usual| *usual == name)) {
+            if self.evidence(key, &name).await?.is_some()
+                || (falls_back && usual.map_or(name == "easy", |usual| *usual == name))
+            {
                 real.push(name);
             }
         }
@@ -116,7 +124,11 @@ impl<'a> Trial<'a> {
     }
 
     pub async fn refusal_of_unknown(&mut self, key: &str) -> Result<Option<String>, Refusal> {
-        Ok(if let Unknown::Refused(words) = self.unknown(key, &UNKNOWN_NAME.into()).await? { Some(words) } else { None })
+        Ok(if let Unknown::Refused(words) = self.unknown(key, &UNKNOWN_NAME.into()).await? {
+            Some(words)
+        } else {
+            None
+        })
     }
 
     /// Each is tried twice, since a server may go through its tasks by itself, or fail now and then.
@@ -132,7 +144,10 @@ impl<'a> Trial<'a> {
         }
         let unknown = match self.twice(key, &name).await? {
             [Err(words), Err(_)] => Unknown::Refused(words),
-            both => Unknown::Played { task: steady_task(&both, &name), repeats_name: both.iter().any(|own| shows(own, &name)) },
+            both => Unknown::Played {
+                task: steady_task(&both, &name),
+                repeats_name: both.iter().any(|own| shows(own, &name)),
+            },
         };
         self.unknown.insert((key.into(), name), unknown.clone());
         Ok(unknown)
@@ -143,11 +158,15 @@ impl<'a> Trial<'a> {
             return Ok(self.reset(&[(key, name)]).await?.ok().map(|_| Evidence::Differs));
         };
         let both = self.twice(key, name).await?;
-        Ok(if task.zip(steady_task(&both, name)).is_some_and(|(unknown, own)| unknown != own) && (!repeats_name || name.is_string()) {
-            Some(Evidence::Differs)
-        } else {
-            (!repeats_name && both.iter().all(|own| shows(own, name))).then_some(Evidence::Named)
-        })
+        Ok(
+            if task.zip(steady_task(&both, name)).is_some_and(|(unknown, own)| unknown != own)
+                && (!repeats_name || name.is_string())
+            {
+                Some(Evidence::Differs)
+            } else {
+                (!repeats_name && both.iter().all(|own| shows(own, name))).then_some(Evidence::Named)
+            },
+        )
     }
 }
 
@@ -159,7 +178,9 @@ enum Evidence {
 }
 
 fn shows(outcome: &Outcome, name: &Value) -> bool {
-    outcome.as_ref().is_ok_and(|result| shown_tasks(result).iter().any(|(_, shown)| plain_text(shown) == plain_text(name)))
+    outcome
+        .as_ref()
+        .is_ok_and(|result| shown_tasks(result).iter().any(|(_, shown)| plain_text(shown) == plain_text(name)))
 }
 
 /// The task of both, if it is one task. A server that only repeats the name has not made another task by that.

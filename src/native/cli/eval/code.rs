@@ -26,7 +26,12 @@ impl PolicyFile {
     /// `names` are all that `--policy` was given.
     pub fn read_all(names: &[String], reach: &Reach) -> Result<Vec<Self>, Error> {
         let is_new = |(position, name): &(usize, &String)| is_code(name) && !names[..*position].contains(name);
-        names.iter().enumerate().filter(is_new).map(|(_, name)| Self::read(name, reach).map_err(|error| error.at(name))).collect()
+        names
+            .iter()
+            .enumerate()
+            .filter(is_new)
+            .map(|(_, name)| Self::read(name, reach).map_err(|error| error.at(name)))
+            .collect()
     }
 
     fn read(name: &str, reach: &Reach) -> Result<Self, Error> {

@@ -103,9 +103,9 @@ struct Plan<'a> {
     arguments: &'a Arguments,
     evaluation: Evaluation,
     policies: Vec<Policy>,
-/// They play after the policies.
-codes: Vec<PolicyFile>,
- connection: Option<Connection>,
+    /// They play after the policies.
+    codes: Vec<PolicyFile>,
+    connection: Option<Connection>,
     model: Option<ModelRun<'a>>,
 }
 
@@ -151,7 +151,11 @@ impl<'a> Plan<'a> {
         let success = arguments.success.clone().unwrap_or_default();
         let scoring = Scoring { success, exceptions_waste_turns: arguments.exceptions_waste_turns };
         let examples = arguments.example_count(usual.next_multiple_of(tasks.len().max(1) as u64));
-        let evaluation = Evaluation { tasks, step_limit: arguments.server.usage().step_limit, ..Evaluation::new(setup, examples, scoring)? };
+        let evaluation = Evaluation {
+            tasks,
+            step_limit: arguments.server.usage().step_limit,
+            ..Evaluation::new(setup, examples, scoring)?
+        };
         if let Some(model) = &model {
             model.check(&evaluation)?;
         }

@@ -122,7 +122,7 @@ fn as_text(plan: &Plan, played: &Played, report: &Report, notes: &[String], seco
     let paragraphs = [
         heading,
         if report.policies.is_empty() { String::new() } else { table::aligned(report.table()) },
-table::aligned(report.table_of_tasks()),
+        table::aligned(report.table_of_tasks()),
         verdicts.collect::<Vec<_>>().join("\n"),
         notes.join("\n"),
         played.spent.as_ref().zip(report.counts.first()).map(|(spent, counts)| spent.line(counts)).unwrap_or_default(),
@@ -160,9 +160,18 @@ fn ending(plan: &Plan, played: &Played, report: &Report, is_interrupted: bool) -
 }
 
 /// The last digits of a mean are rounding, and do not put it beyond a bound.
-fn out_of_bounds(Plan { arguments, .. }: &Plan, PolicyReport { policy, mean_return, .. }: &PolicyReport) -> Option<String> {
+fn out_of_bounds(
+    Plan { arguments, .. }: &Plan,
+    PolicyReport { policy, mean_return, .. }: &PolicyReport,
+) -> Option<String> {
     let is_beyond = |excess: f64, bound: f64| excess > 1e-12 * bound.abs();
-    let below = arguments.min_return.filter(|least| is_beyond(least - mean_return, *least)).map(|least| format!("below --min-return {least}"));
-    let above = arguments.max_return.filter(|most| is_beyond(mean_return - most, *most)).map(|most| format!("above --max-return {most}"));
+    let below = arguments
+        .min_return
+        .filter(|least| is_beyond(least - mean_return, *least))
+        .map(|least| format!("below --min-return {least}"));
+    let above = arguments
+        .max_return
+        .filter(|most| is_beyond(mean_return - most, *most))
+        .map(|most| format!("above --max-return {most}"));
     Some(format!("the mean return of {policy} is {}, which is {}", number(*mean_return, 9), below.or(above)?))
 }

@@ -11,13 +11,13 @@ use tokio_util::sync::CancellationToken;
 use super::Plan;
 use super::model::{Spent, log_failed_start};
 use crate::backend::Backend;
-use crate::backend::remote::{RemoteBackend, Usage};
 use crate::backend::python::PythonEnvironment;
-use crate::record::Record;
+use crate::backend::remote::{RemoteBackend, Usage};
 use crate::engine::{Error, counted};
 use crate::envs::registry::Registry;
 use crate::lab::eval::{Batches, Entrant, Rollout, Runner, Tally};
 use crate::native::cli::{progress_bar, tell};
+use crate::record::Record;
 
 const SESSIONS_IN_PYTHON: usize = 4;
 
@@ -64,7 +64,8 @@ async fn open_sessions(
     if PythonEnvironment::behind(connection).is_some() {
         usage.most_sessions = usage.most_sessions.min(SESSIONS_IN_PYTHON);
     }
-    let for_policies = if policies.is_empty() { codes.len() } else { usage.most_sessions.min(evaluation.episodes as usize) };
+    let for_policies =
+        if policies.is_empty() { codes.len() } else { usage.most_sessions.min(evaluation.episodes as usize) };
     let most_sessions = for_policies.max(model.as_ref().map_or(0, |model| model.most_sessions(evaluation)));
     let keeps_results = arguments.records.is_some() || model.is_some();
     let backend =

@@ -19,7 +19,7 @@ pub struct ServerArguments {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_STEPS)))]
     max_steps: Option<u32>,
     #[command(flatten)]
-pub reach: ReachArguments,
+    pub reach: ReachArguments,
 }
 
 impl ServerArguments {
@@ -37,7 +37,9 @@ impl ServerArguments {
     pub async fn connect(&self, target: &Target, setup: &mut Record) -> io::Result<Option<Connection>> {
         let Some(connection) = target.connect(&setup.options, &self.reach.reach(), &tell).await? else {
             if self.sessions.is_some() || self.max_steps.is_some() {
-                return Err(io::Error::other("--sessions and --max-steps are for a server. A game's step limit is one of its options"));
+                return Err(io::Error::other(
+                    "--sessions and --max-steps are for a server. A game's step limit is one of its options",
+                ));
             }
             return Ok(None);
         };

@@ -33,7 +33,14 @@ pub struct LocalSocket {
 
 impl Local {
     pub fn new(name: &str, source: Source, python: PathBuf) -> Self {
-        Self { name: name.into(), version: source.version().into(), source, python, loaded: watch::Sender::new(None), sockets_opened: 0.into() }
+        Self {
+            name: name.into(),
+            version: source.version().into(),
+            source,
+            python,
+            loaded: watch::Sender::new(None),
+            sockets_opened: 0.into(),
+        }
     }
 
     /// A page connects again when this changes.
@@ -74,7 +81,11 @@ impl Local {
     }
 
     async fn load(&self) -> Result<Arc<Child>, Error> {
-        let started = self.source.request().map_err(|error| error.at(&self.name)).and_then(|request| Ok((Child::start(&self.python, REPLY_SECONDS)?, request)));
+        let started = self
+            .source
+            .request()
+            .map_err(|error| error.at(&self.name))
+            .and_then(|request| Ok((Child::start(&self.python, REPLY_SECONDS)?, request)));
         let (child, request) = started.inspect_err(|error| warn!("{error}"))?;
         match child.request(&request).await.fault {
             Some(fault) => {

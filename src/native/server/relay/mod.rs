@@ -48,7 +48,9 @@ impl Relays {
     }
 
     pub fn locals(&self) -> impl Iterator<Item = Arc<Local>> {
-        self.all.iter().filter_map(|relayed| if let Relayed::Local(local) = relayed { Some(local.clone()) } else { None })
+        self.all
+            .iter()
+            .filter_map(|relayed| if let Relayed::Local(local) = relayed { Some(local.clone()) } else { None })
     }
 
     fn find(&self, position: &str) -> Result<&Relayed, Refusal> {
@@ -60,7 +62,11 @@ impl Relays {
 }
 
 /// Only the routes that playing takes are passed on, and of the headers only one that names a session.
-pub async fn route(app: State<Arc<App>>, Path((position, path)): Path<(String, String)>, request: Request) -> Result<Response, Refusal> {
+pub async fn route(
+    app: State<Arc<App>>,
+    Path((position, path)): Path<(String, String)>,
+    request: Request,
+) -> Result<Response, Refusal> {
     let (relayed, (parts, body)) = (app.relays.find(&position)?, request.into_parts());
     if let (Relayed::Local(local), "version") = (relayed, path.as_str()) {
         return Ok(Json(json!({"version": local.version()})).into_response());
@@ -72,7 +78,8 @@ pub async fn route(app: State<Arc<App>>, Path((position, path)): Path<(String, S
     let bytes = axum::body::to_bytes(body, app.max_message_bytes).await;
     let bytes = bytes.map_err(|_| Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, too_large(app.max_message_bytes)))?;
     let body = (parts.method == Method::POST).then(|| serde_json::from_slice(&bytes)).transpose();
-    let body = body.map_err(|error| Refusal::new(StatusCode::UNPROCESSABLE_ENTITY, format!("the body is not JSON: {error}")))?;
+    let body =
+        body.map_err(|error| Refusal::new(StatusCode::UNPROCESSABLE_ENTITY, format!("the body is not JSON: {error}")))?;
     let sessions = parts.headers.iter().filter(|(name, _)| is_session_name(name.as_str()));
     let headers = sessions.filter_map(|(name, value)| Some((name.to_string(), value.to_str().ok()?.into()))).collect();
     let request = HttpRequest { route: route.into(), headers, body };
@@ -82,7 +89,8 @@ pub async fn route(app: State<Arc<App>>, Path((position, path)): Path<(String, S
     };
     let HttpReply { status, headers, body } = reply.map_err(|error| Refusal::new(StatusCode::BAD_GATEWAY, error))?;
     let sessions = headers.into_iter().filter(|(name, _)| is_session_name(name));
-    let headers: HeaderMap = sessions.filter_map(|(name, value)| Some((name.try_into().ok()?, value.try_into().ok()?))).collect();
+    let headers: HeaderMap =
+        sessions.filter_map(|(name, value)| Some((name.try_into().ok()?, value.try_into().ok()?))).collect();
     Ok((StatusCode::from_u16(status).unwrap_or(StatusCode::BAD_GATEWAY), headers, Json(body)).into_response())
 }
 

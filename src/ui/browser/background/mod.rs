@@ -1,6 +1,5 @@
 //! Carries out what features ask for: storage, workers, sandboxes and the network.
 
-
 mod database;
 mod frame;
 mod outside;

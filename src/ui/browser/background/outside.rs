@@ -7,22 +7,22 @@ use gloo::file::futures::read_as_bytes;
 use gloo::file::{Blob, File};
 use gloo::timers::future::TimeoutFuture;
 
-use crate::lab::player::{UsersCode, Code, PrintingPlayer};
-use crate::files::python::has_ending;
-use serde_json::json;
 use super::frame::Language;
 use super::sandbox::{KeptPython, SandboxPort};
 use super::socket::Web;
 use super::transport::Fetch;
 use crate::backend::Pending;
+use crate::backend::python::Sandbox;
 use crate::backend::remote::Network;
 use crate::engine::Error;
 use crate::envs::registry::Address;
+use crate::files::python::has_ending;
 use crate::lab::llm::Transport;
+use crate::lab::player::{Code, PrintingPlayer, UsersCode};
 use crate::ui::browser::{fetch, files};
 use crate::ui::shell::{Dispatch, Message};
 use crate::ui::work::{Outside, PolicyFile, ReadFile};
-use crate::backend::python::Sandbox;
+use serde_json::json;
 
 pub struct Browser {
     dispatch: Dispatch,

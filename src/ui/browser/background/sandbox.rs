@@ -3,22 +3,22 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use crate::files::python::is_python;
+use crate::lab::player::UsersCode;
 use futures_channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
 use futures_channel::oneshot;
 use futures_util::future::LocalBoxFuture;
 use futures_util::{FutureExt, StreamExt};
 use gloo::events::EventListener;
 use serde_json::{Value, json};
-use crate::files::python::is_python;
-use crate::lab::player::UsersCode;
 use wasm_bindgen::JsCast;
 use web_sys::js_sys::{Date, JsString};
 use web_sys::{MessageEvent, MessagePort};
 
 use super::frame::{Frame, Language};
 use super::task::{Spawned, within};
+use crate::backend::python::{Answer, Fault, Sandbox};
 use crate::backend::remote::MAX_MESSAGE_BYTES;
-use crate::backend::python::{Fault, Sandbox, Answer};
 
 const JAVASCRIPT_SECONDS: f64 = 3.0;
 /// Python keeps shorter limits itself, and can then name the sandbox. This one is for code that gets round them.

@@ -8,12 +8,16 @@ use gloo::utils::window;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::js_sys::Date;
-use web_sys::{Headers, MessageEvent, ReferrerPolicy, RequestCache, RequestCredentials, RequestInit, RequestRedirect, Response, WebSocket};
+use web_sys::{
+    Headers, MessageEvent, ReferrerPolicy, RequestCache, RequestCredentials, RequestInit, RequestRedirect, Response,
+    WebSocket,
+};
 
 use super::task::within;
 use crate::backend::Pending;
 use crate::backend::remote::{
-    CONNECT_SECONDS, HttpReply, HttpRequest, MAX_MESSAGE_BYTES, Network, REPLY_SECONDS, Socket, closed, silent, too_large,
+    CONNECT_SECONDS, HttpReply, HttpRequest, MAX_MESSAGE_BYTES, Network, REPLY_SECONDS, Socket, closed, silent,
+    too_large,
 };
 use crate::engine::{Error, ErrorKind};
 use crate::envs::registry::Address;
@@ -62,7 +66,8 @@ impl Web {
             "could not be reached. Check the address, and that a server is running there. If the browser asks, allow access to \
              the local network"
         };
-        let way = format!("If it has no /ws, or is private, reach it through openenv-playground serve --remote {address}");
+        let way =
+            format!("If it has no /ws, or is private, reach it through openenv-playground serve --remote {address}");
         Error::of(ErrorKind::Unreachable, format!("{address} {cause}. {way}"))
     }
 
@@ -87,7 +92,11 @@ impl Web {
         let seconds = if request.is_for_episode() { REPLY_SECONDS } else { CONNECT_SECONDS };
         let refused = |_| {
             // A browser does not say which it was. An exception's reply has no CORS headers either.
-            let cause = if request.is_for_episode() { "failed, or the server has gone" } else { "is closed to pages of other sites (CORS)" };
+            let cause = if request.is_for_episode() {
+                "failed, or the server has gone"
+            } else {
+                "is closed to pages of other sites (CORS)"
+            };
             Error::of(ErrorKind::Unreachable, format!("/{} {cause}", request.route))
         };
         let response = self.fetch(&request, seconds).await.ok_or_else(|| silent(seconds))?.map_err(refused)?;

@@ -7,7 +7,6 @@ use web_sys::js_sys::{Array, Date};
 use web_sys::{DedicatedWorkerGlobalScope, ErrorEvent, MessageEvent, WorkerOptions, WorkerType};
 use yew::Callback;
 
-
 use super::frame::{Frame, Language};
 use super::sandbox::SandboxPort;
 use crate::ui::browser::boot::BUILD_STAMP;

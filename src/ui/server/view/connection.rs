@@ -3,8 +3,8 @@
 use yew::prelude::*;
 
 use crate::backend::remote::EXAMPLE_STEP;
-use crate::engine::{counted, excerpt};
 use crate::engine::json::Options;
+use crate::engine::{counted, excerpt};
 use crate::envs::registry::Handle;
 use crate::record::{Link, Record, View};
 use crate::ui::build::BuildMessage;
@@ -25,7 +25,7 @@ pub fn invitation(link: &Link, server: &Server, dispatch: &Dispatch) -> Html {
         _ => "Connecting resets it a few times, to see what it can do. Nothing is played until you press Run.".into(),
     };
     let wants_example = server.trouble.as_ref().is_some_and(|error| error.to_string().contains(EXAMPLE_STEP));
-let sent = actions.iter().map(|action| format!("{action}\n")).collect::<String>();
+    let sent = actions.iter().map(|action| format!("{action}\n")).collect::<String>();
     html! {
         <main class="invitation">
             <section class="card-box">
@@ -46,7 +46,8 @@ let sent = actions.iter().map(|action| format!("{action}\n")).collect::<String>(
 }
 
 fn games(env: &Handle, server: &Server, dispatch: &Dispatch) -> Html {
-    let button = |id: &String| Button::new(id.clone()).sends(dispatch, Message::OpenServer(format!("{}/envs/{id}", env.id())));
+    let button =
+        |id: &String| Button::new(id.clone()).sends(dispatch, Message::OpenServer(format!("{}/envs/{id}", env.id())));
     html! {
         if !server.games.is_empty() {
             {block("p", "", "It has several environments. Pick one:")}
@@ -60,7 +61,11 @@ pub fn task_menu(Record { env, options, .. }: &Record, unpicked: &'static str, d
     if env.tasks.len() < 2 {
         return Html::default();
     }
-    let choice = |position, name: String| Choice { label: excerpt(&name).into(), value: name.into(), message: ServerMessage::PickTask(position).into() };
+    let choice = |position, name: String| Choice {
+        label: excerpt(&name).into(),
+        value: name.into(),
+        message: ServerMessage::PickTask(position).into(),
+    };
     let tasks = env.tasks.iter().enumerate().map(|(position, task)| choice(Some(position), task.name.clone()));
     let choices: Vec<Choice<Message>> = [choice(None, unpicked.into())].into_iter().chain(tasks).collect();
     let selected = env.tasks.iter().position(|task| task.is_picked_by(options)).map_or(0, |position| position + 1);

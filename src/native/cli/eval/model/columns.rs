@@ -2,10 +2,10 @@
 
 use serde_json::Value;
 
-use crate::engine::json::{Object, fields, members, told};
 use crate::backend::LocalBackend;
-use crate::lab::eval::Evaluation;
+use crate::engine::json::{Object, fields, members, told};
 use crate::engine::{Error, listed, quoted};
+use crate::lab::eval::Evaluation;
 use crate::lab::llm::{MODEL_METRICS, RolloutResult};
 
 /// Every saved rollout has these fields already.
@@ -39,7 +39,9 @@ pub fn check(names: &[String], evaluation: &Evaluation) -> Result<(), Error> {
         own.chain(OF_EVERY_ROLLOUT.into_iter().chain(MODEL_METRICS).map(String::from)).collect();
     known.sort();
     known.dedup();
-    match names.iter().find(|name| !known.iter().any(|own| Some(own.as_str()) == name.split('.').next()) && !ALWAYS_SAVED.contains(&name.as_str())) {
+    match names.iter().find(|name| {
+        !known.iter().any(|own| Some(own.as_str()) == name.split('.').next()) && !ALWAYS_SAVED.contains(&name.as_str())
+    }) {
         Some(name) => Err(Error::new(format!(
             "unknown state column {}; the columns are {}",
             quoted(name),
@@ -59,7 +61,13 @@ pub fn add(names: &[String], result: &mut RolloutResult) -> Result<(), Error> {
     let episode = result.record.session()?.episode;
     known.extend(members(episode.state()));
     let last = episode.given_result().map_or_else(|| episode.result(), |last| last.whole().into_owned());
-    let value_of = |name: &String| known.get(name).or(last.get(name).filter(|_| name == "info")).or(told(&last, name)).or(name.strip_prefix("info.").and_then(|inner| told(&last, inner)));
+    let value_of = |name: &String| {
+        known
+            .get(name)
+            .or(last.get(name).filter(|_| name == "info"))
+            .or(told(&last, name))
+            .or(name.strip_prefix("info.").and_then(|inner| told(&last, inner)))
+    };
     let wanted = names.iter().filter(|name| !ALWAYS_SAVED.contains(&name.as_str()));
     result.columns.extend(wanted.map(|name| (name.clone(), value_of(name).cloned().unwrap_or(Value::Null))));
     Ok(())

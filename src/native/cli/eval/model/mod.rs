@@ -100,8 +100,7 @@ impl<'a> ModelRun<'a> {
         let progress = Progress::new(evaluation.episodes * rollouts_per_example, arguments.tui);
         let http = Http::new(&client.endpoint, at_a_time, &progress);
         let model = Model { client, transport: &http, rollouts_per_example, at_a_time, journal: None };
-        let entrants: Vec<Entrant> =
-            [Entrant::Model(model)].into_iter().chain(plan.entrants()).collect();
+        let entrants: Vec<Entrant> = [Entrant::Model(model)].into_iter().chain(plan.entrants()).collect();
         let runner = Runner::new(evaluation, backend, &entrants, false);
         let (mut tally, mut numbers) = (runner.empty_tally(), HashSet::new());
         let mut spent = Spent { model: client.settings.model.clone(), ..Spent::default() };
