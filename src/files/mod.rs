@@ -1,7 +1,7 @@
 //! Users' bytes: text, JSON, tables, workbooks, notebooks and zips. Nothing here knows of any game.
 
 pub mod documents;
-#[cfg(all(feature = "full", any(feature = "web", test, fuzzing)))]
+#[cfg(feature = "full")]
 pub mod python;
 pub mod rows;
 #[cfg(feature = "full")]

@@ -105,9 +105,10 @@ test("a tool is called through the relay, and a lost server leaves the episode",
   } finally {
     relay.stop();
   }
+  await expect(app.error).toContainText("the connection was lost");
   await app.field("tool").selectOption("shout");
   await app.button("Step").click();
-  await expect(app.error).toContainText("The server was lost");
+  await expect(app.error).toContainText("Not connected");
   expect(JSON.parse(await app.downloadFrom("Download")).results).toHaveLength(2);
   await page.getByTestId("connect").click();
   await expect(page.getByText("could not be reached")).toBeVisible();

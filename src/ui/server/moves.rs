@@ -40,7 +40,10 @@ impl Server {
                 } else {
                     "the page is not connected to this episode's server; press Connect"
                 };
-                out.report("Nothing was sent", Error::new(cause));
+                // A server's trouble is in view already.
+if self.trouble.is_none() || timeline.env().has_code() {
+out.report("Nothing was sent", Error::new(cause));
+}
             }
             _ => {}
         }
