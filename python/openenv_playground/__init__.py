@@ -1,5 +1,6 @@
-"""OpenEnv Playground's environments, in this process.
+"""OpenEnv Playground's environments, and your own, from Python.
 
+`evaluate` and `check` do what the commands do.
 `make` gives an environment with the interface of OpenEnv's client, and `Examples` gives one as conversations with a
 language model. Importing the package also registers the Gymnasium ids, such as `openenv_playground/catch-v0`.
 """
@@ -12,9 +13,24 @@ import gymnasium
 from . import _native
 from ._shared import PlaygroundError, environments
 from .client import Client, StepResult, make
+from .commands import check, evaluate
 from .conversation import Conversation, Examples
+from .reports import CheckReport, Episode, Evaluation
 
-__all__ = ["Client", "Conversation", "Examples", "PlaygroundError", "StepResult", "environments", "make"]
+__all__ = [
+    "CheckReport",
+    "Client",
+    "Conversation",
+    "Episode",
+    "Evaluation",
+    "Examples",
+    "PlaygroundError",
+    "StepResult",
+    "check",
+    "environments",
+    "evaluate",
+    "make",
+]
 __version__ = version("openenv-playground")
 
 # Windows has no fork.

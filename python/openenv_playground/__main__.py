@@ -1,5 +1,6 @@
 """The `openenv-playground` command."""
 
+import os
 import signal
 import sys
 
@@ -9,6 +10,7 @@ from . import _native
 def main(arguments: list[str] | None = None) -> None:
     # Python's own handler would only take note of Ctrl-C, and act on it once the command has ended.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    os.environ.setdefault("PLAYGROUND_PYTHON", sys.executable)
     sys.exit(_native.run_command(["openenv-playground", *(sys.argv[1:] if arguments is None else arguments)]))
 
 

@@ -3,11 +3,12 @@
 import copy
 import json
 import operator
+import os
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from . import _native
-from ._shared import LOCAL_PAGE, object_json, to_json
+from . import _elsewhere, _html, _native
+from ._shared import LOCAL_PAGE, PlaygroundError, object_json, to_json
 
 Message = dict[str, Any]
 
@@ -18,7 +19,7 @@ class Conversation:
     def __init__(self, examples: "Examples", example: int) -> None:
         """Use `Examples.start` to make one."""
         self._examples, self._example = examples, example
-        self._chat = examples._examples.start(example)
+        self._chat = examples._chat(example)
         # A copy replays these: each reply as JSON, with its finish reason.
         self._replies: list[tuple[str, str]] = []
 
@@ -74,18 +75,28 @@ class Conversation:
         """A link that opens the episode so far in the playground at `page`."""
         return page + self._chat.link()
 
+    def _repr_html_(self) -> str:
+        return _html.conversation(self.messages)
+
     def _play(self, message: str, finish_reason: str) -> None:
         self._chat.reply(message, finish_reason)
         self._replies.append((message, finish_reason))
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_chat": None, "_replies": list(self._replies)}
+        is_elsewhere = isinstance(self._chat, _elsewhere.Chat)
+        if isinstance(self._chat, _elsewhere.Chat) and not self.done and not self._chat.view["replays"]:
+            raise PlaygroundError("its environment ignores the seed, so it can be copied only once it is done")
+        return vars(self) | {
+            "_chat": self._chat if is_elsewhere and self.done else None,
+            "_replies": list(self._replies),
+        }
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._chat = self._examples._examples.start(self._example)
-        for reply in self._replies:
-            self._chat.reply(*reply)
+        if state["_chat"] is None:
+            self._chat = self._examples._chat(self._example)
+            for reply in self._replies:
+                self._chat.reply(*reply)
 
 
 class _Arguments(NamedTuple):
@@ -97,11 +108,14 @@ class _Arguments(NamedTuple):
 
 
 class Examples:
-    """The numbered episodes that `eval --seed` plays. Train on one seed, and test on another."""
+    """The numbered episodes that `eval --seed` plays. Train on one seed, and test on another.
+
+    `env_id` is a game's id, or any other target of `eval`. There, `task=` and `split=` choose among its tasks.
+    """
 
     def __init__(
         self,
-        env_id: str,
+        env_id: str | os.PathLike[str],
         /,
         seed: int = 0,
         *,
@@ -110,9 +124,18 @@ class Examples:
         **options: Any,
     ) -> None:
         self._arguments = _Arguments(
-            env_id, object_json(options, "the options"), to_json(seed, "the seed"), accept_text_moves, system_prompt
+            str(env_id),
+            object_json(options, "the options"),
+            to_json(seed, "the seed"),
+            accept_text_moves,
+            system_prompt,
         )
-        self._examples = _native.Examples(*self._arguments)
+        self._examples: _native.Examples | _elsewhere.Examples
+        if _native.is_elsewhere(str(env_id)):
+            self._examples = _elsewhere.Examples(*self._arguments[:3])
+            self._examples.native()
+        else:
+            self._examples = _native.Examples(*self._arguments)
 
     def start(self, example: int = 0) -> Conversation:
         return Conversation(self, operator.index(example))
@@ -121,7 +144,8 @@ class Examples:
         """The same episodes with `accept_text_moves`, for a model whose replies are only ever text."""
         other = copy.copy(self)
         other._arguments = self._arguments._replace(accept_text_moves=True)
-        other._examples = _native.Examples(*other._arguments)
+        is_game = isinstance(self._examples, _native.Examples)
+        other._examples = _native.Examples(*other._arguments) if is_game else self._examples
         return other
 
     def demonstrations(
@@ -132,11 +156,17 @@ class Examples:
         The policy is the environment's best by default. Its moves are tool calls, or with `as_text` lines of JSON.
         """
         for example in range(count):
-            yield json.loads(self._examples.start(example).demonstrate(policy, as_text))
+            yield json.loads(self._chat(example).demonstrate(policy, as_text))
+
+    def _chat(self, example: int) -> "_native.Chat | _elsewhere.Chat":
+        if isinstance(self._examples, _native.Examples):
+            return self._examples.start(example)
+        native = self._examples.native()
+        return _elsewhere.Chat(native, native.start(example, *self._arguments[3:]))
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_examples": None}
+        return vars(self) | ({"_examples": None} if isinstance(self._examples, _native.Examples) else {})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._examples = _native.Examples(*self._arguments)
+        self._examples = state["_examples"] or _native.Examples(*self._arguments)

@@ -3,18 +3,20 @@
 It is a package of its own because verifiers finds a taskset by importing the top-level package that its id names.
 """
 
+import functools
+import json
 from collections.abc import Iterator
 from typing import Any
 
 import verifiers.v1 as vf
-from openenv_playground import Examples
+from openenv_playground import Examples, PlaygroundError
 
 __all__ = ["PlaygroundEnv", "PlaygroundTaskset"]
 
 
 class PlaygroundConfig(vf.TasksetConfig):
     env: str = "gpt_world"
-    """The environment's id."""
+    """A game's id, or any other target of `eval`."""
     options: dict[str, Any] = {}
     seed: int = 0
     """Picks the episodes, as `eval --seed` does."""
@@ -37,8 +39,13 @@ class PlaygroundEnvConfig(vf.EnvConfig):
 
 
 def _examples(source: PlaygroundConfig | PlaygroundData) -> Examples:
+    return _shared_examples(source.env, source.seed, json.dumps(source.options))
+
+
+@functools.cache
+def _shared_examples(env: str, seed: int, options: str) -> Examples:
     # verifiers' plain harness offers no tools, so the moves come as text.
-    return Examples(source.env, source.seed, accept_text_moves=True, **source.options)
+    return Examples(env, seed, accept_text_moves=True, **json.loads(options))
 
 
 class PlaygroundTaskset(vf.Taskset[PlaygroundTask, PlaygroundConfig]):
@@ -54,6 +61,8 @@ class PlaygroundTaskset(vf.Taskset[PlaygroundTask, PlaygroundConfig]):
 class PlaygroundEnv(vf.Env[PlaygroundEnvConfig]):
     async def run(self, task: PlaygroundTask, agents: Any) -> None:
         conversation = _examples(task.data).start(task.data.example)
+        if conversation.messages[1]["content"] != task.data.prompt:
+            raise PlaygroundError("the environment ignores its seed, so this episode is not the one in the prompt")
         async with agents.player.interaction(task) as interaction:
             segment = await interaction.turn()
             while not segment.terminated:

@@ -5,14 +5,16 @@ use std::rc::Rc;
 
 use super::internet::Internet;
 use super::python::{Child, Source, load_failure};
-use crate::backend::python::PythonEnvironment;
-use crate::backend::remote::{Connection, Network, RefusalKind, tasks_under};
+use crate::backend::python::{PythonEnvironment, Sandbox};
+use crate::backend::remote::{Connection, Network, REPLY_SECONDS, RefusalKind, tasks_under};
 use crate::engine::json::{Object, Options};
 use crate::engine::{Error, decimal, quoted};
 use crate::envs::openspiel::with_given;
 use crate::envs::registry::{Address, Handle, Registry, Task, named_tasks};
 use crate::files::python::{Project, gymnasium_id, has_ending};
 
+/// A mistyped port is waited for too, so this is shorter than the time for a reply.
+const USUAL_WAIT_SECONDS: f64 = 30.0;
 const SECONDS_BETWEEN_TRIES: f64 = 0.25;
 
 /// A game, a server, or Python on this machine.
@@ -30,6 +32,17 @@ pub struct Reach {
     pub reply_seconds: f64,
     /// How long a server that is starting, or full, is waited for.
     pub wait_seconds: f64,
+}
+
+impl Reach {
+    /// `seconds` is the time both for a reply and for a start.
+    pub fn new(python: PathBuf, seconds: Option<f64>) -> Self {
+        Self {
+            python,
+            reply_seconds: seconds.unwrap_or(REPLY_SECONDS),
+            wait_seconds: seconds.unwrap_or(USUAL_WAIT_SECONDS),
+        }
+    }
 }
 
 impl Target {
@@ -77,9 +90,12 @@ impl Target {
             return connect_to_server(&self.env, address, options, reach, tell).await.map(Some);
         };
         let request = source.request().map_err(|error| error.at(address.name()))?;
-        let child = Rc::new(Child::start(&reach.python, reach.reply_seconds)?);
+        let sandbox: Rc<dyn Sandbox> = match source {
+            Source::Object(caller) => Rc::new(caller.clone()),
+            _ => Rc::new(Child::start(&reach.python, reach.reply_seconds)?),
+        };
         let environment =
-            PythonEnvironment::start(child, request).await.map_err(|fault| load_failure(address.name(), &fault))?;
+            PythonEnvironment::start(sandbox, request).await.map_err(|fault| load_failure(address.name(), &fault))?;
         for note in environment.notes() {
             tell(&note);
         }

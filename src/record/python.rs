@@ -1,4 +1,4 @@
-//! Python that plays a record through OpenEnv's `GenericEnvClient`.
+//! Python that plays a record through OpenEnv's `GenericEnvClient`, or through our own where that cannot.
 
 use serde_json::Value;
 
@@ -16,13 +16,18 @@ pub fn python_snippet(record: &Record, server: &str) -> String {
     } else {
         keyword_arguments(&mut named)
     };
+    let (import, client) = if record.env.needs_adapter {
+        ("from openenv_playground import make", "make(URL)")
+    } else {
+        ("from openenv.core import GenericEnvClient", "GenericEnvClient(base_url=URL).sync()")
+    };
     format!(
-        r#"from openenv.core import GenericEnvClient
+        r#"{import}
 
 URL = {url}
 ACTIONS = [{actions}{before_bracket}]
 
-with GenericEnvClient(base_url=URL).sync() as env:
+with {client} as env:
     result = env.reset({arguments})
     print(result.observation)
     for action in ACTIONS:
@@ -30,7 +35,7 @@ with GenericEnvClient(base_url=URL).sync() as env:
         print(result.observation, result.reward, result.done)
 "#,
         url = string_literal(&match record.env.address() {
-            Some(address) => address.to_string(),
+            Some(address) => address.as_target(),
             None if record.env.has_code() => "http://localhost:8000".into(),
             None => format!("{server}envs/{}", record.env.id()),
         })

@@ -18,6 +18,11 @@ def native(*arguments, given=None):
     return json.loads(subprocess.run([COMMAND, *arguments], input=given, capture_output=True, check=True).stdout)
 
 
+def run(*arguments, **variables):
+    variables = {**os.environ, "PLAYGROUND_PYTHON": sys.executable, **variables}
+    return subprocess.run([COMMAND, *arguments], capture_output=True, text=True, env=variables)
+
+
 def pytest_generate_tests(metafunc):
     if "env_id" in metafunc.fixturenames:
         metafunc.parametrize("env_id", [env["id"] for env in native("list", "--json")["environments"]])

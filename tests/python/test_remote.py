@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 import socket
 import ssl
 import subprocess
@@ -11,7 +10,7 @@ from contextlib import closing, contextmanager, suppress
 from statistics import mean
 
 import pytest
-from conftest import COMMAND, native
+from conftest import native, run
 from openenv.core import GenericEnvClient
 
 SOUND = ["walk", "one_session", "hangman", "higher_lower", "needle", "bandit", "corridor", "nim", "validated", "cave"]
@@ -22,10 +21,6 @@ reward_loop-lock crash-meant leak-meant""".split()
 WARNINGS = ["ending", "signal", "crash-meant", "leak-meant"]
 # The others get less than the usual budget, which keeps the suite short and asks more of the check.
 WITH_USUAL_BUDGET = ["bandit", "ending", "reward_loop-letter", "reset-win"]
-
-
-def run(*arguments, **variables):
-    return subprocess.run([COMMAND, *arguments], capture_output=True, text=True, env={**os.environ, **variables})
 
 
 def check(games, name):
@@ -108,7 +103,7 @@ def test_eval_calls_tools_and_tells_what_a_server_cannot_do(games):
         ("stalls", "stopped answering"),
         ("oversized", "limit is 16 MB"),
         ("nested", "limit is 64 levels"),
-        ("walk/ws", "leave /ws off"),
+        ("nowhere", "has no socket at /ws"),
     ],
 )
 def test_a_failure_is_named_and_never_scored(games, name, cause):
@@ -120,9 +115,11 @@ def test_a_failure_is_named_and_never_scored(games, name, cause):
 def test_a_full_server_and_a_closed_port_are_named(games):
     with GenericEnvClient(base_url=f"{games}/one_session~full").sync() as holder, socket.socket() as unused:
         holder.reset()
-        assert "the server is full" in run("check", f"{games}/one_session~full").stderr
+        assert "the server is full" in run("check", f"{games}/one_session~full", "--server-timeout=2").stderr
         unused.bind(("127.0.0.1", 0))
-        assert "could not be reached" in run("check", f"127.0.0.1:{unused.getsockname()[1]}").stderr
+        assert (
+            "could not be reached" in run("check", f"127.0.0.1:{unused.getsockname()[1]}", "--server-timeout=1").stderr
+        )
 
 
 def test_tls_works_with_a_trusted_certificate_and_no_other(games, tmp_path):

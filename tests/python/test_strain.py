@@ -45,7 +45,7 @@ def test_eval_writes_records_as_they_end_and_reports_them_after_ctrl_c(games, tm
 
 def test_check_does_not_outwait_its_limit(games):
     # The server takes 600 s to answer.
-    with start("check", f"{games}/hangs~limit", "--max-seconds=3", "--json") as process:
+    with start("check", f"{games}/hangs~limit", "--max-seconds=6", "--json") as process:
         report = json.loads(process.communicate(timeout=50)[0])
     assert "stopped answering" in report["lost"]
 

@@ -7,7 +7,7 @@ import os
 import re
 import sys
 import tokenize
-from collections.abc import Iterator
+from collections.abc import Coroutine, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -30,16 +30,22 @@ class LocalService(Service):
         super().__init__(folder, lambda: None)
         self.loop = asyncio.new_event_loop()
 
+    def needs_loop(self, request: str) -> bool:
+        return (self.server and self.server.is_async) or request.startswith('{"do":"load')
+
     def answer(self, text: str) -> str:
         """Code that is not async runs outside any event loop, as on a server, so that it may start one of its own."""
         work = self.handle(text)
-        if self.server is None or self.server.is_async or text.startswith('{"do":"load'):
-            return self.loop.run_until_complete(work)
+        if self.needs_loop(text):
+            return self.in_loop(work)
         try:
             work.send(None)
         except StopIteration as end:
             return str(end.value)
         raise RuntimeError("reset and step must both be async, or neither")
+
+    def in_loop(self, work: Coroutine[Any, Any, str]) -> str:
+        return self.loop.run_until_complete(work)
 
     @contextlib.contextmanager
     def capturing(self) -> Iterator[None]:

@@ -20,8 +20,8 @@ KEPT_ACTIONS = 20
 
 
 class Server:
-    def __init__(self, game: Game, guard: Guard) -> None:
-        self.game, self.guard = game, guard
+    def __init__(self, game: Game, guard: Guard, has_one_instance: bool = False) -> None:
+        self.game, self.guard, self.has_one_instance = game, guard, has_one_instance
         self.sessions: dict[int, Session] = {}
         # Where the latest request failed, if it did so in the user's code.
         self.fault: dict[str, Any] | None = None
@@ -59,7 +59,8 @@ class Server:
             return ""
         if kind not in ("reset", "step", "state", "render"):
             return refusal("UNKNOWN_TYPE", f"there is no message of the type {kind}")
-        if number not in self.sessions and not all(other.allows_others for other in self.sessions.values()):
+        is_full = any(self.has_one_instance or not other.allows_others for other in self.sessions.values())
+        if number not in self.sessions and is_full:
             return refusal("CAPACITY_REACHED", "1 of 1 sessions are in use")
         self.guard.allow(STEP_SECONDS, f"for one {kind}")
         try:

@@ -25,7 +25,6 @@ class Service:
         self.folder, self.guard = Path(folder), Guard(on_progress)
         self.server: Any = None
         stubs.install(self.STUBBED)
-        sys.dont_write_bytecode = True
 
     async def handle(self, text: str) -> str:
         """A request names a method under `do`, and has its arguments beside that."""
@@ -120,6 +119,7 @@ class Service:
 
 def start(folder: str, on_progress: Callable[[], None]) -> Callable[[str], Any]:
     """Users' files go into `folder`. The caller sends SIGINT several times a second, which keeps the time limits."""
+    sys.dont_write_bytecode = True
     service = Service(folder, on_progress)
     signal.signal(signal.SIGINT, service.guard.tick)
     return service.handle

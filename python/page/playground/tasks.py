@@ -1,7 +1,7 @@
 """What an environment says of its tasks, in the forms that a server would. src/backend/remote/tasks reads them."""
 
+import contextlib
 import enum
-import inspect
 import typing
 from typing import Any
 
@@ -35,9 +35,11 @@ async def about_tasks(environment: Any, route: str, body: Any) -> Any:
     """None if there is no such route."""
     if route == "list_environments":
         return [ENVIRONMENT_NAME] if hasattr(environment, METHODS["splits"]) else None
-    if route == "tasks":
-        handler = stubs.routes.get("/tasks")
-        return as_json(await settled(handler())) if handler and not inspect.signature(handler).parameters else None
+    if handler := route in ("tasks", "") and stubs.routes.get(f"/{route}"):
+        # The app around it is not there, and a root often returns a whole page.
+        with contextlib.suppress(Exception):
+            return as_json(await settled(handler()))
+        return None
     name = route.removeprefix(f"{ENVIRONMENT_NAME}/")
     method = getattr(environment, METHODS.get(name, ""), None)
     if not callable(method):

@@ -10,7 +10,7 @@ PACKAGE = "openenv.core.env_server"
 
 def install() -> None:
     """Where OpenEnv is missing, the adapter gets these. Users' own imports of it still fail, as they should."""
-    if importlib.util.find_spec("openenv"):
+    if f"{__package__}.adapter" in sys.modules or importlib.util.find_spec("openenv"):
         return
     names = stand_ins()
     modules = [f"{PACKAGE}.{name}" for name in ("interfaces", "serialization", "types")]

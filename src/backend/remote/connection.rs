@@ -12,7 +12,7 @@ use super::{
     refused_by_validator,
 };
 use crate::backend::{Pending, Session};
-use crate::engine::json::{AnyEpisode, Options, StepResult};
+use crate::engine::json::{AnyEpisode, Observed, Options, StepResult};
 use crate::engine::{Error, ErrorKind, MAX_STEPS, listed};
 use crate::envs::registry::Handle;
 use crate::record::Record;
@@ -65,6 +65,12 @@ impl Connection {
         };
         let server = Rc::new(Server::describe(env, network, &mut client, options).await?);
         Ok(Self { server, replays: true.into(), live: Live { client: Some(client), record: None }.into() })
+    }
+
+    /// A second connection to the same server, with a session of its own.
+    pub async fn another(&self) -> Result<Self, Refusal> {
+        let live = Live { client: Some(Client::open(&*self.server.network).await?), record: None }.into();
+        Ok(Self { server: self.server.clone(), replays: self.replays.clone(), live })
     }
 
     /// What bears on every score from this server, as sentences.
@@ -272,7 +278,7 @@ impl Live {
 
 /// A record that goes on at its server, as a session for a player.
 pub struct Continued {
-    connection: Rc<Connection>,
+    pub connection: Rc<Connection>,
     pub record: Record,
     episode: AnyEpisode,
 }
@@ -280,6 +286,14 @@ pub struct Continued {
 impl Continued {
     pub fn new(connection: Rc<Connection>, record: Record) -> Result<Self, Error> {
         Ok(Self { connection, episode: record.session()?.episode, record })
+    }
+
+    /// A new episode, which is cut off where an evaluation's would be.
+    pub async fn start(connection: Rc<Connection>, setup: &Record, step_limit: u32) -> Result<Self, Error> {
+        let record = connection.start(setup).await?;
+        let reset = record.results.iter().flatten().next().cloned().unwrap_or_else(|| Value::Null.into());
+        let observed = Observed::new(record.env.shared_schemas(), record.seed, reset, step_limit);
+        Ok(Self { connection, episode: AnyEpisode::new(record.env.shared_id(), Box::new(observed)), record })
     }
 }
 

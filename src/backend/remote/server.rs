@@ -133,7 +133,7 @@ impl Server {
         let is_foreign =
             |name| !has(&schemas.action, name) && (has(&schemas.observation, name) || action.get(name).is_none());
         let mut names = refusal.issues.iter().filter_map(|issue| issue["loc"][0].as_str());
-        fields(&schemas.action).next().is_some() && names.any(is_foreign)
+        !self.env.needs_adapter && fields(&schemas.action).next().is_some() && names.any(is_foreign)
     }
 }
 

@@ -124,18 +124,16 @@ fn addresses_are_read_as_people_paste_them() {
         ("openenv/echo_env", "wss://openenv-echo-env.hf.space/ws"),
         ("https://huggingface.co/spaces/Some-One/my.env", "wss://some-one-my-env.hf.space/ws"),
         ("someone-game.hf.space", "wss://someone-game.hf.space/ws"),
+        ("hf.co/spaces/someone/game/tree/main?logs=container", "wss://someone-game.hf.space/ws"),
+        ("https://someone-game.hf.space/web/?__theme=dark", "wss://someone-game.hf.space/ws"),
+        ("8000", "ws://localhost:8000/ws"),
+        ("http://0.0.0.0:7860/docs#/default/reset", "ws://127.0.0.1:7860/ws"),
+        ("ws://localhost:8000/envs/catch/ws", "ws://localhost:8000/envs/catch/ws"),
+        ("gymnasium:8000", "ws://gymnasium:8000/ws"),
     ] {
         assert_eq!(Address::read(text).unwrap().socket_url(), socket);
     }
-    for text in [
-        "",
-        "ftp://a.org",
-        "http://",
-        "http://a.org/?x=1",
-        "http://me:secret@a.org",
-        "http://a.org/\"<b>",
-        "javascript:alert(1)",
-    ] {
+    for text in ["", "ftp://a.org", "http://", "http://me:secret@a.org", "http://a.org/\"<b>", "javascript:alert(1)"] {
         assert!(Address::read(text).unwrap_err().to_string().contains("is not a server's address"), "{text}");
     }
     let is_loopback = |text| Address::read(text).unwrap().is_loopback();
@@ -144,7 +142,7 @@ fn addresses_are_read_as_people_paste_them() {
         [true, true, true, false]
     );
     assert!(Address::read("owner/game").unwrap().explain_status(503).to_string().contains("asleep"));
-    assert!(Address::read("localhost:8000/web").unwrap().explain_status(403).to_string().contains("leave /web off"));
+    assert!(!Address::read("https://a.hf.space.example.org").unwrap().is_space());
 }
 
 #[test]

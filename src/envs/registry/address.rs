@@ -64,6 +64,11 @@ impl Address {
         LOCAL_SCHEMES.iter().filter_map(|scheme| self.0.strip_prefix(scheme)).any(|rest| rest.parse::<u16>().is_err())
     }
 
+    /// How a command names it, in the folder that holds a path.
+    pub fn as_target(&self) -> String {
+        self.0.strip_prefix("path:").map_or_else(|| self.0.clone(), |name| format!("./{name}"))
+    }
+
     /// All after its scheme.
     pub fn name(&self) -> &str {
         self.0.split_once(':').map_or(&self.0, |(_, rest)| rest.trim_start_matches('/'))

@@ -15,7 +15,7 @@ mod tests;
 mod trace;
 mod verdict;
 
-pub use advice::{CHECKS, Check};
+pub use advice::{Advice, CHECKS, Check};
 pub use leak::is_secret_name;
 pub use probe::Budget;
 pub use report::{Report, TaskRow};

@@ -8,35 +8,41 @@ use super::conversation::{Message, Role};
 use super::prompt::tools;
 use super::reply::read_arguments;
 use super::{Dialogue, Reply, RolloutResult, Settings};
-use crate::backend::{LocalBackend, LocalSession};
+use crate::backend::{LocalBackend, LocalSession, Session};
 use crate::engine::json::{Policy, to_json};
 use crate::engine::{Error, ErrorKind};
 use crate::lab::player::{Failure, Move, Outcome, Scoring, floor, play_action};
 use crate::record::Record;
 
-pub struct Chat {
+pub struct Chat<S = LocalSession> {
+    /// It has no results, even where the session runs elsewhere.
     pub record: Record,
-    pub session: LocalSession,
+    pub session: S,
     pub dialogue: Dialogue,
     settings: Settings,
     /// Why the environment could not go on, if it could not.
     failure: Option<Failure>,
 }
 
-impl Chat {
-    pub fn start(record: Record, settings: Settings) -> Result<Self, Error> {
-        let session = record.session()?;
+impl<S: Session> Chat<S> {
+    /// `session` is at the end of `record`.
+    pub fn over(session: S, record: Record, settings: Settings) -> Self {
         let mut dialogue = Dialogue::new(&session, record.actions.clone(), Default::default());
         dialogue.brief(&session, &settings);
-        Ok(Self { record, session, dialogue, settings, failure: None })
+        Self { record, session, dialogue, settings, failure: None }
     }
 
-    pub fn take(&mut self, reply: Reply) -> Result<(), Error> {
+    pub async fn receive(&mut self, reply: Reply) -> Result<(), Error> {
         if self.dialogue.ending().is_some() {
             return Err(Error::of(ErrorKind::EpisodeOver, "the conversation is over, so it takes no more replies"));
         }
         if let Move::Act(action) = self.dialogue.read(reply, &self.session, &self.settings) {
-            let turn = at_once(play_action(&mut self.session, &action, &Scoring::default()));
+            let scoring = Scoring::default();
+            let turn = play_action(&mut self.session, &action, &scoring).await;
+            let turn = turn.and_then(|turn| match self.session.episode().given_result().filter(|_| turn.is_ok()) {
+                Some(result) => scoring.check_step(result).map(|()| turn),
+                None => Ok(turn),
+            });
             let turn = turn.map_err(|failure| Error::new(self.failure.insert(failure).to_string()))?;
             self.dialogue.receive(turn.as_ref(), &self.session);
             self.record.actions.extend(turn);
@@ -53,18 +59,40 @@ impl Chat {
         tools(&self.record.env)
     }
 
+    /// The score so far. A forfeit has not had the [`floor`] applied yet.
+    pub fn scored(&self) -> Outcome {
+        self.failure.clone().map_or(Ok(()), Err)?;
+        let mut scored = Scoring::default().score(&self.session, self.dialogue.wasted(), None)?;
+        scored.score.metrics.extend(self.dialogue.metrics());
+        Ok(scored)
+    }
+
+    /// The figures that a results file would hold for `outcome`.
+    pub fn metrics(&self, outcome: &Outcome) -> Result<Value, Error> {
+        let result = RolloutResult::new([0, 0], self.record.clone(), Some(&self.dialogue), outcome, &self.settings);
+        result.error.map_or(Ok(to_json(&result.metrics)), |cause| {
+            Err(Error::new(format!("the conversation has no score: {cause}")))
+        })
+    }
+}
+
+impl Chat {
+    pub fn start(record: Record, settings: Settings) -> Result<Self, Error> {
+        Ok(Self::over(record.session()?, record, settings))
+    }
+
+    pub fn take(&mut self, reply: Reply) -> Result<(), Error> {
+        at_once(self.receive(reply))
+    }
+
     pub fn result(&self, place: [u64; 2]) -> RolloutResult {
         RolloutResult::new(place, self.record.clone(), Some(&self.dialogue), &self.outcome(), &self.settings)
     }
 
-    /// The score so far.
     pub fn outcome(&self) -> Outcome {
-        self.failure.clone().map_or(Ok(()), Err)?;
-        let (scoring, Record { env, options, .. }) = (Scoring::default(), &self.record);
-        let mut scored = scoring.score(&self.session, self.dialogue.wasted(), None)?;
-        scored.score.metrics.extend(self.dialogue.metrics());
+        let (mut scored, Record { env, options, .. }) = (self.scored()?, &self.record);
         if scored.gave_up {
-            scored.lower_to(at_once(floor(env, &LocalBackend::new(env, options.clone())?, &[], &scoring))?);
+            scored.lower_to(at_once(floor(env, &LocalBackend::new(env, options.clone())?, &[], &Scoring::default()))?);
         }
         Ok(scored)
     }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::find;
 use crate::backend::openenv::parse_object;
-use crate::engine::json::{read_seed, to_json};
+use crate::engine::json::read_seed;
 use crate::engine::{Error, with_commas};
 use crate::files::documents::parse_json;
 use crate::lab::eval::{Evaluation, Starts};
@@ -25,7 +25,6 @@ pub struct Examples {
 #[pyclass(module = "openenv_playground._native")]
 pub struct Chat {
     chat: llm::Chat,
-    example: u64,
 }
 
 #[pymethods]
@@ -48,12 +47,9 @@ impl Examples {
     fn start(&self, py: Python<'_>, example: i128) -> PyResult<Chat> {
         let start = || {
             let mut starts = self.starts.lock().unwrap_or_else(PoisonError::into_inner);
-            let limit = starts.episode_limit();
-            let refusal =
-                || Error::new(format!("the example must be from 0 to {}, not {example}", with_commas(limit - 1)));
-            let example = u64::try_from(example).ok().filter(|example| *example < limit).ok_or_else(refusal)?;
+            let example = checked_example(example, &starts)?;
             let record = self.evaluation.record(starts.start(example), Vec::new());
-            llm::Chat::start(record, self.settings.clone()).map(|chat| Chat { chat, example })
+            llm::Chat::start(record, self.settings.clone()).map(|chat| Chat { chat })
         };
         Ok(py.detach(start)?)
     }
@@ -62,9 +58,7 @@ impl Examples {
 #[pymethods]
 impl Chat {
     fn reply(&mut self, message: &str, finish_reason: &str) -> PyResult<()> {
-        let choice = json!({"message": parse_object(message.as_bytes())?, "finish_reason": finish_reason});
-        let reply = Reply::read(&json!({"choices": [choice]}));
-        Ok(self.chat.take(reply.ok_or_else(|| Error::new("a reply that ended in an error cannot be scored"))?)?)
+        Ok(self.chat.take(read_reply(message, finish_reason)?)?)
     }
 
     fn demonstrate(&mut self, policy: Option<&str>, as_text: bool) -> PyResult<String> {
@@ -86,11 +80,7 @@ impl Chat {
     }
 
     fn metrics(&self) -> PyResult<String> {
-        let result = self.chat.result([self.example, 0]);
-        match result.error {
-            None => Ok(to_json(&result.metrics).to_string()),
-            Some(cause) => Err(Error::new(format!("the conversation has no score: {cause}")).into()),
-        }
+        Ok(self.chat.metrics(&self.chat.outcome())?.to_string())
     }
 
     fn observation(&self) -> String {
@@ -100,4 +90,16 @@ impl Chat {
     fn link(&self) -> String {
         self.chat.record.to_link()
     }
+}
+
+pub fn read_reply(message: &str, finish_reason: &str) -> PyResult<Reply> {
+    let choice = json!({"message": parse_object(message.as_bytes())?, "finish_reason": finish_reason});
+    Ok(Reply::read(&json!({"choices": [choice]}))
+        .ok_or_else(|| Error::new("a reply that ended in an error cannot be scored"))?)
+}
+
+pub fn checked_example(example: i128, starts: &Starts) -> Result<u64, Error> {
+    let limit = starts.episode_limit();
+    let refusal = || Error::new(format!("the example must be from 0 to {}, not {example}", with_commas(limit - 1)));
+    u64::try_from(example).ok().filter(|example| *example < limit).ok_or_else(refusal)
 }

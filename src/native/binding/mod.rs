@@ -4,8 +4,12 @@
 
 mod batch;
 mod chat;
+mod commands;
+mod elsewhere;
 mod session;
+mod worker;
 
+use std::collections::HashMap;
 use std::ffi::OsString;
 
 use pyo3::import_exception;
@@ -18,6 +22,8 @@ use crate::engine::json::Options;
 use crate::envs::built_in;
 use crate::envs::openspiel::with_given;
 use crate::envs::registry::{Handle, Registry};
+use crate::native::python::SOURCES;
+use crate::native::target::Target;
 
 import_exception!(openenv_playground._shared, PlaygroundError);
 
@@ -56,10 +62,28 @@ fn run_command(py: Python<'_>, words: Vec<OsString>) -> u8 {
     py.detach(|| crate::native::cli::run_line(Registry::built_in(), words))
 }
 
+/// Whether `target` names anything but one of our games. A name that is neither is an error.
+#[pyfunction]
+fn is_elsewhere(target: &str) -> PyResult<bool> {
+    Ok(!Target::find(built_in(), target)?.env.has_rules())
+}
+
+/// The modules that play users' Python, by their names.
+#[pyfunction]
+fn python_sources() -> HashMap<&'static str, &'static str> {
+    SOURCES.iter().copied().collect()
+}
+
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(environments, module)?)?;
     module.add_function(wrap_pyfunction!(run_command, module)?)?;
+    module.add_function(wrap_pyfunction!(is_elsewhere, module)?)?;
+    module.add_function(wrap_pyfunction!(python_sources, module)?)?;
+    module.add_function(wrap_pyfunction!(commands::evaluate, module)?)?;
+    module.add_function(wrap_pyfunction!(commands::examine, module)?)?;
+    module.add_class::<elsewhere::RemoteExamples>()?;
+    module.add_class::<elsewhere::RemoteSession>()?;
     module.add_class::<batch::Batch>()?;
     module.add_class::<chat::Examples>()?;
     module.add_class::<chat::Chat>()?;

@@ -10,13 +10,14 @@ use tokio_util::sync::CancellationToken;
 
 use super::remote::{self, ReachArguments, read_seconds};
 use super::setup::{ENV_ARGUMENT, read_options};
-use super::{files, interrupt, progress_bar, table, tell};
+use super::summary::{Paragraph, as_text};
+use super::{files, interrupt, progress_bar, tell};
 use crate::backend::openenv::InProcess;
 use crate::engine::json::{Object, Options};
 use crate::engine::{Error, counted, listed};
 use crate::envs::built_in;
 use crate::envs::registry::Handle;
-use crate::lab::check::{Budget, Cutoff, Finding, Report, Verdict, check};
+use crate::lab::check::{Advice, Budget, Check, Cutoff, Finding, Report, Verdict, check};
 
 use crate::backend::remote::{Connection, silent};
 use crate::native::target::{Reach, Target};
@@ -28,7 +29,7 @@ const LONGEST_LINK: usize = 600;
 pub struct Arguments {
     /// A game's id, a folder or a file, a server's address or port, a Space's name, or gymnasium:ID
     #[arg(id = ENV_ARGUMENT, value_name = "TARGET", value_parser = |text: &str| Target::find(built_in(), text))]
-    target: Target,
+    pub target: Target,
     /// The options of each reset, as a JSON object
     #[arg(short = 'a', long, value_name = "JSON", value_parser = read_options)]
     env_args: Option<Object>,
@@ -65,7 +66,7 @@ pub fn run(arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
     if arguments.json {
         writeln!(output, "{}", report.to_json(target.id()))?
     } else {
-        write_text(&report, target, output)?
+        write!(output, "{}", as_text(&paragraphs(&report, target)))?
     }
     if let Some(path) = &arguments.records {
         let records = report.findings().flat_map(|(_, finding)| [Some(&finding.record), finding.other_record.as_ref()]);
@@ -81,7 +82,7 @@ pub fn run(arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
     }
 }
 
-async fn examine(arguments: &Arguments, interrupt: &CancellationToken) -> Result<Report, Error> {
+pub async fn examine(arguments: &Arguments, interrupt: &CancellationToken) -> Result<Report, Error> {
     let (target, mut options) = (&arguments.target.env, arguments.target.options(arguments.env_args.as_ref()));
     let mut cutoff = pin!(async {
         tokio::select! {
@@ -127,34 +128,26 @@ async fn connect(arguments: &Arguments, options: &mut Options) -> Result<Connect
     Ok(Connection::open(target, Rc::new(network), options).await?)
 }
 
-fn write_text(report: &Report, target: &Handle, output: &mut impl Write) -> io::Result<()> {
-    writeln!(output, "{}: {}", target.id(), report.summary())?;
-    for (check, finding @ Finding { account, record, .. }) in report.findings() {
+pub fn paragraphs(report: &Report, target: &Handle) -> Vec<Paragraph> {
+    let of_finding = |(check, finding @ Finding { account, record, .. }): (Check, &Finding)| {
         let (advice, link) = (check.advice(), record.to_link());
         let account: String = account.chars().map(|c| if c.is_control() { ' ' } else { c }).collect();
-        writeln!(
-            output,
-            "\n{} {}: {account}\n  Why it matters: {}\n  How to mend it: {}",
-            finding.severity(),
-            advice.id,
-            advice.harm,
-            advice.remedy
-        )?;
-        if link.len() <= LONGEST_LINK {
-            writeln!(output, "  To play it, add this to the playground's address: {link}")?
+        let way = if link.len() <= LONGEST_LINK {
+            format!("add this to the playground's address: {link}")
         } else {
-            writeln!(output, "  To play it, save it with --records and open that file in the playground.")?
-        }
-    }
-    writeln!(output)?;
-    if let rows @ [_, ..] = &report.table_of_tasks()[..] {
-        writeln!(output, "{}", table::aligned(rows.into()))?;
-    }
-    for (check, reason) in report.skipped() {
-        writeln!(output, "skipped {}: {reason}", check.advice().id)?;
-    }
-    match listed(report.passed().map(|check| check.advice().id)).as_str() {
-        "" => Ok(()),
-        passed => writeln!(output, "passed: {passed}"),
-    }
+            "save it with --records and open that file in the playground.".into()
+        };
+        let (severity, Advice { id, harm, remedy, .. }) = (finding.severity(), advice);
+        Paragraph::Text(format!(
+            "{severity} {id}: {account}\n  Why it matters: {harm}\n  How to mend it: {remedy}\n  To play it, {way}"
+        ))
+    };
+    let mut rest: Vec<String> =
+        report.skipped().map(|(check, reason)| format!("skipped {}: {reason}", check.advice().id)).collect();
+    let passed = listed(report.passed().map(|check| check.advice().id));
+    rest.extend((!passed.is_empty()).then(|| format!("passed: {passed}")));
+    let mut all = vec![Paragraph::Text(format!("{}: {}", target.id(), report.summary()))];
+    all.extend(report.findings().map(of_finding));
+    all.extend([Paragraph::Table(report.table_of_tasks()), Paragraph::Text(rest.join("\n"))]);
+    all
 }

@@ -6,7 +6,7 @@ use std::iter;
 use std::path::{Path, PathBuf};
 
 use super::lines::Lines;
-use super::{files, table, tell};
+use super::{files, summary, tell};
 use crate::envs::registry::Registry;
 use crate::lab::eval::{Comparison, SavedRun};
 use crate::lab::llm::{MAX_RESULTS_BYTES, read_results};
@@ -30,7 +30,7 @@ pub fn run(registry: &Registry, arguments: &Arguments, output: &mut impl Write) 
     if arguments.json {
         return writeln!(output, "{}", comparison.to_json());
     }
-    write!(output, "{}\n\n{}", comparison.heading(), table::aligned(comparison.table()))?;
+    write!(output, "{}\n\n{}", comparison.heading(), summary::aligned(comparison.table()))?;
     for (position, line) in comparison.pass_rates().enumerate() {
         writeln!(output, "{}{line}", if position == 0 { "\n" } else { "" })?;
     }
@@ -44,7 +44,7 @@ pub fn run(registry: &Registry, arguments: &Arguments, output: &mut impl Write) 
                 .map(|gap| [[gap.numbers[0].to_string(), gap.seed.to_string()], gap.written_returns()]);
             let cells = |row: [[String; 2]; 2]| row.into_iter().flatten().map(|text| (text, String::new())).collect();
             let rows = [headings].into_iter().chain(rows).map(cells).collect();
-            write!(output, "Their mean returns differ most on these examples:\n\n{}", table::aligned(rows))?;
+            write!(output, "Their mean returns differ most on these examples:\n\n{}", summary::aligned(rows))?;
         }
     }
     Ok(())

@@ -1,21 +1,21 @@
 //! The commands. Results go to standard output and messages to standard error.
 
 mod boards;
-mod check;
+pub(super) mod check;
 mod compare;
 mod demonstrate;
-mod eval;
+pub(super) mod eval;
 mod files;
 mod interrupt;
 mod learn;
 mod lines;
 mod list;
 mod list_file;
-mod remote;
+pub(super) mod remote;
 mod replay;
 mod serve;
 mod setup;
-mod table;
+pub(super) mod summary;
 
 use crate::engine::Error;
 use crate::envs::registry::Registry;

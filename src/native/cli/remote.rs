@@ -5,15 +5,11 @@ use std::path::PathBuf;
 
 use tokio::runtime::{Builder, Runtime};
 
-use crate::backend::remote::REPLY_SECONDS;
 use crate::engine::Error;
 use crate::engine::json::Options;
 use crate::envs::registry::{Handle, Task};
 use crate::native::python::{PYTHON_VARIABLE, USUAL_PYTHON};
 use crate::native::target::{Reach, chosen_tasks};
-
-/// A mistyped port is waited for too, so this is shorter than the time for a reply.
-const USUAL_WAIT_SECONDS: f64 = 30.0;
 
 #[derive(clap::Args)]
 pub struct ReachArguments {
@@ -33,9 +29,7 @@ pub struct ReachArguments {
 
 impl ReachArguments {
     pub fn reach(&self) -> Reach {
-        let (reply_seconds, wait_seconds) =
-            self.server_timeout.map_or((REPLY_SECONDS, USUAL_WAIT_SECONDS), |seconds| (seconds, seconds));
-        Reach { python: self.python.clone(), reply_seconds, wait_seconds }
+        Reach::new(self.python.clone(), self.server_timeout)
     }
 
     pub fn tasks(&self, env: &Handle, options: &mut Options) -> Result<Vec<Task>, Error> {

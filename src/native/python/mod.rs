@@ -1,5 +1,6 @@
 //! Users' Python on their own machine: what is to be run, and the interpreter that runs it.
 
+mod caller;
 mod child;
 mod last_words;
 
@@ -8,6 +9,7 @@ use std::{fs, io};
 
 use serde_json::{Value, json};
 
+pub use caller::{Caller, Errand};
 pub use child::{Child, SOURCES};
 
 use crate::backend::python::{Fault, PythonEnvironment};
@@ -22,18 +24,21 @@ pub const USUAL_PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 /// A folder with more files than this is watched only in part.
 const MOST_WATCHED: usize = 5000;
 
-/// An environment that a child process runs.
+/// An environment that is written in Python.
 #[derive(Clone)]
 pub enum Source {
     /// An absolute path, to a folder, a `.py` file, a notebook or a zip.
     Path(PathBuf),
     Gymnasium(Box<Project>),
+    /// An object of the program that has called the Python package.
+    Object(Caller),
 }
 
 impl Source {
     /// The request that loads it. Files that Python can import stay where they are.
     pub fn request(&self) -> Result<Value, Error> {
         match self {
+            Self::Object(_) => Ok(json!({"do": "load_object"})),
             Self::Gymnasium(project) => Ok(PythonEnvironment::request_for(project)),
             Self::Path(path) if path.is_dir() || has_ending(&path.to_string_lossy(), &["py"]) => {
                 Ok(json!({"do": "load_path", "path": path.to_string_lossy()}))

@@ -24,6 +24,7 @@ pub fn router(app: &Arc<App>) -> Router {
     let guarded = environment().layer(from_fn_with_state(app.clone(), origins::guard));
     let for_page = Router::new()
         .route("/remote/{position}/ws", get(relay::socket))
+        .route("/remote/{position}/", get(relay::route))
         .route("/remote/{position}/{*path}", get(relay::route).post(relay::route))
         .route("/watch", get(async |app: State<Arc<App>>| watch(&app).map(|watch| Json(watch.list()))))
         .route("/watch/{number}", get(watched_record))

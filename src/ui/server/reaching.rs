@@ -198,7 +198,7 @@ impl Server {
 fn route_to(env: &Handle, host: &Host) -> Result<Address, Error> {
     let relay = host.relayed().position(|address| address == env.id()).zip(host.server_url.as_ref());
     if let Some(address) = env.address().filter(|address| address.is_local() && relay.is_none()) {
-        let name = address.to_string().replacen("path:", "", 1);
+        let name = address.as_target();
         return Err(Error::new(format!(
             "it runs on its author's machine. There, open the page of: openenv-playground serve {name}"
         )));

@@ -24,7 +24,7 @@ use crate::engine::{Error, ErrorKind};
 const DOCUMENT: &str = "openapi.json";
 /// Each look is a line in the server's log.
 const SECONDS_BETWEEN_LOOKS: f64 = 5.0;
-/// The routes that playing any server takes have one of these in their paths.
+/// The routes that playing any server takes have one of these in their paths, apart from its root.
 const ROUTE_WORDS: [&str; 10] =
     ["reset", "step", "state", "tasks", "num_tasks", "splits", "list_environments", "schema", "metadata", DOCUMENT];
 
@@ -53,7 +53,7 @@ struct PlainSocket {
 pub fn is_passed_on(path: &str) -> bool {
     let decoded = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
     let parts = || decoded.split(['/', '\\']);
-    parts().any(|part| ROUTE_WORDS.contains(&part)) && parts().all(|part| part != "..")
+    (path.is_empty() || parts().any(|part| ROUTE_WORDS.contains(&part))) && parts().all(|part| part != "..")
 }
 
 impl Plain {

@@ -82,10 +82,12 @@ pub fn session_in(reply: &HttpReply) -> Object {
 /// The data of OpenEnv's error for a reply that is no success. The client's errors change nothing, and the server's may.
 pub fn error_of(route: &str, HttpReply { status, mut body, .. }: HttpReply) -> Value {
     if let Some(issues) = body.get_mut("detail").and_then(Value::as_array_mut).filter(|_| status == 422) {
+        // A place starts with the part of the request, such as "body".
         for place in issues.iter_mut().filter_map(|issue| issue.get_mut("loc")?.as_array_mut()) {
-            let wrappers =
-                place.iter().take_while(|part| ["body", "query", "action"].iter().any(|own| *part == own)).count();
-            place.drain(..wrappers.min(place.len().saturating_sub(1)));
+            place.drain(..place.len().min(1));
+            if place.len() > 1 && place[0] == "action" {
+                place.remove(0);
+            }
         }
         return json!({"code": "VALIDATION_ERROR", "errors": issues});
     }

@@ -75,10 +75,12 @@ pub fn entries_of(splits: &[Split]) -> Vec<Value> {
     splits.iter().flat_map(|split| split.entries.clone()).collect()
 }
 
-/// The entries of a `/tasks` route.
+/// The entries of a `/tasks` route, or else the tasks that the server names at its root.
 pub async fn listing(network: &dyn Network) -> Vec<Value> {
-    let reply = network.get("tasks").await.unwrap_or_default();
-    entries(reply.get("tasks").unwrap_or(&reply))
+    match network.get("tasks").await {
+        Ok(reply) => entries(reply.get("tasks").unwrap_or(&reply)),
+        Err(_) => entries(&network.get("").await.unwrap_or_default()["tasks"]),
+    }
 }
 
 /// The entries of a list such as `available_tasks` in a reset's result.

@@ -14,6 +14,11 @@ const UNKNOWN_NAME: &str = "no_such_task";
 const UNKNOWN_NUMBER: u64 = 9999;
 const SEED: u64 = 1;
 const MOST_SECONDS: f64 = 15.0;
+const MOST_REPEATS: usize = 8;
+const REPEATING_SECONDS: f64 = 0.3;
+
+/// The first observation and the first state of some resets, each if it was the same every time.
+type Steady = [Option<u64>; 2];
 
 /// A reset's result with its state, or the words in which it was refused.
 type Outcome = Result<Value, String>;
@@ -34,8 +39,7 @@ enum Unknown {
     Refused(String),
     /// It plays some task all the same.
     Played {
-        /// That task, if it is the same each time.
-        task: Option<u64>,
+        task: Steady,
         repeats_name: bool,
     },
 }
@@ -131,9 +135,17 @@ impl<'a> Trial<'a> {
         })
     }
 
-    /// Each is tried twice, since a server may go through its tasks by itself, or fail now and then.
-    async fn twice(&mut self, key: &str, name: &Value) -> Result<[Outcome; 2], Refusal> {
-        Ok([self.reset(&[(key, name)]).await?, self.reset(&[(key, name)]).await?])
+    /// A server may draw its task by itself, or fail now and then, so one reset shows little. This stops once the resets
+    /// have nothing in common.
+    async fn repeated(&mut self, key: &str, name: &Value) -> Result<Vec<Outcome>, Refusal> {
+        let (mut all, started) = (Vec::new(), self.network.now());
+        while all.len() < 2 || (all.len() < MOST_REPEATS && self.network.now() - started < REPEATING_SECONDS) {
+            all.push(self.reset(&[(key, name)]).await?);
+            if all.len() > 1 && steady(&all, name) == [None; 2] && !all.iter().all(|own| shows(own, name)) {
+                break;
+            }
+        }
+        Ok(all)
     }
 
     /// The unknown task has the type of `like`.
@@ -142,12 +154,9 @@ impl<'a> Trial<'a> {
         if let Some(known) = self.unknown.get(&(key.into(), name.clone())) {
             return Ok(known.clone());
         }
-        let unknown = match self.twice(key, &name).await? {
-            [Err(words), Err(_)] => Unknown::Refused(words),
-            both => Unknown::Played {
-                task: steady_task(&both, &name),
-                repeats_name: both.iter().any(|own| shows(own, &name)),
-            },
+        let unknown = match &self.repeated(key, &name).await?[..] {
+            [Err(words), Err(_), ..] => Unknown::Refused(words.clone()),
+            all => Unknown::Played { task: steady(all, &name), repeats_name: all.iter().any(|own| shows(own, &name)) },
         };
         self.unknown.insert((key.into(), name), unknown.clone());
         Ok(unknown)
@@ -157,16 +166,15 @@ impl<'a> Trial<'a> {
         let Unknown::Played { task, repeats_name } = self.unknown(key, name).await? else {
             return Ok(self.reset(&[(key, name)]).await?.ok().map(|_| Evidence::Differs));
         };
-        let both = self.twice(key, name).await?;
-        Ok(
-            if task.zip(steady_task(&both, name)).is_some_and(|(unknown, own)| unknown != own)
-                && (!repeats_name || name.is_string())
-            {
-                Some(Evidence::Differs)
-            } else {
-                (!repeats_name && both.iter().all(|own| shows(own, name))).then_some(Evidence::Named)
-            },
-        )
+        let all = self.repeated(key, name).await?;
+        let differs =
+            |(unknown, own): (Option<u64>, Option<u64>)| unknown.zip(own).is_some_and(|(unknown, own)| unknown != own);
+        // A number that is repeated within a text cannot be told from the task.
+        Ok(if task.into_iter().zip(steady(&all, name)).any(differs) && (!repeats_name || name.is_string()) {
+            Some(Evidence::Differs)
+        } else {
+            (!repeats_name && all.iter().all(|own| shows(own, name))).then_some(Evidence::Named)
+        })
     }
 }
 
@@ -183,14 +191,16 @@ fn shows(outcome: &Outcome, name: &Value) -> bool {
         .is_ok_and(|result| shown_tasks(result).iter().any(|(_, shown)| plain_text(shown) == plain_text(name)))
 }
 
-/// The task of both, if it is one task. A server that only repeats the name has not made another task by that.
-fn steady_task(both: &[Outcome; 2], name: &Value) -> Option<u64> {
-    let task = |outcome: &Outcome| {
-        let mut observation = outcome.as_ref().ok()?["observation"].clone();
-        blank_out(&mut observation, name);
-        Some(task_of(&observation))
-    };
-    task(&both[0]).filter(|first| Some(*first) == task(&both[1]))
+/// A server that only repeats the name has not made another task by that.
+fn steady(all: &[Outcome], name: &Value) -> Steady {
+    ["observation", "state"].map(|part| {
+        let mut tasks = all.iter().map(|outcome| {
+            let mut shown = outcome.as_ref().ok()?.get(part)?.clone();
+            blank_out(&mut shown, name);
+            Some(task_of(&shown))
+        });
+        tasks.next()?.filter(|first| tasks.all(|task| task == Some(*first)))
+    })
 }
 
 fn blank_out(value: &mut Value, name: &Value) {

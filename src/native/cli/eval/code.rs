@@ -16,6 +16,8 @@ pub struct PolicyFile {
     pub load: Value,
     /// The policy in a process of its own.
     pub code: UsersCode,
+    /// Whether an environment's interpreter could load it too.
+    pub may_play_inside: bool,
 }
 
 pub fn is_code(name: &str) -> bool {
@@ -39,6 +41,6 @@ impl PolicyFile {
         let load = json!({"do": "load_policy", "code": project.main_code(), "file": file.to_string_lossy()});
         let mut code = UsersCode::new(load.clone(), true, Rc::new(Child::start(&reach.python, reach.reply_seconds)?));
         code.name = name.into();
-        Ok(Self { load, code })
+        Ok(Self { load, code, may_play_inside: true })
     }
 }

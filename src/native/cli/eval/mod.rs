@@ -1,5 +1,8 @@
+#[cfg(feature = "python")]
+pub mod called;
 mod code;
 mod model;
+mod notable;
 mod output;
 mod play;
 mod server;
@@ -69,6 +72,9 @@ pub struct Arguments {
     /// The size of the evaluation's split, if the options name one.
     #[arg(skip)]
     split_size: Option<u64>,
+    /// Whether each player's best and worst episode are kept, to be shown.
+    #[arg(skip)]
+    keeps_notable: bool,
 }
 
 fn read_return(text: &str) -> Result<f64, Error> {
@@ -121,10 +127,7 @@ pub fn run(registry: &Registry, mut arguments: Arguments, output: &mut impl Writ
 async fn evaluate(registry: &Registry, arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
     let plan = Plan::new(registry, arguments).await.inspect_err(|_| model::log_failed_start(arguments, output))?;
     let (interrupt, started) = (interrupt::watch()?, Instant::now());
-    let played = match threads::play(&plan, &interrupt) {
-        Some(tally) => play::Played::of(tally),
-        None => play::play(registry, &plan, &interrupt, output).await?,
-    };
+    let played = play::play(registry, &plan, &interrupt, output).await?;
     output::summarise(&plan, &played, started.elapsed().as_secs_f64(), interrupt.is_cancelled(), output)
 }
 

@@ -12,7 +12,8 @@ use crate::engine::{counted, decimal, with_commas};
 use crate::lab::eval::{Counts, Groups, Hints, PolicyReport, Report, TaskReport, number};
 use crate::lab::llm::MODEL_METRICS;
 use crate::lab::player::{Cause, Failure};
-use crate::native::cli::{files, interrupt, table, tell};
+use crate::native::cli::summary::{Paragraph, Summary, as_text};
+use crate::native::cli::{files, interrupt, tell};
 
 const HINTS: Hints = Hints { success_rule: "to --success", exceptions: "add --exceptions-waste-turns" };
 
@@ -24,14 +25,13 @@ pub fn summarise(
     output: &mut impl Write,
 ) -> io::Result<()> {
     let (setup, report) = (&plan.evaluation.setup, plan.evaluation.report(&played.tally));
-    let mut notes = report.notes(&plan.evaluation.scoring, &HINTS);
-    notes.extend(report.interval_scope.clone());
+    let Summary { figures, paragraphs, .. } = summary(plan, played, &report, seconds, &HINTS);
     if plan.arguments.json {
-        writeln!(output, "{}", Value::from(as_json(plan, played, &report, &notes, seconds)))?;
+        writeln!(output, "{figures}")?;
     } else if plan.model.as_ref().is_some_and(|model| model.owns_output()) {
-        tell(as_text(plan, played, &report, &notes, seconds).trim_end());
+        tell(as_text(&paragraphs).trim_end());
     } else {
-        write!(output, "{}", as_text(plan, played, &report, &notes, seconds))?;
+        write!(output, "{}", as_text(&paragraphs))?;
     }
     output.flush()?;
     if let Some(spent) = &played.spent {
@@ -41,6 +41,13 @@ pub fn summarise(
         files::write(path, iter::once(Ok(report.csv_of(setup))))?;
     }
     ending(plan, played, &report, is_interrupted)
+}
+
+pub fn summary(plan: &Plan, played: &Played, report: &Report, seconds: f64, hints: &Hints) -> Summary {
+    let mut notes = report.notes(&plan.evaluation.scoring, hints);
+    notes.extend(report.interval_scope.clone());
+    let figures = as_json(plan, played, report, &notes, seconds).into();
+    Summary { figures, paragraphs: paragraphs(plan, played, report, &notes, seconds), episodes: Vec::new() }
 }
 
 /// The first player's figures are repeated at the top level, so that a run of one player is easy to read.
@@ -111,7 +118,7 @@ fn of_player(report: &Report, counts: &Counts, has_model: bool) -> Object {
     [figures.as_ref().map_or_else(unscored, to_json), mishaps, tasks].into_iter().flat_map(members).collect()
 }
 
-fn as_text(plan: &Plan, played: &Played, report: &Report, notes: &[String], seconds: f64) -> String {
+fn paragraphs(plan: &Plan, played: &Played, report: &Report, notes: &[String], seconds: f64) -> Vec<Paragraph> {
     let (episodes, seconds) = (with_commas(report.episodes()), decimal(seconds, 3));
     let heading = format!("{}, episodes for each policy: {episodes}, seconds: {seconds}", plan.evaluation.subject());
     let verdicts = report
@@ -119,16 +126,15 @@ fn as_text(plan: &Plan, played: &Played, report: &Report, notes: &[String], seco
         .into_iter()
         .map(|difference| difference.verdict())
         .map(|(finding, figures)| format!("{finding} {figures}"));
-    let paragraphs = [
-        heading,
-        if report.policies.is_empty() { String::new() } else { table::aligned(report.table()) },
-        table::aligned(report.table_of_tasks()),
-        verdicts.collect::<Vec<_>>().join("\n"),
-        notes.join("\n"),
-        played.spent.as_ref().zip(report.counts.first()).map(|(spent, counts)| spent.line(counts)).unwrap_or_default(),
-    ];
-    let filled: Vec<&str> = paragraphs.iter().map(|text| text.trim_end()).filter(|text| !text.is_empty()).collect();
-    filled.join("\n\n") + "\n"
+    let spent = played.spent.as_ref().zip(report.counts.first()).map(|(spent, counts)| spent.line(counts));
+    vec![
+        Paragraph::Text(heading),
+        Paragraph::Table(if report.policies.is_empty() { Vec::new() } else { report.table() }),
+        Paragraph::Table(report.table_of_tasks()),
+        Paragraph::Text(verdicts.collect::<Vec<_>>().join("\n")),
+        Paragraph::Text(notes.join("\n")),
+        Paragraph::Text(spent.unwrap_or_default()),
+    ]
 }
 
 /// What to tell the user about a run that did not finish: why, what was kept, and how to go on.

@@ -1,15 +1,18 @@
 //! The runner on the command line: its backend, its progress, and the files that it writes as it goes.
 
+use std::convert::Infallible;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use indicatif::ProgressBar;
-use serde_json::Value;
+
 use tokio_util::sync::CancellationToken;
 
-use super::Plan;
+use super::code::PolicyFile;
 use super::model::{Spent, log_failed_start};
+use super::notable::Notable;
+use super::{Plan, threads};
 use crate::backend::Backend;
 use crate::backend::python::PythonEnvironment;
 use crate::backend::remote::{RemoteBackend, Usage};
@@ -27,11 +30,12 @@ pub struct Played {
     pub sessions: Option<usize>,
     /// What a model's part of the run came to.
     pub spent: Option<Spent>,
+    pub notable: Notable,
 }
 
 impl Played {
     pub fn of(tally: Tally) -> Self {
-        Self { tally, sessions: None, spent: None }
+        Self { tally, sessions: None, spent: None, notable: Notable::default() }
     }
 }
 
@@ -41,6 +45,9 @@ pub async fn play(
     interrupt: &CancellationToken,
     output: &mut impl Write,
 ) -> io::Result<Played> {
+    if let Some(tally) = threads::play(plan, interrupt) {
+        return Ok(Played { notable: played_again(plan, &tally).await, ..Played::of(tally) });
+    }
     let remote = open_sessions(plan).await.inspect_err(|_| log_failed_start(plan.arguments, output))?;
     let backend: &dyn Backend = match (&remote, &plan.evaluation.local) {
         (Some(remote), _) => remote,
@@ -49,10 +56,28 @@ pub async fn play(
     };
     let outcome = match &plan.model {
         Some(model) => model.play(registry, plan, backend, interrupt, output).await,
-        None => play_policies(plan, backend, interrupt).await.map(Played::of),
+        None => play_policies(plan, backend, interrupt).await,
     };
     backend.close().await;
     Ok(Played { sessions: remote.as_ref().map(RemoteBackend::session_count), ..outcome? })
+}
+
+/// The typed loop keeps no records, and a game's own policies play an episode alike each time.
+async fn played_again(plan: &Plan<'_>, tally: &Tally) -> Notable {
+    let (mut notable, entrants) = (Notable::default(), plan.entrants().collect::<Vec<_>>());
+    let Some(backend) = plan.evaluation.local.as_ref().filter(|_| plan.arguments.keeps_notable) else { return notable };
+    let runner = Runner::new(&plan.evaluation, backend, &entrants, true);
+    for wanted in 0..entrants.len() {
+        for number in tally.notable(wanted).into_iter().flatten() {
+            let keep = |rollout: Rollout, _: &Tally| {
+                notable.offer(wanted, number, rollout.record, tally);
+                Ok::<_, Infallible>(())
+            };
+            let Ok(()) =
+                runner.play(number..number + 1, &|player, _| player != wanted, &mut runner.empty_tally(), keep).await;
+        }
+    }
+    notable
 }
 
 async fn open_sessions(
@@ -67,7 +92,7 @@ async fn open_sessions(
     let for_policies =
         if policies.is_empty() { codes.len() } else { usage.most_sessions.min(evaluation.episodes as usize) };
     let most_sessions = for_policies.max(model.as_ref().map_or(0, |model| model.most_sessions(evaluation)));
-    let keeps_results = arguments.records.is_some() || model.is_some();
+    let keeps_results = arguments.records.is_some() || arguments.keeps_notable || model.is_some();
     let backend =
         connection.backend(&evaluation.setup.options, Usage { most_sessions, keeps_results, ..usage }).await?;
     if backend.session_count() < most_sessions && !evaluation.setup.env.needs_adapter {
@@ -77,56 +102,69 @@ async fn open_sessions(
     Ok(Some(backend))
 }
 
-async fn play_policies(plan: &Plan<'_>, backend: &dyn Backend, interrupt: &CancellationToken) -> io::Result<Tally> {
+async fn play_policies(plan: &Plan<'_>, backend: &dyn Backend, interrupt: &CancellationToken) -> io::Result<Played> {
     let entrants: Vec<Entrant> = plan.entrants().collect();
     let mut records = plan.arguments.records.as_deref().map(Records::create).transpose()?;
-    let runner = Runner::new(&plan.evaluation, backend, &entrants, records.is_some());
+    let mut notable = plan.arguments.keeps_notable.then(Notable::default);
+    let runner = Runner::new(&plan.evaluation, backend, &entrants, records.is_some() || notable.is_some());
     let (mut tally, bar) =
         (runner.empty_tally(), progress_bar(plan.evaluation.episodes * entrants.len() as u64, "episode"));
     let mut has_played = vec![false; plan.policies.len()];
     for file in &plan.codes {
-        let watching = Watching { bar: &bar, interrupt, player: has_played.len() };
-        has_played.push(play_inside(plan, &file.load, &mut tally, watching).await);
+        let watching = Watching { bar: &bar, interrupt, player: has_played.len(), notable: notable.as_mut() };
+        has_played.push(play_inside(plan, file, &mut tally, watching).await);
     }
     let on_rollout = |rollout: Rollout, tally: &Tally| {
         bar.inc(1);
-        match records.as_mut().filter(|_| rollout.outcome.is_ok()) {
-            Some(records) => {
-                records.add(&rollout.record.line_of(&tally.seats[rollout.player].name), plan.connection.is_some())
-            }
-            None => Ok(()),
+        if rollout.outcome.is_err() {
+            return Ok(());
         }
+        if let Some(records) = &mut records {
+            records.add(&rollout.record.line_of(&tally.seats[rollout.player].name), plan.connection.is_some())?;
+        }
+        if let Some(notable) = &mut notable {
+            notable.offer(rollout.player, rollout.number, rollout.record, tally);
+        }
+        Ok(())
     };
     until_interrupted(&runner, plan, &|player, _| has_played[player], &mut tally, interrupt, on_rollout).await?;
     if let Some(records) = &mut records {
         records.add("", true)?;
     }
-    Ok(tally)
+    Ok(Played { notable: notable.unwrap_or_default(), ..Played::of(tally) })
 }
 
 struct Watching<'a> {
     bar: &'a ProgressBar,
     interrupt: &'a CancellationToken,
     player: usize,
+    notable: Option<&'a mut Notable>,
 }
 
 impl Batches for Watching<'_> {
     fn wants_records(&self) -> bool {
-        false
+        self.notable.is_some()
     }
 
-    fn receive(&mut self, _records: Vec<(u64, Record)>, tally: &Tally) -> bool {
+    fn receive(&mut self, records: Vec<(u64, Record)>, tally: &Tally) -> bool {
+        if let Some(notable) = &mut self.notable {
+            for (number, record) in records {
+                notable.offer(self.player, number, record, tally);
+            }
+        }
         self.bar.set_position(tally.scored());
         !self.interrupt.is_cancelled()
     }
 }
 
 /// Lets a Python policy play all its episodes in a Python environment's own interpreter. Returns whether it could.
-async fn play_inside(plan: &Plan<'_>, load: &Value, tally: &mut Tally, mut watching: Watching<'_>) -> bool {
+async fn play_inside(plan: &Plan<'_>, file: &PolicyFile, tally: &mut Tally, mut watching: Watching<'_>) -> bool {
     let connection = plan.connection.as_ref().filter(|own| own.replays() && plan.arguments.records.is_none());
-    let Some(environment) = connection.and_then(PythonEnvironment::behind) else { return false };
+    let Some(environment) = connection.and_then(PythonEnvironment::behind).filter(|_| file.may_play_inside) else {
+        return false;
+    };
     let (before, interrupt) = (tally.clone(), watching.interrupt);
-    let playing = environment.play(load, &plan.evaluation, watching.player, tally, &mut watching);
+    let playing = environment.play(&file.load, &plan.evaluation, watching.player, tally, &mut watching);
     let has_played = interrupt.run_until_cancelled(playing).await.unwrap_or(true);
     if !has_played {
         *tally = before;

@@ -10,6 +10,7 @@ use axum::Json;
 use axum::extract::{Path, Request, State};
 use axum::http::{HeaderMap, Method, StatusCode};
 use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
@@ -61,10 +62,17 @@ impl Relays {
     }
 }
 
+#[derive(Deserialize)]
+pub struct Place {
+    position: String,
+    #[serde(default)]
+    path: String,
+}
+
 /// Only the routes that playing takes are passed on, and of the headers only one that names a session.
 pub async fn route(
     app: State<Arc<App>>,
-    Path((position, path)): Path<(String, String)>,
+    Path(Place { position, path }): Path<Place>,
     request: Request,
 ) -> Result<Response, Refusal> {
     let (relayed, (parts, body)) = (app.relays.find(&position)?, request.into_parts());

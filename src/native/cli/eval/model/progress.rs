@@ -9,7 +9,7 @@ use crate::engine::{amount, counted, with_commas};
 use crate::lab::eval::Report;
 use crate::lab::llm::Client;
 use crate::lab::player::Failure;
-use crate::native::cli::{progress_bar, table, tell};
+use crate::native::cli::{progress_bar, summary, tell};
 
 const LOG_EVERY: Duration = Duration::from_secs(10);
 /// The columns up to the mean return, which fit a narrow terminal.
@@ -61,7 +61,7 @@ impl Progress {
         counts.errors += u64::from(!is_scored);
         if self.shows_table && is_scored {
             let rows = report().table().into_iter().map(|row| row.into_iter().take(LIVE_COLUMNS).collect());
-            counts.table = format!("\n\n{}", table::aligned(rows.collect()));
+            counts.table = format!("\n\n{}", summary::aligned(rows.collect()));
         }
         self.bar.inc(1);
         self.show(&mut counts);
