@@ -58,7 +58,13 @@ class GymnasiumGame(Game):
             except (ImportError, gymnasium.error.DependencyNotInstalled):
                 self.render_modes.remove(mode)
             except Exception:
+                # It may draw the next position.
                 continue
+            except KeyboardInterrupt:
+                raise
+            except BaseException:
+                # It has called exit, or has run into a time limit.
+                self.render_modes.remove(mode)
         return None
 
 
@@ -98,24 +104,23 @@ class Presented:
         # A reward that is worked out from a Box action is often an array of one number.
         if type(reward) is not float:
             reward = float(reward.item() if hasattr(reward, "item") else reward)
-        shown = self.shown(observation, reward, bool(terminated or truncated), info)
+        shown = self.shown(observation, reward, bool(terminated or truncated), info or {})
         if truncated and not terminated:
             shown.__dict__["truncated"] = True
         return shown
 
     def shown(self, observation: Any, reward: float | None, done: bool, info: dict[str, Any]) -> Flat:
-        """`info` may hold what the rules hide, so a player sees only its mask until the episode is over."""
+        """`info` may hold what the rules hide, so a player sees only its mask and `is_success` until the end."""
         self.info, shown = info, Flat()
         fields = shown.__dict__ = dict(observation) if self.spreads_observation else {LONE_OBSERVATION: observation}
         fields["reward"], fields["done"], fields["metadata"] = reward, done, {}
-        if info:
-            if done:
-                fields["metadata"] = json_part(info)
-            elif "is_success" in info:
-                fields["metadata"] = {"is_success": bool(info["is_success"])}
-            if self.first_action is not None and info.get("action_mask") is not None:
-                flags = enumerate(info["action_mask"], self.first_action)
-                fields["legal_actions"] = [action for action, is_legal in flags if is_legal]
+        if done:
+            fields["metadata"] = json_part(info)
+        elif "is_success" in info:
+            fields["metadata"] = {"is_success": bool(info["is_success"])}
+        mask = info["action_mask"] if "action_mask" in info else fields.get("action_mask")
+        if mask is not None and self.first_action is not None:
+            fields["legal_actions"] = [action for action, is_legal in enumerate(mask, self.first_action) if is_legal]
         return shown
 
     @property

@@ -59,7 +59,7 @@ def json_part(info: Any) -> dict[str, Any]:
     """The entries that are data. Any other object may lead to the whole environment, so it is left out."""
     part = {}
     for name, value in (members_of(info) or {}).items():
-        with contextlib.suppress(AttributeError, TypeError, ValueError):
+        with contextlib.suppress(Exception):
             part[str(name)] = to_jsonable_python(value, fallback=lambda array: array.tolist())
     return part
 

@@ -127,6 +127,13 @@ def test_a_player_sees_the_mask_and_only_at_the_end_the_rest_of_the_info(page):
     assert page.send("state")["info"]["secret"] == 4
 
 
+def test_a_mask_in_the_observation_gives_the_legal_actions_too(page):
+    code = echo("Discrete(2, start=3)")
+    code = code.replace("self.observation_space.sample()", "{'action_mask': np.array([1, 1])}")
+    page.load(code + "    observation_space = Dict(action_mask=MultiBinary(2))")
+    assert page.play(0, [])[0]["observation"]["legal_actions"] == [3, 4]
+
+
 def test_options_reach_the_reset_and_numbers_that_json_lacks_become_null(page):
     code = echo("Box(-np.inf, np.inf, (3,))")
     page.load(code.replace("self.observation_space.sample(), {}", "np.array([np.nan, np.inf, len(options)]), {}"))
@@ -177,7 +184,9 @@ def test_pixels_become_a_png_and_drawing_leaves_the_episode_as_it_was(page):
     assert zlib.decompress(png[41:-16]) == bytes([0, *range(9), 0, *range(9, 18)])
 
 
-@pytest.mark.parametrize(("failure", "asks_again"), [("import not_installed", False), ("1 / 0", True)])
+@pytest.mark.parametrize(
+    ("failure", "asks_again"), [("import not_installed", False), ("1 / 0", True), ("raise SystemExit", False)]
+)
 def test_a_render_that_fails_costs_only_the_picture(page, failure, asks_again):
     page.load(echo(more=f"    def render(self): {failure}").replace("[]", "['rgb_array']"))
     page.play(1, [])
