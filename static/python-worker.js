@@ -7,7 +7,11 @@
   // No request goes there. The sandbox has no network, so `fetch` is replaced.
   const HOME = "https://python.invalid/";
   /** @type {Record<string, string[]>} what to import from each part as soon as it has come */
-  const MODULES = { openenv: ["playground.finding", "playground.episodes"], numpy: ["numpy.random"] };
+  const MODULES = {
+    openenv: ["playground.finding", "playground.episodes"],
+    numpy: ["numpy.random"],
+    gymnasium: ["playground.adapter_gymnasium", "gymnasium.envs.classic_control", "gymnasium.envs.toy_text"],
+  };
 
   /** @type {any} */
   let pyodide;

@@ -7,6 +7,8 @@ import { join, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const PYODIDE_FILES = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm"];
+/** @type {Record<string, RegExp>} the archives of each part. The rest are OpenEnv's. */
+const ARCHIVES = { python: /\.zip$/, numpy: /^numpy/, gymnasium: /^(gymnasium|cloudpickle|farama)/ };
 
 const [downloads, site] = process.argv.slice(2).map((path) => resolve(path));
 const [packages, archives] = [join(downloads, "node_modules"), join(downloads, "archives")];
@@ -63,9 +65,10 @@ const sources = own.map((path) => [
   relative(join(here, "../page"), path).replaceAll("\\", "/"),
   readFileSync(path, "utf8"),
 ]);
+sources.push(["_multiprocessing.py", readFileSync(join(here, "_multiprocessing.py"), "utf8")]);
 add("python", "playground.json", JSON.stringify({ info, sources }));
 for (const name of readdirSync(archives)) {
-  const part = name.endsWith(".zip") ? "python" : name.startsWith("numpy") ? "numpy" : "openenv";
+  const part = Object.keys(ARCHIVES).find((part) => ARCHIVES[part].test(name)) ?? "openenv";
   add(part, name, readFileSync(join(archives, name)));
 }
 

@@ -141,6 +141,25 @@ test("a notebook is played, compared, checked and exported, and the package play
   expect(JSON.parse(await served).at(-1)).toEqual(inPage);
 });
 
+test("a Gymnasium id that is typed for an address plays as it does in CPython", async ({ app, page }) => {
+  await app.open();
+  await app.field("Bring your own environment").fill("gymnasium:CartPole-v1");
+  await app.button("Connect").click();
+  await expectOfPython(app.steps).toHaveText("0");
+  await app.action("1").click();
+  await expect(app.total).toHaveText("1");
+  const [seed] = (await app.hash()).match(/(?<=seed=)\d+/);
+  const script = `import gymnasium as g; e = g.make('CartPole-v1'); e.reset(seed=${seed}); print(e.step(1)[0].tolist())`;
+  expect((await app.observation()).observation).toEqual(JSON.parse(await python("-c", script)));
+
+  await type(app, 'import gymnasium\nENVIRONMENT = lambda: gymnasium.make("CartPol-v1")');
+  await run(app);
+  await expect(output(app)).toContainText("Did you mean: `CartPole`?");
+  await page.getByLabel("Drafts and examples").selectOption("Example: gymnasium_curling");
+  await run(app);
+  await expect(app.board).toContainText("target");
+});
+
 test("code that runs away is stopped with a message, and the page and the draft survive", async ({ app, page }) => {
   await app.open("#/build?seed=1");
   for (const [code, message] of [

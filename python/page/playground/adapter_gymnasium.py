@@ -72,7 +72,7 @@ class Presented:
     """Its observations hold Gymnasium's own values, such as arrays, until they are sent."""
 
     def __init__(self, env: Any) -> None:
-        self.env, self.info = env, dict[str, Any]()
+        self.env, self.info, self.is_over = env, dict[str, Any](), True
         # It would open a window, and slow every step down for the eye.
         if env.unwrapped.render_mode == "human":
             env.unwrapped.render_mode = None
@@ -94,6 +94,9 @@ class Presented:
         return self.shown(result[0], None, False, result[1])
 
     def step(self, action: Any) -> Flat:
+        # Gymnasium leaves such a step undefined, so its environments need not refuse it themselves.
+        if self.is_over:
+            raise RuntimeError("no episode is under way; reset first")
         result = self.env.step(self.convert(vars(action) if self.spreads_action else action.action))
         try:
             observation, reward, terminated, truncated, info = result
@@ -111,7 +114,7 @@ class Presented:
 
     def shown(self, observation: Any, reward: float | None, done: bool, info: dict[str, Any]) -> Flat:
         """`info` may hold what the rules hide, so a player sees only its mask and `is_success` until the end."""
-        self.info, shown = info, Flat()
+        self.info, self.is_over, shown = info, done, Flat()
         fields = shown.__dict__ = dict(observation) if self.spreads_observation else {LONE_OBSERVATION: observation}
         fields["reward"], fields["done"], fields["metadata"] = reward, done, {}
         if done:

@@ -37,7 +37,9 @@ def is_spread(space: Any) -> bool:
 def fields_of_space(space: Any, lone_name: str) -> dict[str, Any]:
     """As `create_model` takes them."""
     parts = space.spaces if is_spread(space) else {lone_name: space}
-    return {name: (type_of(part), ...) for name, part in parts.items()}
+    # A form shows the bounds of a number, but of a list only the description.
+    notes = {name: Field(description=str(part)) for name, part in parts.items() if part.shape}
+    return {name: (type_of(part), notes.get(name, ...)) for name, part in parts.items()}
 
 
 def type_of(space: Any) -> Any:

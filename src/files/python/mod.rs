@@ -10,7 +10,7 @@ mod tests;
 
 pub use archive::pack;
 pub use hand_in::{HandIn, may_hold_code};
-pub use project::{EXAMPLES, Project};
+pub use project::{EXAMPLES, Project, gymnasium_id};
 
 const CODE_ENDINGS: [&str; 4] = ["py", "ipynb", "js", "mjs"];
 
@@ -43,12 +43,17 @@ pub fn is_python(code: &str) -> bool {
 }
 
 pub fn defines_environment(code: &str) -> bool {
-    code.contains("def reset") && code.contains("def step")
+    let names_one = code.contains("gymnasium") && code.lines().any(|line| line.starts_with("ENVIRONMENT ="));
+    names_one || (code.contains("def reset") && code.contains("def step"))
 }
 
 /// The parts of the page's Python that `code` imports, as python/runtime/assemble.js names them.
 pub fn parts_imported_by(code: &str) -> Vec<&'static str> {
     let imports = |package| code.lines().any(|line| line.contains("import") && line.contains(package));
+    if imports("gymnasium") {
+        // It needs numpy, and typing_extensions, which comes with OpenEnv.
+        return vec!["gymnasium", "numpy", "openenv"];
+    }
     let parts = [("numpy", imports("numpy")), ("openenv", imports("openenv") || imports("pydantic"))];
     parts.into_iter().filter_map(|(part, is_imported)| is_imported.then_some(part)).collect()
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::archive::{self, Room};
 use super::{CODE_ENDINGS, File, defines_environment, has_ending, notebook, stem_of};
-use crate::engine::{Error, ErrorKind, counted, excerpt, listed};
+use crate::engine::{Error, ErrorKind, counted, excerpt, listed, quoted};
 use crate::files::text;
 
 /// A draft must fit into the browser's storage, several times over.
@@ -13,11 +13,12 @@ const FORMAT: u64 = 1;
 const MANIFEST: &str = "openenv.yaml";
 
 /// Each example's name and its code. The first is what a visitor starts from.
-pub const EXAMPLES: [(&str, &str); 4] = [
+pub const EXAMPLES: [(&str, &str); 5] = [
     ("guess_the_number", include_str!("../../../python/page/examples/guess_the_number.py")),
     ("word_game", include_str!("../../../python/page/examples/word_game.py")),
     ("grid", include_str!("../../../python/page/examples/grid.py")),
     ("coding_env", include_str!("../../../python/page/examples/coding_env.py")),
+    ("gymnasium_curling", include_str!("../../../python/page/examples/gymnasium_curling.py")),
 ];
 
 /// The text files of one environment or policy. As JSON it is a stored draft, which docs/formats.md describes.
@@ -39,6 +40,16 @@ impl Project {
     pub fn of_lesson(lesson: &str, code: &str) -> Self {
         let start = if lesson.starts_with(|c: char| c.is_ascii_alphabetic()) { "" } else { "lesson_" };
         Self::example((&format!("{start}{}_env", lesson.replace('-', "_")), code))
+    }
+
+    /// One file that makes the Gymnasium environment with this id. Only Gymnasium knows whether there is one.
+    pub fn of_gymnasium(id: &str) -> Result<Self, Error> {
+        // The id becomes part of the code.
+        if id.is_empty() || !id.chars().all(|c| c.is_alphanumeric() || "-_./:".contains(c)) {
+            return Err(Error::new(format!("{} is not a Gymnasium id, such as CartPole-v1", quoted(id))));
+        }
+        let code = format!("import gymnasium\n\nENVIRONMENT = lambda: gymnasium.make(\"{id}\")\n");
+        Ok(Self::example((&identifier(&id.replace('.', "_")), &code)))
     }
 
     pub fn from_draft(text: &str) -> Option<Self> {
@@ -202,6 +213,11 @@ impl Project {
     pub fn main_code(&self) -> &str {
         self.files.get(self.main_file()).map_or("", String::as_str)
     }
+}
+
+/// The id in a target such as `gymnasium:CartPole-v1`. `gymnasium:8000` is a host and its port.
+pub fn gymnasium_id(target: &str) -> Option<&str> {
+    target.trim().strip_prefix("gymnasium:").map(str::trim).filter(|id| id.parse::<u16>().is_err())
 }
 
 /// A package's name, from a file's or a folder's.

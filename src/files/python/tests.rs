@@ -202,6 +202,19 @@ fn a_policy_s_language_is_told_from_its_text() {
     assert!(!is_python("/*\nfrom the left\n*/\nconst policy = () => 1"));
 }
 
+#[test]
+fn a_gymnasium_id_becomes_one_file_that_fetches_the_package() {
+    let project = Project::of_gymnasium(gymnasium_id(" gymnasium:phys2d/CartPole-v1").unwrap()).unwrap();
+    let code = project.main_code();
+    assert_eq!((project.name.as_str(), project.files.len()), ("CartPole_v1", 1));
+    assert!(code.contains(r#"gymnasium.make("phys2d/CartPole-v1")"#) && defines_environment(code));
+    assert_eq!(parts_imported_by(code), ["gymnasium", "numpy", "openenv"]);
+    assert_eq!(gymnasium_id("gymnasium:8000"), None);
+    for id in ["", "Cart Pole", "a\")", "a\nb", "a\\"] {
+        assert!(Project::of_gymnasium(id).unwrap_err().to_string().contains("is not a Gymnasium id"), "{id}");
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(300))]
 

@@ -9,7 +9,8 @@ pub mod view;
 use crate::backend::remote::difference;
 use crate::engine::json::hash_of;
 use crate::engine::{Error, counted};
-use crate::files::python::{EXAMPLES, Project, pack};
+use crate::envs::registry::Handle;
+use crate::files::python::{EXAMPLES, Project, gymnasium_id, pack};
 use crate::lab::player::Fault;
 use crate::record::{Link, Record, View};
 use crate::ui::code::{CodeMessage, Subject};
@@ -132,9 +133,10 @@ impl Feature for Build {
         }
     }
 
-    fn on_event(&mut self, event: &Event, _state: &State, out: &mut Outbox) {
+    fn on_event(&mut self, event: &Event, state: &State, out: &mut Outbox) {
         match event {
             Event::Started => self.take_project(Project::example(EXAMPLES[0])),
+            Event::ServerNamed => open_gymnasium(state, out),
             Event::DownloadWork(Whole { work, .. }) if work.kind == Kind::Project => download(work, out),
             Event::Afresh(env) if !env.has_rules() => self.forget_run(),
             _ => {}
@@ -255,6 +257,25 @@ impl Build {
             None if old.len() == new.len() => format!("{replayed} Nothing has changed."),
             None => replayed,
         });
+    }
+}
+
+/// Opens and runs `gymnasium:ID`, if that is what was typed for an address. The small build takes it for any other
+/// address, and so needs no code for it. A link with such an address runs nothing.
+fn open_gymnasium(state: &State, out: &mut Outbox) {
+    let Some(id) = gymnasium_id(&state.typed_address) else { return };
+    match Project::of_gymnasium(id) {
+        Ok(project) => {
+            let seed = state.link().map_or(0, |link| link.record.seed);
+            let record = Record::new(&Handle::of_editor(), seed, Default::default());
+            out.send(Command::Arrive(Ok(Link::to(View::Play, record).into())));
+            out.send(BuildMessage::Open(project, Vec::new()));
+            out.send(BuildMessage::Run);
+        }
+        Err(error) => {
+            out.send(Message::Go("#/".into()));
+            out.report("This environment cannot be opened", error);
+        }
     }
 }
 

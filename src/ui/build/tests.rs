@@ -11,7 +11,7 @@ use crate::ui::compare::CompareMessage;
 use crate::ui::open::OpenMessage;
 use crate::ui::play::PlayMessage;
 use crate::ui::saved::{Kind, Storage};
-use crate::ui::shell::{Effect, FeatureEffect, Host, Message, Modes};
+use crate::ui::shell::{Effect, FeatureEffect, Host, Message, Modes, State};
 use crate::ui::tests::{Page, host};
 
 fn written<'a>(page: &'a mut Page, code: &str) -> &'a mut Page {
@@ -153,4 +153,27 @@ fn a_model_s_run_is_out_of_date_once_the_code_has_changed_and_does_not_go_on() {
 fn code_with_an_error_can_be_saved_as_a_plain_file() {
     let (name, text) = running("def", "").send(BuildMessage::DownloadFile).downloads.remove(0);
     assert!(name.ends_with(".py") && text == "def");
+}
+
+#[test]
+fn a_gymnasium_id_that_is_typed_for_an_address_is_opened_and_run_but_one_in_a_link_is_not() {
+    let address = "gymnasium:CartPole-v1";
+    let mut page = Page::open("");
+    page.is_holding = true;
+    page.send(Message::OpenServer(address.into()));
+    let build = &page.state.features.build;
+    assert!(build.code().contains(r#"gymnasium.make("CartPole-v1")"#) && !build.is_edited());
+    assert!(page.address().starts_with("#/build") && page.state.notice.is_none());
+    assert_eq!(page.history.len(), 2, "Back leads to the home page");
+
+    let mut small = Page::open_with(host(true), Modes::default(), "");
+    small.send(Message::OpenServer(address.into())).send(Message::FullBuildLoaded(Ok(())));
+    let Some(Effect::HandOver(handover)) = small.unhandled.pop() else { panic!("it did not hand over") };
+    let (full, _) = State::take_over(host(false), Modes::default(), *handover);
+    assert_eq!(full.features.build.running, build.running);
+
+    let linked = Page::open(&format!("#/remote?url={address}"));
+    assert!(linked.state.features.build.running.is_none());
+    let state = &page.send(Message::OpenServer("gymnasium:Cart Pole".into())).state;
+    assert!(state.is_home() && state.notice.is_some());
 }

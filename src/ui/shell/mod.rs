@@ -203,7 +203,7 @@ impl State {
             Message::TypeAddress(text) => self.typed_address = text,
             Message::OpenServer(address) => {
                 self.go(outside::link_to(&address), out);
-                self.wants_server = true;
+                (self.typed_address, self.wants_server) = (address, true);
                 out.announce(Event::ServerNamed);
             }
             Message::DataFetched(_) if !self.is_fetching_data || self.is_link_waiting => {}

@@ -58,6 +58,7 @@ def test_an_episode_is_what_gymnasium_gives(page, name):
         assert result["observation"]["observation"] == np.array(observation).tolist()
         assert (result["reward"], result["done"]) == (reward, terminated or truncated)
         assert result["observation"].get("truncated", False) == (truncated and not terminated)
+    assert "reset first" in page.send("step", {"action": action.tolist()})["message"]
 
 
 @pytest.mark.parametrize(
@@ -88,6 +89,7 @@ def test_the_keys_of_a_dict_are_fields_and_bounds_are_in_the_schema(page):
     gear, push = (schema["action"]["properties"][name] for name in ("gear", "push"))
     assert (gear["type"], gear["minimum"], gear["maximum"]) == ("integer", 1, 3)
     assert (push["items"], push["minItems"], push["maxItems"]) == ({"type": "number", "minimum": -2}, 2, 2)
+    assert push["description"] == "Box(-2.0, inf, (2,), float32)"
     assert schema["observation"]["required"] == ["gear", "push"]
     action = {"gear": 3, "push": [0, 9]}
     assert page.play(0, [action])[1]["observation"] == action | {"metadata": {}}
