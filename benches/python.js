@@ -3,15 +3,10 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { chromium } from "@playwright/test";
-import { median, print, run, untilServed } from "./report.js";
+import { EXAMPLE_POLICIES, median, print, run, untilServed } from "./report.js";
 
 const ROUNDS = 3;
 const EPISODES = "10000";
-/** @type {Record<string, string>} by the example that each plays */
-const POLICIES = {
-  word_game: "import random\ndef policy(obs):\n    return WordAction(guess=random.choice(obs.legal_actions))",
-  grid: "import random\ndef policy(obs):\n    return GridAction(direction=random.choice(['UP', 'DOWN', 'LEFT', 'RIGHT']))",
-};
 
 const [python, url] = process.argv.slice(2);
 await untilServed(url);
@@ -62,7 +57,7 @@ async function round() {
   await page.locator(".cm-content").pressSequentially("\n");
   figures.again = await timeOfRun();
 
-  for (const [example, code] of Object.entries(POLICIES)) {
+  for (const [example, code] of Object.entries(EXAMPLE_POLICIES)) {
     await page.getByLabel("Drafts and examples").selectOption(`Example: ${example}`);
     await timeOfRun();
     await page.getByRole("navigation").getByRole("link", { name: "Compare" }).click();
@@ -108,7 +103,7 @@ print([
   { name: "Run to the first observation, with nothing cached, seconds", value: of("cold") },
   { name: "the same on a later visit, seconds", value: of("warm") },
   { name: "a second Run after an edit, seconds", value: of("again"), most: 0.2, isAim: true },
-  ...Object.keys(POLICIES).flatMap((example) => [
+  ...Object.keys(EXAMPLE_POLICIES).flatMap((example) => [
     ...["the page", "CPython"].map((place) => ({
       name: `${example} in ${place}, steps a second`,
       value: of(`${example} in ${place}`),

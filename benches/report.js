@@ -4,6 +4,12 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 /** @typedef {{ name: string, value: number, least?: number, most?: number, isAim?: boolean }} Measure */
 
+/** @type {Record<string, string>} Python policies, by the page's example that each plays */
+export const EXAMPLE_POLICIES = {
+  word_game: "import random\ndef policy(obs):\n    return WordAction(guess=random.choice(obs.legal_actions))",
+  grid: "import random\ndef policy(obs):\n    return GridAction(direction=random.choice(['UP', 'DOWN', 'LEFT', 'RIGHT']))",
+};
+
 /**
  * @param {string} url
  * @returns {Promise<void>}

@@ -23,7 +23,7 @@ from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from .adapter_results import as_json as as_json
 from .adapter_results import as_object as as_object
-from .adapter_results import flattening, members_of_reset, members_of_step
+from .adapter_results import flattening, members_of_reset, members_of_step, with_plain_reward
 
 # The field that carries an action which is one plain value, such as a number.
 LONE_FIELD = "action"
@@ -220,11 +220,11 @@ def served(game: Game) -> type:
 
         def reset(self, **options: Any) -> Observation:
             with turn:
-                return as_observation(finished(self.session.reset(options)))
+                return with_plain_reward(as_observation(finished(self.session.reset(options))))
 
         def step(self, action: Any, **_: Any) -> Observation:
             with turn:
-                return as_observation(finished(self.session.step(game.own_action(action))))
+                return with_plain_reward(as_observation(finished(self.session.step(game.own_action(action)))))
 
         @property
         def state(self) -> State:
@@ -235,10 +235,10 @@ def served(game: Game) -> type:
 
     class ServedAsync(Served):
         async def reset_async(self, **options: Any) -> Observation:
-            return as_observation(await settled(self.session.reset(options)))
+            return with_plain_reward(as_observation(await settled(self.session.reset(options))))
 
         async def step_async(self, action: Any, **_: Any) -> Observation:
-            return as_observation(await settled(self.session.step(game.own_action(action))))
+            return with_plain_reward(as_observation(await settled(self.session.step(game.own_action(action)))))
 
     sample = Session(game)
     allows_sessions = {"SUPPORTS_CONCURRENT_SESSIONS": sample.allows_others}

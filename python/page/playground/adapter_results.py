@@ -1,8 +1,8 @@
 """Reads what `reset` and `step` return. OpenEnv wants one object, with the reward and done among its fields.
 
 A result may hold its observation instead: in a field `observation`, or as the first item of a tuple in Gymnasium's
-order. Then the observation's own fields are taken out, and `info` becomes the metadata. A reward that is an object
-counts as its `total`, `value` or `score`.
+order. Then the observation's own fields are taken out, and `info` becomes the metadata. A reward may be an object
+that has its `value`, `total` or `score`.
 """
 
 import contextlib
@@ -24,7 +24,7 @@ TUPLE_NAMES = {
     4: ("observation", "reward", "done", "info"),
     5: ("observation", "reward", "terminated", "truncated", "info"),
 }
-REWARD_NAMES = ("total", "value", "score")
+REWARD_NAMES = ("value", "total", "score", "reward")
 PLAIN_REWARDS = {type(None), bool, int, float}
 
 
@@ -59,7 +59,7 @@ def json_part(info: Any) -> dict[str, Any]:
     """The entries that are data. Any other object may lead to the whole environment, so it is left out."""
     part = {}
     for name, value in (members_of(info) or {}).items():
-        with contextlib.suppress(AttributeError, TypeError, ValueError):
+        with contextlib.suppress(Exception):
             part[str(name)] = to_jsonable_python(value, fallback=lambda array: array.tolist())
     return part
 
@@ -123,7 +123,7 @@ def flattened(result: Any, members: dict[str, Any] | None) -> Any:
 
     reward = members.get("reward")
     if type(reward) not in PLAIN_REWARDS and (parts := members_of(reward)) is not None:
-        reward, notes["reward"] = number_of(parts), json_part(parts)
+        reward = json_part(parts)
     flat.__dict__ = {"done": False, **members, "reward": as_json(reward)}
     flat.__dict__["metadata"] = json_part(members.get("metadata")) | notes
     return flat
@@ -137,13 +137,17 @@ def with_done(members: dict[str, Any]) -> dict[str, Any]:
     return members | {"done": terminated or truncated} | ({"truncated": True} if truncated and not terminated else {})
 
 
-def number_of(reward: dict[str, Any]) -> Any:
+def with_plain_reward(observation: Any) -> Any:
+    """OpenEnv's own server takes only a number, so there the parts of a reward go into the metadata."""
+    parts = observation.reward
+    if not isinstance(parts, dict):
+        return observation
     for name in REWARD_NAMES:
-        if name in reward:
-            return reward[name]
-    raise TypeError(
-        f"a reward must be a number, or have a total, a value or a score, but it has {', '.join(map(str, reward))}"
-    )
+        if name in parts:
+            return observation.model_copy(
+                update={"reward": parts[name], "metadata": observation.metadata | {"reward": parts}}
+            )
+    raise TypeError(f"a reward must be a number, or have a total, a value or a score, but it has {', '.join(parts)}")
 
 
 def flattening(method: Callable[[Any], Any], read: Callable[[Any], dict[str, Any] | None]) -> Callable[[Any], Any]:

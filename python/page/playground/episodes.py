@@ -138,6 +138,8 @@ class Run:
 
     def as_action(self, returned: Any) -> Any:
         """A bare value goes into the first required field."""
+        if getattr(returned, "ndim", None) == 0:
+            returned = returned.item()
         key = (type(returned), returned) if isinstance(returned, str | int) else None
         if key in self.remembered:
             return self.remembered[key]

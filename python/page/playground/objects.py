@@ -87,7 +87,7 @@ class ObjectService(LocalService):
 
 
 def run(environment: Any, functions: list[Any], work: Callable[[Callable[[int | None, str], str]], str]) -> str:
-    """`work` is given the function that answers its requests. The caller's random numbers go on as if it had not run."""
+    """`work` is given the function that answers its requests. It leaves the caller's random numbers as they were."""
     without_openenv.install()
     from .adapter import Dice
 

@@ -41,7 +41,7 @@ def picture(page):
 def run(page, policy, seeds):
     page.value("load_policy", code=policy)
     page.value("start_run", options={}, step_limit=1000, scored_fields=["truncated"], legal_lists=["legal_actions"])
-    return page.value("play", seeds=[[seed, 0] for seed in seeds])["episodes"]
+    return page.value("play", starts=[[seed, 0, {}] for seed in seeds])["episodes"]
 
 
 @pytest.mark.parametrize("name", ["CartPole-v1", "FrozenLake-v1", "Taxi-v4", "Blackjack-v1", "Pendulum-v1"])
@@ -58,6 +58,7 @@ def test_an_episode_is_what_gymnasium_gives(page, name):
         assert result["observation"]["observation"] == np.array(observation).tolist()
         assert (result["reward"], result["done"]) == (reward, terminated or truncated)
         assert result["observation"].get("truncated", False) == (truncated and not terminated)
+    assert "reset first" in page.send("step", {"action": action.tolist()})["message"]
 
 
 @pytest.mark.parametrize(
@@ -88,6 +89,7 @@ def test_the_keys_of_a_dict_are_fields_and_bounds_are_in_the_schema(page):
     gear, push = (schema["action"]["properties"][name] for name in ("gear", "push"))
     assert (gear["type"], gear["minimum"], gear["maximum"]) == ("integer", 1, 3)
     assert (push["items"], push["minItems"], push["maxItems"]) == ({"type": "number", "minimum": -2}, 2, 2)
+    assert push["description"] == "Box(-2.0, inf, (2,), float32)"
     assert schema["observation"]["required"] == ["gear", "push"]
     action = {"gear": 3, "push": [0, 9]}
     assert page.play(0, [action])[1]["observation"] == action | {"metadata": {}}
@@ -125,6 +127,13 @@ def test_a_player_sees_the_mask_and_only_at_the_end_the_rest_of_the_info(page):
     assert last["observation"]["metadata"] == {"action_mask": [0, 1], "secret": 4, "is_success": True}
     assert last["done"] and "truncated" not in last["observation"]
     assert page.send("state")["info"]["secret"] == 4
+
+
+def test_a_mask_in_the_observation_gives_the_legal_actions_too(page):
+    code = echo("Discrete(2, start=3)")
+    code = code.replace("self.observation_space.sample()", "{'action_mask': np.array([1, 1])}")
+    page.load(code + "    observation_space = Dict(action_mask=MultiBinary(2))")
+    assert page.play(0, [])[0]["observation"]["legal_actions"] == [3, 4]
 
 
 def test_options_reach_the_reset_and_numbers_that_json_lacks_become_null(page):
@@ -177,7 +186,9 @@ def test_pixels_become_a_png_and_drawing_leaves_the_episode_as_it_was(page):
     assert zlib.decompress(png[41:-16]) == bytes([0, *range(9), 0, *range(9, 18)])
 
 
-@pytest.mark.parametrize(("failure", "asks_again"), [("import not_installed", False), ("1 / 0", True)])
+@pytest.mark.parametrize(
+    ("failure", "asks_again"), [("import not_installed", False), ("1 / 0", True), ("raise SystemExit", False)]
+)
 def test_a_render_that_fails_costs_only_the_picture(page, failure, asks_again):
     page.load(echo(more=f"    def render(self): {failure}").replace("[]", "['rgb_array']"))
     page.play(1, [])

@@ -40,11 +40,6 @@ def counter(step, reset="Seen(count=0)"):
         ("[action], 0.5, True, None", {"observation": [2], "metadata": {}}),
         ("{'observation': Seen(count=action), 'reward': 0.5, 'done': True, 'info': {}}", SEEN),
         ("Result(reward=0.5, done=True, observation=None)", {"metadata": {}}),
-        (
-            "Result(observation=Seen(count=action), reward=Reward(0.5), done=True)",
-            SEEN | {"metadata": {"reward": {"total": 0.5, "reason": "fine"}}},
-        ),
-        ("{'count': action, 'reward': {'score': 0.5}, 'done': True}", SEEN | {"metadata": {"reward": {"score": 0.5}}}),
     ],
 )
 def test_a_step_may_hold_its_observation(page, step, seen, is_async):
@@ -53,8 +48,20 @@ def test_a_step_may_hold_its_observation(page, step, seen, is_async):
     assert page.play(0, [{"action": 2}])[1] == result
     page.value("load_policy", code="def policy(obs): return obs.count + 2")
     page.value("start_run", options={}, step_limit=9, scored_fields=[], legal_lists=[])
-    assert page.value("play", seeds=[[0, 0]])["episodes"][0][1] == [0.5]
+    assert page.value("play", starts=[[0, 0, {}]])["episodes"][0][1] == [0.5]
     assert page.value("records", positions=[0])[0]["results"][1] == result
+
+
+def test_a_reward_keeps_its_parts_except_on_a_stock_server(page):
+    from playground.adapter import served
+
+    page.load(counter("Result(observation=Seen(count=action), reward=Reward(0.5), done=True)"))
+    assert page.play(0, [{"action": 2}])[1]["reward"] == {"total": 0.5, "reason": "fine"}
+    game = page.service.server.game
+    env = served(game)()
+    env.reset()
+    sent = env.step(game.action_model(action=2))
+    assert (sent.reward, sent.metadata) == (0.5, {"reward": {"total": 0.5, "reason": "fine"}})
 
 
 @pytest.mark.parametrize("reset", ["Seen(count=2)", "Seen(count=2), {}", "Result(observation=Seen(count=2))"])

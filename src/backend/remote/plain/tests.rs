@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use super::is_passed_on;
 use super::replies::{result_of, state_of};
 use crate::engine::json::reward_of;
+use crate::testing::seeded;
 
 #[test]
 fn each_shape_of_reply_gives_the_same_result() {
