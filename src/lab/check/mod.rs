@@ -77,6 +77,14 @@ async fn run(probe: &Probe<'_>, client: &mut Client, explorer: &mut Explorer, re
     explorer.play(probe, client).await?;
     probe.allot(0.04);
     explorer.try_edges(probe, client).await?;
+    if let Some(refusal) =
+        probe.latest_refusal.take().filter(|_| explorer.traces.iter().all(|trace| trace.turns.is_empty()))
+    {
+        let advice = "Name the valid values in the action's schema, or list them in the observation";
+        return Err(Stop::Lost(Error::new(format!(
+            "every generated action was refused, the last with: {refusal}. {advice}"
+        ))));
+    }
     probe.allot_loosely(0.25);
     report.give(Check::Ending, explorer.find_ending(probe, client).await)?;
     report.set(Check::Lifecycle, lifecycle::verdict(probe, before_reset, &explorer.after_end));

@@ -1,6 +1,6 @@
 //! All that the check sends goes through here, and counts towards its budget.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 
 use serde_json::Value;
 
@@ -50,6 +50,8 @@ pub struct Probe<'a> {
     part_bytes: Cell<usize>,
     /// The second at which the latest reply came, and the longest wait for one.
     replied: Cell<(f64, f64)>,
+    /// Why the latest action that was refused was.
+    pub latest_refusal: RefCell<Option<String>>,
     on_progress: &'a dyn Fn(f64),
 }
 
@@ -81,6 +83,7 @@ impl<'a> Probe<'a> {
             part_enough: budget.into(),
             part_bytes: 0.into(),
             replied: Cell::default(),
+            latest_refusal: RefCell::default(),
             on_progress,
         }
     }
@@ -188,6 +191,9 @@ impl<'a> Probe<'a> {
         let (bytes_before, result) = (client.bytes_received, self.server.step(client, action).await);
         let result = self.completed(client, result, trace.has_states, bytes_before).await?.map(Into::into);
         let is_taken = result.is_ok();
+        if let Err(refusal) = &result {
+            self.latest_refusal.replace(Some(refusal.message.clone()));
+        }
         if result.as_ref().err().is_none_or(|refusal| refusal.kind == RefusalKind::Raised) {
             trace.turns.push(Turn { action: action.clone(), result });
         }

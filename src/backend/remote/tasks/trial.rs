@@ -75,9 +75,13 @@ impl<'a> Trial<'a> {
 
     /// Whether any of `keys` makes a difference to a reset that gave `usual` without them.
     pub async fn notices_any(&mut self, keys: &[&str], usual: &Value) -> Result<bool, Refusal> {
-        let hard = Value::from("hard");
-        let outcome = self.reset(&keys.iter().map(|key| (*key, &hard)).collect::<Vec<_>>()).await?;
-        Ok(outcome.map_or(true, |result| task_of(&result["observation"]) != task_of(&usual["observation"])))
+        for name in [Value::from(UNKNOWN_NAME), "hard".into()] {
+            let outcome = self.reset(&keys.iter().map(|key| (*key, &name)).collect::<Vec<_>>()).await?;
+            if !outcome.is_ok_and(|result| task_of(&result["observation"]) == task_of(&usual["observation"])) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// The splits' tasks, unless a reset plays alike whichever it is asked for.
