@@ -53,6 +53,16 @@ pub fn decimal(value: f64, places: usize) -> String {
     if text == "-0" { "0" } else { text }.to_owned()
 }
 
+/// Someone else's number, to this many decimals, or to three digits if it is too small for that.
+pub fn legible(value: f64, places: usize) -> String {
+    if value == 0.0 || (1e-6..1e15).contains(&value.abs()) {
+        let leading_zeros = (-value.abs().log10()).clamp(0.0, 6.0) as usize;
+        decimal(value, places.max(leading_zeros + 3))
+    } else {
+        format!("{value:.2e}")
+    }
+}
+
 /// `1,000,000`.
 pub fn with_commas(count: u64) -> String {
     match count {
@@ -67,6 +77,10 @@ fn numbers_are_written_for_people() {
     assert_eq!(
         [decimal(0.30004, 3), decimal(-0.0001, 2), decimal(100.0, 2), decimal(100.0, 0)],
         ["0.3", "0", "100", "100"]
+    );
+    assert_eq!(
+        [0.1 + 0.2, 2.0 / 3.0, -0.000012345, 1234.5, 0.0, 3e-12, 1e300].map(|value| legible(value, 4)),
+        ["0.3", "0.6667", "-0.0000123", "1234.5", "0", "3.00e-12", "1.00e300"]
     );
     assert_eq!([with_commas(999), with_commas(1_002_030)], ["999", "1,002,030"]);
 }

@@ -49,7 +49,7 @@ test("a double click on Step sends one action, and a server that dies is no long
   const server = await serve("--env", "echo", "--allowed-origins", new URL(baseURL).origin);
   try {
     await connect(app, linkTo(server.url));
-    await page.locator(".server-form input").first().fill("hello");
+    await page.locator(".server-form textarea").first().fill("hello");
     await app.button("Step").dblclick({ delay: 50 });
     await expect(app.steps).toHaveText("1");
   } finally {
@@ -57,6 +57,41 @@ test("a double click on Step sends one action, and a server that dies is no long
   }
   await expect(page.getByText("Not connected to")).toBeVisible();
   await expect(app.steps).toHaveText("1");
+});
+
+test("a category and a reply are played in one go, and the task and its feedback stay in view", async ({
+  app,
+  page,
+}) => {
+  await connect(app, linkTo(`${GAMES}/open/help_desk`));
+  const [reply, task] = [app.field("reply"), app.board.getByText("charged twice")];
+  const [place, oneLine] = [await task.boundingBox(), await reply.boundingBox()];
+  await reply.pressSequentially("Sorry.\nAnn");
+  expect((await reply.boundingBox()).height).toBeGreaterThan(oneLine.height);
+  await app.action("login").click();
+  const returned = app.board.getByRole("group", { name: "What the step returned" });
+  await expect(returned.getByText("login: 2 lines")).toBeInViewport({ ratio: 1 });
+  await expect(returned.getByText("0.2", { exact: true })).toBeInViewport({ ratio: 1 });
+  await expect(page.getByTestId("reward")).toHaveText("0.3");
+  await expect(reply).toHaveValue("");
+  expect(await task.boundingBox()).toEqual(place);
+  await expectAccessible(page);
+
+  await reply.fill("Refunded.");
+  await reply.press("Control+Enter");
+  await expect(returned).toContainText("billing: 1 lines");
+  await expect(task).toBeInViewport();
+});
+
+test("a render is the board, and a large grid fits it", async ({ app }) => {
+  const cells = Array.from({ length: 64 }, (_, row) => Array.from({ length: 64 }, (_, column) => (row * column) % 3));
+  const open = (result) => app.openFile(JSON.stringify({ env: GAMES, seed: 0, actions: [], results: [result] }));
+  await app.open();
+  await open({ observation: { observation: 1 }, reward: null, done: false, render: "S\x1b[41mF\x1b[0m\nHG" });
+  await expect(app.board.locator(".scene pre")).toHaveText("SF\nHG");
+  await expect(app.board.locator(".scene .ground")).toHaveText("F");
+  await open({ observation: { cells }, reward: null, done: false });
+  await expect(app.board.getByRole("img", { name: "A grid of 64 by 64" })).toBeInViewport({ ratio: 0.99 });
 });
 
 test.describe("on a phone", () => {

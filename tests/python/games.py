@@ -305,6 +305,33 @@ class Showcase(Game):
         }
 
 
+@game("help_desk")
+class HelpDesk(Game):
+    """A category with a free reply. The last observation leaves the ticket out."""
+
+    class Move(Action):
+        category: Literal["billing", "login"]
+        reply: str = ""
+
+    class Seen(Observation):
+        ticket: str = ""
+        feedback: str = ""
+        reward_parts: dict[str, float] | None = None
+
+    def begin(self):
+        self.seen = {"ticket": "Hello,\n\nI was charged twice.\n" + "Please help.\n" * 20}
+
+    def play(self, action):
+        is_over = action.category == "billing"
+        feedback = f"{action.category}: {len(action.reply.splitlines())} lines"
+        kept = {} if is_over else self.seen
+        self.seen = {**kept, "feedback": feedback, "reward_parts": {"tone": 0.1, "facts": 0.2}}
+        return 0.1 + 0.2, is_over
+
+    def look(self):
+        return self.seen
+
+
 @game("seed")
 @game("unseeded_alone", sessions=1)
 class Unseeded(Hangman):

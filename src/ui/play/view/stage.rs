@@ -145,7 +145,7 @@ pub fn score(play: &Play) -> Html {
     let progress = play.timeline.now().progress();
     let figures = [
         ("step", "step-count", progress.step_count.to_string()),
-        ("reward", "reward", progress.reward.map_or("null".into(), |reward| reward.to_string())),
+        ("reward", "reward", progress.reward.map_or("null".into(), |reward| play.reward_text(reward, 9))),
         ("return", "return", progress.total_reward.to_string()),
         ("done", "done", progress.ending.is_some().to_string()),
     ];

@@ -1,10 +1,12 @@
 //! Draws someone's own server. All that it sends goes into the page as text, or as a picture made from its own bytes.
 
 pub mod connection;
+mod figure;
 mod form;
 mod observation;
 mod stage;
 mod tabs;
+mod value;
 
 use yew::prelude::*;
 
@@ -13,7 +15,12 @@ use crate::ui::play::Tab;
 use crate::ui::shell::{Dispatch, Draw, Slot, State};
 
 impl Draw for Server {
-    const STYLE: &str = concat!(include_str!("server.css"), include_str!("observation.css"));
+    const STYLE: &str = concat!(
+        include_str!("server.css"),
+        include_str!("form.css"),
+        include_str!("observation.css"),
+        include_str!("figure.css")
+    );
 
     fn draw(&self, slot: Slot, state: &State, dispatch: &Dispatch) -> Option<Html> {
         if slot == Slot::Invitation {
@@ -26,7 +33,7 @@ impl Draw for Server {
             (Slot::Tab, Tab::Observation | Tab::State | Tab::Options | Tab::Readme) => {
                 Some(tabs::tab(play, state, dispatch))
             }
-            (Slot::ActionForm, _) => Some(form::form_below_tabs(play, state, dispatch)),
+            (Slot::ActionForm, _) => Some(form::below_tabs(play, state, dispatch)),
             _ => None,
         }
     }

@@ -1,132 +1,95 @@
-//! Draws an observation of a game that the page knows nothing of, and marks what the latest step changed.
+//! Lays out the board of a game that the page knows nothing of.
 
 use serde_json::Value;
 use yew::prelude::*;
 
-use crate::backend::remote::leaves;
-use crate::engine::excerpt;
-use crate::engine::json::{LEGAL_LISTS, plain_text};
-use crate::ui::server::shape::{Shape, shape_of};
-use crate::ui::widgets::{block, group};
+use super::value::{Part, named};
+use crate::engine::json::{Schemas, StepResult, reward_of};
+use crate::engine::{excerpt, legible};
+use crate::ui::server::shape::board::{Arrangement, Board, Entry};
+use crate::ui::widgets::block;
 
-const MOST_FIELDS: usize = 200;
-const LONGEST_TEXT: usize = 20_000;
-const LONGEST_VALUE: usize = 600;
-/// A cell's colour tells this many values apart. Its text always says which it is.
-const COLOURS: usize = 6;
-
-pub fn view(observation: &Value, before: Option<&Value>) -> Html {
-    let earlier = before.map(|before| leaves(before, "")).unwrap_or_default();
-    let (mut figures, mut facts) = (Vec::new(), Vec::new());
-    for (path, value) in
-        leaves(observation, "").into_iter().take(MOST_FIELDS).filter(|(path, _)| !LEGAL_LISTS.contains(&path.as_str()))
-    {
-        let old = earlier.iter().find(|(own, _)| *own == path).map(|(_, old)| *old);
-        let has_changed = before.is_some() && old != Some(value);
-        let old_shape = || old.zip(before).filter(|_| has_changed).map(|(old, before)| shape_of(&path, old, before));
-        let content = match shape_of(&path, value, observation) {
-            Shape::Plain => {
-                facts.push(fact(&path, value, old.filter(|_| has_changed), has_changed));
-                continue;
-            }
-            Shape::Grid(rows) => grid(&rows, old_shape()),
-            Shape::Lines(text) => lines(&text, old.and_then(Value::as_str)),
-            Shape::Conversation(messages) => conversation(&messages, old_shape()),
-            Shape::Pictures(pictures) => {
-                pictures.into_iter().map(|src| html! { <img {src} alt={path.clone()} /> }).collect()
-            }
-        };
-        figures.push(html! { <figure><figcaption class={has_changed.then_some("changed")}>{path}{change_note(has_changed)}</figcaption>{content}</figure> });
-    }
-    if figures.is_empty() && facts.is_empty() {
-        return block("div", "observation", block("p", "note", "The observation is empty."));
-    }
-    html! { <div class="observation">{for figures}if !facts.is_empty() { <dl class="facts">{for facts}</dl> }</div> }
-}
-
-pub fn shortened(text: &str, most: usize) -> String {
-    match text.char_indices().nth(most) {
-        Some((end, _)) => format!("{}… (Raw JSON has all of it)", &text[..end]),
-        None => text.into(),
-    }
-}
-
-fn change_note(has_changed: bool) -> Option<Html> {
-    has_changed.then(|| block("span", "unseen", " (changed)"))
-}
-
-fn fact(name: &str, value: &Value, old: Option<&Value>, has_changed: bool) -> Html {
-    let text = match value {
-        Value::String(text) if text.is_empty() => "\"\"".into(),
-        Value::Array(items) if !items.iter().any(Value::is_object) => {
-            format!("[{}]", items.iter().map(Value::to_string).collect::<Vec<_>>().join(", "))
-        }
-        other => plain_text(other),
+/// `results` runs from the reset to the step in view. The panes stay as they were scrolled for as long as `episode` does.
+pub fn view(episode: u32, results: &[StepResult], schemas: &Schemas) -> Html {
+    let (board, step) = (Board::new(results, schemas), results.len() - 1);
+    let class = match board.arrangement {
+        Arrangement::Stacked => "stacked",
+        Arrangement::Beside => "in-columns",
+        Arrangement::Scene => "with-scene",
     };
-    let was = old
-        .map(plain_text)
-        .filter(|old| (1..=24).contains(&old.chars().count()))
-        .map(|old| block("small", "", format!("was {old}")));
-    let most = if value.is_string() { LONGEST_TEXT } else { LONGEST_VALUE };
+    let is_empty = board.scene.is_empty() && board.task.is_empty() && board.returned.is_empty() && step == 0;
     html! {
-        <div class={classes!(has_changed.then_some("changed"), (text.len() > 40).then_some("long"))}>
-            <dt>{excerpt(name)}{change_note(has_changed)}</dt><dd>{shortened(&text, most)}{was}</dd>
+        <div key={episode} class={classes!("observation", class)}>
+            if !board.scene.is_empty() {
+                <div class="scene" style={format!("--figures:{}", board.scene.len())}>{for board.scene.iter().map(figure)}</div>
+            }
+            <div class="panes">
+                if !board.task.is_empty() {
+                    <div class="pane" role="group" aria-label="Fields" tabindex="0">{facts(&board.task, &schemas.observation)}</div>
+                }
+                if is_empty {
+                    {block("p", "pane note", "The observation is empty.")}
+                }
+                {returned(&board, step, reward_of(&results[step]))}
+            </div>
         </div>
     }
 }
 
-fn grid(rows: &[Vec<String>], before: Option<Shape>) -> Html {
-    let before = if let Some(Shape::Grid(before)) = before { before } else { Vec::new() };
-    let colour = |text: &str| match text.parse::<i64>() {
-        _ if ["", " ", "0", ".", "-", "_"].contains(&text) => None,
-        Ok(number) => Some((number.rem_euclid(COLOURS as i64) as usize + COLOURS - 1) % COLOURS),
-        Err(_) => Some(text.bytes().map(usize::from).sum::<usize>() % COLOURS),
-    };
-    let row = |(row, cells): (usize, &Vec<String>)| {
-        let cell = |(column, text): (usize, &String)| {
-            let has_changed = before.get(row).and_then(|cells| cells.get(column)).is_some_and(|old| old != text);
-            html! { <td class={classes!(colour(text).map(|colour| format!("hue-{colour}")), has_changed.then_some("changed"))}>{text}</td> }
+fn returned(board: &Board, step: usize, reward: Option<f64>) -> Html {
+    // Below a scene, the caption tells the reward.
+    let reward = reward.filter(|_| step > 0 && board.arrangement != Arrangement::Scene);
+    if board.returned.is_empty() && reward.is_none() {
+        let note = if step == 0 { "What each step returns is shown here." } else { "This step returned nothing more." };
+        return if board.arrangement == Arrangement::Beside {
+            block("p", "pane returned awaited", note)
+        } else {
+            Html::default()
         };
-        html! { <tr>{for cells.iter().enumerate().map(cell)}</tr> }
+    }
+    let heading = if step == 0 { "The reset returned".into() } else { format!("Step {step} returned") };
+    let paid = reward.map(|reward| {
+        let class = classes!("paid", (reward > 0.0).then_some("gain"), (reward < 0.0).then_some("loss"));
+        html! { <span {class}>{"reward "}<b>{legible(reward, 4)}</b></span> }
+    });
+    // It is keyed, so that each step's news opens scrolled to its top.
+    let pane = html! {
+        <div key={step} class="pane returned" role="group" aria-label="What the step returned" tabindex="0">
+            <h2>{heading}{paid}</h2>
+            if !board.returned.is_empty() { {facts(&board.returned, &Value::Null)} }
+        </div>
     };
-    let widest = rows.iter().flatten().map(|text| text.chars().count()).max().unwrap_or(1).max(2);
-    let style = format!("--rows:{};--columns:{};--widest:{widest}", rows.len(), rows.first().map_or(1, Vec::len));
-    html! { <table class="matrix" {style}><tbody>{for rows.iter().enumerate().map(row)}</tbody></table> }
+    html! { <>{pane}</> }
 }
 
-/// In a text that keeps its lines' lengths, as a drawn board does, single characters are marked. Otherwise whole lines are.
-fn lines(text: &str, before: Option<&str>) -> Html {
-    let (text, mut earlier) = (shortened(text, LONGEST_TEXT), before.unwrap_or_default().lines());
-    let line = |line: &str| {
-        let content = match earlier.next() {
-            _ if before.is_none() => line.into(),
-            Some(old) if old == line => line.into(),
-            Some(old) if old.chars().count() == line.chars().count() && line.len() <= 200 => {
-                let marked =
-                    |(own, old): (char, char)| if own == old { own.into() } else { block("mark", "", own.to_string()) };
-                line.chars().zip(old.chars()).map(marked).collect()
-            }
-            _ => block("mark", "", line.to_owned()),
-        };
-        html! { <>{content}{"\n"}</> }
-    };
-    let widest = text.lines().map(|line| line.chars().count()).max().unwrap_or(1).max(1);
-    let style = format!("--rows:{};--columns:{widest}", text.lines().count());
-    html! { <pre class="lines" {style}>{for text.lines().map(line)}</pre> }
+fn part(entry: &Entry) -> Part<'_> {
+    Part { name: &entry.name, value: &entry.value, before: entry.before.as_ref(), depth: 0 }
 }
 
-fn conversation(messages: &[(String, String)], before: Option<Shape>) -> Html {
-    let known = match before {
-        Some(Shape::Conversation(before)) => before.iter().zip(messages).take_while(|(old, new)| old == new).count(),
-        Some(_) => 0,
-        None => messages.len(),
+fn kept_note(step: Option<usize>) -> Html {
+    match step {
+        Some(0) => block("small", "", "as at the reset"),
+        Some(step) => block("small", "", format!("as at step {step}")),
+        None => Html::default(),
+    }
+}
+
+fn facts(entries: &[Entry], schema: &Value) -> Html {
+    let is_note_shared = entries.len() > 1 && entries.iter().all(|entry| entry.kept_from == entries[0].kept_from);
+    let fact = |entry: &Entry| {
+        let description = schema["properties"][&entry.name]["description"].as_str();
+        let note = kept_note(entry.kept_from.filter(|_| !is_note_shared));
+        named(part(entry), &entry.shape, entry.width, description, note)
     };
-    let message = |(position, (speaker, text)): (usize, &(String, String))| {
-        group(
-            "li",
-            if position < known { "" } else { "changed" },
-            [block("b", "", excerpt(speaker)), block("p", "", shortened(text, LONGEST_TEXT))],
-        )
-    };
-    html! { <div class="chat" tabindex="0" role="log" aria-label="Conversation"><ul>{for messages.iter().enumerate().map(message)}</ul></div> }
+    let list = block("dl", "facts", entries.iter().map(fact).collect::<Html>());
+    html! { <>{kept_note(entries.first().filter(|_| is_note_shared).and_then(|entry| entry.kept_from))}{list}</> }
+}
+
+fn figure(entry: &Entry) -> Html {
+    html! {
+        <figure>
+            <figcaption>{excerpt(&entry.name)}{kept_note(entry.kept_from)}</figcaption>
+            <div class="frame">{part(entry).drawn_as(&entry.shape)}</div>
+        </figure>
+    }
 }

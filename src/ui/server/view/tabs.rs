@@ -4,7 +4,7 @@ use serde_json::Value;
 use yew::prelude::*;
 
 use super::connection::options_field;
-use super::observation::shortened;
+use super::value::shortened;
 use crate::lab::check::is_secret_name;
 use crate::ui::play::view::panel::{CONCEALED, reveal_button};
 use crate::ui::play::{Play, Tab};

@@ -55,8 +55,8 @@ fn row(play: &Play, step: usize) -> Html {
     };
     let (reward_class, reward) = match progress.reward {
         None => ("", String::new()),
-        Some(reward) if reward > 0.0 => ("gain", format!("+{reward}")),
-        Some(reward) => (if reward < 0.0 { "loss" } else { "" }, reward.to_string()),
+        Some(reward) if reward > 0.0 => ("gain", format!("+{}", play.reward_text(reward, 4))),
+        Some(reward) => (if reward < 0.0 { "loss" } else { "" }, play.reward_text(reward, 4)),
     };
     let is_current = step == timeline.cursor();
     // Only the current row is a tab stop: the timeline is the keyboard's way through the steps.
