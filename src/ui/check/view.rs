@@ -75,22 +75,21 @@ fn view(link: &Link, features: &Features, dispatch: &Dispatch) -> Html {
         html! { <>{failure}{findings}{report.map(|report| task_table(&report.table_of_tasks()))}</> },
     ]);
     html! {
-            <main class="compare check">
-                {block("h1", "unseen", format!("Check {}", setup.env.title()))}
-                <section class="card-box setup" aria-label="Server">
-                    {connection::bar(&setup.env, features, dispatch)}
-    {connection::task_menu(setup, "every task", dispatch)}
-                    <details class="folded">{block("summary", "", "Reset options")}{connection::options_field(&setup.options, server, dispatch)}</details>
-                    if setup.env.has_code() {
-                        {class::open_button("Check a class", "Choose many environments, or one zip of them. You can also drop them here")}
-                    }
-                </section>
-                <div class="outcome">{bar}<div class="findings" tabindex="0" role="group" aria-label="Findings">{findings}</div></div>
-                <section class="card-box world" aria-label="The checks" tabindex="0">
-                    <ul class="checks">{for CHECKS.iter().map(|advice| list_row(advice.check, report))}</ul>
-                </section>
-            </main>
-        }
+        <main class="compare check">
+            {block("h1", "unseen", format!("Check {}", setup.env.title()))}
+            <section class="card-box setup" aria-label="Server">
+                {connection::bar(&setup.env, connection::task_menu(setup, "every task", dispatch), features, dispatch)}
+                <details class="folded">{block("summary", "", "Reset options")}{connection::options_field(&setup.options, server, dispatch)}</details>
+                if setup.env.has_code() {
+                    {class::open_button("Check a class", "Choose many environments, or one zip of them. You can also drop them here")}
+                }
+            </section>
+            <div class="outcome">{bar}<div class="findings" tabindex="0" role="group" aria-label="Findings">{findings}</div></div>
+            <section class="card-box world" aria-label="The checks" tabindex="0">
+                <ul class="checks">{for CHECKS.iter().map(|advice| list_row(advice.check, report))}</ul>
+            </section>
+        </main>
+    }
 }
 
 pub fn card(

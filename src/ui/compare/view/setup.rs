@@ -79,14 +79,13 @@ impl Compare {
                 }
             }
             None => html! {
-                            <>
-                                {connection::bar(&record.env, features, to_page)}
-            {connection::task_menu(record, "every task", to_page)}
-                                <details class="folded">
-                                    {block("summary", "", "Reset options")}{connection::options_field(&record.options, &features.server, to_page)}
-                                </details>
-                            </>
-                        },
+                <>
+                    {connection::bar(&record.env, connection::task_menu(record, "every task", to_page), features, to_page)}
+                    <details class="folded">
+                        {block("summary", "", "Reset options")}{connection::options_field(&record.options, &features.server, to_page)}
+                    </details>
+                </>
+            },
         };
         html! { <section class="card-box world" aria-label="World">{options}{self.scoring(record, &narrowed(to_page))}</section> }
     }

@@ -72,8 +72,8 @@ pub fn task_menu(Record { env, options, .. }: &Record, unpicked: &'static str, d
     html! { <div class="task-menu">{label("task".into(), "", "Task")}{menu("task".into(), choices, selected, dispatch)}</div> }
 }
 
-/// The address, and the notes on what the server cannot do.
-pub fn bar(env: &Handle, features: &Features, dispatch: &Dispatch) -> Html {
+/// The address, the menu of tasks, and the notes on what the server cannot do.
+pub fn bar(env: &Handle, tasks: Html, features: &Features, dispatch: &Dispatch) -> Html {
     let (server, is_connected) = (&features.server, features.server.connection.is_some());
     let (state, name, button, trouble) = match (env.has_code(), is_connected) {
         (true, _) => {
@@ -94,6 +94,7 @@ pub fn bar(env: &Handle, features: &Features, dispatch: &Dispatch) -> Html {
             <div class={classes!("connection-line", is_connected.then_some("connected"))}>
                 <span role="status">{state}<code>{name.to_owned()}</code></span>{button}
             </div>
+            {tasks}
             {notes(env, server)}
             {trouble}
         </div>

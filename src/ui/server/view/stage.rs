@@ -24,14 +24,15 @@ pub fn view(play: &Play, state: &State, dispatch: &Dispatch) -> Html {
     // The closure keeps the result and the schemas alive, so no others can come to have their addresses.
     let (episode, shown, schemas) = (play.position().episode, results.to_vec(), env.shared_schemas());
     let board = memo(format!("{:p} {schemas:p}", &**now), move || observation::view(episode, &shown, &schemas));
+    let tasks = connection::task_menu(timeline.record(), "its own choice", dispatch);
     let onclick = on_click_within(dispatch, ACTION_ATTRIBUTE, |json| Some(PlayMessage::Act(json).into()));
     html! {
         <div class={classes!("stage", "outside", (!play.requests.is_empty()).then_some("asking"))} {onclick}>
             {block("h1", "unseen", env.title())}
             if env.has_code() && !play.player.has_panel() {
-                {block("div", "connection", connection::notes(env, &state.features.server))}
+                {group("div", "connection", [tasks, connection::notes(env, &state.features.server)])}
             } else {
-                {connection::bar(env, &state.features, dispatch)}
+                {connection::bar(env, tasks, &state.features, dispatch)}
             }
             <div id={BOARD_ID} class="board" data-testid="board" role="group" aria-label="The observation" tabindex="-1">{board}</div>
             {caption}
