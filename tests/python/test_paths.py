@@ -37,6 +37,7 @@ class Echo(Environment):
 
     def step(self, action: Say):
         pass  # FAULT
+        assert isinstance(action, Say)
         return Shown(number=0, reward=PAY * self.number * (action.said == self.number), done=True)
 
     @property

@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import importlib.abc
 import importlib.machinery
 import linecache
 import os
@@ -19,6 +20,25 @@ REPOSITORY_PACKAGE = "envs"
 RESERVED_NAMES = (REPOSITORY_PACKAGE, "numpy", "server", "models", "client")
 
 
+class OneCopy(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    """Makes `models` and `my_env.models` one module. With two, an action would be no instance of its own class."""
+
+    def __init__(self, package: str, root: Path) -> None:
+        self.prefix, self.root = f"{package}.", root
+
+    def twin_of(self, name: str) -> ModuleType | None:
+        bare = name.removeprefix(self.prefix)
+        twin = sys.modules.get(self.prefix + name if bare == name else bare)
+        is_same_file = getattr(twin, "__file__", None) == f"{self.root.joinpath(*bare.split('.'))}.py"
+        return twin if is_same_file and bare.partition(".")[0] not in sys.stdlib_module_names else None
+
+    def find_spec(self, name: str, *_: object) -> importlib.machinery.ModuleSpec | None:  # type: ignore[override]
+        return importlib.machinery.ModuleSpec(name, self) if self.twin_of(name) else None
+
+    def exec_module(self, module: ModuleType) -> None:
+        sys.modules[module.__name__] = self.twin_of(module.__name__) or module
+
+
 class Project:
     """A user's files, in the folder `root`. `files` has the text of those that are to be looked at."""
 
@@ -34,6 +54,7 @@ class Project:
         sys.path.append(str(root))
         if not any((root / own).exists() for own in (REPOSITORY_PACKAGE, f"{REPOSITORY_PACKAGE}.py")):
             sys.modules.setdefault(REPOSITORY_PACKAGE, bare_package(REPOSITORY_PACKAGE, root.parent))
+        sys.meta_path[:] = [OneCopy(name, root), *(own for own in sys.meta_path if not isinstance(own, OneCopy))]
         importlib.invalidate_caches()
         # What the files draw while they load is then the same at every Run.
         random.seed(0)
@@ -73,7 +94,8 @@ class Project:
         for depth in range(len(parts)):
             self.import_package(parts[:depth])
         # A script in a folder imports its neighbours by their bare names.
-        sys.path.append(str((self.root / path).parent))
+        if not (self.root / PurePosixPath(path).stem).is_dir():
+            sys.path.append(str((self.root / path).parent))
         if not self.is_script(path):
             return importlib.import_module(name)
         module = sys.modules[name] = ModuleType(name)
