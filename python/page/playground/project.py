@@ -11,6 +11,7 @@ import shutil
 import sys
 from pathlib import Path, PurePosixPath
 from types import ModuleType
+from typing import Any
 
 from . import cells, stubs
 from .guard import Guard
@@ -23,20 +24,22 @@ RESERVED_NAMES = (REPOSITORY_PACKAGE, "numpy", "server", "models", "client")
 class OneCopy(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     """Makes `models` and `my_env.models` one module. With two, an action would be no instance of its own class."""
 
-    def __init__(self, package: str, root: Path) -> None:
-        self.prefix, self.root = f"{package}.", root
+    def __init__(self, root: Path) -> None:
+        self.root = str(root)
 
-    def twin_of(self, name: str) -> ModuleType | None:
-        bare = name.removeprefix(self.prefix)
-        twin = sys.modules.get(self.prefix + name if bare == name else bare)
-        is_same_file = getattr(twin, "__file__", None) == f"{self.root.joinpath(*bare.split('.'))}.py"
-        return twin if is_same_file and bare.partition(".")[0] not in sys.stdlib_module_names else None
-
-    def find_spec(self, name: str, *_: object) -> importlib.machinery.ModuleSpec | None:  # type: ignore[override]
-        return importlib.machinery.ModuleSpec(name, self) if self.twin_of(name) else None
+    def find_spec(self, name: str, path: Any = None, *_: object) -> importlib.machinery.ModuleSpec | None:  # type: ignore[override]
+        if not any(str(folder).startswith(self.root) for folder in path or [self.root]):
+            return None
+        spec = importlib.machinery.PathFinder.find_spec(name, path)
+        if not spec or spec.submodule_search_locations or not (spec.origin or "").startswith(self.root):
+            return None
+        twins = [
+            own for own in list(sys.modules.values()) if getattr(own, "__dict__", {}).get("__file__") == spec.origin
+        ]
+        return importlib.machinery.ModuleSpec(name, self, loader_state=twins[0]) if twins else None
 
     def exec_module(self, module: ModuleType) -> None:
-        sys.modules[module.__name__] = self.twin_of(module.__name__) or module
+        sys.modules[module.__name__] = module.__spec__.loader_state if module.__spec__ else module
 
 
 class Project:
@@ -54,7 +57,7 @@ class Project:
         sys.path.append(str(root))
         if not any((root / own).exists() for own in (REPOSITORY_PACKAGE, f"{REPOSITORY_PACKAGE}.py")):
             sys.modules.setdefault(REPOSITORY_PACKAGE, bare_package(REPOSITORY_PACKAGE, root.parent))
-        sys.meta_path[:] = [OneCopy(name, root), *(own for own in sys.meta_path if not isinstance(own, OneCopy))]
+        sys.meta_path[:] = [OneCopy(root), *(own for own in sys.meta_path if not isinstance(own, OneCopy))]
         importlib.invalidate_caches()
         # What the files draw while they load is then the same at every Run.
         random.seed(0)

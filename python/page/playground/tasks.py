@@ -2,6 +2,7 @@
 
 import contextlib
 import enum
+import json
 import typing
 from typing import Any
 
@@ -38,7 +39,8 @@ async def about_tasks(environment: Any, route: str, body: Any) -> Any:
     if handler := route in ("tasks", "") and stubs.routes.get(f"/{route}"):
         # The app around it is not there, and a root often returns a whole page.
         with contextlib.suppress(Exception):
-            return as_json(await settled(handler()))
+            reply = await settled(handler())
+            return json.loads(reply.body) if hasattr(reply, "body") else as_json(reply)
         return None
     name = route.removeprefix(f"{ENVIRONMENT_NAME}/")
     method = getattr(environment, METHODS.get(name, ""), None)
