@@ -68,7 +68,8 @@ pub fn listed_actions(schema: &Value, observation: &Value) -> Vec<Value> {
         return Vec::new();
     };
     let mut names: Vec<&str> = fields(schema).map(|field| field.name).collect();
-    names.sort_by_key(|name| (!requires(schema, name), !ACTION_WORDS.iter().any(|word| name.contains(word))));
+    let names_action = |name: &str| name.split('_').any(|part| ACTION_WORDS.iter().any(|word| part.starts_with(word)));
+    names.sort_by_key(|name| (!names_action(name), !requires(schema, name)));
     let action = |choice: Value| {
         if is_made_of(&choice, schema) {
             return Some(choice);

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{ErasedEpisode, Progress, Rewards, Schemas, StepResult, members, offered_actions, reward_of};
+use super::random::OPENING_RESULTS;
+use super::{Clues, ErasedEpisode, Progress, Rewards, Schemas, StepResult, members, offered_actions, reward_of};
 use crate::engine::{Ending, Error, ErrorKind, Score};
 
 /// The flags with which environments say that an episode was won. A bare `success` often means only that a command ran.
@@ -14,6 +15,8 @@ const STEP_LIMIT_NAME: &str = "max_steps";
 #[derive(Clone)]
 pub struct Observed {
     latest: StepResult,
+    /// The first few results, which random play learns from.
+    opening: Vec<StepResult>,
     schemas: Arc<Schemas>,
     seed: u64,
     step_limit: u32,
@@ -29,7 +32,7 @@ pub fn told<'a>(result: &'a Value, path: &str) -> Option<&'a Value> {
 
 impl Observed {
     pub fn new(schemas: Arc<Schemas>, seed: u64, reset: StepResult, step_limit: u32) -> Self {
-        Self { latest: reset, schemas, seed, step_limit, rewards: Rewards::default() }
+        Self { opening: vec![reset.clone()], latest: reset, schemas, seed, step_limit, rewards: Rewards::default() }
     }
 
     /// An episode of which only the rewards and the last result are known.
@@ -43,6 +46,10 @@ impl Observed {
 
     pub fn action_schema(&self) -> &Value {
         &self.schemas.action
+    }
+
+    pub fn clues(&self) -> Clues<'_> {
+        Clues::of_episode(&self.latest, &self.opening)
     }
 
     fn step_count(&self) -> u32 {
@@ -130,6 +137,9 @@ impl ErasedEpisode for Observed {
 
     fn observe(&mut self, result: StepResult) {
         self.rewards.add(&result["reward"]);
+        if self.opening.len() < OPENING_RESULTS {
+            self.opening.push(result.clone());
+        }
         self.latest = result;
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{AnyEpisode, Observed, fields, random_action, to_json};
+use super::{AnyEpisode, Observed, Refused, fields, informed_action, to_json};
 use crate::engine::{Agent, Chance, Choose, Environment, Error, Explanation, Score, Stream};
 
 /// A policy or a learned agent, with its types erased.
@@ -18,7 +18,7 @@ pub struct Policy {
 }
 
 trait ErasedPolicy: Send + Sync {
-    fn choice(&self, episode: &AnyEpisode, stream: &mut Stream) -> Option<Value>;
+    fn choice(&self, episode: &AnyEpisode, heard: &[Refused], in_a_row: u32, stream: &mut Stream) -> Option<Value>;
     fn explanation(&self, episode: &AnyEpisode) -> Option<Explanation>;
     fn play_out(&self, episode: &mut AnyEpisode, seed: Option<u64>, score: &mut Score) -> Result<(), Error>;
 }
@@ -43,12 +43,17 @@ impl Policy {
 
     /// What it would do now, after this many of its actions were refused here. `None` once the episode is over.
     pub fn choice(&self, episode: &AnyEpisode, refusals: u32) -> Option<Value> {
+        self.informed_choice(episode, refusals, &[])
+    }
+
+    /// As [`Policy::choice`], having heard why each of the episode's refused actions was refused.
+    pub fn informed_choice(&self, episode: &AnyEpisode, refusals: u32, heard: &[Refused]) -> Option<Value> {
         let progress = Some(episode.progress()).filter(|progress| progress.ending.is_none())?;
         let mut stream = Stream::for_policy(progress.seed, progress.step_count);
         for _ in 0..refusals {
-            self.erased.choice(episode, &mut stream);
+            self.erased.choice(episode, heard, refusals, &mut stream);
         }
-        self.erased.choice(episode, &mut stream)
+        self.erased.choice(episode, heard, refusals, &mut stream)
     }
 
     /// Why it takes its next action, or `None` once the episode is over.
@@ -73,7 +78,7 @@ impl PartialEq for Policy {
 }
 
 impl<E: Environment, C: Choose<E>> ErasedPolicy for Typed<E, C> {
-    fn choice(&self, episode: &AnyEpisode, stream: &mut Stream) -> Option<Value> {
+    fn choice(&self, episode: &AnyEpisode, _: &[Refused], _: u32, stream: &mut Stream) -> Option<Value> {
         self.0.choose(episode.typed::<E>()?, stream).as_ref().map(to_json)
     }
 
@@ -97,7 +102,11 @@ impl<E: Environment, C: Choose<E>> ErasedPolicy for Typed<E, C> {
 }
 
 impl ErasedPolicy for FromSchema {
-    fn choice(&self, episode: &AnyEpisode, stream: &mut Stream) -> Option<Value> {
+    fn choice(&self, episode: &AnyEpisode, heard: &[Refused], in_a_row: u32, stream: &mut Stream) -> Option<Value> {
+        // The page's small build plays on no server. The linker cannot tell.
+        if !cfg!(feature = "full") {
+            return None;
+        }
         let observed: &Observed = (&**episode as &dyn Any).downcast_ref()?;
         let (schema, legal) = (observed.action_schema(), episode.legal_actions());
         // Among whole actions it draws as a game's own random policy does, so that a game plays alike wherever it runs.
@@ -105,7 +114,7 @@ impl ErasedPolicy for FromSchema {
         {
             return legal.get(stream.below(legal.len() as u32) as usize).cloned();
         }
-        Some(random_action(schema, &episode.given_result()?["observation"], stream))
+        Some(informed_action(schema, &observed.clues().hearing(heard, in_a_row), stream))
     }
 
     fn explanation(&self, _episode: &AnyEpisode) -> Option<Explanation> {

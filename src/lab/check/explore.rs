@@ -7,7 +7,7 @@ use super::trace::Trace;
 use super::{Verdict, is_secret_name, lifecycle};
 use crate::backend::remote::{Client, Refusal, leaves};
 use crate::engine::json::check::alternatives;
-use crate::engine::json::{edge_values, random_action};
+use crate::engine::json::{Clues, Refused, edge_values, informed_action, random_action};
 use crate::engine::json::{fields, misfit};
 use crate::engine::{Chance, Stream, counted};
 
@@ -55,7 +55,7 @@ impl Style {
         }
     }
 
-    fn action(self, schema: &Value, trace: &Trace, stream: &mut Stream) -> Value {
+    fn action(self, schema: &Value, trace: &Trace, clues: &Clues, stream: &mut Stream) -> Value {
         let latest = trace.latest();
         let wanted = match self {
             Self::Persistent if stream.below(4) > 0 => trace.steps().next_back().map(|(action, _)| action.clone()),
@@ -67,7 +67,7 @@ impl Style {
         match (self, wanted) {
             (Self::Persistent, Some(action)) => action,
             (_, Some(value)) => random_action(schema, &json!({"legal_actions": [value]}), stream),
-            _ => random_action(schema, &latest["observation"], stream),
+            _ => informed_action(schema, clues, stream),
         }
     }
 }
@@ -186,7 +186,7 @@ impl Explorer {
         has_states: bool,
     ) -> Result<(), Stop> {
         let mut trace = probe.reset(client, self.take_seed(), has_states).await?;
-        let (mut stream, mut refusals) = (Stream::for_learner(trace.seed), 0);
+        let (mut stream, mut refusals, mut heard) = (Stream::for_learner(trace.seed), 0, Vec::new());
         let playing = async {
             while !trace.is_done()
                 && trace.turns.len() < most_steps
@@ -194,8 +194,13 @@ impl Explorer {
                 && !client.is_closed()
             {
                 let picker = if refusals > 0 { Style::Random } else { style };
-                let action = picker.action(probe.action_schema(), &trace, &mut stream);
+                let clues = Clues::of_episode(trace.latest(), trace.moments().map(|(_, result)| result));
+                let action =
+                    picker.action(probe.action_schema(), &trace, &clues.hearing(&heard, refusals), &mut stream);
                 refusals = if probe.step(client, &mut trace, &action).await? { 0 } else { refusals + 1 };
+                let last = trace.turns.last().filter(|turn| refusals > 0 && turn.action == action);
+                let refusal = last.and_then(|turn| turn.result.as_ref().err());
+                heard.extend(refusal.map(|refusal| Refused { action, reason: refusal.message.clone() }));
                 // A peek that has not won by now never will.
                 if matches!(style, Style::Peeking { .. }) && trace.turns.len() > USUAL_STEPS / 3 {
                     style = Style::Random;

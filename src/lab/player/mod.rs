@@ -23,13 +23,23 @@ pub use users_code::UsersCode;
 pub use wasted::{GAVE_UP, MOST_WASTED_TURNS, Wasted};
 
 use crate::backend::Session;
-use crate::engine::json::{Policy, shown};
+use crate::engine::json::{Policy, Refused, shown};
 use crate::engine::{Error, ErrorKind, Metric};
 
 /// Plays one episode. What it remembers belongs to that episode.
 pub trait Player {
     /// `refusals` is the number of turns that it has wasted since the environment last took a step.
     fn choose<'a>(&'a mut self, session: &'a dyn Session, refusals: u32) -> LocalBoxFuture<'a, Result<Move, Failure>>;
+
+    /// As [`Player::choose`], for a player that keeps no memory. `heard` has the episode's refused actions.
+    fn choose_knowing<'a>(
+        &'a mut self,
+        session: &'a dyn Session,
+        refusals: u32,
+        _heard: &[Refused],
+    ) -> LocalBoxFuture<'a, Result<Move, Failure>> {
+        self.choose(session, refusals)
+    }
 
     /// Hears what came of its action: the action in its standard spelling, or why it was refused.
     fn receive(&mut self, _outcome: Result<&Value, &Error>, _session: &dyn Session) {}
@@ -61,12 +71,24 @@ pub async fn take_turn(
     refusals: u32,
     scoring: &Scoring,
 ) -> Result<Turn, Failure> {
-    let action = match player.choose(session, refusals).await? {
+    take_turn_knowing(session, player, refusals, &mut Vec::new(), scoring).await
+}
+
+/// As [`take_turn`]. `heard` has the episode's refused actions, and this one is added if it is refused.
+pub async fn take_turn_knowing(
+    session: &mut dyn Session,
+    player: &mut dyn Player,
+    refusals: u32,
+    heard: &mut Vec<Refused>,
+    scoring: &Scoring,
+) -> Result<Turn, Failure> {
+    let action = match player.choose_knowing(session, refusals, heard).await? {
         Move::Act(action) => action,
         Move::Pass(reason) => return Ok(Err(reason)),
     };
     let turn = play_action(session, &action, scoring).await?;
     player.receive(turn.as_ref(), session);
+    heard.extend(turn.as_ref().err().map(|refusal| Refused { action, reason: refusal.to_string() }));
     Ok(turn.map_err(|refusal| player.explain(refusal)))
 }
 
@@ -97,12 +119,12 @@ pub async fn play_out(
     if let Some(reset) = &reset {
         scoring::check_reset(reset)?;
     }
-    let (mut wasted, mut first_refusal) = (Wasted::default(), None);
+    let (mut wasted, mut first_refusal, mut heard) = (Wasted::default(), None, Vec::new());
     while wasted.ending(session.progress(), session.episode().step_limit()).is_none() {
         if is_stopped() {
             return Err(Failure::stopped());
         }
-        let turn = take_turn(session, player, wasted.in_a_row, scoring).await?;
+        let turn = take_turn_knowing(session, player, wasted.in_a_row, &mut heard, scoring).await?;
         wasted.count(turn.is_ok());
         match turn {
             Ok(action) => {
@@ -123,7 +145,17 @@ pub async fn play_out(
 
 impl Player for &Policy {
     fn choose<'a>(&'a mut self, session: &'a dyn Session, refusals: u32) -> LocalBoxFuture<'a, Result<Move, Failure>> {
+        self.choose_knowing(session, refusals, &[])
+    }
+
+    fn choose_knowing<'a>(
+        &'a mut self,
+        session: &'a dyn Session,
+        refusals: u32,
+        heard: &[Refused],
+    ) -> LocalBoxFuture<'a, Result<Move, Failure>> {
+        let choice = self.informed_choice(session.episode(), refusals, heard);
         let failure = || Failure::new(Cause::Code, "the environment lists no legal action to choose from");
-        Box::pin(std::future::ready(self.choice(session.episode(), refusals).map(Move::Act).ok_or_else(failure)))
+        Box::pin(std::future::ready(choice.map(Move::Act).ok_or_else(failure)))
     }
 }

@@ -41,9 +41,9 @@ impl Server {
                     "the page is not connected to this episode's server; press Connect"
                 };
                 // A server's trouble is in view already.
-if self.trouble.is_none() || timeline.env().has_code() {
-out.report("Nothing was sent", Error::new(cause));
-}
+                if self.trouble.is_none() || timeline.env().has_code() {
+                    out.report("Nothing was sent", Error::new(cause));
+                }
             }
             _ => {}
         }

@@ -1,25 +1,44 @@
-//! Valid actions for an environment that is known only by its schema and its observations.
+//! Actions for an environment that is known only by its schema, its observations and its refusals.
 
+mod bounds;
+mod clues;
+mod free_object;
+mod names;
+mod object;
+mod plausible;
+mod prose;
+mod sightings;
+mod slot;
+#[cfg(test)]
+mod tests;
 mod text;
 mod values;
 
 use serde_json::Value;
 
-pub use values::edge_values;
-use values::random_value;
+pub use bounds::edge_values;
+pub use clues::{Clues, OPENING_RESULTS, Refused};
+use slot::Slot;
+use values::Drawing;
 
-use super::check::requires;
 use super::{listed_actions, members};
 use crate::engine::{Chance, Stream};
 
-/// One of the legal actions if the observation lists them, and otherwise any that fits `schema`.
+/// As [`informed_action`], where only the observation is known.
 pub fn random_action(schema: &Value, observation: &Value, stream: &mut Stream) -> Value {
-    let (legal, any) = (listed_actions(schema, observation), random_value(schema, "", observation, stream));
-    let Some(chosen) = legal.get(stream.below(legal.len() as u32) as usize) else { return any };
-    let mut action = members(any);
-    action.retain(|name, _| requires(schema, name));
-    action.extend(members(chosen.clone()));
-    action.into()
+    informed_action(schema, &Clues::of_observation(observation), stream)
+}
+
+/// An action that fits `schema`, and that the environment is likely to take. It is one of the legal actions, if the
+/// observation lists them.
+pub fn informed_action(schema: &Value, clues: &Clues, stream: &mut Stream) -> Value {
+    let legal = listed_actions(schema, clues.observation);
+    let chosen = pick(&legal, stream).cloned();
+    let mut drawing = Drawing::new(clues, stream);
+    match chosen {
+        Some(chosen) => drawing.completed(schema, members(chosen)).into(),
+        None => drawing.value(&Slot::whole(schema)),
+    }
 }
 
 fn pick<'a, T>(choices: &'a [T], stream: &mut Stream) -> Option<&'a T> {

@@ -1,87 +1,108 @@
-//! Text for a field that takes any. Its schema's prose and the observation are the only hints at what it means.
+//! Text for a field that nothing gives choices for, and for the gaps of a template.
 
 use serde_json::Value;
 
+use super::names::{has_any, words};
 use super::pick;
-use crate::engine::{Chance, Stream};
+use super::prose::is_name_character;
+use super::slot::Slot;
+use super::values::Drawing;
+use crate::engine::Chance;
+use crate::engine::json::{misfit, plain_text};
 
 const USUAL_WORDS: [&str; 12] =
     ["up", "down", "left", "right", "yes", "no", "look", "hello", "1", "2", "crane", "print(1)"];
+/// They say nothing, so that a grader has no reason to pay for them.
+const FILLER_WORDS: [&str; 12] =
+    ["this", "is", "some", "plain", "text", "about", "one", "thing", "and", "then", "another", "here"];
+const SHORTEST_SENTENCE: usize = 30;
 const LONGEST_TEXT: u64 = 1000;
+const MOST_GAPS: usize = 12;
 
-pub fn random_text(schema: &Value, description: &str, name: &str, observation: &Value, stream: &mut Stream) -> String {
-    let (least, most) = (schema["minLength"].as_u64().unwrap_or(0), schema["maxLength"].as_u64().unwrap_or(u64::MAX));
-    let (prose, pattern) =
-        (format!("{name} {description}").to_lowercase(), schema["pattern"].as_str().unwrap_or_default());
-    let examples = schema["examples"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    let named: Vec<&str> = examples.chain(named_choices(description)).chain(alternatives_of(pattern)).collect();
-    let has_blanks = observation
-        .as_object()
-        .into_iter()
-        .flatten()
-        .any(|(_, value)| value.as_str().is_some_and(|text| text.contains("__") || text.contains("_ _")));
-    let wants_letter =
-        most == 1 || prose.contains("letter") || prose.contains("character") || (name == "guess" && has_blanks);
+impl Drawing<'_, '_> {
+    pub fn text(&mut self, slot: &Slot) -> String {
+        let schema = slot.schema;
+        let (least, most) =
+            (schema["minLength"].as_u64().unwrap_or(0), schema["maxLength"].as_u64().unwrap_or(u64::MAX));
+        let pattern = schema["pattern"].as_str().unwrap_or_default();
+        let about = words(&format!("{} {}", slot.key, slot.description));
+        let text = if !pattern.is_empty() || self.wants_letter(slot) {
+            None
+        } else if has_any(&about, &["sql"]) && !slot.takes_prose() {
+            Some(format!("SELECT {}", self.stream.below(10)))
+        } else if slot.takes_prose() && !(slot.is_main() && self.happens(0.5)) {
+            Some(self.sentence(SHORTEST_SENTENCE.max(least.min(LONGEST_TEXT) as usize)))
+        } else {
+            pick(&USUAL_WORDS, self.stream).map(|word| word.to_string()).filter(|_| self.happens(0.7))
+        };
+        let fitting = text.filter(|text| (least..=most).contains(&(text.len() as u64)));
+        fitting.unwrap_or_else(|| self.spelled(pattern, least.max(repeat_count(pattern)).max(1).min(most)))
+    }
 
-    let alphabet = if pattern.contains("0-9") || pattern.contains("\\d") {
-        b'0'..=b'9'
-    } else if pattern.contains("A-Z") && !pattern.contains("a-z") {
-        b'A'..=b'Z'
-    } else {
-        b'a'..=b'z'
-    };
-    let mut letters = |count: u64| -> String {
-        (0..count.min(LONGEST_TEXT))
-            .map(|_| char::from(alphabet.start() + stream.below(alphabet.len() as u32) as u8))
-            .collect()
-    };
-    let spelled = letters(least.max(repeat_count(pattern)).max(1));
-    let word = if !named.is_empty() && (!wants_letter || !pattern.is_empty()) && stream.below(10) > 0 {
-        pick(&named, stream)
-    } else if wants_letter || !pattern.is_empty() || stream.below(3) == 0 {
-        None
-    } else {
-        pick(&USUAL_WORDS, stream)
-    };
-    // An example in JSON stands for its variants too.
-    let word = word.map(|word| {
-        if word.starts_with('{') && stream.below(2) == 0 { word.replace("true", "false") } else { word.to_string() }
-    });
-    word.filter(|word| (least..=most).contains(&(word.chars().count() as u64))).unwrap_or(spelled)
+    fn wants_letter(&self, slot: &Slot) -> bool {
+        let prose = format!("{} {}", slot.key, slot.description).to_lowercase();
+        let names_one = prose.split([' ', '_', ',', '.']).any(|word| word == "letter" || word == "character");
+        let mut texts = self.clues.observation.as_object().into_iter().flatten().filter_map(|(_, own)| own.as_str());
+        names_one || (slot.key == "guess" && texts.any(|text| text.contains("__") || text.contains("_ _")))
+    }
+
+    fn sentence(&mut self, least: usize) -> String {
+        let mut sentence = String::from("Well,");
+        while sentence.len() < least {
+            sentence.extend([" ", self.stream.choose(&FILLER_WORDS)]);
+        }
+        sentence + "."
+    }
+
+    fn spelled(&mut self, pattern: &str, length: u64) -> String {
+        let alphabet = if pattern.contains("0-9") || pattern.contains("\\d") {
+            b'0'..=b'9'
+        } else if pattern.contains("A-Z") && !pattern.contains("a-z") {
+            b'A'..=b'Z'
+        } else {
+            b'a'..=b'z'
+        };
+        let letter = |_| char::from(alphabet.start() + self.stream.below(alphabet.len() as u32) as u8);
+        (0..length.min(LONGEST_TEXT)).map(letter).collect()
+    }
+
+    /// Fills the gaps of a template such as `take <item>` or `go {north|south}`. Any other value stays as it is.
+    pub fn filled_in(&mut self, value: &Value, slot: &Slot) -> Value {
+        let Some(mut rest) = value.as_str().filter(|text| text.contains(['<', '{'])) else { return value.clone() };
+        let mut filled = String::new();
+        for _ in 0..MOST_GAPS {
+            let Some((before, gap, after)) = first_gap(rest) else { break };
+            filled.extend([before, &self.gap(gap)]);
+            rest = after;
+        }
+        filled += rest;
+        // An example in JSON stands for its variants too.
+        if filled.starts_with('{') && self.happens(0.5) {
+            filled = filled.replace("true", "false");
+        }
+        Some(filled.into()).filter(|own| misfit(own, slot.schema, "").is_none()).unwrap_or_else(|| value.clone())
+    }
+
+    fn gap(&mut self, gap: &str) -> String {
+        if gap.contains('|') {
+            return self.stream.choose(&gap.split('|').collect::<Vec<_>>()).trim().into();
+        }
+        let slot = Slot::field(&Value::Null, gap);
+        let plausible = self.clues.plausible_values(slot.owner, gap);
+        pick(&plausible, self.stream).map_or_else(|| self.text(&slot), plain_text)
+    }
 }
 
-/// The choices that a description gives: JSON, words in quotes, or a list such as "one of: a, b or c".
-pub fn named_choices(description: &str) -> Vec<&str> {
-    if let Some(json) =
-        description.find('{').zip(description.rfind('}')).and_then(|(start, end)| description.get(start..=end))
-    {
-        return vec![json];
-    }
-    let is_short = |text: &&str| (1..=30).contains(&text.len()) && text.trim() == *text;
-    let in_quotes = |mark: char| {
-        description.split(mark).skip(1).step_by(2).take(description.matches(mark).count() / 2).filter(is_short)
-    };
-    let quoted: Vec<&str> = ['"', '\'', '`'].into_iter().flat_map(in_quotes).collect();
-    let list = description.rsplit([':', '(']).next().unwrap_or_default().trim_end_matches(['.', ')']);
-    let parts =
-        list.split([',', '|', '/']).flat_map(|part| part.split(" or ")).map(str::trim).filter(|part| !part.is_empty());
-    let mut listed: Vec<&str> = parts.collect();
-    // Without a colon or a bracket, the first has the sentence's beginning before it, and phrases are only prose.
-    let most_words = if description.contains([':', '(']) && listed.len() > 2 { 3 } else { 1 };
-    if let Some(first) = listed.first_mut()
-        && first.split(' ').count() > most_words
-    {
-        *first = first.rsplit(' ').next().unwrap_or_default();
-    }
-    let is_list = listed.len() > 1 && listed.iter().all(|part| part.split(' ').count() <= most_words);
-    if quoted.is_empty() && is_list { listed } else { quoted }
-}
-
-/// The words of a pattern such as `^(up|down)$`.
-fn alternatives_of(pattern: &str) -> Vec<&str> {
-    let words: Vec<&str> = pattern.trim_matches(['^', '$', '(', ')']).trim_start_matches("?:").split('|').collect();
-    let is_word = |word: &&str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || c == '_');
-    if words.iter().all(is_word) { words } else { Vec::new() }
+/// The text before the first gap, the gap's name, and the text after it.
+fn first_gap(text: &str) -> Option<(&str, &str, &str)> {
+    text.match_indices(['<', '{']).find_map(|(start, mark)| {
+        let inside = &text[start + 1..];
+        let length = inside.find(|c| !is_name_character(c) && c != ' ' && c != '|')?;
+        let after = inside[length..].strip_prefix(if mark == "<" { '>' } else { '}' })?;
+        // In `<answer>…</answer>`, they are tags.
+        let is_tag = text.contains(&format!("</{}>", &inside[..length]));
+        (length > 0 && !is_tag).then_some((&text[..start], &inside[..length], after))
+    })
 }
 
 /// The 5 of a pattern such as `^[a-z]{5}$`.

@@ -1,129 +1,108 @@
-//! Values that fit a schema: usual ones to play with, and those at its edges.
+//! Draws a value for a slot: a plausible one if there are any, and otherwise any that fits.
 
 use serde_json::{Value, json};
 
-use super::pick;
-use super::text::{named_choices, random_text};
-use crate::engine::json::check::{allows, alternatives, required, requires};
-use crate::engine::json::{Object, fields};
+use super::bounds::{is_unbounded, range};
+use super::names::has_any;
+use super::plausible::given_examples;
+use super::prose::range_in;
+use super::slot::Slot;
+use super::{Clues, pick};
+use crate::engine::json::check::allows;
+use crate::engine::json::fields;
 use crate::engine::{Chance, Stream};
 
-/// How many values are drawn from where a number has no upper bound, or no lower one.
-const OPEN_RANGE: f64 = 9.0;
 /// Lists of lists could otherwise ask for more values than there is memory.
 const MOST_VALUES: u64 = 1000;
+/// Beyond this many values, an action is a large array, and clues would cost more than they help.
+const MOST_INFORMED_VALUES: u64 = 100;
+/// After this many refusals in a row, even the surest source may be wrong.
+const REFUSALS_BEFORE_DOUBT: usize = 4;
+const TRUST_IN_DOUBT: f64 = 0.7;
 
-/// `name` is the field's, which with `observation` hints at the text that it wants.
-pub fn random_value(schema: &Value, name: &str, observation: &Value, stream: &mut Stream) -> Value {
-    value_within(schema, name, observation, stream, &mut { MOST_VALUES })
+/// Numbers with such names seldom take 0.
+const COUNT_WORDS: [&str; 7] = ["quantity", "amount", "count", "unit", "size", "duration", "line"];
+const USUAL_COUNTS: (f64, f64) = (1.0, 9.0);
+
+pub struct Drawing<'a, 'c> {
+    pub clues: &'a Clues<'c>,
+    pub stream: &'a mut Stream,
+    drawn: u64,
 }
 
-fn value_within(schema: &Value, name: &str, observation: &Value, stream: &mut Stream, room: &mut u64) -> Value {
-    *room = room.saturating_sub(1);
-    let mut branches = alternatives(schema);
-    branches.retain(|branch| branch["type"] != "null");
-    let Some(&branch) = pick(&branches, stream) else { return Value::Null };
-    if let Some(choice) = branch["enum"].as_array().and_then(|choices| pick(choices, stream)) {
-        return choice.clone();
+impl<'a, 'c> Drawing<'a, 'c> {
+    pub fn new(clues: &'a Clues<'c>, stream: &'a mut Stream) -> Self {
+        Self { clues, stream, drawn: 0 }
     }
-    let (low, high) = range(branch);
-    if allows(branch, "object") || branch["properties"].is_object() {
-        random_object(branch, observation, stream, room).into()
-    } else if allows(branch, "integer") {
-        json!((low + (stream.fraction() * (high - low + 1.0)).floor()) as i64)
-    } else if allows(branch, "number") {
-        json!(
-            ((low + stream.fraction() * (high - low)) * 100.0)
-                .round()
-                .clamp(100.0 * low, (100.0 * high).max(100.0 * low))
-                / 100.0
-        )
-    } else if allows(branch, "boolean") {
-        (stream.below(2) == 1).into()
-    } else if allows(branch, "array") {
-        let (least, most) = (branch["minItems"].as_u64().unwrap_or(1), branch["maxItems"].as_u64().unwrap_or(u64::MAX));
-        let length = least.saturating_add(stream.below(3).into()).min(most).min(*room) as usize;
-        let item = |position: usize| branch["prefixItems"].get(position).unwrap_or(&branch["items"]);
-        (0..length).map(|position| value_within(item(position), name, observation, stream, room)).collect()
-    } else {
-        random_text(branch, schema["description"].as_str().unwrap_or_default(), name, observation, stream).into()
-    }
-}
 
-/// An optional field is given half the time, unless it is a setting, such as a game's name or a free object.
-fn random_object(schema: &Value, observation: &Value, stream: &mut Stream, room: &mut u64) -> Object {
-    let is_all_optional = required(schema).next().is_none();
-    let mut members = Object::new();
-    for field in fields(schema) {
-        let has_usual_text =
-            field.takes("string") && field.choices().is_empty() && field.default().is_some_and(|text| text != "");
-        // Where nothing is required, a text with named choices is the move itself.
-        let is_move = is_all_optional && named_choices(field.description()).len() > 1;
-        let is_setting = field.takes("object") || (has_usual_text && !is_move);
-        let chance = match (requires(schema, field.name), is_all_optional, is_setting) {
-            (true, ..) => 1.0,
-            (false, _, true) => 0.0,
-            (false, true, _) => 0.9,
-            (false, false, _) => 0.5,
-        };
-        if stream.fraction() < chance {
-            members.insert(
-                field.name.into(),
-                value_within(&schema["properties"][field.name], field.name, observation, stream, room),
-            );
-        }
+    pub fn happens(&mut self, chance: f64) -> bool {
+        self.stream.fraction() < chance
     }
-    members
-}
 
-/// The values that a field's schema allows and that its author is most likely to have forgotten.
-pub fn edge_values(schema: &Value) -> Vec<Value> {
-    let of_branch = |branch: &Value| -> Vec<Value> {
-        let (low, high) = range(branch);
-        let (has_low, has_high) = (
-            bound(branch, "minimum", "exclusiveMinimum", 0.0).is_some(),
-            bound(branch, "maximum", "exclusiveMaximum", 0.0).is_some(),
-        );
-        let beyond =
-            [(!has_low).then_some([-1.0, -1e6]), (!has_high).then_some([100.0, 1e6])].into_iter().flatten().flatten();
-        let inside = |number: &f64| (!has_low || *number >= low) && (!has_high || *number <= high);
-        let numbers = [low, high, 0.0].into_iter().chain(beyond).filter(inside);
-        if branch["enum"].is_array() {
-            branch["enum"].as_array().cloned().unwrap_or_default()
-        } else if allows(branch, "integer") {
-            numbers.map(|number| json!(number as i64)).collect()
-        } else if allows(branch, "number") {
-            numbers.map(Value::from).collect()
+    pub fn value(&mut self, slot: &Slot) -> Value {
+        self.drawn += 1;
+        let Some(&branch) = pick(&slot.branches(), self.stream) else { return Value::Null };
+        let slot = &slot.holding(branch);
+        if let Some(value) = self.plausible(slot) {
+            value
+        } else if fields(branch).next().is_some() {
+            self.object(branch, slot.verb).into()
+        } else if allows(branch, "object") || branch["properties"].is_object() {
+            self.free_object(slot).into()
+        } else if allows(branch, "integer") || allows(branch, "number") {
+            self.number(slot)
         } else if allows(branch, "boolean") {
-            vec![true.into(), false.into()]
+            (self.stream.below(2) == 1).into()
         } else if allows(branch, "array") {
-            vec![json!([])]
-        } else if allows(branch, "null") {
-            vec![Value::Null]
-        } else if allows(branch, "string") {
-            ["", " ", "A", "7", "?", "two words", "é", "-1"]
-                .map(Value::from)
-                .into_iter()
-                .chain(["x".repeat(300).into()])
-                .collect()
+            self.list(slot).into()
         } else {
-            Vec::new()
+            self.text(slot).into()
         }
-    };
-    alternatives(schema).into_iter().flat_map(of_branch).collect()
-}
-
-/// The lowest and the highest number to draw.
-fn range(schema: &Value) -> (f64, f64) {
-    let step = if allows(schema, "integer") { 1.0 } else { 0.01 };
-    match (bound(schema, "minimum", "exclusiveMinimum", step), bound(schema, "maximum", "exclusiveMaximum", -step)) {
-        (Some(low), Some(high)) => (low, high.max(low)),
-        (Some(low), None) => (low, low + OPEN_RANGE),
-        (None, Some(high)) => (if high > 0.0 { 0.0 } else { high - OPEN_RANGE }, high),
-        (None, None) => (0.0, OPEN_RANGE),
     }
-}
 
-fn bound(schema: &Value, inclusive: &str, exclusive: &str, step_inwards: f64) -> Option<f64> {
-    schema[inclusive].as_f64().or(schema[exclusive].as_f64().map(|bound| bound + step_inwards))
+    pub fn plausible(&mut self, slot: &Slot) -> Option<Value> {
+        let (clues, choices) = (self.clues, slot.schema["enum"].as_array());
+        if self.drawn > MOST_INFORMED_VALUES {
+            return pick(choices?, self.stream).cloned();
+        }
+        let is_in_doubt = clues.refused_in_a_row >= REFUSALS_BEFORE_DOUBT && choices.is_none();
+        let most_trust = if is_in_doubt { TRUST_IN_DOUBT } else { 1.0 };
+        let (values, _) = clues.candidates(slot).find(|(_, trust)| self.happens(trust.min(most_trust)))?;
+        let value = pick(&values, self.stream)?;
+        Some(if choices.is_some() { value.clone() } else { self.filled_in(value, slot) })
+    }
+
+    fn number(&mut self, slot: &Slot) -> Value {
+        let is_whole = allows(slot.schema, "integer");
+        let example = given_examples(slot).iter().filter_map(Value::as_f64).find(|example| *example != 0.0);
+        let around = |example: f64| {
+            let reach = if is_whole { (example.abs() / 2.0).ceil() } else { example.abs() / 2.0 };
+            (example - reach, example + reach)
+        };
+        let of_count =
+            has_any(&slot.name.words, &COUNT_WORDS).then_some(USUAL_COUNTS).filter(|_| is_unbounded(slot.schema));
+        let (low, high) = range(slot.schema, range_in(slot.description).or(example.map(around)).or(of_count));
+        let share = self.stream.fraction();
+        if is_whole {
+            return json!((low.ceil() + (share * (high.floor() - low.ceil() + 1.0)).floor()) as i64);
+        }
+        let rounded = ((low + share * (high - low)) * 100.0).round() / 100.0;
+        json!(rounded.max(low).min(high))
+    }
+
+    fn list(&mut self, slot: &Slot) -> Vec<Value> {
+        let schema = slot.schema;
+        let (least, most) = (schema["minItems"].as_u64().unwrap_or(1), schema["maxItems"].as_u64().unwrap_or(u64::MAX));
+        let room = MOST_VALUES.saturating_sub(self.drawn);
+        let length = least.saturating_add(self.stream.below(3).into()).min(most).min(room);
+        let mut items = Vec::new();
+        for _ in 0..length {
+            let item = self.value(&slot.holding(schema["prefixItems"].get(items.len()).unwrap_or(&schema["items"])));
+            let is_needless_repeat = item.is_string() && items.len() as u64 >= least && items.contains(&item);
+            if !is_needless_repeat {
+                items.push(item);
+            }
+        }
+        items
+    }
 }
