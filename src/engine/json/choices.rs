@@ -3,12 +3,13 @@
 use serde_json::Value;
 
 use super::check::{allows, alternatives, has_type, required, requires};
-use super::{Object, fields, plain_text, shown};
+use super::{Field, Object, fields, plain_text, shown};
 use crate::engine::{Error, ErrorKind};
 
 pub const LEGAL_LISTS: [&str; 6] =
     ["legal_actions", "legal_moves", "valid_actions", "valid_moves", "available_actions", "action_mask"];
-/// Of several fields that a listed choice fits, it goes to one with such a word in its name.
+/// Of several fields that a listed choice fits, it goes to one whose schema names it, or else to one with such a word
+/// in its name.
 const ACTION_WORDS: [&str; 4] = ["action", "move", "tool", "command"];
 const MOST_COMBINATIONS: usize = 32;
 
@@ -67,9 +68,9 @@ pub fn listed_actions(schema: &Value, observation: &Value) -> Vec<Value> {
     else {
         return Vec::new();
     };
-    let mut names: Vec<&str> = fields(schema).map(|field| field.name).collect();
+    let mut takers: Vec<Field> = fields(schema).collect();
     let names_action = |name: &str| name.split('_').any(|part| ACTION_WORDS.iter().any(|word| part.starts_with(word)));
-    names.sort_by_key(|name| (!names_action(name), !requires(schema, name)));
+    takers.sort_by_key(|field| (field.choices().is_empty(), !names_action(field.name), !requires(schema, field.name)));
     let action = |choice: Value| {
         if is_made_of(&choice, schema) {
             return Some(choice);
@@ -81,8 +82,9 @@ pub fn listed_actions(schema: &Value, observation: &Value) -> Vec<Value> {
             None if choice.is_object() => is_made_of(&choice, own),
             None => has_type(&choice, own),
         };
-        let name = names.iter().find(|name| alternatives(&schema["properties"][**name]).into_iter().any(fits))?;
-        Some([(*name, choice)].into_iter().collect())
+        let field =
+            takers.iter().find(|field| alternatives(&schema["properties"][field.name]).into_iter().any(fits))?;
+        Some([(field.name, choice)].into_iter().collect())
     };
     listed.into_iter().filter_map(action).collect()
 }

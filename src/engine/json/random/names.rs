@@ -1,12 +1,12 @@
 //! Names as words, so that `item_ids`, `itemId` and "the item's id" can be compared.
 
 /// Words for what is done, as opposed to what it is done to.
-pub const ACTION_WORDS: [&str; 7] = ["action", "command", "cmd", "tool", "operation", "op", "move"];
+pub const ACTION_WORDS: [&str; 8] = ["action", "intent", "command", "cmd", "tool", "operation", "op", "move"];
 /// Words with which an environment says what may be sent.
 pub const OFFER_WORDS: [&str; 9] =
     ["available", "allowed", "valid", "legal", "possible", "supported", "option", "choice", "candidate"];
 /// Last words that say how a name's subject is given.
-const SUFFIXES: [&str; 6] = ["id", "name", "path", "type", "kind", "key"];
+const SUFFIXES: [&str; 7] = ["id", "name", "path", "address", "type", "kind", "key"];
 /// Words that say what part a thing plays, and not what it is.
 const ROLES: [&str; 9] = ["target", "source", "destination", "new", "from", "to", "of", "selected", "list"];
 
@@ -57,7 +57,16 @@ pub struct Name {
 
 impl Name {
     pub fn new(name: &str) -> Self {
-        Self::of_words(words(name))
+        let mut words = words(name);
+        // `hostname` and `filepath` are two words each.
+        let parts = |word: &String| {
+            ["name", "path"].into_iter().find_map(|end| Some([word.strip_suffix(end)?, end].map(String::from)))
+        };
+        if let Some(parts) = words.last().and_then(parts).filter(|[start, _]| start.len() > 2) {
+            words.pop();
+            words.extend(parts);
+        }
+        Self::of_words(words)
     }
 
     pub fn of_words(words: Vec<String>) -> Self {
@@ -94,7 +103,7 @@ impl Name {
         !self.is_sort() && !self.is_verb() && (self.suffix.is_some() || has_target)
     }
 
-    /// How well `text` ends in a mention of it: a later mention is better, and then a fuller one.
+    /// Where its last mention in `text` ends, and how many of its words that has.
     pub fn mention_in(&self, text: &[String]) -> Option<(usize, usize)> {
         let forms = [&self.words[..], &self.subject[..], &self.subject[self.subject.len().saturating_sub(1)..]];
         forms.into_iter().filter_map(|form| Some((last_mention(text, form)?, form.len()))).max()

@@ -16,6 +16,7 @@ const SELDOM: f64 = 0.1;
 const SOMETIMES: f64 = 0.3;
 const OFTEN: f64 = 0.7;
 const NEARLY_ALWAYS: f64 = 0.95;
+const NEED_WORDS: [&str; 3] = ["missing", "require", "required"];
 const ENDS_OF_RANGES: [(&str, &str); 2] = [("start", "end"), ("min", "max")];
 
 /// What an action does, and what is written about that.
@@ -36,7 +37,7 @@ impl Drawing<'_, '_> {
         let takes_listed =
             |branch: &&Value| listed.iter().all(|(key, value)| misfit(value, &branch["properties"][key], "").is_none());
         let branch = branches.find(takes_listed).filter(|own| fields(own).next().is_some()).unwrap_or(schema);
-        let is_bare_verb = listed.len() == 1 && verb_of(branch).is_some_and(|verb| listed.contains_key(verb));
+        let is_bare_verb = listed.len() == 1 && listed.values().all(Value::is_string);
         self.with_fields(branch, listed, None, is_bare_verb)
     }
 
@@ -46,10 +47,12 @@ impl Drawing<'_, '_> {
         self.with_fields(schema, verb.into_iter().collect(), outer_verb, true)
     }
 
+    /// `given` has the verb, if the action has one.
     fn with_fields(&mut self, schema: &Value, given: Object, outer_verb: Option<&str>, adds_optional: bool) -> Object {
-        let verb_key = verb_of(schema);
+        let verb_key =
+            verb_of(schema).filter(|key| given.contains_key(*key)).or(given.keys().next().map(String::as_str));
         let own_verb = verb_key.and_then(|key| given.get(key)?.as_str());
-        let slot = |key| Slot { verb: own_verb.or(outer_verb), ..Slot::field(schema, key) };
+        let slot = |key| Slot::field(schema, key).of_verb(own_verb.or(outer_verb));
         let is_optional = |field: &Field| !requires(schema, field.name) && !given.contains_key(field.name);
         let adds_optional = adds_optional && fields(schema).any(|field| is_optional(&field));
         let verb = verb_key.zip(own_verb).filter(|_| adds_optional).map(|(key, verb)| Verb {
@@ -82,11 +85,12 @@ impl Drawing<'_, '_> {
 fn chance_of(field: Field, schema: &Value, verb: Option<&Verb>, clues: &Clues) -> f64 {
     let was_missed =
         clues.refusals().any(|own| has_word(&own.reason, field.name) && sent(&own.action, field.name).is_none());
+    let is_asked_for = clues.complaints().any(|text| has_word(text, field.name) && has_any(&words(text), &NEED_WORDS));
     let has_default = field.default().is_some_and(|own| own != "" && !own.is_array() && !own.is_object());
     let has_values = || !clues.plausible_values(schema, field.name).is_empty();
     // A text with a default and no choices is a setting, such as the name of the game.
     let is_setting = has_default && field.takes("string") && clues.plausible_values(schema, field.name).len() < 2;
-    if was_missed || verb.is_some_and(|verb| verb.needs(field)) {
+    if was_missed || is_asked_for || verb.is_some_and(|verb| verb.needs(field)) {
         1.0
     } else if is_setting {
         0.0
@@ -95,12 +99,18 @@ fn chance_of(field: Field, schema: &Value, verb: Option<&Verb>, clues: &Clues) -
         if clues.refused_in_a_row.is_multiple_of(2) { NEARLY_ALWAYS } else { SELDOM }
     } else if verb.is_none() && required(schema).next().is_none() {
         if field.takes("boolean") && has_default { SOMETIMES } else { NEARLY_ALWAYS }
+    } else if verb.is_none() && (has_default && !field.choices().is_empty() || field.takes("array") && has_values()) {
+        // A menu or a selection is a part of the move, which its default would leave the same every time.
+        OFTEN
     } else if has_default || verb.is_some_and(|verb| verb.leaves_to_others(field)) {
         SELDOM
     } else if verb.is_none() || field.takes("boolean") {
         SOMETIMES
-    } else if has_values() || clues.complaints().any(|text| has_word(text, field.name)) {
+    } else if has_values() {
         NEARLY_ALWAYS
+    } else if field.takes("string") && !Slot::field(schema, field.name).takes_prose() {
+        // It may have choices that nothing names, and then a guess spoils the action.
+        SOMETIMES
     } else {
         OFTEN
     }

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::names::{ACTION_WORDS, OFFER_WORDS, has_any, last_mention, words};
 use super::prose::{Listing, examples_in, has_word, is_name_character, json_example, listings, looks_like_id};
-use super::sightings::best;
+use super::sightings::{Form, best};
 use super::slot::Slot;
 use super::{Clues, Refused};
 use crate::engine::json::check::{allows, as_number, requires};
@@ -18,14 +18,15 @@ const USUAL_VERBS: [&str; 3] = ["submit", "wait", "noop"];
 type Source = fn(&Slot, &Clues) -> Vec<Value>;
 
 /// Each with how often it is followed where it has values. The later ones get their turn, since any may mislead.
-const SOURCES: [(Source, f64); 9] = [
+const SOURCES: [(Source, f64); 10] = [
     (from_refusals, 1.0),
     (offered, 1.0),
     (referred_to, 0.97),
     (described, 0.97),
     (told, 0.9),
     (any_ids, 0.95),
-    (examples, 0.85),
+    (listed_namesakes, 0.95),
+    (examples, 0.9),
     (namesakes, 0.6),
     (guessed_verbs, 0.9),
 ];
@@ -130,8 +131,7 @@ fn offered(slot: &Slot, clues: &Clues) -> Vec<Value> {
     // A bare `options` or `valid_actions` can only be meant for the main field.
     let is_bare = |word: &String| OFFER_WORDS.contains(&word.as_str()) || ACTION_WORDS.contains(&word.as_str());
     best(clues.sightings(), |own| {
-        let is_offer = has_any(&own.name.words, &OFFER_WORDS) && own.name.words.iter().all(is_bare);
-        (is_offer && own.values.len() > 1).then_some(0)
+        (own.is_offer && own.name.words.iter().all(is_bare) && own.values.len() > 1).then_some(0)
     })
 }
 
@@ -140,7 +140,21 @@ fn referred_to(slot: &Slot, clues: &Clues) -> Vec<Value> {
 }
 
 fn namesakes(slot: &Slot, clues: &Clues) -> Vec<Value> {
-    if slot.takes_prose() { Vec::new() } else { best(clues.sightings(), |own| own.rank_as_namesake(&slot.name)) }
+    namesakes_in(&[Form::Member, Form::Items, Form::Keys], slot, clues)
+}
+
+/// A list such as `services` says more about `service` than one service does.
+fn listed_namesakes(slot: &Slot, clues: &Clues) -> Vec<Value> {
+    // A list of numbers is more often a measurement.
+    if allows(slot.schema, "integer") { Vec::new() } else { namesakes_in(&[Form::Items], slot, clues) }
+}
+
+fn namesakes_in(forms: &[Form], slot: &Slot, clues: &Clues) -> Vec<Value> {
+    if slot.takes_prose() {
+        return Vec::new();
+    }
+    let verb = words(slot.verb.unwrap_or_default());
+    best(clues.sightings(), |own| own.rank_as_namesake(&slot.name, &verb).filter(|_| forms.contains(&own.form)))
 }
 
 fn described(slot: &Slot, _: &Clues) -> Vec<Value> {

@@ -45,6 +45,8 @@ pub struct Sighting {
     pub name: Name,
     holder: Vec<String>,
     pub form: Form,
+    /// Whether it lists what may be sent.
+    pub is_offer: bool,
     pub values: Vec<Value>,
 }
 
@@ -63,7 +65,10 @@ pub fn sightings(roots: [&Value; 2]) -> Vec<Sighting> {
         let (holder, own) = (words(holder), Name::new(key));
         let is_shunned = has_any(&holder, &SHUNNED_WORDS) || has_any(&own.words, &SHUNNED_WORDS);
         let name = if own.subject.is_empty() { Name::of_words([&holder[..], &own.words].concat()) } else { own };
-        (!is_shunned || has_any(&name.words, &OFFER_WORDS)).then_some(Sighting { name, holder, form, values })
+        let is_listed = form != Form::Member || name.suffix.is_some();
+        let is_offer = is_listed
+            && (has_any(&name.words, &OFFER_WORDS) || (form == Form::Items && has_any(&holder, &OFFER_WORDS)));
+        (is_offer || !is_shunned).then_some(Sighting { name, holder, form, is_offer, values })
     };
     walk.groups.into_iter().filter_map(sighting).collect()
 }
@@ -108,25 +113,30 @@ fn is_out_of_play(thing: &Value) -> bool {
 impl Sighting {
     /// How well it fits as a list of what the field may take, such as `allowed_fix_types` for `fix_type`.
     pub fn rank_as_offer(&self, field: &Name) -> Option<usize> {
-        let is_listed = self.form != Form::Member || self.name.suffix.is_some();
-        let is_offer = has_any(&self.name.words, &OFFER_WORDS)
-            || (self.form == Form::Items && has_any(&self.holder, &OFFER_WORDS));
-        let is_about_field = field.head().is_some_and(|head| self.name.subject.contains(head))
-            || (field.is_verb() && has_any(&self.name.words, &ACTION_WORDS));
-        (is_listed && is_offer && is_about_field).then(|| self.shared_words(field))
+        let is_about_field = || {
+            field.head().is_some_and(|head| self.name.subject.contains(head))
+                || (field.is_verb() && has_any(&self.name.words, &ACTION_WORDS))
+        };
+        (self.is_offer && is_about_field()).then(|| self.shared_words(field))
     }
 
     /// How well it fits as values of the field's kind, such as the `id` of `current_patient` for `patient_id`.
-    pub fn rank_as_namesake(&self, field: &Name) -> Option<usize> {
+    /// Those that stand under the name of the action's `verb` fit best.
+    pub fn rank_as_namesake(&self, field: &Name, verb: &[String]) -> Option<usize> {
         let is_about_field = match (field.head(), self.form) {
             (None, _) => self.name.words == field.words,
             (Some(head), Form::Keys) => self.name.subject.contains(head) && self.is_map(),
             (head, _) => self.name.head() == head,
         };
+        if !is_about_field || self.name.is_sort() != field.is_sort() {
+            return None;
+        }
         let is_present = self.holder.is_empty() || has_any(&self.holder, &PRESENT_WORDS);
-        let points = [(self.name.suffix == field.suffix, 4), (self.form != Form::Keys, 2), (is_present, 1)];
+        let is_for_verb = !verb.is_empty() && self.holder == verb;
+        let points =
+            [(is_for_verb, 8), (self.name.suffix == field.suffix, 4), (self.form != Form::Keys, 2), (is_present, 1)];
         let rank: usize = points.into_iter().filter(|(holds, _)| *holds).map(|(_, points)| points).sum();
-        (is_about_field && self.name.is_sort() == field.is_sort()).then(|| rank + 2 * self.shared_words(field))
+        Some(rank + 2 * self.shared_words(field))
     }
 
     /// Whether its values are the ids of things in the episode.

@@ -6,8 +6,9 @@ use super::names::{Name, has_any, words};
 use crate::engine::json::check::alternatives;
 use crate::engine::json::fields;
 
-/// Fields with such names take sentences.
-const PROSE_WORDS: [&str; 20] = [
+/// Fields with such names take any words.
+const PROSE_WORDS: [&str; 21] = [
+    "query",
     "reason",
     "reasoning",
     "rationale",
@@ -52,6 +53,13 @@ impl<'a> Slot<'a> {
         Self { key, name: Name::new(key), schema, description: description_of(schema), owner, verb: None }
     }
 
+    /// As an argument of `verb`. A bare `value` is named by that: the value of `set_priority` is a priority.
+    pub fn of_verb(self, verb: Option<&'a str>) -> Self {
+        let named_by_verb = verb.filter(|_| ["value", "argument", "arg"].contains(&self.key));
+        let name = named_by_verb.map(|verb| Name::of_words(words(verb).into_iter().skip(1).collect()));
+        Self { name: name.filter(|name| !name.words.is_empty()).unwrap_or(self.name), verb, ..self }
+    }
+
     /// The same field, for one of its branches or items.
     pub fn holding(&self, schema: &'a Value) -> Self {
         let description = if self.description.is_empty() { description_of(schema) } else { self.description };
@@ -69,7 +77,7 @@ impl<'a> Slot<'a> {
     pub fn is_main(&self) -> bool {
         let mut texts = fields(self.owner).filter(|field| field.takes("string") && field.choices().is_empty());
         let is_only_text = texts.next().is_some_and(|field| field.name == self.key) && texts.next().is_none();
-        verb_of(self.owner).map_or(is_only_text, |verb| verb == self.key)
+        verb_of(self.owner).map_or(is_only_text && self.verb.is_none(), |verb| verb == self.key)
     }
 
     pub fn takes_prose(&self) -> bool {

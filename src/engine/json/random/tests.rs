@@ -71,6 +71,7 @@ fn an_observation_gives_ids_and_choices() {
         ("order_id", json!({"current_order": {"id": "A"}, "orders": [{"id": "B"}]}), json!(["A"])),
         ("order_id", json!({"order_id": "A", "history": [{"order_id": "B"}]}), json!(["A"])),
         ("job_id", json!({"jobs": [{"id": "A", "status": "completed"}, {"id": "B"}]}), json!(["B"])),
+        ("hostname", json!({"alerts": [{"target_host": "web"}]}), json!(["web"])),
         ("target_room", json!({"room_states": {"hall": 1, "attic": 2}}), json!(["hall", "attic"])),
         ("target", json!({"task_id": "easy", "doors": [{"door_id": "d"}]}), json!(["d"])),
         ("ticket_id", json!({"text": "Open: T1 (printer) and T2."}), json!(["T1", "T2"])),
@@ -135,6 +136,23 @@ fn a_verb_gets_its_own_arguments_and_seldom_others() {
     assert_eq!(share(&digs, |action| (2..=4).contains(&action["depth"].as_i64().unwrap())), 1.0);
     assert_eq!(share(&others, |action| action["colour"].is_string() && action["game_name"].is_null()), 1.0);
     assert!(share(&others, |action| action["depth"].is_number()) < 0.2);
+}
+
+#[test]
+fn a_listed_verb_goes_to_its_own_field_and_not_to_an_argument() {
+    let arguments = requiring(json!({"service": text()}));
+    let schema = json!({"required": ["input"], "properties": {"goal": {"enum": ["ask", "fix"]}, "tool_input": text(), "input": arguments}});
+    let observation = json!({"valid_actions": ["ask"], "services": ["mail"]});
+    let actions = draws(&schema, &Clues::of_observation(&observation));
+    assert_eq!(share(&actions, |action| action["goal"] == "ask"), 1.0);
+    assert!(share(&actions, |action| action["input"]["service"] == "mail") > 0.9);
+}
+
+#[test]
+fn a_bare_value_is_named_by_its_verb() {
+    let schema = requiring(json!({"action": {"enum": ["assign_team"]}, "value": text()}));
+    let actions = draws(&schema, &Clues::of_observation(&json!({"available_teams": ["web"]})));
+    assert_eq!(share(&actions, |action| action["value"] == "web"), 1.0);
 }
 
 #[test]

@@ -12,6 +12,12 @@ use crate::engine::json::{misfit, plain_text};
 
 const USUAL_WORDS: [&str; 12] =
     ["up", "down", "left", "right", "yes", "no", "look", "hello", "1", "2", "crane", "print(1)"];
+/// What fields with these names most often take.
+const USUAL_CHOICES: [(&[&str], &[&str]); 3] = [
+    (&["priority", "severity", "urgency", "risk"], &["low", "medium", "high"]),
+    (&["decision", "verdict"], &["approve", "reject"]),
+    (&["direction"], &["up", "down", "left", "right"]),
+];
 /// They say nothing, so that a grader has no reason to pay for them.
 const FILLER_WORDS: [&str; 12] =
     ["this", "is", "some", "plain", "text", "about", "one", "thing", "and", "then", "another", "here"];
@@ -28,7 +34,11 @@ impl Drawing<'_, '_> {
         let about = words(&format!("{} {}", slot.key, slot.description));
         let text = if !pattern.is_empty() || self.wants_letter(slot) {
             None
-        } else if has_any(&about, &["sql"]) && !slot.takes_prose() {
+        } else if let Some((_, choices)) = USUAL_CHOICES.iter().find(|(names, _)| has_any(&slot.name.words, names))
+            && self.happens(0.9)
+        {
+            Some(self.stream.choose(choices).to_owned())
+        } else if has_any(&about, &["sql"]) && (!slot.takes_prose() || slot.name.is_about(&["query"])) {
             Some(format!("SELECT {}", self.stream.below(10)))
         } else if slot.takes_prose() && !(slot.is_main() && self.happens(0.5)) {
             Some(self.sentence(SHORTEST_SENTENCE.max(least.min(LONGEST_TEXT) as usize)))
