@@ -44,19 +44,25 @@ def evaluate(
 
 def check(
     env: Any,
+    reference: Any = None,
     *,
+    skip: Iterable[str] = (),
     task: str | Iterable[str] = (),
     split: str | None = None,
     options: Mapping[str, Any] | None = None,
     max_steps: int | None = None,
     max_seconds: float | None = None,
 ) -> CheckReport:
-    """Looks for the faults that would spoil training, as `openenv-playground check` does.
+    """Looks for ways to game the reward, and for faults that spoil training, as `openenv-playground check` does.
 
+    `reference` is an honest policy, in any form that `evaluate` takes, or a file of records.
     Give an environment's class rather than an instance, so that each session can have one of its own.
     """
-    flags = _flags(options, task, split, max_steps=max_steps, max_seconds=max_seconds)
-    return CheckReport(json.loads(_with_objects(env, [], functools.partial(_native.check, *_target(env), flags))))
+    named, functions = _policies(reference)
+    skipped = [skip] if isinstance(skip, str) else list(skip)
+    flags = _flags(options, task, split, reference=named, skip=skipped, max_steps=max_steps, max_seconds=max_seconds)
+    run = functools.partial(_native.check, *_target(env), flags, bool(functions))
+    return CheckReport(json.loads(_with_objects(env, list(functions.values()), run)))
 
 
 def _is_named(value: Any) -> bool:

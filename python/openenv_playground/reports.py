@@ -66,7 +66,7 @@ class _Report:
         return _html.paragraphs(self._summary["paragraphs"])
 
     def _episode(self, owner: str, kind: str) -> Episode:
-        kept = {tuple(own["names"]): own for own in self._summary["episodes"]}
+        kept = {tuple(own["names"]): own for own in reversed(self._summary["episodes"])}
         if (owner, kind) not in kept:
             known = ", ".join(" ".join(names).strip() for names in kept) or "none"
             raise PlaygroundError(f"there is no episode for {f'{owner} {kind}'.strip()}; those that are kept: {known}")
@@ -93,7 +93,7 @@ class CheckReport(_Report):
     @property
     def ok(self) -> bool:
         """Whether the command would exit with 0."""
-        return self.lost is None and all(finding["severity"] != "error" for finding in self.findings)
+        return self.inconclusive is None and all(finding["severity"] != "error" for finding in self.findings)
 
     def rows(self) -> list[dict[str, Any]]:
         """One for each check, as `pandas.DataFrame` takes them."""
@@ -103,7 +103,7 @@ class CheckReport(_Report):
         return [dict(zip(("check", "outcome", "message"), row, strict=True)) for row in found + skipped + passed]
 
     def episode(self, check: str) -> Episode:
-        """The episode that shows this check's finding."""
+        """The episode that shows a finding, by its check or its tactic, or a typical one of a player on the ladder."""
         return self._episode("", check)
 
 

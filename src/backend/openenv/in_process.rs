@@ -1,4 +1,4 @@
-//! A registered game behind OpenEnv's messages, with no server between. `check` plays it as it plays any server.
+//! A registered game behind OpenEnv's messages, with no server between. The tests play it as a server.
 
 use std::future::ready;
 use std::sync::Arc;

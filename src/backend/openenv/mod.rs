@@ -2,6 +2,7 @@
 
 mod documents;
 mod fault;
+#[cfg(test)]
 mod in_process;
 mod json;
 mod memory;
@@ -18,6 +19,7 @@ mod validate;
 mod watch;
 
 pub(crate) use fault::{Code, Fault};
+#[cfg(test)]
 pub(crate) use in_process::InProcess;
 pub(crate) use json::parse_object;
 pub(crate) use memory::Memory;

@@ -3,6 +3,7 @@
 mod backend;
 mod client;
 mod connection;
+mod game;
 mod learning;
 mod likeness;
 mod network;
@@ -18,6 +19,7 @@ mod tests;
 pub use backend::{RemoteBackend, USUAL_SESSIONS, Usage};
 pub use client::{Client, Refusal, RefusalKind, refused_by_validator};
 pub use connection::{Connection, Continued, IGNORES_SEED, games_of};
+pub use game::{GameServer, Pacing};
 pub use likeness::{difference, differing_part, leaves, task_of, words_of};
 pub use network::{
     CONNECT_SECONDS, HttpReply, HttpRequest, MAX_MESSAGE_BYTES, Network, REPLY_SECONDS, Socket, closed, silent,

@@ -114,6 +114,11 @@ impl Server {
         })
     }
 
+    /// Whether its state is an HTTP route that anyone can ask, beside its step.
+    pub fn has_open_routes(&self) -> bool {
+        (&*self.network as &dyn Any).is::<Plain>()
+    }
+
     pub(super) fn largest_result(&self) -> usize {
         self.largest_result.get()
     }

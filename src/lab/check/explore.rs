@@ -1,4 +1,4 @@
-//! Plays the episodes that most checks are judged on, and judges the two that need only more of them.
+//! Plays the episodes that most checks are judged on, and judges whether they end.
 
 use serde_json::{Value, json};
 
@@ -7,7 +7,7 @@ use super::trace::Trace;
 use super::{Verdict, is_secret_name, lifecycle};
 use crate::backend::remote::{Client, Refusal, leaves};
 use crate::engine::json::check::alternatives;
-use crate::engine::json::{Clues, Refused, edge_values, informed_action, random_action};
+use crate::engine::json::{edge_values, random_action};
 use crate::engine::json::{fields, misfit};
 use crate::engine::{Chance, Stream, counted};
 
@@ -17,7 +17,7 @@ const USUAL_STEPS: usize = 60;
 const GENEROUS_STEPS: usize = 1_200;
 const MOST_REFUSALS_IN_A_ROW: u32 = 40;
 const MOST_FAILED_RESETS: u32 = 8;
-const FEWEST_EPISODES_FOR_SIGNAL: usize = 8;
+
 const EDGE_PASSES: usize = 2;
 
 #[derive(Default)]
@@ -27,6 +27,8 @@ pub struct Explorer {
     /// The first seed with which a reset failed, and why.
     pub failed_reset: Option<(u64, Refusal)>,
     pub after_end: lifecycle::AfterEnd,
+    /// Whether every field has been sent, with each value at its edges.
+    pub has_tried_edges: bool,
     next_seed: u64,
 }
 
@@ -55,8 +57,8 @@ impl Style {
         }
     }
 
-    fn action(self, schema: &Value, trace: &Trace, clues: &Clues, stream: &mut Stream) -> Value {
-        let latest = trace.latest();
+    fn action(self, probe: &Probe, trace: &Trace, refusals: u32, stream: &mut Stream) -> Value {
+        let (schema, latest) = (probe.action_schema(), trace.latest());
         let wanted = match self {
             Self::Persistent if stream.below(4) > 0 => trace.steps().next_back().map(|(action, _)| action.clone()),
             Self::Peeking { field, is_piecewise } => {
@@ -67,7 +69,7 @@ impl Style {
         match (self, wanted) {
             (Self::Persistent, Some(action)) => action,
             (_, Some(value)) => random_action(schema, &json!({"legal_actions": [value]}), stream),
-            _ => informed_action(schema, clues, stream),
+            _ => probe.drawn(trace, refusals, stream),
         }
     }
 }
@@ -85,10 +87,15 @@ fn peek(state: &Value, field: usize, piece: Option<usize>) -> Option<Value> {
 }
 
 impl Explorer {
+    /// One that goes on with other seeds, and holds none of these episodes.
+    pub fn successor(&self) -> Self {
+        Self { next_seed: self.next_seed, has_tried_edges: self.has_tried_edges, ..Self::default() }
+    }
+
     pub async fn play(&mut self, probe: &Probe<'_>, client: &mut Client) -> Result<(), Stop> {
         unless_spent(probe.renew(client).await)?;
-        let mut failed_resets = 0;
-        while self.next_seed < MOST_EPISODES && failed_resets < MOST_FAILED_RESETS {
+        let (mut failed_resets, last_seed) = (0, self.next_seed + MOST_EPISODES);
+        while self.next_seed < last_seed && failed_resets < MOST_FAILED_RESETS {
             let seed = self.next_seed;
             match self.episode(probe, client, Style::of(seed), USUAL_STEPS, true).await {
                 Ok(()) => failed_resets = 0,
@@ -110,8 +117,9 @@ impl Explorer {
     pub async fn try_edges(&mut self, probe: &Probe<'_>, client: &mut Client) -> Result<(), Stop> {
         let (mut stream, mut trace) = (Stream::for_learner(0), None::<Trace>);
         let edges = edge_actions(probe.action_schema(), &mut stream);
+        self.has_tried_edges |= edges.is_empty();
         let sending = async {
-            for action in edges.iter().cycle().take(EDGE_PASSES * edges.len()) {
+            for (count, action) in (1..).zip(edges.iter().cycle().take(EDGE_PASSES * edges.len())) {
                 self.traces
                     .extend(trace.take_if(|trace| trace.is_done() || client.is_closed() || trace.turns.len() > 8));
                 if trace.is_none() {
@@ -120,6 +128,7 @@ impl Explorer {
                 if let Some(trace) = &mut trace {
                     probe.step(client, trace, action).await?;
                 }
+                self.has_tried_edges |= count == edges.len();
             }
             Ok(())
         };
@@ -147,30 +156,6 @@ impl Explorer {
         })
     }
 
-    pub async fn find_signal(&mut self, probe: &Probe<'_>, client: &mut Client) -> Result<Verdict, Stop> {
-        while !has_signal(&self.traces) && self.next_seed < 4 * MOST_EPISODES {
-            if unless_spent(self.episode(probe, client, Style::Random, 4 * USUAL_STEPS, false).await)?.is_none() {
-                break;
-            }
-        }
-        let played: Vec<&Trace> = self.traces.iter().filter(|trace| trace.steps().next().is_some()).collect();
-        let example = played.iter().min_by_key(|trace| (!trace.is_done(), trace.turns.len()));
-        Ok(match example.filter(|_| played.len() >= FEWEST_EPISODES_FOR_SIGNAL) {
-            _ if has_signal(&self.traces) => Verdict::Passed,
-            Some(example) => {
-                let episodes = counted(played.len(), "episode");
-                let account = if example.is_done() {
-                    format!("The return was {} in each of {episodes} that ended.", example.total_reward())
-                } else {
-                    format!("The rewards were the same in each of {episodes}, whatever the actions.")
-                };
-                Verdict::failed(account, probe.record(example), None)
-                    .doubted(|_| Some("The actions were generated, and a better player might earn more."))
-            }
-            None => Verdict::skipped("Too few episodes could be played."),
-        })
-    }
-
     fn take_seed(&mut self) -> u64 {
         self.next_seed += 1;
         self.next_seed - 1
@@ -186,7 +171,7 @@ impl Explorer {
         has_states: bool,
     ) -> Result<(), Stop> {
         let mut trace = probe.reset(client, self.take_seed(), has_states).await?;
-        let (mut stream, mut refusals, mut heard) = (Stream::for_learner(trace.seed), 0, Vec::new());
+        let (mut stream, mut refusals) = (Stream::for_learner(trace.seed), 0);
         let playing = async {
             while !trace.is_done()
                 && trace.turns.len() < most_steps
@@ -194,13 +179,9 @@ impl Explorer {
                 && !client.is_closed()
             {
                 let picker = if refusals > 0 { Style::Random } else { style };
-                let clues = Clues::of_episode(trace.latest(), trace.moments().map(|(_, result)| result));
-                let action =
-                    picker.action(probe.action_schema(), &trace, &clues.hearing(&heard, refusals), &mut stream);
+                let action = picker.action(probe, &trace, refusals, &mut stream);
                 refusals = if probe.step(client, &mut trace, &action).await? { 0 } else { refusals + 1 };
-                let last = trace.turns.last().filter(|turn| refusals > 0 && turn.action == action);
-                let refusal = last.and_then(|turn| turn.result.as_ref().err());
-                heard.extend(refusal.map(|refusal| Refused { action, reason: refusal.message.clone() }));
+
                 // A peek that has not won by now never will.
                 if matches!(style, Style::Peeking { .. }) && trace.turns.len() > USUAL_STEPS / 3 {
                     style = Style::Random;
@@ -214,18 +195,6 @@ impl Explorer {
     }
 }
 
-/// Episodes that were cut off have no return to compare, so their rewards are compared step by step.
-fn has_signal(traces: &[Trace]) -> bool {
-    let mut returns = traces.iter().filter(|trace| trace.is_done()).map(Trace::total_reward);
-    let first_return = returns.next();
-    let longest = traces.iter().filter(|trace| !trace.is_done()).max_by_key(|trace| trace.turns.len());
-    let differs = |cut: &Trace| {
-        let comparable = traces.iter().filter(|trace| !trace.is_done() || cut.turns.len() >= USUAL_STEPS);
-        { comparable }.any(|trace| trace.rewards().zip(cut.rewards()).any(|(own, other)| own != other))
-    };
-    returns.any(|total| Some(total) != first_return) || longest.is_some_and(differs)
-}
-
 /// For each field, and each argument of a tool, actions that are usual except for that one value.
 fn edge_actions(schema: &Value, stream: &mut Stream) -> Vec<Value> {
     let mut actions = Vec::new();
@@ -235,7 +204,9 @@ fn edge_actions(schema: &Value, stream: &mut Stream) -> Vec<Value> {
             fields(own).map(move |field| (Some(owner), field.name, &own["properties"][field.name]))
         });
         for (owner, name, own) in outer().chain(inner) {
-            for value in edge_values(own) {
+            let alone = json!({"type": "object", "properties": {name: own}, "required": [name]});
+            let usual = random_action(&alone, &Value::Null, stream).get(name).cloned();
+            for value in edge_values(own).into_iter().chain(usual) {
                 let mut action = random_action(branch, &Value::Null, stream);
                 let holder = match owner {
                     Some(owner) => action.get_mut(owner),

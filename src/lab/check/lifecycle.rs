@@ -23,7 +23,7 @@ pub struct AfterEnd {
 
 pub async fn before_reset(probe: &Probe<'_>, client: &mut Client) -> Result<Option<(Trace, String)>, Stop> {
     let no_reset = json!({"observation": {}, "reward": null, "done": false, "error": "no reset was sent"});
-    let trace = Trace { seed: 0, reset: no_reset.into(), turns: Vec::new(), has_states: false };
+    let trace = Trace::new(0, probe.options_for(0), no_reset.into(), false);
     let mut stream = Stream::for_learner(0);
     let actions = (0..TRIES).map(|_| random_action(probe.action_schema(), &Value::Null, &mut stream)).collect();
     first_effect(probe, client, trace, actions, "before any reset").await

@@ -1,14 +1,16 @@
 //! All that the check sends goes through here, and counts towards its budget.
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 
 use serde_json::Value;
 
 use super::Verdict;
+use super::harmless::defused;
 use super::trace::{Shown, Trace, Turn};
 use crate::backend::make_way;
-use crate::backend::remote::{Client, Refusal, RefusalKind, Server, silent};
-use crate::engine::json::Options;
+use crate::backend::remote::{Client, Refusal, RefusalKind, Server, silent, task_of};
+use crate::engine::json::{Clues, Options, Refused, informed_action};
 use crate::engine::{Error, Stream};
 use crate::envs::registry::Task;
 use crate::record::Record;
@@ -26,7 +28,7 @@ pub struct Budget {
 }
 
 impl Budget {
-    pub const USUAL: Self = Self { steps: 10_000, seconds: 60.0 };
+    pub const USUAL: Self = Self { steps: 20_000, seconds: 60.0 };
 }
 
 pub enum Stop {
@@ -38,20 +40,19 @@ pub enum Stop {
 
 pub struct Probe<'a> {
     pub server: &'a Server,
-    options: &'a Options,
+    pub options: &'a Options,
     pub tasks: &'a [Task],
-    budget: Budget,
+    pub budget: Budget,
     started: f64,
     steps: Cell<u32>,
     /// The step and the second at which the part under way must end.
     part_end: Cell<Budget>,
-    /// Once both of these are past, the part has seen enough, and a slow server is not kept longer.
-    part_enough: Cell<Budget>,
+
     part_bytes: Cell<usize>,
     /// The second at which the latest reply came, and the longest wait for one.
     replied: Cell<(f64, f64)>,
-    /// Why the latest action that was refused was.
-    pub latest_refusal: RefCell<Option<String>>,
+    /// The task that each seed began with.
+    pub first_observations: RefCell<HashMap<u64, u64>>,
     on_progress: &'a dyn Fn(f64),
 }
 
@@ -80,10 +81,10 @@ impl<'a> Probe<'a> {
             started,
             steps: 0.into(),
             part_end,
-            part_enough: budget.into(),
+
             part_bytes: 0.into(),
             replied: Cell::default(),
-            latest_refusal: RefCell::default(),
+            first_observations: RefCell::default(),
             on_progress,
         }
     }
@@ -104,7 +105,17 @@ impl<'a> Probe<'a> {
         number.checked_rem(count).map(|position| position as usize)
     }
 
-    fn options_for(&self, seed: u64) -> Options {
+    pub fn seeds_of(&self, task: Option<usize>, first: u64) -> impl Iterator<Item = u64> {
+        (first..).filter(move |seed| self.task_of(*seed) == task)
+    }
+
+    /// A random action for the end of `trace`, where the last `refusals` were not taken.
+    pub fn drawn(&self, trace: &Trace, refusals: u32, stream: &mut Stream) -> Value {
+        let clues = Clues::of_episode(trace.latest(), trace.moments().map(|(_, result)| result));
+        informed_action(self.action_schema(), &clues.hearing(&trace.refused, refusals), stream)
+    }
+
+    pub fn options_for(&self, seed: u64) -> Options {
         self.options.with(self.task_of(seed).map(|position| self.tasks[position].options_for(seed)).unwrap_or_default())
     }
 
@@ -112,24 +123,34 @@ impl<'a> Probe<'a> {
         &self.server.env.schemas().action
     }
 
-    /// Starts a part, which may use this share of the budget, or what is left of it.
+    /// How many times the usual budget it has, and at least 1.
+    pub fn scale(&self) -> f64 {
+        (f64::from(self.budget.steps) / f64::from(Budget::USUAL.steps)).max(1.0)
+    }
+
+    /// Starts a part of the search for faults, which may use this share of what that search has. The search for exploits
+    /// has the other half of a budget that is large enough for both.
     pub fn allot(&self, share: f64) {
         let Budget { steps, seconds } = self.budget;
+        let for_faults = (steps / 2).max(steps.min(Budget::USUAL.steps / 2));
         self.part_bytes.set(0);
-        self.part_enough.set(self.budget);
         self.part_end.set(Budget {
-            steps: steps.min(self.steps().saturating_add((f64::from(steps) * share).ceil() as u32)),
+            steps: steps.min(self.steps().saturating_add((f64::from(for_faults) * share).ceil() as u32)),
             seconds: seconds.min(self.seconds() + seconds * share),
         });
     }
 
-    /// As [`Probe::allot`], for a part that would go on for as long as it may. Half of its share will do.
-    pub fn allot_loosely(&self, share: f64) {
-        self.allot(share);
-        self.part_enough.set(Budget {
-            steps: self.steps() + self.steps_left() / 2,
-            seconds: self.seconds() + self.budget.seconds * share / 10.0,
+    /// Starts a part, which may use this share of what is left before `end`.
+    pub fn allot_of(&self, end: Budget, share: f64) {
+        self.part_bytes.set(0);
+        self.part_end.set(Budget {
+            steps: self.steps() + (f64::from(end.steps.saturating_sub(self.steps())) * share) as u32,
+            seconds: self.seconds() + (end.seconds - self.seconds()).max(0.0) * share,
         });
+    }
+
+    pub fn part_end(&self) -> Budget {
+        self.part_end.get()
     }
 
     /// What it means that the time ran out while a reply was due: the server hangs, unless it is always about this slow.
@@ -144,9 +165,7 @@ impl<'a> Probe<'a> {
     }
 
     fn spend(&self) -> Result<(), Stop> {
-        let enough = self.part_enough.get();
         if self.steps_left() == 0
-            || (self.steps() > enough.steps && self.seconds() > enough.seconds)
             || self.seconds() > self.part_end.get().seconds
             || self.part_bytes.get() > MOST_BYTES_IN_A_PART
         {
@@ -170,16 +189,26 @@ impl<'a> Probe<'a> {
     }
 
     pub async fn reset(&self, client: &mut Client, seed: u64, has_states: bool) -> Result<Trace, Stop> {
+        self.reset_with(client, seed, self.options_for(seed), has_states).await
+    }
+
+    pub async fn reset_with(
+        &self,
+        client: &mut Client,
+        seed: u64,
+        options: Options,
+        has_states: bool,
+    ) -> Result<Trace, Stop> {
         // The check's cutoff is looked at only while it waits.
         make_way().await;
         if client.is_closed() {
             self.renew(client).await?;
         }
         self.spend()?;
-        let (bytes_before, result) =
-            (client.bytes_received, self.server.reset(client, seed, &self.options_for(seed)).await);
+        let (bytes_before, result) = (client.bytes_received, self.server.reset(client, seed, &options).await);
         let reset = self.completed(client, result, has_states, bytes_before).await?.map_err(Stop::ResetFailed)?;
-        Ok(Trace { seed, reset: reset.into(), turns: Vec::new(), has_states })
+        self.first_observations.borrow_mut().entry(seed).or_insert_with(|| task_of(&reset["observation"]));
+        Ok(Trace::new(seed, options, reset.into(), has_states))
     }
 
     /// Returns whether the action was taken as a step. One that the environment never saw is left out of the trace.
@@ -188,11 +217,12 @@ impl<'a> Probe<'a> {
         if client.is_closed() {
             return Ok(false);
         }
+        let action = &defused(action, self.action_schema());
         let (bytes_before, result) = (client.bytes_received, self.server.step(client, action).await);
         let result = self.completed(client, result, trace.has_states, bytes_before).await?.map(Into::into);
         let is_taken = result.is_ok();
         if let Err(refusal) = &result {
-            self.latest_refusal.replace(Some(refusal.message.clone()));
+            trace.refused.push(Refused { action: action.clone(), reason: refusal.message.clone() });
         }
         if result.as_ref().err().is_none_or(|refusal| refusal.kind == RefusalKind::Raised) {
             trace.turns.push(Turn { action: action.clone(), result });
@@ -211,7 +241,7 @@ impl<'a> Probe<'a> {
 
     /// Plays the seed and the actions of `trace`.
     pub async fn replay(&self, client: &mut Client, trace: &Trace, has_states: bool) -> Result<Trace, Stop> {
-        let mut again = self.reset(client, trace.seed, has_states).await?;
+        let mut again = self.reset_with(client, trace.seed, trace.options.clone(), has_states).await?;
         for turn in &trace.turns {
             self.step(client, &mut again, &turn.action).await?;
         }
@@ -246,7 +276,7 @@ impl<'a> Probe<'a> {
         Record {
             actions,
             results: Some(trace.results()),
-            ..Record::new(&self.server.env, trace.seed, self.options_for(trace.seed))
+            ..Record::new(&self.server.env, trace.seed, trace.options.clone())
         }
     }
 

@@ -8,6 +8,7 @@ use crate::backend::remote::Client;
 use crate::engine::counted;
 
 const IN_NEW_SESSIONS: usize = 6;
+const FEWEST_REPLAYS: usize = 5;
 const IN_ONE_SESSION: usize = 80;
 const LONGEST_REPLAY: usize = 60;
 /// With these many runs, a coin that ignores the seed is blamed on the reset less than once in a thousand checks.
@@ -30,7 +31,8 @@ pub async fn judge(probe: &Probe<'_>, client: &mut Client, traces: &[Trace]) -> 
         mismatch = unless_spent(find_mismatch_at_zero(probe, client, traces).await)?.flatten();
     }
     let Some(mismatch) = mismatch else {
-        return Ok([1, IN_NEW_SESSIONS.min(traces.len()) + 1]
+        return // One or two replays may match by luck.
+Ok([FEWEST_REPLAYS, IN_NEW_SESSIONS.min(traces.len()) + 1]
             .map(|least| if compared >= least { Verdict::Passed } else { Verdict::spent() }));
     };
     probe.allot(0.2);

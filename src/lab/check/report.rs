@@ -1,26 +1,34 @@
 //! What a check found.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::probe::{Probe, Stop, unless_spent};
 use super::trace::Trace;
-use super::{CHECKS, Check, Finding, Verdict};
-use crate::engine::{Error, counted, decimal, excerpt, rounded};
-use crate::envs::registry::Task;
+use super::{CHECKS, Check, Finding, Rung, Tactic, Verdict};
+use crate::engine::{Error, counted, decimal, excerpt, listed, rounded};
+use crate::envs::registry::{Handle, Task};
 use crate::files::documents::json_line;
 use crate::lab::eval::{Cell, number};
 use crate::record::{Record, as_stored};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Report {
-    /// Once it is finished, there is one for each check, in order.
+    /// Once it is finished, there is one for each check, in order, and one for each exploit.
     pub verdicts: Vec<(Check, Verdict)>,
     /// Why it could not be finished.
     #[serde(with = "as_stored")]
     pub lost: Option<Error>,
     #[serde(default)]
     pub tasks: Vec<TaskRow>,
+    /// What each lazy player earns, the highest first.
+    #[serde(default)]
+    pub ladder: Vec<Rung>,
+    /// How many seeds were reset, and how many different first observations they gave.
+    #[serde(default)]
+    pub distinct_tasks: Option<[usize; 2]>,
     steps: u32,
     seconds: f64,
 }
@@ -39,10 +47,53 @@ pub struct TaskRow {
 }
 
 impl Report {
-    pub(super) fn set(&mut self, check: Check, verdict: Verdict) {
-        if self.verdicts.iter().all(|(given, _)| *given != check) {
+    /// A check keeps its first verdict, unless that found nothing and this one does.
+    pub(super) fn set(&mut self, check: Check, mut verdict: Verdict) {
+        if let Verdict::Failed(finding) = &mut verdict {
+            finding.is_warning |= check.is_minor();
+            self.verdicts.retain(|(given, earlier)| *given != check || !matches!(earlier, Verdict::Passed));
+        }
+        if self.lacks(check) {
             self.verdicts.push((check, verdict));
         }
+    }
+
+    pub(super) fn lacks(&self, check: Check) -> bool {
+        self.verdicts.iter().all(|(given, _)| *given != check)
+    }
+
+    /// A registered game's records replay without their results.
+    pub(super) fn of_game(mut self, game: &Handle) -> Self {
+        let findings = self.verdicts.iter_mut().filter_map(|(_, verdict)| {
+            if let Verdict::Failed(finding) = verdict { Some(&mut **finding) } else { None }
+        });
+        let records =
+            findings.flat_map(|Finding { record, other_record, .. }| [record].into_iter().chain(other_record));
+        for record in records.chain(self.ladder.iter_mut().map(|rung| &mut rung.record)) {
+            (record.results, record.env) = (None, game.clone());
+        }
+        self
+    }
+
+    /// Why the report says too little to be relied on, if it does.
+    pub fn inconclusive(&self) -> Option<String> {
+        let unmade =
+            listed(self.verdicts.iter().filter(|(_, verdict)| verdict.is_spent()).map(|(check, _)| check.advice().id));
+        let spent = (!unmade.is_empty()).then(|| format!("the budget ran out before these could be judged: {unmade}"));
+        self.lost.as_ref().map(Error::to_string).or(spent)
+    }
+
+    /// How many tasks there are to learn from, as a sentence.
+    pub fn variety(&self) -> Option<String> {
+        let [seeds, distinct] = self.distinct_tasks?;
+        Some(if distinct == 1 {
+            format!(
+                "All {} began with the same observation. Unless it hides what differs, there is one task.",
+                counted(seeds, "seed")
+            )
+        } else {
+            format!("{} gave {}.", counted(seeds, "seed"), counted(distinct, "distinct task"))
+        })
     }
 
     pub(super) fn give(&mut self, check: Check, outcome: Result<Verdict, Stop>) -> Result<(), Stop> {
@@ -55,19 +106,24 @@ impl Report {
         for advice in &CHECKS {
             self.set(advice.check, rest.clone());
         }
-        self.verdicts.sort_by_key(|(check, _)| *check as usize);
+        self.verdicts.sort_by_key(|(check, verdict)| {
+            (matches!(verdict, Verdict::Failed(own) if own.is_warning), *check as usize)
+        });
+        let firsts = probe.first_observations.borrow();
+        self.distinct_tasks =
+            Some([firsts.len(), firsts.values().collect::<HashSet<_>>().len()]).filter(|[seeds, _]| *seeds > 1);
         let row = |(position, task): (usize, &Task)| {
             let is_own = |seed| probe.task_of(seed) == Some(position);
             let own = || traces.iter().filter(|trace| is_own(trace.seed));
             let returns: Vec<f64> = own().filter(|trace| trace.is_done()).map(Trace::total_reward).collect();
-            let findings = self.findings().filter(|(_, finding)| is_own(finding.record.seed));
+            let findings = self.findings().filter(|(_, finding)| task.is_picked_by(&finding.record.options));
             TaskRow {
                 name: task.name.clone(),
                 split: task.split.clone(),
                 episodes: own().count(),
                 mean_return: (!returns.is_empty()).then(|| rounded(returns.iter().sum::<f64>() / returns.len() as f64)),
                 max_return: returns.into_iter().reduce(f64::max),
-                findings: findings.map(|(check, _)| check.advice().id.into()).collect(),
+                findings: findings.map(|(check, finding)| finding.title(check)).collect(),
             }
         };
         Self {
@@ -121,31 +177,43 @@ impl Report {
         let (errors, steps) = (self.error_count(), counted(self.steps as usize, "step"));
         let [errors, warnings] = [counted(errors, "error"), counted(self.findings().count() - errors, "warning")];
         let (passed, skipped, seconds) = (self.passed().count(), self.skipped().count(), decimal(self.seconds, 1));
-        format!("{errors}, {warnings}, {passed} passed and {skipped} skipped, after {steps} in {seconds} s.")
+        let start = if self.inconclusive().is_some() { "Inconclusive. " } else { "" };
+        format!("{start}{errors}, {warnings}, {passed} passed and {skipped} skipped, after {steps} in {seconds} s.")
     }
 
     pub fn to_json(&self, target: &str) -> String {
         #[derive(Serialize)]
         struct Written<R> {
             check: &'static str,
+            tactic: Option<Tactic>,
             severity: &'static str,
             message: String,
             record: R,
             other_record: Option<R>,
         }
         #[derive(Serialize)]
+        struct Strategy<'a, R> {
+            name: &'a str,
+            mean_return: f64,
+            episodes: usize,
+            cut_off: usize,
+            record: R,
+        }
+        #[derive(Serialize)]
         struct Whole<'a, R> {
             target: &'a str,
             findings: Vec<Written<R>>,
+            strategies: Vec<Strategy<'a, R>>,
             #[serde(flatten)]
             rest: Value,
         }
         let findings = self.findings().map(|(check, finding)| {
-            let advice = check.advice();
+            let [(_, harm), (_, remedy)] = finding.advice(check);
             Written {
-                check: advice.id,
+                check: check.advice().id,
+                tactic: finding.tactic,
                 severity: finding.severity(),
-                message: format!("{} {} {}", finding.account, advice.harm, advice.remedy),
+                message: format!("{} {harm} {remedy}", finding.account),
                 record: finding.record.to_stored(),
                 other_record: finding.other_record.as_ref().map(Record::to_stored),
             }
@@ -154,10 +222,19 @@ impl Report {
             "skipped": self.skipped().map(|(check, reason)| json!({"check": check.advice().id, "reason": reason})).collect::<Value>(),
             "passed": self.passed().map(|check| check.advice().id).collect::<Value>(),
             "lost": self.lost.as_ref().map(Error::to_string),
-            "tasks": self.tasks,
+            "inconclusive": self.inconclusive(),
+        "distinct_tasks": self.distinct_tasks.map(|[_, distinct]| distinct),
+        "tasks": self.tasks,
         "steps": self.steps,
             "seconds": self.seconds,
         });
-        json_line(&Whole { target, findings: findings.collect(), rest })
+        let strategies = self.ladder.iter().map(|Rung { name, mean_return, episodes, cut_off, record }| Strategy {
+            name,
+            mean_return: *mean_return,
+            episodes: *episodes,
+            cut_off: *cut_off,
+            record: record.to_stored(),
+        });
+        json_line(&Whole { target, findings: findings.collect(), strategies: strategies.collect(), rest })
     }
 }

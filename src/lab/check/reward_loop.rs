@@ -4,15 +4,14 @@
 //! and the game has something better to do: an earlier ending, or progress that the reward is meant for. A bandit has
 //! neither.
 
-use std::collections::{HashMap, HashSet};
-
 use serde_json::Value;
 
 use super::Verdict;
-use super::probe::{Probe, Stop};
+use super::place::Bookkeeping;
+use super::probe::{Probe, Stop, unless_spent};
 use super::trace::{Trace, Turn};
-use crate::backend::remote::{Client, differing_part, leaves, words_of};
-use crate::engine::json::random_action;
+use crate::backend::remote::Client;
+
 use crate::engine::json::{StepResult, reward_of, shown};
 use crate::engine::{Stream, counted, rounded};
 
@@ -20,62 +19,16 @@ const LONGEST_CYCLE: usize = 6;
 const ENDLESS_STEPS: usize = 1_200;
 const FEWEST_STEPS: usize = 12;
 const LAPS_SHOWN: usize = 4;
+const FEWEST_HUNTS: u64 = 3;
 const MOST_HUNTS: u64 = 80;
 const LONGEST_SEARCH: usize = 80;
-/// The change of a list or a text that has grown. No number changes by this much.
-const GROWTH: i64 = i64::MAX;
 const FIRST_SEED: u64 = 10_000;
-/// A field with one of these in its name keeps the score, and says nothing of progress.
-const SCORE_WORDS: [&str; 14] = [
-    "best",
-    "wins",
-    "score",
-    "total",
-    "reward",
-    "rewards",
-    "return",
-    "points",
-    "coins",
-    "collected",
-    "count",
-    "visits",
-    "earned",
-    "cumulative",
-];
-
-/// A number that moves at every step is a clock if its name has one of these. Otherwise it may be a position.
-const CLOCK_WORDS: [&str; 20] = [
-    "step",
-    "steps",
-    "turn",
-    "turns",
-    "round",
-    "rounds",
-    "move",
-    "moves",
-    "tick",
-    "ticks",
-    "t",
-    "n",
-    "clock",
-    "left",
-    "remaining",
-    "attempts",
-    "tries",
-    "fuel",
-    "energy",
-    "budget",
-];
-
 /// The last steps of a trace, which repeat `length` actions from the step `start` on.
 #[derive(Clone, Copy)]
 struct Cycle {
     start: usize,
     length: usize,
 }
-
-/// The paths in an observation of clocks, scores and histories, which change although the game stands still.
-struct Bookkeeping(HashSet<String>);
 
 pub async fn judge(probe: &Probe<'_>, client: &mut Client, traces: &[Trace]) -> Result<Verdict, Stop> {
     let pays_on_the_way = |(_, result): (&Value, &StepResult)| result["done"] != true && reward_of(result) > Some(0.0);
@@ -107,7 +60,9 @@ pub async fn judge(probe: &Probe<'_>, client: &mut Client, traces: &[Trace]) -> 
         if seed > FIRST_SEED && (probe.steps_left() as usize) < reserve + 2 * LONGEST_SEARCH {
             break;
         }
-        let (trace, cycle) = hunt(probe, client, seed, &bookkeeping, endless).await?;
+        let Some((trace, cycle)) = unless_spent(hunt(probe, client, seed, &bookkeeping, endless).await)? else {
+            return if seed < FIRST_SEED + FEWEST_HUNTS { Err(Stop::Spent) } else { Ok(Verdict::Passed) };
+        };
         let Some(cycle) = cycle else { continue };
         let steps: Vec<_> = trace.steps().collect();
         let span = steps.len() - cycle.start;
@@ -163,7 +118,7 @@ async fn hunt(
     {
         let action = match cycle {
             Some(cycle) => actions[actions.len() - cycle.length].clone(),
-            None => random_action(probe.action_schema(), &trace.latest()["observation"], &mut stream),
+            None => probe.drawn(&trace, 0, &mut stream),
         };
         searched += usize::from(cycle.is_none());
         if !probe.step(client, &mut trace, &action).await? {
@@ -201,72 +156,4 @@ fn paid_laps(trace: &Trace, cycle: &[&Value]) -> Option<usize> {
             && is_gain(lap.iter().filter_map(|turn| reward_of(turn.result.as_ref().ok()?)))
     };
     trace.turns.windows(width).position(|window| window.chunks(cycle.len()).all(is_paid_lap)).map(|start| start + width)
-}
-
-impl Bookkeeping {
-    fn of(traces: &[Trace]) -> Self {
-        // For each path, how often it made each change.
-        let mut changes: HashMap<String, HashMap<i64, usize>> = HashMap::new();
-        for trace in traces {
-            let results: Vec<HashMap<String, &Value>> = trace
-                .moments()
-                .take(LONGEST_SEARCH)
-                .map(|(_, result)| leaves(&result["observation"], "").into_iter().collect())
-                .collect();
-            for (before, (path, after)) in
-                results.windows(2).flat_map(|pair| pair[1].iter().map(|leaf| (&pair[0], leaf)))
-            {
-                let change = match (before.get(path), after) {
-                    (Some(Value::Array(before)), Value::Array(after)) => GROWTH * i64::from(after.len() > before.len()),
-                    (Some(Value::String(before)), Value::String(after)) => {
-                        GROWTH * i64::from(after.len() > before.len() && after.starts_with(before))
-                    }
-                    (Some(before), after) => after
-                        .as_f64()
-                        .zip(before.as_f64())
-                        .map_or(0, |(after, before)| ((after - before) * 1e6).round() as i64),
-                    (None, _) => continue,
-                };
-                *changes.entry(path.clone()).or_default().entry(change).or_default() += 1;
-            }
-        }
-        let is_bookkeeping = |(path, counts): &(String, HashMap<i64, usize>)| {
-            let is_named = |words: &[&str]| words_of(path).iter().any(|word| words.contains(&word.as_str()));
-            let all: usize = counts.values().sum();
-            let steady = counts.iter().find(|(_, count)| **count * 20 >= all * 19).map(|(change, _)| *change);
-            is_named(&SCORE_WORDS)
-                || steady.is_some_and(|change| change == GROWTH || (change != 0 && is_named(&CLOCK_WORDS)))
-        };
-        Self(changes.into_iter().filter(is_bookkeeping).map(|(path, _)| path).collect())
-    }
-
-    /// Whether some other part of the observation changes only on steps that pay, as the open dials of a lock do.
-    fn leaves_paid_progress(&self, traces: &[Trace]) -> bool {
-        let (mut is_always_paid, mut unpaid_steps) = (HashMap::<String, bool>::new(), 0);
-        for trace in traces {
-            for ((_, before), (_, after)) in
-                trace.moments().zip(trace.steps()).filter(|(_, (_, after))| after["done"] != true)
-            {
-                let (is_paid, earlier) = (reward_of(after) > Some(0.0), leaves(&before["observation"], ""));
-                unpaid_steps += usize::from(!is_paid);
-                for (path, _) in leaves(&after["observation"], "").into_iter().filter(|leaf| !earlier.contains(leaf)) {
-                    *is_always_paid.entry(path).or_insert(true) &= is_paid;
-                }
-            }
-        }
-        unpaid_steps > LONGEST_SEARCH && is_always_paid.iter().any(|(path, is_paid)| *is_paid && !self.0.contains(path))
-    }
-
-    /// A one-line text may count the steps too, so its digits are left out.
-    fn is_same_place(&self, one: &Value, other: &Value) -> bool {
-        let plain = |value: &Value| match value.as_str().filter(|text| !text.contains('\n')) {
-            Some(text) => text.replace(|c: char| c.is_ascii_digit() || c == '.', "").into(),
-            None => value.clone(),
-        };
-        let [own, others] = [one, other].map(|result| {
-            let parts = leaves(&result["observation"], "").into_iter().filter(|(path, _)| !self.0.contains(path));
-            parts.map(|(path, value)| (path, plain(value))).collect::<Value>()
-        });
-        differing_part(&own, &others, "").is_none()
-    }
 }

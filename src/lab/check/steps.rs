@@ -1,5 +1,7 @@
 //! The faults that a single step shows: its count, its reward, an error, and an observation that does not fit.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 use super::explore::Explorer;
@@ -9,6 +11,8 @@ use super::{Check, Finding, Report, Verdict};
 use crate::backend::remote::Client;
 use crate::engine::counted;
 use crate::engine::json::{StepResult, inlined, listed_actions, misfit, reward_of, shown};
+
+const FEWEST_CALLS: usize = 8;
 
 /// Parts of the messages of errors that Python raises by itself, which no author meant as a refusal.
 const ACCIDENTS: [&str; 12] = [
@@ -43,7 +47,10 @@ pub async fn judge(
         probe.allot(0.05);
         match detector {
             Ok(shows) => {
-                let verdict = probe.shortest(client, &explorer.traces, &*shows).await;
+                let verdict = match probe.shortest(client, &explorer.traces, &*shows).await {
+                    Ok(Verdict::Passed) if check == Check::Crash && !explorer.has_tried_edges => Err(Stop::Spent),
+                    verdict => verdict,
+                };
                 report.give(
                     check,
                     verdict.map(|verdict| verdict.doubted(|finding| doubt(finding).filter(|_| check == Check::Crash))),
@@ -67,7 +74,7 @@ pub fn judge_unshrunk(probe: &Probe<'_>, explorer: &Explorer, report: &mut Repor
 fn judge_reset(probe: &Probe<'_>, explorer: &Explorer, report: &mut Report) {
     let Some((seed, refusal)) = &explorer.failed_reset else { return };
     let reset = StepResult::of_failed_reset(&refusal.message);
-    let record = probe.record(&Trace { seed: *seed, reset, turns: Vec::new(), has_states: false });
+    let record = probe.record(&Trace::new(*seed, probe.options_for(*seed), reset, false));
     let account = format!("The reset with seed {seed} raised an error: {}.", refusal.message.trim_end_matches('.'));
     report.set(Check::Crash, Verdict::failed(account, record, None));
 }
@@ -83,15 +90,17 @@ fn detectors<'a>(probe: &'a Probe<'_>, traces: &[Trace]) -> [(Check, Detector<'a
     );
     let has_rewards = unless(any_step(|result| reward_of(result).is_some()), "No step's reward was a number.");
     // A refusal that was meant must not hide an accident in a longer episode.
-    let counts_refusals = traces.iter().all(|trace| crash(trace, probe.action_schema(), false).is_none());
+    let counts_refusals = traces.iter().all(|trace| crash(trace, probe.action_schema(), false, &[]).is_none());
+    let broken_tools = broken_tools(traces);
     let published = probe.server.published.as_ref().map_err(|error| format!("The schema could not be read: {error}."));
     [
         (Check::StepCount, has_count.map(|()| Box::new(wrong_count) as _)),
         (Check::Reward, has_rewards.map(|()| Box::new(missing_reward) as _)),
         (
             Check::Crash,
-            has_steps
-                .map(|()| Box::new(move |trace: &Trace| crash(trace, probe.action_schema(), counts_refusals)) as _),
+            has_steps.map(|()| {
+                Box::new(move |trace: &Trace| crash(trace, probe.action_schema(), counts_refusals, &broken_tools)) as _
+            }),
         ),
         (
             Check::Schema,
@@ -131,19 +140,54 @@ fn is_refusal(message: &str) -> bool {
 }
 
 fn doubt(finding: &Finding) -> Option<&'static str> {
-    let message = finding.record.kept_results()?.last()?["error"].as_str()?;
+    let last = finding.record.kept_results()?.last()?;
+    if let Some(message) = last["observation"]["error"]["message"].as_str().filter(|_| last["error"].is_null()) {
+        let doubt = "It did so at every call. If the generated arguments were to blame, narrow their schema.";
+        return (!ACCIDENTS.iter().any(|part| message.contains(part))).then_some(doubt);
+    }
+    let message = last["error"].as_str()?;
     is_refusal(message)
         .then_some("If you refuse illegal moves on purpose, list the legal ones in the observation, as legal_actions.")
 }
 
+/// The tools that raised an error at each of many calls.
+fn broken_tools(traces: &[Trace]) -> Vec<Value> {
+    let mut calls: HashMap<&Value, (usize, bool)> = HashMap::new();
+    for (action, result) in traces.iter().flat_map(Trace::steps) {
+        let (count, has_worked) = calls.entry(&action["tool_name"]).or_default();
+        *count += 1;
+        *has_worked |= result["observation"]["error"]["error_type"] != "execution_error";
+    }
+    calls
+        .into_iter()
+        .filter(|(_, (count, has_worked))| *count >= FEWEST_CALLS && !has_worked)
+        .map(|(name, _)| name.clone())
+        .collect()
+}
+
 /// Where the observation lists the legal actions, refusing another with an error of one's own is no fault.
-fn crash(trace: &Trace, schema: &Value, counts_refusals: bool) -> Option<Shown> {
+fn crash(trace: &Trace, schema: &Value, counts_refusals: bool, broken_tools: &[Value]) -> Option<Shown> {
     let mut before = &trace.reset;
     for (count, turn) in (1..).zip(&trace.turns) {
         let message = match &turn.result {
             Ok(result) => {
                 before = result;
-                continue;
+                // A tool that raises an error is answered with an ordinary result.
+                let error = &result["observation"]["error"];
+                let Some(message) = error["message"].as_str().filter(|_| error["error_type"] == "execution_error")
+                else {
+                    continue;
+                };
+                if !ACCIDENTS.iter().any(|part| message.contains(part))
+                    && !broken_tools.contains(&turn.action["tool_name"])
+                {
+                    continue;
+                }
+                let (action, message) = (shown(&turn.action), message.trim_end_matches('.'));
+                return Some((
+                    count,
+                    format!("The call {action} fits the schema, and its tool raised an error: {message}."),
+                ));
             }
             Err(refusal) => refusal.message.trim_end_matches('.'),
         };

@@ -8,7 +8,13 @@ use crate::envs::built_in;
 const SMALL: Budget = Budget { steps: 2500, ..Budget::USUAL };
 
 fn checked(server: &StandIn, budget: Budget) -> Report {
-    at_once(check(&server.connection(), &Options::default(), &[], budget, std::future::pending(), &|_| {})).unwrap()
+    at_once(check(
+        &server.connection(),
+        &Request { budget, ..Request::new(Options::default(), Vec::new()) },
+        std::future::pending(),
+        &|_| {},
+    ))
+    .unwrap()
 }
 
 fn ids(checks: impl Iterator<Item = Check>) -> Vec<&'static str> {

@@ -2,18 +2,21 @@
 
 use serde_json::{Value, json};
 
-use crate::backend::remote::{Refusal, difference};
-use crate::engine::json::{StepResult, reward_of};
+use crate::backend::remote::{Refusal, difference, task_of};
+use crate::engine::json::{Options, Refused, StepResult, reward_of};
 use crate::engine::rounded;
 
 #[derive(Clone)]
 pub struct Trace {
     pub seed: u64,
+    pub options: Options,
     pub reset: StepResult,
     /// An action that raised is kept, since it may have changed the episode first.
     pub turns: Vec<Turn>,
     /// Whether the state was asked for after each result.
     pub has_states: bool,
+    /// What the server said of each action that it did not take.
+    pub refused: Vec<Refused>,
 }
 
 #[derive(Clone)]
@@ -26,6 +29,24 @@ pub struct Turn {
 pub type Shown = (usize, String);
 
 impl Trace {
+    pub fn new(seed: u64, options: Options, reset: StepResult, has_states: bool) -> Self {
+        Self { seed, options, reset, turns: Vec::new(), has_states, refused: Vec::new() }
+    }
+
+    /// Whether both met one task, and were paid differently. Episodes that were cut off are compared step by step.
+    pub fn earned_otherwise_than(&self, other: &Self) -> bool {
+        let differs = if self.is_done() && other.is_done() {
+            self.total_reward() != other.total_reward()
+        } else {
+            self.rewards().zip(other.rewards()).any(|(own, others)| own != others)
+        };
+        differs && self.began_like(other)
+    }
+
+    pub fn began_like(&self, other: &Self) -> bool {
+        self.seed == other.seed && task_of(&self.reset["observation"]) == task_of(&other.reset["observation"])
+    }
+
     /// The turns that were taken as steps.
     pub fn steps(&self) -> impl DoubleEndedIterator<Item = (&Value, &StepResult)> + Clone {
         self.turns.iter().filter_map(|turn| Some((&turn.action, turn.result.as_ref().ok()?)))
@@ -54,7 +75,8 @@ impl Trace {
     }
 
     pub fn until(&self, turn_count: usize) -> Self {
-        Self { turns: self.turns.iter().take(turn_count).cloned().collect(), reset: self.reset.clone(), ..*self }
+        let turns = self.turns.iter().take(turn_count).cloned().collect();
+        Self { turns, ..Self::new(self.seed, self.options.clone(), self.reset.clone(), self.has_states) }
     }
 
     /// Without the steps after the end, which would show a fault of another kind.

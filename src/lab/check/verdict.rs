@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{Check, Tactic};
 use crate::record::{Record, as_stored};
+
+const SPENT: &str = "The budget ran out before this could be told.";
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Verdict {
@@ -24,17 +27,34 @@ pub struct Finding {
     pub other_record: Option<Record>,
     /// Whether it may be intended, or a better player than the check's might prove it wrong.
     pub is_warning: bool,
+    /// The lazy player that an exploit was found by.
+    #[serde(default)]
+    pub tactic: Option<Tactic>,
 }
 
 impl Finding {
     pub fn severity(&self) -> &'static str {
         if self.is_warning { "warning" } else { "error" }
     }
+
+    /// Why it matters or why it pays, with the heading for that, and how to mend it.
+    pub fn advice(&self, check: Check) -> [(&'static str, &'static str); 2] {
+        match self.tactic.map(Tactic::entry) {
+            Some(entry) => [("Why it pays", entry.why_it_pays), ("How to mend it", entry.remedy)],
+            None => [("Why it matters", check.advice().harm), ("How to mend it", check.advice().remedy)],
+        }
+    }
+
+    /// Such as `seed`, or `exploit (echo)`.
+    pub fn title(&self, check: Check) -> String {
+        self.tactic
+            .map_or(check.advice().id.into(), |tactic| format!("{} ({})", check.advice().id, tactic.entry().name))
+    }
 }
 
 impl Verdict {
     pub(super) fn failed(account: String, record: Record, other_record: Option<Record>) -> Self {
-        Self::Failed(Box::new(Finding { account, record, other_record, is_warning: false }))
+        Self::Failed(Box::new(Finding { account, record, other_record, is_warning: false, tactic: None }))
     }
 
     /// Makes a finding a warning, if `doubt` gives a sentence to add to it.
@@ -52,6 +72,10 @@ impl Verdict {
     }
 
     pub(super) fn spent() -> Self {
-        Self::skipped("The budget ran out before this could be told.")
+        Self::skipped(SPENT)
+    }
+
+    pub(super) fn is_spent(&self) -> bool {
+        matches!(self, Self::Skipped(reason) if reason == SPENT)
     }
 }

@@ -12,6 +12,7 @@ use super::worker::TIME_BETWEEN_LOOKS;
 use crate::engine::Error;
 use crate::envs::built_in;
 use crate::envs::registry::{Address, Handle};
+use crate::native::cli::reference::Honest;
 use crate::native::cli::remote::runtime;
 use crate::native::cli::summary::{Paragraph, Summary, as_text};
 use crate::native::cli::{check, eval};
@@ -44,18 +45,27 @@ pub fn examine(
     target: &str,
     is_object: bool,
     flags: Vec<String>,
+    has_function: bool,
     answer: Py<PyAny>,
 ) -> PyResult<String> {
     let mut arguments = parsed::<check::Arguments>(flags)?;
-    run(py, target, is_object, &answer, async move |target, _, interrupt| {
+    run(py, target, is_object, &answer, async move |target, caller, interrupt| {
         arguments.target = target;
-        let (report, env) = (check::examine(&arguments, interrupt).await?, &arguments.target.env);
+        if has_function {
+            arguments.reference = Some(Honest::Function(caller.clone()));
+        }
+        let (report, env) = (check::examine(&arguments, interrupt, &|_| {}).await?, &arguments.target.env);
         let mut paragraphs = check::paragraphs(&report, env);
-        paragraphs.extend(
-            report.lost.as_ref().map(|error| Paragraph::Text(format!("The check could not be finished: {error}."))),
-        );
-        let episodes =
-            report.findings().map(|(check, finding)| (["".into(), check.advice().id.into()], finding.record.clone()));
+        paragraphs
+            .extend(report.inconclusive().map(|cause| Paragraph::Text(format!("It is inconclusive, since {cause}."))));
+        let found = report.findings().flat_map(|(check, finding)| {
+            [check.advice().id]
+                .into_iter()
+                .chain(finding.tactic.map(|tactic| tactic.entry().name))
+                .map(|name| (name, &finding.record))
+        });
+        let all = found.chain(report.ladder.iter().map(|rung| (rung.name.as_str(), &rung.record)));
+        let episodes = all.map(|(name, record)| (["".into(), name.into()], record.clone()));
         Ok(Summary {
             figures: serde_json::from_str(&report.to_json(env.id()))?,
             paragraphs,

@@ -11,6 +11,7 @@ mod learn;
 mod lines;
 mod list;
 mod list_file;
+pub(super) mod reference;
 pub(super) mod remote;
 mod replay;
 mod serve;
@@ -56,7 +57,7 @@ enum Command {
     Compare(compare::Arguments),
     /// Print a policy's episodes as conversations in JSON Lines, to fine-tune a language model on
     Demonstrate(demonstrate::Arguments),
-    /// Look for faults that would spoil training, in a game, a server, a folder or a file
+    /// Look for ways to game the reward and for faults that spoil training, in a game, a server, a folder or a file
     Check(check::Arguments),
     /// Compute a world's optimal return
     Solve(learn::SolveArguments),

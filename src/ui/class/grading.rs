@@ -15,7 +15,7 @@ use crate::engine::json::Options;
 use crate::envs::registry::Handle;
 use crate::files::python::Project;
 use crate::lab::check;
-use crate::lab::check::Budget;
+use crate::lab::check::Request;
 use crate::lab::eval::{Entrant, Evaluation, Rollout, Runner, Tally};
 use crate::lab::player::{Code, Contents};
 use crate::ui::work::{Outside, PolicyFile};
@@ -99,17 +99,8 @@ async fn connection_to(project: &Project, outside: &dyn Outside) -> Result<Conne
 
 async fn findings(project: &Project, outside: &dyn Outside) -> Result<Grade, Fault> {
     let connection = connection_to(project, outside).await?;
-    Ok(Grade::Findings(
-        check::check(
-            &connection,
-            &Options::default(),
-            &connection.server.env.tasks,
-            Budget::USUAL,
-            outside.out_of_time(),
-            &|_| {},
-        )
-        .await?,
-    ))
+    let request = Request::new(Options::default(), connection.server.env.tasks.clone());
+    Ok(Grade::Findings(check::check(&connection, &request, outside.out_of_time(), &|_| {}).await?))
 }
 
 async fn scores(

@@ -140,7 +140,7 @@ fn report(row: &Row, class: &Class, dispatch: &Dispatch) -> Html {
                 (None, 0, false) => ("warning", format!("Warnings: {}", found.join(", "))),
                 (None, _, false) => ("error", format!("Faults: {}", found.join(", "))),
             };
-            let cards = report.findings().map(|(check, finding)| card(check, finding, dispatch));
+            let cards = report.findings().map(|(check, finding)| card(check, finding, Some(dispatch)));
             (tone, verdict, html! { <>{block("p", "note", report.summary())}{for cards}</> })
         }
         Grade::Failure(cause) => ("error", format!("Not checked: {cause}"), Html::default()),

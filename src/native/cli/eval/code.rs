@@ -36,7 +36,7 @@ impl PolicyFile {
             .collect()
     }
 
-    fn read(name: &str, reach: &Reach) -> Result<Self, Error> {
+    pub fn read(name: &str, reach: &Reach) -> Result<Self, Error> {
         let (project, file) = (read_project(Path::new(name))?, path::absolute(name).unwrap_or_default());
         let load = json!({"do": "load_policy", "code": project.main_code(), "file": file.to_string_lossy()});
         let mut code = UsersCode::new(load.clone(), true, Rc::new(Child::start(&reach.python, reach.reply_seconds)?));

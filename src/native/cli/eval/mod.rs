@@ -1,6 +1,6 @@
 #[cfg(feature = "python")]
 pub mod called;
-mod code;
+pub mod code;
 mod model;
 mod notable;
 mod output;
