@@ -33,12 +33,11 @@ pub fn random_action(schema: &Value, observation: &Value, stream: &mut Stream) -
 /// observation lists them.
 pub fn informed_action(schema: &Value, clues: &Clues, stream: &mut Stream) -> Value {
     let legal = listed_actions(schema, clues.observation);
-    let chosen = pick(&legal, stream).cloned();
-    let mut drawing = Drawing::new(clues, stream);
-    match chosen {
-        Some(chosen) => drawing.completed(schema, members(chosen)).into(),
-        None => drawing.value(&Slot::whole(schema)),
+    if legal.is_empty() {
+        return Drawing::new(clues, stream).value(&Slot::whole(schema));
     }
+    let chosen = members(stream.choose(&legal));
+    Drawing::new(clues, stream).completed(schema, chosen).into()
 }
 
 fn pick<'a, T>(choices: &'a [T], stream: &mut Stream) -> Option<&'a T> {
