@@ -33,11 +33,11 @@ pub fn random_action(schema: &Value, observation: &Value, stream: &mut Stream) -
 /// observation lists them.
 pub fn informed_action(schema: &Value, clues: &Clues, stream: &mut Stream) -> Value {
     let legal = listed_actions(schema, clues.observation);
-    if legal.is_empty() {
-        return Drawing::new(clues, stream).value(&Slot::whole(schema));
+    let any = legal.is_empty().then(|| Drawing::new(clues, stream).value(&Slot::whole(schema)));
+    match pick(&legal, stream) {
+        Some(chosen) => Drawing::new(clues, stream).completed(schema, members(chosen.clone())).into(),
+        None => any.unwrap_or_default(),
     }
-    let chosen = members(stream.choose(&legal));
-    Drawing::new(clues, stream).completed(schema, chosen).into()
 }
 
 fn pick<'a, T>(choices: &'a [T], stream: &mut Stream) -> Option<&'a T> {
