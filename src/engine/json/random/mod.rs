@@ -33,11 +33,10 @@ pub fn random_action(schema: &Value, observation: &Value, stream: &mut Stream) -
 /// observation lists them.
 pub fn informed_action(schema: &Value, clues: &Clues, stream: &mut Stream) -> Value {
     let legal = listed_actions(schema, clues.observation);
-    let chosen = pick(&legal, stream).cloned();
-    let mut drawing = Drawing::new(clues, stream);
-    match chosen {
-        Some(chosen) => drawing.completed(schema, members(chosen)).into(),
-        None => drawing.value(&Slot::whole(schema)),
+    let any = legal.is_empty().then(|| Drawing::new(clues, stream).value(&Slot::whole(schema)));
+    match pick(&legal, stream) {
+        Some(chosen) => Drawing::new(clues, stream).completed(schema, members(chosen.clone())).into(),
+        None => any.unwrap_or_default(),
     }
 }
 
