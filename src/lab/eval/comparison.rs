@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::sample::Sample;
+use super::learning::{Circumstances, Group, Learning, LearningTally};
 use super::statistics::Evidence;
 use super::table::{number, pass_rates, plain};
 use super::tally::pairs;
@@ -14,7 +14,7 @@ use crate::engine::json::{Object, Options, members, shown, to_json};
 use crate::engine::{Error, amount, counted, excerpt};
 use crate::envs::registry::Handle;
 use crate::lab::llm::RolloutResult;
-use crate::lab::player::Scored;
+use crate::lab::player::SuccessRule;
 
 const MOST_RUNS: usize = 12;
 const MOST_LISTED_EXAMPLES: usize = 5;
@@ -31,8 +31,13 @@ pub struct SavedRun {
     pub model: String,
     /// All that shaped the run apart from the model, by name.
     settings: Object,
-    /// Each example's number in the file, and its finished rollouts.
-    examples: BTreeMap<Start, (u64, Vec<Scored>)>,
+    /// Each example's number in the file, and its scored rollouts.
+    examples: BTreeMap<Start, Group>,
+    /// It is of the whole file, whatever examples the others have.
+    pub learning: Learning,
+    /// The groups that `learning` sums up, each with its seed.
+    pub groups: Vec<(u64, Group)>,
+    is_judged_by_return: bool,
     failed: usize,
     /// Forfeits on a server that were saved before there was a floor.
     unpriced: usize,
@@ -94,8 +99,37 @@ impl SavedRun {
             Some(run) if run.examples.is_empty() => {
                 Err(Error::new("its forfeits have no floor; resume its run to add that"))
             }
-            Some(run) => Ok(Self { damaged, ..run }),
+            Some(run) => Ok(Self { damaged, ..run }.with_learning()),
         }
+    }
+
+    fn with_learning(self) -> Self {
+        let (mut tally, examples) = (LearningTally::default(), self.whole_examples());
+        examples.values().for_each(|group| tally.add(group));
+        let mut all = examples.values().flat_map(|group| group.rollouts.values());
+        let learning = tally.figures(Circumstances {
+            heeds_seed: self.heeds_seed,
+            has_verdicts: all.any(|scored| scored.score.is_solved.is_some()),
+            is_judged_by_return: self.is_judged_by_return,
+        });
+        let is_group = |group: &Group| learning.groups.all().is_some() && group.rollouts.len() > 1;
+        let mut groups: Vec<_> =
+            examples.into_iter().filter(|(_, group)| is_group(group)).map(|(start, group)| (start.0, group)).collect();
+        groups.sort_by_key(|(_, group)| group.example);
+        Self { learning, groups, ..self }
+    }
+
+    /// The examples as the run played them, whatever tasks their rollouts met.
+    fn whole_examples(&self) -> BTreeMap<Start, Group> {
+        let mut whole = BTreeMap::new();
+        for ((seed, position, _), Group { example, rollouts }) in self.examples.clone() {
+            whole
+                .entry((seed, position, None))
+                .or_insert(Group { example, ..Group::default() })
+                .rollouts
+                .extend(rollouts);
+        }
+        whole
     }
 
     fn like(name: &str, result: &RolloutResult) -> Self {
@@ -107,6 +141,9 @@ impl SavedRun {
             model,
             settings,
             examples: BTreeMap::new(),
+            learning: Learning::default(),
+            groups: Vec::new(),
+            is_judged_by_return: SuccessRule::read(&result.success_rule).is_ok_and(|rule| rule.is_about_return()),
             failed: 0,
             unpriced: 0,
             heeds_seed: !result.caveats.iter().any(|caveat| caveat == IGNORES_SEED),
@@ -135,7 +172,8 @@ impl SavedRun {
         }
         let position = record.env.example_option.and_then(|name| record.options.get(name));
         let start = (record.seed, position.map(|position| position.to_string()).unwrap_or_default(), scored.task);
-        self.examples.entry(start).or_insert((result.example, Vec::new())).1.push(scored);
+        let group = self.examples.entry(start).or_insert(Group { example: result.example, ..Group::default() });
+        group.rollouts.insert(result.rollout, scored);
         Ok(())
     }
 
@@ -190,9 +228,13 @@ fn settings_of(result: &RolloutResult) -> Object {
 
 impl Comparison {
     /// The first run is the one that the others are measured against.
-    pub fn new(runs: Vec<SavedRun>) -> Result<Self, Error> {
-        let Some(first) = runs.first().filter(|_| (2..=MOST_RUNS).contains(&runs.len())) else {
-            return Err(Error::new(format!("a comparison takes 2 to {MOST_RUNS} results files")));
+    pub fn new(mut runs: Vec<SavedRun>) -> Result<Self, Error> {
+        // With nothing to pair, the figures are those that the run itself gave.
+        if let [only] = &mut runs[..] {
+            only.examples = only.whole_examples();
+        }
+        let Some(first) = runs.first().filter(|_| runs.len() <= MOST_RUNS) else {
+            return Err(Error::new(format!("a comparison takes 1 to {MOST_RUNS} results files")));
         };
         if let Some(other) = runs.iter().find(|run| run.env != first.env) {
             let [one, another] = [first, other].map(|run| format!("{} is of {}", run.name, run.env.id()));
@@ -215,7 +257,7 @@ impl Comparison {
 
     pub fn heading(&self) -> String {
         let examples = counted(self.shared_examples, "example");
-        format!("{}, paired on {examples}", self.runs[0].env.id())
+        format!("{}, {}{examples}", self.runs[0].env.id(), if self.runs.len() > 1 { "paired on " } else { "" })
     }
 
     /// A row of headings, then a row for each run.
@@ -273,7 +315,7 @@ impl Comparison {
 
     pub fn to_json(&self) -> Value {
         let runs = self.runs.iter().zip(&self.report.policies).map(|(run, own)| {
-            json!({
+            let mut figures = members(json!({
                 "file": run.name,
                 "model": run.model,
                 "rollouts": own.episodes,
@@ -283,7 +325,9 @@ impl Comparison {
                 "mean_return": own.mean_return,
                 "mean_return_interval": own.mean_return_interval,
                 "pass_at_k": if own.pass_at_k.is_empty() { json!(own.success_rate.map(|rate| json!({"1": rate}))) } else { json!(own.pass_at_k) },
-            })
+            }));
+            figures.extend(run.learning.to_json());
+            figures
         });
         let gap = |gap: &PairedGap| json!({"difference": gap.estimate.value, "interval": gap.estimate.interval, "is_beyond_noise": gap.is_beyond_noise()});
         let differences = self.contrasts.iter().map(|contrast| {
@@ -304,7 +348,7 @@ impl Comparison {
 
 fn tally_of(runs: &[SavedRun], starts: &[&Start]) -> Tally {
     let most_rollouts =
-        |run: &SavedRun| starts.iter().map(|start| run.examples[start].1.len() as u64).max().unwrap_or(1);
+        |run: &SavedRun| starts.iter().map(|start| run.examples[start].rollouts.len() as u64).max().unwrap_or(1);
     // Two files may have one name, and a report tells its players apart by theirs.
     let mut tally = Tally::new(
         runs.iter().enumerate().map(|(position, run)| Seat::new(&position.to_string(), most_rollouts(run))).collect(),
@@ -312,7 +356,9 @@ fn tally_of(runs: &[SavedRun], starts: &[&Start]) -> Tally {
     tally.heeds_seed = runs.iter().all(|run| run.heeds_seed);
     for (example, start) in (0..).zip(starts) {
         for (player, run) in runs.iter().enumerate() {
-            for (number, scored) in (example * tally.seats[player].rollouts..).zip(&run.examples[start].1) {
+            for (number, scored) in
+                (example * tally.seats[player].rollouts..).zip(run.examples[start].rollouts.values())
+            {
                 tally.add(player, number, &Ok(scored.clone()));
             }
         }
@@ -370,11 +416,8 @@ fn widest_gaps(runs: [&SavedRun; 2], starts: &[&Start]) -> Vec<ExampleGap> {
         let examples = runs.map(|run| &run.examples[*start]);
         ExampleGap {
             seed: start.0,
-            numbers: examples.map(|(number, _)| *number),
-            mean_returns: examples.map(|(_, rollouts)| {
-                Sample::joined(&rollouts.iter().map(Sample::of_one).collect::<Vec<_>>())
-                    .map_or(0.0, |sample| sample.mean)
-            }),
+            numbers: examples.map(|group| group.example),
+            mean_returns: examples.map(|group| group.sample().map_or(0.0, |sample| sample.mean)),
         }
     };
     let width = |gap: &ExampleGap| (gap.mean_returns[1] - gap.mean_returns[0]).abs();

@@ -43,7 +43,9 @@ impl Evaluation {
     }
 
     pub fn tally(&self, seats: Vec<Seat>) -> Tally {
-        Tally::new(seats).by_task(self.tasks.len())
+        let mut tally = Tally::new(seats);
+        tally.is_judged_by_return = self.scoring.success.is_about_return();
+        tally.by_task(self.tasks.len())
     }
 
     /// Whether [`Starts::play_typed`] can stand in for the runner, where only policies play.

@@ -5,6 +5,10 @@ mod comparison;
 mod evaluation;
 mod exact_sum;
 mod histogram;
+mod learning;
+mod learning_report;
+#[cfg(test)]
+mod learning_tests;
 mod notes;
 mod player_tally;
 mod python_loop;
@@ -22,10 +26,12 @@ mod tests;
 
 pub use comparison::{Comparison, Contrast, SavedRun};
 pub use evaluation::{Evaluation, conditions};
+pub use learning::{Advantages, Group, GroupSummary, Groups, Learning};
+pub use learning_report::Finding;
 pub use notes::{EXCEPTIONS_WASTED, Hints};
 pub use player_tally::BATCH;
 pub use python_loop::Batches;
-pub use report::{Counts, Difference, Gap, Groups, PolicyReport, Report, TaskReport};
+pub use report::{Counts, Difference, Gap, PolicyReport, Report, TaskReport};
 pub use runner::{Entrant, Model, Rollout, Runner, name_of_model};
 pub use starts::Starts;
 pub use statistics::Estimate;

@@ -30,9 +30,9 @@ impl Report {
             notes.push("The players did not meet the same tasks, so they are compared without pairing.".into());
         }
         for counts in &self.counts {
-            notes.extend(counts.notes());
             let pass_at_k = self.figures_of(&counts.policy).map(|own| &own.pass_at_k).filter(|all| !all.is_empty());
             notes.extend(pass_at_k.map(|all| format!("{}: {}.", counts.policy, pass_rates(all))));
+            notes.extend(counts.notes());
         }
         notes.extend(scoring.exceptions_waste_turns.then(|| EXCEPTIONS_WASTED.into()));
         notes
@@ -84,18 +84,9 @@ impl Counts {
             let steps = counted(self.null_rewards as usize, "step");
             notes.push(format!("{steps} of {name} had a null reward, as NaN arrives too, and paid nothing."));
         }
-        match self.groups {
-            Groups::None => {}
-            Groups::OfMixedTasks => notes.push(format!(
-                "{name} has no pass@k and no count of flat groups, since its rollouts of one example met different tasks."
-            )),
-            Groups::OfOneTask { count, flat } => {
-                let which = if flat == count { "Every group is flat".into() } else { format!("{flat} of {count} groups are flat") };
-                notes.push(format!(
-                    "{which}: all of an example's rollouts earned the same, so training could learn nothing from them. The \
-                     intervals treat the example as the unit."
-                ));
-            }
+        if self.learning.groups != Groups::None {
+            notes.push(format!("Is there anything to learn from {name}? Its intervals treat the example as the unit."));
+            notes.extend(self.learning.findings().iter().map(|finding| format!("- {}", finding.line())));
         }
         notes
     }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::exact_sum::{ExactSum, Moments};
 use super::histogram::Histogram;
+use super::learning::{LearningTally, part_entry};
 use super::sample::Sample;
 use super::statistics::{Estimate, grouped_rate_interval, mean_interval, pass_at, rate_interval};
 use crate::engine::json::Object;
@@ -14,7 +15,6 @@ use crate::lab::player::{Failure, Scored};
 pub const BATCH: u64 = 100;
 /// Fewer returns than this may take two values only because they are few.
 const LEAST_FOR_TWO_VALUES: u64 = 5;
-const MOST_PARTS: usize = 32;
 
 #[derive(Clone, Default)]
 pub struct PlayerTally {
@@ -40,6 +40,7 @@ pub struct PlayerTally {
     pub tasks: HashSet<u64>,
     /// Its rollouts by example, if it plays each several times.
     pub groups: BTreeMap<u64, Sample>,
+    pub learning: LearningTally,
 }
 
 /// What a policy that plays in a game's own types never meets.
@@ -102,8 +103,8 @@ impl PlayerTally {
         mishaps.first_refusal = mishaps.first_refusal.take().into_iter().chain(refusal).min();
         self.tasks.extend(scored.task);
         for (name, paid) in &scored.parts {
-            if self.parts.len() < MOST_PARTS || self.parts.contains_key(name) {
-                self.parts.entry(name.clone()).or_default().add(*paid);
+            if let Some(sum) = part_entry(&mut self.parts, name) {
+                sum.add(*paid);
             }
         }
     }

@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use serde::{Deserialize, Serialize};
 
 use super::histogram::{Bars, Histogram};
+use super::learning::{Circumstances, Learning};
 use super::player_tally::PlayerTally;
 use super::statistics::{Estimate, Evidence, noise_of_each};
 use super::tally::{Seat, Tally, pairs};
@@ -58,18 +59,9 @@ pub struct Counts {
     pub wasted_turns: u64,
     pub first_refusal: Option<String>,
     pub null_rewards: u64,
-    pub groups: Groups,
-}
-
-/// The examples of which a player has several scores.
-#[derive(Clone, Copy, Default, PartialEq, Debug, Serialize, Deserialize)]
-pub enum Groups {
-    #[default]
-    None,
-    /// The rollouts of an example did not all meet one task, so nothing is said of them as a group.
-    OfMixedTasks,
-    /// In a flat group, every rollout earned the same.
-    OfOneTask { count: u64, flat: u64 },
+    /// It is empty unless the player has several rollouts of each example.
+    #[serde(default)]
+    pub learning: Learning,
 }
 
 #[derive(Clone, Default, PartialEq, Debug, Serialize, Deserialize)]
@@ -255,11 +247,10 @@ impl Counts {
         let mishaps = &player.mishaps;
         let mut failures: Vec<_> = mishaps.failures.values().map(|(count, _, first)| (*count, first.clone())).collect();
         failures.sort_by_key(|(count, _)| Reverse(*count));
-        let groups = || player.groups.values().filter(|group| group.rollouts > 1);
-        let groups = match groups().count() as u64 {
-            0 => Groups::None,
-            _ if !tally.heeds_seed || groups().any(|group| !group.has_one_task) => Groups::OfMixedTasks,
-            count => Groups::OfOneTask { count, flat: groups().filter(|group| group.is_flat).count() as u64 },
+        let circumstances = Circumstances {
+            heeds_seed: tally.heeds_seed,
+            has_verdicts: tally.has_verdicts(),
+            is_judged_by_return: tally.is_judged_by_return,
         };
         let place = |(number, refusal): &(u64, String)| format!("episode {}, {refusal}", number / seat.rollouts);
         Self {
@@ -274,7 +265,7 @@ impl Counts {
             wasted_turns: mishaps.wasted_turns,
             first_refusal: mishaps.first_refusal.as_ref().map(place),
             null_rewards: mishaps.null_rewards,
-            groups,
+            learning: player.learning.figures(circumstances),
         }
     }
 
@@ -310,7 +301,7 @@ impl PolicyReport {
             }
         }
         metrics.extend(player.parts.iter().map(|(name, sum)| (name.clone(), sum.mean(episodes).into())));
-        let has_pass_rates = success.is_some() && matches!(counts.groups, Groups::OfOneTask { .. });
+        let has_pass_rates = success.is_some() && counts.learning.groups.all().is_some();
         Self {
             policy: counts.policy.clone(),
             episodes,

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use super::learning::Group;
 use super::player_tally::PlayerTally;
 use super::sample::{PairTally, Sample};
 use crate::lab::player::{Failure, Outcome, Scored};
@@ -27,6 +28,8 @@ pub struct Tally {
     open: BTreeMap<u64, Vec<Tries>>,
     /// Without this, two rollouts of one example are not known to have met one task.
     pub heeds_seed: bool,
+    /// Whether the rule for success is one about the return.
+    pub(super) is_judged_by_return: bool,
     /// One for each task, where the examples take the tasks in turn.
     pub(super) of_tasks: Vec<Tally>,
 }
@@ -36,6 +39,8 @@ pub struct Tally {
 struct Tries {
     finished: u64,
     scored: Vec<Sample>,
+    /// The same rollouts in full, if the player has several.
+    group: BTreeMap<u64, Scored>,
 }
 
 /// Every pair of positions among `count` players.
@@ -53,7 +58,15 @@ impl Tally {
     pub fn new(seats: Vec<Seat>) -> Self {
         let (players, pairs) =
             (vec![PlayerTally::default(); seats.len()], pairs(seats.len()).map(|_| PairTally::default()));
-        Self { seats, players, pairs: pairs.collect(), open: BTreeMap::new(), heeds_seed: true, of_tasks: Vec::new() }
+        Self {
+            seats,
+            players,
+            pairs: pairs.collect(),
+            open: BTreeMap::new(),
+            heeds_seed: true,
+            is_judged_by_return: false,
+            of_tasks: Vec::new(),
+        }
     }
 
     pub(super) fn by_task(self, count: usize) -> Self {
@@ -74,6 +87,7 @@ impl Tally {
                 self.players[player].add(number, scored);
                 self.players[player].add_details(number, scored);
                 all[player].scored.push(Sample::of_one(scored));
+                all[player].group.extend((rollouts > 1).then(|| (number % rollouts, scored.clone())));
             }
             Err(failure) => self.players[player].add_failure(number, failure),
         }
@@ -129,6 +143,9 @@ impl Tally {
         let samples: Vec<Option<Sample>> = all.iter().map(|tries| Sample::joined(&tries.scored)).collect();
         for ((player, seat), sample) in self.players.iter_mut().zip(&self.seats).zip(&samples) {
             player.groups.extend(sample.filter(|_| seat.rollouts > 1).map(|sample| (example, sample)));
+        }
+        for (player, tries) in self.players.iter_mut().zip(all).filter(|(_, tries)| !tries.group.is_empty()) {
+            player.learning.add(&Group { example, rollouts: tries.group });
         }
         for (pair, (first, second)) in self.pairs.iter_mut().zip(pairs(samples.len())) {
             if let (Some(first), Some(second)) = (&samples[first], &samples[second]) {

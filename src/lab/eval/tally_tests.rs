@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 
 use super::statistics::rate_interval;
-use super::{Groups, Report, Seat, Tally};
+use super::{Report, Seat, Tally};
 use crate::engine::{Score, Stream, rounded};
 use crate::lab::player::{Cause, Failure, Outcome, Scored};
 
@@ -45,7 +45,7 @@ fn repeating_rollouts_that_always_end_alike_adds_no_certainty() {
     let (once, often) = (grouped(&[1, 0, 1, 0, 0, 1], 1), grouped(&[8, 0, 8, 0, 0, 8], 8));
     assert_eq!(often.policies[0].success_rate_interval, Some(rate_interval(3, 6)));
     assert_eq!(often.policies[0].mean_return_interval, once.policies[0].mean_return_interval);
-    assert_eq!(often.counts[0].groups, Groups::OfOneTask { count: 6, flat: 6 });
+    assert_eq!(often.counts[0].learning.to_json()["flat_groups"], 6);
 }
 
 /// With 1 win in 4, two draws both lose in 3 of the 6 pairs. With 2 wins, they do in 1 of 6.

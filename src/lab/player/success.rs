@@ -21,6 +21,10 @@ pub enum SuccessRule {
 }
 
 impl SuccessRule {
+    pub fn is_about_return(&self) -> bool {
+        matches!(self, Self::ReturnAtLeast(_))
+    }
+
     /// Reads `FIELD`, `FIELD=VALUE` or `return>=X`. An empty text is no rule.
     pub fn read(text: &str) -> Result<Self, Error> {
         let refusal = || {

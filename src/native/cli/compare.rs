@@ -1,4 +1,4 @@
-//! `compare`: how the results of two or more model evaluations differ.
+//! `compare`: what there is to learn from a model's saved results, and how those of several runs differ.
 
 use std::fs::File;
 use std::io::{self, Write};
@@ -13,8 +13,8 @@ use crate::lab::llm::{MAX_RESULTS_BYTES, read_results};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Files written by `eval --save-results`. The others are measured against the first
-    #[arg(value_name = "FILE", num_args = 2.., required = true)]
+    /// Files written by `eval --save-results`. Any others are measured against the first
+    #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     /// Print one JSON object
     #[arg(long)]
@@ -45,6 +45,12 @@ pub fn run(registry: &Registry, arguments: &Arguments, output: &mut impl Write) 
             let cells = |row: [[String; 2]; 2]| row.into_iter().flatten().map(|text| (text, String::new())).collect();
             let rows = [headings].into_iter().chain(rows).map(cells).collect();
             write!(output, "Their mean returns differ most on these examples:\n\n{}", summary::aligned(rows))?;
+        }
+    }
+    for run in &comparison.runs {
+        writeln!(output, "\nIs there anything to learn from {}?", run.name)?;
+        for finding in run.learning.findings() {
+            writeln!(output, "- {}", finding.line())?;
         }
     }
     Ok(())

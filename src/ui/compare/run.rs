@@ -138,7 +138,7 @@ impl Run {
     pub(super) fn watch(&self, player: usize, episode: u64, out: &mut Outbox) {
         if let Some(paid) = self.paid.as_ref().filter(|_| player == 0) {
             let rollouts = Rollouts::new("From Compare".into(), paid.results.clone());
-            return out.send(RolloutsMessage::Show(Box::new(rollouts), episode));
+            return out.send(RolloutsMessage::Show(rollouts.at_example(episode).into()));
         }
         let Some(KeptRecord { record, .. }) =
             self.records.iter().find(|kept| (kept.player, kept.number) == (player, episode))

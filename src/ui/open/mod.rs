@@ -167,7 +167,7 @@ impl Opener {
         let place = state.place().filter(|(env, _)| env.list_option.is_some());
         match kind {
             FileKind::Results => {
-                out.send(RolloutsMessage::Show(Rollouts::read(name, &text::decode(&bytes)?.text)?.into(), 0))
+                out.send(RolloutsMessage::Show(Rollouts::read(name, &text::decode(&bytes)?.text)?.into()))
             }
             FileKind::Agent => {
                 let agent = AgentFile::read(built_in(), &start)?;

@@ -15,7 +15,7 @@ use crate::envs::registry::Handle;
 use crate::files::documents::check_size;
 use crate::files::text;
 use crate::lab::eval::{Comparison, SavedRun};
-use crate::lab::llm::{MAX_RESULTS_BYTES, read_results};
+use crate::lab::llm::{MAX_RESULTS_BYTES, RolloutResult, read_results};
 use crate::record::{Link, Record, View};
 use crate::ui::open::{lines_of, unopened};
 use crate::ui::shell::{Command, Feature, Message, Outbox, State, address};
@@ -24,7 +24,7 @@ use crate::ui::work::ReadFile;
 pub struct SavedResults {
     pub env: Handle,
     pub files: Vec<SavedFile>,
-    /// It is `None` until there are two files.
+    /// It is `None` until there is a file.
     pub comparison: Option<Comparison>,
 }
 
@@ -32,6 +32,8 @@ pub struct SavedResults {
 pub struct SavedFile {
     pub run: SavedRun,
     rollouts: Rollouts,
+    /// The position of the group in view, among the run's.
+    shown_group: usize,
 }
 
 #[derive(Clone)]
@@ -40,13 +42,17 @@ pub enum ResultsMessage {
     Begin,
     /// The files join the comparison in view, or else start one. After an error, the comparison is as it was.
     Add(Vec<ReadFile>),
-    /// Add the rollouts that are open in Play.
+    /// Add the rollouts that are open in Play, and show the group of the one in view.
     AddOpen,
     /// Measure the others against the file at this position.
     PutFirst(usize),
     Remove(usize),
     /// Open this example of the file at this position.
     Watch(usize, u64),
+    /// In the file at the first position, open the rollout at the second.
+    WatchRollout(usize, usize),
+    /// In the file at the first position, show the group at the second.
+    ShowGroup(usize, usize),
     Close,
 }
 
@@ -61,7 +67,7 @@ impl SavedFile {
         check_size("it", file.size, MAX_RESULTS_BYTES)?;
         let (name, text) = (excerpt(&file.name), text::decode(&file.bytes.clone()?)?.text);
         let run = SavedRun::read(name.clone(), read_results(built_in(), lines_of(&text)))?;
-        Ok(Self { run, rollouts: Rollouts::read(name, &text)? })
+        Ok(Self { run, rollouts: Rollouts::read(name, &text)?, shown_group: 0 })
     }
 }
 
@@ -90,9 +96,23 @@ impl Feature for Option<SavedResults> {
                 show(self, files, state, out)
             }
             ResultsMessage::Watch(position, example) if position < files.len() => {
-                return out.send(RolloutsMessage::Show(files.swap_remove(position).rollouts.into(), example));
+                return out
+                    .send(RolloutsMessage::Show(files.swap_remove(position).rollouts.at_example(example).into()));
             }
-            ResultsMessage::PutFirst(_) | ResultsMessage::Remove(_) | ResultsMessage::Watch(..) => Ok(()),
+            ResultsMessage::WatchRollout(file, position) if file < files.len() => {
+                return out
+                    .send(RolloutsMessage::Show(Rollouts { position, ..files.swap_remove(file).rollouts }.into()));
+            }
+            ResultsMessage::ShowGroup(file, group) => {
+                if let Some(file) = self.as_mut().and_then(|saved| saved.files.get_mut(file)) {
+                    file.shown_group = group;
+                }
+                Ok(())
+            }
+            ResultsMessage::PutFirst(_)
+            | ResultsMessage::Remove(_)
+            | ResultsMessage::Watch(..)
+            | ResultsMessage::WatchRollout(..) => Ok(()),
             ResultsMessage::Close => {
                 *self = None;
                 Ok(())
@@ -113,8 +133,14 @@ fn with_open_rollouts(mut files: Vec<SavedFile>, state: &State) -> Result<Vec<Sa
     let Some(rollouts) = state.features.rollouts.clone() else { return Ok(files) };
     let run = SavedRun::read(rollouts.name.clone(), (1..).zip(rollouts.results.iter().cloned().map(Ok)))?;
     files.retain(|file| file.run.env == run.env);
-    let is_there = files.iter().any(|file| file.rollouts.results == rollouts.results);
-    Ok(if is_there { files } else { joined(files, vec![SavedFile { run, rollouts }]) })
+    let RolloutResult { example, record, .. } = rollouts.current();
+    let shown_group =
+        run.groups.iter().position(|(seed, group)| (*seed, group.example) == (record.seed, *example)).unwrap_or(0);
+    match files.iter_mut().find(|file| file.rollouts.results == rollouts.results) {
+        Some(file) => file.shown_group = shown_group,
+        None => files = joined(files, vec![SavedFile { run, rollouts, shown_group }]),
+    }
+    Ok(files)
 }
 
 fn joined(mut files: Vec<SavedFile>, added: Vec<SavedFile>) -> Vec<SavedFile> {
@@ -133,8 +159,9 @@ fn show(open: &mut Option<SavedResults>, files: Vec<SavedFile>, state: &State, o
     let Some(env) = files.first().map(|file| &file.run.env).or(open.as_ref().map(|open| &open.env)).cloned() else {
         return Ok(());
     };
-    let comparison =
-        (files.len() > 1).then(|| Comparison::new(files.iter().map(|file| file.run.clone()).collect())).transpose()?;
+    let comparison = (!files.is_empty())
+        .then(|| Comparison::new(files.iter().map(|file| file.run.clone()).collect()))
+        .transpose()?;
     let link = Link::to(View::Compare, Record::new(&env, 0, Options::default()));
     if !open.insert(SavedResults { env, files, comparison }).is_in_view(state) {
         out.send(Message::Go(address::write(&link)));

@@ -22,8 +22,8 @@ pub struct Rollouts {
 
 #[derive(Clone)]
 pub enum RolloutsMessage {
-    /// Browse these, from this example on.
-    Show(Box<Rollouts>, u64),
+    /// Browse these, from their current one on.
+    Show(Box<Rollouts>),
     Filter(Option<String>),
     Open(usize),
 }
@@ -38,7 +38,7 @@ impl Feature for Option<Rollouts> {
             .play_in_view()
             .is_some_and(|play| play.player == PlayerChoice::SavedRollout && Some(play.timeline.record()) == open);
         let position = match message {
-            RolloutsMessage::Show(rollouts, example) => self.insert(*rollouts).position_of(example),
+            RolloutsMessage::Show(rollouts) => self.insert(*rollouts).position,
             RolloutsMessage::Filter(reason) => self.as_mut().map_or(0, |rollouts| rollouts.filter_by(reason)),
             RolloutsMessage::Open(position) => position,
         };
@@ -83,8 +83,9 @@ impl Rollouts {
         &self.results[self.position]
     }
 
-    fn position_of(&self, example: u64) -> usize {
-        self.results.iter().position(|result| result.example == example).unwrap_or(0)
+    /// Makes the first rollout of this example the current one.
+    pub fn at_example(self, example: u64) -> Self {
+        Self { position: self.results.iter().position(|result| result.example == example).unwrap_or(0), ..self }
     }
 
     /// Returns the position of the first rollout that passes.

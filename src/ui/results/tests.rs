@@ -1,6 +1,6 @@
 //! Comparing results files.
 
-use super::{ResultsMessage, SavedResults};
+use super::{ResultsMessage, RolloutsMessage, SavedResults};
 use crate::ui::tests::Page;
 
 const RESULTS: &str = include_str!("../../../tests/fixtures/format-1/results.jsonl");
@@ -25,7 +25,7 @@ fn two_files_open_side_by_side_and_an_example_is_one_back_away() {
     assert_eq!(returns, [0.8, -3.0]);
     assert_eq!(page.send(ResultsMessage::Watch(1, example)).progress().seed, example);
     assert_eq!(names(page.back().send(ResultsMessage::PutFirst(1))), ["r.jsonl (2)", "r.jsonl"]);
-    assert!(saved(page.send(ResultsMessage::Remove(0))).comparison.is_none());
+    assert!(saved(page.send(ResultsMessage::Remove(0))).comparison.as_ref().unwrap().contrasts.is_empty());
 }
 
 #[test]
@@ -38,4 +38,18 @@ fn a_file_that_does_not_fit_is_refused_and_the_others_stay() {
         page.open_files(&[("d.jsonl", RESULTS.as_bytes()), ("e.txt", b"notes")]).notice().contains("e.txt: line 1")
     );
     assert_eq!(names(&page), ["a.jsonl", "b.jsonl"]);
+}
+
+#[test]
+fn a_rollout_leads_to_its_group_and_each_of_the_group_opens() {
+    let again = RESULTS.replace(r#""rollout":0"#, r#""rollout":1"#);
+    let mut page = Page::open("");
+    page.open_file("r.jsonl", RESULTS.to_owned() + &again).send(RolloutsMessage::Open(2)).send(ResultsMessage::AddOpen);
+    let file = &saved(&page).files[0];
+    // Both rollouts of the fourth example failed.
+    assert_eq!((file.run.groups.len(), file.shown_group), (3, 1));
+    page.send(ResultsMessage::ShowGroup(0, 2)).send(ResultsMessage::WatchRollout(0, 5));
+    let open = page.state.features.rollouts.as_ref().unwrap().current();
+    assert_eq!((open.example, open.rollout, page.progress().seed), (2, 1, 2));
+    assert_eq!(saved(page.back()).files[0].shown_group, 2);
 }

@@ -9,7 +9,7 @@ use super::Plan;
 use super::play::Played;
 use crate::engine::json::{Object, members, to_json};
 use crate::engine::{counted, decimal, with_commas};
-use crate::lab::eval::{Counts, Groups, Hints, PolicyReport, Report, TaskReport, number};
+use crate::lab::eval::{Counts, Hints, PolicyReport, Report, TaskReport, number};
 use crate::lab::llm::MODEL_METRICS;
 use crate::lab::player::{Cause, Failure};
 use crate::native::cli::summary::{Paragraph, Summary, as_text};
@@ -86,7 +86,6 @@ fn of_player(report: &Report, counts: &Counts, has_model: bool) -> Object {
         }
     }
     let by_cause = counts.failures.iter().map(|(count, first)| (first.cause.name(), *count));
-    let groups = if let Groups::OfOneTask { count, flat } = counts.groups { Some((count, flat)) } else { None };
     let mishaps = json!({
         "mean_return_interval": figures.as_ref().and_then(PolicyReport::return_interval),
         "errors": counts.errors(),
@@ -97,8 +96,6 @@ fn of_player(report: &Report, counts: &Counts, has_model: bool) -> Object {
         "floor": counts.floor,
         "refused_actions": counts.wasted_turns,
         "null_rewards": counts.null_rewards,
-        "groups": groups.map(|(count, _)| count),
-        "flat_groups": groups.map(|(_, flat)| flat),
     });
     let of_task = |task: &TaskReport| {
         let (counts, figures) = task.counts.iter().zip(&task.figures).find(|(own, _)| own.policy == counts.policy)?;
@@ -115,7 +112,10 @@ fn of_player(report: &Report, counts: &Counts, has_model: bool) -> Object {
         }))
     };
     let tasks = json!({"tasks": report.tasks.iter().filter_map(of_task).collect::<Value>()});
-    [figures.as_ref().map_or_else(unscored, to_json), mishaps, tasks].into_iter().flat_map(members).collect()
+    [figures.as_ref().map_or_else(unscored, to_json), mishaps, counts.learning.to_json().into(), tasks]
+        .into_iter()
+        .flat_map(members)
+        .collect()
 }
 
 fn paragraphs(plan: &Plan, played: &Played, report: &Report, notes: &[String], seconds: f64) -> Vec<Paragraph> {

@@ -1,7 +1,7 @@
 //! Lays out Learn: the board, the curve, the latest update, the controls and the settings.
 
 mod curve;
-mod group;
+pub mod group;
 mod map;
 mod painter;
 pub mod stage;

@@ -1,20 +1,23 @@
 //! A comparison of results files.
 
+mod learning;
 mod rollouts;
 
 use yew::prelude::*;
 
-use super::{ResultsMessage, SavedFile, SavedResults};
+use super::{ResultsMessage, SavedResults};
 use crate::engine::counted;
 use crate::lab::eval::{Cell, Comparison, Contrast};
 use crate::ui::browser::files;
 use crate::ui::shell::{Dispatch, Draw, State};
 use crate::ui::widgets::{Button, block, group, icons};
 
-impl Draw for Option<SavedResults> {}
+impl Draw for Option<SavedResults> {
+    const STYLE: &str = include_str!("learning.css");
+}
 
 pub fn begin_button(dispatch: &Dispatch) -> Html {
-    let tip = "Set the saved rollouts of two or more model runs side by side";
+    let tip = "See what there is to learn from a model's saved rollouts, or set several runs side by side";
     Button::new("Compare results")
         .icon(icons::OPEN)
         .class("class-button")
@@ -36,22 +39,21 @@ pub fn comparison(state: &State, dispatch: &Dispatch) -> Option<[Html; 2]> {
             .tip("Close the results")
             .sends(dispatch, ResultsMessage::Close),
     ];
-    let findings = match (&saved.comparison, saved.files.first()) {
-        (Some(comparison), _) => html! {
+    let findings = match &saved.comparison {
+        Some(comparison) => html! {
             <>
                 {warnings(comparison)}{table(comparison, dispatch)}
                 {for comparison.contrasts.iter().map(|contrast| contrast_card(comparison, contrast, dispatch))}
+                {for saved.files.iter().enumerate().map(|(position, file)| learning::card(position, file, dispatch))}
+                if let [only] = &comparison.runs[..] {
+                    {block("p", "whole note", format!("Add or drop another results file, to measure it against {}.", only.name))}
+                }
             </>
         },
-        (None, Some(SavedFile { run, .. })) => block(
+        None => block(
             "p",
             "card-box empty whole",
-            format!("Add or drop another results file, to measure it against {}.", run.name),
-        ),
-        (None, None) => block(
-            "p",
-            "card-box empty whole",
-            "Add or drop two or more results files. A model's run here saves one with Results, and the command with --save-results.",
+            "Add or drop results files. A model's run here saves one with Results, and the command with --save-results.",
         ),
     };
     Some([group("div", "card-box status", status), findings])

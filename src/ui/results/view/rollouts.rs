@@ -29,6 +29,11 @@ impl Rollouts {
         } else {
             "You have branched off this rollout.".into()
         };
+        let summary = if self.has_tries() {
+            Button::new("See its group").tip("See what there is to learn from these rollouts, and compare other runs")
+        } else {
+            Button::new("Compare results").tip("Sum these rollouts up, and set them beside those of another run")
+        };
         html! {
             <section class="card-box player-panel" aria-label="Saved rollouts">
                 <div class="player-panel-head">
@@ -40,10 +45,14 @@ impl Rollouts {
                     {self.damage.as_ref().map(|damage| warning("Left out: ", damage, Html::default()))}
                     {result.error.as_ref().map(|error| warning("Not scored: ", error, Html::default()))}
                     <p class="note" role="status" data-testid="rollout-status">{place}</p>
-                    {Button::new("Compare results").tip("Set these rollouts beside those of another run").sends(to_page, ResultsMessage::AddOpen)}
+                    {summary.sends(to_page, ResultsMessage::AddOpen)}
                 </div>
             </section>
         }
+    }
+
+    fn has_tries(&self) -> bool {
+        self.results.iter().any(|result| result.rollout > 0)
     }
 
     fn filter_menu(&self, dispatch: &Callback<RolloutsMessage>) -> Html {
@@ -66,7 +75,7 @@ impl Rollouts {
     fn pager(&self, dispatch: &Callback<RolloutsMessage>) -> Html {
         let listed = self.listed();
         let at = listed.iter().position(|position| *position == self.position).unwrap_or(0);
-        let has_tries = self.results.iter().any(|result| result.rollout > 0);
+        let has_tries = self.has_tries();
         let choices = listed.iter().map(|&position| {
             let result = &self.results[position];
             let which =
