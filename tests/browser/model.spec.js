@@ -296,6 +296,30 @@ for (const [name, device] of Object.entries({ laptop: LAPTOP, phone: PHONE })) {
   });
 }
 
+test("a server's saved group is drawn without a connection, and each of its rollouts opens", async ({ app, page }) => {
+  const first = JSON.parse(fixture("format-1/results.jsonl").split("\n")[0]);
+  const line = (reward, rollout) => {
+    const results = [null, 0, reward].map((reward, step) => ({ observation: { step }, reward, done: step === 2 }));
+    const record = {
+      format: 1,
+      env: "http://127.0.0.1:18999",
+      seed: 0,
+      options: {},
+      actions: first.record.actions,
+      results,
+    };
+    return JSON.stringify({ ...first, rollout, record, metrics: { reward } });
+  };
+  await app.open("#/catch");
+  await app.openFiles({ "tries.jsonl": [0.9, 0.5].map(line).join("\n") });
+  await app.button("See its group").click();
+  await expect(page.getByTestId("learning")).toContainText("No group is flat");
+  await expect(page.getByTestId("group").locator(".advantage")).toHaveText(["▲ +1.00", "▼ −1.00"]);
+  await expectAccessible(page);
+  await app.button("Open #0.1").click();
+  await expect(page.locator("#rollout")).toHaveValue("0.1");
+});
+
 test("two results files are compared, and the example that differs opens in Play", async ({ app, page }) => {
   const before = String(fixture("format-1/results.jsonl"));
   await app.open("#/catch");

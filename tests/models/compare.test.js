@@ -23,6 +23,18 @@ test("repeats of an example that end alike add no certainty, and pass@k is repor
   assert.match((await evaluate(CORRIDOR, "-n 2 -r 3 -c 1")).stdout, /pass@1 16.7%, pass@2 33.3%, pass@3 50%/);
 });
 
+test("a run and its file say the same of what there is to learn", async (context) => {
+  const { evaluate, start } = await bench(context, moves("WWW---W--"));
+  const live = JSON.parse((await evaluate(CORRIDOR, "-n 3 -r 3 -c 1 -s a.jsonl --json")).stdout);
+  const [saved] = JSON.parse((await start(COMMAND, ["compare", "a.jsonl", "--json"])).stdout).runs;
+  for (const run of [live, saved]) {
+    assert.deepEqual(
+      [run.groups, run.flat_examples, run.always_solved, run.never_solved, run.unsolved_earn_as_much],
+      [3, [0, 1], [0], [1], []],
+    );
+  }
+});
+
 test("saved runs are paired by example", async (context) => {
   const { evaluate, play, start, path } = await bench(context, moves("-".repeat(18) + "WW"));
   const compare = (line) => start(COMMAND, ["compare", ...line.split(" ")]);

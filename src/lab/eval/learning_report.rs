@@ -35,8 +35,13 @@ fn named(examples: &[u64]) -> String {
 }
 
 /// Such as `3 of 8 groups`.
-fn among(count: usize, groups: usize) -> String {
-    format!("{} of {}", with_commas(count as u64), counted(groups, "group"))
+fn among(count: usize, all: usize, noun: &str) -> String {
+    format!("{} of {}", with_commas(count as u64), counted(all, noun))
+}
+
+/// Such as `3 of 8 groups are`.
+fn subject(count: usize, all: usize, noun: &str) -> String {
+    format!("{} {}", among(count, all, noun), if count == 1 { "is" } else { "are" })
 }
 
 impl Learning {
@@ -61,7 +66,7 @@ impl Learning {
             "mean_return_unsolved": self.outcomes.and_then(|outcomes| outcomes.unsolved),
             "partly_solved_groups": with_both,
             "unsolved_earn_as_much": paying,
-            "reward_parts": self.parts,
+            "reward_parts": Some(&self.parts).filter(|parts| !parts.is_empty()),
         }))
     }
 
@@ -84,12 +89,15 @@ impl Learning {
     fn of_advantage(&self) -> Finding {
         let all = match &self.groups {
             Groups::None => {
-                return Finding::new("There are no groups.", "No example has several scores, which eval's -r gives.");
+                return Finding::new(
+                    "There are no groups.",
+                    "No example has several scores. To get some, give eval -r 8.",
+                );
             }
             Groups::OfMixedTasks => {
                 return Finding::new(
                     "There are no groups, and no pass@k.",
-                    "The rollouts of one example met different tasks, or may have, since the seed does not fix the task.",
+                    "The seed does not fix the task, so the rollouts of one example may have met different ones.",
                 );
             }
             Groups::OfOneTask(all) => all,
@@ -98,10 +106,11 @@ impl Learning {
         let claim = match flat {
             0 => return Finding::new("No group is flat.", "In each, some rollout earned more than another."),
             _ if flat == all.len() => "Every group is flat.".into(),
-            _ => {
-                let (share, verb) = (100.0 * flat as f64 / all.len() as f64, if flat == 1 { "is" } else { "are" });
-                format!("{} {verb} flat ({}%).", among(flat, all.len()), decimal(share, 1))
-            }
+            _ => format!(
+                "{} flat ({}%).",
+                subject(flat, all.len(), "group"),
+                decimal(100.0 * flat as f64 / all.len() as f64, 1)
+            ),
         };
         let detail = "All of an example's rollouts earned the same, so none has an advantage to learn from.";
         Finding { is_warning: flat == all.len(), ..Finding::new(claim, detail) }
@@ -112,11 +121,17 @@ impl Learning {
             return Some(Finding::new("It is not known what was solved.", "No rollout says whether it is a success."));
         }
         let [always, never] = self.always_and_never()?;
-        let [often, seldom] = [&always, &never].map(|examples| with_commas(examples.len() as u64));
-        let all = counted(self.groups.all()?.len(), "example");
-        let lists = [("Always", always), ("Never", never)].into_iter().filter(|(_, examples)| !examples.is_empty());
-        let lists: Vec<String> = lists.map(|(how, examples)| format!("{how}: {}.", named(&examples))).collect();
-        Some(Finding::new(format!("Of {all}, {often} always solved and {seldom} never."), lists.join(" ")))
+        let all = self.groups.all()?.len();
+        if always.is_empty() && never.is_empty() {
+            return Some(Finding::new("Every example is solved by some rollouts, and not by others.", ""));
+        }
+        let lists = [("always", "Always", always), ("never", "Never", never)];
+        let written = |(how, heading, examples): (&str, &str, Vec<u64>)| {
+            let claim = format!("{} {how} solved.", subject(examples.len(), all, "example"));
+            (!examples.is_empty()).then(|| (claim, format!("{heading}: {}.", named(&examples))))
+        };
+        let (claims, details): (Vec<String>, Vec<String>) = lists.into_iter().filter_map(written).unzip();
+        Some(Finding::new(claims.join(" "), details.join(" ")))
     }
 
     /// Tasks may pay differently, so only rollouts of one task decide which outcome earns more.
@@ -126,13 +141,13 @@ impl Learning {
         let means = format!("Solved rollouts earn {solved} on average, and unsolved ones {unsolved}.");
         Some(match self.contested() {
             _ if is_judged_by_return => Finding::new(means, "That follows from the rule, which judges by the return."),
-            None | Some((0, _)) => Finding::new(means, "No group has both, so the tasks may make the difference."),
+            None | Some((0, _)) => Finding::new(means, "No group has both, so the gap may come from the tasks."),
             Some((with_both, paying)) if paying.is_empty() => {
-                let groups = among(with_both, with_both);
+                let groups = among(with_both, with_both, "group");
                 Finding::new(format!("Solving pays more in {groups} with both outcomes."), means)
             }
             Some((with_both, paying)) => {
-                let groups = among(paying.len(), with_both);
+                let groups = among(paying.len(), with_both, "group");
                 let claim =
                     format!("An unsolved rollout earns as much as a solved one in {groups} with both outcomes.");
                 Finding { is_warning: true, ..Finding::new(claim, format!("See {}. {means}", named(&paying))) }

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Comparison, Finding, Group, Learning, Report, SavedRun, Seat, Tally};
+use super::learning::Learning;
+use super::{Comparison, Finding, Group, Report, SavedRun, Seat, Tally};
 use crate::engine::Score;
 use crate::envs::built_in;
 use crate::lab::llm::read_results;

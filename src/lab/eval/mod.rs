@@ -26,7 +26,7 @@ mod tests;
 
 pub use comparison::{Comparison, Contrast, SavedRun};
 pub use evaluation::{Evaluation, conditions};
-pub use learning::{Advantages, Group, GroupSummary, Groups, Learning};
+pub use learning::{Advantages, Group, GroupSummary};
 pub use learning_report::Finding;
 pub use notes::{EXCEPTIONS_WASTED, Hints};
 pub use player_tally::BATCH;

@@ -1,7 +1,8 @@
 //! What a reader must know beside a report's table, in the same sentences for the page and the command.
 
+use super::learning::Groups;
 use super::table::{number, pass_rates};
-use super::{Counts, Groups, Report};
+use super::{Counts, Report};
 use crate::engine::{counted, with_commas};
 use crate::lab::player::{BASELINE_EPISODES, Cause, Failure, Scoring, SuccessRule};
 

@@ -36,6 +36,7 @@ impl Draw for Compare {
         let can_show = link.record.env.has_rules()
             || state.features.server.is_at_hand(&link.record.env)
             || self.has_runs()
+            || state.features.results.as_ref().is_some_and(|saved| saved.is_in_view(state))
             || state.features.class.as_ref().is_some_and(|class| class.is_in(link));
         can_show.then(|| self.view(link, state, dispatch))
     }

@@ -59,13 +59,14 @@ fn rollouts(position: usize, file: &SavedFile, seed: u64, shown: &Group, dispatc
     let is_own = |(_, result): &(usize, &RolloutResult)| (result.example, result.record.seed) == (shown.example, seed);
     let results: Vec<_> = file.rollouts.results.iter().enumerate().filter(is_own).collect();
     let Advantages { mean, deviation, each } = shown.advantages();
-    let formula = advantage_formula("return", [mean, deviation].map(|figure| number(figure, 2)), deviation == 0.0);
+    let places = if deviation < 0.01 { 6 } else { 3 };
+    let formula = advantage_formula("return", [mean, deviation].map(|figure| number(figure, places)), deviation == 0.0);
     let card = |((rollout, scored), advantage): ((&u64, &Scored), f64)| {
         let &(index, result) = results.iter().rfind(|(_, result)| result.rollout == *rollout)?;
         let onclick = dispatch.reform(move |_| ResultsMessage::WatchRollout(position, index).into());
         let name = format!("#{}.{rollout}", shown.example);
         let open = html! { <button type="button" class="rollout-opener" {onclick}>{"Open "}{name}</button> };
-        let figures = figures(scored, file.run.learning.outcomes.is_some());
+        let figures = figures(scored, file.run.learning.outcomes.is_some(), places);
         Some(Card { advantage, content: [picture(result), figures, open].into_iter().collect() })
     };
     let unscored = results.len().saturating_sub(shown.rollouts.len());
@@ -91,15 +92,15 @@ fn picture(RolloutResult { record, .. }: &RolloutResult) -> Html {
     block("div", "rollout-actions", lines.map(|line| block("p", "", line)).collect::<Html>())
 }
 
-fn figures(Scored { score, parts, gave_up, .. }: &Scored, has_verdicts: bool) -> Html {
+fn figures(Scored { score, parts, gave_up, .. }: &Scored, has_verdicts: bool, places: usize) -> Html {
     let outcome = match score.is_solved {
-        _ if *gave_up => "gave up, ",
-        Some(true) => "solved, ",
-        _ if has_verdicts => "unsolved, ",
+        _ if *gave_up => "gave up",
+        Some(true) => "solved",
+        _ if has_verdicts => "unsolved",
         _ => "",
     };
-    let earned = block("b", "", format!("return {}", number(score.total_reward, 3)));
-    let course = block("span", "", format!("{outcome}{}", counted(score.steps as usize, "step")));
+    let earned = block("b", "", format!("return {}", number(score.total_reward, places)));
+    let [outcome, steps] = [outcome.into(), counted(score.steps as usize, "step")].map(|text| block("span", "", text));
     let part = |(name, paid): &(String, f64)| {
         let name = excerpt(name.strip_prefix("reward.").unwrap_or(name));
         group("li", "", [block("span", "", name), block("b", "", number(*paid, 3))])
@@ -107,7 +108,7 @@ fn figures(Scored { score, parts, gave_up, .. }: &Scored, has_verdicts: bool) ->
     html! {
         <>
             if !parts.is_empty() { <ul class="rollout-signals">{for parts.iter().map(part)}</ul> }
-            {group("p", "rollout-figures", [earned, course])}
+            {group("p", "rollout-figures", [earned, outcome, steps])}
         </>
     }
 }
