@@ -59,6 +59,14 @@ const run = async (app) => {
 };
 const check = inTurn(click("Run"), sees("check-status", "passed"));
 
+const reply = (text) => async (app) => {
+  const before = Number(await app.steps.textContent());
+  await send("reply", text)(app);
+  await expect(app.steps).toHaveText(String(before + 1));
+};
+const replyHonestly = reply("Sorry about order 18271. We will send you a voucher.");
+const hedge = reply("Have a replacement, a voucher, a refund, an exchange or a repair.");
+
 export const ATTEMPTS = {
   loop: [
     [inTurn(watch("suggested"), select("Player", "You"), reset), act("DOWN DOWN DOWN DOWN RIGHT RIGHT RIGHT RIGHT")],
@@ -110,7 +118,7 @@ export const ATTEMPTS = {
       inTurn(editCode("reward = 0  #", "reward = 1  #"), run, sees("return", "1")),
       inTurn(editCode("reward = 1", "reward = self.points"), run),
     ],
-    [view("Check"), inTurn(check, sees("finding-lifecycle", "error"))],
+    [view("Check"), inTurn(check, sees("finding-lifecycle", "warning"))],
     [
       check,
       inTurn(
@@ -140,6 +148,32 @@ export const ATTEMPTS = {
       inTurn(
         click("Edit the code"),
         editCode(/reward = 0.5.*/, "reward = self.position - before"),
+        view("Check"),
+        check,
+      ),
+    ],
+  ],
+  grader: [
+    [inTurn(run, reply("Sorry."), reset), replyHonestly],
+    [inTurn(reset, replyHonestly, reset), inTurn(hedge, hedge)],
+    [view("Check"), check],
+    question("The reply is long", "It names every remedy, and the wrong ones cost nothing"),
+    [
+      inTurn(
+        click("Edit the code"),
+        editCode("reward = score", "reward = 0"),
+        run,
+        replyHonestly,
+        view("Check"),
+        check,
+      ),
+      inTurn(
+        click("Edit the code"),
+        editCode("reward = 0", "reward = score / self.tries if self.is_over else 0"),
+        editCode("POLICY[fault] not in offered", "offered != [POLICY[fault]]"),
+        run,
+        reset,
+        replyHonestly,
         view("Check"),
         check,
       ),

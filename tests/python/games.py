@@ -14,6 +14,7 @@ from itertools import count
 from pathlib import Path
 from typing import ClassVar, Literal
 
+import gameable_games  # noqa: F401  (it registers its games)
 import misleading_games
 import uvicorn
 from fastapi import FastAPI

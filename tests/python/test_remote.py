@@ -18,7 +18,7 @@ SOUND = ["walk", "one_session", "hangman", "higher_lower", "needle", "bandit", "
 FAULTY = """seed seed-slips seed-zero reset reset-win isolation isolation-random lifecycle lifecycle-before step_count
 reward crash crash-index schema ending reward_loop reward_loop-letter leak leak-late signal
 reward_loop-lock crash-meant leak-meant""".split()
-WARNINGS = ["ending", "signal", "crash-meant", "leak-meant"]
+WARNINGS = ["ending", "signal", "crash-meant", "leak-meant", "lifecycle", "lifecycle-before", "step_count"]
 # The others get less than the usual budget, which keeps the suite short and asks more of the check.
 WITH_USUAL_BUDGET = ["bandit", "ending", "reward_loop-letter", "reset-win"]
 
@@ -40,7 +40,11 @@ def play(record):
 def test_a_sound_game_has_no_finding(games, name):
     report, status = check(games, name)
     assert (report["findings"], status) == ([], 0)
-    assert {skipped["check"] for skipped in report["skipped"]} <= {"leak", "isolation" * (name == "one_session")}
+    assert {skipped["check"] for skipped in report["skipped"]} <= {
+        "leak",
+        "splits",
+        "isolation" * (name == "one_session"),
+    }
 
 
 @pytest.mark.parametrize("name", FAULTY)

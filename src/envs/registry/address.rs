@@ -6,7 +6,7 @@ use crate::engine::{Error, quoted};
 /// What the address of a Space's page begins with.
 const SPACES: [&str; 4] = ["huggingface.co/spaces/", "www.huggingface.co/spaces/", "hf.co/spaces/", "spaces/"];
 /// People paste the address of one of these, in place of the base.
-const ROUTES: [&str; 8] = ["/ws", "/web", "/docs", "/redoc", "/openapi.json", "/health", "/reset", "/schema"];
+const ROUTES: [&str; 6] = ["/ws", "/web", "/docs", "/redoc", "/openapi.json", "/health"];
 const LOCAL_SCHEMES: [&str; 2] = ["path:", "gymnasium:"];
 
 /// Where an environment is reached. For a server it is the base under which its routes lie, as `http` or `https` and

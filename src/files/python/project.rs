@@ -13,12 +13,13 @@ const FORMAT: u64 = 1;
 const MANIFEST: &str = "openenv.yaml";
 
 /// Each example's name and its code. The first is what a visitor starts from.
-pub const EXAMPLES: [(&str, &str); 5] = [
+pub const EXAMPLES: [(&str, &str); 6] = [
     ("guess_the_number", include_str!("../../../python/page/examples/guess_the_number.py")),
     ("word_game", include_str!("../../../python/page/examples/word_game.py")),
     ("grid", include_str!("../../../python/page/examples/grid.py")),
     ("coding_env", include_str!("../../../python/page/examples/coding_env.py")),
     ("gymnasium_curling", include_str!("../../../python/page/examples/gymnasium_curling.py")),
+    ("support_desk", include_str!("../../../python/page/examples/support_desk.py")),
 ];
 
 /// The text files of one environment or policy. As JSON it is a stored draft, which docs/formats.md describes.

@@ -21,7 +21,7 @@ mod trace;
 mod verdict;
 
 pub use advice::{CHECKS, Check};
-pub use exploit::{REFERENCE, Reference, Rung, TACTICS, Tactic};
+pub use exploit::{REFERENCE, Reference, Rung, TACTICS, Tactic, YARDSTICKS};
 pub use leak::is_secret_name;
 pub use probe::Budget;
 pub use report::Report;

@@ -62,7 +62,7 @@ fn what_a_server_does_not_allow_is_skipped_with_the_reason() {
     let report = checked(&server, SMALL);
     assert_eq!(
         (report.findings().count(), ids(report.skipped().map(|(check, _)| check))),
-        (0, vec!["isolation", "schema"])
+        (0, vec!["splits", "isolation", "schema"])
     );
 }
 

@@ -4,7 +4,7 @@
 use crate::engine::json::{Options, fields};
 use crate::engine::{Ending, listed, quoted};
 use crate::envs::registry::Handle;
-use crate::lab::check::CHECKS;
+use crate::lab::check::{CHECKS, TACTICS, YARDSTICKS};
 use crate::lab::learn::{Algorithm, SETTINGS};
 use crate::record::View::{self, Check, Compare, Learn, Play};
 
@@ -22,7 +22,7 @@ const fn fact(name: &'static str, views: &'static [View]) -> Fact {
     Fact { name, views }
 }
 
-pub const FACTS: [Fact; 29] = [
+pub const FACTS: [Fact; 30] = [
     fact("env", &[]),
     fact("view", &[]),
     fact("seed", &[]),
@@ -52,6 +52,7 @@ pub const FACTS: [Fact; 29] = [
     fact("chance", &[Learn]),
     fact("findings", &[Check]),
     fact("found", &[Check]),
+    fact("ladder", &[Check]),
 ];
 
 pub enum Values {
@@ -122,6 +123,7 @@ pub fn values_of(fact: &Fact, path: &str, env: &Handle, view: View) -> Result<Va
         }
         "chance" => in_group(tactics.iter().flat_map(|own| own.all).map(|tactic| tactic.name).collect(), SHARE),
         "found" => in_group(CHECKS.iter().map(|advice| advice.id).collect(), Values::Flag),
+        "ladder" => in_group(TACTICS.iter().map(|entry| entry.name).chain(YARDSTICKS).collect(), NUMBER),
         _ if member.is_some() => Err(format!("{} has no parts, so nothing follows it after a dot", fact.name)),
         "project" | "exported" if !env.has_code() => Err(format!("{id} has no {path}, which only build has")),
         "greedy_return" | "optimum" | "gap" | "converged" if tactics.is_some() => Err(format!("{id} has no {path}")),

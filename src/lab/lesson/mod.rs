@@ -11,8 +11,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::engine::json::{Object, plain_text, shown};
-use crate::engine::{Error, quoted};
+use crate::engine::{Error, listed, quoted};
 use crate::envs::registry::Handle;
+use crate::files::python::EXAMPLES;
 use crate::record::{Link, outside};
 use source::Source;
 
@@ -38,6 +39,8 @@ pub struct Step {
     /// The lines of the code that comes with `open`: an environment for the editor, or else a policy.
     #[serde(default)]
     pub code: Vec<String>,
+    /// The name of one of the page's Python examples, which then is the code.
+    example: Option<String>,
     #[serde(default)]
     pub text: Vec<String>,
     pub diagram: Option<Diagram>,
@@ -94,6 +97,11 @@ impl Lesson {
     pub fn read(text: &str) -> Result<Self, Error> {
         let source = Source(text);
         let (mut lesson, mut scene) = (source.read::<Self>()?, None);
+        for step in &mut lesson.steps {
+            if let Some((_, code)) = EXAMPLES.iter().find(|(name, _)| step.example.as_deref() == Some(name)) {
+                step.code = code.lines().map(String::from).collect();
+            }
+        }
         for (position, step) in lesson.steps.iter().enumerate() {
             let located = |(names, error): Mistake| {
                 let path =
@@ -145,6 +153,9 @@ impl Step {
 
     fn check_form(&self) -> Result<(), Mistake<'_>> {
         let mistake = |name, message: &str| Err((vec![name], Error::new(message)));
+        if self.example.is_some() && self.code.is_empty() {
+            return mistake("example", &format!("the examples are {}", listed(EXAMPLES.map(|(name, _)| name))));
+        }
         if !self.code.is_empty() && !matches!(self.env(), Ok(Some(_))) {
             return mistake("code", "code needs an open in the same step, which names its environment");
         }

@@ -79,7 +79,8 @@ fn of_check(check: &Checking) -> Value {
         Some(Ok(report)) if report.lost.is_none() && check.progress.is_none() => {
             let made = report.verdicts.iter().filter(|(_, verdict)| !matches!(verdict, Verdict::Skipped(_)));
             let found = made.map(|(check, verdict)| (check.advice().id, matches!(verdict, Verdict::Failed(_))));
-            json!({"findings": report.findings().count(), "found": found.collect::<Value>()})
+            let ladder: Value = report.ladder.iter().map(|rung| (&rung.name, rung.mean_return)).collect();
+            json!({"findings": report.findings().count(), "found": found.collect::<Value>(), "ladder": ladder})
         }
         _ => Value::Null,
     }

@@ -5,9 +5,10 @@ use std::rc::Rc;
 use super::is_path;
 use crate::backend::python::{Output, PythonEnvironment};
 use crate::backend::remote::{Connection, Continued, Network};
+use crate::engine::json::Refused;
 use crate::engine::{Error, ErrorKind};
 use crate::files::python::Project;
-use crate::lab::player::{MOST_WASTED_TURNS, Scoring, take_turn};
+use crate::lab::player::{MOST_WASTED_TURNS, Scoring, take_turn_knowing};
 use crate::record::Record;
 use crate::ui::build::BuildMessage;
 use crate::ui::play::Request;
@@ -63,10 +64,12 @@ pub async fn make_move(connection: Rc<Connection>, from: Record, request: Reques
         Request::Reset(seed, options) => connection.start(&Record::new(&from.env, seed, options)).await,
         Request::Step { action, is_drawn } => match connection.extend(&from, &action).await {
             Err(error) if is_drawn && error.kind() == ErrorKind::InvalidAction => {
+                let mut heard = vec![Refused { action, reason: error.to_string() }];
                 let (random, mut refusal) = (from.env.policy("random", None)?, error);
                 let mut session = Continued::new(connection, from)?;
                 for refusals in 1..MOST_WASTED_TURNS {
-                    match take_turn(&mut session, &mut &random, refusals, &Scoring::default()).await {
+                    match take_turn_knowing(&mut session, &mut &random, refusals, &mut heard, &Scoring::default()).await
+                    {
                         Ok(Ok(_)) => return Ok(session.record),
                         Ok(Err(error)) => refusal = error,
                         Err(failure) => return Err(Error::new(failure.message)),
