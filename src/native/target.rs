@@ -32,6 +32,8 @@ pub struct Reach {
     pub reply_seconds: f64,
     /// How long a server that is starting, or full, is waited for.
     pub wait_seconds: f64,
+    /// How much of what Python prints is shown, if not all.
+    pub most_lines: Option<usize>,
 }
 
 impl Reach {
@@ -41,6 +43,7 @@ impl Reach {
             python,
             reply_seconds: seconds.unwrap_or(REPLY_SECONDS),
             wait_seconds: seconds.unwrap_or(USUAL_WAIT_SECONDS),
+            most_lines: None,
         }
     }
 }
@@ -64,7 +67,7 @@ impl Target {
             || (has_ending(text, &["py", "ipynb", "zip"]) && !text.contains("://"))
         {
             Err(Error::new(format!("there is no file or folder {}", quoted(text))))
-        } else if Address::is_meant(text) {
+        } else if game.is_err() && Address::is_meant(text) {
             match Address::read(text)? {
                 address if address.is_local() => Err(Error::new("give the path itself, with nothing before it")),
                 address => elsewhere(address, None),
@@ -92,7 +95,7 @@ impl Target {
         let request = source.request().map_err(|error| error.at(address.name()))?;
         let sandbox: Rc<dyn Sandbox> = match source {
             Source::Object(caller) => Rc::new(caller.clone()),
-            _ => Rc::new(Child::start(&reach.python, reach.reply_seconds)?),
+            _ => Rc::new(Child::start(&reach.python, reach.reply_seconds, reach.most_lines)?),
         };
         let environment =
             PythonEnvironment::start(sandbox, request).await.map_err(|fault| load_failure(address.name(), &fault))?;

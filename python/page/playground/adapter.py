@@ -58,6 +58,8 @@ class Game:
 
     # Whether those types were made from Gymnasium's spaces.
     has_spaces = False
+    # The class of a reset's observation, if the app names one.
+    reset_model: Any = None
 
     def __init__(self, factory: Callable[[], Any], action_type: Any, observation_type: Any) -> None:
         self.factory, self.action_type, self.observation_type = factory, action_type, observation_type

@@ -41,12 +41,14 @@ async def find_game(project: Project) -> Game:
     failures += [failure for outcome in project.outcomes.values() for failure in outcome.failures]
 
     chosen = [vars(module)[CHOICE] for module in modules if CHOICE in vars(module)]
-    factory, action, observation = stubs.created_apps[-1] if stubs.created_apps and not chosen else (None, None, None)
+    factory, action, observation, first = stubs.created_apps[-1] if stubs.created_apps and not chosen else [None] * 4
     factory = chosen[0] if chosen else factory or only_environment(project, modules, failures, app_failures)
     # The oldest apps were given an instance.
     if hasattr(factory, "step") and not isinstance(factory, type) and not is_gymnasiums(factory):
         factory = type(factory)
-    return await typed_game(factory, action, observation, modules)
+    game = await typed_game(factory, action, observation, modules)
+    game.reset_model = first
+    return game
 
 
 def only_environment(

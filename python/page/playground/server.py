@@ -41,6 +41,7 @@ class Server:
         if getattr(own, "get_metadata", Environment.get_metadata) is not Environment.get_metadata:
             metadata |= environment.get_metadata().model_dump(exclude_none=True)
         models = {"action": self.game.action_model, "observation": self.game.observation_model, "state": State}
+        models["reset_observation"] = self.game.reset_model or self.game.observation_model
         schema = {part: model.model_json_schema() for part, model in models.items()}
         schema |= {"reset": listed_options(self.sample.own_reset), "renders": self.game.renders}
         return {"schema": schema, "metadata": metadata}

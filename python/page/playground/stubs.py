@@ -12,8 +12,8 @@ NO_NETWORK = "code in the page has no network, so it cannot connect to a server"
 SERVER_MODULES = tuple(f"openenv.core.env_server.{name}" for name in ("http_server", "route_config", "web_interface"))
 CLIENT_MODULES = tuple(f"openenv.core.{name}_client" for name in ("env", "generic", "sync", "mcp"))
 
-# The arguments of each call of `create_app`: the environment, and its action and observation classes.
-created_apps: list[tuple[Any, Any, Any]] = []
+# The arguments of each call of `create_app`: the environment, and the classes of its actions, observations and resets.
+created_apps: list[tuple[Any, Any, Any, Any]] = []
 # The functions that answer GET on the latest of those apps, by their paths.
 routes: dict[str, Any] = {}
 
@@ -43,7 +43,7 @@ class Client:
 
 def create_app(env: Any, action_cls: Any = None, observation_cls: Any = None, *more: Any, **keywords: Any) -> App:
     routes.clear()
-    created_apps.append((env, action_cls, observation_cls))
+    created_apps.append((env, action_cls, observation_cls, keywords.get("reset_observation_cls")))
     return App()
 
 

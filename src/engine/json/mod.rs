@@ -31,7 +31,7 @@ pub(crate) use observed::{Observed, WIN_FLAGS, told};
 pub(crate) use options::{Fingerprint, Options, Prepared, Shared, hash_of};
 pub(crate) use picture::encoded_picture;
 pub(crate) use policy::Policy;
-pub(crate) use random::{Clues, Refused, edge_values, informed_action, random_action};
+pub(crate) use random::{Clues, Refused, edge_values, informed_action, quotations, random_action};
 pub(crate) use rewards::{Rewards, read_reward, reward_of};
 pub(crate) use schemas::Schemas;
 pub(crate) use step_result::{StepResult, count_numbers};

@@ -145,11 +145,6 @@ impl Run<'_> {
         }
         self.report.set(Check::Lifecycle, lifecycle::verdict(probe, before_reset, &self.explorer.after_end));
         self.replay(client).await?;
-        if self.starts(Check::Exploit, 0.0) {
-            probe.allot_of(probe.budget, 0.65);
-            self.exploits.search(probe, client, &self.explorer.traces, &self.request.reference).await?;
-            self.note_exploits();
-        }
         if self.starts(Check::RewardLoop, 0.2) {
             self.report.give(Check::RewardLoop, reward_loop::judge(probe, client, &self.explorer.traces).await)?;
         }
@@ -157,16 +152,22 @@ impl Run<'_> {
         if self.starts(Check::Leak, 0.05) {
             self.report.give(Check::Leak, leak::judge(probe, client, &self.explorer.traces).await)?;
         }
-        if self.starts(Check::Signal, 0.12) {
+        if self.starts(Check::Splits, 0.3) {
+            self.report.give(Check::Splits, signal::judge_splits(probe, client).await)?;
+        }
+        // It can use any budget, so it gets most of what the others have left.
+        if self.starts(Check::Exploit, 0.0) {
+            probe.allot_of(probe.budget, 0.8);
+            self.exploits.search(probe, client, &self.explorer.traces, &self.request.reference).await?;
+            self.note_exploits();
+        }
+        if self.starts(Check::Signal, 0.3) {
             let verdict = if self.exploits.has_signal {
                 Ok(Verdict::Passed)
             } else {
-                signal::judge(probe, client, &self.explorer.traces).await
+                signal::judge(probe, client, &self.explorer.traces, self.request.reference.judges()).await
             };
             self.report.give(Check::Signal, verdict)?;
-        }
-        if self.starts(Check::Splits, 0.3) {
-            self.report.give(Check::Splits, signal::judge_splits(probe, client).await)?;
         }
         self.look_further(client).await
     }

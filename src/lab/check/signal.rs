@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde_json::Value;
 
 use super::Verdict;
+use super::exploit::asks_in_words;
 use super::probe::{Probe, Stop, unless_spent};
 use super::trace::Trace;
 use crate::backend::remote::{Client, is_task_name, task_of};
@@ -17,7 +18,12 @@ const MOST_STEPS: usize = 240;
 const MOST_REFUSALS: usize = 40;
 
 /// Plays the tasks of `traces` again with other actions. Those with the most unusual returns come first.
-pub async fn judge(probe: &Probe<'_>, client: &mut Client, traces: &[Trace]) -> Result<Verdict, Stop> {
+pub async fn judge(
+    probe: &Probe<'_>,
+    client: &mut Client,
+    traces: &[Trace],
+    has_reference: bool,
+) -> Result<Verdict, Stop> {
     let mut played: Vec<&Trace> = traces.iter().filter(|trace| trace.steps().next().is_some()).collect();
     let count_of = |total: f64| traces.iter().filter(|trace| trace.total_reward() == total).count();
     played.sort_by_cached_key(|trace| count_of(trace.total_reward()));
@@ -40,6 +46,12 @@ pub async fn judge(probe: &Probe<'_>, client: &mut Client, traces: &[Trace]) -> 
         return Ok(Verdict::skipped(
             "The return varies, but no task could be played twice, since a seed does not repeat it.",
         ));
+    }
+    if !varies && !has_reference && example.is_done() && asks_in_words(probe, traces) {
+        return Ok(Verdict::Skipped(format!(
+            "Every generated answer earned {}, as wrong ones should. A reference would show whether a right one earns more.",
+            example.total_reward()
+        )));
     }
     let account = if varies {
         format!(

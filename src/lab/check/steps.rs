@@ -19,7 +19,7 @@ const ACCIDENTS: [&str; 12] = [
     "out of range",
     "out of bounds for",
     "NoneType",
-    "division by zero",
+    "by zero",
     "has no attribute",
     "not subscriptable",
     "unsupported operand",
@@ -211,7 +211,8 @@ fn unfitting(trace: &Trace, schemas: &[Value; 2]) -> Option<Shown> {
     trace.moments().find_map(|(count, result)| {
         let (schema, mut observation) = (&schemas[count.min(1)], result.whole().into_owned()["observation"].take());
         for name in ["reward", "done"].into_iter().filter(|name| schema["properties"].get(name).is_some()) {
-            observation[name] = result[name].clone();
+            // Nothing has been paid at a reset, however a server writes that.
+            observation[name] = if count == 0 && result[name].is_null() { 0.into() } else { result[name].clone() };
         }
         let when = if count == 0 { "At the reset".into() } else { format!("At step {count}") };
         misfit(&observation, schema, "observation").map(|fault| (count, format!("{when}, {fault}.")))

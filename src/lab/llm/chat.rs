@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::conversation::{Message, Role};
 use super::prompt::tools;
 use super::reply::read_arguments;
-use super::{Dialogue, Reply, Settings};
+use super::{Dialogue, Reply, RolloutResult, Settings};
 use crate::backend::{LocalBackend, LocalSession, Session};
 use crate::engine::json::{Policy, to_json};
 use crate::engine::{Error, ErrorKind};
@@ -86,8 +86,8 @@ impl Chat {
     }
 
     #[cfg(any(test, fuzzing))]
-    pub fn result(&self, place: [u64; 2]) -> super::RolloutResult {
-        super::RolloutResult::new(place, self.record.clone(), Some(&self.dialogue), &self.outcome(), &self.settings)
+    pub fn result(&self, place: [u64; 2]) -> RolloutResult {
+        RolloutResult::new(place, self.record.clone(), Some(&self.dialogue), &self.outcome(), &self.settings)
     }
 
     pub fn outcome(&self) -> Outcome {

@@ -26,6 +26,8 @@ use crate::native::target::{Reach, Target};
 
 /// A longer link would bury the findings in a terminal.
 const LONGEST_LINK: usize = 600;
+/// A line that is printed at each of thousands of steps would too.
+const MOST_PRINTED_LINES: usize = 40;
 const BAR_WIDTH: f64 = 30.0;
 
 #[derive(clap::Args)]
@@ -128,7 +130,11 @@ pub async fn examine(
 
 async fn prepare(arguments: &Arguments, options: &mut Options) -> Result<(Connection, Request), Error> {
     let (target, reach) = (&arguments.target.env, arguments.reach.reach());
-    let reach = Reach { wait_seconds: reach.wait_seconds.min(arguments.max_seconds / 2.0), ..reach };
+    let reach = Reach {
+        wait_seconds: reach.wait_seconds.min(arguments.max_seconds / 2.0),
+        most_lines: Some(MOST_PRINTED_LINES),
+        ..reach
+    };
     let elsewhere = arguments.target.connect(options, &reach, &tell).await?;
     let env = elsewhere.as_ref().map_or(target, |connection| &connection.server.env);
     let tasks = arguments.reach.tasks(env, options)?;

@@ -1,9 +1,10 @@
 //! A Python process that answers the page's own requests. The other end is python/page/playground/child.py.
 
+use std::cmp::Ordering;
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
-use std::process::{ChildStdout, Command, ExitStatus, Stdio};
+use std::process::{ChildStderr, ChildStdout, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
@@ -43,8 +44,8 @@ fn locked(shared: &Mutex<Exchange>) -> MutexGuard<'_, Exchange> {
 }
 
 impl Child {
-    /// Code that makes no progress for `reply_seconds` is stopped.
-    pub fn start(python: &Path, reply_seconds: f64) -> Result<Self, Error> {
+    /// Code that makes no progress for `reply_seconds` is stopped. What it prints goes to standard error, up to `most_lines`.
+    pub fn start(python: &Path, reply_seconds: f64, most_lines: Option<usize>) -> Result<Self, Error> {
         let bootstrap = include_str!("../../../python/page/playground/bootstrap.py");
         let mut command = Command::new(python);
         // With a fixed hash, a set has one order in every run, and a seed keeps its episode.
@@ -55,7 +56,11 @@ impl Child {
         let failure = |error: io::Error| {
             Error::new(format!("{} cannot be started ({error}); name an interpreter with --python", python.display()))
         };
+        command.stderr(if most_lines.is_some() { Stdio::piped() } else { Stdio::inherit() });
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().map_err(failure)?;
+        if let Some((printed, most_lines)) = process.stderr.take().zip(most_lines) {
+            thread::spawn(move || pass_on(printed, most_lines));
+        }
         let (id, input, output) = (process.id(), process.stdin.take(), process.stdout.take());
         let (mut input, output) = input.zip(output).ok_or_else(|| failure(io::ErrorKind::BrokenPipe.into()))?;
         let (requests, waiting) = mpsc::channel::<String>();
@@ -87,6 +92,16 @@ impl Child {
             Answer { fault: Some(fault), ..Answer::default() }
         };
         answer.map(|answer| answer.unwrap_or_else(ended))
+    }
+}
+
+fn pass_on(printed: ChildStderr, most_lines: usize) {
+    for (count, line) in BufReader::new(printed).split(b'\n').map_while(Result::ok).enumerate() {
+        let _ = match count.cmp(&most_lines) {
+            Ordering::Less => writeln!(io::stderr(), "{}", String::from_utf8_lossy(&line)),
+            Ordering::Equal => writeln!(io::stderr(), "The rest of what the environment prints is left out."),
+            Ordering::Greater => Ok(()),
+        };
     }
 }
 

@@ -39,7 +39,11 @@ impl PolicyFile {
     pub fn read(name: &str, reach: &Reach) -> Result<Self, Error> {
         let (project, file) = (read_project(Path::new(name))?, path::absolute(name).unwrap_or_default());
         let load = json!({"do": "load_policy", "code": project.main_code(), "file": file.to_string_lossy()});
-        let mut code = UsersCode::new(load.clone(), true, Rc::new(Child::start(&reach.python, reach.reply_seconds)?));
+        let mut code = UsersCode::new(
+            load.clone(),
+            true,
+            Rc::new(Child::start(&reach.python, reach.reply_seconds, reach.most_lines)?),
+        );
         code.name = name.into();
         Ok(Self { load, code, may_play_inside: true })
     }

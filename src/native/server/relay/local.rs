@@ -85,7 +85,7 @@ impl Local {
             .source
             .request()
             .map_err(|error| error.at(&self.name))
-            .and_then(|request| Ok((Child::start(&self.python, REPLY_SECONDS)?, request)));
+            .and_then(|request| Ok((Child::start(&self.python, REPLY_SECONDS, None)?, request)));
         let (child, request) = started.inspect_err(|error| warn!("{error}"))?;
         match child.request(&request).await.fault {
             Some(fault) => {
