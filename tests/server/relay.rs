@@ -14,7 +14,7 @@ fn it_relays_for_the_named_server_and_no_other() {
     assert_eq!(socket.masked_after("a"), "_a_");
     assert_eq!(server.socket("/remote/0/ws").state()["code"], "CAPACITY_REACHED");
 
-    for path in ["/remote/1/schema".into(), format!("/remote/{}/schema", other.address), "/remote/0/state".into()] {
+    for path in ["/remote/1/schema".into(), format!("/remote/{}/schema", other.address), "/remote/0/mcp".into()] {
         assert_eq!(server.get(&path).status, 404, "{path}");
     }
     assert_eq!(server.try_socket("/remote/0/ws", Some("https://example.org")).err(), Some(403));

@@ -91,7 +91,7 @@ fn a_check_that_can_never_hold_is_reported_and_the_lesson_still_opens() {
         (json!({"steps": {"at_least": 5, "at_most": 2}}), "steps cannot be both at least 5 and at most 2"),
         (json!({"steps": 1.5}), "steps is a whole number from 0 up, never 1.5"),
         (json!({"env": "gridworld"}), "grid_world, kuhn_poker, remote"),
-        (json!({"env": "catch", "view": "edit"}), "view is one of compare, learn, play, never \"edit\""),
+        (json!({"env": "catch", "view": "edit"}), "view is one of check, compare, learn, play, never \"edit\""),
         (json!({"done": "true"}), "done is true or false, never \"true\""),
         (json!({"done": true, "gap": 0}), "gap is shown only in Learn"),
         (json!({"env": "echo", "gap": 0}), "gap is shown only in Learn"),

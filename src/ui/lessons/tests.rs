@@ -333,10 +333,10 @@ fn the_page_shows_the_facts_that_a_check_may_name() {
         let facts = facts(&Page::open(hash).send(LearnMessage::Step).state);
         shown.extend(facts.as_object().unwrap().keys().cloned());
     }
-    // The lessons on building, in the browser tests, use the two facts of Check.
+    // The lessons on building, in the browser tests, use the facts of Check.
     let missing: Vec<&str> =
         FACTS.iter().map(|fact| fact.name).filter(|name| !shown.iter().any(|own| own == name)).collect();
-    assert_eq!(missing, ["findings", "found"]);
+    assert_eq!(missing, ["findings", "found", "ladder"]);
     assert!(shown.iter().all(|name| FACTS.iter().any(|fact| fact.name == name)));
     assert!(TABS.into_iter().all(|name| Tab::named(name).is_some()));
 }

@@ -50,18 +50,25 @@ pub struct Sighting {
     pub values: Vec<Value>,
 }
 
+/// Where a value stands: under `key`, in an object that stands under `holder`.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Place<'a> {
+    holder: &'a str,
+    key: &'a str,
+    form: Form,
+}
+
 struct Walk<'a> {
-    /// By holder, key and form.
-    groups: BTreeMap<(&'a str, &'a str, Form), Vec<Value>>,
+    groups: BTreeMap<Place<'a>, Vec<Value>>,
     room: usize,
 }
 
 pub fn sightings(roots: [&Value; 2]) -> Vec<Sighting> {
     let mut walk = Walk { groups: BTreeMap::new(), room: MOST_PARTS };
     for root in roots {
-        walk.visit(root, "", "", Form::Member);
+        walk.visit(root, Place { holder: "", key: "", form: Form::Member });
     }
-    let sighting = |((holder, key, form), values)| {
+    let sighting = |(Place { holder, key, form }, values)| {
         let (holder, own) = (words(holder), Name::new(key));
         let is_shunned = has_any(&holder, &SHUNNED_WORDS) || has_any(&own.words, &SHUNNED_WORDS);
         let name = if own.subject.is_empty() { Name::of_words([&holder[..], &own.words].concat()) } else { own };
@@ -74,33 +81,34 @@ pub fn sightings(roots: [&Value; 2]) -> Vec<Sighting> {
 }
 
 impl<'a> Walk<'a> {
-    fn visit(&mut self, value: &'a Value, holder: &'a str, key: &'a str, form: Form) {
+    // Given as separate arguments, the holder is lost when Rust 1.95 optimises this recursion.
+    fn visit(&mut self, value: &'a Value, place: Place<'a>) {
         let Some(room) = self.room.checked_sub(1) else { return };
         self.room = room;
         match value {
             // A list of lists is a grid or a picture.
             Value::Array(items) => {
                 for item in items.iter().take(MOST_ITEMS).take_while(|item| !item.is_array()) {
-                    self.visit(item, holder, key, Form::Items);
+                    self.visit(item, Place { form: Form::Items, ..place });
                 }
             }
-            Value::Object(_) if !key.is_empty() && is_out_of_play(value) => {}
+            Value::Object(_) if !place.key.is_empty() && is_out_of_play(value) => {}
             Value::Object(members) => {
                 for (name, member) in members.iter().take(MOST_ITEMS) {
-                    if form == Form::Member && !key.is_empty() {
-                        self.note(name.as_str().into(), (holder, key, Form::Keys));
+                    if place.form == Form::Member && !place.key.is_empty() {
+                        self.note(name.as_str().into(), Place { form: Form::Keys, ..place });
                     }
-                    self.visit(member, key, name, Form::Member);
+                    self.visit(member, Place { holder: place.key, key: name, form: Form::Member });
                 }
             }
             Value::String(text) if text.is_empty() || text.len() > LONGEST_VALUE => {}
-            Value::String(_) | Value::Number(_) => self.note(value.clone(), (holder, key, form)),
+            Value::String(_) | Value::Number(_) => self.note(value.clone(), place),
             _ => {}
         }
     }
 
-    fn note(&mut self, value: Value, group: (&'a str, &'a str, Form)) {
-        self.groups.entry(group).or_default().push(value);
+    fn note(&mut self, value: Value, place: Place<'a>) {
+        self.groups.entry(place).or_default().push(value);
     }
 }
 
