@@ -32,7 +32,12 @@ def episode(actions: list[Any], results: list[dict[str, Any]]) -> str:
         changed = {name: value for name, value in fields.items() if name not in earlier or earlier[name] != value}
         reward = "" if result["reward"] is None else _value(result["reward"])
         rows.append(
-            [str(step), _fields(action) if step else "reset", reward + " (done)" * result["done"], _fields(changed)]
+            [
+                str(step),
+                "reset" if action is None else _fields(action),
+                reward + " (done)" * result["done"],
+                _fields(changed),
+            ]
         )
         earlier = fields
     rest = f"<p>{len(actions) - MOST_STEPS:,} more steps are left out.</p>" if len(actions) > MOST_STEPS else ""

@@ -23,7 +23,7 @@ class Finder(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         self.sources = {f"{PACKAGE}.{name}": text for name, text in sources.items()}
         self.sources[PACKAGE] = ""
 
-    def find_spec(self, name: str, *_: object) -> "importlib.machinery.ModuleSpec | None":  # type: ignore[override]
+    def find_spec(self, name: str, *_: object) -> "importlib.machinery.ModuleSpec | None":
         return importlib.machinery.ModuleSpec(name, self, is_package=name == PACKAGE) if name in self.sources else None
 
     def exec_module(self, module: ModuleType) -> None:

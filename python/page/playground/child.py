@@ -26,7 +26,7 @@ def main(reply_seconds: float) -> NoReturn:
     # What users print joins the command's messages, and what they read is empty.
     os.dup2(2, 1)
     sys.stdout = sys.stderr
-    lines, sys.stdin = sys.stdin.detach(), open(os.devnull)  # type: ignore[attr-defined,union-attr]  # noqa: SIM115
+    lines, sys.stdin = sys.stdin.detach(), open(os.devnull)  # type: ignore[union-attr]  # noqa: SIM115
     faulthandler.enable(answers)
     folder = tempfile.mkdtemp(prefix="openenv-playground-")
     service = LocalService(os.path.join(folder, "project"))

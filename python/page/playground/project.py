@@ -27,7 +27,7 @@ class OneCopy(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     def __init__(self, root: Path) -> None:
         self.root = str(root)
 
-    def find_spec(self, name: str, path: Any = None, *_: object) -> importlib.machinery.ModuleSpec | None:  # type: ignore[override]
+    def find_spec(self, name: str, path: Any = None, *_: object) -> importlib.machinery.ModuleSpec | None:
         if not any(str(folder).startswith(self.root) for folder in path or [self.root]):
             return None
         spec = importlib.machinery.PathFinder.find_spec(name, path)

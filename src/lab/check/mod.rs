@@ -218,8 +218,9 @@ impl Run<'_> {
         let [seed, reset] = replays::judge(self.probe, client, &self.explorer.traces).await?;
         let is_repeatable = matches!(seed, Verdict::Passed);
         if matches!(reset, Verdict::Failed(_)) {
-            let reason = "What an earlier episode left behind could pass for a leak. Mend the reset first.";
+            let reason = "What an earlier episode left behind could pass for this fault. Mend the reset first.";
             self.report.set(Check::Leak, Verdict::skipped(reason));
+            self.report.set(Check::Signal, Verdict::skipped(reason));
         }
         self.report.set(Check::Seed, seed);
         self.report.set(Check::Reset, reset);
