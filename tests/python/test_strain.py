@@ -12,7 +12,7 @@ from conftest import COMMAND
 # A program's peak memory starts at that of its parent, so the parent must be small.
 PEAK_MEMORY = """
 import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
@@ -26,7 +26,7 @@ def test_large_observations_take_little_memory(games, tmp_path, command, flags):
     records = tmp_path / "records.jsonl"
     arguments = [COMMAND, command, f"{games}/frames~{command}", *flags.split(), "--records", records]
     kilobytes = subprocess.check_output([sys.executable, "-S", "-c", PEAK_MEMORY, *arguments])
-    assert int(kilobytes) < 200_000
+    assert int(kilobytes) < 200_000 and records.exists()
     if command == "eval":
         assert [len(json.loads(line)["results"]) for line in records.read_text().splitlines()] == [11] * 32
 

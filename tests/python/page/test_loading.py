@@ -103,7 +103,7 @@ def test_a_folder_whose_app_and_client_need_more_than_the_page_has_still_loads(p
 @pytest.mark.parametrize(
     ("code", "line", "words"),
     [
-        ("x = 1\nimport torch", 2, ["module torch is missing", "run the server on your own machine"]),
+        ("x = 1\nimport torch", 2, ["module torch is missing", "--python"]),
         ("x = 1\n\ndef f(:\n", 3, ["SyntaxError"]),
         ("class Board: ...\nclass Piece: ...", None, ["no environment", "Board, Piece"]),
         ("", None, ["no environment", "no class"]),

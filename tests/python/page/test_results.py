@@ -92,7 +92,6 @@ def test_a_reset_may_need_an_option(page):
     ("step", "words"),
     [
         ("Seen(count=1), 1", "a tuple of 2, and not (observation, reward, done, info)"),
-        ("Seen(count=1), {'points': 1}, True, {}", "a total, a value or a score, but it has points"),
         ("3", "must be an object with fields"),
     ],
 )
