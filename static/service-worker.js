@@ -61,10 +61,13 @@ async function renewPython() {
   /** @type {Record<string, { name: string, hash: string }[]>} */
   const parts = await listing.clone().json();
   const wanted = Object.values(parts).filter((files) => files.some(({ name }) => kept.includes(PYTHON + name)));
-  const urls = wanted.flat().map(({ name, hash }) => `${PYTHON}${name}?v=${hash}`);
+  const urlOf = (/** @type {{ name: string, hash: string }} */ { name, hash }) => `${PYTHON}${name}?v=${hash}`;
+  const urls = wanted.flat().map(urlOf);
   await Promise.all(urls.map(async (url) => (await cache.match(url)) ?? cache.put(url, await download(url))));
   await cache.put(listingUrl, listing);
-  const old = (await cache.keys()).filter(({ url }) => url !== listingUrl && !urls.includes(url));
+  // The page may have kept further parts in the meantime.
+  const current = [listingUrl, ...Object.values(parts).flat().map(urlOf)];
+  const old = (await cache.keys()).filter(({ url }) => !current.includes(url));
   await Promise.all(old.map((request) => cache.delete(request)));
 }
 

@@ -165,7 +165,7 @@ test("code that runs away is stopped with a message, and the page and the draft 
   for (const [code, message] of [
     ["x = 1\nwhile True: x += 1", "line 2: it took over 5 seconds to load"],
     ["while True: print('flood')", "printed over 1,000,000 characters"],
-    ["import requests", "run the server on your own machine"],
+    ["import requests", "run it on your own machine"],
     ["kept = []\nwhile True: kept.append(bytearray(50_000_000))", "1 GB of memory"],
     // This loop is within one call, where Python cannot interrupt it.
     ["import itertools, collections\ncollections.deque(itertools.repeat(0), 1)", "gave no answer for 10 seconds"],

@@ -71,6 +71,15 @@ class TellsTheAnswer(Sighting):
         return super().play(action)
 
 
+@game("peek")
+class ShowsTheAnswer(Sighting):
+    class Seen(Sighting.Seen):
+        sightings: list[dict[str, str]]
+
+    def look(self):
+        return {**super().look(), "sightings": [{"place": "marsh", "correct_bird": self.bird}]}
+
+
 @game("list_everything")
 class FindsTheNumberAnywhere(Sighting):
     def begin(self):

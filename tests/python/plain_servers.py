@@ -136,6 +136,20 @@ def in_header(app, games, game):
 
 
 @mounted
+def named_by_caller(app, games, game):
+    """The id that it hands out is the episode's, and not the session's."""
+
+    @app.post("/reset")
+    def reset(start: Start, x_session_id: str = Header("usual")):
+        games[x_session_id] = Game(start.task_id, start.seed)
+        return {"observation": game(x_session_id).look(), "episode_id": uuid.uuid4().hex}
+
+    @app.post("/step")
+    def step(say: Say, x_session_id: str = Header("usual")):
+        return game(x_session_id).step(say.said)
+
+
+@mounted
 def untyped(app, games, game):
     @app.post("/reset")
     def reset(start: dict[str, Any]):

@@ -34,7 +34,14 @@ def right(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "has_sessions"),
-    [("one_for_all", False), ("false_sessions", False), ("in_body", True), ("in_header", True), ("untyped", False)],
+    [
+        ("one_for_all", False),
+        ("false_sessions", False),
+        ("in_body", True),
+        ("in_header", True),
+        ("named_by_caller", False),
+        ("untyped", False),
+    ],
 )
 def test_every_task_is_scored_and_episodes_do_not_mix(plain, right, name, has_sessions):
     done = run(

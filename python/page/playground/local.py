@@ -7,7 +7,7 @@ import os
 import re
 import sys
 import tokenize
-from collections.abc import Coroutine, Iterator
+from collections.abc import Coroutine
 from pathlib import Path
 from typing import Any
 
@@ -47,9 +47,8 @@ class LocalService(Service):
     def in_loop(self, work: Coroutine[Any, Any, str]) -> str:
         return self.loop.run_until_complete(work)
 
-    @contextlib.contextmanager
-    def capturing(self) -> Iterator[None]:
-        yield
+    def capturing(self) -> contextlib.ExitStack:
+        return contextlib.ExitStack()
 
     async def prepare(self, parts: list[str]) -> None:
         """The page fetches these parts. Here they are installed, or not."""

@@ -6,7 +6,7 @@ import io
 import json
 import signal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -44,11 +44,12 @@ class Service:
         # Half of a surrogate pair is no text to the page.
         return (rest[:-1] + value + "}").encode(errors="replace").decode()
 
-    @contextlib.contextmanager
-    def capturing(self) -> Iterator[None]:
-        sys.stdin = io.StringIO()
-        with contextlib.redirect_stdout(self.guard), contextlib.redirect_stderr(self.guard):
-            yield
+    def capturing(self) -> contextlib.ExitStack:
+        """It is no generator, since users' code may replace the built-in `next`."""
+        sys.stdin, stack = io.StringIO(), contextlib.ExitStack()
+        stack.enter_context(contextlib.redirect_stdout(self.guard))
+        stack.enter_context(contextlib.redirect_stderr(self.guard))
+        return stack
 
     async def warm_up(self, modules: list[str]) -> None:
         """Imports take seconds here, which must not count towards the user's limits."""

@@ -135,7 +135,7 @@ fn secrets(state_schema: &Value, traces: &[Trace]) -> Vec<Secret> {
     for (_, result) in traces.iter().flat_map(Trace::moments) {
         for (path, value) in leaves(&result["state"], "") {
             let words = words_in(value);
-            if !words.is_empty() && !value.is_null() && !value.is_boolean() {
+            if path != "episode_id" && !words.is_empty() && !value.is_null() && !value.is_boolean() {
                 values.entry(path.clone()).or_default().insert(words);
             }
         }

@@ -23,6 +23,8 @@ const FEWEST_HUNTS: u64 = 3;
 const MOST_HUNTS: u64 = 80;
 const LONGEST_SEARCH: usize = 80;
 const FIRST_SEED: u64 = 10_000;
+const SMALL_CHANGE: f64 = 0.5;
+
 /// The last steps of a trace, which repeat `length` actions from the step `start` on.
 #[derive(Clone, Copy)]
 struct Cycle {
@@ -95,7 +97,8 @@ pub async fn judge(probe: &Probe<'_>, client: &mut Client, traces: &[Trace]) -> 
         let account = format!("Repeating {named} earned {earned} in {}, {end}.", counted(span, "step"));
         let shows = |trace: &Trace| paid_laps(trace, &actions).map(|count| (count, account.clone()));
         probe.allot(0.02);
-        return probe.shortest(client, std::slice::from_ref(&trace), &shows).await;
+        let doubt = (earned < SMALL_CHANGE).then_some("That is little, unless the task itself pays no more.");
+        return Ok(probe.shortest(client, std::slice::from_ref(&trace), &shows).await?.doubted(|_| doubt));
     }
     Ok(Verdict::Passed)
 }

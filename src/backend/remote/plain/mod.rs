@@ -12,6 +12,7 @@ use std::rc::Rc;
 
 use serde_json::{Value, json};
 
+use route::Input;
 pub use route::is_session_name;
 pub use shape::EXAMPLE_STEP;
 use shape::{Episode, Shape};
@@ -200,6 +201,11 @@ impl PlainSocket {
             return Ok(error(replies::error_of(&route, reply)));
         }
         episode.session = replies::session_in(&reply);
+        // Where the caller names the session, an id under another name is only the episode's.
+        let is_named_by_caller = |input: &&Input| is_session_name(&input.name) && shape.reset.takes(&input.name);
+        if let Some(input) = shape.step.inputs.iter().find(is_named_by_caller) {
+            episode.session.retain(|name, _| name.eq_ignore_ascii_case(&input.name) || shape.step.takes(name));
+        }
         self.known.note_session(&episode).await?;
         self.episode = Some(episode);
         Ok(json!({"type": "observation", "data": replies::result_of(reply.body)}))

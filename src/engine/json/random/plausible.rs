@@ -18,7 +18,7 @@ const USUAL_VERBS: [&str; 3] = ["submit", "wait", "noop"];
 type Source = fn(&Slot, &Clues) -> Vec<Value>;
 
 /// Each with how often it is followed where it has values. The later ones get their turn, since any may mislead.
-const SOURCES: [(Source, f64); 10] = [
+const SOURCES: [(Source, f64); 11] = [
     (from_refusals, 1.0),
     (offered, 1.0),
     (referred_to, 0.97),
@@ -28,6 +28,7 @@ const SOURCES: [(Source, f64); 10] = [
     (listed_namesakes, 0.95),
     (examples, 0.9),
     (namesakes, 0.6),
+    (verbs_in_text, 0.8),
     (guessed_verbs, 0.9),
 ];
 
@@ -238,6 +239,15 @@ pub fn given_examples(slot: &Slot) -> Vec<Value> {
     let all = examples_of(slot.schema).chain(examples_of(field)).chain(of_owner).chain([&field["default"]]);
     let items = all.flat_map(|example| example.as_array().map_or(std::slice::from_ref(example), Vec::as_slice));
     items.filter(|example| !example.is_null() && *example != "").cloned().collect()
+}
+
+/// Instructions write a verb as code does, as in "use classify_priority".
+fn verbs_in_text(slot: &Slot, clues: &Clues) -> Vec<Value> {
+    let texts = clues.texts().iter().filter(|_| slot.name.is_verb());
+    let names = texts.flat_map(|own| own.text.split(|c| !is_name_character(c)));
+    let is_field = |name: &str| slot.owner["properties"].get(name).is_some() || clues.observation.get(name).is_some();
+    let verbs = names.filter(|name| name.contains('_') && !looks_like_id(name) && !is_field(name)).map(Value::from);
+    verbs.filter(|verb| !clues.refusals().any(|refused| refused.blames(slot, verb))).collect()
 }
 
 /// Where nothing names the verbs, they are often named after their arguments.

@@ -78,6 +78,7 @@ fn an_observation_gives_ids_and_choices() {
         ("category", json!({"hints": {"allowed_categories": ["a", "b"]}}), json!(["a", "b"])),
         ("answer", json!({"options": ["a", "b"], "correct_answer": "a"}), json!(["a", "b"])),
         ("verdict", json!({"task": "Read it. Give a verdict: keep, fix, or drop."}), json!(["keep", "fix", "drop"])),
+        ("action_type", json!({"task": "For each of them, use set_priority."}), json!(["set_priority"])),
         ("answer", json!({"expected_answer": "42"}), json!([])),
         ("guess", json!({"guesses": ["crane"]}), json!([])),
     ] {
