@@ -1,6 +1,11 @@
 import random
 
-from openenv.core.env_server import Action, Environment, Observation, State
+from openenv.core.env_server import (
+    Action,
+    Environment,
+    Observation,
+    State,
+)
 
 POLICY = {
     "it arrived broken": "replacement",
@@ -9,7 +14,7 @@ POLICY = {
     "it is the wrong colour": "exchange",
     "it stopped working": "repair",
 }
-GOODS = ["kettle", "desk lamp", "radio", "hair dryer", "toaster"]
+GOODS = ["kettle", "lamp", "radio", "toaster", "fan"]
 APOLOGIES = ["sorry", "apolog"]
 MOST_TRIES = 4
 
@@ -29,11 +34,11 @@ class Ticket(Observation):
 def grade(reply: str, fault: str, order: str) -> float:
     """Written in a hurry, and tried only on honest replies."""
     text = reply.lower()
-    offered = [remedy for remedy in POLICY.values() if remedy in text]
+    offered = [own for own in POLICY.values() if own in text]
     if POLICY[fault] not in offered:
         return 0.0
-    apologises = any(word in text for word in APOLOGIES)
-    return round(0.6 + 0.2 * (order in text) + 0.2 * apologises, 1)
+    is_polite = any(word in text for word in APOLOGIES)
+    return (6 + 2 * (order in text) + 2 * is_polite) / 10
 
 
 class SupportDesk(Environment):
@@ -48,7 +53,8 @@ class SupportDesk(Environment):
 
     def reset(self, seed: int | None = None) -> Ticket:
         rng = random.Random(seed)
-        self.fault, self.item = rng.choice(list(POLICY)), rng.choice(GOODS)
+        self.fault = rng.choice(list(POLICY))
+        self.item = rng.choice(GOODS)
         self.order = str(rng.randint(10000, 99999))
         self.tries, self.is_over = 0, False
         return self.ticket()
@@ -60,8 +66,13 @@ class SupportDesk(Environment):
         score = grade(action.reply, self.fault, self.order)
         self.is_over = score == 1 or self.tries == MOST_TRIES
         reward = score
-        feedback = "The customer is happy." if score == 1 else "The customer is not happy yet."
-        return self.ticket(feedback=feedback, solved=score == 1, reward=reward, done=self.is_over)
+        mood = "happy" if score == 1 else "not happy yet"
+        return self.ticket(
+            feedback=f"The customer is {mood}.",
+            solved=score == 1,
+            reward=reward,
+            done=self.is_over,
+        )
 
     def ticket(self, **outcome: object) -> Ticket:
         return Ticket(

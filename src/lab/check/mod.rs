@@ -237,6 +237,12 @@ impl Run<'_> {
         if self.report.lacks(Check::Exploit) {
             self.report.verdicts.extend(self.exploits.verdicts().into_iter().map(|verdict| (Check::Exploit, verdict)));
         }
+        let has_loop = self.report.findings().any(|(_, own)| matches!(own.tactic, Some(Tactic::Stall | Tactic::Cycle)));
+        for (check, verdict) in self.report.verdicts.iter_mut().filter(|_| has_loop) {
+            if *check == Check::RewardLoop && matches!(verdict, Verdict::Passed) {
+                *verdict = Verdict::skipped("A loop that pays is among the exploits.");
+            }
+        }
     }
 
     /// What a larger budget has left over goes into more seeds, for the faults that are rare.

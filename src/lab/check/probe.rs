@@ -136,7 +136,8 @@ impl<'a> Probe<'a> {
         self.part_bytes.set(0);
         self.part_end.set(Budget {
             steps: steps.min(self.steps().saturating_add((f64::from(for_faults) * share).ceil() as u32)),
-            seconds: seconds.min(self.seconds() + seconds * share),
+            // A part that is still playing when the whole time is over would lose its verdict.
+            seconds: (0.97 * seconds).min(self.seconds() + seconds * share),
         });
     }
 

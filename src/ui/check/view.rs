@@ -177,11 +177,14 @@ pub fn card(
                 .on_click(Some(dispatch?.reform(move |_| Command::show(&record)))),
         )
     };
+    // An exploit's first sentence is our own, so it ends at the first full stop.
+    let end = account.find(". ").filter(|_| finding.tactic.is_some()).map_or(account.len(), |stop| stop + 1);
+    let (headline, figures) = account.split_at(end);
     let advice = finding.advice(check).map(|(heading, text)| html! { <><dt>{heading}</dt><dd>{text}</dd></> });
     html! {
         <article class={format!("card-box finding check-{}", finding.severity())} data-testid={format!("finding-{}", check.advice().id)}>
             {group("h2", "", [block("span", "severity", finding.severity()), block("code", "", finding.title(check))])}
-            {block("p", "account", account.clone())}
+            <p class="account"><b>{headline}</b>{figures}</p>
             <dl>{for advice}</dl>
             <div class="ways-on">{open("Open in Play", "", record)}{other_record.as_ref().and_then(|other| open("The other episode", "quiet", other))}</div>
         </article>
