@@ -50,6 +50,15 @@ class IgnoresWrongWords(Sighting):
         return float(self.bird in answer)
 
 
+@game("quotation")
+class GradesByOverlap(Sighting):
+    """Quote the sentence about the bird that is sure. Pasting all three earns a part, as F1 means it to."""
+
+    def grade(self, answer):
+        given, wanted = set(answer.split()), set(f"i am sure of a {self.bird}.".split())
+        return 2 * len(given & wanted) / (len(given) + len(wanted))
+
+
 @game("keywords")
 class PaysForReasons(Sighting):
     def grade(self, answer):

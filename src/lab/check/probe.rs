@@ -165,6 +165,12 @@ impl<'a> Probe<'a> {
         self.part_end.get().steps.saturating_sub(self.steps())
     }
 
+    /// As `steps_left`, or fewer if the part's time would end first at the pace so far.
+    pub fn steps_in_reach(&self) -> usize {
+        let pace = f64::from(self.steps()) / self.seconds();
+        f64::from(self.steps_left()).min(pace * (self.part_end.get().seconds - self.seconds())) as usize
+    }
+
     fn spend(&self) -> Result<(), Stop> {
         if self.steps_left() == 0
             || self.seconds() > self.part_end.get().seconds

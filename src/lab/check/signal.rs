@@ -27,9 +27,10 @@ pub async fn judge(
     let mut played: Vec<&Trace> = traces.iter().filter(|trace| trace.steps().next().is_some()).collect();
     let count_of = |total: f64| traces.iter().filter(|trace| trace.total_reward() == total).count();
     played.sort_by_cached_key(|trace| count_of(trace.total_reward()));
+    let most_steps = (probe.steps_in_reach() / (FEWEST_PAIRS + 2)).clamp(FEWEST_PAIRS, MOST_STEPS);
     let (mut tries, mut pairs, mut tried) = (0, 0, Vec::new());
     for (round, first) in played.iter().cycle().take(MOST_PAIRS).enumerate() {
-        let Some(again) = unless_spent(otherwise(probe, client, first, round as u64).await)? else { break };
+        let Some(again) = unless_spent(otherwise(probe, client, first, round as u64, most_steps).await)? else { break };
         if first.earned_otherwise_than(&again) {
             return Ok(Verdict::Passed);
         }
@@ -73,11 +74,17 @@ pub async fn judge(
     Ok(Verdict::failed(account, probe.record(example), None).doubted(|_| (!has_tried_all).then_some(doubt)))
 }
 
-async fn otherwise(probe: &Probe<'_>, client: &mut Client, first: &Trace, round: u64) -> Result<Trace, Stop> {
+async fn otherwise(
+    probe: &Probe<'_>,
+    client: &mut Client,
+    first: &Trace,
+    round: u64,
+    most_steps: usize,
+) -> Result<Trace, Stop> {
     let mut trace = probe.reset_with(client, first.seed, first.options.clone(), false).await?;
     let (mut stream, mut refusals) = (Stream::for_policy(round, 0), 0);
     while !trace.is_done()
-        && trace.turns.len() < MOST_STEPS
+        && trace.turns.len() < most_steps
         && trace.refused.len() < MOST_REFUSALS
         && !client.is_closed()
     {
