@@ -30,7 +30,9 @@ def test_results_are_those_of_replay(env_id, tmp_path):
         results = [env.reset(seed=record["seed"], episode_id="mine", **record["options"])]
         results += [env.step(action) for action in record["actions"]]
         assert env.state() == {**expected["state"], "episode_id": "mine"}
-    assert [asdict(result) for result in results] == [expected["reset"], *expected["steps"]]
+    assert [asdict(result) for result in results] == [
+        own | {"info": {}} for own in [expected["reset"], *expected["steps"]]
+    ]
 
 
 def test_a_refusal_names_its_cause_and_changes_nothing():
