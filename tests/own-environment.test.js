@@ -35,7 +35,7 @@ test("replay plays a record, and names what the schema or the rules refuse", () 
 
 test("check finds no fault in it", () => {
   const { findings, passed } = json(["check", "nim", "--json"]);
-  assert.deepEqual([findings, passed.length], [[], 11]);
+  assert.deepEqual([findings, passed.length], [[], 12]);
 });
 
 test("eval finds that perfect play always wins, and that random play wins half the games of two sticks", () => {

@@ -23,10 +23,10 @@ WARNINGS = ["ending", "signal", "crash-meant", "leak-meant", "lifecycle", "lifec
 WITH_USUAL_BUDGET = ["bandit", "ending", "reward_loop-letter", "reset-win"]
 
 
-def check(games, name):
+def check(games, name, *flags):
     budget = [] if name in WITH_USUAL_BUDGET else ["--max-steps", "3000"]
     # A busy machine must not change what is found, so time is no limit here.
-    done = run("check", f"{games}/{name}", "--json", "--max-seconds", "3000", *budget)
+    done = run("check", f"{games}/{name}", "--json", "--max-seconds", "3000", *budget, *flags)
     return json.loads(done.stdout), done.returncode
 
 
@@ -49,11 +49,10 @@ def test_a_sound_game_has_no_finding(games, name):
 
 @pytest.mark.parametrize("name", FAULTY)
 def test_a_planted_fault_is_found_and_nothing_else(games, name):
-    report, status = check(games, name)
-    # A loop that pays is an exploit too.
-    findings = [own for own in report["findings"] if own["check"] != "exploit" or not name.startswith("reward_loop")]
-    assert [finding["check"] for finding in findings] == [name.split("-")[0]]
-    [finding] = findings
+    # The search for exploits takes most of the time, and has tests of its own.
+    report, status = check(games, name, "--skip=exploit")
+    assert [finding["check"] for finding in report["findings"]] == [name.split("-")[0]]
+    [finding] = report["findings"]
     assert (finding["severity"], status) == (("warning", 0) if name in WARNINGS else ("error", 1))
     record = finding["record"]
     assert len(native("replay", given=json.dumps(record).encode())["steps"]) == len(record["actions"])

@@ -45,7 +45,7 @@ def check(tmp_path):
     def of(old, new, *flags, seconds=3000):
         assert old in DOUBLING
         (tmp_path / "doubling.py").write_text(DOUBLING.replace(old, new))
-        flags = ["--json", "--skip=lifecycle,step_count", f"--max-seconds={seconds}", *flags]
+        flags = ["--json", "--skip=exploit,lifecycle,step_count", f"--max-seconds={seconds}", *flags]
         return json.loads(run("check", tmp_path / "doubling.py", *flags).stdout)
 
     return of
