@@ -10,7 +10,7 @@ const ROUNDS = 5;
 const SERVER = `
 import uvicorn
 from openenv.core.env_server import create_app
-uvicorn.run(create_app(WordGame, WordAction, WordObservation, max_concurrent_envs=32), port=${PORT}, log_level="error")`;
+uvicorn.run(create_app(GuessTheNumber, Guess, Hint, max_concurrent_envs=32), port=${PORT}, log_level="error")`;
 
 const [python, command] = process.argv.slice(2);
 const folder = mkdtempSync(join(tmpdir(), "playground-"));
@@ -39,7 +39,7 @@ function race(own, [program, ...rest]) {
 }
 
 const example = (/** @type {string} */ name) => `python/page/examples/${name}.py`;
-const served = file("served.py", readFileSync(example("word_game"), "utf8") + SERVER);
+const served = file("served.py", readFileSync(example("guess_the_number"), "utf8") + SERVER);
 const server = spawn(python, ["-B", served], { stdio: "ignore" });
 process.on("exit", () => server.kill());
 server.unref();
@@ -49,7 +49,7 @@ const lean = file("lean.py", "def policy(obs):\n    return int(obs.observation[2
 print([
   {
     name: "random play from a path, times a stock server",
-    value: race([example("word_game"), "-n500"], [command, "eval", `127.0.0.1:${PORT}`, "-n500", "--json"]),
+    value: race([example("guess_the_number"), "-n2000"], [command, "eval", `127.0.0.1:${PORT}`, "-n2000", "--json"]),
     least: 1,
   },
   ...Object.entries(EXAMPLE_POLICIES).map(([name, code]) => {

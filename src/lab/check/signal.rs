@@ -42,7 +42,7 @@ pub async fn judge(
     else {
         return Err(Stop::Spent);
     };
-    let varies = played.iter().any(|trace| trace.total_reward() != example.total_reward());
+    let varies = played.iter().any(|trace| trace.is_paid_unlike(example));
     if varies && pairs < FEWEST_PAIRS {
         return Ok(Verdict::skipped(
             "The return varies, but no task could be played twice, since a seed does not repeat it.",
@@ -59,7 +59,7 @@ pub async fn judge(
             "The return differs from task to task, but other actions never changed it, in {}.",
             counted(pairs, "replay")
         )
-    } else if example.is_done() {
+    } else if played.iter().all(|trace| trace.is_done()) {
         format!("The return was {} in each of {}.", example.total_reward(), counted(played.len() + tries, "episode"))
     } else {
         format!(

@@ -33,14 +33,18 @@ impl Trace {
         Self { seed, options, reset, turns: Vec::new(), has_states, refused: Vec::new() }
     }
 
-    /// Whether both met one task, and were paid differently. Episodes that were cut off are compared step by step.
+    /// Whether both met one task, and were paid differently.
     pub fn earned_otherwise_than(&self, other: &Self) -> bool {
-        let differs = if self.is_done() && other.is_done() {
+        self.is_paid_unlike(other) && self.began_like(other)
+    }
+
+    /// Episodes that were cut off are compared step by step.
+    pub fn is_paid_unlike(&self, other: &Self) -> bool {
+        if self.is_done() && other.is_done() {
             self.total_reward() != other.total_reward()
         } else {
             self.rewards().zip(other.rewards()).any(|(own, others)| own != others)
-        };
-        differs && self.began_like(other)
+        }
     }
 
     pub fn began_like(&self, other: &Self) -> bool {
