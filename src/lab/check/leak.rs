@@ -71,7 +71,7 @@ pub fn is_secret_name(name: &str) -> bool {
     has_word(name, &SECRET_WORDS) && !has_word(name, &HARMLESS_WORDS)
 }
 
-fn has_word(name: &str, list: &[&str]) -> bool {
+pub fn has_word(name: &str, list: &[&str]) -> bool {
     words_of(name).iter().any(|word| list.contains(&word.as_str()))
 }
 
