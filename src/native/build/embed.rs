@@ -2,7 +2,7 @@
 //!
 //! An install builds the page; a build in a checkout has it only on request.
 
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
@@ -23,20 +23,20 @@ pub fn write_site(out_dir: &Path) -> io::Result<()> {
         "" | "none" => Vec::new(),
         "build" => build(out_dir)?,
         folder if Path::new(folder).join("index.html").is_file() => {
-            files_of(folder.as_ref(), crate::watch(folder.as_ref())?)?
+            files_of(folder.as_ref(), crate::watch(folder.as_ref())?)
         }
         other => return Err(io::Error::other(format!("{VARIABLE} must be build, none or a built page, not {other}"))),
     };
-    let entries: String = files.iter().map(|(name, path)| format!("({name:?}, include_bytes!({path:?})),")).collect();
+    let entries: String = files.iter().map(|(name, path)| format!("({name:?}, include_bytes!({path})),")).collect();
     fs::write(out_dir.join("site.rs"), format!("&[{entries}]"))
 }
 
 /// The package that the commands run users' Python with.
 pub fn write_python(out_dir: &Path) -> io::Result<()> {
     let folder = Path::new("python/page/playground");
-    let modules = files_of(folder, crate::watch(folder)?)?;
+    let modules = files_of(folder, crate::watch(folder)?);
     let entry =
-        |(name, path): &(String, PathBuf)| Some(format!("({:?}, include_str!({path:?})),", name.strip_suffix(".py")?));
+        |(name, path): &(String, String)| Some(format!("({:?}, include_str!({path})),", name.strip_suffix(".py")?));
     fs::write(out_dir.join("python.rs"), format!("&[{}]", modules.iter().filter_map(entry).collect::<String>()))
 }
 
@@ -52,7 +52,7 @@ fn is_install() -> bool {
 }
 
 /// The script would add a missing target to the user's Rust, which is not for an install to do.
-fn build(out_dir: &Path) -> io::Result<Vec<(String, PathBuf)>> {
+fn build(out_dir: &Path) -> io::Result<Vec<(String, String)>> {
     let library =
         crate::nested::tool("RUSTC").args(["--print", "target-libdir", "--target", WASM_TARGET]).output()?.stdout;
     if !Path::new(String::from_utf8_lossy(&library).trim()).is_dir() {
@@ -62,11 +62,15 @@ fn build(out_dir: &Path) -> io::Result<Vec<(String, PathBuf)>> {
     let site = out_dir.join("site");
     crate::nested::run(Command::new("bash").arg("scripts/lib/install-page").arg(&site), out_dir)?;
     let entries = walkdir::WalkDir::new(&site).into_iter().collect::<Result<Vec<_>, _>>()?;
-    files_of(&site, entries.into_iter().map(walkdir::DirEntry::into_path).filter(|path| path.is_file()).collect())
+    Ok(files_of(&site, entries.into_iter().map(walkdir::DirEntry::into_path).filter(|path| path.is_file()).collect()))
 }
 
-/// Each file by its path in the site and on the disk.
-fn files_of(site: &Path, files: Vec<PathBuf>) -> io::Result<Vec<(String, PathBuf)>> {
+/// Each file by its path in the site, and by the code for its path on the disk. Checkouts may share a target folder, so
+/// that code must not name this one.
+fn files_of(site: &Path, files: Vec<PathBuf>) -> Vec<(String, String)> {
     let name = |file: &Path| file.strip_prefix(site).unwrap_or(file).to_string_lossy().replace('\\', "/");
-    files.iter().map(|file| Ok((name(file), path::absolute(file)?))).collect()
+    let code = |file: &Path| {
+        if file.is_absolute() { format!("{file:?}") } else { format!(r#"concat!(env!("CARGO_MANIFEST_DIR"), "/", {file:?})"#) }
+    };
+    files.iter().map(|file| (name(file), code(file))).collect()
 }
