@@ -4,6 +4,7 @@ TRL's `environment_factory` ends a rollout at the first reply without a tool cal
 `rollout_func` instead, so that such a reply costs a turn, as it does in `eval`.
 """
 
+import inspect
 import warnings
 from dataclasses import dataclass, field
 from typing import Any
@@ -59,8 +60,7 @@ class Rollouts:
             if not any(gather_object([bool(playing)])):
                 break
             rows = [rollout.prompt_ids + rollout.completion_ids for rollout in playing] or [rollouts[0].prompt_ids]
-            # TRL's own way to generate, whether by transformers or by vLLM. It has no public name.
-            replies, logprobs, _ = trainer._generate_single_turn(rows, None, {}, 1)
+            replies, logprobs, _ = _generated(trainer, rows)
             for index, rollout in enumerate(playing):
                 self._take(trainer, rollout, list(replies[index]), logprobs[index] if logprobs else None)
         if any(rollout.is_out_of_tokens for rollout in rollouts):
@@ -138,6 +138,16 @@ def _check_settings(trainer: Any) -> None:
             "with top_p, top_k or min_p, TRL's correction for vLLM needs the tokens that each one was sampled from, "
             "which a rollout_func cannot return; leave those unset, or set vllm_importance_sampling_correction=False"
         )
+
+
+def _generated(trainer: Any, rows: list[list[int]]) -> Any:
+    """TRL's own way to generate, whether by transformers or by vLLM. It has no public name."""
+    generate = trainer._generate_single_turn
+    keywords: dict[str, Any] = {"images": None, "num_generations": 1}
+    # TRL 1.20 needs this argument, and 1.21 does not take it.
+    if "multimodal_fields" in inspect.signature(generate).parameters:
+        keywords["multimodal_fields"] = {}
+    return generate(rows, **keywords)
 
 
 def _rendered(trainer: Any, messages: list[Message], tools: list[dict[str, Any]] | None = None) -> str:

@@ -30,7 +30,7 @@ class Trainer:
         self.use_vllm, self.vllm_generation = use_vllm, SimpleNamespace(return_sampling_mask=sampling_mask)
         self.tools, self.replies, self.asked = tools, iter(replies), []
 
-    def _generate_single_turn(self, prompt_ids, images, multimodal_fields, num_generations):
+    def _generate_single_turn(self, prompt_ids, images, num_generations):
         # A vLLM server would take more than 1 to mean that neighbouring prompts are equal.
         assert num_generations == 1
         self.asked.append(prompt_ids)
@@ -66,6 +66,16 @@ def test_good_play_in_text_wins_under_the_defaults(trl, env_id, options):
     assert Tokenizer().decode(written) == END.join(replies) + END
     assert prompt + completion == trainer.asked[-1][0] + written[-len(replies[-1]) - 1 :]
     assert output["logprobs"] is None
+
+
+def test_the_trainer_of_trl_1_20_generates_too(trl):
+    class Older(Trainer):
+        def _generate_single_turn(self, prompt_ids, images, multimodal_fields, num_generations, has_tool_images=False):
+            assert multimodal_fields == {}
+            return super()._generate_single_turn(prompt_ids, images, num_generations)
+
+    output = trl.Rollouts(Examples("grid_world", size=2))(["0"], Older(["DOWN", "RIGHT"]))
+    assert output["conversation"][0].termination_reason == "solved"
 
 
 def test_under_vllm_every_token_has_a_log_probability(trl):
