@@ -1,8 +1,9 @@
 import inspect
+import json
 import runpy
 
 import pytest
-from conftest import ROOT, native
+from conftest import ROOT, native, run
 
 
 @pytest.fixture
@@ -43,3 +44,17 @@ def test_the_trl_class_keeps_to_what_the_trainer_asks(example):
     assert (winner.get_reward(), loser.get_reward()) == (1.0, 0.0)
     winner.reset(**row)
     assert winner.get_reward() == 0.0
+
+
+def test_no_word_to_sort_is_in_both_splits():
+    splits = runpy.run_path(str(ROOT / "examples/sort_words.py"))["SPLITS"]
+    assert (len(splits["train"]), len(splits["test"])) == (320, 160)
+    assert len({word for tasks in splits.values() for word, _ in tasks}) == 480
+
+
+@pytest.mark.parametrize(("split", "count"), [("train", "320"), ("test", "160")])
+def test_one_bin_for_every_word_earns_what_chance_does(tmp_path, split, count):
+    policy = tmp_path / "same.py"
+    policy.write_text('def policy(observation):\n    return {"bin": "C"}\n')
+    played = run("eval", ROOT / "examples/sort_words.py", "--split", split, "-n", count, "--policy", policy, "--json")
+    assert json.loads(played.stdout)["mean_return"] == pytest.approx(0.25)
