@@ -3,10 +3,10 @@
 import random
 import socket
 import uuid
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import uvicorn
-from fastapi import FastAPI, Header, HTTPException, Request, Response
+from fastapi import Body, FastAPI, Header, HTTPException, Request, Response
 from fastapi.middleware.cors import CORSMiddleware
 from pydantic import BaseModel
 
@@ -159,6 +159,33 @@ def untyped(app, games, game):
     @app.post("/step")
     def step(body: dict[str, Any]):
         return game().step(body["action"]["said"])
+
+
+def with_untyped_step(app, games, game, said_in, **described):
+    @app.post("/reset")
+    def reset(start: Start):
+        games[None] = Game(start.task_id, start.seed)
+        return game().look()
+
+    @app.post("/step")
+    def step(body: Annotated[dict[str, Any], Body(**described)]):
+        return game().step(said_in(body))
+
+
+@mounted
+def with_example(app, games, game):
+    with_untyped_step(app, games, game, lambda body: body["said"], examples=[{"said": 1}])
+
+
+@mounted
+def with_complaints(app, games, game):
+    def said_in(body):
+        try:
+            return Say(**body).said
+        except ValueError as error:
+            raise HTTPException(422, f"Invalid action: {error}") from None
+
+    with_untyped_step(app, games, game, said_in)
 
 
 if __name__ == "__main__":

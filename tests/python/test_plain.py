@@ -41,6 +41,8 @@ def right(tmp_path):
         ("in_header", True),
         ("named_by_caller", False),
         ("untyped", False),
+        ("with_example", False),
+        ("with_complaints", False),
     ],
 )
 def test_every_task_is_scored_and_episodes_do_not_mix(plain, right, name, has_sessions):

@@ -58,6 +58,11 @@ fn keywords(issue: &Value) -> Option<(&'static str, Value)> {
         let choice = |text: &str| serde_json::from_str(text).unwrap_or_else(|_| Value::from(text.trim_matches('\'')));
         return Some(("enum", expected.split(", ").flat_map(|part| part.split(" or ")).map(choice).collect()));
     }
+    type_wanted_by(kind).map(|name| ("type", name.into()))
+}
+
+/// The JSON type that a field has, if Pydantic's error of this kind tells.
+pub fn type_wanted_by(kind: &str) -> Option<&'static str> {
     let types = [
         ("string", "string"),
         ("int", "integer"),
@@ -67,5 +72,5 @@ fn keywords(issue: &Value) -> Option<(&'static str, Value)> {
         ("dict", "object"),
         ("model", "object"),
     ];
-    types.into_iter().find(|(own, _)| kind.strip_suffix("_type") == Some(own)).map(|(_, name)| ("type", name.into()))
+    types.into_iter().find(|(own, _)| kind.strip_suffix("_type") == Some(own)).map(|(_, name)| name)
 }

@@ -99,3 +99,22 @@ pub fn error_of(route: &str, HttpReply { status, mut body, .. }: HttpReply) -> V
         _ => json!({"code": "RELAY_ERROR", "message": with_status}),
     }
 }
+
+/// The fields that an error of [`error_of`] finds fault with, each with Pydantic's name for the fault. A server may pass
+/// Pydantic's errors on as a list or as their text, or say that a field "is required".
+pub fn faulted_fields(error: &Value) -> Vec<(String, String)> {
+    let listed = error["errors"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .map(|issue| (plain_text(&issue["loc"][0]), plain_text(&issue["type"])));
+    let text = error["message"].as_str().unwrap_or_default();
+    let printed = text
+        .lines()
+        .zip(text.lines().skip(1))
+        .filter_map(|(name, fault)| Some((name, fault.split_once("[type=")?.1.split(',').next()?)));
+    let said = text.split_once(" is required").map(|(name, _)| (name.trim_matches(['\'', '"', '`']), "missing"));
+    let all = listed.chain(printed.chain(said).map(|(name, kind)| (name.into(), kind.into())));
+    all.filter(|(name, _)| !name.is_empty() && name != "null" && name.chars().all(|c| c.is_alphanumeric() || c == '_'))
+        .collect()
+}

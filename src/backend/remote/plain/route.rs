@@ -19,6 +19,8 @@ pub struct Route {
     /// The schemas of its body and of its reply, which are empty where the server does not say.
     pub body: Value,
     pub reply: Value,
+    /// A body that the document gives as an example.
+    pub example: Option<Value>,
 }
 
 pub struct Input {
@@ -53,7 +55,14 @@ pub fn without_null(schema: &Value) -> Value {
 impl Route {
     /// What is assumed of a server that has no OpenAPI document.
     pub fn usual(word: &str) -> Self {
-        Self { path: word.into(), is_post: word != "state", inputs: Vec::new(), body: json!({}), reply: json!({}) }
+        Self {
+            path: word.into(),
+            is_post: word != "state",
+            inputs: Vec::new(),
+            body: json!({}),
+            reply: json!({}),
+            example: None,
+        }
     }
 
     /// The shortest route that has `word` in its path. A longer one that begins alike is taken if only that is `suited`.
@@ -90,7 +99,14 @@ impl Route {
         };
         let parameters = operation["parameters"].as_array().into_iter().flatten().filter_map(parameter);
         let inputs = members(body["properties"].clone()).into_iter().map(field).chain(parameters).collect();
-        Self { path: path.trim_start_matches('/').into(), is_post: method == "post", inputs, body, reply }
+        let content = &operation["requestBody"]["content"]["application/json"];
+        let named = content["examples"].as_object().and_then(|all| all.values().next()).map(|first| &first["value"]);
+        let example = [&content["example"], &body["example"], &body["examples"][0]]
+            .into_iter()
+            .chain(named)
+            .find(|own| own.is_object())
+            .cloned();
+        Self { path: path.trim_start_matches('/').into(), is_post: method == "post", inputs, body, reply, example }
     }
 
     pub fn takes(&self, name: &str) -> bool {

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
-use super::replies::OBSERVATION_NAMES;
+use super::replies::{OBSERVATION_NAMES, error_of, faulted_fields, session_in};
 use super::route::{Input, Place, Route, is_session_name, schema_of, without_null};
+use crate::backend::remote::learning::type_wanted_by;
 use crate::backend::remote::tasks::is_task_name;
 use crate::backend::remote::{HttpRequest, Network};
 use crate::engine::json::{Object, fields, inlined, inlined_within, members, object};
@@ -73,19 +74,50 @@ impl Shape {
                 let state = Route::find(document, "state", |route| route.takes_session() == step.takes_session());
                 (reset, step, state)
             }
-            Err(error) if example.is_none() => return Err(asking_for_example(&error.to_string())),
+
             Err(_) => (Route::usual("reset"), Route::usual("step"), Some(Route::usual("state"))),
         };
-        let (mut packing, mut action) = action_in(&step, &reset);
-        if !has_fields(&action) {
-            if let Some(example) = example {
-                (packing, action) = action_like(example)?;
-            } else {
-                let cause = "/openapi.json does not say what /step takes, and neither does /schema or /tasks";
-                action = described_elsewhere(network, document).await.ok_or_else(|| asking_for_example(cause))?;
-            }
+        let (packing, action) = action_in(&step, &reset);
+        let mut shape = Self { reset, step, state, action, packing };
+        if has_fields(&shape.action) {
+            return Ok(shape);
         }
-        Ok(Self { reset, step, state, action, packing })
+        if example.is_none()
+            && let Some(action) = described_elsewhere(network, document).await
+        {
+            shape.action = action;
+        } else if let Some(example) = example.or(shape.step.example.as_ref()) {
+            (shape.packing, shape.action) = action_like(example)?;
+        } else {
+            let silence =
+                || "/openapi.json does not say what /step takes, and neither do /schema, /tasks or its errors".into();
+            let cause = document.as_ref().err().map_or_else(silence, Error::to_string);
+            let named = if document.is_ok() { shape.named_by_errors(network).await } else { None };
+            shape.action = named.ok_or_else(|| asking_for_example(&cause))?;
+        }
+        Ok(shape)
+    }
+
+    /// Sends an empty action, and then one with the fields that were missed, and reads the complaints.
+    async fn named_by_errors(&self, network: &dyn Network) -> Option<Value> {
+        let reset = network.send(self.reset_request(&Episode::default()).ok()?).await.ok()?;
+        let episode = Episode { session: session_in(&reset), ..Episode::default() };
+        let complaint = async |action: Value| {
+            let reply =
+                network.send(self.step_request(&episode, action)).await.ok().filter(|reply| !reply.is_success())?;
+            Some(error_of(&self.step.path, reply))
+        };
+        let names: Vec<String> =
+            faulted_fields(&complaint(json!({})).await?).into_iter().map(|(name, _)| name).collect();
+        // No field takes an empty list but one of lists, so each complaint names its field's type.
+        let types =
+            complaint(names.iter().map(|name| (name, json!([]))).collect()).await.map(|error| faulted_fields(&error));
+        let schema_of = |name: &String| {
+            let fault = types.iter().flatten().find(|(own, _)| own == name);
+            json!({"type": fault.and_then(|(_, kind)| type_wanted_by(kind)).unwrap_or("string")})
+        };
+        let properties: Value = names.iter().map(|name| (name, schema_of(name))).collect();
+        (!names.is_empty()).then(|| json!({"type": "object", "properties": properties, "required": names}))
     }
 
     /// What OpenEnv has at `/schema`, and under `reset` the options that a reset lists.
