@@ -9,10 +9,10 @@ use super::statistics::Evidence;
 use super::table::{number, pass_rates, plain};
 use super::tally::pairs;
 use super::{Cell, Estimate, Gap, Report, Seat, Tally};
-use crate::backend::remote::IGNORES_SEED;
+use crate::backend::remote::{IGNORES_SEED, is_task_name};
 use crate::engine::json::{Object, Options, members, shown, to_json};
 use crate::engine::{Error, amount, counted, excerpt};
-use crate::envs::registry::Handle;
+use crate::envs::registry::{Handle, INDEX};
 use crate::lab::llm::RolloutResult;
 use crate::lab::player::SuccessRule;
 
@@ -216,7 +216,9 @@ impl SavedRun {
 fn settings_of(result: &RolloutResult) -> Object {
     let env = &result.record.env;
     let mut options: Options = env.without_defaults(result.record.options.clone());
-    options.retain(&|name, _| Some(name) != env.example_option);
+    // An option that picks a task differs from example to example.
+    let picks_task = |name: &str| !env.has_rules() && (is_task_name(name) || [INDEX, "split"].contains(&name));
+    options.retain(&|name, _| Some(name) != env.example_option && !picks_task(name));
     let options = options.to_object().into_iter().map(|(name, value)| (format!("the option {name}"), value));
     let mut settings = members(to_json(&result.settings));
     settings.retain(|name, value| !["model", "sampling_args"].contains(&name.as_str()) && !value.is_null());

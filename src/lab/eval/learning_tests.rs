@@ -127,3 +127,24 @@ fn one_file_is_summed_up_in_any_order_of_its_lines() {
         ["flat_examples", "always_solved", "never_solved", "unsolved_earn_as_much"].map(|key| twice[key].clone());
     assert_eq!(json!(lists), json!([[0, 1, 2], [0], [2], [1]]));
 }
+
+#[test]
+fn the_rollouts_of_a_run_may_be_of_different_tasks_but_not_of_other_options() {
+    let line = |(example, options): (u64, &serde_json::Value)| {
+        let result = |done| serde_json::json!({"observation": {"word": example}, "reward": 1.0, "done": done});
+        let record = serde_json::json!({"env": "path:words.py", "seed": example, "options": options, "actions": [{}], "results": [result(false), result(true)]});
+        let rollout = serde_json::json!({
+            "format": 1, "example": example, "rollout": 0, "termination_reason": "done", "error": null, "metrics": {"reward": 1.0},
+            "settings": {"model": "m", "sampling_args": {}}, "record": record, "conversation": [], "turns": [],
+        });
+        rollout.to_string()
+    };
+    let read = |options: serde_json::Value| {
+        let lines = (0..).zip(options.as_array().unwrap()).map(line);
+        SavedRun::read("run".into(), crate::lab::llm::read_results(crate::envs::built_in(), lines))
+            .map(|run| run.groups.len())
+    };
+    assert_eq!(read(serde_json::json!([{"split": "test", "index": 0}, {"split": "test", "index": 38}])), Ok(2));
+    assert_eq!(read(serde_json::json!([{"task_id": "easy"}, {"task_id": "hard"}])), Ok(2));
+    assert!(read(serde_json::json!([{"size": 3}, {"size": 4}])).unwrap_err().to_string().contains("another run"));
+}
