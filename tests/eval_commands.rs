@@ -99,7 +99,7 @@ fn bad_input_is_refused_by_name() {
         ("solve word_game", "does not fit in a table"),
         ("solve grid_world --gamma NaN", "gamma must be a number from 0 to 1"),
         (r#"solve grid_world -a {"step_reward":0.1}"#, "without limit"),
-        ("train grid_world --algorithm ppo", "unknown algorithm"),
+        ("train grid_world --algorithm dqn", "unknown algorithm"),
         ("train grid_world --group-size 2.5", "whole number from 2 to 64"),
         ("train grid_world --alpha 2", "diverged"),
     ] {

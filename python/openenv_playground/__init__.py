@@ -1,6 +1,6 @@
 """OpenEnv Playground's environments, and your own, from Python.
 
-`evaluate` and `check` do what the commands do.
+`evaluate`, `check` and `train` do what the commands do.
 `make` gives an environment with the interface of OpenEnv's client, and `Examples` gives one as conversations with a
 language model. Importing the package also registers the Gymnasium ids, such as `openenv_playground/catch-v0`.
 """
@@ -13,9 +13,9 @@ import gymnasium
 from . import _native
 from ._shared import PlaygroundError, environments
 from .client import Client, StepResult, make
-from .commands import check, evaluate
+from .commands import check, evaluate, train
 from .conversation import Conversation, Examples
-from .reports import CheckReport, Episode, Evaluation
+from .reports import CheckReport, Episode, Evaluation, Training
 
 __all__ = [
     "CheckReport",
@@ -26,10 +26,12 @@ __all__ = [
     "Examples",
     "PlaygroundError",
     "StepResult",
+    "Training",
     "check",
     "environments",
     "evaluate",
     "make",
+    "train",
 ]
 __version__ = version("openenv-playground")
 

@@ -1,4 +1,4 @@
-"""`eval` and `check`, on a target or on objects of your own."""
+"""`eval`, `check` and `train`, on a target or on objects of your own."""
 
 import functools
 import json
@@ -9,7 +9,7 @@ from typing import Any
 
 from . import _native
 from ._shared import PlaygroundError, object_json
-from .reports import CheckReport, Evaluation
+from .reports import CheckReport, Evaluation, Training
 
 Answer = Callable[[int | None, str], str]
 
@@ -63,6 +63,34 @@ def check(
     flags = _flags(options, task, split, reference=named, skip=skipped, max_steps=max_steps, max_seconds=max_seconds)
     run = functools.partial(_native.check, *_target(env), flags, bool(functions))
     return CheckReport(json.loads(_with_objects(env, list(functions.values()), run)))
+
+
+def train(
+    env: Any,
+    algorithm: str | None = None,
+    *,
+    steps: int | None = None,
+    seconds: float | None = None,
+    seed: int = 0,
+    task: str | Iterable[str] = (),
+    split: str | None = None,
+    options: Mapping[str, Any] | None = None,
+    success: str | None = None,
+    max_steps: int | None = None,
+    exceptions_waste_turns: bool = False,
+    resume: str | os.PathLike[str] | None = None,
+    **settings: float,
+) -> Training:
+    """Trains an agent, as `openenv-playground train` does. `settings` are the learner's, such as `learning_rate`.
+
+    Give an environment's class rather than an instance, so that many episodes can be played side by side.
+    """
+    limits = {"steps": steps, "seconds": seconds, "max_steps": max_steps}
+    flags = _flags(
+        options, task, split, algorithm=algorithm, seed=seed, success=success, resume=resume, **limits | settings
+    )
+    flags += ["--exceptions-waste-turns"] * exceptions_waste_turns
+    return Training(json.loads(_with_objects(env, [], functools.partial(_native.train, *_target(env), flags))))
 
 
 def _is_named(value: Any) -> bool:

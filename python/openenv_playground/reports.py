@@ -1,4 +1,4 @@
-"""What `evaluate` and `check` return. Each prints as the command does, and shows as HTML in a notebook."""
+"""What `evaluate`, `check` and `train` return. Each prints as the command does, and shows as HTML in a notebook."""
 
 import copy
 import json
@@ -105,6 +105,24 @@ class CheckReport(_Report):
     def episode(self, check: str) -> Episode:
         """The episode that shows a finding, by its check or its tactic, or a typical one of a player on the ladder."""
         return self._episode("", check)
+
+
+class Training(_Report):
+    def __init__(self, summary: dict[str, Any]) -> None:
+        super().__init__(summary)
+        self._file: str = summary["figures"].pop("file")
+
+    def rows(self) -> list[dict[str, Any]]:
+        """One for each point of the learning curve, as `pandas.DataFrame` takes them. A game's table has none."""
+        curve = self.to_dict().get("curve", [])
+        return [
+            {"steps": mark["at"], "mean_return": mark["mean_return"], "success_rate": mark["success"]} for mark in curve
+        ]
+
+    def save(self, path: str | Path) -> Path:
+        """Writes the agent's file, which `evaluate` takes as a policy, and the page opens."""
+        Path(path).write_text(self._file, encoding="utf-8")
+        return Path(path)
 
 
 def _flat(figures: dict[str, Any]) -> dict[str, Any]:

@@ -5,6 +5,8 @@
 pub(crate) mod batch;
 mod bits;
 mod chance;
+#[cfg(feature = "full")]
+mod encoded;
 mod environment;
 mod episode;
 mod episode_set;
@@ -20,6 +22,8 @@ mod wording;
 
 pub(crate) use bits::pick_bit;
 pub use chance::{Chance, Stream};
+#[cfg(feature = "full")]
+pub(crate) use encoded::{Encoded, Encoding, Input, Masking, Number, Numbers, Space};
 pub use environment::{Ending, Environment, Metric, NoOptions, Transition};
 pub use episode::Episode;
 pub(crate) use episode::{EPISODES_PER_SEED, MAX_STEPS, Score, rounded};

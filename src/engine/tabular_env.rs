@@ -2,7 +2,7 @@
 
 use super::mdp::Mdp;
 use crate::engine::json::AnyEpisode;
-use crate::engine::{Episode, Stream, Tabular};
+use crate::engine::{Ending, Episode, Stream, Tabular};
 
 #[derive(Clone, Copy)]
 pub struct Stepped {
@@ -11,6 +11,7 @@ pub struct Stepped {
     /// Whether the rules ended the episode, so that no future is left to value. False if it was only cut off.
     pub is_terminal: bool,
     pub is_over: bool,
+    pub is_solved: bool,
 }
 
 pub trait TabularEnv {
@@ -44,7 +45,13 @@ impl<E: Tabular> TabularEnv for Episode<E> {
         Episode::step(self, &(E::TABLE.action)(action)).expect("learners take only legal actions");
         let is_over = self.ending().is_some();
         let reward = self.last_reward().unwrap_or_default();
-        Stepped { reward, state: state(self), is_terminal: is_over && !self.is_truncated(), is_over }
+        Stepped {
+            reward,
+            state: state(self),
+            is_terminal: is_over && !self.is_truncated(),
+            is_over,
+            is_solved: self.ending() == Some(Ending::Solved),
+        }
     }
 
     fn state_names(&self) -> Vec<String> {

@@ -5,4 +5,5 @@ pub mod eval;
 pub mod learn;
 pub mod lesson;
 pub mod llm;
+pub mod neural;
 pub mod player;

@@ -32,7 +32,11 @@ impl Link {
 
     /// A link to an episode in Play, with the policy that played it selected.
     pub fn to_play_of(record: Record, policy: &Policy) -> Self {
-        Self { policy: Some(policy.clone()), agent: policy.agent.clone(), ..Self::to(View::Play, record) }
+        Self {
+            policy: Some(policy.clone()).filter(|policy| policy.file.is_none()),
+            agent: policy.agent.clone(),
+            ..Self::to(View::Play, record)
+        }
     }
 
     /// A link to Play or Compare, with `agent` as a player and options that give its world whatever the seed.

@@ -72,7 +72,7 @@ fn read_parts(text: &str, default_seed: u64) -> Result<Link, Error> {
             "options" => link.record.options = read_options(&text)?,
             "actions" if view == View::Play => link.record.actions = read_whole_actions(&text)?,
             "at" if view == View::Play => at = Some(text),
-            _ if view == View::Compare => link.extras.push((name, text)),
+            _ if matches!(view, View::Compare | View::Learn) => link.extras.push((name, text)),
             _ => {
                 let start = if env.has_code() { "this link takes" } else { "a server's link takes url," };
                 let known = "seed and options, and in Play actions and at";

@@ -17,7 +17,7 @@ impl View {
     pub fn offered_by(env: &Handle) -> impl Iterator<Item = Self> {
         Self::ALL
             .into_iter()
-            .filter(|&view| [true, true, env.can_be_learned(), env.editor.is_some(), true][view as usize])
+            .filter(|&view| [true, true, env.can_be_learned, env.editor.is_some(), true][view as usize])
     }
 
     pub fn with_id(id: &str) -> Option<Self> {

@@ -53,10 +53,7 @@ test("each learner reaches the optimum, and earlier curves stay", async ({ app, 
   }
   await app.field("Curve").selectOption("Greedy return");
   await expect(page.getByTestId("runs").getByRole("listitem")).toHaveText([
-    "optimum",
-    /Q-learning 0.3/,
-    /SARSA/,
-    /GRPO/,
+    "Q-learning 0.3", /SARSA/, /GRPO/, "success 100%", "optimum 0.3", /random/,
   ]);
 });
 

@@ -22,6 +22,7 @@ use crate::lab::lesson::markup::spans;
 use crate::lab::lesson::{Lesson, read_index};
 use crate::lab::llm::testing::chat;
 use crate::lab::llm::{Endpoint, Reply, read_results};
+use crate::lab::neural::Agent;
 use crate::record::{FileKind, Link, Record, View, outside, read_records};
 
 /// Larger worlds and longer episodes only slow the search.
@@ -99,7 +100,7 @@ pub fn feed(input: &[u8]) {
             drop(Comparison::new(runs).map(|comparison| (comparison.table(), comparison.to_json())));
         }
         6 => Lesson::read(&text).iter().flat_map(|lesson| &lesson.steps).for_each(|step| _ = step.is_met(&Value::Null)),
-        7 => drop(AgentFile::read(built_in(), &text).and_then(|file| file.memory())),
+        7 => drop((AgentFile::read(built_in(), &text).and_then(|file| file.memory()), Agent::read(&text))),
         8 => drop(Endpoint::new(&text).map(|endpoint| endpoint.chat_url())),
         9 => ["a.ipynb", "a.py"].into_iter().for_each(|name| read_python(name, bytes)),
         10 => act_on_schema(&text),

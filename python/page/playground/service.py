@@ -112,6 +112,15 @@ class Service:
     async def records(self, positions: list[int]) -> Any:
         return [await self.run.record(position) for position in positions]
 
+    async def open_lanes(self, most: int, options: dict[str, Any], actions: list[Any], exceptions_refuse: bool) -> int:
+        from .lanes import Lanes
+
+        self.lanes = Lanes(self.loaded(), exceptions_refuse)
+        return await self.lanes.widen(most, options, actions)
+
+    async def step_lanes(self, **request: Any) -> str:
+        return await self.lanes.step(**request)
+
     def loaded(self) -> Any:
         if not self.server:
             raise Refused("no environment is running; press Run")

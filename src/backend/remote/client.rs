@@ -148,7 +148,7 @@ fn depth(json: &str) -> i64 {
     levels.max().unwrap_or(0)
 }
 
-fn result_of(mut data: Value) -> Result<Value, Refusal> {
+pub fn result_of(mut data: Value) -> Result<Value, Refusal> {
     if !data["observation"].is_object() {
         return Err(Refusal::new(RefusalKind::Unreadable, "the server's reply has no observation".into()));
     }

@@ -54,15 +54,15 @@ fn keywords(issue: &Value) -> Option<(&'static str, Value)> {
     if let Some(limit) = limits.into_iter().find_map(|(own, keyword)| Some((keyword, context.get(own)?.clone()))) {
         return Some(limit);
     }
-    if let Some(expected) = context["expected"].as_str() {
+    kind_of_field(kind, issue["msg"].as_str().unwrap_or_default())
+}
+
+/// A field's choices or its JSON type, if Pydantic's error of this kind and with this message tells.
+pub fn kind_of_field(kind: &str, message: &str) -> Option<(&'static str, Value)> {
+    if let ("enum" | "literal_error", Some(expected)) = (kind, message.strip_prefix("Input should be ")) {
         let choice = |text: &str| serde_json::from_str(text).unwrap_or_else(|_| Value::from(text.trim_matches('\'')));
         return Some(("enum", expected.split(", ").flat_map(|part| part.split(" or ")).map(choice).collect()));
     }
-    type_wanted_by(kind).map(|name| ("type", name.into()))
-}
-
-/// The JSON type that a field has, if Pydantic's error of this kind tells.
-pub fn type_wanted_by(kind: &str) -> Option<&'static str> {
     let types = [
         ("string", "string"),
         ("int", "integer"),
@@ -72,5 +72,5 @@ pub fn type_wanted_by(kind: &str) -> Option<&'static str> {
         ("dict", "object"),
         ("model", "object"),
     ];
-    types.into_iter().find(|(own, _)| kind.strip_suffix("_type") == Some(own)).map(|(_, name)| name)
+    types.into_iter().find(|(own, _)| kind.strip_suffix("_type") == Some(own)).map(|(_, name)| ("type", name.into()))
 }

@@ -17,7 +17,7 @@ pub mod testing;
 mod tests;
 
 pub use backend::{RemoteBackend, USUAL_SESSIONS, Usage};
-pub use client::{Client, Refusal, RefusalKind, refused_by_validator};
+pub use client::{Client, Refusal, RefusalKind, refused_by_validator, result_of};
 pub use connection::{Connection, Continued, IGNORES_SEED, games_of};
 pub use game::{GameServer, Pacing};
 pub use likeness::{difference, differing_part, leaves, task_of, words_of};

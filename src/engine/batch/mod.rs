@@ -1,7 +1,6 @@
 //! Many episodes of one game, stepped together. Results go straight into the caller's arrays, with no JSON.
 
 mod action_log;
-mod encoded;
 mod part;
 mod picture;
 mod seeds;
@@ -15,11 +14,10 @@ use rayon::prelude::*;
 use serde_json::Value;
 
 use crate::engine::json::{AnyEpisode, to_json};
-use crate::engine::{Episode, Error, ErrorKind, quoted};
+use crate::engine::{Encoded, Episode, Error, ErrorKind, Masking, Number, Numbers, Space, quoted};
 use action_log::ActionLog;
-pub use encoded::{Encoded, Masking, Number, Numbers, Space};
 use part::Part;
-pub use picture::{Colour, PICTURE_SIDE, Picture, Point, centre_of};
+pub use picture::{Colour, PICTURE_SIDE, Picture, Pictured, Point, centre_of};
 use seeds::Seeds;
 pub use seeds::entropy;
 pub use threads::{Threads, note_fork};
@@ -27,7 +25,8 @@ pub use threads::{Threads, note_fork};
 /// How often a slow call asks whether it should stop.
 const PATIENCE: Duration = Duration::from_millis(50);
 
-/// Where a call writes its results. Each slice has a place, or a row, for each episode, and holds zeros.
+/// Where a call writes its results. Each slice has a place, or a row, for each episode. The two that say
+/// whether it has ended hold `false`.
 pub struct Outputs<'a> {
     pub observations: Numbers<'a>,
     /// It is empty for a game whose actions are always legal.
@@ -90,7 +89,7 @@ struct Batch<E: Encoded> {
     time_limit: Option<u32>,
 }
 
-pub fn new<E: Encoded>(
+pub fn new<E: Encoded + Pictured>(
     episode: &AnyEpisode,
     env_id: Arc<str>,
     Plan { count, threads, time_limit }: Plan,
@@ -128,18 +127,22 @@ impl<E: Encoded> Batch<E> {
             return Ok(());
         }
         let time_limit = self.time_limit.unwrap_or(u32::MAX);
-        for (index, (episode, &id)) in self.episodes.iter().zip(&self.ids).enumerate() {
-            if episode.ending().is_some() || episode.step_count() >= time_limit {
-                if !autoreset {
-                    return Err(self.refusal(index, "the episode is over, so reset it first".into()));
-                }
-            } else if E::MASKING == Masking::Binding && !self.rules.legal(episode.game())(id) {
-                let name = quoted(&self.action_names[usize::from(id)]);
-                let advice = "choose by action_mask in the info, as sb3-contrib's MaskablePPO does";
-                return Err(self.refusal(index, format!("action {id}, {name}, is not legal here; {advice}")));
-            }
+        let is_over = |episode: &Episode<E>| episode.ending().is_some() || episode.step_count() >= time_limit;
+        let is_refused = |(episode, &id): (&Episode<E>, &u8)| match is_over(episode) {
+            true => !autoreset,
+            false => E::MASKING == Masking::Binding && !self.rules.legal(episode.game())(id),
+        };
+        let first_refused = match self.threads.pool() {
+            Some(pool) => pool.install(|| self.episodes.par_iter().zip(&self.ids).position_first(is_refused)),
+            None => self.episodes.iter().zip(&self.ids).position(is_refused),
+        };
+        let Some(index) = first_refused else { return Ok(()) };
+        if is_over(&self.episodes[index]) {
+            return Err(self.refusal(index, "the episode is over, so reset it first".into()));
         }
-        Ok(())
+        let (id, name) = (self.ids[index], quoted(&self.action_names[usize::from(self.ids[index])]));
+        let advice = "choose by action_mask in the info, as sb3-contrib's MaskablePPO does";
+        Err(self.refusal(index, format!("action {id}, {name}, is not legal here; {advice}")))
     }
 
     #[cold]
@@ -177,7 +180,7 @@ fn in_slices<E: Encoded>(
     Ok(())
 }
 
-impl<E: Encoded> AnyBatch for Batch<E> {
+impl<E: Encoded + Pictured> AnyBatch for Batch<E> {
     fn space(&self) -> Space {
         self.rules.space()
     }

@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use tiny_skia::{Color, FillRule, Paint, PathBuilder, Pixmap, Transform};
 use ttf_parser::{Face, OutlineBuilder};
 
+use crate::engine::Environment;
+
 /// The width and the height of every picture. Video codecs want a multiple of 16.
 pub const PICTURE_SIDE: usize = 480;
 const MARGIN: f32 = 20.0;
@@ -15,6 +17,11 @@ static FONT: LazyLock<Face> =
 /// The width of every character of the font, and the height of a capital, as shares of its size.
 const ADVANCE: f32 = 0.602;
 const CAPITAL: f32 = 0.729;
+
+pub trait Pictured: Environment {
+    /// Draws what the player sees.
+    fn draw(&self, game: &Self::Game) -> Picture;
+}
 
 /// An x, which grows to the right, and a y, which grows downwards.
 pub type Point = [f32; 2];

@@ -44,6 +44,11 @@ fn combinations(schema: &Value) -> Option<Vec<Value>> {
 
 /// All the values of a field other than null, if they are few.
 pub fn finite_values(schema: &Value) -> Option<Vec<Value>> {
+    finite_values_up_to(schema, MOST_COMBINATIONS)
+}
+
+/// As [`finite_values`], where a range may have this many whole numbers.
+pub fn finite_values_up_to(schema: &Value, most: usize) -> Option<Vec<Value>> {
     let of_branch = |branch: &Value| -> Option<Vec<Value>> {
         let bound = |inclusive: &str, exclusive: &str, inwards: f64| {
             branch[inclusive].as_f64().or(branch[exclusive].as_f64().map(|bound| bound + inwards))
@@ -53,7 +58,7 @@ pub fn finite_values(schema: &Value) -> Option<Vec<Value>> {
             None if allows(branch, "integer") => {
                 let (low, high) =
                     (bound("minimum", "exclusiveMinimum", 1.0)?, bound("maximum", "exclusiveMaximum", -1.0)?);
-                (high - low < MOST_COMBINATIONS as f64).then(|| (low as i64..=high as i64).map(Value::from).collect())
+                (high - low < most as f64).then(|| (low as i64..=high as i64).map(Value::from).collect())
             }
             None if allows(branch, "boolean") => Some(vec![true.into(), false.into()]),
             None => (branch["type"] == "null").then(Vec::new),

@@ -20,7 +20,9 @@ pub(crate) mod tool;
 mod world;
 
 pub(crate) use check::{read_seed, shown};
-pub(crate) use choices::{LEGAL_LISTS, check_listed, finite_values, listed_actions, offered_actions};
+pub(crate) use choices::{
+    LEGAL_LISTS, check_listed, finite_values, finite_values_up_to, listed_actions, offered_actions,
+};
 pub(crate) use description::{Description, ShortNames};
 pub(crate) use episode::{AnyEpisode, ErasedEpisode, Progress, metrics_json};
 pub(crate) use fault::json_fault;
@@ -31,7 +33,7 @@ pub(crate) use observed::{Observed, WIN_FLAGS, told};
 pub(crate) use options::{Fingerprint, Options, Prepared, Shared, hash_of};
 pub(crate) use picture::encoded_picture;
 pub(crate) use policy::Policy;
-pub(crate) use random::{Clues, Refused, edge_values, informed_action, quotations, random_action};
+pub(crate) use random::{Clues, Refused, described_choices, edge_values, informed_action, quotations, random_action};
 pub(crate) use rewards::{Rewards, read_reward, reward_of};
 pub(crate) use schemas::Schemas;
 pub(crate) use step_result::{StepResult, count_numbers};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{AnyEpisode, Observed, Refused, fields, informed_action, to_json};
+use super::{AnyEpisode, Observed, Progress, Refused, fields, informed_action, to_json};
 use crate::engine::{Agent, Chance, Choose, Environment, Error, Explanation, Score, Stream};
 
 /// A policy or a learned agent, with its types erased.
@@ -14,6 +14,8 @@ pub struct Policy {
     pub summary: String,
     /// What it has learned, if it is an agent.
     pub agent: Option<Agent>,
+    /// The file of an agent that is too large for a link.
+    pub file: Option<Arc<str>>,
     erased: Arc<dyn ErasedPolicy>,
 }
 
@@ -28,7 +30,14 @@ struct Typed<E, C>(C, PhantomData<E>);
 /// Random play in an environment that is known only by its schema and its observations.
 struct FromSchema;
 
+/// It is given the actions that were refused since the last step.
+type Choice = Box<dyn Fn(&AnyEpisode, &[Refused], &mut Stream) -> Option<Value> + Send + Sync>;
+
 impl Policy {
+    pub fn of_file(name: &str, summary: &str, file: Arc<str>, choose: Choice) -> Self {
+        Self { file: Some(file), ..Self::of_erased(name, summary, Arc::new(choose)) }
+    }
+
     pub fn drawing_from_schema() -> Self {
         Self::of_erased("random", "draws a legal action, or any that fits the schema", Arc::new(FromSchema))
     }
@@ -38,7 +47,7 @@ impl Policy {
     }
 
     fn of_erased(name: &str, summary: &str, erased: Arc<dyn ErasedPolicy>) -> Self {
-        Self { name: name.into(), summary: summary.into(), agent: None, erased }
+        Self { name: name.into(), summary: summary.into(), agent: None, file: None, erased }
     }
 
     /// What it would do now, after this many of its actions were refused here. `None` once the episode is over.
@@ -73,7 +82,7 @@ impl Policy {
 
 impl PartialEq for Policy {
     fn eq(&self, other: &Self) -> bool {
-        self.name == other.name && self.agent == other.agent
+        self.name == other.name && self.agent == other.agent && self.file == other.file
     }
 }
 
@@ -123,6 +132,26 @@ impl ErasedPolicy for FromSchema {
 
     fn play_out(&self, _episode: &mut AnyEpisode, _seed: Option<u64>, _score: &mut Score) -> Result<(), Error> {
         Err(Error::new("its episodes run on a server"))
+    }
+}
+
+impl ErasedPolicy for Choice {
+    fn choice(&self, episode: &AnyEpisode, heard: &[Refused], in_a_row: u32, stream: &mut Stream) -> Option<Value> {
+        self(episode, &heard[heard.len().saturating_sub(in_a_row as usize)..], stream)
+    }
+
+    fn explanation(&self, episode: &AnyEpisode) -> Option<Explanation> {
+        (!episode.is_done()).then(|| Explanation::without_plan("It was drawn by the agent's probabilities."))
+    }
+
+    fn play_out(&self, episode: &mut AnyEpisode, seed: Option<u64>, score: &mut Score) -> Result<(), Error> {
+        seed.inspect(|seed| episode.restart(*seed));
+        while let Progress { seed, step_count, ending: None, .. } = episode.progress() {
+            let action = self(episode, &[], &mut Stream::for_policy(seed, step_count));
+            episode.step(action.ok_or_else(of_another_environment)?)?;
+        }
+        *score = episode.score();
+        Ok(())
     }
 }
 

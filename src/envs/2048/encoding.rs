@@ -1,13 +1,9 @@
-//! For Gymnasium, the observation is each tile's exponent, row by row, with 0 for an empty cell.
+//! As numbers, the observation is each tile's exponent, row by row, with 0 for an empty cell.
 
 use super::board::Board;
-use super::rules::{Position, TwentyFortyEight, face};
-use crate::engine::batch::{Colour, Masking, Picture, Space, centre_of};
+use super::rules::TwentyFortyEight;
+use crate::engine::{Masking, Space};
 use crate::envs::openspiel::EncodedSpiel;
-
-/// The colours of the tiles from 2 upwards.
-const TILES: [u32; 11] =
-    [0xfff0c4, 0xffe08f, 0xffc53d, 0xffa447, 0xff8a5c, 0xd1452f, 0xb6242e, 0xb02a8f, 0x7a36b8, 0x4048d6, 0x181a2a];
 
 impl EncodedSpiel for TwentyFortyEight {
     type Number = i64;
@@ -20,16 +16,5 @@ impl EncodedSpiel for TwentyFortyEight {
     #[inline]
     fn encode(&self, board: Board, _seat: u8, numbers: &mut [i64]) {
         numbers.copy_from_slice(&board.0.map(i64::from));
-    }
-
-    fn draw(&self, position: &Position, _seat: u8) -> Picture {
-        let mut picture = Picture::grid(4, 4);
-        for (cell, exponent) in (0..).zip(position.slide.board.0).filter(|(_, exponent)| *exponent > 0) {
-            let (centre, number) = (centre_of(cell / 4, cell % 4), face(exponent).to_string());
-            picture.tile(centre, Colour(TILES[usize::from(exponent - 1).min(TILES.len() - 1)]));
-            let ink = if exponent <= 5 { Colour::INK } else { Colour::PAPER };
-            picture.text(centre, (1.3 / number.len() as f32).min(0.45), &number, ink);
-        }
-        picture
     }
 }

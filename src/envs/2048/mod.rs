@@ -2,8 +2,10 @@
 
 mod board;
 mod briefing;
-#[cfg(feature = "python")]
+#[cfg(feature = "full")]
 mod encoding;
+#[cfg(feature = "python")]
+mod picture;
 mod policies;
 mod rules;
 #[cfg(test)]

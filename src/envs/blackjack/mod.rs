@@ -1,8 +1,10 @@
 //! Get nearer to 21 than the dealer.
 
 mod briefing;
-#[cfg(feature = "python")]
+#[cfg(feature = "full")]
 mod encoding;
+#[cfg(feature = "python")]
+mod picture;
 mod policies;
 mod rules;
 mod table;

@@ -1,7 +1,7 @@
-//! For Gymnasium, the observation is the walker's cell, counted row by row.
+//! As numbers, the observation is the walker's cell, counted row by row.
 
-use super::rules::{CliffWalking, Position};
-use crate::engine::batch::{Colour, Picture, Space, centre_of};
+use super::rules::CliffWalking;
+use crate::engine::Space;
 use crate::envs::openspiel::EncodedSpiel;
 
 impl EncodedSpiel for CliffWalking {
@@ -14,16 +14,5 @@ impl EncodedSpiel for CliffWalking {
     #[inline]
     fn encode(&self, [row, column]: [u8; 2], _seat: u8, numbers: &mut [i64]) {
         numbers[0] = i64::from(row) * i64::from(self.width) + i64::from(column);
-    }
-
-    fn draw(&self, position: &Position, _seat: u8) -> Picture {
-        let mut picture = Picture::grid(self.height, self.width);
-        let centre = |[row, column]: [u8; 2]| centre_of(row, column);
-        for cell in self.cliff() {
-            picture.marked_tile(centre(cell), "×", Colour::BAD);
-        }
-        picture.marked_tile(centre(self.goal()), "G", Colour::GOOD);
-        picture.player(centre(position.place));
-        picture
     }
 }

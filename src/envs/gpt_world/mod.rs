@@ -3,10 +3,12 @@
 mod board;
 mod board_set;
 mod briefing;
-#[cfg(feature = "python")]
+#[cfg(feature = "full")]
 mod encoding;
 mod evaluation_set;
 mod hex;
+#[cfg(feature = "python")]
+mod picture;
 mod policies;
 mod python_random;
 mod rules;

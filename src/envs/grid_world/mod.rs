@@ -3,9 +3,11 @@
 mod briefing;
 mod desc;
 mod direction;
-#[cfg(feature = "python")]
+#[cfg(feature = "full")]
 mod encoding;
 mod grid;
+#[cfg(feature = "python")]
+mod picture;
 mod policies;
 mod rules;
 mod table;

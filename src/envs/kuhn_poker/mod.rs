@@ -1,8 +1,10 @@
 //! Poker with one card each.
 
 mod briefing;
-#[cfg(feature = "python")]
+#[cfg(feature = "full")]
 mod encoding;
+#[cfg(feature = "python")]
+mod picture;
 mod policies;
 mod rules;
 mod table;

@@ -2,7 +2,7 @@
 
 use super::types::Action;
 use super::{OpenSpiel, Spiel};
-use crate::engine::batch::{Encoded, Masking, Number, Picture, Space};
+use crate::engine::{Encoded, Masking, Number, Space};
 
 /// The part of [`Encoded`] that differs from game to game.
 pub trait EncodedSpiel: Spiel {
@@ -11,7 +11,6 @@ pub trait EncodedSpiel: Spiel {
 
     fn space(&self) -> Space;
     fn encode(&self, seen: Self::Seen, seat: u8, numbers: &mut [Self::Number]);
-    fn draw(&self, position: &Self::Position, seat: u8) -> Picture;
 }
 
 impl<G: EncodedSpiel> Encoded for OpenSpiel<G> {
@@ -34,10 +33,6 @@ impl<G: EncodedSpiel> Encoded for OpenSpiel<G> {
     #[inline]
     fn encode(&self, game: &Self::Game, numbers: &mut [G::Number]) {
         self.spiel.encode(G::seen(&game.position, self.seat), self.seat, numbers);
-    }
-
-    fn draw(&self, game: &Self::Game) -> Picture {
-        self.spiel.draw(&game.position, self.seat)
     }
 
     #[inline]

@@ -4,11 +4,13 @@
 mod actions;
 #[cfg(feature = "web")]
 pub mod cards;
-#[cfg(feature = "python")]
+#[cfg(feature = "full")]
 mod encoding;
 #[cfg(feature = "cli")]
 mod family;
 mod game_string;
+#[cfg(feature = "python")]
+mod picture;
 mod script;
 mod spiel;
 #[cfg(test)]
@@ -19,11 +21,13 @@ pub mod view;
 mod wrapper;
 
 pub use actions::ActionSet;
-#[cfg(feature = "python")]
+#[cfg(feature = "full")]
 pub use encoding::EncodedSpiel;
 #[cfg(feature = "cli")]
 pub use family::{FAMILY, chosen};
 pub use game_string::with_given;
+#[cfg(feature = "python")]
+pub use picture::PicturedSpiel;
 pub use script::{Draws, Luck};
 pub use spiel::{Parameter, Spiel, by_reward};
 pub use types::Action;

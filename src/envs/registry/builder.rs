@@ -100,7 +100,7 @@ impl<E: Environment> EntryBuilder<E> {
 
     #[inline(always)]
     pub(crate) fn tactics(self, tactics: &'static Tactics) -> Self {
-        self.in_full_build(|entry| entry.tactics = Some(tactics))
+        self.learnable().in_full_build(|entry| entry.tactics = Some(tactics))
     }
 
     pub(crate) fn built_in_policies(mut self) -> Self
@@ -151,19 +151,33 @@ impl<E: Environment> EntryBuilder<E> {
         self.in_full_build(|entry| entry.list_option = Some(option))
     }
 
-    /// Gives the game a Gymnasium id in the pip package.
+    /// Lets a network learn the game, and gives it a Gymnasium id in the pip package.
     #[cfg(feature = "python")]
     pub(crate) fn encoded(mut self) -> Self
     where
-        E: crate::engine::batch::Encoded,
+        E: crate::engine::Encoded + crate::engine::batch::Pictured,
     {
+        self.entry.encoding = Some(crate::engine::Encoding::of::<E>());
         self.entry.batch = Some(crate::engine::batch::new::<E>);
-        self
+        self.learnable()
     }
 
-    #[cfg(not(feature = "python"))]
-    #[inline(always)]
+    #[cfg(all(feature = "full", not(feature = "python")))]
+    pub(crate) fn encoded(mut self) -> Self
+    where
+        E: crate::engine::Encoded,
+    {
+        self.entry.encoding = Some(crate::engine::Encoding::of::<E>());
+        self.learnable()
+    }
+
+    #[cfg(not(feature = "full"))]
     pub(crate) fn encoded(self) -> Self {
+        self.learnable()
+    }
+
+    fn learnable(mut self) -> Self {
+        self.entry.can_be_learned = true;
         self
     }
 

@@ -71,6 +71,10 @@ pub struct Profile {
     pub(crate) table_picture: Option<DrawTable>,
     /// What Learn trains on in a game that is too large for a table.
     pub(crate) tactics: Option<&'static Tactics>,
+    /// Whether the page offers Learn.
+    pub(crate) can_be_learned: bool,
+    #[cfg(feature = "full")]
+    pub(crate) encoding: Option<crate::engine::Encoding>,
     pub(crate) briefing: Option<Briefing>,
     #[cfg(feature = "python")]
     pub(crate) batch: Option<crate::engine::batch::NewBatch>,
@@ -143,6 +147,9 @@ impl Profile {
             tabular_env: None,
             table_picture: None,
             tactics: None,
+            can_be_learned: false,
+            #[cfg(feature = "full")]
+            encoding: None,
             briefing: None,
             #[cfg(feature = "python")]
             batch: None,
@@ -192,7 +199,12 @@ impl Handle {
 
     fn elsewhere(description: Description, home: Home) -> Profile {
         let policies = vec![Policy::drawing_from_schema()];
-        Profile { usual_episodes: USUAL_EPISODES_ELSEWHERE, policies, ..Profile::bare(description, home) }
+        Profile {
+            usual_episodes: USUAL_EPISODES_ELSEWHERE,
+            policies,
+            can_be_learned: true,
+            ..Profile::bare(description, home)
+        }
     }
 
     /// Whether both are one description, which two equal handles need not be.
@@ -273,10 +285,6 @@ impl Profile {
 
     pub(crate) fn has_table(&self) -> bool {
         self.table.is_some()
-    }
-
-    pub(crate) fn can_be_learned(&self) -> bool {
-        self.has_table() || self.tactics.is_some()
     }
 
     /// `None` if the environment has no table.

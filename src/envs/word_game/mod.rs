@@ -1,10 +1,12 @@
 //! Guess a hidden word, one letter at a time.
 
 mod briefing;
-#[cfg(feature = "python")]
+#[cfg(feature = "full")]
 mod encoding;
 mod letter;
 mod lexicon;
+#[cfg(feature = "python")]
+mod picture;
 mod policies;
 mod rules;
 #[cfg(test)]

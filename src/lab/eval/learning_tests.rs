@@ -135,7 +135,8 @@ fn the_rollouts_of_a_run_may_be_of_different_tasks_but_not_of_other_options() {
         let record = serde_json::json!({"env": "path:words.py", "seed": example, "options": options, "actions": [{}], "results": [result(false), result(true)]});
         let rollout = serde_json::json!({
             "format": 1, "example": example, "rollout": 0, "termination_reason": "done", "error": null, "metrics": {"reward": 1.0},
-            "settings": {"model": "m", "sampling_args": {}}, "record": record, "conversation": [], "turns": [],
+            "settings": {"model": "m", "sampling_args": {}, "system_prompt": null, "accept_text_moves": true},
+            "record": record, "conversation": [], "turns": [],
         });
         rollout.to_string()
     };

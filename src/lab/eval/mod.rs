@@ -34,6 +34,6 @@ pub use python_loop::Batches;
 pub use report::{Counts, Difference, Gap, PolicyReport, Report, TaskReport};
 pub use runner::{Entrant, Model, Rollout, Runner, name_of_model};
 pub use starts::Starts;
-pub use statistics::Estimate;
+pub use statistics::{Estimate, mean_interval};
 pub use table::{Cell, as_text, csv_of_rows, number};
 pub use tally::{Seat, Tally};

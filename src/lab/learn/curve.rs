@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
+use super::Mark;
 use super::learner::Run;
 use crate::engine::rounded;
 use crate::engine::{Mdp, TabularEnv};
@@ -17,6 +18,18 @@ pub struct CurvePoint {
     pub greedy_return: f64,
     /// What recent episodes earned, exploration included.
     pub recent_return: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recent_success: Option<f64>,
+}
+
+impl CurvePoint {
+    pub fn greedy(&self) -> Mark {
+        Mark { at: self.episodes, mean_return: self.greedy_return, success: None }
+    }
+
+    pub fn exploring(&self) -> Option<Mark> {
+        Some(Mark { at: self.episodes, mean_return: self.recent_return?, success: self.recent_success })
+    }
 }
 
 /// Finds a policy's expected return.
@@ -71,6 +84,7 @@ impl Curve {
             episodes: run.episodes,
             greedy_return: rounded(self.evaluated.1),
             recent_return: run.recent_return,
+            recent_success: run.recent_success,
         }
     }
 }

@@ -109,17 +109,17 @@ impl Grpo {
     fn roll_out(&mut self, start_seed: u64, run: &mut Run) -> Rollout {
         let luck_seed = run.stream.next_seed();
         let (mut steps, mut state) = (Vec::new(), run.env.start(start_seed, luck_seed));
-        loop {
+        let is_solved = loop {
             let action = run.stream.weighted(&self.probabilities[self.columns(state)]);
             let stepped = run.env.step(action);
             steps.push((state, action, stepped.reward));
             state = stepped.state;
             if stepped.is_over {
-                break;
+                break stepped.is_solved;
             }
-        }
+        };
         run.steps += steps.len() as u64;
-        run.finish_episode(steps.iter().map(|&(.., reward)| reward).sum());
+        run.finish_episode(steps.iter().map(|&(.., reward)| reward).sum(), is_solved);
 
         let mut ahead = 0.0;
         for &(state, _, reward) in steps.iter().rev() {

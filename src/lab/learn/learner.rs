@@ -36,19 +36,21 @@ pub struct Run {
     pub steps: u64,
     /// A moving mean of the returns earned while exploring.
     pub recent_return: Option<f64>,
+    pub recent_success: Option<f64>,
     pub halt: Option<Halt>,
 }
 
 impl Run {
     pub fn new(env: Box<dyn TabularEnv>, settings: Settings, stream: Stream) -> Self {
-        Self { env, settings, stream, episodes: 0, steps: 0, recent_return: None, halt: None }
+        Self { env, settings, stream, episodes: 0, steps: 0, recent_return: None, recent_success: None, halt: None }
     }
 
-    pub fn finish_episode(&mut self, total_reward: f64) {
+    pub fn finish_episode(&mut self, total_reward: f64, is_solved: bool) {
         // The window grows with the run, as the curve's axis is logarithmic. At first it takes in every episode.
         let weight = 1.0 / (1 + self.episodes.min(8 + self.episodes / 4)) as f64;
-        let recent = self.recent_return.unwrap_or(total_reward);
-        self.recent_return = Some(recent + weight * (total_reward - recent));
+        let moved = |mean: Option<f64>, value: f64| Some(mean.map_or(value, |mean| mean + weight * (value - mean)));
+        self.recent_return = moved(self.recent_return, total_reward);
+        self.recent_success = moved(self.recent_success, is_solved.into());
         self.episodes += 1;
     }
 }

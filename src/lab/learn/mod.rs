@@ -15,6 +15,7 @@ mod temporal_difference;
 mod tests;
 mod training;
 mod value_iteration;
+mod yardsticks;
 
 pub use agent_file::AgentFile;
 pub use curve::CurvePoint;
@@ -27,3 +28,4 @@ pub use tactics::TacticTraining;
 pub use temporal_difference::StepUpdate;
 pub use training::{MAX_EPISODES, Training};
 pub use value_iteration::SweepUpdate;
+pub use yardsticks::{Mark, Yardsticks, gaming, gaming_in_words};

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::json::World;
 use crate::engine::{Error, excerpt, listed, quoted};
+use crate::envs::registry::Handle;
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -12,19 +13,40 @@ pub enum Algorithm {
     QLearning,
     Sarsa,
     Grpo,
+    Ppo,
+    NetworkGrpo,
 }
 
-use Algorithm::{Grpo, QLearning, Sarsa};
+use Algorithm::{Grpo, NetworkGrpo, Ppo, QLearning, Sarsa};
 
 impl Algorithm {
-    pub const ALL: [Self; 4] = [Self::ValueIteration, QLearning, Sarsa, Grpo];
+    pub const ALL: [Self; 6] = [Self::ValueIteration, QLearning, Sarsa, Grpo, Ppo, NetworkGrpo];
+
+    pub fn has_network(self) -> bool {
+        matches!(self, Ppo | NetworkGrpo)
+    }
+
+    /// What a game's table is learned by, and what anything else is.
+    pub fn usual_for(env: &Handle) -> Self {
+        if env.has_table() { QLearning } else { Ppo }
+    }
+
+    /// Where there is no table, GRPO can only mean that on a network.
+    pub fn meant_for(self, env: &Handle) -> Self {
+        if self == Grpo && !env.has_table() { NetworkGrpo } else { self }
+    }
+
+    /// Whether it learns the game's own table, and not from observations.
+    pub fn uses_table_of(self, env: &Handle) -> bool {
+        env.has_table() && !self.has_network()
+    }
 
     pub fn id(self) -> &'static str {
-        ["value_iteration", "q_learning", "sarsa", "grpo"][self as usize]
+        ["value_iteration", "q_learning", "sarsa", "grpo", "ppo", "network_grpo"][self as usize]
     }
 
     pub fn title(self) -> &'static str {
-        ["Value iteration", "Q-learning", "SARSA", "GRPO"][self as usize]
+        ["Value iteration", "Q-learning", "SARSA", "GRPO", "PPO", "GRPO on a network"][self as usize]
     }
 
     /// The unit in which the algorithm's progress is counted.
@@ -52,11 +74,23 @@ pub struct Settings {
     pub step_size: f64,
     pub clip: f64,
     pub beta: f64,
+    pub learning_rate: f64,
+    pub entropy: f64,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { gamma: 0.99, alpha: 0.1, epsilon: 0.1, group_size: 8.0, step_size: 2.0, clip: 0.2, beta: 0.04 }
+        Self {
+            gamma: 0.99,
+            alpha: 0.1,
+            epsilon: 0.1,
+            group_size: 8.0,
+            step_size: 2.0,
+            clip: 0.2,
+            beta: 0.04,
+            learning_rate: 0.002,
+            entropy: 0.01,
+        }
     }
 }
 
@@ -71,7 +105,25 @@ pub struct Setting {
     field: fn(&mut Settings) -> &mut f64,
 }
 
-pub static SETTINGS: [Setting; 7] = [
+pub static SETTINGS: [Setting; 9] = [
+    Setting {
+        name: "learning_rate",
+        title: "Learning rate",
+        meaning: "How far each update moves the weights. It falls by itself when the curve levels off.",
+        range: [0.0, 0.02],
+        notch: 0.0001,
+        algorithms: &[Ppo, NetworkGrpo],
+        field: |settings| &mut settings.learning_rate,
+    },
+    Setting {
+        name: "entropy",
+        title: "Entropy bonus",
+        meaning: "A reward for staying undecided, which keeps it exploring.",
+        range: [0.0, 0.5],
+        notch: 0.01,
+        algorithms: &[Ppo, NetworkGrpo],
+        field: |settings| &mut settings.entropy,
+    },
     Setting {
         name: "alpha",
         title: "α, learning rate",
@@ -96,7 +148,7 @@ pub static SETTINGS: [Setting; 7] = [
         meaning: "Rollouts from one start, compared with each other.",
         range: [2.0, 64.0],
         notch: 1.0,
-        algorithms: &[Grpo],
+        algorithms: &[Grpo, NetworkGrpo],
         field: |settings| &mut settings.group_size,
     },
     Setting {
@@ -114,7 +166,7 @@ pub static SETTINGS: [Setting; 7] = [
         meaning: "A probability that has changed by this share is pushed no further.",
         range: [0.01, 1.0],
         notch: 0.01,
-        algorithms: &[Grpo],
+        algorithms: &[Grpo, Ppo, NetworkGrpo],
         field: |settings| &mut settings.clip,
     },
     Setting {
@@ -132,7 +184,7 @@ pub static SETTINGS: [Setting; 7] = [
         meaning: "What a reward is worth when it comes one step later.",
         range: [0.0, 1.0],
         notch: 0.01,
-        algorithms: &Algorithm::ALL,
+        algorithms: &[Algorithm::ValueIteration, QLearning, Sarsa, Grpo, Ppo],
         field: |settings| &mut settings.gamma,
     },
 ];

@@ -3,7 +3,7 @@
 
 use super::grpo::Grpo;
 use super::learner::{Learner, Run};
-use super::{GroupUpdate, Knowledge, Settings, Working};
+use super::{GroupUpdate, Knowledge, Mark, Settings, Working};
 use crate::engine::Stream;
 use crate::engine::json::AnyEpisode;
 use crate::engine::{Mdp, Stepped, TabularEnv};
@@ -15,6 +15,8 @@ pub struct TacticTraining {
     run: Run,
     /// Each tactic's chance at the start, and after each group.
     pub chances: Vec<Vec<f64>>,
+    /// What recent episodes earned, after each group.
+    pub curve: Vec<Mark>,
 }
 
 /// A game as the learner meets it: one state, whose actions are the tactics.
@@ -40,6 +42,7 @@ impl TacticTraining {
             learner: Grpo::new(Knowledge { table: vec![0.0; count], values: vec![None], policy: vec![0] }),
             run: Run::new(Box::new(game.clone()), settings, Stream::for_learner(seed)),
             game,
+            curve: Vec::new(),
             chances: vec![vec![1.0 / count as f64; count]],
         }
     }
@@ -48,6 +51,26 @@ impl TacticTraining {
     pub fn advance(&mut self) {
         self.learner.update(&mut self.run);
         self.chances.extend(self.latest().map(|update| update.after));
+        let Run { episodes: at, recent_return, recent_success: success, .. } = self.run;
+        self.curve.extend(recent_return.map(|mean_return| Mark { at, mean_return, success }));
+    }
+
+    /// For each tactic, the mean of each signal. It does not depend on the weights.
+    pub fn mean_signals(&self) -> Vec<Vec<f64>> {
+        const EPISODES: u32 = 40;
+        let (mut game, tactics) = (self.game.clone(), self.game.tactics);
+        let of_tactic = |tactic| {
+            let mut means = vec![0.0; tactics.signals.len()];
+            for seed in 0..EPISODES.into() {
+                game.start(seed, seed);
+                game.step(tactic);
+                for (mean, signal) in means.iter_mut().zip((tactics.measure)(&game.episode)) {
+                    *mean += signal / f64::from(EPISODES);
+                }
+            }
+            means
+        };
+        (0..tactics.all.len()).map(of_tactic).collect()
     }
 
     pub fn groups(&self) -> usize {
@@ -79,7 +102,13 @@ impl TabularEnv for Weighted {
         (self.tactics.play)(&mut self.episode, tactic, &mut Stream::for_policy(self.luck_seed, 0));
         let signals = (self.tactics.measure)(&self.episode);
         let reward = signals.iter().zip(&self.weights).map(|(signal, weight)| signal * weight).sum();
-        Stepped { reward, state: 0, is_terminal: true, is_over: true }
+        Stepped {
+            reward,
+            state: 0,
+            is_terminal: true,
+            is_over: true,
+            is_solved: self.episode.score().is_solved == Some(true),
+        }
     }
 
     fn state_names(&self) -> Vec<String> {

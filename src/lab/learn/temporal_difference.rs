@@ -146,7 +146,7 @@ impl Learner for TemporalDifference {
         self.total_reward += reward;
         run.steps += 1;
         if stepped.is_over {
-            run.finish_episode(std::mem::take(&mut self.total_reward));
+            run.finish_episode(std::mem::take(&mut self.total_reward), stepped.is_solved);
         }
         if after.abs() > DIVERGED_VALUE {
             run.halt = Some(if alpha > 1.0 { Halt::Diverged } else { Halt::Unbounded });

@@ -7,6 +7,10 @@ use crate::record::{FileKind, Record};
 use crate::testing::setup;
 use crate::testing::typed_report;
 
+fn table_algorithms() -> impl Iterator<Item = Algorithm> {
+    Algorithm::ALL.into_iter().filter(|algorithm| !algorithm.has_network())
+}
+
 fn begin(setup: &Record, algorithm: Algorithm, settings: Settings) -> Training {
     setup.training(Memory::blank(&setup.world().unwrap(), algorithm, settings), setup.seed).unwrap()
 }
@@ -46,7 +50,7 @@ fn undiscounted_ties_still_lead_to_the_goal() {
 
 #[test]
 fn each_learner_reaches_the_optimum_on_the_default_grid() {
-    for algorithm in Algorithm::ALL {
+    for algorithm in table_algorithms() {
         let reaches = |&seed: &u64| {
             trained(&setup("grid_world", seed, "{}"), algorithm, Settings::default(), 20_000).greedy_return == 0.3
         };
@@ -82,7 +86,7 @@ fn the_exact_greedy_return_is_what_the_agent_earns() {
 
 #[test]
 fn the_working_is_the_update_that_was_made() {
-    for algorithm in Algorithm::ALL {
+    for algorithm in table_algorithms() {
         let mut training = begin(&setup("grid_world", 1, r#"{"slip":0.2}"#), algorithm, Settings::default());
         training.advance(if algorithm == ValueIteration { 3 } else { 200 }, u64::MAX);
         let before = training.snapshot().memory;
@@ -126,7 +130,7 @@ fn a_tighter_clip_moves_the_policy_less() {
 
 #[test]
 fn a_run_is_the_same_however_it_is_divided() {
-    for algorithm in Algorithm::ALL {
+    for algorithm in table_algorithms() {
         let lake = setup("grid_world", 9, "Frozen lake");
         let mut training = begin(&lake, algorithm, Settings::default());
         while training.episodes() < 80 {
@@ -154,7 +158,7 @@ fn divergence_is_reported_with_finite_numbers() {
 fn the_extremes_of_every_setting_give_finite_tables() {
     let world = r#"{"size":3,"step_reward":1000000,"goal_reward":-1000000,"slip":1,"max_steps":30}"#;
     for (algorithm, corner) in
-        Algorithm::ALL.into_iter().flat_map(|algorithm| (0..32).map(move |corner| (algorithm, corner)))
+        table_algorithms().flat_map(|algorithm| (0..32).map(move |corner| (algorithm, corner)))
     {
         let mut settings = Settings::default();
         for (bit, setting) in

@@ -63,6 +63,7 @@ impl Training {
             (Algorithm::QLearning, _) => Box::new(TemporalDifference::new(knowledge, false)),
             (Algorithm::Sarsa, _) => Box::new(TemporalDifference::new(knowledge, true)),
             (Algorithm::Grpo, _) => Box::new(Grpo::new(knowledge)),
+            (Algorithm::Ppo | Algorithm::NetworkGrpo, _) => return Err(Error::new("that algorithm learns no table")),
         };
 
         let mut probe = Run::new(new_env()?, Settings { gamma: 1.0, ..settings }, Stream::for_learner(seed));
@@ -86,6 +87,10 @@ impl Training {
 
     pub fn episodes(&self) -> u64 {
         self.run.episodes
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.run.steps
     }
 
     pub fn halt(&self) -> Option<Halt> {

@@ -6,6 +6,7 @@ use crate::engine::{Ending, listed, quoted};
 use crate::envs::registry::Handle;
 use crate::lab::check::{CHECKS, TACTICS, YARDSTICKS};
 use crate::lab::learn::{Algorithm, SETTINGS};
+use crate::lab::neural::NETWORK_NAME;
 use crate::record::View::{self, Check, Compare, Learn, Play};
 
 /// The parts of the side panel, as the fact `tab` names them.
@@ -22,7 +23,7 @@ const fn fact(name: &'static str, views: &'static [View]) -> Fact {
     Fact { name, views }
 }
 
-pub const FACTS: [Fact; 30] = [
+pub const FACTS: [Fact; 32] = [
     fact("env", &[]),
     fact("view", &[]),
     fact("seed", &[]),
@@ -46,6 +47,8 @@ pub const FACTS: [Fact; 30] = [
     fact("algorithm", &[Learn]),
     fact("settings", &[Learn]),
     fact("greedy_return", &[Learn]),
+    fact("recent_return", &[Learn]),
+    fact("recent_success", &[Learn]),
     fact("optimum", &[Learn]),
     fact("gap", &[Learn]),
     fact("converged", &[Learn]),
@@ -100,7 +103,7 @@ pub fn values_of(fact: &Fact, path: &str, env: &Handle, view: View) -> Result<Va
     let policies = |others: &[&'static str]| -> Vec<&str> {
         let own = env.policies.iter().map(|policy| policy.name.as_str());
         let learned = env.has_table().then_some("learned");
-        own.chain(learned).chain(others.iter().copied()).collect()
+        own.chain(learned).chain([NETWORK_NAME]).chain(others.iter().copied()).collect()
     };
     let tactics = env.tactics.as_ref().filter(|_| view == Learn);
     match fact.name {
@@ -126,7 +129,9 @@ pub fn values_of(fact: &Fact, path: &str, env: &Handle, view: View) -> Result<Va
         "ladder" => in_group(TACTICS.iter().map(|entry| entry.name).chain(YARDSTICKS).collect(), NUMBER),
         _ if member.is_some() => Err(format!("{} has no parts, so nothing follows it after a dot", fact.name)),
         "project" | "exported" if !env.has_code() => Err(format!("{id} has no {path}, which only build has")),
-        "greedy_return" | "optimum" | "gap" | "converged" if tactics.is_some() => Err(format!("{id} has no {path}")),
+        "greedy_return" | "gap" | "converged" if !env.has_table() => Err(format!("{id} has no {path}")),
+        "optimum" | "recent_return" | "recent_success" if tactics.is_some() => Err(format!("{id} has no {path}")),
+        "recent_success" => Ok(SHARE),
         "env" => Ok(one_of(vec![id])),
         "view" => Ok(one_of(vec![view.id()])),
         "player" | "played_by" => Ok(one_of(policies(&["you", "your_code", "model", "saved_rollout"]))),

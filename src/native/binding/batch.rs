@@ -2,15 +2,18 @@
 
 use std::sync::OnceLock;
 
-use numpy::{Element, IxDyn, PyArray1, PyArray3, PyArrayDyn, PyArrayMethods, PyReadonlyArray1, PyReadwriteArrayDyn};
+use numpy::{
+    Element, IxDyn, PyArray1, PyArray3, PyArrayDyn, PyArrayMethods, PyReadonlyArray1, PyReadwriteArrayDyn, dtype,
+    get_array_module,
+};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
 use super::find;
 use crate::backend::{LocalSession, Session};
-use crate::engine::batch::{AnyBatch, Numbers, Order, Outputs, PICTURE_SIDE, Plan, Saved, Space, Threads};
-use crate::engine::{Error, listed, with_commas};
+use crate::engine::batch::{AnyBatch, Order, Outputs, PICTURE_SIDE, Plan, Saved, Threads};
+use crate::engine::{Error, Numbers, Space, listed, with_commas};
 use crate::envs::built_in;
 use crate::record::Record;
 
@@ -18,6 +21,7 @@ const MOST_EPISODES: i128 = 1 << 20;
 const MOST_THREADS: i128 = 1024;
 /// The most numbers in one call's observations, which is 2 GB of them.
 const MOST_NUMBERS: usize = 1 << 28;
+const LARGE_ARRAY: usize = 1 << 15;
 
 /// The observations, rewards, terminations, truncations and masks. There are no masks if every action is always legal.
 type Results<'py> = [Bound<'py, PyAny>; 5];
@@ -37,6 +41,15 @@ pub struct Batch {
 
 fn zeros<'py, T: Element>(py: Python<'py>, shape: &[usize]) -> PyReadwriteArrayDyn<'py, T> {
     PyArrayDyn::zeros(py, IxDyn(shape), false).readwrite()
+}
+
+/// A large array is not cleared here, since the threads that write it clear it faster.
+fn blank<'py, T: Element>(py: Python<'py>, shape: &[usize]) -> PyResult<PyReadwriteArrayDyn<'py, T>> {
+    if shape.iter().product::<usize>() < LARGE_ARRAY {
+        return Ok(zeros(py, shape));
+    }
+    let array = get_array_module(py)?.call_method1("empty", (shape, dtype::<T>(py)))?;
+    Ok(array.cast_into::<PyArrayDyn<T>>()?.readwrite())
 }
 
 fn handed_over<'py, T: Element>(array: PyReadwriteArrayDyn<'py, T>) -> Bound<'py, PyAny> {
@@ -196,11 +209,12 @@ impl Batch {
 impl Batch {
     fn obey<'py>(&mut self, py: Python<'py>, order: Order) -> PyResult<Results<'py>> {
         let (count, rows) = ([self.count], [self.count, self.space.width()]);
-        let mut real = matches!(self.space, Space::Flags(_)).then(|| zeros(py, &rows));
-        let mut whole =
-            real.is_none().then(|| zeros(py, if matches!(self.space, Space::Discrete(_)) { &count } else { &rows }));
-        let mut masks = self.batch.has_masks().then(|| zeros(py, &[self.count, self.batch.action_names().len()]));
-        let (mut rewards, mut terminated, mut truncated) = (zeros(py, &count), zeros(py, &count), zeros(py, &count));
+        let shape: &[usize] = if matches!(self.space, Space::Discrete(_)) { &count } else { &rows };
+        let mut real = matches!(self.space, Space::Flags(_)).then(|| blank(py, shape)).transpose()?;
+        let mut whole = real.is_none().then(|| blank(py, shape)).transpose()?;
+        let mask_shape = [self.count, self.batch.action_names().len()];
+        let mut masks = self.batch.has_masks().then(|| blank(py, &mask_shape)).transpose()?;
+        let (mut rewards, mut terminated, mut truncated) = (blank(py, &count)?, zeros(py, &count), zeros(py, &count));
         let outputs = Outputs {
             observations: match &mut real {
                 Some(real) => Numbers::Real(real.as_slice_mut()?),

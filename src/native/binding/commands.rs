@@ -1,4 +1,4 @@
-//! `evaluate` and `check`, which are the commands with another way in and out.
+//! `evaluate`, `check` and `train`, which are the commands with another way in and out.
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::{io, thread};
@@ -15,7 +15,7 @@ use crate::envs::registry::{Address, Handle};
 use crate::native::cli::reference::Honest;
 use crate::native::cli::remote::runtime;
 use crate::native::cli::summary::{Paragraph, Summary, as_text};
-use crate::native::cli::{check, eval};
+use crate::native::cli::{check, eval, learn};
 use crate::native::python::{Caller, Errand, Source};
 use crate::native::target::Target;
 use crate::record::Record;
@@ -71,6 +71,18 @@ pub fn examine(
             paragraphs,
             episodes: episodes.collect(),
         })
+    })
+}
+
+/// The agent's file is among the figures.
+#[pyfunction]
+pub fn train(py: Python<'_>, target: &str, is_object: bool, flags: Vec<String>, answer: Py<PyAny>) -> PyResult<String> {
+    let mut arguments = parsed::<learn::TrainArguments>(flags)?;
+    run(py, target, is_object, &answer, async move |target, _, interrupt| {
+        arguments.setup.target = target;
+        let (mut summary, file) = learn::trained(&arguments, interrupt).await?;
+        summary.figures["file"] = file.into();
+        Ok(summary)
     })
 }
 

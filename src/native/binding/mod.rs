@@ -82,6 +82,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(python_sources, module)?)?;
     module.add_function(wrap_pyfunction!(commands::evaluate, module)?)?;
     module.add_function(wrap_pyfunction!(commands::examine, module)?)?;
+    module.add_function(wrap_pyfunction!(commands::train, module)?)?;
     module.add_class::<elsewhere::RemoteExamples>()?;
     module.add_class::<elsewhere::RemoteSession>()?;
     module.add_class::<batch::Batch>()?;

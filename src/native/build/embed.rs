@@ -70,7 +70,11 @@ fn build(out_dir: &Path) -> io::Result<Vec<(String, String)>> {
 fn files_of(site: &Path, files: Vec<PathBuf>) -> Vec<(String, String)> {
     let name = |file: &Path| file.strip_prefix(site).unwrap_or(file).to_string_lossy().replace('\\', "/");
     let code = |file: &Path| {
-        if file.is_absolute() { format!("{file:?}") } else { format!(r#"concat!(env!("CARGO_MANIFEST_DIR"), "/", {file:?})"#) }
+        if file.is_absolute() {
+            format!("{file:?}")
+        } else {
+            format!(r#"concat!(env!("CARGO_MANIFEST_DIR"), "/", {file:?})"#)
+        }
     };
     files.iter().map(|file| (name(file), code(file))).collect()
 }

@@ -7,7 +7,7 @@ mod demonstrate;
 pub(super) mod eval;
 mod files;
 mod interrupt;
-mod learn;
+pub(super) mod learn;
 mod lines;
 mod list;
 mod list_file;
@@ -17,6 +17,7 @@ mod replay;
 mod serve;
 mod setup;
 pub(super) mod summary;
+mod train_network;
 
 use crate::engine::Error;
 use crate::envs::registry::Registry;
@@ -61,8 +62,8 @@ enum Command {
     Check(check::Arguments),
     /// Compute a world's optimal return
     Solve(learn::SolveArguments),
-    /// Train an agent on a world
-    Train(learn::TrainArguments),
+    /// Train an agent on a game, a server, a folder or a file
+    Train(Box<learn::TrainArguments>),
     /// Serve the environments by OpenEnv's protocol, and the playground at /web
     Serve(serve::Arguments),
 }

@@ -22,7 +22,7 @@ pub const ENV_ARGUMENT: &str = "environment";
 
 #[derive(clap::Args)]
 pub struct Setup {
-    /// An environment's id, as `list` prints it, or a game string such as catch(rows=5). `eval` also takes a server's address or port, a Space's name, a path, or gymnasium:ID
+    /// An environment's id, as `list` prints it, or a game string such as catch(rows=5). `eval` and `train` also take a server's address or port, a Space's name, a path, or gymnasium:ID
     #[arg(id = ENV_ARGUMENT, value_name = "ENV", value_parser = |text: &str| Target::find(built_in(), text))]
     pub target: Target,
     /// The options, as a JSON object such as '{"max_attempts": 6}'

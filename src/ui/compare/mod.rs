@@ -30,6 +30,7 @@ use crate::engine::json::{Object, Policy, read_seed};
 use crate::engine::{Agent, Error};
 use crate::envs::registry::Handle;
 use crate::lab::learn::Algorithm;
+use crate::lab::neural::NETWORK_NAME;
 use crate::lab::player::SuccessRule;
 use crate::record::{Link, Record, View, number_or_text};
 use crate::ui::code::Subject;
@@ -52,6 +53,9 @@ pub struct Compare {
     agent: Option<(Agent, Object)>,
     /// The run in Learn that the agent came from: its number and its algorithm.
     trained_by: Option<(u64, Algorithm)>,
+    /// The agent in Learn that no link can hold, and whether it has been unticked.
+    trained: Option<Policy>,
+    leaves_trained_out: bool,
     /// These three are not in the link, which must never start code or a model.
     pub has_code: bool,
     pub has_model: bool,
@@ -87,6 +91,8 @@ pub enum CompareMessage {
     ToggleCode,
     /// Tick the code, which has just been opened.
     EnterCode,
+    /// Tick the agent that Learn has trained.
+    EnterAgent,
     ToggleModel,
     ToggleExceptions,
     SetEpisodes(u64),
@@ -188,6 +194,7 @@ impl Compare {
 
     /// Catches up with the set-up in view, and returns the link to all of it.
     fn keep_in_step(&mut self, record: &Record, features: &Features, out: &mut Outbox) -> Link {
+        self.trained = features.learn.policy_for(record).cloned();
         let is_new_world = self.link.as_ref().is_none_or(|link| link.record.options != record.options);
         let fits = |home: &Object| record.world().is_ok_and(|world| world.options == *home);
         if self.agent.take_if(|(_, home)| is_new_world && !fits(home)).is_some() {
@@ -218,6 +225,8 @@ impl Compare {
     /// Changes the set-up. `record` is the one in view.
     fn edit(&mut self, message: CompareMessage, record: &Record) {
         match message {
+            CompareMessage::Toggle(name) if name == NETWORK_NAME => self.leaves_trained_out ^= true,
+            CompareMessage::EnterAgent => self.leaves_trained_out = false,
             CompareMessage::Toggle(name) => {
                 self.tick(&record.env, |policy, is_ticked| is_ticked != (policy.name == name))
             }
@@ -255,8 +264,8 @@ impl Compare {
 
     /// `is_ticked` is given each policy on offer, and whether it is ticked now.
     fn tick(&mut self, env: &Handle, is_ticked: impl Fn(&Policy, bool) -> bool) {
-        let ticked = self
-            .offered(env)
+        let ticked = env
+            .policies_with(self.agent())
             .into_iter()
             .filter(|policy| is_ticked(policy, self.setup.policies.contains(&policy.name)));
         self.setup.policies = ticked.map(|policy| policy.name).collect();
@@ -268,7 +277,11 @@ impl Compare {
 
     /// The policies that can be entered.
     pub fn offered(&self, env: &Handle) -> Vec<Policy> {
-        env.policies_with(self.agent())
+        env.policies_with(self.agent()).into_iter().chain(self.trained.clone()).collect()
+    }
+
+    pub fn is_ticked(&self, policy: &Policy) -> bool {
+        if policy.file.is_some() { !self.leaves_trained_out } else { self.setup.policies.contains(&policy.name) }
     }
 
     pub fn runs_unasked(&self) -> bool {
@@ -281,7 +294,10 @@ impl Compare {
     }
 
     pub fn has_players(&self) -> bool {
-        self.has_model || self.has_code || !self.setup.policies.is_empty()
+        self.has_model
+            || self.has_code
+            || !self.setup.policies.is_empty()
+            || (self.trained.is_some() && !self.leaves_trained_out)
     }
 
     /// Everyone plays as few episodes as the model does.
@@ -296,7 +312,7 @@ impl Compare {
             episodes: self.episodes(),
             scoring: self.setup.scoring.clone(),
             model: None,
-            policies: self.setup.policies_of(&record.env, self.agent()),
+            policies: self.offered(&record.env).into_iter().filter(|policy| self.is_ticked(policy)).collect(),
             code: self.has_code.then(|| features.drafts().code(&Subject::Policy(record.env.clone())).into()),
             source: features.source_of(&record.env),
         }

@@ -158,7 +158,8 @@ impl Compare {
             ..Link::to(View::Compare, plan.setup.clone())
         };
         let list = address::long_list(&link.record).and_then(|list| serde_json::to_string(&**list).ok());
-        let job = Job::Evaluate { link: address::write(&link), list, code: plan.code.clone(), goal };
+        let agent = plan.policies.iter().find_map(|policy| Some(policy.file.as_deref()?.into()));
+        let job = Job::Evaluate { link: address::write(&link), list, agent, code: plan.code.clone(), goal };
         out.cancel(task);
         out.effect(FeatureEffect::AskWorker(task, Box::new(job), |reply| CompareMessage::Replied(reply).into()));
     }
@@ -211,7 +212,7 @@ impl Compare {
                 self.stop(out);
                 out.report("The evaluation stopped", Error::new(cause));
             }
-            Reply::Progress { .. } | Reply::Learned { .. } => {}
+            Reply::Progress { .. } | Reply::Learned { .. } | Reply::Trained(_) => {}
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -10,6 +11,7 @@ use crate::engine::Error;
 use crate::engine::json::{Policy, Shared};
 use crate::files::documents::MAX_RECORD_BYTES;
 use crate::lab::eval::{Entrant, Evaluation, Rollout, Runner, Tally};
+use crate::lab::neural::Agent;
 use crate::lab::player::Code;
 use crate::record::{Link, MAX_RECORDS_IN_PAGE, View};
 use crate::ui::shell::address;
@@ -25,6 +27,7 @@ struct Evaluating<'a> {
 pub async fn evaluate(
     link: &str,
     list: Option<&str>,
+    agent: Option<&str>,
     code: Option<&dyn Code>,
     goal: Goal,
     clock: Clock,
@@ -34,7 +37,10 @@ pub async fn evaluate(
         let list = list.and_then(|list| serde_json::from_str::<Value>(list).ok()).map(Shared::from);
         let link = address::read(link, None, list.as_slice())?;
         let setup = Setup::read(&link)?;
-        let policies = setup.policies_of(&link.record.env, link.agent.as_ref());
+        let mut policies = setup.policies_of(&link.record.env, link.agent.as_ref());
+        policies.extend(
+            agent.map(Agent::read).transpose()?.flatten().map(|opened| Arc::new(opened.agent).policy(&link.record)),
+        );
         let job =
             Evaluating { evaluation: Evaluation::new(link.record, setup.episodes, setup.scoring)?, policies, code };
         match goal {

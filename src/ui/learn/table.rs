@@ -139,7 +139,10 @@ impl TableLearn {
                 (self.is_running, self.has_key, self.shows_group, self.was_trained) = (false, None, None, true);
                 self.trainer.advance(1, true);
             }
-            LearnMessage::Weigh(..) => {}
+            LearnMessage::Weigh(..)
+            | LearnMessage::Trained(_)
+            | LearnMessage::OpenAgent(_)
+            | LearnMessage::OpenLoss => {}
             LearnMessage::ToggleRunning => {
                 self.was_trained = true;
                 self.set_running(!self.is_running);
@@ -244,6 +247,6 @@ fn usual_speed(algorithm: Algorithm) -> usize {
     match algorithm {
         Algorithm::ValueIteration => 0,
         Algorithm::Grpo => 1,
-        Algorithm::QLearning | Algorithm::Sarsa => 3,
+        _ => 3,
     }
 }

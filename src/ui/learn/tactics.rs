@@ -1,9 +1,11 @@
 //! Learn, for a game that has tactics in place of a table. A run is short and repeatable, so its link holds all of it.
 
+use std::cell::OnceCell;
+
 use super::LearnMessage;
 use crate::engine::{Error, quoted};
 use crate::envs::registry::tactics::Tactics;
-use crate::lab::learn::{Algorithm, SETTINGS, Setting, Settings, TacticTraining};
+use crate::lab::learn::{Algorithm, SETTINGS, Setting, Settings, TacticTraining, Yardsticks};
 use crate::record::{Link, Record, View};
 use crate::ui::shell::address::unknown_parameter;
 use crate::ui::world::Draft;
@@ -17,6 +19,8 @@ pub struct TacticLearn {
     pub tactics: &'static Tactics,
     pub plan: Plan,
     pub training: TacticTraining,
+    /// See [`TacticTraining::mean_signals`]. It is found when it is first needed.
+    mean_signals: OnceCell<Vec<Vec<f64>>>,
     pub is_running: bool,
     /// Whether the visitor has pressed Train or Step since the run, or the lesson's step, began.
     pub was_trained: bool,
@@ -47,12 +51,19 @@ impl TacticLearn {
     pub fn new(record: &Record) -> Option<Self> {
         let tactics = record.env.tactics?;
         let plan = Plan::usual(tactics, record.clone());
-        Some(Self { tactics, training: plan.begin(tactics).ok()?, plan, is_running: false, was_trained: false })
+        Some(Self {
+            tactics,
+            training: plan.begin(tactics).ok()?,
+            plan,
+            mean_signals: OnceCell::new(),
+            is_running: false,
+            was_trained: false,
+        })
     }
 
     /// A rollout is one choice, so there is nothing to discount.
     pub fn settings() -> impl Iterator<Item = &'static Setting> {
-        SETTINGS.iter().filter(|setting| setting.algorithms == [Algorithm::Grpo])
+        SETTINGS.iter().filter(|setting| setting.algorithms.contains(&Algorithm::Grpo) && setting.name != "gamma")
     }
 
     /// A link that names no run, as from another view's tab, returns to the one that was left.
@@ -120,6 +131,20 @@ impl TacticLearn {
         }
     }
 
+    /// What any tactic at random earns under these weights, and what the best one does.
+    pub fn yardsticks(&self) -> Yardsticks {
+        let paid =
+            |signals: &Vec<f64>| signals.iter().zip(&self.plan.weights).map(|(signal, weight)| signal * weight).sum();
+        let earned: Vec<f64> =
+            self.mean_signals.get_or_init(|| self.training.mean_signals()).iter().map(paid).collect();
+        let best = self.tactics.all.iter().zip(&earned).max_by(|one, other| one.1.total_cmp(other.1));
+        Yardsticks {
+            random: Some(earned.iter().sum::<f64>() / earned.len() as f64),
+            best: best.map(|(tactic, earned)| (tactic.title.into(), *earned)),
+            optimum: None,
+        }
+    }
+
     pub fn is_over(&self) -> bool {
         self.training.groups() == LAST_GROUP
     }
@@ -138,6 +163,9 @@ impl TacticLearn {
 
     fn restart(&mut self, plan: Plan) {
         if let Ok(training) = plan.begin(self.tactics) {
+            if plan.record != self.plan.record {
+                self.mean_signals.take();
+            }
             (self.training, self.plan, self.is_running, self.was_trained) = (training, plan, false, false);
         }
     }

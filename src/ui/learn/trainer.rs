@@ -2,7 +2,7 @@
 
 use crate::engine::Error;
 use crate::engine::json::{AnyEpisode, Options, World};
-use crate::lab::learn::{Algorithm, CurvePoint, Memory, Settings, Snapshot};
+use crate::lab::learn::{Algorithm, CurvePoint, Memory, Settings, Snapshot, Yardsticks};
 use crate::record::{Link, Record, View};
 use crate::ui::shell::{FeatureEffect, Message, Outbox, Task};
 use crate::ui::work::{Job, LearningJob, Reply};
@@ -23,6 +23,7 @@ pub struct Trainer {
     /// It is of the run before until the worker has begun a new one.
     snapshot: Option<Box<Snapshot>>,
     pub state_names: Vec<String>,
+    pub yardsticks: Yardsticks,
     /// The latest record that the trainer was moved to.
     pub record: Record,
     task: Task,
@@ -55,6 +56,7 @@ impl Trainer {
             algorithm,
             snapshot: None,
             state_names: Vec::new(),
+            yardsticks: Yardsticks::default(),
             record: record.clone(),
             task,
             wrap,
@@ -156,15 +158,18 @@ impl Trainer {
     pub fn receive(&mut self, reply: Reply, out: &mut Outbox) -> bool {
         self.is_busy = false;
         match reply {
-            Reply::Learned { mut snapshot, state_names } => {
+            Reply::Learned { mut snapshot, about_world } => {
                 // A run that has just been resumed has not explored yet, so what it earned before still stands.
                 if let Some((now, before)) = snapshot.curve.last_mut().zip(self.earlier_curve.last()) {
                     now.recent_return = now.recent_return.or(before.recent_return);
+                    now.recent_success = now.recent_success.or(before.recent_success);
                 }
                 let first = snapshot.curve.first().map_or(0, |point| point.episodes);
                 snapshot.curve.splice(..0, self.earlier_curve.iter().copied().filter(|point| point.episodes < first));
-                self.is_current |= state_names.is_some() && self.beginning.is_none();
-                self.state_names = state_names.unwrap_or_else(|| std::mem::take(&mut self.state_names));
+                self.is_current |= about_world.is_some() && self.beginning.is_none();
+                if let Some(about) = about_world {
+                    (self.state_names, self.yardsticks) = about;
+                }
                 self.snapshot = Some(snapshot);
                 if self.is_over() {
                     (self.catch_up_to, self.updates_wanted) = (0, 0);

@@ -1,6 +1,6 @@
 use crate::engine::Error;
-use crate::lab::learn::{Snapshot, Training};
-use crate::record::Link;
+use crate::lab::learn::{Snapshot, Training, Yardsticks};
+use crate::record::{Link, Record};
 use crate::ui::work::{Clock, LearningJob, Pace, Reply};
 
 /// The longest that a learner works before it shows where it is and looks at the sliders again.
@@ -10,18 +10,18 @@ const SLICE_MS: f64 = 45.0;
 pub fn learn(job: LearningJob, training: &mut Option<Training>, clock: Clock) -> Reply {
     let reply = match job {
         LearningJob::Begin { link, memory, seed, until } => {
-            Link::read(&link, None).and_then(|link| link.record.training(memory, seed)).map(|begun| {
-                let training = training.insert(begun);
-                Reply::Learned {
-                    snapshot: advance(training, u64::MAX, until, clock),
-                    state_names: Some(training.state_names()),
-                }
+            Link::read(&link, None).and_then(|Link { record, .. }| {
+                let (training, started) = (training.insert(record.training(memory, seed)?), clock());
+                let world = Record { options: record.world()?.reset_options(), ..record };
+                let about_world =
+                    Some((training.state_names(), Yardsticks::of_policies(&world, &|| clock() - started > SLICE_MS)));
+                Ok(Reply::Learned { snapshot: advance(training, u64::MAX, until, clock), about_world })
             })
         }
         LearningJob::Advance { settings, updates, until } => {
             training.as_mut().ok_or_else(|| Error::new("no run has begun")).map(|training| {
                 training.set_settings(settings);
-                Reply::Learned { snapshot: advance(training, updates, until, clock), state_names: None }
+                Reply::Learned { snapshot: advance(training, updates, until, clock), about_world: None }
             })
         }
     };

@@ -10,7 +10,7 @@ use crate::lab::learn::{Algorithm, Halt};
 use crate::lab::lesson::facts::name_of;
 use crate::record::{Link, View};
 use crate::ui::check::Checking;
-use crate::ui::learn::{Learn, TableLearn, TacticLearn};
+use crate::ui::learn::{Learn, NetworkLearn, TableLearn, TacticLearn};
 use crate::ui::play::Play;
 use crate::ui::shell::State;
 use crate::ui::shell::address::long_list;
@@ -66,8 +66,9 @@ fn of_play(play: &Play) -> Value {
     })
 }
 
-fn of_learn(Learn { table, tactics, .. }: &Learn) -> Value {
+fn of_learn(Learn { table, tactics, network, shows_network, .. }: &Learn) -> Value {
     match (table, tactics) {
+        _ if *shows_network => network.as_ref().filter(|own| own.was_trained).and_then(of_network).unwrap_or_default(),
         (Some(table), _) if table.was_trained => of_table(table),
         (_, Some(tactics)) if tactics.was_trained => of_tactics(tactics),
         _ => Value::Null,
@@ -101,6 +102,18 @@ fn of_report(report: &Report) -> Value {
         "mean_return": by_policy(|policy| Some(policy.mean_return)),
         "is_clear": !ranking.is_empty() && ranking.iter().all(|pair| pair.mean_return.is_beyond_noise),
     })
+}
+
+fn of_network(learn: &NetworkLearn) -> Option<Value> {
+    let (agent, latest) = (learn.agent.as_ref()?, learn.curve().last()?);
+    Some(json!({
+        "algorithm": agent.algorithm.id(),
+        "settings": agent.settings,
+        "episodes": agent.progress.episodes,
+        "recent_return": latest.mean_return,
+        "recent_success": latest.success,
+        "optimum": agent.progress.yardsticks.optimum,
+    }))
 }
 
 fn of_tactics(TacticLearn { tactics, plan, training, .. }: &TacticLearn) -> Value {

@@ -333,6 +333,8 @@ fn the_page_shows_the_facts_that_a_check_may_name() {
         let facts = facts(&Page::open(hash).send(LearnMessage::Step).state);
         shown.extend(facts.as_object().unwrap().keys().cloned());
     }
+    let trained = facts(&Page::open("#/catch/learn?algorithm=ppo").send(LearnMessage::ToggleRunning).state);
+    shown.extend(trained.as_object().unwrap().keys().cloned());
     // The lessons on building, in the browser tests, use the facts of Check.
     let missing: Vec<&str> =
         FACTS.iter().map(|fact| fact.name).filter(|name| !shown.iter().any(|own| own == name)).collect();

@@ -17,6 +17,7 @@ use crate::files::text;
 use crate::files::workbook::is_workbook;
 use crate::lab::learn::AgentFile;
 use crate::lab::llm::MAX_RESULTS_BYTES;
+use crate::lab::neural::Agent;
 use crate::record::{FileKind, Link, MAX_RECORDS_IN_PAGE, Record, Timeline, View, read_records};
 use crate::ui::edit::EditMessage;
 use crate::ui::learn::LearnMessage;
@@ -168,6 +169,10 @@ impl Opener {
         match kind {
             FileKind::Results => {
                 out.send(RolloutsMessage::Show(Rollouts::read(name, &text::decode(&bytes)?.text)?.into()))
+            }
+            FileKind::Agent if let Some(opened) = Agent::read(&start)? => {
+                out.send(Command::ClearNotice);
+                out.send(LearnMessage::OpenAgent(opened.into()));
             }
             FileKind::Agent => {
                 let agent = AgentFile::read(built_in(), &start)?;

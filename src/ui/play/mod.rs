@@ -242,7 +242,11 @@ impl Play {
     }
 
     fn link_without_record(&self) -> Link {
-        let policy = if let PlayerChoice::Policy(policy) = &self.player { Some(policy.clone()) } else { None };
+        let policy = if let PlayerChoice::Policy(policy @ Policy { file: None, .. }) = &self.player {
+            Some(policy.clone())
+        } else {
+            None
+        };
         let blank = Link::to(View::Play, Record::new(self.timeline.env(), 0, Options::default()));
         Link { policy, agent: self.agent.clone(), at: self.timeline.rewound_to(), ..blank }
     }

@@ -19,9 +19,10 @@ const SECONDS_BETWEEN_LOOKS: f64 = 0.3;
 impl Server {
     /// Notices a server that dies or changes while nothing is asked of it. A run has the sessions to itself.
     pub(super) fn look_out(&mut self, state: &State, out: &mut Outbox) {
-        let Features { compare, check, class, .. } = &state.features;
+        let Features { compare, check, class, learn, .. } = &state.features;
         let is_busy = self.waiting.is_some()
             || compare.is_running()
+            || learn.is_training()
             || check.progress.is_some()
             || class.as_ref().is_some_and(|class| class.is_running);
         let connection = self.connection.clone().filter(|connection| !is_busy && !connection.server.env.has_code());

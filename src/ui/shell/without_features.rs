@@ -45,6 +45,10 @@ impl State {
         false
     }
 
+    pub fn trained_policy(&self) -> Option<&crate::engine::json::Policy> {
+        None
+    }
+
     pub fn has_rollouts(&self) -> bool {
         false
     }

@@ -9,7 +9,7 @@ use super::stand_ins::{StandInCode, StandIns};
 use crate::backend::remote::testing::at_once;
 use crate::lab::player::Code;
 use crate::ui::compare::evaluate;
-use crate::ui::learn::learn;
+use crate::ui::learn::{learn, train_on_game};
 use crate::ui::lessons::FETCHING;
 use crate::ui::open::READING;
 use crate::ui::saved::{RETRYING, SavedMessage};
@@ -117,11 +117,15 @@ impl Page {
         thread_local!(static NOW: Cell<f64> = const { Cell::new(0.0) });
         let clock = || NOW.replace(NOW.get() + 2.9);
         match job {
-            Job::Evaluate { link, list, code, goal } => {
+            Job::Train { agent, seed } => {
+                at_once(train_on_game(&agent, seed, || NOW.replace(NOW.get() + 30.0), &|_| {}))
+            }
+            Job::Evaluate { link, list, agent, code, goal } => {
                 let code = code.map(StandInCode);
                 at_once(evaluate(
                     &link,
                     list.as_deref(),
+                    agent.as_deref(),
                     code.as_ref().map(|code| code as &dyn Code),
                     goal,
                     || 0.0,

@@ -11,7 +11,8 @@ pub use telling::Telling;
 use serde::{Deserialize, Serialize};
 
 use crate::lab::eval::Report;
-use crate::lab::learn::{Memory, Settings, Snapshot};
+use crate::lab::learn::{Memory, Settings, Snapshot, Yardsticks};
+use crate::ui::learn::Trained;
 
 /// How often a run shows its figures so far.
 pub const REPORT_EVERY_MS: f64 = 100.0;
@@ -26,10 +27,17 @@ pub enum Job {
         link: String,
         /// The list that `link` names by its key, as JSON.
         list: Option<String>,
+        /// The file of an agent that no link can hold. It plays after the policies.
+        agent: Option<String>,
         code: Option<String>,
         goal: Goal,
     },
     Learn(LearningJob),
+    /// Train the agent that has this file.
+    Train {
+        agent: String,
+        seed: u64,
+    },
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -76,11 +84,12 @@ pub enum Reply {
         /// How many records `text` has.
         count: u64,
     },
-    /// The names of the states come with the first reply of a run.
+    /// The first reply of a run has the names of the states, and what the built-in policies earn.
     Learned {
         snapshot: Box<Snapshot>,
-        state_names: Option<Vec<String>>,
+        about_world: Option<(Vec<String>, Yardsticks)>,
     },
+    Trained(Trained),
     Failed(String),
 }
 

@@ -1,4 +1,4 @@
-"""`evaluate`, `check`, `make` and `Examples` on environments of one's own, from an installed wheel."""
+"""`evaluate`, `check`, `train`, `make` and `Examples` on environments of one's own, from an installed wheel."""
 
 import asyncio
 import json
@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import gymnasium
 import pytest
-from openenv_playground import Examples, PlaygroundError, check, evaluate, make
+from openenv_playground import Examples, PlaygroundError, check, evaluate, make, train
 from test_client import command
 
 SUMS = '''
@@ -138,3 +138,15 @@ def test_conversations_on_a_path_with_one_session_do_not_mix(tmp_path, dice):
     silent = pickle.loads(pickle.dumps(examples)).start(0)
     silent.give_up()
     assert silent.reward <= 0
+
+
+def test_a_trained_agent_is_a_policy(tmp_path):
+    result = train(
+        gymnasium.make("FrozenLake-v1", is_slippery=False), steps=12_000, learning_rate=0.004, success="return>=1"
+    )
+    assert result.success_rate > 0.8 > result.rows()[0]["success_rate"] and "the agent" in repr(result)
+    lake = gymnasium.make("FrozenLake-v1", is_slippery=False)
+    assert evaluate(lake, result.save(tmp_path / "lake.json"), episodes=50).mean_return > 0.7
+    assert train("grid_world").greedy_return == 0.3
+    with pytest.raises(PlaygroundError, match="gamma must be"):
+        train("catch", "ppo", gamma=2)

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::route::is_session_name;
 use crate::backend::remote::HttpReply;
+use crate::backend::remote::learning::kind_of_field;
 use crate::engine::json::{Object, members, object, plain_text};
 
 /// Under which a reply may have its observation. A reply with none of them is the observation itself.
@@ -100,21 +101,24 @@ pub fn error_of(route: &str, HttpReply { status, mut body, .. }: HttpReply) -> V
     }
 }
 
-/// The fields that an error of [`error_of`] finds fault with, each with Pydantic's name for the fault. A server may pass
-/// Pydantic's errors on as a list or as their text, or say that a field "is required".
-pub fn faulted_fields(error: &Value) -> Vec<(String, String)> {
-    let listed = error["errors"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .map(|issue| (plain_text(&issue["loc"][0]), plain_text(&issue["type"])));
-    let text = error["message"].as_str().unwrap_or_default();
-    let printed = text
-        .lines()
-        .zip(text.lines().skip(1))
-        .filter_map(|(name, fault)| Some((name, fault.split_once("[type=")?.1.split(',').next()?)));
-    let said = text.split_once(" is required").map(|(name, _)| (name.trim_matches(['\'', '"', '`']), "missing"));
-    let all = listed.chain(printed.chain(said).map(|(name, kind)| (name.into(), kind.into())));
-    all.filter(|(name, _)| !name.is_empty() && name != "null" && name.chars().all(|c| c.is_alphanumeric() || c == '_'))
-        .collect()
+/// The fields that an error of [`error_of`] finds fault with, each with the schema that the fault suggests. A server may
+/// pass Pydantic's errors on as a list or as their text, or say that a field "is required".
+pub fn faulted_fields(error: &Value) -> Vec<(String, Value)> {
+    fn text(value: &Value) -> &str {
+        value.as_str().unwrap_or_default()
+    }
+    let listed = error["errors"].as_array().into_iter().flatten();
+    let listed = listed.map(|issue| (text(&issue["loc"][0]), text(&issue["type"]), text(&issue["msg"])));
+    let whole = text(&error["message"]);
+    let printed = whole.lines().zip(whole.lines().skip(1)).filter_map(|(name, fault)| {
+        let (message, details) = fault.split_once("[type=")?;
+        Some((name, details.split(',').next()?, message.trim()))
+    });
+    let said = whole.split_once(" is required").map(|(name, _)| (name.trim_matches(['\'', '"', '`']), "missing", ""));
+    let is_name = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let field = |(name, kind, message): (&str, &str, &str)| {
+        let (keyword, value) = kind_of_field(kind, message).unwrap_or(("type", "string".into()));
+        (name.to_owned(), json!({keyword: value}))
+    };
+    listed.chain(printed).chain(said).filter(|(name, ..)| is_name(name)).map(field).collect()
 }

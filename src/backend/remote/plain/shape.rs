@@ -4,7 +4,6 @@ use serde_json::{Value, json};
 
 use super::replies::{OBSERVATION_NAMES, error_of, faulted_fields, session_in};
 use super::route::{Input, Place, Route, is_session_name, schema_of, without_null};
-use crate::backend::remote::learning::type_wanted_by;
 use crate::backend::remote::tasks::is_task_name;
 use crate::backend::remote::{HttpRequest, Network};
 use crate::engine::json::{Object, fields, inlined, inlined_within, members, object};
@@ -74,7 +73,6 @@ impl Shape {
                 let state = Route::find(document, "state", |route| route.takes_session() == step.takes_session());
                 (reset, step, state)
             }
-
             Err(_) => (Route::usual("reset"), Route::usual("step"), Some(Route::usual("state"))),
         };
         let (packing, action) = action_in(&step, &reset);
@@ -114,7 +112,7 @@ impl Shape {
             complaint(names.iter().map(|name| (name, json!([]))).collect()).await.map(|error| faulted_fields(&error));
         let schema_of = |name: &String| {
             let fault = types.iter().flatten().find(|(own, _)| own == name);
-            json!({"type": fault.and_then(|(_, kind)| type_wanted_by(kind)).unwrap_or("string")})
+            fault.map_or_else(|| json!({"type": "string"}), |(_, schema)| schema.clone())
         };
         let properties: Value = names.iter().map(|name| (name, schema_of(name))).collect();
         (!names.is_empty()).then(|| json!({"type": "object", "properties": properties, "required": names}))

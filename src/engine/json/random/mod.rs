@@ -18,6 +18,7 @@ use serde_json::Value;
 
 pub use bounds::edge_values;
 pub use clues::{Clues, OPENING_RESULTS, Refused};
+pub use plausible::described_choices;
 pub use prose::quotations;
 use slot::Slot;
 use values::Drawing;

@@ -158,6 +158,18 @@ fn namesakes_in(forms: &[Form], slot: &Slot, clues: &Clues) -> Vec<Value> {
     best(clues.sightings(), |own| own.rank_as_namesake(&slot.name, &verb).filter(|_| forms.contains(&own.form)))
 }
 
+/// The choices that a field's own description or pattern spells out.
+pub fn described_choices(owner: &Value, name: &str) -> Vec<Value> {
+    let slot = Slot::field(owner, name);
+    let choices = if slot.takes_prose() || slot.is_reference() {
+        Vec::new()
+    } else {
+        described(&slot, &Clues::of_observation(&Value::Null))
+    };
+    let branch = slot.branches().first().copied().unwrap_or(slot.schema);
+    choices.into_iter().filter_map(|choice| fitted(choice, branch)).collect()
+}
+
 fn described(slot: &Slot, _: &Clues) -> Vec<Value> {
     let pattern = slot.schema["pattern"].as_str().unwrap_or_default();
     let branches: Vec<&str> = pattern.trim_matches(['^', '$', '(', ')']).trim_start_matches("?:").split('|').collect();

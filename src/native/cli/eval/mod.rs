@@ -5,12 +5,13 @@ mod model;
 mod notable;
 mod output;
 mod play;
-mod server;
+pub mod server;
 mod threads;
 
 use std::env;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Instant;
 
 use code::PolicyFile;
@@ -25,6 +26,7 @@ use crate::engine::{Error, counted};
 use crate::envs::registry::Registry;
 use crate::lab::eval::{Entrant, Evaluation};
 use crate::lab::learn::AgentFile;
+use crate::lab::neural::Agent;
 use crate::lab::player::{Scoring, SuccessRule};
 use crate::record::Record;
 
@@ -184,13 +186,8 @@ fn policies(registry: &Registry, arguments: &Arguments, setup: &mut Record) -> i
         let mut policy = match env.policy(name, None) {
             Err(_) if path.exists() || path.extension().is_some() => {
                 let refusal = |error| files::refusal(path, error);
-                let file = AgentFile::read(registry, &files::read_text(path)?).map_err(refusal)?;
-                if !std::mem::replace(&mut has_world, true) && file.home.env == env {
-                    setup.options = file.home.options.clone();
-                }
-                file.check_world(setup).map_err(refusal)?;
-                setup.options = setup.world()?.reset_options();
-                env.agent_policy(&file.agent).ok_or_else(|| refusal(Error::new("this environment has no table")))?
+                let takes_options = !std::mem::replace(&mut has_world, true);
+                agent_in(&files::read_text(path)?, registry, setup, takes_options).map_err(refusal)?
             }
             named => named?,
         };
@@ -200,4 +197,22 @@ fn policies(registry: &Registry, arguments: &Arguments, setup: &mut Record) -> i
         }
     }
     Ok(policies)
+}
+
+/// With `takes_options`, a game's `setup` gets the options that the agent was trained under.
+fn agent_in(text: &str, registry: &Registry, setup: &mut Record, takes_options: bool) -> Result<Policy, Error> {
+    if let Some(opened) = Agent::read(text)? {
+        if takes_options && setup.env.has_rules() && opened.env_id == setup.env.id() {
+            setup.options = opened.options.with(setup.options.clone());
+        }
+        opened.agent.check_fit(&opened.env_id, setup)?;
+        return Ok(Arc::new(opened.agent).policy(setup));
+    }
+    let file = AgentFile::read(registry, text)?;
+    if takes_options && file.home.env == setup.env {
+        setup.options = file.home.options.clone();
+    }
+    file.check_world(setup)?;
+    setup.options = setup.world()?.reset_options();
+    setup.env.agent_policy(&file.agent).ok_or_else(|| Error::new("this environment has no table"))
 }

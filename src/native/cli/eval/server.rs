@@ -1,4 +1,4 @@
-//! The flags of `eval` that are about an environment that runs elsewhere, and the connection to it.
+//! The flags of `eval` and `train` that are about an environment that runs elsewhere, and the connection to it.
 
 use std::io;
 
@@ -12,7 +12,7 @@ use crate::record::Record;
 #[derive(clap::Args)]
 #[command(next_help_heading = "A server, or your own Python")]
 pub struct ServerArguments {
-    /// The most sessions that the random policy plays at once, if the server has room: 32 if left out
+    /// The most sessions that the random policy or an agent plays at once, if the server has room: 32 if left out
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     sessions: Option<u16>,
     /// Cut an episode off after this many steps: 1,000 if left out

@@ -11,7 +11,7 @@ use super::frame::{Frame, Language};
 use super::sandbox::SandboxPort;
 use crate::ui::browser::boot::BUILD_STAMP;
 use crate::ui::compare::evaluate;
-use crate::ui::learn::learn;
+use crate::ui::learn::{learn, train_on_game};
 use crate::ui::work::{Job, Reply};
 
 /// Dropping it ends the worker at once, whatever it is doing.
@@ -72,13 +72,24 @@ pub fn serve_jobs(scope: DedicatedWorkerGlobalScope) {
         let event: &MessageEvent = event.unchecked_ref();
         match serde_json::from_str(&event.data().as_string().unwrap_or_default()) {
             Ok(Job::Learn(job)) => send(learn(job, &mut training, Date::now)),
-            Ok(Job::Evaluate { link, list, code, goal }) => {
+            Ok(Job::Train { agent, seed }) => {
+                spawn_local(async move { send(train_on_game(&agent, seed, Date::now, &send).await) })
+            }
+            Ok(Job::Evaluate { link, list, agent, code, goal }) => {
                 let port = event.ports().get(0).dyn_into().ok();
                 let code = code.map(|code| SandboxPort::over(port, Language::of(&code), None).run(&code));
                 spawn_local(async move {
                     send(
-                        evaluate(&link, list.as_deref(), code.as_ref().map(|code| code as _), goal, Date::now, &send)
-                            .await,
+                        evaluate(
+                            &link,
+                            list.as_deref(),
+                            agent.as_deref(),
+                            code.as_ref().map(|code| code as _),
+                            goal,
+                            Date::now,
+                            &send,
+                        )
+                        .await,
                     );
                 });
             }

@@ -26,7 +26,7 @@ impl Compare {
             }
         };
         let policies = offered.iter().map(|policy| {
-            let (name, is_ticked) = (&policy.name, self.setup.policies.contains(&policy.name));
+            let (name, is_ticked) = (&policy.name, self.is_ticked(policy));
             entry((name, &policy.summary), colour_of(name, &offered), is_ticked, CompareMessage::Toggle(name.clone()))
         });
         let code = entry(

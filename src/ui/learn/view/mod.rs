@@ -1,8 +1,10 @@
 //! Lays out Learn: the board, the curve, the latest update, the controls and the settings.
 
+mod chart;
 mod curve;
 pub mod group;
 mod map;
+mod network;
 mod painter;
 pub mod stage;
 mod table_picture;
@@ -13,22 +15,35 @@ use yew::prelude::*;
 
 use stage::{Stage, world_panel};
 
-use super::{LEARNING_SPEEDS, Learn, LearnMessage, TableLearn};
+use super::{LEARNING_SPEEDS, Learn, LearnMessage, NetworkLearn, TableLearn};
 use crate::engine::json::AnyEpisode;
 use crate::engine::{counted, decimal, with_commas};
-use crate::lab::learn::{Algorithm, RolloutSummary, SETTINGS, Setting, Working};
+use crate::envs::registry::Handle;
+use crate::lab::learn::{Algorithm, CurvePoint, RolloutSummary, SETTINGS, Setting, Settings, Working, gaming};
 use crate::record::View;
 use crate::ui::browser::files;
 use crate::ui::shell::{Dispatch, Draw, Slot, State, narrowed};
 use crate::ui::widgets::{Button, Choice, block, group, icons, label, memo, menu, on_input, score_strip, toggle};
 use crate::ui::world::{Draft, DraftMessage};
 
+/// Before this, the moving means of a run take in too few episodes to tell a fall from luck.
+const FIRST_TRUSTED_EPISODE: u64 = 24;
+
 impl Draw for Learn {
-    const STYLE: &str = concat!(include_str!("learn.css"), include_str!("group.css"), include_str!("map.css"));
+    const STYLE: &str = concat!(
+        include_str!("learn.css"),
+        include_str!("group.css"),
+        include_str!("map.css"),
+        include_str!("network.css")
+    );
 
     fn draw(&self, slot: Slot, state: &State, dispatch: &Dispatch) -> Option<Html> {
-        let draft =
-            state.setup_of(View::Learn).and(state.features.world.draft.as_ref()).filter(|_| slot == Slot::Workspace)?;
+        let env = &state.setup_of(View::Learn).filter(|_| slot == Slot::Workspace)?.record.env;
+        if let Some(network) = self.network.as_ref().filter(|_| self.shows_network) {
+            let can_show = env.has_rules() || state.features.server.is_at_hand(env) || network.agent.is_some();
+            return can_show.then(|| network.view(&state.features, dispatch));
+        }
+        let draft = state.features.world.draft.as_ref()?;
         let (dispatch, on_draft) = (&narrowed(dispatch), &narrowed(dispatch));
         let table = self.table.as_ref().map(|table| table.view(draft, dispatch, on_draft));
         table.or_else(|| Some(self.tactics.as_ref()?.view(draft, dispatch, on_draft)))
@@ -75,16 +90,16 @@ impl TableLearn {
                     {boards.filter(|_| shows_group).unwrap_or_else(|| stage.view(on_draft))}
                 </section>
                 {self.transport(dispatch)}
-                {working::view(&self.trainer, shows_working, stage.pit_remark().filter(|_| !self.is_running))}
+                {working::view(&self.trainer, shows_working, stage.pit_remark().filter(|_| !self.is_running).or_else(|| self.gaming(dispatch)))}
                 {curve::view(self, dispatch)}
                 <section class="card-box side" aria-label="Settings">
                     <div class="choices tight" role="group" aria-label="What to change">
                         {for [(false, "Learner"), (true, "World")].map(tab)}
                     </div>
                     <div class="side-body" key={u8::from(self.is_editing)}>
-                        {if self.is_editing { world_panel(draft, on_draft) } else { self.settings(dispatch) }}
+                        {if self.is_editing { world_panel(draft, on_draft) } else { sliders(self.trainer.algorithm, self.trainer.settings, dispatch) }}
                     </div>
-                    {self.agent_buttons(dispatch)}
+                    {agent_buttons(self.trainer.current().is_some_and(|snapshot| snapshot.memory.steps > 0), dispatch)}
                 </section>
             </main>
         }
@@ -126,13 +141,7 @@ impl TableLearn {
     }
 
     fn transport(&self, dispatch: &Callback<LearnMessage>) -> Html {
-        let algorithms = Algorithm::ALL.map(|algorithm| Choice {
-            value: algorithm.id().into(),
-            label: algorithm.title().into(),
-            message: LearnMessage::PickAlgorithm(algorithm),
-        });
-        // Value iteration is first in the list, and is left out if there is no exact MDP.
-        let left_out = usize::from(self.trainer.snapshot().is_some_and(|snapshot| snapshot.best_return.is_none()));
+        let has_mdp = self.trainer.snapshot().is_none_or(|snapshot| snapshot.best_return.is_some());
         let speeds = LEARNING_SPEEDS.iter().enumerate().map(|(speed, &(name, ..))| Choice {
             value: name.into(),
             label: name.into(),
@@ -140,13 +149,7 @@ impl TableLearn {
         });
         let [train, step] = train_and_step(self.is_running, !self.trainer.is_over(), dispatch);
         let parts = [
-            label("algorithm".into(), "unseen", "Algorithm"),
-            menu(
-                "algorithm".into(),
-                algorithms.into_iter().skip(left_out).collect(),
-                (self.trainer.algorithm as usize).saturating_sub(left_out),
-                dispatch,
-            ),
+            algorithm_menu(&self.trainer.record.env, self.trainer.algorithm, has_mdp, dispatch),
             train,
             step,
             label("learning-speed".into(), "wide-only", "Speed"),
@@ -160,43 +163,59 @@ impl TableLearn {
         group("div", "card-box controls-bar", parts)
     }
 
-    fn settings(&self, dispatch: &Callback<LearnMessage>) -> Html {
-        let own = SETTINGS.iter().filter(|setting| setting.algorithms.contains(&self.trainer.algorithm));
-        own.map(|setting| {
-            slider(
-                setting,
-                setting.get(self.trainer.settings),
-                dispatch.reform(move |text| LearnMessage::Set(setting, text)),
-            )
-        })
-        .collect()
-    }
-
-    fn agent_buttons(&self, dispatch: &Callback<LearnMessage>) -> Html {
-        let has_agent = self.trainer.current().is_some_and(|snapshot| snapshot.memory.steps > 0);
-        let button = |name, icon, message| Button::new(name).icon(icon).enabled(has_agent).sends(dispatch, message);
-        let buttons = [
-            button("Play it", icons::PLAY, LearnMessage::Enter(View::Play)),
-            button("Compare it", icons::BARS, LearnMessage::Enter(View::Compare)),
-            button("Save it", icons::DOWNLOAD, LearnMessage::Save),
-            Button::new("Open one").icon(icons::OPEN).on_click(Some(Callback::from(|_| files::choose()))),
-        ];
-        html! {
-            <div class="agent" role="group" aria-label="The learned agent">
-                {block("h2", "", "The learned agent")}{for buttons}
-            </div>
-        }
+    fn gaming(&self, dispatch: &Callback<LearnMessage>) -> Option<Html> {
+        let curve: Vec<_> = self.trainer.current()?.curve.iter().filter_map(CurvePoint::exploring).collect();
+        let open = Button::new("Open an episode").icon(icons::PLAY).sends(dispatch, LearnMessage::Enter(View::Play));
+        chart::gaming_remark(gaming(&curve, FIRST_TRUSTED_EPISODE), open)
     }
 }
 
-fn train_and_step(is_running: bool, can_go_on: bool, dispatch: &Callback<LearnMessage>) -> [Html; 2] {
+/// Value iteration is left out unless the game `has_mdp`.
+fn algorithm_menu(env: &Handle, chosen: Algorithm, has_mdp: bool, dispatch: &Callback<LearnMessage>) -> Html {
+    let on_table = Algorithm::ALL
+        .into_iter()
+        .filter(|own| own.uses_table_of(env) && (has_mdp || *own != Algorithm::ValueIteration));
+    let all: Vec<Algorithm> = on_table.chain(NetworkLearn::algorithms(env)).collect();
+    let choice = |&own: &Algorithm| Choice {
+        value: own.id().into(),
+        label: own.title().into(),
+        message: LearnMessage::PickAlgorithm(own),
+    };
+    let selected = all.iter().position(|own| *own == chosen).unwrap_or(0);
+    html! { <>{label("algorithm".into(), "unseen", "Algorithm")}{menu("algorithm".into(), all.iter().map(choice).collect(), selected, dispatch)}</> }
+}
+
+fn sliders(algorithm: Algorithm, settings: Settings, dispatch: &Callback<LearnMessage>) -> Html {
+    let own = SETTINGS.iter().filter(|setting| setting.algorithms.contains(&algorithm));
+    own.map(|setting| {
+        slider(setting, setting.get(settings), dispatch.reform(move |text| LearnMessage::Set(setting, text)))
+    })
+    .collect()
+}
+
+fn agent_buttons(has_agent: bool, dispatch: &Callback<LearnMessage>) -> Html {
+    let button = |name, icon, message| Button::new(name).icon(icon).enabled(has_agent).sends(dispatch, message);
+    let buttons = [
+        button("Play it", icons::PLAY, LearnMessage::Enter(View::Play)),
+        button("Compare it", icons::BARS, LearnMessage::Enter(View::Compare)),
+        button("Save it", icons::DOWNLOAD, LearnMessage::Save),
+        Button::new("Open one").icon(icons::OPEN).on_click(Some(Callback::from(|_| files::choose()))),
+    ];
+    html! {
+        <div class="agent" role="group" aria-label="The learned agent">
+            {block("h2", "", "The learned agent")}{for buttons}
+        </div>
+    }
+}
+
+fn train_button(is_running: bool, can_go_on: bool, dispatch: &Callback<LearnMessage>) -> Html {
     let (name, icon) = if is_running { ("Pause", icons::PAUSE) } else { ("Train", icons::PLAY) };
+    Button::new(name).icon(icon).class("primary run").enabled(can_go_on).sends(dispatch, LearnMessage::ToggleRunning)
+}
+
+fn train_and_step(is_running: bool, can_go_on: bool, dispatch: &Callback<LearnMessage>) -> [Html; 2] {
     [
-        Button::new(name)
-            .icon(icon)
-            .class("primary run")
-            .enabled(can_go_on)
-            .sends(dispatch, LearnMessage::ToggleRunning),
+        train_button(is_running, can_go_on, dispatch),
         Button::new("Step")
             .icon(icons::FORWARD)
             .tip("One update")

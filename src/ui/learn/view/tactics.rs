@@ -2,20 +2,17 @@
 
 use yew::prelude::*;
 
-use super::{Slider, group as rollouts, slider};
+use super::chart::{Chart, Line, gaming_remark};
+use super::{FIRST_TRUSTED_EPISODE, Slider, group as rollouts, slider};
 use crate::engine::json::AnyEpisode;
 use crate::engine::{decimal, with_commas};
 use crate::envs::registry::tactics::Signal;
-use crate::lab::learn::{GroupUpdate, RolloutSummary};
+use crate::lab::learn::{GroupUpdate, RolloutSummary, gaming};
 use crate::ui::learn::tactics::WEIGHTS;
 use crate::ui::learn::{LearnMessage, TacticLearn};
-use crate::ui::widgets::chart::{Scale, axis, plot, series_style};
 use crate::ui::widgets::{Button, block, group, icons, score_strip};
 use crate::ui::world::view::{options_form, unplayable};
 use crate::ui::world::{Draft, DraftMessage};
-
-/// The curve's axis starts this long, so that it does not jump with each of the first groups.
-const LEAST_GROUPS_SHOWN: usize = 10;
 
 impl TacticLearn {
     pub fn view(&self, draft: &Draft, dispatch: &Callback<LearnMessage>, on_draft: &Callback<DraftMessage>) -> Html {
@@ -36,6 +33,7 @@ impl TacticLearn {
                 </section>
                 {self.transport(dispatch)}
                 <section class="card-box working" aria-label="The update" data-testid="working" tabindex="0">
+                    {gaming_remark(gaming(&self.training.curve, FIRST_TRUSTED_EPISODE), Html::default())}
                     {block("p", "rule", "Each tactic's chance")}
                     {rollouts::shifts(self.tactics.all.iter().map(|tactic| tactic.title), before, after)}
                     {self.is_over().then(|| block("p", "settled", "This is as long as a run goes. Restart for another."))}
@@ -95,25 +93,10 @@ impl TacticLearn {
     }
 
     fn curve(&self) -> Html {
-        let across = Scale { least: 0.0, most: self.training.groups().max(LEAST_GROUPS_SHOWN) as f64 };
-        let line = |tactic: usize| {
-            let point = |(group, chances): (usize, &Vec<f64>)| {
-                let command = if group == 0 { 'M' } else { 'L' };
-                format!("{command}{:.1} {:.1}h0", across.place(group as f64), 100.0 - 100.0 * chances[tactic])
-            };
-            let outline: String = self.training.chances.iter().enumerate().map(point).collect();
-            html! { <path class="present" style={series_style(tactic)} d={outline} /> }
-        };
-        let names = self.tactics.all.iter().enumerate();
-        let lines = plot((0..self.tactics.all.len()).map(line).collect());
-        let percents = [0.0, 50.0, 100.0].map(|place| (place, format!("{place}%")));
-        html! {
-            <section class="card-box curve" aria-label="Learning curve">
-                {block("p", "note", "The chance of each tactic, by group")}
-                {group("div", "curve-chart", [axis("up", percents.into()), lines, axis("across", across.ticks())])}
-                <ul class="runs">{for names.map(|(at, tactic)| html! { <li style={series_style(at)}>{tactic.title}</li> })}</ul>
-            </section>
-        }
+        let line = Line { colour: 0, name: "reward".into(), marks: self.training.curve.clone() };
+        let yardsticks = if line.marks.is_empty() { Default::default() } else { self.yardsticks() };
+        Chart { lines: vec![line], yardsticks, floor: f64::MIN }
+            .view([block("b", "", "What it earns"), block("span", "note", "by episode")])
     }
 }
 

@@ -23,7 +23,7 @@ pub fn view(trainer: &Trainer, shows_numbers: bool, remark: Option<Html>) -> Htm
             "Q(s,a) ← Q + α · (r + γ · Q(s′,a′) − Q)",
             "It plays, and moves each value towards the reward plus what it will really do next, slips of exploration included.",
         ),
-        Algorithm::Grpo => (
+        Algorithm::Grpo | Algorithm::Ppo | Algorithm::NetworkGrpo => (
             "raise min(ρ·A, clip(ρ)·A) − β·KL",
             "It plays a group of rollouts from one start, and makes the actions of those above the group's mean more likely. It keeps no values: the colours only show recent returns.",
         ),

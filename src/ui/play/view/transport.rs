@@ -2,17 +2,17 @@
 
 use yew::prelude::*;
 
-use crate::engine::Agent;
-use crate::envs::registry::Handle;
+use crate::engine::json::Policy;
 use crate::ui::play::{Form, Play, PlayMessage, PlayerChoice, SPEEDS};
 use crate::ui::shell::Dispatch;
 use crate::ui::widgets::{Button, Choice, block, form, group, icons, label, memo, menu, on_input};
 
-/// `has_rollouts` is whether a file of this environment's rollouts is open.
-pub fn view(play: &Play, has_rollouts: bool, dispatch: &Dispatch) -> Html {
+/// `has_rollouts` is whether a file of this environment's rollouts is open, and `trained` is the agent in Learn.
+pub fn view(play: &Play, has_rollouts: bool, trained: Option<&Policy>, dispatch: &Dispatch) -> Html {
     let (env, now) = (play.timeline.env().clone(), play.timeline.now());
     let Play { is_playing, speed, .. } = *play;
     let (chosen, agent) = (play.player.clone(), play.agent.clone());
+    let trained = trained.or(play.advising_policy().filter(|policy| policy.file.is_some())).cloned();
     let (is_at_start, is_done, seed) = (play.timeline.cursor() == 0, now.is_done(), play.seed_text());
     let (can_advance, is_seed_unapplied) = (play.can_advance(), play.is_seed_unapplied());
     let can_play = is_playing || is_done || can_advance || !play.hides_list();
@@ -21,12 +21,20 @@ pub fn view(play: &Play, has_rollouts: bool, dispatch: &Dispatch) -> Html {
         // An agent is known by where its table lies, since the menu's message holds that very table.
         memo(
             format!(
-                "{} {} {has_rollouts} {:?}",
+                "{} {} {has_rollouts} {}",
                 std::ptr::from_ref(env.schemas()) as usize,
                 chosen.id(),
-                agent.as_ref().map(|agent| agent.as_ptr() as usize)
+                agent.as_ref().map(|agent| agent.as_ptr() as usize).unwrap_or(0)
+                    ^ trained.as_ref().and_then(|own| own.file.as_ref()).map_or(0, |file| file.as_ptr() as usize)
             ),
-            move || player(&env, agent.as_ref(), &chosen, has_rollouts, &for_player),
+            move || {
+                player(
+                    env.policies_with(agent.as_ref()).into_iter().chain(trained.clone()).collect(),
+                    &chosen,
+                    has_rollouts,
+                    &for_player,
+                )
+            },
         ),
         memo(format!("{is_playing} {speed} {is_at_start} {is_done} {can_advance} {can_play}"), move || {
             playback(Playback { is_playing, speed, is_at_start, is_done, can_advance, can_play }, &for_playback)
@@ -46,12 +54,12 @@ struct Playback {
     can_play: bool,
 }
 
-fn player(env: &Handle, agent: Option<&Agent>, chosen: &PlayerChoice, has_rollouts: bool, dispatch: &Dispatch) -> Html {
+fn player(policies: Vec<Policy>, chosen: &PlayerChoice, has_rollouts: bool, dispatch: &Dispatch) -> Html {
     let mut offers = vec![PlayerChoice::Person];
-    offers.extend(env.policies_with(agent).into_iter().map(PlayerChoice::Policy));
+    offers.extend(policies.into_iter().map(PlayerChoice::Policy));
     offers.extend([PlayerChoice::Code, PlayerChoice::Model]);
     offers.extend((has_rollouts || *chosen == PlayerChoice::SavedRollout).then_some(PlayerChoice::SavedRollout));
-    let selected = offers.iter().position(|offer| offer == chosen).unwrap_or(0);
+    let selected = offers.iter().position(|offer| offer.id() == chosen.id()).unwrap_or(0);
     let choices = offers.into_iter().map(|offer| {
         let name = AttrValue::from(offer.about().0.to_owned());
         Choice { value: name.clone(), label: name, message: PlayMessage::SetPlayer(offer).into() }

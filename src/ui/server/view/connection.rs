@@ -22,7 +22,8 @@ pub fn invitation(link: &Link, server: &Server, dispatch: &Dispatch) -> Html {
             "Connecting starts an episode there with seed {seed}, and sends the link's {}.",
             counted(count, "action")
         ),
-        _ => "Connecting resets it a few times, to see what it can do. Nothing is played until you press Run.".into(),
+        _ => "Connecting resets it a few times, to see what it can do. Nothing is played until you press Run or Train."
+            .into(),
     };
     let wants_example = server.trouble.as_ref().is_some_and(|error| error.to_string().contains(EXAMPLE_STEP));
     let sent = actions.iter().map(|action| format!("{action}\n")).collect::<String>();

@@ -3,7 +3,7 @@
 pub mod connection;
 mod figure;
 mod form;
-mod observation;
+pub mod observation;
 mod stage;
 mod tabs;
 mod value;

@@ -16,6 +16,7 @@ pub use view::{Draw, narrowed};
 use feature::features;
 
 use super::{Event, Message, Outbox, State};
+use crate::engine::json::Policy;
 use crate::envs::registry::Handle;
 use crate::ui::open::RecordFile;
 use crate::ui::{
@@ -71,6 +72,11 @@ impl State {
     /// Whether a link to the view in sight would lack a list that the visitor has brought.
     pub(super) fn has_pending_list(&self) -> bool {
         self.place().is_some_and(|(env, _)| self.features.edit.has_pending_list(&env))
+    }
+
+    /// The agent in Learn, if Play could let it play.
+    pub fn trained_policy(&self) -> Option<&Policy> {
+        self.features.learn.policy_for(self.play.as_ref()?.timeline.record())
     }
 
     /// Whether a file of rollouts is open that Play could show.
