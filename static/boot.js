@@ -167,10 +167,23 @@
     event.stopPropagation();
   }
 
+  /**
+   * An embed shares its host's history, so its links add nothing to that.
+   * @param {MouseEvent} event
+   * @returns {void}
+   */
+  function followInPlace(event) {
+    const hash = /** @type {Element} */ (event.target).closest("a[href^='#/']")?.getAttribute("href");
+    if (!hash || event.defaultPrevented || !new URLSearchParams(location.search).has("embed")) return;
+    event.preventDefault();
+    location.replace(hash);
+  }
+
   applyTheme();
   Object.assign(window, { playground: { started: keepOffline, loadFullBuild, offerFullBuild, handOver } });
   darkSystem.addEventListener("change", applyTheme);
   addEventListener("click", ignoreDoubleClick, true);
+  addEventListener("click", followInPlace);
   addEventListener("unhandledrejection", (event) => failIfOurs(event.reason));
   addEventListener(
     "error",

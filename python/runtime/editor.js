@@ -1,12 +1,14 @@
-// Defines <code-editor>, which is CodeMirror with Python's syntax. It reads its `text` attribute once, and sends an
-// `input` event at each change. Its `line` attribute marks a line, and scrolls to it.
+// Defines <code-editor>, which is CodeMirror, and sends an `input` event at each change. It follows its `text`
+// attribute. `line` marks a line and scrolls to it, and `language` turns on Python's syntax.
 import { indentWithTab } from "@codemirror/commands";
 import { python } from "@codemirror/lang-python";
 import { HighlightStyle, indentUnit, syntaxHighlighting } from "@codemirror/language";
-import { Prec, StateEffect, StateField } from "@codemirror/state";
+import { Annotation, Compartment, Prec, StateEffect, StateField } from "@codemirror/state";
 import { Decoration, EditorView, keymap } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { basicSetup } from "codemirror";
+
+/** @import { EditorState, TransactionSpec } from "@codemirror/state" */
 
 const COLOURS = HighlightStyle.define([
   { tag: [tags.keyword, tags.bool, tags.null], color: "var(--accent-text)", fontWeight: "600" },
@@ -42,11 +44,16 @@ const faultyLine = StateField.define({
   provide: (field) => EditorView.decorations.from(field),
 });
 
+const fromPage = Annotation.define();
+
 class CodeEditor extends HTMLElement {
-  static observedAttributes = ["line"];
+  static observedAttributes = ["text", "line", "language", "data-label"];
   #root = this.attachShadow({ mode: "open" });
   /** @type {EditorView | undefined} */
   #view;
+  #attributes = new Compartment();
+  /** @type {string[]} what has been typed, and has not yet come back in the attribute */
+  #unanswered = [];
 
   /** @returns {string} */
   get value() {
@@ -58,16 +65,17 @@ class CodeEditor extends HTMLElement {
     const run = () => this.dispatchEvent(new Event("submit", { bubbles: true }));
     const extensions = [
       basicSetup,
-      python(),
+      this.#attributes.of([]),
       indentUnit.of("    "),
       Prec.high(keymap.of([indentWithTab, { key: "Mod-Enter", run }])),
       syntaxHighlighting(COLOURS),
       THEME,
       faultyLine,
-      EditorView.contentAttributes.of({ "aria-label": this.dataset.label ?? "", tabindex: "0" }),
-      EditorView.updateListener.of(
-        ({ docChanged }) => docChanged && this.dispatchEvent(new Event("input", { bubbles: true })),
-      ),
+      EditorView.updateListener.of(({ docChanged, transactions }) => {
+        if (!docChanged || transactions.some((change) => change.annotation(fromPage))) return;
+        this.#unanswered.push(this.value);
+        this.dispatchEvent(new Event("input", { bubbles: true }));
+      }),
     ];
     this.#view = new EditorView({
       doc: this.getAttribute("text") ?? "",
@@ -77,7 +85,8 @@ class CodeEditor extends HTMLElement {
     });
     // The browser's own events come before the document has changed.
     this.#root.addEventListener("input", (event) => event.stopPropagation());
-    this.attributeChangedCallback();
+    this.attributeChangedCallback("language");
+    this.attributeChangedCallback("line");
   }
 
   /** @returns {void} */
@@ -86,16 +95,50 @@ class CodeEditor extends HTMLElement {
     this.#view = undefined;
   }
 
-  /** @returns {void} */
-  attributeChangedCallback() {
-    // The page may set the attribute while it answers one of the editor's own updates.
+  /**
+   * @param {string} name
+   * @returns {void}
+   */
+  attributeChangedCallback(name) {
+    // The page may set an attribute while it answers one of the editor's own updates.
     queueMicrotask(() => {
-      if (!this.#view) return;
-      const [{ doc }, line] = [this.#view.state, Number(this.getAttribute("line"))];
-      const start = line >= 1 && line <= doc.lines ? doc.line(line).from : undefined;
-      const scroll = start === undefined ? [] : [EditorView.scrollIntoView(start, { y: "nearest", yMargin: 60 })];
-      this.#view.dispatch({ effects: [markLine.of(start), ...scroll] });
+      const state = this.#view?.state;
+      if (!state) return;
+      const change = name === "text" ? this.#newText(state) : name === "line" ? this.#mark(state) : this.#settings();
+      this.#view?.dispatch(change);
     });
+  }
+
+  /**
+   * The page may be some keys behind, and its answers to those must not undo the later ones.
+   * @param {EditorState} state
+   * @returns {TransactionSpec}
+   */
+  #newText({ doc }) {
+    const insert = this.getAttribute("text") ?? "";
+    const answered = this.#unanswered.indexOf(insert);
+    this.#unanswered.splice(0, answered < 0 ? Infinity : answered + 1);
+    if (answered >= 0 || insert === this.value) return {};
+    return { changes: { from: 0, to: doc.length, insert }, annotations: fromPage.of(true) };
+  }
+
+  /**
+   * @param {EditorState} state
+   * @returns {TransactionSpec}
+   */
+  #mark({ doc }) {
+    const line = Number(this.getAttribute("line"));
+    const start = line >= 1 && line <= doc.lines ? doc.line(line).from : undefined;
+    const scroll = start === undefined ? [] : [EditorView.scrollIntoView(start, { y: "nearest", yMargin: 60 })];
+    return { effects: [markLine.of(start), ...scroll] };
+  }
+
+  /** @returns {TransactionSpec} */
+  #settings() {
+    const label = EditorView.contentAttributes.of({ "aria-label": this.dataset.label ?? "", tabindex: "0" });
+    return {
+      effects: this.#attributes.reconfigure([label, this.getAttribute("language") === "python" ? python() : []]),
+    };
   }
 }
 

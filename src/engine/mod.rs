@@ -34,4 +34,6 @@ pub(crate) use mdp::{ILLEGAL, Mdp};
 pub(crate) use policy::{BuiltIn, BuiltInPolicy, Choose, Explanation, HasPolicies, HasSight, Observing, Random};
 pub(crate) use table::{Agent, Table, Tabular};
 pub(crate) use tabular_env::{Stepped, TabularEnv, tabular_env};
-pub(crate) use wording::{amount, character_name, counted, decimal, excerpt, legible, listed, quoted, with_commas};
+pub(crate) use wording::{
+    amount, character_name, counted, decimal, excerpt, figure, legible, listed, quoted, with_commas,
+};

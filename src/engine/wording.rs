@@ -63,6 +63,12 @@ pub fn legible(value: f64, places: usize) -> String {
     }
 }
 
+/// A reward, a return or a metric of an episode, as Play writes them all.
+pub fn figure(value: f64) -> String {
+    // The page's small build meets only our games' numbers, and leaves out the code that writes any others.
+    if cfg!(feature = "full") { legible(value, 4) } else { ((value * 1e4).round() / 1e4 + 0.0).to_string() }
+}
+
 /// `1,000,000`.
 pub fn with_commas(count: u64) -> String {
     match count {

@@ -13,6 +13,7 @@ pub enum FileKind {
     Records,
     Results,
     Agent,
+    Lesson,
     /// JSON that is none of those, and so may be a list.
     OtherJson,
     Unknown,
@@ -40,6 +41,8 @@ impl FileKind {
             Self::Results
         } else if has("kind") && (has("format") || has("knowledge")) {
             Self::Agent
+        } else if has("title") && (has("format") || has("steps")) && keys.len() <= 4 {
+            Self::Lesson
         } else if has("env") || (has("seed") && has("actions")) {
             Self::Records
         } else {

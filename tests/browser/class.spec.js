@@ -79,7 +79,7 @@ def policy(obs):
       [`function policy() { console.log("JavaScript", eval(${JSON.stringify(probe)})); return 1; }`, "JavaScript null"],
       [python, "Python null"],
     ]) {
-      await app.policy.fill(code);
+      await app.writePolicy(code);
       await app.button("One step forward").click();
       await expectOfPython(app.field("It printed")).toHaveText(printed);
     }

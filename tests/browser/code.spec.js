@@ -5,13 +5,13 @@ async function pickModel(app, link, code) {
   await app.open(link);
   await app.field("Player").selectOption("Your code");
   await app.field("Speed").selectOption("30/s");
-  if (code) await app.policy.fill(code);
+  if (code) await app.writePolicy(code);
 }
 async function enter(app, link, code) {
   await app.open(link);
   await app.page.getByRole("checkbox", { name: "Your code" }).check();
   if (code) {
-    await app.policy.fill(code);
+    await app.writePolicy(code);
     await app.button("Run").click();
   }
 }
@@ -70,13 +70,13 @@ test("each fault gives a message, with its line, and a page that still works", a
     ["function policy() { return 'north'; }", 'it returned "north", which was refused'],
     ["function policy() { for (;;) self.postMessage?.(''); }", "endless loop"],
   ]) {
-    await app.policy.fill(code);
+    await app.writePolicy(code);
     await app.button("Play").click();
     await expect(app.error).toContainText(message);
     await expect(app.button("Play")).toBeVisible();
   }
   await expect.poll(() => page.workers().length).toBe(0);
-  await app.policy.fill("function policy(seen) { console.log('at', seen.x, [1]); return seen.suggested_action; }");
+  await app.writePolicy("function policy(seen) { console.log('at', seen.x, [1]); return seen.suggested_action; }");
   await app.button("Play").click();
   await expect(app.total).toHaveText("0.3");
   await expect(app.field("It printed")).toHaveText("at 4 [1]");
@@ -86,7 +86,7 @@ test("each fault gives a message, with its line, and a page that still works", a
 test("in Compare, a refused action wastes a turn and a fault stops the code", async ({ app, page }) => {
   await enter(app, "#/tic_tac_toe/compare?episodes=100", "const policy = () => 4;");
   await expect(page.getByTestId("notes")).toContainText("episode 0, step 2: it returned 4, which was refused");
-  await app.policy.fill("while (true) {}");
+  await app.writePolicy("while (true) {}");
   await app.button("Run").click();
   await expect(app.error).toContainText("endless loop");
   await page.getByRole("checkbox", { name: "Your code" }).uncheck();
@@ -101,9 +101,9 @@ test("the draft survives a reload and the example, and downloads", async ({ app,
   await app.field("Player").selectOption("Your code");
   expect(await app.downloadFrom("Save")).toBe(code);
   await app.button("Example").click();
-  await expect(app.policy).toHaveValue(/catch every ball/);
+  await expect(app.policy).toHaveAttribute("text", /catch every ball/);
   await app.button("Undo").click();
-  await expect(app.policy).toHaveValue(code);
+  await expect(app.policy).toHaveAttribute("text", code);
   await app.button("One step forward").click();
   await expect.poll(app.hash).toMatch(/actions=1$/);
 });

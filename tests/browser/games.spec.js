@@ -103,7 +103,29 @@ test("Wordle is typed on either keyboard, and its marks do not rely on colour", 
   for (const letter of "qzxvb") await page.getByTestId(`key-${letter}`).click();
   await app.press("Enter");
   await expect(page.locator(".message")).toContainText("not in the list");
+  await app.press("Enter");
+  await expect(page.locator(".letter.typed")).toHaveText([..."qzxvb"]);
+  await app.press(...Array(5).fill("Backspace"));
   for (const key of [..."crane", "Enter"]) await page.getByTestId(`key-${key}`).click();
   await expect(app.total).toHaveText("1");
-  await expect(app.steps).toHaveText("3");
+  await expect(app.steps).toHaveText("2");
+});
+
+test("after a pick from the menu, the keys go to the game", async ({ app, page }) => {
+  await app.open("#/?");
+  await app.button("Play a game").click();
+  await app.field("Environment").focus();
+  await app.field("Environment").selectOption("Wordle");
+  await page.getByTestId("key-a").waitFor();
+  await app.press(..."crane");
+  await expect(page.locator(".letter.typed")).toHaveText([..."crane"]);
+  await expect(app.field("Environment")).toHaveValue("wordle");
+});
+
+test("a game that fails to load does not stay in the menu", async ({ app, page }) => {
+  await page.route(/silent_failure\.jsonl/, (route) => route.abort());
+  await app.open("#/catch");
+  await app.field("Environment").selectOption("Silent Failure");
+  await app.error.waitFor();
+  await expect(app.field("Environment")).toHaveValue("catch");
 });

@@ -33,7 +33,7 @@ test("Switch goes back and forth between two branches", async ({ app, page }) =>
 test("saved work is renamed, downloaded, deleted and brought back", async ({ app, page }) => {
   await app.open("#/catch?seed=1");
   await app.field("Player").selectOption("Your code");
-  await app.policy.fill("// mine");
+  await app.writePolicy("// mine");
   await app.button("Saved").click();
   await app.button("Rename").click();
   await app.field("Name").fill("<b>Best</b>");
@@ -46,7 +46,7 @@ test("saved work is renamed, downloaded, deleted and brought back", async ({ app
   await page.reload();
   await expect(page.getByTestId("work")).toContainText(/<b>Best<\/b>Catch · 1 line · .*20\d\d/);
   await page.getByTestId("work").getByRole("button", { name: "Open" }).click();
-  await expect(app.policy).toHaveValue("// mine");
+  await expect(app.policy).toHaveAttribute("text", "// mine");
 });
 
 test("with the storage full, the page says so, asks before leaving, and saves once there is room", async ({
@@ -61,7 +61,7 @@ test("with the storage full, the page says so, asks before leaving, and saves on
   await setRoom(1);
   await app.open("#/catch?seed=1");
   await app.field("Player").selectOption("Your code");
-  await app.policy.fill("// mine");
+  await app.writePolicy("// mine");
   await expect(page.getByTestId("unsaved")).toContainText("storage is full");
   const asked = page.waitForEvent("dialog").then((dialog) => dialog.dismiss());
   await page.evaluate(() => void setTimeout(() => location.reload()));
@@ -70,7 +70,7 @@ test("with the storage full, the page says so, asks before leaving, and saves on
   await expect(page.getByTestId("unsaved")).toBeHidden();
   await page.reload();
   await app.field("Player").selectOption("Your code");
-  await expect(app.policy).toHaveValue("// mine");
+  await expect(app.policy).toHaveAttribute("text", "// mine");
 });
 
 test("Space after a click never presses that button again", async ({ app, page }) => {
@@ -142,7 +142,7 @@ test("two tabs each keep their draft, and a saved one opens again", async ({ app
   const other = await context.newPage();
   const openCode = async (tab) => (
     await tab.getByLabel("Player").selectOption("Your code"),
-    tab.getByLabel("Your policy")
+    tab.getByRole("textbox", { name: "Your policy" }).and(tab.locator(".cm-content"))
   );
   await app.open("#/catch?seed=1");
   await other.goto(page.url());
@@ -150,12 +150,12 @@ test("two tabs each keep their draft, and a saved one opens again", async ({ app
   await mine.fill("// mine");
   await theirs.fill("// theirs");
   await page.reload();
-  await expect(await openCode(page)).toHaveValue("// mine");
+  await expect(await openCode(page)).toHaveText("// mine");
   const saved = await app.downloadFrom("Save");
   await app.field("Drafts").selectOption({ index: 2 });
-  await expect(mine).toHaveValue("// theirs");
+  await expect(mine).toHaveText("// theirs");
   await app.openFile(saved, "catch-policy.js");
-  await expect(mine).toHaveValue("// mine");
+  await expect(mine).toHaveText("// mine");
 });
 
 test("a refused number stays in its field, which keeps the focus", async ({ app }) => {
@@ -195,9 +195,9 @@ test("what the tab and the database of format 1 hold opens", async ({ app, page 
     [local, tab, database],
   );
   await page.reload();
-  await expect(page.getByText("Another branch has 2 steps")).toBeVisible();
+  await expect(page.getByText(/The branch with .+ at step \d has 2 steps/)).toBeVisible();
   await app.field("Player").selectOption("Your code");
-  await expect(app.policy).toHaveValue("// the first draft");
+  await expect(app.policy).toHaveAttribute("text", "// the first draft");
   await app.setHash("#/grid_world/learn?size=2");
   await expect(app.steps).toHaveText("4");
   await app.setHash("#/catch/compare?episodes=100");

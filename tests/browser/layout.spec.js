@@ -48,7 +48,7 @@ const MODE_SCENES = [
     "?a#/catch?seed=1",
     async (app) => {
       await app.field("Player").selectOption("Your code");
-      await app.policy.fill(`console.log(1); ${"long_".repeat(40)}`);
+      await app.writePolicy(`console.log(1); ${"long_".repeat(40)}`);
       await app.button("Play").click();
       await app.error.waitFor();
     },
@@ -93,13 +93,13 @@ for (const [device, settings] of Object.entries({ laptop: LAPTOP, phone: PHONE }
       for (const scene of SCENES) {
         await app.open(scene);
         expect((await app.board.boundingBox()).height, scene).toBeGreaterThan(150);
-        expect(await page.evaluate(obscured), scene).toEqual([]);
+        expect(await page.evaluate(obscured, device === "laptop"), scene).toEqual([]);
       }
       await app.open(SCENES[6]);
       const toggle = page.getByRole("checkbox");
       if (device === "phone") await toggle.check();
       await expect(page.getByTestId("board-text")).toBeVisible();
-      expect(await page.evaluate(obscured)).toEqual([]);
+      expect(await page.evaluate(obscured, device === "laptop")).toEqual([]);
     });
 
     // A theme's colours are the same on both, so the phone needs only one.
@@ -212,4 +212,24 @@ test("nothing moves under reduced motion", async ({ app, page }) => {
   expect(await animationsAfter("z")).toBeGreaterThan(0);
   await page.emulateMedia({ reducedMotion: "reduce" });
   expect(await animationsAfter("e")).toBe(0);
+});
+
+test("on a projector, each task's controls are in view, in letters of 18 px", async ({ app, page }) => {
+  for (const [step, control] of [
+    ["wire&step=2", app.field("guess")],
+    ["policies&step=2", app.field("Your code")],
+    ["noise&step=3", app.button("100k")],
+    ["reward&step=3", app.button("World")],
+    ["wordle&step=5", app.field("greens")],
+  ]) {
+    await app.open(`?present&lesson=${step}`);
+    await expect(control).toBeInViewport();
+    const small = await page.evaluate(() =>
+      [...document.querySelectorAll("body :not(svg *, .board *, .unseen, .icon-only *, .brand *, option)")]
+        .filter((part) => part.checkVisibility() && part.firstChild?.nodeValue?.trim())
+        .filter((part) => parseFloat(getComputedStyle(part).fontSize) < 18)
+        .map((part) => part.outerHTML.slice(0, 80)),
+    );
+    expect(small, step).toEqual([]);
+  }
 });

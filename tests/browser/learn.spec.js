@@ -53,7 +53,10 @@ test("each learner reaches the optimum, and earlier curves stay", async ({ app, 
   }
   await app.field("Curve").selectOption("Greedy return");
   await expect(page.getByTestId("runs").getByRole("listitem")).toHaveText([
-    "Q-learning 0.3", /SARSA/, /GRPO/, "success 100%", "optimum 0.3", /random/,
+    "Q-learning 0.3",
+    /SARSA/,
+    /GRPO/,
+    "optimum 0.3",
   ]);
 });
 
@@ -97,7 +100,7 @@ test("a slider acts on the run in progress", async ({ app, page }) => {
   await expect(app.board.getByText("0.89", { exact: true })).toBeVisible();
   await app.field("γ, discount").fill("0.5");
   await expect(app.board.getByText("0.4", { exact: true })).toBeVisible();
-  await expect(page.getByTestId("runs").getByRole("listitem")).toHaveCount(2);
+  await expect(page.getByTestId("runs").getByText("Q-learning")).toHaveCount(1);
 });
 
 test("the agent plays its own hex board in Play and in Compare", async ({ app, page }) => {

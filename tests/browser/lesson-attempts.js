@@ -44,7 +44,8 @@ const question = (wrong, right) => [choose(wrong), choose(right)];
 const tickCode = (app) => app.page.getByRole("checkbox", { name: "Your code" }).check();
 const compared = sees("progress", "each");
 const scored = inTurn(sees("results", "your_code"), compared);
-const editPolicy = (from, to) => async (app) => app.policy.fill((await app.policy.inputValue()).replace(from, to));
+const editPolicy = (from, to) => async (app) =>
+  app.writePolicy((await app.policy.getAttribute("text")).replace(from, to));
 
 const editCode = (from, to) => async (app) => {
   const code = await app.page.locator("code-editor").getAttribute("text");
@@ -58,6 +59,8 @@ const run = async (app) => {
   await expectOfPython(app.board).toBeVisible();
 };
 const check = inTurn(click("Run"), sees("check-status", "passed"));
+
+const walk = inTurn(reset, act("right right right right"));
 
 const reply = (text) => async (app) => {
   const before = Number(await app.steps.textContent());
@@ -76,15 +79,10 @@ export const ATTEMPTS = {
     ],
     [inTurn(act("1 1 1 1 1 1 1 1 1"), reset), act("0 0 1 1 1 1 1 1 1")],
     [inTurn(watch("random"), reset), watch("solver")],
-    [
-      // Python is asked for one move at a time, which takes minutes for 1,000 episodes on a busy machine.
-      inTurn(select("Player", "Your code"), click("JavaScript"), view("Compare"), click("1k"), tickCode, scored),
-      inTurn(editPolicy("aeiou", "eranotlicbhpy"), click("Run")),
-    ],
   ],
   wire: [
     [inTurn(act("e"), tab("State")), tab("Raw JSON")],
-    [send("guess", "z"), send("guess", "th")],
+    [inTurn(send("guess", "z"), send("guess", "")), send("guess", "th")],
     question("masked_word", "target_word"),
     [inTurn(tab("Python"), (app) => app.timeline.fill("1")), act("LEFT")],
   ],
@@ -92,10 +90,15 @@ export const ATTEMPTS = {
     [inTurn(watch("random"), reset), watch("Your code")],
     [inTurn(click("Next seed"), compared), tickCode],
     [
-      inTurn(click("Run"), scored),
+      inTurn(tickCode, click("Run"), scored),
       inTurn(editPolicy("return STAY", "return RIGHT if ball > paddle else STAY"), click("Run")),
     ],
     [inTurn(tickCode, scored), inTurn(editPolicy("1.0", "0.15"), click("Run"))],
+    [
+      // Python is asked for one move at a time, which takes minutes for 1,000 episodes on a busy machine.
+      inTurn(select("Player", "Your code"), click("JavaScript"), view("Compare"), click("1k"), tickCode, scored),
+      inTurn(editPolicy("aeiou", "eranotlicbhpy"), click("Run")),
+    ],
   ],
   noise: [
     question("basic", "hit_below_17"),
@@ -115,8 +118,8 @@ export const ATTEMPTS = {
   build: [
     [inTurn(run, act("roll")), act("hold")],
     [
-      inTurn(editCode("reward = 0  #", "reward = 1  #"), run, sees("return", "1")),
-      inTurn(editCode("reward = 1", "reward = self.points"), run),
+      inTurn(editCode("reward = 0  #", "reward = 5  #"), run, sees("task", "not a fixed amount")),
+      inTurn(editCode("reward = 5", "reward = self.points"), run),
     ],
     [view("Check"), inTurn(check, sees("finding-lifecycle", "warning"))],
     [
@@ -144,10 +147,19 @@ export const ATTEMPTS = {
     [view("Check"), check],
     [inTurn(view("Play"), reset, act("right left")), act("right right right right")],
     [
-      inTurn(editCode("reward = 1 if", "reward = 0.5 if"), view("Check"), check),
+      inTurn(
+        editCode(/reward = 1 if.*/, "reward = 0"),
+        run,
+        walk,
+        view("Check"),
+        check,
+        sees("task", "so is the hint"),
+      ),
       inTurn(
         click("Edit the code"),
-        editCode(/reward = 0.5.*/, "reward = self.position - before"),
+        editCode("reward = 0", "reward = self.position - before"),
+        run,
+        walk,
         view("Check"),
         check,
       ),
@@ -180,6 +192,12 @@ export const ATTEMPTS = {
     ],
   ],
   values: [[learnOnce, train], question("0", "-0.01"), [learnOnce, train], [learnOnce, train]],
+  network: [
+    [click("Restart"), click("Train")],
+    question("As well, since it has learned to spell", "Badly, since it has learned this list"),
+    [click("Restart"), click("Train")],
+    question("The agent is getting better at the task", "The agent is getting better at being paid"),
+  ],
   grpo: [
     [click("Restart"), click("Step")],
     question("Nothing is learned", "The least bad become more likely"),
@@ -187,7 +205,7 @@ export const ATTEMPTS = {
     question("A larger step size", "Starting with an easier task"),
   ],
   wordle: [
-    [inTurn(spell("crane"), spell("crane")), spell("moist")],
+    [spell("crane"), spell("moist")],
     [click("Restart"), click("Step")],
     question("To save memory", "So that a hard word is not mistaken for bad play"),
     [click("Step"), click("Train")],

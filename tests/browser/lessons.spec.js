@@ -107,7 +107,7 @@ test("progress and the episode survive a reload, and the address follows", async
   await expect(page.getByRole("heading", { name: "Rewards add up" })).toBeVisible();
   await expect(app.steps).toHaveText("1");
   await app.button("All lessons").click();
-  await expect(page.getByRole("button", { name: /The loop/ })).toContainText("1/5");
+  await expect(page.getByRole("button", { name: /The loop/ })).toContainText("1/4");
   await app.button("Close the lessons").click();
   await expect(page).toHaveURL(/index\.html#/);
 });
@@ -155,7 +155,11 @@ test("a lesson, your code and Compare need only the keyboard", async ({ app, pag
   await expect(page.getByTestId("task")).toContainText("Done");
   await use(app.field("Player"), "y");
   await tabTo(app.policy);
-  await use(page.getByRole("link", { name: "Compare" }));
+  await app.press("Tab", "x");
+  await expect(app.policy).toHaveAttribute("text", /^ {4}x/);
+  await app.press("Backspace", "Shift+Tab", "Escape");
+  await tabTo(page.getByRole("link", { name: "Compare" }), "Shift+Tab");
+  await app.press("Enter");
   await use(page.getByRole("checkbox", { name: "Your code" }), "Space");
   await expect(page.getByRole("columnheader", { name: "your_code" })).toBeVisible();
 });

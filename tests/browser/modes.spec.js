@@ -75,3 +75,13 @@ for (const [parent, isTold] of [
     await expect.poll(() => page.evaluate("heard.at(-1)")).toEqual(isTold ? told : undefined);
   });
 }
+
+test("an embed adds nothing to the history", async ({ app, page }) => {
+  await app.open("?embed=panel#/grid_world?seed=1&actions=DOWN");
+  const entries = await page.evaluate("history.length");
+  await app.button("Reset").click();
+  await app.view("Compare");
+  await page.locator(".brand").click();
+  await expect(page.locator(".cards")).toBeVisible();
+  expect(await page.evaluate("history.length")).toBe(entries);
+});

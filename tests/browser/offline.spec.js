@@ -106,7 +106,7 @@ test("with storage and service workers denied, lessons and code still work", asy
   });
   await app.open("?lesson=loop");
   await app.field("Player").selectOption("Your code");
-  await app.policy.fill("const policy = (seen) => seen.suggested_action;");
+  await app.writePolicy("const policy = (seen) => seen.suggested_action;");
   await expect(page.getByTestId("unsaved")).toContainText("does not let the page store");
   await app.button("Play").click();
   await expect(app.total).toHaveText("0.3");

@@ -23,7 +23,6 @@ for (const { id, title, schemas } of environments) {
     for (const name of Object.keys(schemas.options.properties)) {
       await expect(app.field(name)).toBeVisible({ visible: !HIDDEN_OPTIONS[id]?.includes(name) });
     }
-    await expect(page.getByTestId("aim")).toHaveText(/^[A-Z].{20,60}\.$/);
     await expect((await app.tab("README")).getByRole("heading").first()).toHaveText(title);
     await expect(await app.tab("Python")).toContainText("env.reset(seed=7)");
     await app.tab("Raw JSON");

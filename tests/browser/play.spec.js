@@ -75,8 +75,8 @@ test("hex: by keys and cells, with both boards in view and the metrics at the en
     await page.mouse.click(x + width / 2, y + height / 2);
   }
   await expect(app.total).toHaveText("1.05");
-  await expect(page.getByTestId("metrics")).toContainText("invalid_actions 1");
-  await expect(page.getByTestId("metrics")).toContainText("optimality_gap 7");
+  await expect(page.getByTestId("metrics")).toContainText("invalid actions 1");
+  await expect(page.getByTestId("metrics")).toContainText("optimality gap 7");
 });
 
 test("keys go to the game after a click on a control, and to the control after Tab", async ({ app, page }) => {

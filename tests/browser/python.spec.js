@@ -127,7 +127,7 @@ test("a notebook is played, compared, checked and exported, and the package play
   await page.getByRole("checkbox", { name: "Your code" }).check();
   await page.getByRole("checkbox", { name: "random" }).uncheck();
   // A one-sided die always reaches 21.
-  await app.policy.fill("class Slow:\n    def select_action(self, obs):\n        return DiceAction(sides=1)");
+  await app.writePolicy("class Slow:\n    def select_action(self, obs):\n        return DiceAction(sides=1)");
   await page.getByText("Scoring", { exact: true }).click();
   await app.field("Success").fill("total=21");
   await app.button("Run").click();

@@ -34,7 +34,7 @@ test("a link waits for Connect, and a stock server is then played, rewound and r
 
   await app.timeline.fill("1");
   await app.action("DOWN").click();
-  await expect(page.getByText("Another branch has 3 steps")).toBeVisible();
+  await expect(page.getByText(/The branch with .*RIGHT.* at step 2 has 3 steps/)).toBeVisible();
   await app.tab("Python");
   const snippet = `${await page.getByTestId("python").textContent()}import json; print(json.dumps(result.observation))`;
   const { stdout } = await promisify(execFile)(process.env.OPENENV_PYTHON, ["-c", snippet]);
@@ -179,7 +179,7 @@ test("Compare and Check work in a server's one session, and a finding opens in P
   await expect(page.getByTestId("limits")).toContainText(/ignores the seed.*allows one session/);
   await app.field("Episodes").fill("10");
   await app.field("Your code").check();
-  await app.policy.fill("const policy = ({ lives }) => String(lives);");
+  await app.writePolicy("const policy = ({ lives }) => String(lives);");
   await app.button("Run").click();
   await expect(page.getByTestId("progress")).toContainText("10 episodes each");
   await expect(

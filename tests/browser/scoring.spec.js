@@ -233,7 +233,7 @@ test("the grid gives the same figures as a game, through our server, and as Pyth
   endpoint.play(calling({ action: "UP" }));
   async function figures() {
     await app.field("Your code").check();
-    await app.policy.fill(policy);
+    await app.writePolicy(policy);
     const { table } = await runInPage(app, 30, endpoint);
     const names = ["episodes", "success_rate", "success_rate_low", "mean_return", "mean_return_low", "mean_steps"];
     return Object.entries(table).map(([player, own]) => [player, ...names.map((name) => own[name])]);

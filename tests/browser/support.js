@@ -56,7 +56,7 @@ class Playground {
     this.steps = page.getByTestId("step-count");
     this.total = page.getByTestId("return");
     this.error = page.getByTestId("error");
-    this.policy = page.getByLabel(/^Your policy, in /);
+    this.policy = page.locator("code-editor[data-label^='Your policy']");
     this.timeline = page.getByLabel("Timeline");
   }
 
@@ -91,6 +91,13 @@ class Playground {
     await this.page.getByRole("tabpanel").getByText("Loading…").waitFor({ state: "detached" });
     await this.settled();
     return this.page.locator("#panel-body");
+  }
+
+  async writePolicy(code) {
+    await this.policy.locator(".cm-content").focus();
+    await this.press("ControlOrMeta+a");
+    await this.page.keyboard.insertText(code);
+    await expect(this.policy).toHaveAttribute("text", code);
   }
 
   view = (name) => this.page.getByRole("navigation").getByRole("link", { name }).click();

@@ -6,7 +6,8 @@ mod picture;
 mod seeds;
 mod threads;
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use rayon::ThreadPool;
@@ -25,8 +26,11 @@ pub use threads::{Threads, note_fork};
 /// How often a slow call asks whether it should stop.
 const PATIENCE: Duration = Duration::from_millis(50);
 
-/// Where a call writes its results. Each slice has a place, or a row, for each episode. The two that say
-/// whether it has ended hold `false`.
+/// A thread takes this many episodes at a time, so that their outputs stay in its cache.
+const BLOCK: usize = 512;
+
+/// Where a call writes its results. Each slice has a place, or a row, for each episode, and holds zeros.
+/// A batch with several threads clears the observations, the masks and the rewards itself.
 pub struct Outputs<'a> {
     pub observations: Numbers<'a>,
     /// It is empty for a game whose actions are always legal.
@@ -128,9 +132,12 @@ impl<E: Encoded> Batch<E> {
         }
         let time_limit = self.time_limit.unwrap_or(u32::MAX);
         let is_over = |episode: &Episode<E>| episode.ending().is_some() || episode.step_count() >= time_limit;
-        let is_refused = |(episode, &id): (&Episode<E>, &u8)| match is_over(episode) {
-            true => !autoreset,
-            false => E::MASKING == Masking::Binding && !self.rules.legal(episode.game())(id),
+        let is_refused = |(episode, &id): (&Episode<E>, &u8)| {
+            if is_over(episode) {
+                !autoreset
+            } else {
+                E::MASKING == Masking::Binding && !self.rules.legal(episode.game())(id)
+            }
         };
         let first_refused = match self.threads.pool() {
             Some(pool) => pool.install(|| self.episodes.par_iter().zip(&self.ids).position_first(is_refused)),
@@ -153,11 +160,27 @@ impl<E: Encoded> Batch<E> {
 }
 
 /// Shares `part` among the threads. Episodes never affect each other, so the results do not depend on how.
-fn in_parallel<E: Encoded>(mut part: Part<E>, order: &Order, pool: Option<&ThreadPool>) -> Result<(), Error> {
+fn in_parallel<E: Encoded>(part: Part<E>, order: &Order, pool: Option<&ThreadPool>) -> Result<(), Error> {
     let Some(pool) = pool else { return part.obey(order) };
-    let size = part.episodes.len().div_ceil(pool.current_num_threads());
-    let parts: Vec<_> = std::iter::from_fn(|| part.take_first(size)).collect();
-    pool.install(|| parts.into_par_iter().map(|part| part.obey(order)).collect::<Vec<_>>()).into_iter().collect()
+    let size = part.episodes.len().div_ceil(pool.current_num_threads()).min(BLOCK);
+    let (rest, faults) = (Mutex::new(part), Mutex::new(BTreeMap::new()));
+    let work = || {
+        while let Some(mut block) = rest.lock().ok().and_then(|mut rest| rest.take_first(size)) {
+            let first = block.first;
+            block.clear_outputs();
+            if let (Err(fault), Ok(mut faults)) = (block.obey(order), faults.lock()) {
+                faults.insert(first, fault);
+            }
+        }
+    };
+    // The caller works too, since waking a thread takes as long as thousands of steps.
+    pool.in_place_scope(|scope| {
+        for _ in 1..pool.current_num_threads() {
+            scope.spawn(|_| work());
+        }
+        work();
+    });
+    faults.into_inner().ok().and_then(|faults| faults.into_values().next()).map_or(Ok(()), Err)
 }
 
 /// Works through ever larger slices, for as long as each is quick, and asks between them whether to go on.

@@ -3,16 +3,13 @@
 use super::{Encoded, Masking, Number, Order, Outputs, Seeds};
 use crate::engine::{Episode, Error};
 
-/// This many episodes, with their outputs, stay in a core's cache between their step and their observation.
-const BLOCK: usize = 256;
-
 /// Some consecutive episodes, with their actions and their places in the outputs.
 pub struct Part<'a, E: Encoded> {
     rules: &'a E,
     seeds: &'a Seeds,
     time_limit: Option<u32>,
     /// The index of the first episode in the batch.
-    first: usize,
+    pub first: usize,
     pub episodes: &'a mut [Episode<E>],
     ids: &'a [u8],
     /// The numbers in one observation, and in one mask.
@@ -71,13 +68,12 @@ impl<'a, E: Encoded> Part<'a, E> {
         })
     }
 
-    pub fn obey(mut self, order: &Order) -> Result<(), Error> {
-        std::iter::from_fn(|| self.take_first(BLOCK)).try_for_each(|block| block.obey_at_once(order))
-    }
-
-    fn obey_at_once(mut self, order: &Order) -> Result<(), Error> {
+    pub fn clear_outputs(&mut self) {
         self.observations.fill(E::Number::default());
         self.rewards.fill(0.0);
+    }
+
+    pub fn obey(mut self, order: &Order) -> Result<(), Error> {
         match *order {
             Order::Reset { seeds, chosen } => {
                 for (index, episode) in (self.first..)

@@ -7,6 +7,8 @@ mod rules;
 mod tests;
 mod tools;
 mod types;
+#[cfg(feature = "web")]
+mod view;
 
 use crate::envs::registry::{Entry, EntryBuilder};
 
@@ -14,12 +16,12 @@ pub fn entry() -> Entry {
     EntryBuilder::<rules::Echo>::new("echo")
         .title("Echo")
         .summary("The smallest environment: call a tool, and get your message back.")
-        .aim("Call a tool and read its reply. Nothing is won.")
         .endings(&["max_steps"])
         .built_in_policies()
         .card_options(r#"{"max_steps":6}"#)
         .usual_episodes(100)
         .short_names(rules::SHORT_NAMES)
+        .view()
         .briefing()
         .tools(&tools::TOOLS)
         .example_code(include_str!("policy.js"))

@@ -38,7 +38,6 @@ pub fn entry() -> Entry {
         .preset("Easy", r#"{"difficulty":"easy"}"#)
         .preset("Hard", r#"{"difficulty":"hard"}"#)
         .preset("The evil board", r#"{"board":"evil_notebook"}"#)
-        .aim("Pick up the key, then reach the flag in few turns.")
         .endings(&["max_turns"])
         .built_in_policies()
         .table()

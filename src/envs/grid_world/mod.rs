@@ -32,7 +32,6 @@ pub fn entry() -> Entry {
         .preset("Cliff", r#"{"size":6,"start":[5,0],"pits":[[5,1],[5,2],[5,3],[5,4]],"step_reward":-1,"goal_reward":0,"pit_reward":-100}"#)
         .preset("Wide lake", r#"{"desc":["SFFHFFFHFF","FFFFFHFFFF","FFFHFFFHFG"]}"#)
         .preset("Paid by the step", r#"{"step_reward":0.1,"max_steps":200}"#)
-        .aim("Reach the flag with a high return.")
         .endings(&["pit", "max_steps"])
         .built_in_policies()
         .table()

@@ -126,8 +126,8 @@ impl Spiel for KuhnPoker {
     fn narrate(&self, position: &Position, seat: u8) -> String {
         let card = self.card_name(position.cards[usize::from(seat)]);
         match self.winner(position) {
-            None if position.betting.bets == 0 => format!("You hold the {card}. Check or bet."),
-            None => format!("You hold the {card}, and face a bet. Fold or call."),
+            None if position.betting.bets == 0 => format!("You hold the {card}. Pass or bet."),
+            None => format!("You hold the {card}, and face a bet. Pass to fold, or bet to call."),
             Some(winner) if winner == seat => "You take the pot.".into(),
             Some(winner) => format!("Seat {winner} takes the pot."),
         }

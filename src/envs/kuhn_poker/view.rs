@@ -29,7 +29,7 @@ impl KuhnPoker {
 
 impl SpielView for KuhnPoker {
     const STYLE: &'static str = include_str!("view.css");
-    const HINT: &'static str = "P passes, to check or fold. B bets or calls.";
+    const HINT: &'static str = "P passes, and B bets.";
     const CONTROLS: &'static [(&'static str, Option<i32>)] = &[("p", None), ("b", None)];
 
     fn picture(scene: &Scene<OpenSpiel<Self>>, lit: Option<usize>) -> Html {

@@ -7,7 +7,7 @@ use super::briefing::{Briefed, Briefing};
 use super::data::DataFile;
 use super::entry::{Entry, ListParts, typed};
 use super::episode_set;
-use super::handle::{AGENT_NAME, Editor, Home, Preset, Profile, TableParts};
+use super::handle::{AGENT_NAME, Editor, Home, Preset, Profile, Spelling, TableParts};
 use super::layout::Mapping;
 use super::list::ListOption;
 use super::table_picture::DrawTable;
@@ -87,6 +87,7 @@ impl<E: Environment> EntryBuilder<E> {
 
 // These parts are for the games of this crate. They are not public, since a public item can never change again.
 impl<E: Environment> EntryBuilder<E> {
+    /// A line above the board, for a game whose first message does not say what to do.
     pub(crate) fn aim(mut self, aim: &'static str) -> Self {
         self.entry.aim = Some(aim);
         self
@@ -230,8 +231,8 @@ impl<E: Environment> EntryBuilder<E> {
         self
     }
 
-    pub(crate) fn spelled_length(mut self, length: usize) -> Self {
-        self.entry.spelled_length = Some(length);
+    pub(crate) fn spelling(mut self, spelling: Spelling) -> Self {
+        self.entry.spelling = Some(spelling);
         self
     }
 

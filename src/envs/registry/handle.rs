@@ -90,8 +90,7 @@ pub struct Profile {
     pub(crate) view: AnyView,
     /// Changes the action of a button or key while the view's dial is set.
     pub(crate) with_dial: Option<fn(&Value, usize) -> Option<Value>>,
-    /// Where an action is a word, its length. Letter keys then spell it, and Enter plays it in square brackets.
-    pub(crate) spelled_length: Option<usize>,
+    pub(crate) spelling: Option<Spelling>,
     /// Set for a game that only the page's full build can play.
     pub(crate) poster: Option<Poster>,
 }
@@ -125,6 +124,14 @@ pub enum Editor {
 pub(super) struct TableParts {
     pub world: fn(&AnyEpisode) -> Option<World>,
     pub policy: fn(Agent) -> Policy,
+}
+
+/// For a game whose action is a word. Letter keys spell it, and Enter plays it in square brackets.
+#[derive(Clone, Copy)]
+pub struct Spelling {
+    pub length: usize,
+    /// Why the action would be wasted. A person is told so, and loses nothing.
+    pub objection: fn(&AnyEpisode, &str) -> Option<&'static str>,
 }
 
 impl Profile {
@@ -161,7 +168,7 @@ impl Profile {
             data: None,
             view: AnyView::PLAIN,
             with_dial: None,
-            spelled_length: None,
+            spelling: None,
             poster: None,
         }
     }

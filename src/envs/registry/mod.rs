@@ -21,7 +21,7 @@ pub(crate) use address::Address;
 pub use builder::EntryBuilder;
 pub use entry::Entry;
 pub(crate) use episode_set::AnyEpisodeSet;
-pub(crate) use handle::{Editor, Handle, Poster};
+pub(crate) use handle::{Editor, Handle, Poster, Spelling};
 pub(crate) use task::{INDEX, Task, named_tasks, task_options};
 
 use crate::engine::{Error, ErrorKind, listed, quoted};

@@ -28,7 +28,6 @@ pub fn entry() -> Entry {
         .preset("Medium", r#"{"task":"medium"}"#)
         .preset("Hard", r#"{"task":"hard"}"#)
         .preset("With shaping", r#"{"shaping":true}"#)
-        .aim("Flag each answer that is wrong and sounds sure.")
         .endings(&["low_reward", "max_steps"])
         .built_in_policies()
         .list(item_file::ITEM_LIST)

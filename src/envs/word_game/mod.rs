@@ -29,7 +29,6 @@ pub fn entry() -> Entry {
         .preset("Look-alikes", r#"{"max_attempts":4,"words":["batch","catch","hatch","latch","match","patch","watch","witch","pitch","ditch","hitch","bench","beach","peach","teach","reach"]}"#)
         .preset("French", r#"{"words":["élève","forêt","garçon","fenêtre","hôpital","réseau","modèle"]}"#)
         .preset("Russian", r#"{"words":["агент","среда","награда","модель","вектор","нейрон"]}"#)
-        .aim("Find the word before your attempts run out.")
         .endings(&["out_of_attempts", "max_steps"])
         .built_in_policies()
         .list(word_list::WORD_LIST)

@@ -16,9 +16,10 @@ mod types;
 #[cfg(feature = "web")]
 mod view;
 
+use crate::engine::json::AnyEpisode;
 use crate::engine::json::tool::Tool;
 use crate::envs::registry::data::IS_SMALL_PAGE;
-use crate::envs::registry::{Entry, EntryBuilder};
+use crate::envs::registry::{Entry, EntryBuilder, Spelling};
 
 static TOOLS: [Tool; 1] = [Tool::playing("guess_word", "Guesses one five-letter word.")];
 const ID: &str = "wordle";
@@ -41,7 +42,7 @@ fn playable() -> Entry {
         .built_in_policies()
         .tactics(&tactics::TACTICS)
         .view()
-        .spelled_length(guess::WORD_LENGTH)
+        .spelling(Spelling { length: guess::WORD_LENGTH, objection })
         .usual_episodes(1000)
         .solved_only_metrics(&["guesses"])
         .briefing()
@@ -49,4 +50,9 @@ fn playable() -> Entry {
         .example_code(include_str!("policy.js"))
         .example_python(include_str!("policy.py"))
         .into()
+}
+
+fn objection(episode: &AnyEpisode, message: &str) -> Option<&'static str> {
+    let episode = episode.typed::<rules::Wordle>()?;
+    episode.rules().judge(episode.game(), message).err().map(rules::Invalid::reason)
 }

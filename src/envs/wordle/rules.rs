@@ -99,7 +99,7 @@ impl Game {
 }
 
 impl Wordle {
-    fn judge(&self, game: &Game, message: &str) -> Result<Word, Invalid> {
+    pub fn judge(&self, game: &Game, message: &str) -> Result<Word, Invalid> {
         let guess = guess_in(message).ok_or(Invalid::NoGuess)?;
         match Word::new(guess) {
             None if guess.chars().count() != WORD_LENGTH => Err(Invalid::WrongLength),

@@ -7,7 +7,7 @@ use super::tiles;
 use super::transcript::marked;
 use crate::engine::view::elements::block;
 use crate::engine::view::{BACKSPACE, ENTER, Scene, View};
-use crate::engine::{Episode, counted, decimal};
+use crate::engine::{Ending, Episode, counted, decimal};
 
 const QWERTY: [&str; 3] = ["qwertyuiop", "asdfghjkl", "zxcvbnm"];
 const MOST_CANDIDATES: usize = 8;
@@ -72,7 +72,9 @@ fn signals(scene: &Scene<Wordle>) -> Html {
             .collect(),
         None => block("p", "note", "Each step gives four. They are not part of the reward."),
     };
-    side("beside signals", "Reward signals".into(), rows)
+    let is_won = scene.episode.ending() == Some(Ending::Solved);
+    let note = is_won.then(|| block("p", "note", "Greens and yellows count the last guess that missed."));
+    side("beside signals", "Reward signals".into(), Html::from_iter([rows, note.unwrap_or_default()]))
 }
 
 fn reasons(scene: &Scene<Wordle>) -> Html {

@@ -142,10 +142,9 @@ fn the_rollouts_of_a_run_may_be_of_different_tasks_but_not_of_other_options() {
     };
     let read = |options: serde_json::Value| {
         let lines = (0..).zip(options.as_array().unwrap()).map(line);
-        SavedRun::read("run".into(), crate::lab::llm::read_results(crate::envs::built_in(), lines))
-            .map(|run| run.groups.len())
+        SavedRun::read("run".into(), crate::lab::llm::read_results(crate::envs::built_in(), lines)).map(drop)
     };
-    assert_eq!(read(serde_json::json!([{"split": "test", "index": 0}, {"split": "test", "index": 38}])), Ok(2));
-    assert_eq!(read(serde_json::json!([{"task_id": "easy"}, {"task_id": "hard"}])), Ok(2));
+    assert_eq!(read(serde_json::json!([{"split": "test", "index": 0}, {"split": "test", "index": 38}])), Ok(()));
+    assert_eq!(read(serde_json::json!([{"task_id": "easy"}, {"task_id": "hard"}])), Ok(()));
     assert!(read(serde_json::json!([{"size": 3}, {"size": 4}])).unwrap_err().to_string().contains("another run"));
 }

@@ -157,9 +157,7 @@ fn divergence_is_reported_with_finite_numbers() {
 #[test]
 fn the_extremes_of_every_setting_give_finite_tables() {
     let world = r#"{"size":3,"step_reward":1000000,"goal_reward":-1000000,"slip":1,"max_steps":30}"#;
-    for (algorithm, corner) in
-        table_algorithms().flat_map(|algorithm| (0..32).map(move |corner| (algorithm, corner)))
-    {
+    for (algorithm, corner) in table_algorithms().flat_map(|algorithm| (0..32).map(move |corner| (algorithm, corner))) {
         let mut settings = Settings::default();
         for (bit, setting) in
             super::SETTINGS.iter().filter(|setting| setting.algorithms.contains(&algorithm)).enumerate()

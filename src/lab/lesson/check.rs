@@ -10,11 +10,15 @@ use crate::envs::registry::{Address, Handle};
 use crate::record::View;
 
 const BOUNDS: [&str; 2] = ["at_least", "at_most"];
+const SAME_AS: &str = "same_as";
 
 pub fn check_form(path: &str, wanted: &Value) -> Result<(), Error> {
     if FACTS.iter().all(|fact| fact.name != group_of(path)) {
         let known = listed(FACTS.iter().map(|fact| fact.name));
         return Err(Error::new(format!("unknown fact {}; the facts are {known}", quoted(path))));
+    }
+    if let Some(other) = wanted[SAME_AS].as_str() {
+        return check_form(other, &Value::Null);
     }
     let is_bound = |(name, value): (&String, &Value)| BOUNDS.contains(&name.as_str()) && value.is_number();
     if wanted.as_object().is_some_and(|range| range.is_empty() || !range.iter().all(is_bound)) {
@@ -26,7 +30,8 @@ pub fn check_form(path: &str, wanted: &Value) -> Result<(), Error> {
 /// Whether `facts` meet every condition of `check`. A fact that the current view lacks meets no condition.
 pub fn holds(check: &Object, facts: &Value) -> bool {
     check.iter().all(|(path, wanted)| {
-        let fact = path.split('.').fold(facts, |facts, name| &facts[name]);
+        let at = |path: &str| path.split('.').fold(facts, |facts, name| &facts[name]);
+        let (fact, wanted) = (at(path), wanted[SAME_AS].as_str().map_or(wanted, at));
         match (fact.as_f64(), range_of(wanted)) {
             (Some(number), range) => range.is_some_and(|[least, most]| (least..=most).contains(&number)),
             (None, _) => !fact.is_null() && fact == wanted,
@@ -35,12 +40,13 @@ pub fn holds(check: &Object, facts: &Value) -> bool {
 }
 
 /// The first fact of `check` that leaves no environment and view in which the check could hold, and why.
-/// The reason is given for `scene`, if that is among the environments that are left.
+/// A check that names no environment is about `scene`.
 pub fn why_never<'a>(check: &'a Object, scene: Option<&Handle>) -> Option<(&'a str, String)> {
     // One server stands for any.
     let elsewhere: Vec<Handle> =
         [Handle::of_editor()].into_iter().chain(Address::read("localhost").map(Handle::of_server)).collect();
-    let envs = scene.into_iter().chain(built_in().iter()).chain(&elsewhere);
+    let may_leave = scene.is_none() || check.contains_key("env");
+    let envs = scene.into_iter().chain(built_in().iter().chain(&elsewhere).filter(|_| may_leave));
     let mut places: Vec<_> = envs.flat_map(|env| View::offered_by(env).map(move |view| (env, view))).collect();
     // The environment and the view narrow the rest, so they come first.
     let mut conditions: Vec<_> = check.iter().collect();
@@ -76,6 +82,9 @@ pub fn why_never<'a>(check: &'a Object, scene: Option<&Handle>) -> Option<(&'a s
 
 /// Fails, with the reason, if none of `values` is what is `wanted`.
 fn admits(values: &Values, path: &str, wanted: &Value) -> Result<(), String> {
+    if wanted[SAME_AS].is_string() {
+        return Ok(());
+    }
     let range = range_of(wanted);
     if let Some([least, most]) = range.filter(|[least, most]| least > most) {
         return Err(format!("{path} cannot be both at least {least} and at most {most}"));

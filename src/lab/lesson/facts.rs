@@ -23,7 +23,7 @@ const fn fact(name: &'static str, views: &'static [View]) -> Fact {
     Fact { name, views }
 }
 
-pub const FACTS: [Fact; 32] = [
+pub const FACTS: [Fact; 34] = [
     fact("env", &[]),
     fact("view", &[]),
     fact("seed", &[]),
@@ -38,6 +38,8 @@ pub const FACTS: [Fact; 32] = [
     fact("done", &[Play]),
     fact("ending", &[Play]),
     fact("metrics", &[Play]),
+    fact("observation", &[Play]),
+    fact("typed", &[Play]),
     fact("refused", &[Play]),
     fact("branched", &[Play]),
     fact("episodes", &[Compare, Learn]),
@@ -107,7 +109,9 @@ pub fn values_of(fact: &Fact, path: &str, env: &Handle, view: View) -> Result<Va
     };
     let tactics = env.tactics.as_ref().filter(|_| view == Learn);
     match fact.name {
-        "options" | "metrics" if !env.has_rules() => Ok(Values::Any),
+        "options" | "metrics" | "observation" | "typed" if !env.has_rules() => Ok(Values::Any),
+        "observation" => in_group(fields(&env.schemas().observation).map(|field| field.name).collect(), Values::Any),
+        "typed" => in_group(fields(&env.schemas().action).map(|field| field.name).collect(), Values::Any),
         "options" => option_values(env, member.unwrap_or_default())
             .map_or_else(|| in_group(fields(&env.schemas().options).map(|field| field.name).collect(), NUMBER), Ok),
         "metrics" => env.reset(0, &Options::default()).map_or(Ok(NUMBER), |episode| {

@@ -7,13 +7,15 @@ mod source;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::engine::json::{Object, plain_text, shown};
 use crate::engine::{Error, listed, quoted};
 use crate::envs::registry::Handle;
-use crate::files::python::EXAMPLES;
+use crate::files::python::{EXAMPLES, Project};
 use crate::record::{Link, outside};
 use source::Source;
 
@@ -51,8 +53,24 @@ pub struct Step {
     #[serde(default)]
     pub choices: Vec<String>,
     answer: Option<String>,
+    /// For a wrong choice, why it is wrong.
+    #[serde(default)]
+    reasons: BTreeMap<String, String>,
+    /// What to say while the task looks done, and is not.
+    #[serde(default)]
+    hints: Vec<Hint>,
+    /// Whether the task needs the side panel, which presenting would hide.
+    #[serde(default)]
+    pub panel: bool,
     /// Text that is shown once the task is done.
     pub then: Option<String>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a hint, as a JSON object")]
+struct Hint {
+    when: Object,
+    say: String,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -122,6 +140,35 @@ impl Lesson {
         if lesson.steps.is_empty() { Err(Error::new("it has no steps")) } else { Ok(lesson) }
     }
 
+    /// Notes each check that names another project than the one that the lesson with this name opens.
+    pub fn named(mut self, name: &str) -> Self {
+        let own = Project::of_lesson(name, "").name;
+        for (position, step) in self
+            .steps
+            .iter()
+            .enumerate()
+            .filter(|(position, _)| self.steps[..=*position].iter().any(|step| !step.code.is_empty()))
+        {
+            if let Some(wanted) =
+                step.check.as_ref().and_then(|check| check.get("project")).filter(|wanted| **wanted != *own)
+            {
+                let cause =
+                    format!("the check can never hold, since project is {}, never {}", quoted(&own), shown(wanted));
+                self.flaws.push(Error::new(cause).at(&format!("step {}", position + 1)));
+            }
+        }
+        self
+    }
+
+    /// The step whose code goes with the scene of `step`: the latest that has code for the same environment.
+    pub fn coded_step(&self, step: usize) -> Option<&Step> {
+        let scene = self.scene(step)?;
+        let env = self.steps[scene].env().ok()?;
+        self.steps[..=scene]
+            .iter()
+            .rfind(|earlier| !earlier.code.is_empty() && earlier.env().is_ok_and(|own| own == env))
+    }
+
     /// The position of the step that sets the scene for `step`: itself, or else the latest before it that has a link.
     pub fn scene(&self, step: usize) -> Option<usize> {
         self.steps[..=step].iter().rposition(|step| step.open.is_some())
@@ -132,6 +179,14 @@ impl Step {
     /// `facts` is what the playground shows now.
     pub fn is_met(&self, facts: &Value) -> bool {
         self.check.as_ref().is_some_and(|check| check::holds(check, facts))
+    }
+
+    pub fn hint(&self, facts: &Value) -> Option<&str> {
+        self.hints.iter().find(|hint| check::holds(&hint.when, facts)).map(|hint| hint.say.as_str())
+    }
+
+    pub fn reason_against(&self, choice: usize) -> Option<&str> {
+        self.reasons.get(self.choices.get(choice)?).map(String::as_str)
     }
 
     pub fn is_answer(&self, choice: usize) -> bool {
@@ -158,6 +213,12 @@ impl Step {
         }
         if !self.code.is_empty() && !matches!(self.env(), Ok(Some(_))) {
             return mistake("code", "code needs an open in the same step, which names its environment");
+        }
+        if self.reasons.keys().any(|choice| !self.choices.contains(choice)) {
+            return mistake("reasons", "a reason stands under one of the choices, letter for letter");
+        }
+        for (path, wanted) in self.hints.iter().flat_map(|hint| &hint.when) {
+            check::check_form(path, wanted).map_err(|error| (vec!["hints"], error))?;
         }
         match (&self.task, &self.check, &self.answer, self.choices.is_empty()) {
             (None, None, None, true) => Ok(()),

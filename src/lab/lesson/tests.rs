@@ -20,7 +20,10 @@ fn flaw_of(check: Value) -> String {
 fn every_listed_lesson_reads_without_a_flaw_and_has_a_task_in_each_step() {
     let file = |name: &str| std::fs::read_to_string(format!("static/lessons/{name}.json")).unwrap();
     for (id, fault) in read_index(&file("index")).unwrap() {
-        let lesson = Lesson::read(&file(&id)).unwrap_or_else(|error| panic!("{id}: {error}"));
+        let lesson = Lesson::read(&file(&id)).unwrap_or_else(|error| panic!("{id}: {error}")).named(&id);
+        for step in &lesson.steps {
+            assert!((0..step.choices.len()).all(|at| step.is_answer(at) != step.reason_against(at).is_some()), "{id}");
+        }
         assert_eq!((fault, &lesson.flaws), (None, &Vec::new()), "{id}");
         assert!(lesson.scene(0).is_some() && lesson.steps.iter().all(|step| step.task.is_some()), "{id}");
     }

@@ -21,7 +21,6 @@ const MOST_EPISODES: i128 = 1 << 20;
 const MOST_THREADS: i128 = 1024;
 /// The most numbers in one call's observations, which is 2 GB of them.
 const MOST_NUMBERS: usize = 1 << 28;
-const LARGE_ARRAY: usize = 1 << 15;
 
 /// The observations, rewards, terminations, truncations and masks. There are no masks if every action is always legal.
 type Results<'py> = [Bound<'py, PyAny>; 5];
@@ -43,9 +42,9 @@ fn zeros<'py, T: Element>(py: Python<'py>, shape: &[usize]) -> PyReadwriteArrayD
     PyArrayDyn::zeros(py, IxDyn(shape), false).readwrite()
 }
 
-/// A large array is not cleared here, since the threads that write it clear it faster.
-fn blank<'py, T: Element>(py: Python<'py>, shape: &[usize]) -> PyResult<PyReadwriteArrayDyn<'py, T>> {
-    if shape.iter().product::<usize>() < LARGE_ARRAY {
+/// With several threads, a large array is left for them to clear.
+fn blank<'py, T: Element>(py: Python<'py>, shape: &[usize], threads: i128) -> PyResult<PyReadwriteArrayDyn<'py, T>> {
+    if threads == 1 || shape.iter().product::<usize>() < 1 << 18 {
         return Ok(zeros(py, shape));
     }
     let array = get_array_module(py)?.call_method1("empty", (shape, dtype::<T>(py)))?;
@@ -209,12 +208,14 @@ impl Batch {
 impl Batch {
     fn obey<'py>(&mut self, py: Python<'py>, order: Order) -> PyResult<Results<'py>> {
         let (count, rows) = ([self.count], [self.count, self.space.width()]);
+        let (.., threads, _) = self.arguments;
         let shape: &[usize] = if matches!(self.space, Space::Discrete(_)) { &count } else { &rows };
-        let mut real = matches!(self.space, Space::Flags(_)).then(|| blank(py, shape)).transpose()?;
-        let mut whole = real.is_none().then(|| blank(py, shape)).transpose()?;
+        let mut real = matches!(self.space, Space::Flags(_)).then(|| blank(py, shape, threads)).transpose()?;
+        let mut whole = real.is_none().then(|| blank(py, shape, threads)).transpose()?;
         let mask_shape = [self.count, self.batch.action_names().len()];
-        let mut masks = self.batch.has_masks().then(|| blank(py, &mask_shape)).transpose()?;
-        let (mut rewards, mut terminated, mut truncated) = (blank(py, &count)?, zeros(py, &count), zeros(py, &count));
+        let mut masks = self.batch.has_masks().then(|| blank(py, &mask_shape, threads)).transpose()?;
+        let (mut rewards, mut terminated, mut truncated) =
+            (blank(py, &count, threads)?, zeros(py, &count), zeros(py, &count));
         let outputs = Outputs {
             observations: match &mut real {
                 Some(real) => Numbers::Real(real.as_slice_mut()?),

@@ -22,18 +22,18 @@ pub fn current_hash() -> String {
 pub fn current_modes() -> Modes {
     let Some(query) = query() else { return Modes::default() };
     let [embed, lesson, step] = ["embed", "lesson", "step"].map(|name| query.get(name));
-    Modes { is_presenting: query.has("present"), embed, lesson, step }
+    Modes { is_presenting: query.has("present"), embed, lesson, step, needs_panel: false }
 }
 
 /// Tells the style sheets, and the address. Parameters that a host has added to the query stay.
 pub fn apply_modes(modes: &Modes) {
     let root = document_element();
-    let hidden = modes.hidden_parts().split(',').chain(modes.is_presenting.then_some("panel"));
+    let hidden = modes.hidden_parts().split(',').chain((modes.is_presenting && !modes.needs_panel).then_some("panel"));
     let _ = root.set_attribute("data-hide", &hidden.collect::<Vec<_>>().join(" "));
     let _ = root.toggle_attribute_with_force("data-present", modes.is_presenting);
     let _ = root.toggle_attribute_with_force("data-lesson", modes.lesson.is_some());
 
-    let Some(query) = query().filter(|_| *modes != current_modes()) else { return };
+    let Some(query) = query().filter(|_| modes.parameters() != current_modes().parameters()) else { return };
     for (name, value) in modes.parameters() {
         value.map_or_else(|| query.delete(name), |value| query.set(name, value));
     }
@@ -89,7 +89,12 @@ impl Address {
     pub fn push(&self, hash: &str) {
         self.flush();
         // If the browser refuses, the next `replace` still brings the address up to date.
-        let _ = history().push_state_with_url(&JsValue::NULL, "", Some(hash));
+        let _ = if current_modes().embed.is_some() {
+            // A frame shares its host's history, where Back must go to the slide before.
+            history().replace_state_with_url(&JsValue::NULL, "", Some(hash))
+        } else {
+            history().push_state_with_url(&JsValue::NULL, "", Some(hash))
+        };
         self.acknowledge();
     }
 

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use gloo::events::{EventListener, EventListenerOptions};
 use gloo::utils::window;
 use wasm_bindgen::JsCast;
-use web_sys::{Element, KeyboardEvent};
+use web_sys::{Element, HtmlSelectElement, KeyboardEvent};
 
 use super::{services, swipe};
 use crate::engine::view::{BACKSPACE, ENTER};
@@ -20,7 +20,7 @@ const SPACE_USERS: &str = "button, a, select, summary, input:not([type=range]), 
 
 pub struct Keyboard {
     focus: Rc<Focus>,
-    _listeners: [EventListener; 4],
+    _listeners: [EventListener; 5],
 }
 
 #[derive(Default)]
@@ -31,6 +31,8 @@ struct Focus {
     last_clicked: RefCell<Option<Element>>,
     /// Whether a letter has been typed since the latest Tab. Enter then ends the word, whatever has the focus.
     is_spelling: Cell<bool>,
+    /// Whether keys are stepping through a closed menu, which then needs the focus for its next step.
+    is_stepping: Cell<bool>,
 }
 
 #[derive(Clone)]
@@ -61,6 +63,7 @@ impl Keyboard {
         });
         let (for_pointer, for_keys, dispatch) = (Rc::clone(&focus), Rc::clone(&focus), dispatch.clone());
         let pointer = EventListener::new(&window(), "pointerdown", move |event| {
+            for_pointer.is_stepping.set(false);
             // A redraw may replace what is inside a button, so the button itself is remembered.
             let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
             for_pointer
@@ -74,7 +77,15 @@ impl Keyboard {
                 dispatch.emit(message);
             }
         });
-        Self { focus, _listeners: [pointer, keys, swipe_start, swipe_end] }
+        let for_picks = Rc::clone(&focus);
+        // A menu would take the letters and the arrows that are meant for the game.
+        let picks = EventListener::new(&window(), "change", move |event| {
+            let menu = event.target().and_then(|target| target.dyn_into::<HtmlSelectElement>().ok());
+            if let Some(menu) = menu.filter(|_| !for_picks.is_stepping.get()) {
+                let _ = menu.blur();
+            }
+        });
+        Self { focus, _listeners: [pointer, keys, picks, swipe_start, swipe_end] }
     }
 
     pub fn follow(&self, play: Option<&Play>) {
@@ -97,6 +108,7 @@ impl Focus {
         let target: Option<Element> = event.target().and_then(|target| target.dyn_into().ok());
         let is_on = |selector| target.as_ref().is_some_and(|target| target.matches(selector) == Ok(true));
         let was_clicked = target.as_ref().is_some_and(|target| target.contains(self.last_clicked.borrow().as_deref()));
+        self.is_stepping.set(is_on("select") && !matches!(key.as_str(), ENTER | " "));
         // AltGr, which types letters such as ł, counts as Ctrl and Alt on Windows.
         let is_shortcut =
             (event.ctrl_key() || event.alt_key() || event.meta_key()) && !event.get_modifier_state("AltGraph");

@@ -42,7 +42,6 @@ pub struct Build {
     deferred: Option<Box<Message>>,
     /// How many bytes of Python have come, and how many are wanted.
     pub python_progress: [u64; 2],
-    has_asked_for_editor: bool,
 }
 
 #[derive(Clone)]
@@ -148,9 +147,7 @@ impl Feature for Build {
             return;
         }
         self.follow_draft(state, out);
-        if !std::mem::replace(&mut self.has_asked_for_editor, true) {
-            out.effect(FeatureEffect::LoadEditor);
-        }
+
         let server = &state.features.server;
         let request = self.deferred.take_if(|_| server.waiting != Some(Waiting::Connection));
         if let Some(request) = request.filter(|_| server.connection.is_some()) {

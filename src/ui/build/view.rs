@@ -59,8 +59,8 @@ fn editor(features: &Features, dispatch: &Dispatch) -> Html {
                 {file_menu(build, dispatch)}
             </div>
             <div class="build-code">
-                // The text box shows until the editor has loaded. A new key makes the editor read its text again.
-                <code-editor key={build.edition} text={build.code().to_owned()} line={build.faulty_line().map(|line| line.to_string())}
+                // The text box shows until the editor has loaded. A new key gives another file a history of its own.
+                <code-editor key={build.edition} language="python" text={build.code().to_owned()} line={build.faulty_line().map(|line| line.to_string())}
                     data-label={name} {oninput} {onsubmit}>
                     <textarea aria-label={name} value={build.code().to_owned()} wrap="off" spellcheck="false" />
                 </code-editor>
@@ -122,7 +122,8 @@ fn console(features: &Features) -> Html {
     let printed = (!output.lines.is_empty()).then(|| {
         html! { <div class="printed" role="log" aria-label="It printed" tabindex="0"><pre>{output.lines.join("\n")}</pre></div> }
     });
-    let hint = "What it prints shows here. Ctrl+Enter runs it. Escape and then Tab leave the editor.";
+    let keys = block("span", "hint", " Ctrl+Enter runs it. Escape and then Tab leave the editor.");
+    let hint = Html::from_iter(["What it prints shows here.".into(), keys]);
     let failure = failure(features);
     html! {
         <div class="build-console" data-testid="python-output" role="group" aria-label="Output" tabindex="0">

@@ -8,13 +8,14 @@ use crate::files::python::is_python;
 use crate::record::outside;
 use crate::ui::play::PlayerChoice;
 use crate::ui::saved::{Kind, SavedMessage, Whole, Work};
-use crate::ui::shell::{Command, Event, Feature, Message, Outbox, State};
+use crate::ui::shell::{Command, Event, Feature, FeatureEffect, Message, Outbox, State};
 
 /// No link carries a draft.
 #[derive(Default)]
 pub struct Editor {
     /// The id of the draft that an example or a file has just taken the place of.
     pub replaced: Option<(Subject, String)>,
+    has_asked_for_script: bool,
 }
 
 #[derive(Clone)]
@@ -80,6 +81,15 @@ impl Feature for Editor {
                 // Writing it again makes it the latest, and so the one that the lesson returns to.
                 write(&subject, own.map_or(code, |(_, work)| work.body.clone()), Some(origin), drafts, out);
             }
+        }
+    }
+
+    fn settle(&mut self, state: &State, out: &mut Outbox) {
+        let is_in_sight = state.place().is_some_and(|(env, _)| env.has_code())
+            || state.play_in_view().is_some_and(|play| play.player == PlayerChoice::Code)
+            || state.features.compare.has_code;
+        if is_in_sight && !std::mem::replace(&mut self.has_asked_for_script, true) {
+            out.effect(FeatureEffect::LoadEditor);
         }
     }
 

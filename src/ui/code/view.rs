@@ -134,18 +134,20 @@ fn drafts_menu(drafts: Drafts, subject: &Subject, dispatch: &Callback<CodeMessag
 }
 
 fn text_box(drafts: Drafts, subject: &Subject, fault: Option<&Fault>, dispatch: &Callback<CodeMessage>) -> Html {
-    let code = drafts.code(subject);
-    let (line_count, width) =
-        (code.split('\n').count(), code.lines().map(|line| line.chars().count()).max().unwrap_or(0));
-    let marked = fault.and_then(Fault::policy_line).map(|line| html! { <mark style={format!("--row:{line}")} /> });
-    let numbers: String = (1..=line_count).map(|line| format!("{line}\n")).collect();
-    let own = subject.clone();
+    let (code, own) = (drafts.code(subject), subject.clone());
     let oninput = on_input(dispatch, Box::new(move |code| CodeMessage::Write(own.clone(), code)));
+    let (language, name) = if is_python(code) {
+        ("python", "Your policy, in Python")
+    } else {
+        ("javascript", "Your policy, in JavaScript")
+    };
+    let line = fault.and_then(Fault::policy_line).map(|line| line.to_string());
     html! {
         <div class="editor">
-            <pre aria-hidden="true">{numbers}{marked}</pre>
-            <textarea aria-label={if is_python(code) { "Your policy, in Python" } else { "Your policy, in JavaScript" }} value={code.to_owned()} rows={line_count.to_string()} wrap="off"
-                style={format!("min-width:{}ch", width + 4)} spellcheck="false" autocapitalize="off" autocorrect="off" {oninput} />
+            // The text box shows until the editor has loaded.
+            <code-editor text={code.to_owned()} {language} {line} data-label={name} {oninput}>
+                <textarea aria-label={name} value={code.to_owned()} wrap="off" spellcheck="false" />
+            </code-editor>
         </div>
     }
 }

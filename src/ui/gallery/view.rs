@@ -3,29 +3,33 @@
 use yew::prelude::*;
 
 use super::Gallery;
-use crate::engine::Ending;
+use crate::engine::{Ending, figure};
 use crate::envs::built_in;
 use crate::envs::registry::Handle;
 use crate::ui::play::view::stage::{draw, outcome_class};
 use crate::ui::shell::{Dispatch, Message, Slot, State};
-use crate::ui::widgets::{Button, block, form, group, icon, icons, label, on_input};
+use crate::ui::widgets::{Button, block, form, group, icons, label, on_input};
 
 pub fn view(gallery: &Gallery, state: &State, dispatch: &Dispatch) -> Html {
     let (name, outline) =
         if gallery.is_paused { ("Play the previews", icons::PLAY) } else { ("Pause the previews", icons::PAUSE) };
     let pause = Button::new(name).icon(outline).class("quiet").sends(dispatch, Message::TogglePreviews);
-    let lead = "Every environment here speaks OpenEnv: reset, step, state. Take the agent's seat, compare \
-                policies, watch an agent learn, and share any of it as a link.";
+    let lead = "OpenEnv gives every environment the same three calls: reset, step and state. Play one here, find how its \
+                reward can be gamed, and watch an agent learn it.";
     let privacy =
         "Everything runs in this tab. Nothing is sent anywhere, unless you call a model or connect to a server.";
     let footnote = group("span", "note", [privacy.into(), block("span", "offline", " It now works offline too.")]);
     let lessons =
         Button::new("Take the lessons").icon(icons::BOOK).class("primary").sends(dispatch, Message::ToggleLessons);
 
+    let first_game = built_in().iter().next().map(|env| format!("#/{}", env.id())).unwrap_or_default();
+    let play = Button::new("Play a game").icon(icons::PLAY).sends(dispatch, Message::Go(first_game));
+    let way = |name, button| group("div", "way", [block("b", "", name), button]);
+
     let sections = [
         block("h1", "", "Reinforcement learning you can play"),
-        group("div", "intro", [block("p", "lead", lead), lessons]),
-        own_server(state, dispatch),
+        block("p", "lead", lead),
+        group("div", "ways-in", [way("Learn", lessons), way("Play", play), own_server(state, dispatch)]),
         state.draw(Slot::Home, dispatch).unwrap_or_default(),
         block("ul", "cards", built_in().iter().filter_map(|env| card(env, gallery)).collect::<Html>()),
         group("p", "home-foot", [footnote, pause]),
@@ -41,12 +45,11 @@ fn own_server(state: &State, dispatch: &Dispatch) -> Html {
         .map(|address| Button::new(address.to_owned()).sends(dispatch, Message::OpenServer(address.into())));
     let content = html! {
         <>
-            {label("address".into(), "", "Bring your own environment")}
-            <input id="address" placeholder="localhost:8000, or a Space's owner/name" required=true value={typed.clone()}
+            <p>{label("address".into(), "", "Bring your own environment")}<a href="#/build">{"or write one in Python"}</a></p>
+            <input id="address" placeholder="localhost:8000, or a Space" required=true value={typed.clone()}
                 spellcheck="false" autocapitalize="off" {oninput} />
             {Button::new("Connect").submits()}
             {for relayed}
-            <a href="#/build">{"or write one in Python"}</a>
         </>
     };
     form("own-server", "An OpenEnv server", dispatch, Message::OpenServer(typed), content)
@@ -71,11 +74,11 @@ fn card(env: &Handle, gallery: &Gallery) -> Option<Html> {
             <a class="card" href={format!("#/{}", env.id())}>
                 <div class={classes!("card-picture", env.id().to_owned(), outcome_class(ending))} aria-hidden="true">
                     {block("div", "board", board)}
-                    {block("p", "", format!("{player} · step {steps} · return {total_reward}"))}
+                    {block("p", "", format!("{player} · step {steps} · return {}", figure(total_reward)))}
                 </div>
                 {block("h2", "", env.title())}
                 {block("p", "", env.summary())}
-                {group("span", "card-action", [icon(icons::PLAY), "Play it yourself".into()])}
+
             </a>
         </li>
     })

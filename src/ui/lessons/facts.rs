@@ -61,6 +61,8 @@ fn of_play(play: &Play) -> Value {
         "done": now.is_done(),
         "ending": progress.ending.map(Ending::reason),
         "metrics": now.metrics(),
+        "observation": now.given_result().map_or_else(|| now.own_observation(), |result| result["observation"].clone()),
+        "typed": play.typed_action(),
         "refused": play.was_refused,
         "branched": play.fork.is_some(),
     })

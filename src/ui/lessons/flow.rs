@@ -28,14 +28,29 @@ impl Feature for Lessons {
         match message {
             LessonMessage::FetchAgain => self.list = None,
             LessonMessage::Fetched(texts, index_fault) => {
-                self.receive(texts, index_fault, &state.features.saved);
+                self.receive(texts, index_fault, &state.features.saved, out);
                 self.move_to(modes, state, out);
                 // After a reload, the address still has the student's work.
                 if state.is_address_empty() {
                     self.set_scene(Entering::AtStart, out);
                 }
             }
+            LessonMessage::Preview(name, text) => {
+                (self.preview, self.list) = (Some((name.clone(), text)), None);
+                out.send(Message::Go("#/".into()));
+                out.send(LessonMessage::Pick(Some(name)));
+            }
+            LessonMessage::Finish => {
+                self.move_to(Modes { lesson: None, step: None, ..modes }, state, out);
+                out.send(Message::Go("#/build".into()));
+            }
+            LessonMessage::UndoStartOver => {
+                if let Some(erased) = self.erased.take() {
+                    self.change(out, |_, progress| progress.done = erased.done);
+                }
+            }
             LessonMessage::Pick(lesson) => {
+                self.erased = None;
                 self.move_to(Modes { lesson, step: None, ..modes }, state, out);
                 out.effect(FeatureEffect::Focus(HEADING_ID));
                 self.set_scene(Entering::Onward, out);
@@ -90,7 +105,6 @@ impl Feature for Lessons {
                 out.send(Message::Go("#/".into()));
                 out.send(LessonMessage::Pick(id.strip_prefix(ID_PREFIX).map(String::from)));
             }
-
             Event::Settled => self.check_task(state, out),
             _ => {}
         }
@@ -123,8 +137,8 @@ impl Lessons {
         self.is_armed = false;
         if let Ok(Some(env)) = step.env() {
             out.announce(Event::Afresh(env.clone()));
-            if !step.code.is_empty() {
-                out.send(self.opening_of(env, &step, entering == Entering::Afresh));
+            if let Some(coded) = self.place().and_then(|(own, at)| own.coded_step(at)) {
+                out.send(self.opening_of(env, coded, entering == Entering::Afresh));
             }
         }
         out.send(Command::SetScene {
@@ -145,7 +159,12 @@ impl Lessons {
     }
 
     fn check_task(&mut self, state: &State, out: &mut Outbox) {
-        let Some(is_met) = self.open_task().map(|step| step.is_met(&facts(state))) else { return };
+        let verdict = self.open_task().map(|step| {
+            let facts = facts(state);
+            (step.is_met(&facts), step.hint(&facts).map(String::from))
+        });
+        let Some((is_met, hint)) = verdict else { return self.hint = None };
+        self.hint = hint;
         self.is_armed |= !is_met && !is_scene_arriving(state);
         if is_met && self.is_armed {
             self.mark_done(out);

@@ -38,7 +38,12 @@ pub struct Lessons {
     is_armed: bool,
     pub height: CardHeight,
     pub offline: Offline,
-
+    /// What the task in view still lacks, if it looks done.
+    pub hint: Option<String>,
+    /// The progress that starting over has just erased.
+    erased: Option<Progress>,
+    /// A teacher's lesson from a file. It takes the place of any of the same name.
+    preview: Option<(String, String)>,
     is_fetching: bool,
 }
 
@@ -92,6 +97,11 @@ pub enum LessonMessage {
     SetUpAgain,
     Choose(usize),
     StartOver,
+    UndoStartOver,
+    /// Leave the lessons for the editor.
+    Finish,
+    /// Open the lesson with this name and this text.
+    Preview(String, String),
     Resize(CardHeight),
     KeepOffline,
     KeptOffline(Result<(), String>),
@@ -132,20 +142,25 @@ impl Lessons {
         if !self.is_fetching {
             modes.step = at.map(|at| (at + 1).to_string());
         }
+        modes.needs_panel = self.place().is_some_and(|(lesson, at)| lesson.steps[at].panel);
         before != (self.wanted.clone(), at)
     }
 
-    fn receive(&mut self, texts: Vec<LessonText>, index_fault: Option<Error>, saved: &Saved) {
+    fn receive(&mut self, texts: Vec<LessonText>, index_fault: Option<Error>, saved: &Saved, out: &mut Outbox) {
         let listed = |(id, text): LessonText| ListedLesson {
-            lesson: text.and_then(|text| Lesson::read(&text)),
+            lesson: (self.preview.as_ref().filter(|(own, _)| *own == id).map_or(text, |(_, text)| Ok(text.clone())))
+                .and_then(|text| Lesson::read(&text))
+                .map(|lesson| lesson.named(&id)),
             progress: Progress::of(&id, saved),
             id,
         };
-        self.list = Some(texts.into_iter().map(listed).collect());
+        let list = texts.into_iter().map(listed).collect();
+        move_tick(self.list.insert(list), out);
         (self.index_fault, self.is_fetching) = (index_fault, false);
     }
 
     fn forget_progress(&mut self, out: &mut Outbox) {
+        self.erased = self.current().map(|listed| listed.progress.clone()).filter(|own| !own.done.is_empty());
         self.change(out, |_, progress| *progress = Progress::default());
     }
 
@@ -167,16 +182,18 @@ impl Lessons {
     }
 
     pub fn mark_done(&mut self, out: &mut Outbox) {
+        self.erased = None;
         let Some(title) = self.place().map(|(lesson, at)| lesson.steps[at].title.clone()) else { return };
         self.change(out, |_, progress| progress.done.extend((!progress.done.contains(&title)).then_some(title)));
     }
 
     fn change(&mut self, out: &mut Outbox, change: impl FnOnce(&Lesson, &mut Progress)) {
         let open = self.list.iter_mut().flatten().find(|listed| Some(&listed.id) == self.wanted.as_ref());
-        if let Some(ListedLesson { id, lesson: Ok(lesson), progress }) = open {
-            change(lesson, progress);
-            let (id, work) = work_of(id, &lesson.title, serde_json::to_string(progress).unwrap_or_default());
-            out.send(SavedMessage::Put(id, work));
+        if let Some(open) = open {
+            if let Ok(lesson) = &open.lesson {
+                change(lesson, &mut open.progress);
+            }
+            open.save(out);
         }
     }
 }
@@ -190,6 +207,22 @@ pub fn work_of(name: &str, title: &str, body: String) -> (String, Work) {
     )
 }
 
+/// Takes a tick along with its step, which stood in `loop` when format 1 was released and now stands in `policies`.
+fn move_tick(list: &mut [ListedLesson], out: &mut Outbox) {
+    const TITLE: &str = "Write one";
+    let has_step =
+        |listed: &ListedLesson| listed.lesson.iter().flat_map(|own| &own.steps).any(|step| step.title == TITLE);
+    let is_left =
+        |own: &ListedLesson| own.id == "loop" && !has_step(own) && own.progress.done.iter().any(|done| done == TITLE);
+    let places = list.iter().position(is_left).zip(list.iter().position(|own| own.id == "policies" && has_step(own)));
+    let Some((from, to)) = places else { return };
+    list[from].progress.done.retain(|done| done != TITLE);
+    list[to].progress.done.push(TITLE.into());
+    for place in [to, from] {
+        list[place].save(out);
+    }
+}
+
 impl Progress {
     fn of(name: &str, saved: &Saved) -> Self {
         saved
@@ -200,6 +233,14 @@ impl Progress {
 }
 
 impl ListedLesson {
+    fn save(&self, out: &mut Outbox) {
+        if let Ok(lesson) = &self.lesson {
+            let (id, work) =
+                work_of(&self.id, &lesson.title, serde_json::to_string(&self.progress).unwrap_or_default());
+            out.send(SavedMessage::Put(id, work));
+        }
+    }
+
     pub fn is_done(&self, step: usize) -> bool {
         self.lesson.iter().any(|lesson| self.progress.done.contains(&lesson.steps[step].title))
     }

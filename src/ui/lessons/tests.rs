@@ -137,13 +137,6 @@ fn the_lesson_on_the_loop_can_be_done() {
                 },
                 |page| watch(page, "solver"),
             ),
-            (
-                |page| {
-                    page.send(Message::Switch(View::Compare)).send(CompareMessage::SetEpisodes(1000));
-                    run_code(page, "random");
-                },
-                |page| run_code(page, "solver"),
-            ),
         ],
     );
 }
@@ -157,6 +150,9 @@ fn the_lesson_on_the_wire_can_be_done() {
             (
                 |page| {
                     type_action(page, "guess", "z");
+                    type_action(page, "guess", "");
+                    assert!(page.state.features.lessons.hint.as_ref().unwrap().contains("another reason"));
+                    page.send(PlayMessage::Edit(Form::Action, "guess".into(), "th".into()));
                     page.send(PlayMessage::Edit(Form::Seed, "seed".into(), "x".into())).send(PlayMessage::Reset);
                 },
                 |page| type_action(page, "guess", "th"),
@@ -353,4 +349,60 @@ fn what_a_student_has_made_of_a_lesson_s_code_stays_until_the_lesson_is_started_
     assert_eq!([code(&page), code(&page.visit("#/").reloaded()), code(&page.second_tab())], ["mended"; 3]);
     assert_eq!(code(page.send(LessonMessage::StartOver)), original);
     assert!(page.works(Kind::Policy).iter().any(|(_, work)| work.body == "mended"));
+}
+
+#[test]
+fn other_policies_than_the_named_ones_do_not_settle_the_noise() {
+    let mut page = lesson("noise", "");
+    page.send(LessonMessage::GoTo(2)).visit("#/blackjack/compare?policies=random,basic&episodes=100000");
+    assert!(!is_done(&page) && page.state.features.lessons.hint.as_ref().unwrap().starts_with("Tick both"));
+}
+
+#[test]
+fn erased_ticks_can_be_brought_back() {
+    let mut page = lesson("loop", "");
+    assert!(!is_done(page.act("DOWN DOWN DOWN DOWN RIGHT RIGHT RIGHT RIGHT").send(LessonMessage::StartOver)));
+    assert!(is_done(&page.send(LessonMessage::UndoStartOver).reloaded()));
+}
+
+#[test]
+fn a_step_gets_its_code_back_after_a_visit_to_a_later_one() {
+    let mut page = lesson("policies", "");
+    page.write_code("mine").send(LessonMessage::GoTo(3)).send(LessonMessage::GoTo(2));
+    let policy = Subject::Policy(crate::testing::find("catch").clone());
+    assert_eq!(page.state.features.drafts().code(&policy), "mine");
+    assert!(page.state.modes.needs_panel && page.state.setup_of(View::Compare).is_some());
+}
+
+#[test]
+fn a_teacher_s_file_opens_as_a_lesson_with_its_mistakes_named() {
+    let steps = json!([
+        {"title": "A", "open": "#/catch?seed=1", "task": "Do.", "check": {"options.slip": 0.5}},
+        {"title": "B", "open": "#/build", "code": ["pass"], "task": "Do.", "check": {"project": "maze"}},
+    ]);
+    let mut page = Page::open("#/word_game");
+    page.open_file("mine.json", json!({"format": 1, "title": "Mine", "steps": steps}).to_string());
+    let flaws = format!("{:?}", page.state.features.lessons.place().unwrap().0.flaws);
+    assert!(flaws.contains("catch has no") && flaws.contains("mine_env"), "{flaws}");
+    assert_eq!(page.address(), "#/catch?seed=1");
+}
+
+#[test]
+fn a_policy_of_the_student_s_own_must_beat_frequency() {
+    let mut page = lesson("policies", "");
+    page.send(LessonMessage::GoTo(4)).send(Message::Switch(View::Compare)).send(CompareMessage::SetEpisodes(1000));
+    run_code(&mut page, "random");
+    assert!(!is_done(&page));
+    run_code(&mut page, "solver");
+    assert!(is_done(&page));
+}
+
+#[test]
+fn a_stored_tick_follows_its_step_into_another_lesson() {
+    let mut page = Page::open("");
+    let (id, work) = super::work_of("loop", "The loop", r#"{"at":"Write one","done":["Write one"]}"#.into());
+    page.send(crate::ui::saved::SavedMessage::Put(id, work)).send(Message::ToggleLessons);
+    page.send(LessonMessage::Pick(Some("policies".into()))).send(LessonMessage::GoTo(4));
+    assert!(is_done(&page.reloaded()));
+    assert!(!is_done(page.send(LessonMessage::StartOver).reloaded().send(LessonMessage::GoTo(4))));
 }

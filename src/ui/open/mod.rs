@@ -1,4 +1,4 @@
-//! What happens to a file that has been read: it holds records, a model's results, an agent, a list or code.
+//! What happens to a file that has been read: it holds records, a model's results, an agent, a lesson, a list or code.
 
 mod code;
 #[cfg(test)]
@@ -16,11 +16,13 @@ use crate::files::python::has_ending;
 use crate::files::text;
 use crate::files::workbook::is_workbook;
 use crate::lab::learn::AgentFile;
+use crate::lab::lesson::check_id;
 use crate::lab::llm::MAX_RESULTS_BYTES;
 use crate::lab::neural::Agent;
 use crate::record::{FileKind, Link, MAX_RECORDS_IN_PAGE, Record, Timeline, View, read_records};
 use crate::ui::edit::EditMessage;
 use crate::ui::learn::LearnMessage;
+use crate::ui::lessons::LessonMessage;
 use crate::ui::model::conversation_in;
 use crate::ui::results::{ResultsMessage, Rollouts, RolloutsMessage};
 use crate::ui::saved::SavedMessage;
@@ -187,6 +189,10 @@ impl Opener {
                         out.send(Message::Report(Problem { way_on, ..unopened(std::slice::from_ref(file), error) }));
                     }
                 }
+            }
+            FileKind::Lesson => {
+                let stem = file.name.rsplit_once('.').map(|(stem, _)| stem).filter(|stem| check_id(stem).is_ok());
+                out.send(LessonMessage::Preview(stem.unwrap_or("preview").into(), text::decode(&bytes)?.text));
             }
             FileKind::OtherJson if place.is_some() => open_list(file, out),
             FileKind::Unknown if place.is_some_and(|(_, view)| is_list || view == View::Edit) => open_list(file, out),

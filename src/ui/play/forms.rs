@@ -16,7 +16,7 @@ impl Play {
             form == Form::Options && self.timeline.env().option(name).is_some_and(Field::is_secret);
     }
 
-    pub(super) fn typed_action(&self) -> Value {
+    pub fn typed_action(&self) -> Value {
         let typed = fields(&self.timeline.env().schemas().action).map(|field| (field, self.action_text(field)));
         // Past the first, a field that is left empty is left out.
         let filled: Vec<_> =

@@ -75,6 +75,8 @@ pub struct Play {
     pub dial: Option<usize>,
     /// The letters of the word that is being spelled on the board.
     pub spelled: String,
+    /// Why that word was not played.
+    pub objection: Option<&'static str>,
     /// What has been typed and not yet submitted: the form, the field's name and the text.
     pub drafts: Vec<(Form, String, String)>,
     /// What a server has yet to answer, oldest first.
@@ -118,7 +120,7 @@ impl PlayerChoice {
 
 /// The length of the words that are typed on this game's board. Only the full build has such a game.
 pub fn spelled_length(env: &Handle) -> Option<usize> {
-    env.spelled_length.filter(|_| cfg!(feature = "full"))
+    env.spelling.map(|spelling| spelling.length).filter(|_| cfg!(feature = "full"))
 }
 
 impl Play {
@@ -141,6 +143,7 @@ impl Play {
             is_revealed: false,
             dial: None,
             spelled: String::new(),
+            objection: None,
             drafts: Vec::new(),
             requests: Vec::new(),
             episode: fresh.number(),
@@ -169,6 +172,7 @@ impl Play {
     /// After an error the episode and the forms are as they were.
     pub fn update(&mut self, message: PlayMessage, fresh: &mut Fresh) -> Result<(), Error> {
         let cursor = self.timeline.cursor();
+        self.objection = None;
         match message {
             PlayMessage::Act(json) if self.is_on_server() => self.act_by_hand(&parse_json(&json)?)?,
             PlayMessage::Act(name) => self.act_by_hand(&self.dialled(self.timeline.env().action_named(&name)))?,
@@ -288,8 +292,12 @@ impl Play {
         self.halt();
         match key {
             ENTER if is_whole => {
-                let word = std::mem::take(&mut self.spelled);
-                self.act_by_hand(&self.timeline.env().action_named(&format!("[{word}]")))?;
+                let (env, word) = (self.timeline.env(), format!("[{}]", self.spelled));
+                self.objection = env.spelling.and_then(|spelling| (spelling.objection)(self.timeline.now(), &word));
+                if self.objection.is_none() {
+                    self.spelled.clear();
+                    self.act_by_hand(&env.action_named(&word))?;
+                }
             }
             BACKSPACE => drop(self.spelled.pop()),
             _ if is_whole || key == ENTER => {}

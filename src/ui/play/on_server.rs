@@ -4,7 +4,6 @@ use serde_json::Value;
 
 use super::{Form, Play, PlayerChoice};
 use crate::engine::json::Options;
-use crate::engine::legible;
 use crate::envs::registry::Handle;
 use crate::record::{Record, Timeline};
 use crate::ui::shell::Fresh;
@@ -37,11 +36,6 @@ impl Play {
     /// The small build has no servers, so the linker drops what hangs on this.
     pub fn is_on_server(&self) -> bool {
         cfg!(feature = "full") && !self.timeline.env().has_rules()
-    }
-
-    /// Our own games pay round numbers. A server may pay 0.30000000000000004.
-    pub fn reward_text(&self, reward: f64, places: usize) -> String {
-        if self.is_on_server() { legible(reward, places) } else { reward.to_string() }
     }
 
     pub fn receive(&mut self, news: ServerNews, fresh: &mut Fresh) {

@@ -7,7 +7,7 @@ use gloo::timers::callback::{Interval, Timeout};
 use gloo::utils::{document, window};
 use yew::prelude::*;
 
-use super::{Dispatch, Effect, Handover, Message, State};
+use super::{Dispatch, Effect, Handover, Message, Notice, State};
 use crate::envs::built_in;
 use crate::ui::browser::keyboard::Keyboard;
 use crate::ui::browser::{APP_ID, Effects, address, files, services};
@@ -16,6 +16,8 @@ use crate::ui::play::view::panel::scroll_to_current_step;
 
 /// See `.arriving` in static/styles/panel.css.
 const PANEL_DELAY_MS: u32 = 100;
+/// A confirmation goes away after this long. An error stays until it is dealt with.
+const INFORMATION_MS: u32 = 10_000;
 
 pub struct App {
     state: State,
@@ -27,6 +29,8 @@ pub struct App {
     beat: Option<(u32, Interval)>,
     /// The step that the log was last scrolled to, and the timer that does it.
     log_scroll: Option<(usize, Timeout)>,
+    /// The confirmation in view, and the timer that takes it away.
+    information: Option<(String, Timeout)>,
     _listeners: Vec<EventListener>,
 }
 
@@ -72,6 +76,7 @@ impl Component for App {
                 .into(),
             beat: None,
             log_scroll: None,
+            information: None,
             _listeners: listeners,
         };
         app.carry_out(first_effects);
@@ -106,7 +111,7 @@ impl Component for App {
 }
 
 impl App {
-    /// Also brings the keyboard, the title and the timer into step with the state.
+    /// Also brings the keyboard, the title and the timers into step with the state.
     fn carry_out(&mut self, effects: Vec<Effect>) {
         for effect in effects {
             self.effects.run(effect);
@@ -117,6 +122,16 @@ impl App {
         if document().title() != title {
             document().set_title(&title);
             window().scroll_to_with_x_and_y(0.0, 0.0);
+        }
+
+        let information = match &self.state.notice {
+            Some(Notice::Information(text)) if self.state.pager_title().is_none() => Some(text),
+            _ => None,
+        };
+        if information != self.information.as_ref().map(|(text, _)| text) {
+            let dispatch = self.dispatch.clone();
+            let dismiss = move || dispatch.emit(Message::DismissNotice);
+            self.information = information.map(|text| (text.clone(), Timeout::new(INFORMATION_MS, dismiss)));
         }
 
         let beat_ms = self.state.beat_ms();

@@ -19,6 +19,8 @@ pub struct Modes {
     pub lesson: Option<String>,
     /// The number of that lesson's step, from 1.
     pub step: Option<String>,
+    /// Whether that step needs the side panel, even on a projector. It is not in the address.
+    pub needs_panel: bool,
 }
 
 impl Modes {

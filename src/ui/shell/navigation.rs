@@ -14,7 +14,7 @@ impl State {
     }
 
     pub fn is_address_empty(&self) -> bool {
-        self.hash.trim_matches(['#', '/']).is_empty()
+        self.hash.trim_matches(['#', '/', '?']).is_empty()
     }
 
     pub(super) fn go(&mut self, hash: String, out: &mut Outbox) {

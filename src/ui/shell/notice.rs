@@ -2,7 +2,7 @@ use crate::engine::Error;
 use crate::envs::registry::Handle;
 use crate::record::Timeline;
 
-/// The card that floats over the page.
+/// The card below the header.
 pub enum Notice {
     Problem(Problem),
     /// Links, each with its title, and the one on the clipboard.

@@ -84,7 +84,8 @@ impl Outside for StandIns {
 
     fn fetch<'a>(&self, url: &'a str) -> Pending<'a, Vec<u8>> {
         let own = (url == "lessons/own.json").then(|| self.own_lesson.clone().into_bytes());
-        ready(Ok(own.unwrap_or_else(|| std::fs::read(format!("static/{url}")).unwrap()))).boxed_local()
+        let stored = || std::fs::read(format!("static/{url}")).map_err(|error| Error::new(error.to_string()));
+        ready(own.map_or_else(stored, Ok)).boxed_local()
     }
 
     fn chosen_files(&self) -> LocalBoxFuture<'static, Vec<ReadFile>> {

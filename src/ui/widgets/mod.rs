@@ -163,7 +163,10 @@ pub fn menu<M: Clone + 'static>(
     let options: Html = choices.iter().enumerate().map(option).collect();
     let dispatch = dispatch.clone();
     let onchange = move |event: Event| {
-        let position = event.target_unchecked_into::<HtmlSelectElement>().selected_index();
+        let menu = event.target_unchecked_into::<HtmlSelectElement>();
+        let position = menu.selected_index();
+        // The menu shows the state, so a pick that comes to nothing does not stay in it.
+        menu.set_selected_index(selected as i32);
         if let Some(choice) = choices.get(position as usize) {
             dispatch.emit(choice.message.clone());
         }

@@ -22,7 +22,7 @@ fn table(report: &Report, colours: &[String], subject: Html, dispatch: &Callback
     let rows = table[0].iter().enumerate().skip(1).map(|(measure, heading)| {
         let cells = table[1..].iter().map(|cells| block("td", "", content(&cells[measure])));
         // The chief figures are those with an interval.
-html! { <tr class={heading.1.contains("interval").then_some("chief")}><th scope="row">{content(heading)}</th>{for cells}</tr> }
+html! { <tr class={heading.1.contains("interval").then_some("chief")}><th scope="row">{content(&(heading.0.replace('_', " "), heading.1.clone()))}</th>{for cells}</tr> }
     });
     let names = report
         .policies

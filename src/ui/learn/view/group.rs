@@ -79,7 +79,7 @@ pub fn advantage_formula(measure: &str, [mean, deviation]: [String; 2], is_flat:
     let text = if is_flat {
         format!("Each {measure} is {mean}, so no rollout has an advantage, and the group teaches nothing.")
     } else {
-        format!("advantage = ({measure} − mean {mean}) / deviation {deviation}")
+        format!("advantage = ({measure} − mean) / deviation. Here the mean is {mean}, and the deviation {deviation}.")
     };
     block("p", "formula", text)
 }

@@ -112,7 +112,7 @@ impl TableLearn {
         let (options, inputs) = (self.trainer.world.reset_options(), format!("{} {update:?}", self.run));
         Some(memo(inputs, move || {
             let captions = |rollout: &RolloutSummary, _: &AnyEpisode| {
-                let earned = block("b", "", format!("return {:.2}", rollout.discounted_return));
+                let earned = block("b", "", format!("discounted {:.2}", rollout.discounted_return));
                 [
                     Html::default(),
                     group("p", "rollout-figures", [earned, block("span", "", counted(rollout.length, "step"))]),

@@ -113,7 +113,7 @@ fn rollouts(update: &GroupUpdate, trainer: &Trainer) -> Html {
     let [low, high] = [1.0 - update.clip, 1.0 + update.clip].map(|bound| decimal(bound, 2));
     html! {
         <>
-            {advantage_rule(update, "return")}
+            {advantage_rule(update, "discounted return")}
             {block("p", "", format!("At {}, before and after this update:", trainer.state_names[update.state]))}
             {shifts(trainer.world.action_names.iter().copied(), &update.before, &update.after)}
             {block("p", "note", format!(

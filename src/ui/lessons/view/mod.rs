@@ -131,7 +131,7 @@ impl Lessons {
         let (name, onward) = match later.find(|next| next.lesson.is_ok()) {
             _ if at + 1 < lesson.steps.len() => ("Next", LessonMessage::GoTo(at + 1)),
             Some(next) => ("Next lesson", LessonMessage::Pick(Some(next.id.clone()))),
-            None => ("Finish", LessonMessage::Pick(Some(String::new()))),
+            None => ("Build your own", LessonMessage::Finish),
         };
         let onward = Button::new(name)
             .class(if is_done || step.task.is_none() { "primary" } else { "" })
@@ -149,7 +149,11 @@ impl Lessons {
             <>
                 <div class="lesson-steps" role="group" aria-label="Steps">
                     {for lesson.steps.iter().enumerate().map(dot)}
-                    {start_over.sends(dispatch, LessonMessage::StartOver)}
+                    if self.erased.is_some() {
+                        {Button::new("Undo").icon(icons::UNDO).tip("Bring the ticks back").class("quiet undo").sends(dispatch, LessonMessage::UndoStartOver)}
+                    } else {
+                        {start_over.sends(dispatch, LessonMessage::StartOver)}
+                    }
                 </div>
                 <div class="lesson-frame">
                     <div key={format!("{} {at}", listed.id)} id={BODY_ID} class="lesson-body" role="group" aria-labelledby={HEADING_ID} tabindex="0">
@@ -178,12 +182,12 @@ impl Lessons {
                 </button>
             }
         };
-        let outcome = if self.wrong_choice.is_some() {
-            "Not that one. Look again.".into()
+        let outcome = if let Some(choice) = self.wrong_choice {
+            html! { <><b>{"Not that one. "}</b>{marked_up(step.reason_against(choice).unwrap_or("Look again."))}</> }
         } else if is_done {
             html! { <><b>{"✓ Done. "}</b>{step.then.as_deref().map(marked_up)}</> }
         } else {
-            Html::default()
+            self.hint.as_deref().map(|hint| html! { <><b>{"Not yet. "}</b>{marked_up(hint)}</> }).unwrap_or_default()
         };
         html! {
             <div class={classes!("task", is_done.then_some("done"))} data-testid="task">

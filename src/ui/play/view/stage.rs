@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use crate::engine::json::Policy;
 use crate::engine::view::{ACTION_ATTRIBUTE, DIAL_ATTRIBUTE, Drawing, KEY_ATTRIBUTE, Request};
-use crate::engine::{Ending, Metric};
+use crate::engine::{Ending, Metric, figure};
 use crate::record::Timeline;
 use crate::ui::play::{Play, PlayMessage, SPEEDS, spelled_length};
 use crate::ui::shell::Dispatch;
@@ -26,7 +26,7 @@ pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
             onpointerover={on_dial(dispatch)} oninput={on_dial(dispatch)}>
             {block("h1", "unseen", env.title())}
             <div class="board-and-aim">
-                <p class="aim" data-testid="aim">{env.aim.unwrap_or(env.summary())}</p>
+                {env.aim.map(|aim| block("p", "aim", aim))}
                 <div id={BOARD_ID} class="board" data-testid="board" role="group" aria-label={drawing.description}
                     tabindex="-1">
                     {drawing.board}
@@ -105,9 +105,13 @@ fn caption(play: &Play, intention: Option<(String, String)>, dispatch: &Dispatch
                 "Rewound. Play follows the record, and Branch plays anew from here.".into()
             }
             (None, Some(_)) => "Rewound. Acting now starts a branch, under the same randomness.".into(),
-            (None, None) => view.hint.into(),
+            (None, None) => block("span", "hint", view.hint),
         };
-        return group("div", "caption", [block("p", "message", now.message()), block("p", "detail", detail)]);
+        let message = match play.objection {
+            Some(objection) => block("p", "message objection", objection),
+            None => block("p", "message", now.message()),
+        };
+        return group("div", "caption", [message, block("p", "detail", detail)]);
     };
     let verdict = match ending {
         Ending::Solved => "✓ Solved",
@@ -118,7 +122,7 @@ fn caption(play: &Play, intention: Option<(String, String)>, dispatch: &Dispatch
     let metric = |(name, value): Metric| {
         // The metric keeps the name that other programs give it.
         let name = if name == "reward" { "return" } else { name };
-        group("li", "", [format!("{name} ").into(), block("b", "", ((value * 1e6).round() / 1e6).to_string())])
+        group("li", "", [(name.replace('_', " ") + " ").into(), block("b", "", figure(value))])
     };
     let metrics = now.metric_list().into_iter().map(metric);
     let parts = [
@@ -134,9 +138,13 @@ fn announcement(play: &Play, drawing: &Drawing) -> String {
     if play.is_playing && SPEEDS[play.speed].1 < 500 {
         return String::new();
     }
+    if let Some(objection) = play.objection {
+        return objection.into();
+    }
     let now = play.timeline.now();
     let progress = now.progress();
-    let paid = progress.reward.map(|reward| format!(" Reward {reward}, return {}.", progress.total_reward));
+    let paid =
+        progress.reward.map(|reward| format!(" Reward {}, return {}.", figure(reward), figure(progress.total_reward)));
     let over = if now.is_done() { " Episode over." } else { "" };
     format!("Step {}. {}{} {}{over}", progress.step_count, now.message(), paid.unwrap_or_default(), drawing.description)
 }
@@ -145,8 +153,8 @@ pub fn score(play: &Play) -> Html {
     let progress = play.timeline.now().progress();
     let figures = [
         ("step", "step-count", progress.step_count.to_string()),
-        ("reward", "reward", progress.reward.map_or("null".into(), |reward| play.reward_text(reward, 9))),
-        ("return", "return", progress.total_reward.to_string()),
+        ("reward", "reward", progress.reward.map_or("null".into(), figure)),
+        ("return", "return", figure(progress.total_reward)),
         ("done", "done", progress.ending.is_some().to_string()),
     ];
     score_strip(figures)

@@ -45,7 +45,7 @@ fn header(place: Option<(&Handle, View)>, dispatch: &Dispatch) -> Html {
         small(
             "Saved",
             icons::SAVED,
-            if place.is_some() { "quiet icon-only" } else { "quiet compact" },
+            if place.is_some() { "quiet icon-only saved-work" } else { "quiet compact" },
             "Your saved work",
         )
         .sends(dispatch, Message::Go(SAVED_HASH.into())),

@@ -1,4 +1,4 @@
-//! The card that floats over the page: an error with a way on, the links to share, the keys, or a confirmation.
+//! The card below the header: an error with a way on, the links to share, the keys, or a confirmation.
 
 use yew::prelude::*;
 
@@ -18,10 +18,13 @@ pub fn view(state: &State, dispatch: &Dispatch) -> Html {
         Some(Notice::Keys) => (None, Some(keys(state))),
         None => (None, file_title.map(|title| with_pager(block("strong", "", title)))),
     };
+    // What the visitor has asked for may lie over the page. All else makes room for itself.
+    let class =
+        if matches!(state.notice, Some(Notice::Share { .. } | Notice::Keys)) { "notice floating" } else { "notice" };
     let card = |content: Html| {
         let close =
             Button::new("Dismiss").icon(icons::CLOSE).class("quiet icon-only").sends(dispatch, Message::DismissNotice);
-        group("div", "notice", [block("div", "notice-body", content), close])
+        group("div", class, [block("div", "notice-body", content), close])
     };
     // The status region stays in the page, since screen readers miss one that arrives with its text.
     html! {

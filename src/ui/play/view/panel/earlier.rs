@@ -2,6 +2,8 @@
 
 use yew::prelude::*;
 
+use crate::engine::excerpt;
+use crate::record::{Link, outside};
 use crate::ui::play::Play;
 use crate::ui::play::earlier::{EarlierEpisode, is_beginning_of, parts};
 use crate::ui::shell::{Dispatch, Message, State};
@@ -15,6 +17,7 @@ pub fn view(play: &Play, state: &State, dispatch: &Dispatch) -> Html {
     let listed = state.earlier.episodes.iter().rev().filter(is_listed);
     let (branches, others): (Vec<_>, Vec<_>) = listed.cloned().partition(|episode| parts(&episode.address).0 == start);
     let (fork, dispatch) = (play.fork, dispatch.clone());
+    let here = if branches.is_empty() { String::new() } else { state.hash.clone() };
     // Switching between two branches changes neither their number nor the list that they are taken from.
     let hidden = state.earlier.episodes.iter().position(|episode| is_beginning_of(&episode.address, &state.hash));
     let numbers = [
@@ -26,23 +29,43 @@ pub fn view(play: &Play, state: &State, dispatch: &Dispatch) -> Html {
     ];
     let inputs = numbers.map(|number| number.to_string()).join(" ");
     memo(inputs, move || {
-        let rows = |episodes: &[EarlierEpisode], is_branch| {
-            episodes.iter().map(|episode| row(episode, is_branch, &dispatch)).collect::<Html>()
+        let rows = |episodes: &[EarlierEpisode], branch_of| {
+            episodes.iter().map(|episode| row(episode, branch_of, &dispatch)).collect::<Html>()
         };
         let fork = fork.map(|step| block("p", "note", format!("Branched after step {step}.")));
         let summary = block("summary", "", format!("Earlier episodes ({})", others.len()));
-        let others = (!others.is_empty()).then(|| group("details", "", [summary, rows(&others, false)]));
-        group("div", "earlier", [fork.unwrap_or_default(), rows(&branches, true), others.unwrap_or_default()])
+        let others = (!others.is_empty()).then(|| group("details", "", [summary, rows(&others, None)]));
+        group("div", "earlier", [fork.unwrap_or_default(), rows(&branches, Some(&here)), others.unwrap_or_default()])
     })
 }
 
-fn row(EarlierEpisode { address, steps, total_reward }: &EarlierEpisode, is_branch: bool, dispatch: &Dispatch) -> Html {
+fn row(
+    EarlierEpisode { address, steps, total_reward }: &EarlierEpisode,
+    branch_of: Option<&String>,
+    dispatch: &Dispatch,
+) -> Html {
     let seed = address.split('&').find_map(|part| part.split("seed=").nth(1)).unwrap_or_default();
-    let (name, verb) = if is_branch { ("Another branch".into(), "Switch") } else { (format!("Seed {seed}"), "Return") };
+    let (name, verb) = match branch_of.map(|here| parting(address, here)) {
+        Some(Some((step, action))) => (format!("The branch with {} at step {step}", excerpt(&action)), "Switch"),
+        Some(None) => ("Another branch".into(), "Switch"),
+        None => (format!("Seed {seed}"), "Return"),
+    };
     let text = format!("{name} has {steps} step{}, return {total_reward}.", if steps == "1" { "" } else { "s" });
     group(
         "div",
         "aside",
         [block("span", "note", text), Button::new(verb).sends(dispatch, Message::Resume(address.clone()))],
     )
+}
+
+/// The first step at which the episode at `address` differs from that at `other`, and the action that it takes there.
+fn parting(address: &str, other: &str) -> Option<(usize, String)> {
+    let [own, other] = [address, other].map(|address| {
+        let is_elsewhere = cfg!(feature = "full") && outside::is_link(address);
+        let link = if is_elsewhere { outside::read_link(address, 0) } else { Link::read(address, None) };
+        link.ok().map(|link| link.record)
+    });
+    let (own, other) = own.zip(other)?;
+    let step = own.actions.iter().zip(&other.actions).take_while(|(one, other)| one == other).count();
+    Some((step + 1, own.env.view.action_label(&own.env.short_name(own.actions.get(step)?))))
 }

@@ -7,6 +7,7 @@ use web_sys::HtmlElement;
 use yew::prelude::*;
 
 use super::{BODY_ID, CONCEALED};
+use crate::engine::figure;
 use crate::engine::json::Shared;
 use crate::engine::{counted, excerpt};
 use crate::envs::registry::Handle;
@@ -55,8 +56,8 @@ fn row(play: &Play, step: usize) -> Html {
     };
     let (reward_class, reward) = match progress.reward {
         None => ("", String::new()),
-        Some(reward) if reward > 0.0 => ("gain", format!("+{}", play.reward_text(reward, 4))),
-        Some(reward) => (if reward < 0.0 { "loss" } else { "" }, play.reward_text(reward, 4)),
+        Some(reward) if reward > 0.0 => ("gain", format!("+{}", figure(reward))),
+        Some(reward) => (if reward < 0.0 { "loss" } else { "" }, figure(reward)),
     };
     let is_current = step == timeline.cursor();
     // Only the current row is a tab stop: the timeline is the keyboard's way through the steps.
