@@ -1,4 +1,4 @@
-"""The network learner beside Stable-Baselines3's PPO, on one core and in one run. Exits with 1 if a target is missed."""
+"""The network learner beside Stable-Baselines3's PPO, on one core. Exits with 1 if a target is missed."""
 
 import json
 import os
@@ -115,9 +115,9 @@ def time_to(target: str, their_id: str, goal: float, window: int, least: int) ->
 def results() -> bool:
     words = [ours("word_game", "--seed", seed) for seed in SEEDS]
     report("the word game, seconds until it stops", [run["seconds"] for run in words])
-    won = [run["success_rate"] for run in words]
+    won: list[float] = [run["success_rate"] for run in words]
     tiles = [ours("2048", "--seed", seed, "--seconds", 15) for seed in SEEDS]
-    gains = [run["mean_return"] / run["random_return"] for run in tiles]
+    gains: list[float] = [run["mean_return"] / run["random_return"] for run in tiles]
     report("the word game, share won", won, 0.9)
     report("2048 after 15 s, times random play's return", gains, 3)
     return min(won) >= 0.9 and min(gains) >= 3

@@ -16,6 +16,7 @@ use crate::engine::json::{Object, plain_text, shown};
 use crate::engine::{Error, listed, quoted};
 use crate::envs::registry::Handle;
 use crate::files::python::{EXAMPLES, Project};
+use crate::lab::learn::Algorithm;
 use crate::record::{Link, outside};
 use source::Source;
 
@@ -26,7 +27,7 @@ pub struct Lesson {
     #[serde(default)]
     pub summary: String,
     pub steps: Vec<Step>,
-    /// The checks that can never hold. The rest of the lesson still works, so they do not keep it from opening.
+    /// The checks that can never hold, and links that name what a game lacks. The rest of the lesson still works, so they do not keep it from opening.
     #[serde(skip)]
     pub flaws: Vec<Error>,
 }
@@ -131,6 +132,7 @@ impl Lesson {
             }
             scene = step.env().map_err(|error| located((vec!["open"], error.at("open"))))?.or(scene);
             step.check_form().map_err(located)?;
+            lesson.flaws.extend(step.unknown_name().map(|error| located((vec!["open"], error.at("open")))));
             if let Some((fact, reason)) = step.check.as_ref().and_then(|check| check::why_never(check, scene.as_ref()))
             {
                 let flaw = Error::new(format!("the check can never hold, since {reason}"));
@@ -204,6 +206,25 @@ impl Step {
         }
         let Link { record, .. } = Link::read(link, Some(0))?;
         record.play(|_, _| {}).map(|_| Some(record.env))
+    }
+
+    /// An algorithm or a policy that the step's link names, and its game does not have.
+    fn unknown_name(&self) -> Option<Error> {
+        let Link { record, extras, .. } = Link::read(self.open.as_deref()?, Some(0)).ok()?;
+        let known: Vec<&str> = record.env.policies.iter().map(|policy| policy.name.as_str()).collect();
+        extras.iter().find_map(|(name, value)| match name.as_str() {
+            "algorithm" => Algorithm::named(value).err(),
+            "policies" => {
+                let is_unknown = |name: &&str| !name.is_empty() && *name != "learned" && !known.contains(name);
+                let unknown = value.split(',').map(str::trim).find(is_unknown)?;
+                Some(Error::new(format!(
+                    "unknown policy {}; the policies are {}",
+                    quoted(unknown),
+                    listed(known.clone())
+                )))
+            }
+            _ => None,
+        })
     }
 
     fn check_form(&self) -> Result<(), Mistake<'_>> {

@@ -132,6 +132,17 @@ fn a_check_that_can_never_hold_is_reported_and_the_lesson_still_opens() {
 }
 
 #[test]
+fn a_link_that_names_what_the_game_lacks_is_reported() {
+    for (open, cause) in [
+        ("#/catch/learn?algorithm=dqn", "line 10: open: unknown algorithm \"dqn\""),
+        ("#/catch/compare?policies=random,solver", "line 10: open: unknown policy \"solver\""),
+    ] {
+        let flaw = lesson_of(json!({"title": "S", "open": open})).unwrap().flaws[0].to_string();
+        assert!(flaw.contains(cause), "{flaw}");
+    }
+}
+
+#[test]
 fn a_bad_entry_of_the_index_spoils_no_other() {
     let entries = read_index("{\"format\": 1, \"lessons\": [\"a\",\n\"../b\",\n7, \"c\", \"a\"]}").unwrap();
     let shown =
