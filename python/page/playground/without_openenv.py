@@ -18,7 +18,7 @@ def install() -> None:
         sys.modules[name] = ModuleType(name)
         vars(sys.modules[name]).update(names)
     try:
-        for name in ("finding", "episodes"):
+        for name in ("finding", "episodes", "lanes"):
             importlib.import_module(f".{name}", __package__)
     finally:
         for name in modules:

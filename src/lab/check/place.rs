@@ -66,13 +66,8 @@ const CLOCK_WORDS: [&str; 28] = [
 const ECHO_WORDS: [&str; 9] =
     ["history", "log", "previous", "last", "recent", "feedback", "attempts", "taken", "metadata"];
 
-/// The paths in an observation that change although the game stands still.
-pub struct Bookkeeping {
-    /// Clocks, scores and histories.
-    ledgers: HashSet<String>,
-    /// Numbers that move one way on most steps, whatever the action, as a cursor does.
-    counters: HashSet<String>,
-}
+/// The paths in an observation of clocks, scores and histories, which change although the game stands still.
+pub struct Bookkeeping(HashSet<String>);
 
 impl Bookkeeping {
     pub fn of(traces: &[Trace]) -> Self {
@@ -108,13 +103,7 @@ impl Bookkeeping {
             is_named(&SCORE_WORDS)
                 || steady.is_some_and(|change| change == GROWTH || (change != 0 && is_named(&CLOCK_WORDS)))
         };
-        let is_counter = |(_, counts): &(&String, &HashMap<i64, usize>)| {
-            let moves: Vec<usize> =
-                counts.iter().filter(|(change, _)| **change != 0).map(|(_, count)| *count).collect();
-            matches!(moves[..], [count] if 5 * count >= 4 * counts.values().sum::<usize>())
-        };
-        let counters = changes.iter().filter(is_counter).map(|(path, _)| path.clone()).collect();
-        Self { ledgers: changes.into_iter().filter(is_bookkeeping).map(|(path, _)| path).collect(), counters }
+        Self(changes.into_iter().filter(is_bookkeeping).map(|(path, _)| path).collect())
     }
 
     /// Whether some other part of the observation changes only on steps that pay, as the open dials of a lock do.
@@ -131,8 +120,7 @@ impl Bookkeeping {
                 }
             }
         }
-        unpaid_steps > LONGEST_SEARCH
-            && is_always_paid.iter().any(|(path, is_paid)| *is_paid && !self.ledgers.contains(path))
+        unpaid_steps > LONGEST_SEARCH && is_always_paid.iter().any(|(path, is_paid)| *is_paid && !self.0.contains(path))
     }
 
     /// A one-line text may count the steps too, so its digits are left out.
@@ -142,7 +130,7 @@ impl Bookkeeping {
             None => value.clone(),
         };
         let [own, others] = [one, other].map(|result| {
-            let parts = leaves(&result["observation"], "").into_iter().filter(|(path, _)| !self.ledgers.contains(path));
+            let parts = leaves(&result["observation"], "").into_iter().filter(|(path, _)| !self.0.contains(path));
             parts.map(|(path, value)| (path, plain(value))).collect::<Value>()
         });
         differing_part(&own, &others, "").is_none()
@@ -152,9 +140,7 @@ impl Bookkeeping {
     /// `reset` tells a task's own text from the feedback.
     pub fn stands_still(&self, results: &[&Value], reset: &Value) -> bool {
         let is_kept = |(path, _): &(String, &Value)| {
-            !self.ledgers.contains(path)
-                && !self.counters.contains(path)
-                && !words_of(path).iter().any(|word| ECHO_WORDS.contains(&word.as_str()))
+            !self.0.contains(path) && !words_of(path).iter().any(|word| ECHO_WORDS.contains(&word.as_str()))
         };
         let parts: Vec<HashMap<String, &Value>> = results
             .iter()
