@@ -1,9 +1,8 @@
 //! Adam (Kingma and Ba, 2015), on a gradient whose norm is capped.
 
 use ndarray::ArrayView1;
-use wide::f32x4;
 
-use super::network::{Network, add_scaled, combine_with};
+use super::network::Network;
 
 const DECAYS: [f32; 2] = [0.9, 0.999];
 const EPSILON: f32 = 1e-5;
@@ -24,20 +23,16 @@ impl Adam {
         let cap = (LARGEST_NORM / (squares.iter().sum::<f32>().sqrt() + 1e-6)).min(1.0);
         self.steps = self.steps.saturating_add(1);
         let [mean_correction, square_correction] = DECAYS.map(|decay| 1.0 / (1.0 - decay.powi(self.steps)));
-        let capped = |slope: f32x4| cap * slope + LEAST_SLOPE;
         let layers = network.layers_mut().into_iter().zip(gradient.layers());
         for ((weights, slopes), [means, squares]) in layers.zip(&mut self.moments) {
             means.resize(weights.len(), 0.0);
             squares.resize(weights.len(), 0.0);
-            combine_with(means, slopes, |mean, slope| mean + (1.0 - DECAYS[0]) * (capped(slope) - mean));
-            combine_with(squares, slopes, |square, slope| {
-                square + (1.0 - DECAYS[1]) * (capped(slope) * capped(slope) - square)
-            });
-            let mut moves = means.clone();
-            combine_with(&mut moves, squares, |mean, square| {
-                rate * mean_correction * mean / ((square_correction * square).sqrt() + EPSILON)
-            });
-            add_scaled(weights, -1.0, &moves);
+            for ((weight, slope), (mean, square)) in weights.iter_mut().zip(slopes).zip(means.iter_mut().zip(squares)) {
+                let slope = cap * slope + LEAST_SLOPE;
+                *mean += (1.0 - DECAYS[0]) * (slope - *mean);
+                *square += (1.0 - DECAYS[1]) * (slope * slope - *square);
+                *weight -= rate * mean_correction * *mean / ((square_correction * *square).sqrt() + EPSILON);
+            }
         }
     }
 }

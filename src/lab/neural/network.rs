@@ -2,7 +2,6 @@
 
 use ndarray::linalg::general_mat_mul;
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
-use wide::f32x4;
 
 use crate::engine::{Input, Stream};
 
@@ -151,22 +150,11 @@ fn repeated(row: &[f32], count: usize) -> Array2<f32> {
     Array2::from_shape_vec((count, row.len()), row.repeat(count)).expect("it has that many numbers")
 }
 
-/// Replaces each of `own` by `combine` of it and the other's. The page is compiled for size, and so uses SIMD only
-/// where that is spelled out, as it is here.
-#[inline(always)]
-pub fn combine_with(own: &mut [f32], others: &[f32], combine: impl Fn(f32x4, f32x4) -> f32x4) {
-    let ((fours, rest), (other_fours, other_rest)) = (own.as_chunks_mut(), others.as_chunks());
-    for (own, other) in fours.iter_mut().zip(other_fours) {
-        *own = combine(f32x4::from_array(*own), f32x4::from_array(*other)).to_array();
-    }
-    for (own, other) in rest.iter_mut().zip(other_rest) {
-        *own = combine(f32x4::splat(*own), f32x4::splat(*other)).to_array()[0];
-    }
-}
-
 #[inline]
 pub fn add_scaled(sums: &mut [f32], factor: f32, terms: &[f32]) {
-    combine_with(sums, terms, |sum, term| sum + factor * term);
+    for (sum, term) in sums.iter_mut().zip(terms) {
+        *sum += factor * term;
+    }
 }
 
 fn sum_rows(sums: &mut [f32], matrix: &Array2<f32>) {
@@ -176,9 +164,8 @@ fn sum_rows(sums: &mut [f32], matrix: &Array2<f32>) {
 }
 
 fn rectify(units: &mut [f32]) {
-    const ZEROS: [f32; HIDDEN] = [0.0; HIDDEN];
-    for units in units.chunks_mut(HIDDEN) {
-        combine_with(units, &ZEROS[..units.len()], |unit, zero| unit & unit.simd_gt(zero));
+    for unit in units {
+        *unit = if *unit > 0.0 { *unit } else { 0.0 };
     }
 }
 
@@ -186,6 +173,8 @@ fn rectify(units: &mut [f32]) {
 fn slopes_before(after: &Array2<f32>, weights: ArrayView2<f32>, units: &Array2<f32>) -> Array2<f32> {
     let mut slopes = Array2::zeros(units.dim());
     general_mat_mul(1.0, after, &weights, 0.0, &mut slopes);
-    combine_with(flat_mut(&mut slopes), flat(units), |slope, unit| slope & unit.simd_gt(f32x4::ZERO));
+    for (slope, &unit) in flat_mut(&mut slopes).iter_mut().zip(flat(units)) {
+        *slope = if unit > 0.0 { *slope } else { 0.0 };
+    }
     slopes
 }
