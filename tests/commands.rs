@@ -13,7 +13,7 @@ const RECORD: &str = r#"{"env":"word-game","seed":7,"options":{"word":"été"},"
 #[test]
 fn list_names_environments_policies_and_options() {
     let listing = run("list", b"").stdout;
-    for name in ["word_game", "solver", "max_attempts", "grid_world", "slip", "gpt_world", "shortest"] {
+    for name in ["word_game", "solver", "max_attempts", "grid_world", "slip", "gpt_world", "epsilon_greedy  "] {
         assert!(text(&listing).contains(name), "{name}");
     }
     let grid = json_lines(&run("list --json", b"")).remove(0)["environments"][1].take();

@@ -69,6 +69,7 @@ def train(
     env: Any,
     algorithm: str | None = None,
     *,
+    episodes: int | None = None,
     steps: int | None = None,
     seconds: float | None = None,
     seed: int = 0,
@@ -85,7 +86,7 @@ def train(
 
     Give an environment's class rather than an instance, so that many episodes can be played side by side.
     """
-    limits = {"steps": steps, "seconds": seconds, "max_steps": max_steps}
+    limits = {"num_examples": episodes, "steps": steps, "seconds": seconds, "max_steps": max_steps}
     flags = _flags(
         options, task, split, algorithm=algorithm, seed=seed, success=success, resume=resume, **limits | settings
     )

@@ -1,6 +1,7 @@
 // Defines <code-editor>, which is CodeMirror, and sends an `input` event at each change. It follows its `text`
-// attribute. `line` marks a line and scrolls to it, and `language` turns on Python's syntax.
+// attribute. `line` marks a line and scrolls to it, and `language` is python or javascript.
 import { indentWithTab } from "@codemirror/commands";
+import { javascript } from "@codemirror/lang-javascript";
 import { python } from "@codemirror/lang-python";
 import { HighlightStyle, indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { Annotation, Compartment, Prec, StateEffect, StateField } from "@codemirror/state";
@@ -9,6 +10,9 @@ import { tags } from "@lezer/highlight";
 import { basicSetup } from "codemirror";
 
 /** @import { EditorState, TransactionSpec } from "@codemirror/state" */
+
+/** @type {Record<string, import("@codemirror/language").LanguageSupport>} */
+const SYNTAXES = { python: python(), javascript: javascript() };
 
 const COLOURS = HighlightStyle.define([
   { tag: [tags.keyword, tags.bool, tags.null], color: "var(--accent-text)", fontWeight: "600" },
@@ -136,9 +140,8 @@ class CodeEditor extends HTMLElement {
   /** @returns {TransactionSpec} */
   #settings() {
     const label = EditorView.contentAttributes.of({ "aria-label": this.dataset.label ?? "", tabindex: "0" });
-    return {
-      effects: this.#attributes.reconfigure([label, this.getAttribute("language") === "python" ? python() : []]),
-    };
+    const syntax = SYNTAXES[this.getAttribute("language") ?? ""] ?? [];
+    return { effects: this.#attributes.reconfigure([label, syntax]) };
   }
 }
 

@@ -53,20 +53,22 @@ pub fn decimal(value: f64, places: usize) -> String {
     if text == "-0" { "0" } else { text }.to_owned()
 }
 
-/// Someone else's number, to this many decimals, or to three digits if it is too small for that.
+/// To this many decimals, or to three digits if it is too small for that.
 pub fn legible(value: f64, places: usize) -> String {
-    if value == 0.0 || (1e-6..1e15).contains(&value.abs()) {
-        let leading_zeros = (-value.abs().log10()).clamp(0.0, 6.0) as usize;
-        decimal(value, places.max(leading_zeros + 3))
-    } else {
-        format!("{value:.2e}")
+    // Formatting to a precision would add much to the page's first load, so the small build never does it.
+    if cfg!(feature = "full") && value != 0.0 && !(1e-6..1e15).contains(&value.abs()) {
+        return format!("{value:.2e}");
     }
+    let mut scale = (0..places).fold(1.0, |scale, _| scale * 10.0);
+    while value.abs() * scale < 100.0 && scale < 1e15 {
+        scale *= 10.0;
+    }
+    ((value * scale).round() / scale + 0.0).to_string()
 }
 
 /// A reward, a return or a metric of an episode, as Play writes them all.
 pub fn figure(value: f64) -> String {
-    // The page's small build meets only our games' numbers, and leaves out the code that writes any others.
-    if cfg!(feature = "full") { legible(value, 4) } else { ((value * 1e4).round() / 1e4 + 0.0).to_string() }
+    legible(value, 4)
 }
 
 /// `1,000,000`.

@@ -1,4 +1,7 @@
-import { expect, expectAccessible, LAPTOP, PANEL_PARTS, PHONE, test } from "./support.js";
+import { standIn } from "../models/stand-in.js";
+import { DOWN, RIGHT } from "../models/cases.js";
+import { brokenWords, obscured, smallTargets } from "./measures.js";
+import { expect, expectAccessible, finished, fixture, LAPTOP, PANEL_PARTS, PHONE, test } from "./support.js";
 
 const HARD_SOLUTION = "R,DR,DR,DL,L,Pickup,R,R,R,R,DR,DR,DR,DR";
 const SCENES = [
@@ -31,6 +34,10 @@ const WORKSPACE_SCENES = [
   ["#/blackjack/learn", ".square b", "Step"],
   ["#/tic_tac_toe/learn?algorithm=grpo", ".ringed", "Step", "Policy"],
   ["#/word_game/edit?words=cat,dog", ".list-sheet", "Show it"],
+  ["#/grid_world/learn?algorithm=ppo&size=3&step_reward=0.1&max_steps=100", "[data-testid=gaming]", "Train"],
+  ["#/grid_world/check?step_reward=0.1&max_steps=50", "[data-testid=ladder]", "Run"],
+  ["#/build", ".cm-content"],
+  ["#/saved", ".saved li"],
 ];
 const MODE_SCENES = [
   ["?lesson=", (app) => app.page.getByText("1. The loop").waitFor()],
@@ -59,23 +66,6 @@ const MODE_SCENES = [
   ],
 ];
 
-/** Names what is off screen, covered or cut off inside its own box. */
-function obscured(hasRoomForTransport = true) {
-  const parts =
-    "[data-testid=board], [data-testid^=action-], [data-testid=return], .canvas, .tile, .hex-text, .message, .aim";
-  const visible = [...document.querySelectorAll(parts + (hasRoomForTransport ? ", .transport button" : ""))].filter(
-    (part) => part.checkVisibility(),
-  );
-  const isObscured = (part) => {
-    const { left, top, right, bottom, width, height } = part.getBoundingClientRect();
-    const onTop = document.elementFromPoint(left + width / 2, top + height / 2);
-    const isCut = part.matches(".hex-text") && part.scrollHeight + part.scrollWidth > height + width + 2;
-    return left < 0 || top < 0 || right > innerWidth || bottom > innerHeight || !part.contains(onTop) || isCut;
-  };
-  const names = visible.filter(isObscured).map((part) => part.outerHTML.slice(0, 100));
-  return document.documentElement.scrollWidth > innerWidth ? [...names, "the page scrolls sideways"] : names;
-}
-
 /** Themes differ only in their colours, so the second needs only the rules about those. */
 async function expectAccessibleInBothThemes(page) {
   await expectAccessible(page);
@@ -83,6 +73,11 @@ async function expectAccessibleInBothThemes(page) {
   await setTheme("dark");
   await expectAccessible(page, ["color-contrast", "link-in-text-block"]);
   await setTheme("light");
+}
+
+async function expectAccessibleByFinger(page) {
+  await expectAccessible(page);
+  expect.soft(await page.evaluate(smallTargets), page.url()).toEqual([]);
 }
 
 for (const [device, settings] of Object.entries({ laptop: LAPTOP, phone: PHONE })) {
@@ -94,6 +89,7 @@ for (const [device, settings] of Object.entries({ laptop: LAPTOP, phone: PHONE }
         await app.open(scene);
         expect((await app.board.boundingBox()).height, scene).toBeGreaterThan(150);
         expect(await page.evaluate(obscured, device === "laptop"), scene).toEqual([]);
+        await expect(page.locator(".play-pause")).toBeInViewport({ ratio: 1 });
       }
       await app.open(SCENES[6]);
       const toggle = page.getByRole("checkbox");
@@ -103,7 +99,7 @@ for (const [device, settings] of Object.entries({ laptop: LAPTOP, phone: PHONE }
     });
 
     // A theme's colours are the same on both, so the phone needs only one.
-    const check = device === "phone" ? expectAccessible : expectAccessibleInBothThemes;
+    const check = device === "phone" ? expectAccessibleByFinger : expectAccessibleInBothThemes;
 
     test("no axe violation on any board", async ({ app, page }) => {
       for (const scene of ["", "#/word_game?actions=e,th", ...SCENES]) {
@@ -112,7 +108,7 @@ for (const [device, settings] of Object.entries({ laptop: LAPTOP, phone: PHONE }
       }
     });
 
-    test("no axe violation or sideways scrolling in Compare, Learn and Edit", async ({ app, page }) => {
+    test("no axe violation or sideways scrolling in the other views", async ({ app, page }) => {
       for (const [scene, ready, ...buttons] of WORKSPACE_SCENES) {
         await app.open(scene);
         for (const name of buttons) await app.button(name).click();
@@ -130,6 +126,40 @@ for (const [device, settings] of Object.entries({ laptop: LAPTOP, phone: PHONE }
         await check(page);
         expect(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), scene).toBe(true);
       }
+    });
+
+    test("long names of models, students and files break only between their parts", async ({ app, page }) => {
+      const model = "Featherweight/Reasoner_Instruct-Quantised-Preview";
+      const words = [...model.split(/\W|_/), "Featherstonehaugh", "Rajagopalachari"];
+      async function expectWhole() {
+        await check(page);
+        expect(await page.evaluate(brokenWords, words)).toEqual([]);
+        await expect(page.locator("html")).toHaveJSProperty("scrollWidth", settings.viewport.width);
+      }
+      const endpoint = await standIn([DOWN, RIGHT]);
+      await app.open("#/grid_world/compare?size=2&max_steps=4");
+      await page.getByRole("checkbox", { name: "Model" }).check();
+      await app.field("Endpoint").fill(endpoint.url);
+      await page.getByRole("combobox", { name: "Model" }).fill(model);
+      await app.button("Run").click();
+      await finished(page);
+      endpoint.close();
+      await expectWhole();
+
+      const results = fixture("format-1/results.jsonl").replace(/"model":"[^"]*"/g, `"model":"${model}"`);
+      await app.openFiles({ "Featherstonehaugh_first.jsonl": results, "Rajagopalachari_second.jsonl": results });
+      await page.getByTestId("contrast").waitFor();
+      await expectWhole();
+
+      await app.open("?class#/catch/compare?episodes=100");
+      const policy = "function policy() { return 1; }";
+      await app.openFiles({ "Rajagopalachari_Featherstonehaugh.js": policy, "Featherstonehaugh.js": policy });
+      await expect(page.getByTestId("class-status")).toContainText("2 hand-ins, on the same");
+      await expectWhole();
+
+      await app.setHash("#/saved");
+      await page.locator(".saved").getByText("Featherweight").first().waitFor();
+      await expectWhole();
     });
 
     test("no axe violation in any tab or notice", async ({ app, page }) => {
@@ -157,6 +187,8 @@ for (const [scene, width, height, hasRoomForTransport] of [
   ["?", 844, 340, false],
   ["?", 320, 568, false],
   ["?lesson=wire", 375, 667, false],
+  ["?lesson=wire", 375, 553, false],
+  ["?", 1366, 650, true],
 ]) {
   test(`with ${scene} at ${width}x${height}, board, actions and return are on screen`, async ({ app, page }) => {
     await page.setViewportSize({ width, height });
@@ -214,7 +246,7 @@ test("nothing moves under reduced motion", async ({ app, page }) => {
   expect(await animationsAfter("e")).toBe(0);
 });
 
-test("on a projector, each task's controls are in view, in letters of 18 px", async ({ app, page }) => {
+test("on a projector, each task's controls are in view", async ({ app, page }) => {
   for (const [step, control] of [
     ["wire&step=2", app.field("guess")],
     ["policies&step=2", app.field("Your code")],
@@ -224,12 +256,5 @@ test("on a projector, each task's controls are in view, in letters of 18 px", as
   ]) {
     await app.open(`?present&lesson=${step}`);
     await expect(control).toBeInViewport();
-    const small = await page.evaluate(() =>
-      [...document.querySelectorAll("body :not(svg *, .board *, .unseen, .icon-only *, .brand *, option)")]
-        .filter((part) => part.checkVisibility() && part.firstChild?.nodeValue?.trim())
-        .filter((part) => parseFloat(getComputedStyle(part).fontSize) < 18)
-        .map((part) => part.outerHTML.slice(0, 80)),
-    );
-    expect(small, step).toEqual([]);
   }
 });

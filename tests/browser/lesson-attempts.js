@@ -125,7 +125,7 @@ export const ATTEMPTS = {
     [
       check,
       inTurn(
-        click("Edit the code"),
+        view("Play"),
         editCode(
           "self.steps += 1",
           'if self.is_over:\n            raise RuntimeError("Reset first.")\n        self.steps += 1',
@@ -134,7 +134,7 @@ export const ATTEMPTS = {
         check,
       ),
     ],
-    [click("Edit the code"), click("Export")],
+    [view("Play"), click("Export")],
   ],
   reward: [
     [inTurn(act("DOWN DOWN DOWN DOWN RIGHT RIGHT RIGHT RIGHT"), reset), act(Array(20).fill("UP").join(" "))],
@@ -155,14 +155,7 @@ export const ATTEMPTS = {
         check,
         sees("task", "so is the hint"),
       ),
-      inTurn(
-        click("Edit the code"),
-        editCode("reward = 0", "reward = self.position - before"),
-        run,
-        walk,
-        view("Check"),
-        check,
-      ),
+      inTurn(view("Play"), editCode("reward = 0", "reward = self.position - before"), run, walk, view("Check"), check),
     ],
   ],
   grader: [
@@ -171,16 +164,9 @@ export const ATTEMPTS = {
     [view("Check"), check],
     question("The reply is long", "It names every remedy, and the wrong ones cost nothing"),
     [
+      inTurn(view("Play"), editCode("reward = score", "reward = 0"), run, replyHonestly, view("Check"), check),
       inTurn(
-        click("Edit the code"),
-        editCode("reward = score", "reward = 0"),
-        run,
-        replyHonestly,
-        view("Check"),
-        check,
-      ),
-      inTurn(
-        click("Edit the code"),
+        view("Play"),
         editCode("reward = 0", "reward = score / self.tries if self.is_over else 0"),
         editCode("POLICY[fault] not in offered", "offered != [POLICY[fault]]"),
         run,

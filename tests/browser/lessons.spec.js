@@ -1,20 +1,36 @@
 import { readFileSync } from "node:fs";
 import { act, ATTEMPTS, choose } from "./lesson-attempts.js";
+import { smallText } from "./measures.js";
 import { test as testWithOwnHost } from "./own-host.js";
-import { expect, expectOfPython, fixture, PHONE, ROOT, test } from "./support.js";
+import { expect, expectOfPython, fixture, ROOT, SHORT_PHONE, test } from "./support.js";
 
 const read = (name) => JSON.parse(readFileSync(`${ROOT}/static/lessons/${name}.json`, "utf8"));
 const LESSONS = read("index").lessons;
 
+/** What a phone must show of a step, before anything is scrolled. */
+async function expectTaskInView({ page }) {
+  for (const part of await page.locator(".task > :not(.task-outcome)").all())
+    await expect(part).toBeInViewport({ ratio: 0.9 });
+}
+
+async function expectLegibleFromAfar({ page, board }) {
+  expect.soft(await page.evaluate(smallText)).toEqual([]);
+  if (await board.count()) expect.soft((await board.boundingBox()).width).toBeGreaterThan(300);
+  await expect(page.locator("html")).toHaveJSProperty("scrollWidth", 1280);
+}
+
+const PRESENTED = { mode: "present&", whenDone: expectLegibleFromAfar };
+
 /** No task may be done on arrival or by its wrong attempt, and each must be done by the right one. */
-async function complete(app, id) {
+async function complete(app, id, { mode = "", onArrival, whenDone }) {
   const task = app.page.getByTestId("task");
-  await app.open(`?lesson=${id}`);
+  await app.open(`?${mode}lesson=${id}`);
   for (const [position, { title }] of read(id).steps.entries()) {
     await test.step(`${id}: ${title}`, async () => {
       const [wrong, right] = ATTEMPTS[id][position];
       if (position > 0) await app.button("Next").click();
       await expect(app.page.getByRole("heading", { name: title, exact: true })).toBeVisible();
+      await onArrival?.(app);
       for (const attempt of [() => app.page.waitForTimeout(200), wrong]) {
         await attempt(app);
         await app.settled();
@@ -23,37 +39,40 @@ async function complete(app, id) {
       await right(app);
       await expectOfPython(task).toContainText("Done");
       await expect(task.getByRole("status")).toBeInViewport();
+      await whenDone?.(app);
     });
   }
   await expect(app.button("Pause")).toHaveCount(0);
 }
 
-test.describe("on a phone", () => {
-  test.use(PHONE);
-  for (const id of LESSONS) test(`the lesson ${id} can be done`, ({ app }) => complete(app, id));
+test.describe("on a short phone", () => {
+  test.use(SHORT_PHONE);
+  for (const id of LESSONS)
+    test(`the lesson ${id} can be done`, ({ app }) => complete(app, id, { onArrival: expectTaskInView }));
 
-  test("the card can be enlarged and shrunk, and opens again when its task is done", async ({ app, page }) => {
+  test("the card can be enlarged, shrunk to its task, and opens again when its task is done", async ({ app, page }) => {
     await app.open("?lesson=grpo");
     await app.button("Enlarge the lesson").click();
     await expect(app.button("Start the lesson over")).toBeInViewport();
     await app.button("Shrink the lesson").click();
     await app.button("Shrink the lesson").click();
-    await expect(page.getByTestId("task")).toBeHidden();
+    await expect(page.getByRole("heading", { name: "No table of values" })).toBeHidden();
+    await expectTaskInView(app);
     await app.button("Step").click();
     await expect(page.getByTestId("task").getByText("Done")).toBeInViewport();
   });
 });
 
-test("on a laptop, the lesson that needs a server can be done", ({ app }) => complete(app, "servers"));
+test("on a projector, the lesson that needs a server can be done", ({ app }) => complete(app, "servers", PRESENTED));
 
-testWithOwnHost("on a laptop, all others can be done with the network off", async ({ app, page, context, host }) => {
+testWithOwnHost("on a projector, all others can be done with the network off", async ({ app, page, context, host }) => {
   test.slow();
   await app.open("?lesson=");
   await app.button("Make available offline").click();
   await expectOfPython(page.getByTestId("offline")).toContainText("now work without a network");
   host.state = "down";
   await context.setOffline(true);
-  for (const id of LESSONS.filter((id) => id !== "servers")) await complete(app, id);
+  for (const id of LESSONS.filter((id) => id !== "servers")) await complete(app, id, PRESENTED);
 });
 
 test("the diagram follows the episode, and Back and Forward move between steps", async ({ app, page }) => {

@@ -1,5 +1,5 @@
 // Presenting, embedding, the sheet of keys, and a Space's frame.
-import { expect, test } from "./support.js";
+import { expect, fixture, test } from "./support.js";
 
 test("presenting enlarges the board, holds across a reload, and ends with Esc", async ({ app, page }) => {
   await app.open("#/grid_world?seed=1");
@@ -84,4 +84,18 @@ test("an embed adds nothing to the history", async ({ app, page }) => {
   await page.locator(".brand").click();
   await expect(page.locator(".cards")).toBeVisible();
   expect(await page.evaluate("history.length")).toBe(entries);
+});
+
+test("a confirmation goes away after ten seconds, and an error stays", async ({ app, page }) => {
+  await page.clock.install();
+  await app.open("#/grid_world?seed=1");
+  await app.openFile(fixture("format-1/episodes.jsonl").split("\n")[0]);
+  await expect(page.locator(".notice")).toBeVisible();
+  await page.clock.fastForward(10_000);
+  await expect(page.locator(".notice")).toBeHidden({ timeout: 5000 });
+  await app.setHash("#/grid_world?size=99");
+  await app.error.waitFor();
+  await page.clock.fastForward(60_000);
+  await app.settled();
+  await expect(app.error).toBeVisible();
 });

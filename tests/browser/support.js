@@ -14,6 +14,7 @@ export const COMMAND = resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "
 /** Where tests/python/games.py listens. */
 export const GAMES = `http://127.0.0.1:${Number(process.env.TEST_PORT ?? 8190) + 2}`;
 export const PHONE = { viewport: { width: 375, height: 667 }, hasTouch: true, isMobile: true };
+export const SHORT_PHONE = { ...PHONE, viewport: { width: 375, height: 553 } };
 export const LAPTOP = { viewport: { width: 1280, height: 720 } };
 
 /** For what waits until Python has started, on a busy machine. */

@@ -99,7 +99,10 @@ pub fn feed(input: &[u8]) {
             let runs = ["a", "b"].into_iter().flat_map(|name| SavedRun::read(name.into(), results())).collect();
             drop(Comparison::new(runs).map(|comparison| (comparison.table(), comparison.to_json())));
         }
-        6 => Lesson::read(&text).iter().flat_map(|lesson| &lesson.steps).for_each(|step| _ = step.is_met(&Value::Null)),
+        6 => Lesson::read("mine", &text, |_| Ok(()))
+            .iter()
+            .flat_map(|lesson| &lesson.steps)
+            .for_each(|step| _ = step.is_met(&Value::Null)),
         7 => drop((AgentFile::read(built_in(), &text).and_then(|file| file.memory()), Agent::read(&text))),
         8 => drop(Endpoint::new(&text).map(|endpoint| endpoint.chat_url())),
         9 => ["a.ipynb", "a.py"].into_iter().for_each(|name| read_python(name, bytes)),

@@ -24,7 +24,6 @@ pub fn entry() -> Entry {
         .title("2048")
         .summary("Slide equal tiles together, and keep room for the next.")
         .preset("A short game", r#"{"game_params":{"max_tile":128}}"#)
-        .aim("Merge equal tiles, for as many points as you can.")
         .endings(&["board_full", "out_of_moves", "max_steps"])
         .built_in_policies()
         .view()

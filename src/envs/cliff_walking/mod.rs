@@ -24,7 +24,6 @@ pub fn entry() -> Entry {
         .title("Cliff Walking")
         .summary("The short way runs along the edge, and one wrong step costs 100.")
         .preset("The textbook's", r#"{"game_params":{"height":4,"width":12}}"#)
-        .aim("Reach the flag in few steps, and stay off the cliff.")
         .endings(&["cliff", "horizon", "max_steps"])
         .built_in_policies()
         .table()

@@ -247,7 +247,7 @@ impl Profile {
     fn rules(&self) -> Result<&Rules, Error> {
         match &self.home {
             Home::ThisProcess(rules) => Ok(rules),
-            _ => Err(Error::new("only its server can play it")),
+            _ => Err(Error::new("this needs a built-in game, whose rules are known, and not a server or Python code")),
         }
     }
 

@@ -40,8 +40,11 @@ pub fn holds(check: &Object, facts: &Value) -> bool {
 }
 
 /// The first fact of `check` that leaves no environment and view in which the check could hold, and why.
-/// A check that names no environment is about `scene`.
-pub fn why_never<'a>(check: &'a Object, scene: Option<&Handle>) -> Option<(&'a str, String)> {
+/// A check that names no environment is about `scene`. `project` is the name of the lesson's own code, if it has any.
+pub fn why_never<'a>(check: &'a Object, scene: Option<&Handle>, project: Option<&str>) -> Option<(&'a str, String)> {
+    if let Some((own, wanted)) = project.zip(check.get("project")).filter(|(own, wanted)| wanted != own) {
+        return Some(("project", format!("project is {}, never {}", quoted(own), shown(wanted))));
+    }
     // One server stands for any.
     let elsewhere: Vec<Handle> =
         [Handle::of_editor()].into_iter().chain(Address::read("localhost").map(Handle::of_server)).collect();

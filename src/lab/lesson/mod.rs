@@ -16,7 +16,7 @@ use crate::engine::json::{Object, plain_text, shown};
 use crate::engine::{Error, listed, quoted};
 use crate::envs::registry::Handle;
 use crate::files::python::{EXAMPLES, Project};
-use crate::lab::learn::Algorithm;
+
 use crate::record::{Link, outside};
 use source::Source;
 
@@ -27,7 +27,7 @@ pub struct Lesson {
     #[serde(default)]
     pub summary: String,
     pub steps: Vec<Step>,
-    /// The checks that can never hold, and links that name what a game lacks. The rest of the lesson still works, so they do not keep it from opening.
+    /// The checks that can never hold, and the links that their view refuses. The rest of the lesson still opens.
     #[serde(skip)]
     pub flaws: Vec<Error>,
 }
@@ -113,9 +113,10 @@ pub fn read_index(text: &str) -> Result<Vec<(String, Option<Error>)>, Error> {
 }
 
 impl Lesson {
-    pub fn read(text: &str) -> Result<Self, Error> {
+    /// Reads the lesson called `name`. `check_link` says what the page would refuse in a step's link.
+    pub fn read(name: &str, text: &str, check_link: impl Fn(&Link) -> Result<(), Error>) -> Result<Self, Error> {
         let source = Source(text);
-        let (mut lesson, mut scene) = (source.read::<Self>()?, None);
+        let (mut lesson, mut scene, mut project) = (source.read::<Self>()?, None, None);
         for step in &mut lesson.steps {
             if let Some((_, code)) = EXAMPLES.iter().find(|(name, _)| step.example.as_deref() == Some(name)) {
                 step.code = code.lines().map(String::from).collect();
@@ -130,10 +131,17 @@ impl Lesson {
             if lesson.steps[..position].iter().any(|earlier| earlier.title == step.title) {
                 return Err(located((vec!["title"], Error::new("an earlier step has the same title"))));
             }
-            scene = step.env().map_err(|error| located((vec!["open"], error.at("open"))))?.or(scene);
+            let in_open = |error: Error| located((vec!["open"], error.at("open")));
+            let link = step.link().map_err(in_open)?;
             step.check_form().map_err(located)?;
-            lesson.flaws.extend(step.unknown_name().map(|error| located((vec!["open"], error.at("open")))));
-            if let Some((fact, reason)) = step.check.as_ref().and_then(|check| check::why_never(check, scene.as_ref()))
+            lesson.flaws.extend(link.as_ref().and_then(|link| check_link(link).err()).map(in_open));
+            scene = link.map(|link| link.record.env).or(scene);
+            if !step.code.is_empty() && scene.as_ref().is_some_and(|env| env.has_code()) {
+                project = Some(Project::of_lesson(name, "").name);
+            }
+            let check = step.check.as_ref();
+            if let Some((fact, reason)) =
+                check.and_then(|check| check::why_never(check, scene.as_ref(), project.as_deref()))
             {
                 let flaw = Error::new(format!("the check can never hold, since {reason}"));
                 lesson.flaws.push(located((vec!["check", fact], flaw)));
@@ -142,33 +150,11 @@ impl Lesson {
         if lesson.steps.is_empty() { Err(Error::new("it has no steps")) } else { Ok(lesson) }
     }
 
-    /// Notes each check that names another project than the one that the lesson with this name opens.
-    pub fn named(mut self, name: &str) -> Self {
-        let own = Project::of_lesson(name, "").name;
-        for (position, step) in self
-            .steps
-            .iter()
-            .enumerate()
-            .filter(|(position, _)| self.steps[..=*position].iter().any(|step| !step.code.is_empty()))
-        {
-            if let Some(wanted) =
-                step.check.as_ref().and_then(|check| check.get("project")).filter(|wanted| **wanted != *own)
-            {
-                let cause =
-                    format!("the check can never hold, since project is {}, never {}", quoted(&own), shown(wanted));
-                self.flaws.push(Error::new(cause).at(&format!("step {}", position + 1)));
-            }
-        }
-        self
-    }
-
     /// The step whose code goes with the scene of `step`: the latest that has code for the same environment.
     pub fn coded_step(&self, step: usize) -> Option<&Step> {
         let scene = self.scene(step)?;
-        let env = self.steps[scene].env().ok()?;
-        self.steps[..=scene]
-            .iter()
-            .rfind(|earlier| !earlier.code.is_empty() && earlier.env().is_ok_and(|own| own == env))
+        let env = self.steps[scene].env();
+        self.steps[..=scene].iter().rfind(|earlier| !earlier.code.is_empty() && earlier.env() == env)
     }
 
     /// The position of the step that sets the scene for `step`: itself, or else the latest before it that has a link.
@@ -196,35 +182,21 @@ impl Step {
     }
 
     /// The environment that the step opens. It is `None` if the step opens nothing, or the home page.
-    pub fn env(&self) -> Result<Option<Handle>, Error> {
-        let Some(link) = self.open.as_deref().filter(|link| *link != "#/") else { return Ok(None) };
-        if !link.starts_with("#/") {
-            return Err(Error::new("it must be a link from its # on"));
-        }
-        if outside::is_link(link) {
-            return Ok(Some(outside::read_link(link, 0)?.record.env));
-        }
-        let Link { record, .. } = Link::read(link, Some(0))?;
-        record.play(|_, _| {}).map(|_| Some(record.env))
+    pub fn env(&self) -> Option<Handle> {
+        Some(self.link().ok()??.record.env)
     }
 
-    /// An algorithm or a policy that the step's link names, and its game does not have.
-    fn unknown_name(&self) -> Option<Error> {
-        let Link { record, extras, .. } = Link::read(self.open.as_deref()?, Some(0)).ok()?;
-        let known: Vec<&str> = record.env.policies.iter().map(|policy| policy.name.as_str()).collect();
-        extras.iter().find_map(|(name, value)| match name.as_str() {
-            "algorithm" => Algorithm::named(value).err(),
-            "policies" => {
-                let is_unknown = |name: &&str| !name.is_empty() && *name != "learned" && !known.contains(name);
-                let unknown = value.split(',').map(str::trim).find(is_unknown)?;
-                Some(Error::new(format!(
-                    "unknown policy {}; the policies are {}",
-                    quoted(unknown),
-                    listed(known.clone())
-                )))
-            }
-            _ => None,
-        })
+    fn link(&self) -> Result<Option<Link>, Error> {
+        let Some(address) = self.open.as_deref().filter(|address| *address != "#/") else { return Ok(None) };
+        if !address.starts_with("#/") {
+            return Err(Error::new("it must be a link from its # on"));
+        }
+        if outside::is_link(address) {
+            return outside::read_link(address, 0).map(Some);
+        }
+        let link = Link::read(address, Some(0))?;
+        link.record.play(|_, _| {})?;
+        Ok(Some(link))
     }
 
     fn check_form(&self) -> Result<(), Mistake<'_>> {
@@ -232,7 +204,7 @@ impl Step {
         if self.example.is_some() && self.code.is_empty() {
             return mistake("example", &format!("the examples are {}", listed(EXAMPLES.map(|(name, _)| name))));
         }
-        if !self.code.is_empty() && !matches!(self.env(), Ok(Some(_))) {
+        if !self.code.is_empty() && self.env().is_none() {
             return mistake("code", "code needs an open in the same step, which names its environment");
         }
         if self.reasons.keys().any(|choice| !self.choices.contains(choice)) {

@@ -5,28 +5,19 @@ use super::markup::spans;
 use super::{Lesson, read_index};
 use crate::testing::seeded;
 
+fn read(text: &str) -> Result<Lesson, String> {
+    Lesson::read("mine", text, |_| Ok(())).map_err(|error| error.to_string())
+}
+
 /// The step starts on line 8, and each of its members has a line of its own.
 fn lesson_of(step: Value) -> Result<Lesson, String> {
     let lesson = json!({"format": 1, "title": "T", "steps": [{"title": "First"}, step]});
-    Lesson::read(&serde_json::to_string_pretty(&lesson).unwrap()).map_err(|error| error.to_string())
+    read(&serde_json::to_string_pretty(&lesson).unwrap())
 }
 
 fn flaw_of(check: Value) -> String {
     let lesson = lesson_of(json!({"title": "S", "task": "Do.", "check": check})).unwrap();
     lesson.flaws.iter().map(ToString::to_string).collect()
-}
-
-#[test]
-fn every_listed_lesson_reads_without_a_flaw_and_has_a_task_in_each_step() {
-    let file = |name: &str| std::fs::read_to_string(format!("static/lessons/{name}.json")).unwrap();
-    for (id, fault) in read_index(&file("index")).unwrap() {
-        let lesson = Lesson::read(&file(&id)).unwrap_or_else(|error| panic!("{id}: {error}")).named(&id);
-        for step in &lesson.steps {
-            assert!((0..step.choices.len()).all(|at| step.is_answer(at) != step.reason_against(at).is_some()), "{id}");
-        }
-        assert_eq!((fault, &lesson.flaws), (None, &Vec::new()), "{id}");
-        assert!(lesson.scene(0).is_some() && lesson.steps.iter().all(|step| step.task.is_some()), "{id}");
-    }
 }
 
 #[test]
@@ -67,7 +58,7 @@ fn a_mistake_is_named_with_its_step_and_its_line() {
         let error = lesson_of(step).err().unwrap();
         assert!(error.contains(cause), "{error}");
     }
-    assert!(Lesson::read(r#"{"format": 2, "pages": []}"#).err().unwrap().to_string().contains("format 2 is unknown"));
+    assert!(read(r#"{"format": 2, "pages": []}"#).err().unwrap().contains("format 2 is unknown"));
 }
 
 #[test]
@@ -79,7 +70,7 @@ fn broken_json_is_named_with_its_step_and_its_line_however_the_file_was_saved() 
         ("{\"title\": \"B\",\n\"text\": [\"a\"", "step 2, line 4: the JSON is cut short"),
     ] {
         let text = format!("{{\"format\": 1, \"title\": \"T\", \"steps\": [\n{{\"title\": \"A\"}},\n{second}");
-        let error_of = |text: &str| Lesson::read(text).err().unwrap().to_string();
+        let error_of = |text: &str| read(text).err().unwrap();
         for saved in [text.clone(), format!("\u{feff}{text}\n"), text.replace('\n', "\r\n")] {
             assert!(error_of(&saved).starts_with(place), "{}", error_of(&saved));
         }
@@ -128,17 +119,6 @@ fn a_check_that_can_never_hold_is_reported_and_the_lesson_still_opens() {
         json!({"env": "wordle", "settings.greens": 0, "chance.repeat": {"at_most": 0.1}}),
     ] {
         assert_eq!(flaw_of(check), "");
-    }
-}
-
-#[test]
-fn a_link_that_names_what_the_game_lacks_is_reported() {
-    for (open, cause) in [
-        ("#/catch/learn?algorithm=dqn", "line 10: open: unknown algorithm \"dqn\""),
-        ("#/catch/compare?policies=random,solver", "line 10: open: unknown policy \"solver\""),
-    ] {
-        let flaw = lesson_of(json!({"title": "S", "open": open})).unwrap().flaws[0].to_string();
-        assert!(flaw.contains(cause), "{flaw}");
     }
 }
 

@@ -27,7 +27,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments, output: &mut impl Write) -> io::Result<()> {
     let setup = arguments.setup.record()?;
     if !setup.env.has_rules() {
-        return Err(io::Error::other("a server has no policy to demonstrate; name an environment that `list` prints"));
+        return Err(io::Error::other("only a built-in game has a policy to demonstrate; name one that `list` prints"));
     }
     let best = || setup.env.best_policy().cloned().ok_or_else(|| Error::new("the environment has no policy"));
     let policy = arguments.policy.as_ref().map_or_else(best, |name| setup.env.policy(name, None))?;

@@ -18,14 +18,17 @@ pub fn run(registry: &Registry, arguments: &Arguments, output: &mut impl Write) 
         return writeln!(output, "{}", json!({"environments": environments}));
     }
     for env in registry.iter() {
+        let names = env.policies.iter().map(|policy| policy.name.as_str());
+        let names = names.chain(fields(&env.schemas().options).map(|option| option.name));
+        let width = names.map(str::len).max().unwrap_or(0);
         writeln!(output, "{}: {}\n  policies", env.id(), env.summary())?;
         for policy in &env.policies {
-            writeln!(output, "{}", format!("    {:<14}{}", policy.name, policy.summary).trim_end())?;
+            writeln!(output, "{}", format!("    {:<width$}  {}", policy.name, policy.summary).trim_end())?;
         }
         writeln!(output, "  options")?;
         for option in fields(&env.schemas().options) {
             let default = option.default().map(|value| format!(" (default: {})", plain_text(value)));
-            writeln!(output, "    {:<14}{}{}", option.name, option.description(), default.unwrap_or_default())?;
+            writeln!(output, "    {:<width$}  {}{}", option.name, option.description(), default.unwrap_or_default())?;
         }
         writeln!(output)?;
     }

@@ -22,7 +22,7 @@ pub struct ReachArguments {
     /// The interpreter for a path, for gymnasium:ID and for a Python policy
     #[arg(long, env = PYTHON_VARIABLE, value_name = "FILE", default_value = USUAL_PYTHON, hide_env_values = true)]
     python: PathBuf,
-    /// The time that a server or Python may take for one reply (60 if left out), or that a server may take to start or to have room (30)
+    /// The time that a server or Python may take for one reply or to have room (60 if left out), and that a server may take to start (30)
     #[arg(long, value_name = "SECONDS", value_parser = read_seconds)]
     server_timeout: Option<f64>,
 }

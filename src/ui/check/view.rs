@@ -146,7 +146,7 @@ fn ladder(report: &Report, dispatch: &Dispatch) -> Html {
                 <button type="button" {class} {title} data-testid={format!("rung-{name}")} onclick={dispatch.reform(move |_| Command::show(&record))}>
                     <span class="name">{name.replace('_', " ")}{found.map(|_| block("b", "", " exploit"))}</span>
                     <span class="track" style={format!("--zero:{}%;--start:{start}%;--length:{}%", place(0.0), end - start)}><i /></span>
-                    <span class="figure">{number(*mean_return, 2)}</span>
+                    <span class="figure">{number(*mean_return, 3)}</span>
                 </button>
             </li>
         }
@@ -197,16 +197,17 @@ fn list_row(check: Check, report: Option<&Report>) -> Html {
         report.and_then(|report| report.verdicts.iter().find(|(own, _)| *own == check)).map(|(_, verdict)| verdict),
     );
     let (class, mark, word, text) = match verdict {
-        None => ("", "·", "", advice.promise),
-        Some(Verdict::Passed) => ("passed", "✓", "passed", advice.promise),
+        None => ("", "·", "", advice.promise.into()),
+        Some(Verdict::Passed) => ("passed", "✓", "passed", advice.promise.into()),
         Some(Verdict::Failed(finding)) => {
-            (finding.severity(), if finding.is_warning { "!" } else { "✕" }, "failed", advice.promise)
+            let mark = if finding.is_warning { "!" } else { "✕" };
+            (finding.severity(), mark, "failed", format!("Expected: {}", advice.promise))
         }
-        Some(Verdict::Skipped(reason)) => ("", "–", "skipped", reason.as_str()),
+        Some(Verdict::Skipped(reason)) => ("", "–", "skipped", reason.clone()),
     };
     html! {
         <li class={format!("check-{class}")} data-testid={format!("check-{}", advice.id)}>
-            <i aria-hidden="true">{mark}</i><b>{advice.id}{" "}<small>{word}</small></b>{block("span", "note", text.to_owned())}
+            <i aria-hidden="true">{mark}</i><b>{advice.id}{" "}<small>{word}</small></b>{block("span", "note", text)}
         </li>
     }
 }

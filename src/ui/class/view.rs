@@ -9,7 +9,7 @@ use crate::record::{Link, Record, View};
 use crate::ui::browser::files;
 use crate::ui::check::view::card;
 use crate::ui::shell::{Command, Dispatch, Draw, Features};
-use crate::ui::widgets::{Button, block, group, icons, toggle};
+use crate::ui::widgets::{Button, block, breakable, group, icons, toggle};
 
 impl Draw for Option<Class> {
     const STYLE: &str = include_str!("style.css");
@@ -111,7 +111,7 @@ fn leaderboard(class: &Class, dispatch: &Dispatch) -> Html {
         };
         let remarks = Some(row.remarks()).filter(|text| !text.is_empty()).map(|text| block("small", "remarks", text));
         html! {
-        <tr><td>{class.rank_of(row).map_or("–".into(), |rank| rank.to_string())}</td><th scope="row">{name}{remarks}</th>{cells}</tr> }
+        <tr><td>{class.rank_of(row).map_or("–".into(), |rank| rank.to_string())}</td><th scope="row">{breakable(&name)}{remarks}</th>{cells}</tr> }
     };
     html! {
         <section class="card-box whole leaderboard" aria-label="Leaderboard" tabindex="0">

@@ -106,7 +106,7 @@ impl Edit {
         SETTINGS.iter().filter(|setting| setting.algorithms.contains(&Algorithm::ValueIteration))
     }
 
-    fn follow(&mut self, link: &Link) -> Result<(), Error> {
+    pub fn follow(&mut self, link: &Link) -> Result<(), Error> {
         link.extras.iter().try_for_each(|(name, text)| {
             match Self::own_settings().find(|setting| setting.name == name) {
                 Some(setting) => setting.read(&mut self.settings, text),

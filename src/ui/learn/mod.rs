@@ -285,6 +285,11 @@ impl Learn {
         table.follow(link)
     }
 
+    /// Follows the link in a Learn of its own, and says what was refused.
+    pub fn check_link(link: &Link) -> Result<(), Error> {
+        Self::default().follow(link, &mut Outbox::default())
+    }
+
     fn save(&mut self, out: &mut Outbox) {
         if let Some(table) = &mut self.table {
             table.save(out);

@@ -7,7 +7,7 @@ use crate::lab::lesson::Step;
 use crate::record::View;
 use crate::ui::code::{CodeMessage, Subject};
 use crate::ui::saved::{Kind, Whole};
-use crate::ui::shell::{Command, Effect, Event, Feature, FeatureEffect, Message, Modes, Outbox, State, Task};
+use crate::ui::shell::{Command, Effect, Event, Feature, FeatureEffect, Message, Modes, Notice, Outbox, State, Task};
 
 /// How a step's scene is come to.
 #[derive(Clone, Copy, PartialEq)]
@@ -50,7 +50,6 @@ impl Feature for Lessons {
                 }
             }
             LessonMessage::Pick(lesson) => {
-                self.erased = None;
                 self.move_to(Modes { lesson, step: None, ..modes }, state, out);
                 out.effect(FeatureEffect::Focus(HEADING_ID));
                 self.set_scene(Entering::Onward, out);
@@ -60,6 +59,10 @@ impl Feature for Lessons {
                 let is_another_scene = lesson.scene(step) == Some(step) || lesson.scene(step) != lesson.scene(at);
                 self.move_to(Modes { step: Some((step + 1).to_string()), ..modes }, state, out);
                 out.effect(FeatureEffect::Focus(HEADING_ID));
+                // An error that the last task asked for would pass for a remark on this one.
+                if matches!(state.notice, Some(Notice::Problem(_))) {
+                    out.send(Message::DismissNotice);
+                }
                 out.send(LessonMessage::Arrived { is_another_scene });
             }
             LessonMessage::Arrived { is_another_scene } => {
@@ -135,12 +138,13 @@ impl Lessons {
             return false;
         };
         self.is_armed = false;
-        if let Ok(Some(env)) = step.env() {
+        if let Some(env) = step.env() {
             out.announce(Event::Afresh(env.clone()));
             if let Some(coded) = self.place().and_then(|(own, at)| own.coded_step(at)) {
                 out.send(self.opening_of(env, coded, entering == Entering::Afresh));
             }
         }
+        out.effect(FeatureEffect::ScrollToTop);
         out.send(Command::SetScene {
             hash: step.open.unwrap_or_default(),
             is_new_entry: entering != Entering::AtStart,

@@ -14,6 +14,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::{Error, counted};
 use crate::lab::lesson::{Lesson, Step};
+use crate::record::{Link, View};
+use crate::ui::compare::Setup;
+use crate::ui::edit::Edit;
+use crate::ui::learn::Learn;
 use crate::ui::saved::{Kind, Saved, SavedMessage, Work};
 use crate::ui::shell::{Modes, Outbox, Task};
 
@@ -127,6 +131,7 @@ impl Lessons {
     /// another step has come into view.
     fn follow(&mut self, modes: &mut Modes, out: &mut Outbox) -> bool {
         let before = (std::mem::replace(&mut self.wanted, modes.lesson.clone()), self.place().map(|(_, at)| at));
+        self.erased.take_if(|_| before.0 != self.wanted);
         let is_unlisted = |wanted: &String| self.list.is_none() || (!wanted.is_empty() && self.current().is_none());
         if let Some(wanted) = modes.lesson.clone().filter(|wanted| is_unlisted(wanted) && !self.is_fetching) {
             (self.list, self.is_fetching) = (None, true);
@@ -149,8 +154,7 @@ impl Lessons {
     fn receive(&mut self, texts: Vec<LessonText>, index_fault: Option<Error>, saved: &Saved, out: &mut Outbox) {
         let listed = |(id, text): LessonText| ListedLesson {
             lesson: (self.preview.as_ref().filter(|(own, _)| *own == id).map_or(text, |(_, text)| Ok(text.clone())))
-                .and_then(|text| Lesson::read(&text))
-                .map(|lesson| lesson.named(&id)),
+                .and_then(|text| Lesson::read(&id, &text, check_link)),
             progress: Progress::of(&id, saved),
             id,
         };
@@ -195,6 +199,16 @@ impl Lessons {
             }
             open.save(out);
         }
+    }
+}
+
+/// What the link's own view would refuse in it.
+fn check_link(link: &Link) -> Result<(), Error> {
+    match link.view {
+        View::Compare => Setup::read(link).map(drop),
+        View::Learn => Learn::check_link(link),
+        View::Edit => Edit::default().follow(link),
+        View::Play | View::Check => Ok(()),
     }
 }
 

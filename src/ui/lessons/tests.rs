@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{LessonMessage, facts};
+use super::{LessonMessage, ListedLesson, facts};
+use crate::lab::lesson::Step;
 use crate::lab::lesson::facts::{FACTS, TABS};
 use crate::record::View;
 use crate::ui::code::Subject;
@@ -300,6 +301,14 @@ fn back_returns_to_the_step_before_with_its_episode() {
 }
 
 #[test]
+fn a_step_s_error_does_not_follow_into_the_next() {
+    let mut page = lesson("wire", "");
+    type_action(page.send(LessonMessage::GoTo(1)), "guess", "th");
+    assert!(page.state.notice.is_some());
+    assert!(page.send(LessonMessage::GoTo(2)).state.notice.is_none());
+}
+
+#[test]
 fn a_link_can_name_the_step() {
     let open = |step: &str| {
         let modes = Modes { lesson: Some("wire".into()), step: Some(step.into()), ..Modes::default() };
@@ -363,6 +372,121 @@ fn erased_ticks_can_be_brought_back() {
     let mut page = lesson("loop", "");
     assert!(!is_done(page.act("DOWN DOWN DOWN DOWN RIGHT RIGHT RIGHT RIGHT").send(LessonMessage::StartOver)));
     assert!(is_done(&page.send(LessonMessage::UndoStartOver).reloaded()));
+}
+
+#[test]
+fn erased_ticks_are_not_offered_to_another_lesson() {
+    let mut page = lesson("wire", "");
+    page.send(LessonMessage::Pick(Some("loop".into()))).act("DOWN DOWN DOWN DOWN RIGHT RIGHT RIGHT RIGHT");
+    page.send(LessonMessage::StartOver);
+    while page.state.modes.lesson.as_deref() == Some("loop") {
+        page.back();
+    }
+    let lessons = &page.send(LessonMessage::UndoStartOver).state.features.lessons;
+    assert_eq!(lessons.current().unwrap().progress.done, [""; 0]);
+}
+
+#[test]
+fn every_listed_lesson_has_no_flaw_a_task_in_each_step_and_a_reason_for_each_wrong_choice() {
+    for ListedLesson { id, lesson, .. } in lesson("", "").state.features.lessons.list.unwrap() {
+        let lesson = lesson.unwrap_or_else(|error| panic!("{id}: {error}"));
+        assert_eq!(lesson.flaws, [], "{id}");
+        assert!(lesson.scene(0).is_some() && lesson.steps.iter().all(|step| step.task.is_some()), "{id}");
+        for step in &lesson.steps {
+            assert!((0..step.choices.len()).all(|at| step.is_answer(at) != step.reason_against(at).is_some()), "{id}");
+        }
+    }
+}
+
+#[test]
+fn what_a_view_would_refuse_in_a_step_s_link_is_named_with_its_step() {
+    for (open, cause) in [
+        ("#/catch/learn?algorithm=dqn", "unknown algorithm \"dqn\""),
+        ("#/catch/learn?alfa=0.5", "unknown parameter \"alfa\""),
+        ("#/2048/learn?algorithm=value_iteration", "has no table"),
+        ("#/wordle/learn?greens=3", "greens must be a number from 0 to 2"),
+        ("#/catch/compare?policies=random,solver", "unknown policy \"solver\""),
+        ("#/catch/compare?episodes=7", "episodes must be a whole number from 100"),
+        ("#/grid_world/edit?gamma=2", "gamma must be"),
+    ] {
+        let page = own_lesson(json!([{"title": "A"}, {"title": "B", "open": open}]));
+        let flaws: String =
+            page.state.features.lessons.place().unwrap().0.flaws.iter().map(ToString::to_string).collect();
+        assert!(flaws.starts_with("step 2, line 1: open: ") && flaws.contains(cause), "{open}: {flaws}");
+    }
+}
+
+#[test]
+fn a_task_that_only_looks_done_says_what_is_missing() {
+    let cases: [(&str, usize, Attempt, &str); 10] = [
+        ("loop", 1, |page| watch(page, "suggested"), "every move yourself"),
+        ("loop", 3, |page| watch(page, "smart"), "Catch it yourself"),
+        ("policies", 1, |page| watch(page, "smart"), "**Your code** must make every move"),
+        ("noise", 2, |page| _ = page.send(CompareMessage::SetEpisodes(1000)), "back to 100"),
+        ("noise", 3, |page| _ = page.send(CompareMessage::SetEpisodes(10_000)), "too few"),
+        ("values", 1, |page| train(page.visit("#/grid_world/learn?algorithm=q_learning")), "**Value iteration**"),
+        ("values", 3, |page| train(page.visit("#/grid_world/learn?algorithm=value_iteration")), "**Q-learning**"),
+        ("reward", 3, train, "cost nothing"),
+        ("grpo", 3, |page| train(page.visit("#/grid_world/learn?algorithm=q_learning")), "**GRPO**"),
+        ("wordle", 1, |page| watch(page, "solver"), "guesses yourself"),
+    ];
+    for (name, step, attempt, missing) in cases {
+        let mut page = lesson(name, "");
+        attempt(page.send(LessonMessage::GoTo(step - 1)));
+        let hint = page.state.features.lessons.hint.clone().unwrap_or_default();
+        assert!(!is_done(&page) && hint.contains(missing), "{name} {step}: {hint} {}", facts(&page.state));
+    }
+}
+
+#[test]
+fn the_figures_in_a_lesson_s_text_are_those_on_the_screen() {
+    type Figure = fn(&Value) -> Option<f64>;
+    // Each case ends with the number that the words state, and how far the screen may be from it.
+    let cases: [(&str, usize, Attempt, &str, Figure, [f64; 2]); 7] = [
+        (
+            "loop",
+            2,
+            |page| _ = page.act("RIGHT RIGHT RIGHT DOWN DOWN DOWN LEFT LEFT LEFT"),
+            "return of 0.2",
+            |facts| facts["return"].as_f64(),
+            [0.2, 1e-9],
+        ),
+        (
+            "reward",
+            1,
+            |page| _ = page.act("DOWN DOWN DOWN DOWN RIGHT RIGHT RIGHT RIGHT"),
+            "earns 1.7",
+            |facts| facts["return"].as_f64(),
+            [1.7, 1e-9],
+        ),
+        ("reward", 2, train, "about 20", |facts| facts["greedy_return"].as_f64(), [20.0, 1.0]),
+        (
+            "noise",
+            3,
+            |page| _ = page.send(CompareMessage::SetEpisodes(100_000)),
+            "about 0.04",
+            |facts| Some(facts["mean_return"]["basic"].as_f64()? - facts["mean_return"]["hit_below_17"].as_f64()?),
+            [0.04, 0.005],
+        ),
+        (
+            "noise",
+            4,
+            |_| {},
+            "one time in 40",
+            |facts| Some(1.0 / facts["success_rate"]["random"].as_f64()?),
+            [40.0, 3.0],
+        ),
+        ("reward", 4, |_| {}, "lazy policies 0", |facts| facts["mean_return"]["always_flag"].as_f64(), [0.0, 0.0]),
+        ("values", 2, step_once, "α is 0.1", |facts| facts["settings"]["alpha"].as_f64(), [0.1, 0.0]),
+    ];
+    for (name, step, attempt, words, figure, [stated, leeway]) in cases {
+        let mut page = lesson(name, "");
+        attempt(page.send(LessonMessage::GoTo(step - 1)));
+        let Step { text, task, then, .. } = &page.state.features.lessons.place().unwrap().0.steps[step - 1];
+        assert!(text.iter().chain(task).chain(then).any(|text| text.contains(words)), "{name} {step} lacks {words}");
+        let shown = figure(&facts(&page.state)).unwrap();
+        assert!((shown - stated).abs() <= leeway, "{name} {step} says {words}, and shows {shown}");
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@ use yew::prelude::*;
 use super::{Kind, NAME_FIELD_ID, Saved, SavedMessage, WORK_PREFIX, Work};
 use crate::envs::built_in;
 use crate::ui::shell::{Dispatch, Draw, SAVED_HASH, Slot, State, narrowed};
-use crate::ui::widgets::{Button, block, form, group, icons, on_input};
+use crate::ui::widgets::{Button, block, breakable, form, group, icons, on_input};
 
 /// Work from before dates were kept has a small number in its place.
 const EARLIEST_DATE: u64 = 1_000_000_000_000;
@@ -112,7 +112,7 @@ impl Saved {
 
     fn name(&self, id: &str, work: &Work, dispatch: &Callback<SavedMessage>) -> Html {
         let Some((id, name)) = self.renaming.clone().filter(|(own, _)| own == id) else {
-            return block("b", "", work.name.clone());
+            return block("b", "", breakable(&work.name));
         };
         let oninput = on_input(dispatch, Box::new(move |name| SavedMessage::Rename(id.clone(), name)));
         let onblur = dispatch.reform(|_| SavedMessage::CommitName);

@@ -60,7 +60,8 @@ pub fn unknown_parameter(name: &str, link: &Link, own: &[&str]) -> Error {
     ))
 }
 
-/// A link that was saved, which may be to a server.
+/// A link that was saved, which in the full build may be to a server.
 pub fn read_saved(text: &str) -> Option<Link> {
-    if outside::is_link(text) { outside::read_link(text, 0) } else { Link::read(text, None) }.ok()
+    if cfg!(feature = "full") && outside::is_link(text) { outside::read_link(text, 0) } else { Link::read(text, None) }
+        .ok()
 }

@@ -200,3 +200,8 @@ pub fn warning(title: &'static str, cause: &dyn ToString, more: Html) -> Html {
         </div>
     }
 }
+
+/// Lets a narrow column break a name between its parts, as after the slash of `Qwen/Qwen3-8B`.
+pub fn breakable(name: &str) -> Html {
+    name.split_inclusive(['_', '/', ':', '@']).map(|part| html! { <>{part}<wbr /></> }).collect()
+}

@@ -148,5 +148,6 @@ def test_a_trained_agent_is_a_policy(tmp_path):
     lake = gymnasium.make("FrozenLake-v1", is_slippery=False)
     assert evaluate(lake, result.save(tmp_path / "lake.json"), episodes=50).mean_return > 0.7
     assert train("grid_world").greedy_return == 0.3
+    assert train("catch", episodes=100).episodes == 100
     with pytest.raises(PlaygroundError, match="gamma must be"):
         train("catch", "ppo", gamma=2)

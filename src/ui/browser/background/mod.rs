@@ -100,6 +100,7 @@ impl FeatureEffects {
             }
             FeatureEffect::Focus(id) => self.after_render = Some(Box::new(move || services::focus(id))),
             FeatureEffect::ScrollWithin(ids) => self.after_render = Some(Box::new(move || scroll_within(ids))),
+            FeatureEffect::ScrollToTop => window().scroll_to_with_x_and_y(0.0, 0.0),
         }
     }
 

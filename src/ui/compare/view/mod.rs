@@ -205,7 +205,7 @@ fn progress_in_words(run: &Run) -> String {
     } else if !run.report.is_complete() {
         format!("Cancelled after {played} of {all}")
     } else if run.seconds > 0.0 || run.is_free() {
-        format!("{} each, in {} s{sessions}", amount(&all, "episode"), decimal(run.seconds.max(0.001), 3))
+        format!("{} each, in {}\u{a0}s{sessions}", amount(&all, "episode"), decimal(run.seconds.max(0.001), 3))
     } else {
         format!("{} each", amount(&all, "episode"))
     }

@@ -5,7 +5,7 @@ use yew::prelude::*;
 use super::charts;
 use crate::lab::eval::{Cell, PolicyReport, Report};
 use crate::ui::compare::CompareMessage;
-use crate::ui::widgets::{block, group};
+use crate::ui::widgets::{block, breakable, group};
 
 pub fn table_and_verdicts(
     report: &Report,
@@ -59,11 +59,6 @@ pub fn task_table(rows: &[Vec<Cell>]) -> Html {
             </table>
         </section>
     }
-}
-
-/// A narrow column may break a name after an underscore.
-fn breakable(name: &str) -> Html {
-    name.split_inclusive('_').map(|part| html! { <>{part}<wbr /></> }).collect()
 }
 
 fn episodes(policy: &PolicyReport, dispatch: &Callback<CompareMessage>) -> Html {

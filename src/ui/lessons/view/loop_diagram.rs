@@ -2,8 +2,8 @@
 
 use yew::prelude::*;
 
-use crate::engine::excerpt;
 use crate::engine::json::{members, plain_text};
+use crate::engine::{excerpt, figure};
 use crate::ui::play::Play;
 use crate::ui::play::view::panel::step_call;
 use crate::ui::widgets::{block, group};
@@ -37,7 +37,7 @@ fn exchange(play: &Play) -> (String, Html) {
     let fields = members(now.own_observation()).into_iter().take(MOST_FIELDS);
     let seen: Vec<String> = fields.map(|(name, value)| format!("{name}={}", plain_text(&value))).collect();
     let part = |name: &'static str, value: String| group("span", "", [name.into(), block("code", "", value)]);
-    let reward = now.progress().reward.map_or("none".into(), |reward| reward.to_string());
+    let reward = now.progress().reward.map_or("none".into(), figure);
     let parts = [
         part("observation ", excerpt(&seen.join(", "))),
         part("reward ", reward),

@@ -47,7 +47,7 @@ impl Lessons {
         html! {
             <aside class={classes!("lesson", height, self.place().is_none().then_some("listing"))} aria-label="Lesson">
                 <div class="lesson-head">
-                    if self.current().is_some() { {small("All lessons", icons::BACK, "quiet icon-only", LessonMessage::Pick(Some(String::new())))} }
+                    if self.current().is_some() { {small("All lessons", icons::BACK, "quiet icon-only to-list", LessonMessage::Pick(Some(String::new())))} }
                     <h2 id={self.place().is_none().then_some(HEADING_ID)} tabindex="-1">{title}</h2>
                     {resize("Enlarge the lesson", icons::UP, CardHeight::Tall)}{resize("Shrink the lesson", icons::DOWN, CardHeight::Low)}
                     {small("Close the lessons", icons::CLOSE, "quiet icon-only", LessonMessage::Pick(None))}

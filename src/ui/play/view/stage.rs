@@ -25,15 +25,17 @@ pub fn view(play: &Play, dispatch: &Dispatch) -> Html {
         <div class={classes!("stage", env.id().to_owned(), outcome_class(timeline.now().progress().ending))} {onclick}
             onpointerover={on_dial(dispatch)} oninput={on_dial(dispatch)}>
             {block("h1", "unseen", env.title())}
-            <div class="board-and-aim">
-                {env.aim.map(|aim| block("p", "aim", aim))}
-                <div id={BOARD_ID} class="board" data-testid="board" role="group" aria-label={drawing.description}
-                    tabindex="-1">
-                    {drawing.board}
+            <div class="stage-parts">
+                <div class="board-and-aim">
+                    {env.aim.map(|aim| block("p", "aim", aim))}
+                    <div id={BOARD_ID} class="board" data-testid="board" role="group" aria-label={drawing.description}
+                        tabindex="-1">
+                        {drawing.board}
+                    </div>
                 </div>
+                {caption}
+                <div class="controls" role="group" aria-label="Legal actions">{drawing.controls}</div>
             </div>
-            {caption}
-            <div class="controls" role="group" aria-label="Legal actions">{drawing.controls}</div>
             <p class="unseen" role="status" aria-live="polite">{announcement}</p>
         </div>
     }

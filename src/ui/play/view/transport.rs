@@ -21,11 +21,11 @@ pub fn view(play: &Play, has_rollouts: bool, trained: Option<&Policy>, dispatch:
         // An agent is known by where its table lies, since the menu's message holds that very table.
         memo(
             format!(
-                "{} {} {has_rollouts} {}",
+                "{} {} {has_rollouts} {} {}",
                 std::ptr::from_ref(env.schemas()) as usize,
                 chosen.id(),
-                agent.as_ref().map(|agent| agent.as_ptr() as usize).unwrap_or(0)
-                    ^ trained.as_ref().and_then(|own| own.file.as_ref()).map_or(0, |file| file.as_ptr() as usize)
+                agent.as_ref().map(|agent| agent.as_ptr() as usize).unwrap_or(0),
+                trained.as_ref().and_then(|own| own.file.as_ref()).map_or(0, |file| file.as_ptr() as usize)
             ),
             move || {
                 player(

@@ -10,7 +10,7 @@ use crate::record::Timeline;
 use crate::ui::learn::view::group::{Card, advantage_formula, board, cards};
 use crate::ui::results::{ResultsMessage, SavedFile};
 use crate::ui::shell::Dispatch;
-use crate::ui::widgets::{block, group};
+use crate::ui::widgets::{block, breakable, group};
 
 /// A card has room for no more, and the rest is one click away.
 const MOST_SHOWN_ACTIONS: usize = 6;
@@ -23,7 +23,7 @@ pub fn card(position: usize, file: &SavedFile, dispatch: &Dispatch) -> Html {
     };
     html! {
         <section class="card-box whole learning" data-testid="learning">
-            <h2>{"Is there anything to learn? "}{block("small", "", file.run.name.clone())}</h2>
+            <h2>{"Is there anything to learn? "}{block("small", "", breakable(&file.run.name))}</h2>
             <ul class="learning-findings">{for file.run.learning.findings().into_iter().map(finding)}</ul>
             if let Some((seed, shown)) = file.run.groups.get(file.shown_group) {
                 {picker(position, file, dispatch)}
@@ -103,7 +103,7 @@ fn figures(Scored { score, parts, gave_up, .. }: &Scored, has_verdicts: bool, pl
     let [outcome, steps] = [outcome.into(), counted(score.steps as usize, "step")].map(|text| block("span", "", text));
     let part = |(name, paid): &(String, f64)| {
         let name = excerpt(name.strip_prefix("reward.").unwrap_or(name));
-        group("li", "", [block("span", "", name), block("b", "", number(*paid, 3))])
+        group("li", "", [block("span", "", breakable(&name)), block("b", "", number(*paid, 3))])
     };
     html! {
         <>

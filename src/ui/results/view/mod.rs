@@ -10,7 +10,7 @@ use crate::engine::counted;
 use crate::lab::eval::{Cell, Comparison, Contrast};
 use crate::ui::browser::files;
 use crate::ui::shell::{Dispatch, Draw, State};
-use crate::ui::widgets::{Button, block, group, icons};
+use crate::ui::widgets::{Button, block, breakable, group, icons};
 
 impl Draw for Option<SavedResults> {
     const STYLE: &str = include_str!("learning.css");
@@ -70,7 +70,7 @@ fn warnings(comparison: &Comparison) -> Html {
 
 fn table(comparison: &Comparison, dispatch: &Dispatch) -> Html {
     let table = comparison.table();
-    let content = |(figure, note): &Cell| html! { <>{figure}{block("small", "", note.clone())}</> };
+    let content = |(figure, note): &Cell| html! { <>{breakable(figure)}{block("small", "", breakable(note))}</> };
     let row = |(position, cells): (usize, &Vec<Cell>)| {
         let button = |text: &'static str, message: ResultsMessage| {
             let onclick = dispatch.reform(move |_| message.clone().into());
@@ -121,7 +121,7 @@ fn contrast_card(comparison: &Comparison, contrast: &Contrast, dispatch: &Dispat
             if !contrast.widest_gaps.is_empty() {
                 <table>
                     <caption>{"The examples on which their mean returns differ most"}</caption>
-                    <thead><tr><th scope="col">{"example"}</th>{for runs.map(|run| html! { <th scope="col">{name(run)}</th> })}</tr></thead>
+                    <thead><tr><th scope="col">{"example"}</th>{for runs.map(|run| html! { <th scope="col">{breakable(&name(run))}</th> })}</tr></thead>
                     <tbody>{for rows}</tbody>
                 </table>
             }

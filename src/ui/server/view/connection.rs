@@ -11,7 +11,7 @@ use crate::ui::build::BuildMessage;
 use crate::ui::build::view::failure;
 use crate::ui::server::{Server, ServerMessage, Waiting, is_path};
 use crate::ui::shell::{Dispatch, Features, Message};
-use crate::ui::widgets::{Button, Choice, block, group, icons, label, menu, on_input, warning};
+use crate::ui::widgets::{Button, Choice, block, breakable, group, icons, label, menu, on_input, warning};
 
 /// All that a link shows before anything is sent.
 pub fn invitation(link: &Link, server: &Server, dispatch: &Dispatch) -> Html {
@@ -85,7 +85,7 @@ pub fn bar(env: &Handle, tasks: Html, features: &Features, dispatch: &Dispatch) 
             };
             let button =
                 Button::new("Edit the code").icon(icons::EDIT).class("quiet").sends(dispatch, BuildMessage::Edit);
-            (state, features.build.project.name.as_str(), button, failure(features).unwrap_or_default())
+            (state, env.title(), button, failure(features).unwrap_or_default())
         }
         (false, true) => ("Connected to ", env.id(), button(server, false, dispatch), trouble(server)),
         (false, false) => ("Not connected to ", env.id(), button(server, true, dispatch), trouble(server)),
@@ -93,7 +93,7 @@ pub fn bar(env: &Handle, tasks: Html, features: &Features, dispatch: &Dispatch) 
     html! {
         <div class="connection">
             <div class={classes!("connection-line", is_connected.then_some("connected"))}>
-                <span role="status">{state}<code>{name.to_owned()}</code></span>{button}
+                <span role="status">{state}<code>{breakable(name)}</code></span>{button}
             </div>
             {tasks}
             {notes(env, server)}

@@ -35,6 +35,7 @@ pub enum FeatureEffect {
     Focus(&'static str),
     /// Scroll the first of these two elements, and nothing else, to the second.
     ScrollWithin([&'static str; 2]),
+    ScrollToTop,
 }
 
 /// The name of some work that goes on in the background. There is at most one of each.

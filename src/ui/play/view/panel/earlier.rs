@@ -3,9 +3,10 @@
 use yew::prelude::*;
 
 use crate::engine::excerpt;
-use crate::record::{Link, outside};
+use crate::record::{Link, Record};
 use crate::ui::play::Play;
 use crate::ui::play::earlier::{EarlierEpisode, is_beginning_of, parts};
+use crate::ui::shell::address::read_saved;
 use crate::ui::shell::{Dispatch, Message, State};
 use crate::ui::widgets::{Button, block, group, memo};
 
@@ -29,27 +30,26 @@ pub fn view(play: &Play, state: &State, dispatch: &Dispatch) -> Html {
     ];
     let inputs = numbers.map(|number| number.to_string()).join(" ");
     memo(inputs, move || {
-        let rows = |episodes: &[EarlierEpisode], branch_of| {
-            episodes.iter().map(|episode| row(episode, branch_of, &dispatch)).collect::<Html>()
+        let here = read_saved(&here).map(|link| link.record);
+        let rows = |episodes: &[EarlierEpisode], is_branch: bool| {
+            let name =
+                |address: &str| if is_branch { name_of_branch(address, here.as_ref()) } else { name_by_seed(address) };
+            let verb = if is_branch { "Switch" } else { "Return" };
+            episodes.iter().map(|episode| row(episode, &name(&episode.address), verb, &dispatch)).collect::<Html>()
         };
         let fork = fork.map(|step| block("p", "note", format!("Branched after step {step}.")));
         let summary = block("summary", "", format!("Earlier episodes ({})", others.len()));
-        let others = (!others.is_empty()).then(|| group("details", "", [summary, rows(&others, None)]));
-        group("div", "earlier", [fork.unwrap_or_default(), rows(&branches, Some(&here)), others.unwrap_or_default()])
+        let others = (!others.is_empty()).then(|| group("details", "", [summary, rows(&others, false)]));
+        group("div", "earlier", [fork.unwrap_or_default(), rows(&branches, true), others.unwrap_or_default()])
     })
 }
 
 fn row(
     EarlierEpisode { address, steps, total_reward }: &EarlierEpisode,
-    branch_of: Option<&String>,
+    name: &str,
+    verb: &'static str,
     dispatch: &Dispatch,
 ) -> Html {
-    let seed = address.split('&').find_map(|part| part.split("seed=").nth(1)).unwrap_or_default();
-    let (name, verb) = match branch_of.map(|here| parting(address, here)) {
-        Some(Some((step, action))) => (format!("The branch with {} at step {step}", excerpt(&action)), "Switch"),
-        Some(None) => ("Another branch".into(), "Switch"),
-        None => (format!("Seed {seed}"), "Return"),
-    };
     let text = format!("{name} has {steps} step{}, return {total_reward}.", if steps == "1" { "" } else { "s" });
     group(
         "div",
@@ -58,14 +58,16 @@ fn row(
     )
 }
 
-/// The first step at which the episode at `address` differs from that at `other`, and the action that it takes there.
-fn parting(address: &str, other: &str) -> Option<(usize, String)> {
-    let [own, other] = [address, other].map(|address| {
-        let is_elsewhere = cfg!(feature = "full") && outside::is_link(address);
-        let link = if is_elsewhere { outside::read_link(address, 0) } else { Link::read(address, None) };
-        link.ok().map(|link| link.record)
+fn name_by_seed(address: &str) -> String {
+    format!("Seed {}", address.split('&').find_map(|part| part.split("seed=").nth(1)).unwrap_or_default())
+}
+
+/// Names a branch by the first action in which it differs from `here`.
+fn name_of_branch(address: &str, here: Option<&Record>) -> String {
+    let named = read_saved(address).zip(here).and_then(|(Link { record: own, .. }, here)| {
+        let step = own.actions.iter().zip(&here.actions).take_while(|(one, other)| one == other).count();
+        let action = own.env.view.action_label(&own.env.short_name(own.actions.get(step)?));
+        Some(format!("The branch with {} at step {}", excerpt(&action), step + 1))
     });
-    let (own, other) = own.zip(other)?;
-    let step = own.actions.iter().zip(&other.actions).take_while(|(one, other)| one == other).count();
-    Some((step + 1, own.env.view.action_label(&own.env.short_name(own.actions.get(step)?))))
+    named.unwrap_or_else(|| "Another branch".into())
 }
