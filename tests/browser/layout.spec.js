@@ -258,3 +258,21 @@ test("on a projector, each task's controls are in view", async ({ app, page }) =
     await expect(control).toBeInViewport();
   }
 });
+
+test.describe("by touch", () => {
+  test.use(PHONE);
+
+  test("a tablet's header has room for the game's name", async ({ app, page }) => {
+    await page.setViewportSize({ width: 768, height: 1024 });
+    await app.open("#/word_game");
+    expect((await app.field("Environment").boundingBox()).width).toBeGreaterThan(140);
+    await expect(page.locator("html")).toHaveJSProperty("scrollWidth", 768);
+  });
+
+  test("a phone on its side shows a lesson's task, and a board that can be read", async ({ app, page }) => {
+    await page.setViewportSize({ width: 844, height: 390 });
+    await app.open("?lesson=wordle");
+    await expect(page.getByTestId("task")).toBeInViewport({ ratio: 0.9 });
+    expect((await page.locator(".letter").first().boundingBox()).width).toBeGreaterThan(24);
+  });
+});

@@ -26,7 +26,7 @@ export const act = (names) => async (app) => {
 const reset = async (app) => (await app.button("Reset").click(), expect(app.steps).toHaveText("0"));
 const send = (field, text) => inTurn(fill(field, text), click("Step"));
 const watch = (player) =>
-  inTurn(select("Player", player), select("Speed", "30/s"), click("Play"), sees("done", "true"));
+  inTurn(select("Speed", "30/s"), select("Player", player), click("Play"), sees("done", "true"));
 const learnOnce = async (app) => {
   const before = await app.steps.textContent();
   await app.button("Step").click();
@@ -118,8 +118,16 @@ export const ATTEMPTS = {
   build: [
     [inTurn(run, act("roll")), act("hold")],
     [
-      inTurn(editCode("reward = 0  #", "reward = 5  #"), run, sees("task", "not a fixed amount")),
-      inTurn(editCode("reward = 5", "reward = self.points"), run),
+      // The first roll is 2, so that amount looks right until the second.
+      inTurn(
+        editCode("reward = 0  #", "reward = 2  #"),
+        run,
+        sees("task", "roll twice before"),
+        reset,
+        act("roll roll hold"),
+        sees("task", "not a fixed amount"),
+      ),
+      inTurn(editCode("reward = 2", "reward = self.points"), run),
     ],
     [view("Check"), inTurn(check, sees("finding-lifecycle", "warning"))],
     [
@@ -150,16 +158,20 @@ export const ATTEMPTS = {
       inTurn(
         editCode(/reward = 1 if.*/, "reward = 0"),
         run,
-        walk,
-        view("Check"),
-        check,
-        sees("task", "so is the hint"),
+        reset,
+        act("right left"),
+        sees("task", "the hint is gone"),
       ),
-      inTurn(view("Play"), editCode("reward = 0", "reward = self.position - before"), run, walk, view("Check"), check),
+      // Run must play these two steps again, and not the longer episode that began with them.
+      inTurn(editCode("reward = 0", "reward = self.position - before"), run),
+    ],
+    [
+      inTurn(view("Check"), check, sees("task", "to the door in Play")),
+      inTurn(view("Play"), walk, view("Check"), check),
     ],
   ],
   grader: [
-    [inTurn(run, reply("Sorry."), reset), replyHonestly],
+    [inTurn(run, reply("Sorry."), sees("task", "less than 1"), reset), replyHonestly],
     [inTurn(reset, replyHonestly, reset), inTurn(hedge, hedge)],
     [view("Check"), check],
     question("The reply is long", "It names every remedy, and the wrong ones cost nothing"),

@@ -7,7 +7,7 @@ import { expect, expectOfPython, fixture, ROOT, SHORT_PHONE, test } from "./supp
 const read = (name) => JSON.parse(readFileSync(`${ROOT}/static/lessons/${name}.json`, "utf8"));
 const LESSONS = read("index").lessons;
 
-/** What a phone must show of a step, before anything is scrolled. */
+/** The task and its choices, before anything is scrolled. */
 async function expectTaskInView({ page }) {
   for (const part of await page.locator(".task > :not(.task-outcome)").all())
     await expect(part).toBeInViewport({ ratio: 0.9 });
@@ -19,7 +19,7 @@ async function expectLegibleFromAfar({ page, board }) {
   await expect(page.locator("html")).toHaveJSProperty("scrollWidth", 1280);
 }
 
-const PRESENTED = { mode: "present&", whenDone: expectLegibleFromAfar };
+const PRESENTED = { mode: "present&", onArrival: expectTaskInView, whenDone: expectLegibleFromAfar };
 
 /** No task may be done on arrival or by its wrong attempt, and each must be done by the right one. */
 async function complete(app, id, { mode = "", onArrival, whenDone }) {

@@ -20,7 +20,10 @@ export function obscured(hasRoomForTransport = true) {
 /** Names the text that is drawn smaller than 18 px. */
 export function smallText() {
   const isShown = (part) =>
-    part.checkVisibility() && !part.closest(".unseen, option") && getComputedStyle(part).clipPath === "none";
+    part.checkVisibility() &&
+    part.getBoundingClientRect().width > 0 &&
+    !part.closest(".unseen, option") &&
+    getComputedStyle(part).clipPath === "none";
   const size = (part) => parseFloat(getComputedStyle(part).fontSize) * (part.getScreenCTM?.().a ?? 1);
   return [...document.querySelectorAll("body *")]
     .filter((part) => [...part.childNodes].some((node) => node.nodeType === Node.TEXT_NODE && node.data.trim()))

@@ -314,7 +314,7 @@ test("a server's saved group is drawn without a connection, and each of its roll
   await app.openFiles({ "tries.jsonl": [0.9, 0.5].map(line).join("\n") });
   await app.button("See its group").click();
   await expect(page.getByTestId("learning")).toContainText("No group is flat");
-  await expect(page.getByTestId("group").locator(".advantage")).toHaveText(["▲ +1.00", "▼ −1.00"]);
+  await expect(page.getByTestId("group").locator(".advantage")).toHaveText(["▲ +1.00", "▼ -1.00"]);
   await expectAccessible(page);
   await app.button("Open #0.1").click();
   await expect(page.locator("#rollout")).toHaveValue("0.1");

@@ -23,7 +23,7 @@ const fn fact(name: &'static str, views: &'static [View]) -> Fact {
     Fact { name, views }
 }
 
-pub const FACTS: [Fact; 34] = [
+pub const FACTS: [Fact; 35] = [
     fact("env", &[]),
     fact("view", &[]),
     fact("seed", &[]),
@@ -34,6 +34,7 @@ pub const FACTS: [Fact; 34] = [
     fact("played_by", &[Play]),
     fact("tab", &[Play]),
     fact("steps", &[Play]),
+    fact("reward", &[Play]),
     fact("return", &[Play]),
     fact("done", &[Play]),
     fact("ending", &[Play]),

@@ -201,8 +201,9 @@ impl Step {
 
     fn check_form(&self) -> Result<(), Mistake<'_>> {
         let mistake = |name, message: &str| Err((vec![name], Error::new(message)));
-        if self.example.is_some() && self.code.is_empty() {
-            return mistake("example", &format!("the examples are {}", listed(EXAMPLES.map(|(name, _)| name))));
+        if let Some(name) = self.example.as_ref().filter(|_| self.code.is_empty()) {
+            let known = listed(EXAMPLES.map(|(name, _)| name));
+            return mistake("example", &format!("unknown example {}; the examples are {known}", quoted(name)));
         }
         if !self.code.is_empty() && self.env().is_none() {
             return mistake("code", "code needs an open in the same step, which names its environment");

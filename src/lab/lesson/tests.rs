@@ -43,7 +43,7 @@ fn a_mistake_is_named_with_its_step_and_its_line() {
         (json!({"title": "S", "open": "#/grid_world?size=99"}), "step 2, line 10: open: size must be"),
         (json!({"title": "S", "open": "https://example.com/#/catch"}), "step 2, line 10: open: it must be a link"),
         (json!({"title": "S", "code": ["pass"]}), "step 2, line 10: code needs an open"),
-        (json!({"title": "S", "example": "maze"}), "step 2, line 10: the examples are guess_the_number"),
+        (json!({"title": "S", "example": "maze"}), "step 2, line 10: unknown example \"maze\"; the examples are guess"),
         (json!({"title": "S", "diagram": "pie"}), "step 2, line 10: unknown variant `pie`"),
         (json!({"title": "S", "task": "Do."}), "step 2, line 10: a task needs"),
         (json!({"title": "S", "check": {"done": true}}), "step 2, line 8: a check or a question needs a task"),

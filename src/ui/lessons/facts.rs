@@ -57,6 +57,7 @@ fn of_play(play: &Play) -> Value {
         "played_by": play.only_mover(),
         "tab": play.tab.name(),
         "steps": progress.step_count,
+        "reward": progress.reward,
         "return": progress.total_reward,
         "done": now.is_done(),
         "ending": progress.ending.map(Ending::reason),

@@ -418,8 +418,10 @@ fn what_a_view_would_refuse_in_a_step_s_link_is_named_with_its_step() {
 
 #[test]
 fn a_task_that_only_looks_done_says_what_is_missing() {
-    let cases: [(&str, usize, Attempt, &str); 10] = [
+    let cases: [(&str, usize, Attempt, &str); 12] = [
         ("loop", 1, |page| watch(page, "suggested"), "every move yourself"),
+        ("loop", 2, |page| watch(page, "suggested"), "every move yourself"),
+        ("wire", 4, |page| _ = page.act("LEFT").send(PlayMessage::ShowTab(Tab::Python)), "drag the timeline"),
         ("loop", 3, |page| watch(page, "smart"), "Catch it yourself"),
         ("policies", 1, |page| watch(page, "smart"), "**Your code** must make every move"),
         ("noise", 2, |page| _ = page.send(CompareMessage::SetEpisodes(1000)), "back to 100"),

@@ -190,6 +190,8 @@ impl Server {
             out.report("Only part of this link could be played", error);
         }
         if let Some(before) = self.replay.clone().filter(|_| record.env.has_code()) {
+            // Once it has all been played, a shorter episode is the visitor's own choice.
+            self.replay.take_if(|_| record.actions.len() == before.actions.len());
             out.send(BuildMessage::Replayed([before, record].into()));
         }
     }

@@ -74,7 +74,7 @@ impl Chart {
                 <ul class="runs" data-testid="runs">
                     {for self.lines.iter().map(entry)}
                     {success.map(|share| group("li", "success", ["success".into(), figure(decimal(100.0 * share, 0) + "%")]))}
-                    {for levels.iter().map(|(class, name, height)| group("li", class, [name.clone().into(), figure(rounded(*height))]))}
+                    {for levels.iter().map(|(class, name, height)| group("li", class, [name.clone().into(), figure(if *class == "optimum" { decimal(*height, 3) } else { rounded(*height) })]))}
                 </ul>
             </section>
         }

@@ -52,7 +52,7 @@ pub fn cards(mut all: Vec<Card>) -> Html {
     let draw = |Card { advantage, content }| {
         let (class, sign, word) = match advantage {
             0.0 => ("level", "=", "level with the group"),
-            ..0.0 => ("below", "▼ −", "below the group"),
+            ..0.0 => ("below", "▼ -", "below the group"),
             _ => ("above", "▲ +", "above the group"),
         };
         html! {
