@@ -59,9 +59,13 @@ pub fn legible(value: f64, places: usize) -> String {
     if cfg!(feature = "full") && value != 0.0 && !(1e-6..1e15).contains(&value.abs()) {
         return format!("{value:.2e}");
     }
-    let mut scale = (0..places).fold(1.0, |scale, _| scale * 10.0);
-    while value.abs() * scale < 100.0 && scale < 1e15 {
-        scale *= 10.0;
+    let mut scale = 1.0;
+    for place in 0..15 {
+        let digits = value.abs() * scale;
+        // Beyond 15 digits, scaling would change the number.
+        if (place < places || digits < 100.0) && digits < 1e14 {
+            scale *= 10.0;
+        }
     }
     ((value * scale).round() / scale + 0.0).to_string()
 }
@@ -85,6 +89,9 @@ fn numbers_are_written_for_people() {
     assert_eq!(
         [decimal(0.30004, 3), decimal(-0.0001, 2), decimal(100.0, 2), decimal(100.0, 0)],
         ["0.3", "0", "100", "100"]
+    );
+    assert!(
+        (0..1000).map(|more| 123_456_789_012_345_u64 + more).all(|whole| figure(whole as f64) == whole.to_string())
     );
     assert_eq!(
         [0.1 + 0.2, 2.0 / 3.0, -0.000012345, 1234.5, 0.0, 3e-12, 1e300].map(|value| legible(value, 4)),

@@ -16,7 +16,6 @@ use crate::engine::json::{Object, plain_text, shown};
 use crate::engine::{Error, listed, quoted};
 use crate::envs::registry::Handle;
 use crate::files::python::{EXAMPLES, Project};
-
 use crate::record::{Link, outside};
 use source::Source;
 

@@ -74,7 +74,7 @@ impl Chart {
                 <ul class="runs" data-testid="runs">
                     {for self.lines.iter().map(entry)}
                     {success.map(|share| group("li", "success", ["success".into(), figure(decimal(100.0 * share, 0) + "%")]))}
-                    {for levels.iter().map(|(class, name, height)| group("li", class, [name.clone().into(), figure(if *class == "optimum" { decimal(*height, 3) } else { rounded(*height) })]))}
+                    {for levels.iter().map(|(class, name, height)| group("li", class, [name.clone().into(), figure(level(class, *height))]))}
                 </ul>
             </section>
         }
@@ -88,6 +88,11 @@ impl Chart {
         let best = best.filter(|_| !is_optimal).map(|(name, height)| ("best", name, height));
         [optimum, best, random.map(|height| ("random", "random".into(), height))].into_iter().flatten().collect()
     }
+}
+
+/// The optimum is exact, so it has the digits that it has above the chart.
+fn level(class: &str, height: f64) -> String {
+    if class == "optimum" { decimal(height, 3) } else { rounded(height) }
 }
 
 /// A return, to the digits that matter beside its noise.
