@@ -246,7 +246,7 @@ test("nothing moves under reduced motion", async ({ app, page }) => {
   expect(await animationsAfter("e")).toBe(0);
 });
 
-test("on a projector, each task's controls are in view", async ({ app, page }) => {
+test("on a projector, each task's controls are in view", async ({ app }) => {
   for (const [step, control] of [
     ["wire&step=2", app.field("guess")],
     ["policies&step=2", app.field("Your code")],

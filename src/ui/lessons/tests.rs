@@ -442,9 +442,9 @@ fn a_task_that_only_looks_done_says_what_is_missing() {
 
 #[test]
 fn the_figures_in_a_lesson_s_text_are_those_on_the_screen() {
-    type Figure = fn(&Value) -> Option<f64>;
-    // Each case ends with the number that the words state, and how far the screen may be from it.
-    let cases: [(&str, usize, Attempt, &str, Figure, [f64; 2]); 7] = [
+    // A case ends with the number that its words state, and how far the screen may be from it.
+    type Case = (&'static str, usize, Attempt, &'static str, fn(&Value) -> Option<f64>, [f64; 2]);
+    let cases: [Case; 7] = [
         (
             "loop",
             2,
