@@ -130,7 +130,7 @@ for (const [device, settings] of Object.entries({ laptop: LAPTOP, phone: PHONE }
 
     test("long names of models, students and files break only between their parts", async ({ app, page }) => {
       const model = "Featherweight/Reasoner_Instruct-Quantised-Preview";
-      const words = [...model.split(/\W|_/), "Featherstonehaugh", "Rajagopalachari"];
+      const words = [...model.split(/\W|_/), "Featherstonehaugh", "Rajagopalachari", "js"];
       async function expectWhole() {
         await check(page);
         expect(await page.evaluate(brokenWords, words)).toEqual([]);

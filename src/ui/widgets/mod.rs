@@ -203,5 +203,9 @@ pub fn warning(title: &'static str, cause: &dyn ToString, more: Html) -> Html {
 
 /// Lets a narrow column break a name between its parts, as after the slash of `Qwen/Qwen3-8B`.
 pub fn breakable(name: &str) -> Html {
-    name.split_inclusive(['_', '/', ':', '@']).map(|part| html! { <>{part}<wbr /></> }).collect()
+    // A full stop within a number is no place for a break.
+    let is_joint = |last: char, next: char| "_/:@".contains(last) || (last == '.' && next.is_alphabetic());
+    let letters: Vec<char> = name.chars().collect();
+    let parts = letters.chunk_by(|last, next| !is_joint(*last, *next));
+    parts.map(|part| html! { <>{String::from_iter(part)}<wbr /></> }).collect()
 }
