@@ -189,3 +189,13 @@ test.describe("on a phone", () => {
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(375);
   });
 });
+
+test("Check leads back to the code", async ({ app, page }) => {
+  await app.open("#/build");
+  await page.getByTestId("python-run").click();
+  await expectOfPython(app.board).toBeVisible();
+  await app.view("Check");
+  await expect(page.locator("code-editor")).toBeHidden();
+  await app.button("Edit the code").click();
+  await expect(page.locator(".cm-content")).toBeVisible();
+});

@@ -5,7 +5,7 @@ use yew::prelude::*;
 use super::{connection, form, observation};
 use crate::engine::json::plain_text;
 use crate::engine::view::ACTION_ATTRIBUTE;
-use crate::engine::{counted, legible};
+use crate::engine::{counted, figure};
 use crate::ui::play::view::stage::BOARD_ID;
 use crate::ui::play::{Play, PlayMessage};
 use crate::ui::shell::{Dispatch, State};
@@ -53,7 +53,7 @@ fn caption(play: &Play, remark: Option<String>, dispatch: &Dispatch) -> Html {
     let paid = progress
         .reward
         .filter(|_| progress.step_count > 0)
-        .map(|reward| format!(" It paid {}.", legible(reward, 4)))
+        .map(|reward| format!(" It paid {}.", figure(reward)))
         .unwrap_or_default();
     let detail = match (remark, timeline.next_action()) {
         (Some(remark), _) => {
@@ -63,7 +63,7 @@ fn caption(play: &Play, remark: Option<String>, dispatch: &Dispatch) -> Html {
             let verdict = if timeline.now().result()["done"] == true { "Done." } else { "Cut off." };
             let text = format!(
                 " The return is {}, after {}.",
-                legible(progress.total_reward, 4),
+                figure(progress.total_reward),
                 counted(progress.step_count as usize, "step")
             );
             let again =
