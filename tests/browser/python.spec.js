@@ -164,9 +164,10 @@ test("code that runs away is stopped with a message, and the page and the draft 
   await app.open("#/build?seed=1");
   for (const [code, message] of [
     ["x = 1\nwhile True: x += 1", "line 2: it took over 5 seconds to load"],
-    ["while True: print('flood')", "printed over 1,000,000 characters"],
+    // The limits on output and memory must be reached at once, or a busy machine meets the limit on time first.
+    ["while True: print('flood ' * 10_000)", "printed over 1,000,000 characters"],
+    ["kept = bytearray(1_100_000_000)", "1 GB of memory"],
     ["import requests", "run it on your own machine"],
-    ["kept = []\nwhile True: kept.append(bytearray(50_000_000))", "1 GB of memory"],
     // This loop is within one call, where Python cannot interrupt it.
     ["import itertools, collections\ncollections.deque(itertools.repeat(0), 1)", "gave no answer for 10 seconds"],
   ]) {

@@ -131,6 +131,14 @@ class Playground {
   }
 }
 
+/** Training stops after a minute, and how far that gets depends on the machine. So tests go on, as the page invites. */
+function keepTraining() {
+  setInterval(() => {
+    const isTimeUp = document.querySelector(".learn .settled")?.textContent.includes("for another minute");
+    if (isTimeUp) document.querySelector(".learn .run").click();
+  }, 1000);
+}
+
 /** Every test that uses `app` also fails on an uncaught error, or on a request to another host. */
 export const test = base.extend({
   app: async ({ page }, use) => {
@@ -140,6 +148,7 @@ export const test = base.extend({
       (url) => url.hostname !== "127.0.0.1",
       (route) => (faults.push(route.request().url()), route.abort()),
     );
+    await page.addInitScript(keepTraining);
     await use(new Playground(page));
     expect(faults).toEqual([]);
   },
