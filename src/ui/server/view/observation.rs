@@ -5,7 +5,7 @@ use yew::prelude::*;
 
 use super::value::{Part, named};
 use crate::engine::json::{Schemas, StepResult, reward_of};
-use crate::engine::{excerpt, legible};
+use crate::engine::{self, excerpt};
 use crate::ui::server::shape::board::{Arrangement, Board, Entry};
 use crate::ui::widgets::block;
 
@@ -50,7 +50,7 @@ fn returned(board: &Board, step: usize, reward: Option<f64>) -> Html {
     let heading = if step == 0 { "The reset returned".into() } else { format!("Step {step} returned") };
     let paid = reward.map(|reward| {
         let class = classes!("paid", (reward > 0.0).then_some("gain"), (reward < 0.0).then_some("loss"));
-        html! { <span {class}>{"reward "}<b>{legible(reward, 4)}</b></span> }
+        html! { <span {class}>{"reward "}<b>{engine::figure(reward)}</b></span> }
     });
     // It is keyed, so that each step's news opens scrolled to its top.
     let pane = html! {

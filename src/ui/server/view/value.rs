@@ -7,7 +7,7 @@ use yew::prelude::*;
 
 use super::figure;
 use crate::engine::json::plain_text;
-use crate::engine::{counted, excerpt, legible, with_commas};
+use crate::engine::{self, counted, excerpt, with_commas};
 use crate::ui::server::shape::{Shape, Width, has_prose, is_aligned, is_short, shape_of, width_of};
 use crate::ui::widgets::{block, group};
 
@@ -164,7 +164,7 @@ fn is_sentence(text: &str) -> bool {
 
 fn scalar_text(value: &Value) -> String {
     match value.as_f64().filter(|_| value.is_f64()) {
-        Some(number) => legible(number, 4),
+        Some(number) => engine::figure(number),
         None => shortened(&plain_text(value), LONGEST_TEXT),
     }
 }
