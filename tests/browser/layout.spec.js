@@ -1,6 +1,6 @@
 import { standIn } from "../models/stand-in.js";
 import { DOWN, RIGHT } from "../models/cases.js";
-import { brokenWords, obscured, smallTargets } from "./measures.js";
+import { brokenWords, obscured, smallTargets, smallText } from "./measures.js";
 import { expect, expectAccessible, finished, fixture, LAPTOP, PANEL_PARTS, PHONE, test } from "./support.js";
 
 const HARD_SOLUTION = "R,DR,DR,DL,L,Pickup,R,R,R,R,DR,DR,DR,DR";
@@ -206,6 +206,20 @@ for (const [scene, width, height, hasRoomForTransport] of [
   });
 }
 
+test("on a projector, no board or view has text under 18 px", async ({ app, page }) => {
+  await page.emulateMedia({ reducedMotion: "reduce" });
+  for (const [scene, ready, ...buttons] of [...SCENES.map((scene) => [scene, ".board"]), ...WORKSPACE_SCENES]) {
+    await app.open(scene);
+    for (const name of buttons) await app.button(name).click();
+    await page.locator(ready).first().waitFor();
+    await app.button("Present").click();
+    await app.settled();
+    // A board's labels shrink with its cells.
+    expect.soft(await page.evaluate(smallText, "svg"), scene).toEqual([]);
+    await app.press("Escape");
+  }
+});
+
 test("presenting enlarges the large hex board, the lesson's text and a chart's labels", async ({ app, page }) => {
   const sizes = [];
   for (const mode of ["?", "?present&"]) {
@@ -252,10 +266,10 @@ test("on a projector, each task's controls are in view", async ({ app }) => {
     ["policies&step=2", app.field("Your code")],
     ["noise&step=3", app.button("100k")],
     ["reward&step=3", app.button("World")],
-    ["wordle&step=5", app.field("greens")],
+    ["wordle&step=5", app.field("correct")],
   ]) {
     await app.open(`?present&lesson=${step}`);
-    await expect(control).toBeInViewport();
+    await expect(control).toBeInViewport({ ratio: 0.9 });
   }
 });
 

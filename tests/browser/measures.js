@@ -17,12 +17,13 @@ export function obscured(hasRoomForTransport = true) {
   return document.documentElement.scrollWidth > innerWidth ? [...names, "the page scrolls sideways"] : names;
 }
 
-/** Names the text that is drawn smaller than 18 px. */
-export function smallText() {
+/** Names the text that is drawn smaller than 18 px, unless it is within `excused`, a selector. */
+export function smallText(excused) {
   const isShown = (part) =>
     part.checkVisibility() &&
     part.getBoundingClientRect().width > 0 &&
     !part.closest(".unseen, option") &&
+    !(excused && part.closest(excused)) &&
     getComputedStyle(part).clipPath === "none";
   const size = (part) => parseFloat(getComputedStyle(part).fontSize) * (part.getScreenCTM?.().a ?? 1);
   return [...document.querySelectorAll("body *")]
