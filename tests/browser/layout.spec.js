@@ -266,6 +266,7 @@ test("on a projector, each task's controls are in view", async ({ app }) => {
     ["policies&step=2", app.field("Your code")],
     ["noise&step=3", app.button("100k")],
     ["reward&step=3", app.button("World")],
+    ["wordle&step=5", app.field("greens")],
     ["wordle&step=5", app.field("correct")],
   ]) {
     await app.open(`?present&lesson=${step}`);
