@@ -59,6 +59,46 @@ fn run_plays_the_same_actions_under_the_new_rules_and_says_what_changed() {
 }
 
 #[test]
+fn what_the_visitor_does_while_run_is_at_work_is_carried_out_on_the_new_code() {
+    let step = |name| PlayMessage::Act(json!({"action": name}).to_string());
+    let costly = r#"{"step_reward": -0.5}"#;
+    for (code, clicks, actions, total) in [
+        (costly, vec![PlayMessage::Reset], "", 0.0),
+        (costly, vec![step("UP")], "DOWN RIGHT UP", -1.5),
+        // The episode now ends sooner, so the first click has no step to follow.
+        (r#"{"max_steps": 2}"#, vec![step("LEFT"), PlayMessage::Reset, step("UP")], "UP", -0.1),
+    ] {
+        let mut page = running("{}", "DOWN RIGHT");
+        page.is_holding = true;
+        written(&mut page, code).send(BuildMessage::Run);
+        for click in clicks {
+            page.send(click);
+        }
+        assert_eq!((page.release().actions().as_str(), page.progress().total_reward), (actions, total));
+        assert_eq!(page.notice(), "");
+    }
+}
+
+#[test]
+fn run_keeps_the_player() {
+    let mut page = running("{}", "DOWN");
+    assert_eq!(page.pick_policy("random").send(BuildMessage::Run).play().player.id(), "random");
+}
+
+#[test]
+fn code_that_was_run_while_play_was_out_of_view_plays_its_episode_again_on_the_way_back() {
+    let leaves_during_run = [BuildMessage::Run.into(), Message::Switch(View::Check)];
+    let runs_from_check = [Message::Switch(View::Check), CheckMessage::Run.into()];
+    for [first, second] in [leaves_during_run, runs_from_check] {
+        let mut page = running("{}", "DOWN RIGHT");
+        page.is_holding = true;
+        written(&mut page, r#"{"step_reward": -0.5}"#).send(first).send(second).release();
+        assert!(page.state.setup_of(View::Check).is_some());
+        assert_eq!(page.send(Message::Switch(View::Play)).progress().total_reward, -1.0);
+    }
+}
+
+#[test]
 fn the_actions_outlast_code_that_fails_to_load_or_to_step() {
     let mut page = running("{}", "DOWN RIGHT");
     for (code, cause) in [("def", "SyntaxError"), (r#"{"fails": true}"#, "ZeroDivisionError")] {

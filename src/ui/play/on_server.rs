@@ -23,6 +23,8 @@ pub enum Request {
 pub enum ServerNews {
     /// The answer to the oldest request: the whole episode, as it now stands.
     Answered(Box<Timeline>),
+    /// The episode, as new code has played it. The requests that were made meanwhile still stand.
+    Replayed(Box<Timeline>),
     Refused,
     /// No request will be answered.
     CalledOff,
@@ -41,6 +43,7 @@ impl Play {
     pub fn receive(&mut self, news: ServerNews, fresh: &mut Fresh) {
         match news {
             ServerNews::Answered(timeline) => self.take_answer(*timeline, fresh),
+            ServerNews::Replayed(timeline) => self.take_replay(*timeline, fresh),
             ServerNews::Refused | ServerNews::CalledOff => {
                 self.was_refused |= matches!(news, ServerNews::Refused);
                 self.halt();
@@ -89,11 +92,25 @@ impl Play {
         } else {
             self.note_move(is_branch.then(|| before.whole()), steps - 1);
         }
-        // Clicks that were made while the server worked must not go on past the end.
         if self.timeline.now().is_done() {
-            self.requests.retain(|request| matches!(request, Request::Reset(..)));
+            self.drop_steps_until_reset();
         }
         self.is_playing &= self.can_advance();
+    }
+
+    fn take_replay(&mut self, timeline: Timeline, fresh: &mut Fresh) {
+        if timeline.now().is_done() || timeline.cursor() != self.timeline.cursor() {
+            self.drop_steps_until_reset();
+        }
+        (self.timeline, self.episode) = (timeline, fresh.number());
+        (self.fork, self.question, self.was_refused) = (None, None, false);
+        self.is_playing &= self.can_advance();
+    }
+
+    /// Clicks that were made while the server worked must not go on in an episode that has ended or been cut short.
+    fn drop_steps_until_reset(&mut self) {
+        let steps = self.requests.iter().take_while(|request| matches!(request, Request::Step { .. })).count();
+        self.requests.drain(..steps);
     }
 
     /// Puts the entry that the server describes in the place of one that knows only its address, or an older one.

@@ -68,7 +68,8 @@ pub struct Server {
     project: Option<Project>,
     /// The episode that it is to play again. It is kept whole while the code fails halfway through it.
     replay: Option<Record>,
-    is_replay_due: bool,
+    /// The number of Play's episode, while its results are those of the code before.
+    outdated_episode: Option<u32>,
     /// The latest episodes with their results, since a server need not give the same again.
     episodes: Vec<Record>,
     remembered: Option<Position>,
@@ -115,7 +116,10 @@ impl Feature for Server {
     fn update(&mut self, message: ServerMessage, state: &State, out: &mut Outbox) {
         match message {
             ServerMessage::Connect => self.is_wanted = true,
-            ServerMessage::Run(project) => self.run(project, state, out),
+            ServerMessage::Run(project) => {
+                self.project = Some(project);
+                self.load_new_code(state, out);
+            }
             ServerMessage::Disconnect => {
                 self.follows_files = false;
                 self.disconnect(None, out);
@@ -139,8 +143,10 @@ impl Feature for Server {
             ServerMessage::Opened(Ok((record, error))) if self.waiting == Some(Waiting::LinkedEpisode) => {
                 self.show_linked(record, error, state, out)
             }
-            ServerMessage::Connected(Err(error)) | ServerMessage::Opened(Err(error)) => {
-                self.disconnect(Some(error), out)
+            ServerMessage::Connected(Err(error)) => self.disconnect(Some(error), out),
+            ServerMessage::Opened(Err(error)) => {
+                self.outdated_episode = None;
+                self.disconnect(Some(error), out);
             }
             ServerMessage::Connected(Ok(_)) | ServerMessage::Opened(Ok(_)) => {}
             ServerMessage::Moved(outcome) => self.receive_move(outcome, state, out),
@@ -205,6 +211,7 @@ impl Feature for Server {
         {
             self.trouble = Some(error);
         }
+        self.replay_outdated_episode(state, out);
         self.send_next_request(state, out);
         self.look_out(state, out);
         self.watch_files(state, out);

@@ -1,9 +1,11 @@
 //! Connects to a server or loads Python, plays a link's episode there, and notices when the server goes away.
 
+use std::rc::Rc;
+
 use serde_json::Value;
 
 use super::{ASKING, CONFIRMING, Server, ServerMessage, WATCHING, Waiting, is_loss, is_path, jobs};
-use crate::backend::remote::games_of;
+use crate::backend::remote::{Connection, games_of};
 
 use crate::engine::Error;
 use crate::envs::registry::{Address, Handle};
@@ -67,7 +69,7 @@ impl Server {
         if is_first {
             self.is_wanted |= self.waiting.is_none() && record.actions.is_empty() && record.options.is_empty();
         } else if self.follows_files {
-            self.play_again(record, state, out);
+            self.load_new_code(state, out);
         }
     }
 
@@ -120,22 +122,38 @@ impl Server {
         Ok(Some(link.record))
     }
 
-    pub(super) fn run(&mut self, project: Project, state: &State, out: &mut Outbox) {
-        let Some(Link { record, .. }) = state.link() else { return };
-        self.project = Some(project);
-        self.play_again(record, state, out);
+    pub(super) fn load_new_code(&mut self, state: &State, out: &mut Outbox) {
+        let play = state.play.as_ref().filter(|play| Some(play.timeline.env()) == self.env.as_ref());
+        (self.outdated_episode, self.is_wanted) = (play.map(|play| play.position().episode), true);
+        self.disconnect(None, out);
+        out.send(Command::FromServer(ServerNews::CalledOff));
     }
 
-    fn play_again(&mut self, record: Record, state: &State, out: &mut Outbox) {
+    fn outdated_play<'a>(&self, state: &'a State) -> Option<&'a Play> {
+        state.play_in_view().filter(|play| Some(play.position().episode) == self.outdated_episode)
+    }
+
+    /// This waits until Play is in view, since the other views need the sessions for themselves.
+    pub(super) fn replay_outdated_episode(&mut self, state: &State, out: &mut Outbox) {
+        let (Some(play), Some(connection), None) = (self.outdated_play(state), self.connection.clone(), self.waiting)
+        else {
+            return;
+        };
+        let record = play.timeline.record();
         let is_part_of = |whole: &Record| {
             record.has_same_start(whole)
                 && whole.actions.len() > record.actions.len()
                 && whole.actions.starts_with(&record.actions)
         };
-        self.replay = self.replay.take().filter(is_part_of).or(Some(record));
-        (self.is_replay_due, self.is_wanted) = (state.setup.is_none(), true);
-        self.disconnect(None, out);
-        out.send(Command::FromServer(ServerNews::CalledOff));
+        let whole = self.replay.take().filter(is_part_of).unwrap_or_else(|| record.clone());
+        self.open(connection, whole, out);
+    }
+
+    fn open(&mut self, connection: Rc<Connection>, record: Record, out: &mut Outbox) {
+        self.replay = Some(record.clone());
+        self.ask(Waiting::LinkedEpisode, out, async move |outside| {
+            ServerMessage::Opened(jobs::with_output(&connection, jobs::open(&connection, &record), outside).await)
+        });
     }
 
     /// Connects, or if that is done, plays the link that waits.
@@ -160,17 +178,9 @@ impl Server {
             }
             return Ok(());
         };
-        let linked = if state.setup_of(View::Play).is_some() {
-            self.replay = Some(record.clone()).filter(|record| record.env.has_code());
-            record
-        } else if std::mem::take(&mut self.is_replay_due) && state.setup.is_none() {
-            self.replay.clone().unwrap_or(record)
-        } else {
-            return Ok(());
-        };
-        self.ask(Waiting::LinkedEpisode, out, async move |outside| {
-            ServerMessage::Opened(jobs::with_output(&connection, jobs::open(&connection, &linked), outside).await)
-        });
+        if state.setup_of(View::Play).is_some() {
+            self.open(connection, record, out);
+        }
         Ok(())
     }
 
@@ -178,9 +188,14 @@ impl Server {
     pub(super) fn show_linked(&mut self, record: Record, error: Option<Error>, state: &State, out: &mut Outbox) {
         (self.waiting, self.played_on) = (None, None);
         let at = state.link().and_then(|link| link.at).filter(|at| *at <= record.actions.len());
-        if let Ok(timeline) = Timeline::open_at(&record, at) {
-            out.send(Command::Show { timeline: timeline.into(), is_new_entry: false });
+        match Timeline::open_at(&record, at).map(Box::new) {
+            Ok(timeline) if state.setup.is_some() => out.send(Command::Show { timeline, is_new_entry: false }),
+            Ok(timeline) if self.outdated_play(state).is_some() => {
+                out.send(Command::FromServer(ServerNews::Replayed(timeline)))
+            }
+            _ => {}
         }
+        self.outdated_episode = None;
         if error.as_ref().is_some_and(is_loss) {
             self.disconnect(None, out);
         }
@@ -189,10 +204,12 @@ impl Server {
         if let Some(error) = error.filter(|_| !is_shown) {
             out.report("Only part of this link could be played", error);
         }
-        if let Some(before) = self.replay.clone().filter(|_| record.env.has_code()) {
+        if let Some(before) = self.replay.take() {
             // Once it has all been played, a shorter episode is the visitor's own choice.
-            self.replay.take_if(|_| record.actions.len() == before.actions.len());
-            out.send(BuildMessage::Replayed([before, record].into()));
+            self.replay = (record.actions.len() < before.actions.len()).then(|| before.clone());
+            if record.env.has_code() {
+                out.send(BuildMessage::Replayed([before, record].into()));
+            }
         }
     }
 }
