@@ -62,6 +62,9 @@ test("a path opens by itself, and its episode is played again at each save", asy
     await expect(app.total).toHaveText("50");
     await app.action("true").click();
     await expect(app.total).toHaveText("100");
+    // The step that was taken since belongs to the episode too.
+    writeFileSync(file, doubler(7));
+    await expect(app.total).toHaveText("14");
     await expect(app.error).toHaveCount(0);
   } finally {
     server.stop();
