@@ -1,10 +1,12 @@
 //! The editor of a Python environment. The stand-in's "Python" is the options of grid_world.
 
+use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::BuildMessage;
 use crate::files::python::EXAMPLES;
 use crate::record::View;
+use crate::testing::seeded;
 use crate::ui::check::CheckMessage;
 use crate::ui::code::{CodeMessage, Subject, example_project};
 use crate::ui::compare::CompareMessage;
@@ -216,4 +218,38 @@ fn a_gymnasium_id_that_is_typed_for_an_address_is_opened_and_run_but_one_in_a_li
     assert!(linked.state.features.build.running.is_none());
     let state = &page.send(Message::OpenServer("gymnasium:Cart Pole".into())).state;
     assert!(state.is_home() && state.notice.is_some());
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn whatever_is_pressed_and_however_late_the_answers_play_shows_the_rewards_of_the_code_that_runs(
+        presses in prop::collection::vec(0..12u8, 1..20)
+    ) {
+        let (mut page, mut cost) = (running(r#"{"step_reward": -1}"#, "UP UP"), 1.0);
+        for press in presses {
+            match press {
+                0 | 1 => page.send(PlayMessage::Act(json!({"action": "UP"}).to_string())),
+                2 => page.send(PlayMessage::Reset),
+                3 => page.send(PlayMessage::StepBack),
+                4 | 5 => {
+                    cost += 1.0;
+                    written(&mut page, &json!({"step_reward": -cost}).to_string()).send(BuildMessage::Run)
+                }
+                6 => page.send(Message::Switch(View::Check)),
+                7 => page.send(Message::Switch(View::Play)),
+                8 if page.history.len() > 1 => page.back(),
+                9 => {
+                    page.is_holding = true;
+                    &mut page
+                }
+                _ => page.release(),
+            };
+            if page.held.is_empty() && page.state.play_in_view().is_some() {
+                prop_assert_eq!(page.progress().total_reward, -cost * f64::from(page.progress().step_count));
+                prop_assert_eq!(page.notice(), "");
+            }
+        }
+    }
 }

@@ -18,7 +18,8 @@ impl Server {
         {
             self.played_on = Some((play.position().episode, source));
         }
-        if self.remembered.replace(play.position()) != Some(play.position()) {
+        let is_outdated = self.outdated_episode == Some(play.position().episode);
+        if !is_outdated && self.remembered.replace(play.position()) != Some(play.position()) {
             self.episodes.retain(|known| !known.is_beginning_of(timeline.record()));
             self.episodes.drain(..self.episodes.len().saturating_sub(MOST_EPISODES));
             self.episodes.push(timeline.record().clone());

@@ -85,14 +85,19 @@ impl Server {
 
     /// A link's episode can be shown without a word to the server if its results are at hand.
     pub(super) fn with_known_results(&self, link: Link, state: &State) -> Link {
-        let is_linked = |known: &&Record| {
+        let is_linked = |known: &Record| {
             link.view == View::Play
                 && link.record.is_beginning_of(known)
                 && link.record.actions.len() == known.actions.len()
         };
-        let Some(known) = self.episodes.iter().rfind(is_linked) else { return link };
-        let waiting = state.play.as_ref().filter(|play| state.setup.is_some() && play.timeline.record() == known);
-        waiting.map(Play::link).filter(|left| left.at == link.at).unwrap_or(Link { record: known.clone(), ..link })
+        let left = state.play.as_ref().filter(|_| state.setup.is_some()).map(Play::link);
+        if let Some(left) = left.filter(|left| is_linked(&left.record) && left.at == link.at) {
+            return left;
+        }
+        match self.episodes.iter().rfind(|known| is_linked(known)) {
+            Some(known) => Link { record: known.clone(), ..link },
+            None => link,
+        }
     }
 
     /// A link knows its server only by the address. This is what gives it, or Play, the server's own description.
@@ -122,7 +127,9 @@ impl Server {
         Ok(Some(link.record))
     }
 
+    /// The results of the code before would pass for those of the new code, so they are forgotten.
     pub(super) fn load_new_code(&mut self, state: &State, out: &mut Outbox) {
+        self.episodes.retain(|known| Some(&known.env) != self.env.as_ref());
         let play = state.play.as_ref().filter(|play| Some(play.timeline.env()) == self.env.as_ref());
         (self.outdated_episode, self.is_wanted) = (play.map(|play| play.position().episode), true);
         self.disconnect(None, out);
