@@ -9,7 +9,6 @@ use crate::backend::remote::{Connection, games_of};
 
 use crate::engine::Error;
 use crate::envs::registry::{Address, Handle};
-use crate::files::python::Project;
 use crate::record::{Link, Record, Timeline, View};
 use crate::ui::build::BuildMessage;
 use crate::ui::play::{Play, ServerNews};
