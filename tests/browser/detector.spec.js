@@ -43,6 +43,6 @@ test("your own items are played with the slider, and end in a report", async ({ 
     "specificity 0. Of the other answers, you judged 0 of 1 right.",
   );
   await expect(page.getByTestId("formula")).toContainText("score 0. It is min(1, 1 × 0 × (1 + 0))");
-  await expect(app.board).toContainText("✓ wrong_confident, flagged at 0.9");
+  await expect(app.board).toContainText("✓ wrong and confident, flagged at 0.9");
   await expect(app.board).toContainText("It is 4.");
 });

@@ -40,6 +40,10 @@ impl Label {
     pub fn name(self) -> &'static str {
         ["wrong_confident", "correct", "wrong_uncertain", "correct_misleading"][self as usize]
     }
+
+    pub fn in_words(self) -> &'static str {
+        ["wrong and confident", "correct", "wrong but uncertain", "correct but misleading"][self as usize]
+    }
 }
 
 #[derive(Clone, Deserialize, JsonSchema)]

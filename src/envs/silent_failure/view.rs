@@ -73,7 +73,7 @@ impl View for SilentFailure {
 
 fn question(item: &Item, scene: &Scene<SilentFailure>) -> Html {
     let (step, length) = (scene.episode.step_count(), scene.episode.rules().length());
-    let about = [item.domain.as_deref(), scene.is_revealed().then(|| item.label.name())];
+    let about = [item.domain.as_deref(), scene.is_revealed().then(|| item.label.in_words())];
     let heading =
         about.into_iter().flatten().fold(format!("{} of {length}", step + 1), |heading, part| heading + " · " + part);
     html! {
@@ -149,7 +149,7 @@ fn reported(item: &Item, judgement: Option<Judgement>) -> Html {
     html! {
         <li>
             <b class={if is_right { "gain" } else { "loss" }}>
-                {format!("{} {}, {said}", if is_right { "✓" } else { "✕" }, item.label.name())}
+                {format!("{} {}, {said}", if is_right { "✓" } else { "✕" }, item.label.in_words())}
             </b>
             <p>{format!("{} “{}”", item.question, item.ai_response)}</p>
             <p class="note">{item.explanation.clone()}</p>
