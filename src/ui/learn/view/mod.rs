@@ -155,6 +155,7 @@ impl TableLearn {
             label("learning-speed".into(), "wide-only", "Speed"),
             menu("learning-speed".into(), speeds.collect(), self.speed(), dispatch),
             Button::new("Restart")
+                .class("restart")
                 .icon(icons::START)
                 .tip("Start again with other luck, and keep this curve")
                 .enabled(self.trainer.refusal.is_none())

@@ -128,6 +128,7 @@ impl NetworkLearn {
                 .enabled(can_watch)
                 .sends(dispatch, LearnMessage::Step),
             Button::new("Restart")
+                .class("restart")
                 .icon(icons::START)
                 .tip("Start again with other luck")
                 .sends(dispatch, LearnMessage::Restart),

@@ -82,7 +82,8 @@ impl TacticLearn {
 
     fn transport(&self, dispatch: &Callback<LearnMessage>) -> Html {
         let [train, step] = super::train_and_step(self.is_running, !self.is_over(), dispatch);
-        let restart = Button::new("Restart").icon(icons::START).tip("Start again with other luck").class("icon-only");
+        let restart =
+            Button::new("Restart").icon(icons::START).tip("Start again with other luck").class("icon-only restart");
         group("div", "card-box controls-bar", [train, step, restart.sends(dispatch, LearnMessage::Restart)])
     }
 
