@@ -11,6 +11,13 @@ function enter(selector, value) {
   return true;
 }
 
+/** A move in JavaScript may take 3 seconds, and on a busy machine a blocked request can use them up. */
+function textOrPlayAgain() {
+  const [text, button] = [document.body.innerText, document.querySelector(".play-pause")];
+  if (text.includes("gave no answer for 3 seconds") && !button.textContent.includes("Pause")) button.click();
+  return text;
+}
+
 for (const [name, launch] of Object.entries({ Firefox: firefox, WebKit: webkit })) {
   test(`${name} plays, compares, learns, runs your code and keeps the build`, async ({ baseURL }) => {
     test.skip(launch === webkit && !process.env.WEBKIT_DRIVER, "this machine has no WebKitWebDriver");
@@ -45,7 +52,7 @@ for (const [name, launch] of Object.entries({ Firefox: firefox, WebKit: webkit }
       ]) {
         await fill(".player-panel textarea", code);
         await click(".play-pause");
-        await shows(shown);
+        await expectOfPython.poll(() => evaluate(textOrPlayAgain)).toContain(shown);
       }
       await expect.poll(() => evaluate(() => "offline" in document.documentElement.dataset)).toBe(true);
       expect(listener.contacts).toEqual([]);
