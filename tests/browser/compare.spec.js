@@ -50,6 +50,40 @@ test("results stream in, and Cancel ends the worker and keeps them", async ({ ap
   await expect(row(page, "mean steps").last()).toHaveText("38");
 });
 
+test("after a slow frame, the last run's figures are not taken for the next run's", async ({ app, page }) => {
+  await app.open("#/grid_world/compare?policies=random");
+  await finished(page);
+  await app.button("Next seed").evaluate((nextSeed) => {
+    const { now } = Date;
+    const { setTimeout, Worker } = window;
+    const held = [];
+    // Every frame seems slow to Yew, which then leaves the rest of its work to a timer.
+    let skew = 0;
+    Date.now = () => now() + (skew += 20);
+    window.setTimeout = (work, ms) => (ms ? setTimeout(work, ms) : held.push(work));
+    // The visitor changes the set-up just before the first worker's last reply.
+    window.Worker = class extends Worker {
+      constructor(...args) {
+        super(...args);
+        window.Worker = Worker;
+        this.addEventListener("message", ({ data }) => {
+          if (JSON.parse(data).Progress.report.counts[0].scored < 1000) return;
+          nextSeed.click();
+          Object.assign(window, { setTimeout });
+          Date.now = now;
+          for (const work of held.splice(0)) setTimeout(work);
+        });
+      }
+    };
+  });
+  await app.button("1k").click();
+  await expect(page).toHaveURL(/seed=1&/);
+  await finished(page);
+  const { mean_steps } = native(["eval", "grid_world", "--policy", "random", "--seed", "1", "-n", "1000", "--json"]);
+  const [headings, figures] = (await app.downloadFrom("CSV")).split("\n").map((line) => line.split(","));
+  expect(Number(figures[headings.indexOf("mean_steps")])).toBe(mean_steps);
+});
+
 test("one click opens an episode in Play, and Back returns to the results", async ({ app, page }) => {
   await app.open("#/gpt_world/compare?episodes=500");
   await finished(page);
