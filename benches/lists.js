@@ -77,7 +77,7 @@ function respond(page, selector) {
     if (control.matches("button")) control.click();
     else if (control.matches("textarea")) document.execCommand("insertText", false, "a");
     else (control.select(), document.execCommand("insertText", false, control.value === "7" ? "8" : "7"));
-    // Yew finishes a slow update in a timer, and the address is written in one.
+    // The address is written in a timer.
     await new Promise((resolve) => setTimeout(() => setTimeout(resolve)));
     document.body.getBoundingClientRect();
     return performance.now() - started;

@@ -130,8 +130,7 @@
     const root = Object.assign(element("div", ""), { id: "app" });
     document.getElementById("app")?.replaceWith(root);
     takeOver?.(handover, files);
-    const drawn = new MutationObserver(() => (drawn.disconnect(), restoreFocus()));
-    drawn.observe(root, { childList: true });
+    restoreFocus();
   }
 
   /**

@@ -52,7 +52,7 @@ test("the theme follows the system until one is chosen", async ({ app, page }) =
   await app.open();
   await expect(page.locator("html")).toHaveAttribute("data-theme", "dark");
   await app.button("Theme").click();
-  await page.reload();
+  await app.reload();
   await expect(page.locator("html")).toHaveAttribute("data-theme", "light");
 });
 

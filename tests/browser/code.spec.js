@@ -93,10 +93,10 @@ test("in Compare, a refused action wastes a turn and a fault stops the code", as
   await finished(page);
 });
 
-test("the draft survives a reload and the example, and downloads", async ({ app, page }) => {
+test("the draft survives a reload and the example, and downloads", async ({ app }) => {
   const code = "const policy = () => 'stay'; // naïve";
   await pickModel(app, "#/catch?seed=1", code);
-  await page.reload();
+  await app.reload();
   await expect(app.field("Player")).toHaveValue("You");
   await app.field("Player").selectOption("Your code");
   expect(await app.downloadFrom("Save")).toBe(code);

@@ -28,7 +28,7 @@ test("the set-up lives in the link", async ({ app, page }) => {
   await expect(page).toHaveURL(/compare\?seed=1&policies=random,frequency&episodes=1000&max_attempts=15$/);
   await finished(page);
   const before = await page.getByTestId("results").textContent();
-  await page.reload();
+  await app.reload();
   await finished(page);
   await expect(page.getByTestId("results")).toHaveText(before);
   await expect(page.getByTestId("verdicts")).toContainText("frequency beats random by more than noise");
@@ -57,7 +57,7 @@ test("after a slow frame, the last run's figures are not taken for the next run'
     const { now } = Date;
     const { setTimeout, Worker } = window;
     const held = [];
-    // Every frame seems slow to Yew, which then leaves the rest of its work to a timer.
+    // Every frame seems slow, and whatever the page leaves to a timer has to wait.
     let skew = 0;
     Date.now = () => now() + (skew += 20);
     window.setTimeout = (work, ms) => (ms ? setTimeout(work, ms) : held.push(work));

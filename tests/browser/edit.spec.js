@@ -20,7 +20,7 @@ test("values follow the brush, and the world travels to Play", async ({ app, pag
   await expect(page.getByTestId("optimum")).toHaveText("0.1");
   await app.field("step_reward").fill("-1");
   await expect(page.getByTestId("optimum")).toHaveText("-8");
-  await page.reload();
+  await app.reload();
   await app.view("Play");
   expect((await app.observation()).suggested_action).toBe("RIGHT");
 });
@@ -58,7 +58,7 @@ test("the frozen lake's best return is 14/17", async ({ app, page }) => {
   await expect(page.getByTestId("optimum")).toHaveText("1");
   await app.field("γ, discount").fill("0.5");
   await expect(page).toHaveURL(/gamma=0.5/);
-  await page.reload();
+  await app.reload();
   // The goal is six steps away.
   await expect(page.getByTestId("start-value")).toHaveText("0.031");
 });

@@ -67,7 +67,7 @@ test("echo has the default view, and its form calls a tool", async ({ app }) => 
   await app.field("tool_name").fill("echo_with_length");
   await app.field("arguments").fill('{"message": "<b>, hi"}');
   await app.button("Step").click();
-  await app.page.reload();
+  await app.reload();
   expect((await app.observation()).result.data).toEqual({ message: "<b>, hi", length: 7 });
 });
 

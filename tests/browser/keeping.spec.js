@@ -9,7 +9,7 @@ test("branches outlast a reload, in the log and in the history", async ({ app, p
   await app.open(LINK);
   await app.press("ArrowRight", ",", "ArrowUp");
   await expect(page).toHaveURL(/actions=DOWN,UP$/);
-  await page.reload();
+  await app.reload();
   await expect(app.button("Switch")).toHaveCount(2);
   await page.goBack();
   await expect(page).toHaveURL(/actions=DOWN,RIGHT$/);
@@ -43,7 +43,7 @@ test("saved work is renamed, downloaded, deleted and brought back", async ({ app
   await expect(page.getByTestId("work")).toContainText("Deleted");
   await app.button("Undo").click();
   expect(await app.downloadFrom("Download")).toBe("// mine");
-  await page.reload();
+  await app.reload();
   await expect(page.getByTestId("work")).toContainText(/<b>Best<\/b>Catch · 1 line · .*20\d\d/);
   await page.getByTestId("work").getByRole("button", { name: "Open" }).click();
   await expect(app.policy).toHaveAttribute("text", "// mine");
@@ -68,7 +68,7 @@ test("with the storage full, the page says so, asks before leaving, and saves on
   await asked;
   await setRoom(undefined);
   await expect(page.getByTestId("unsaved")).toBeHidden();
-  await page.reload();
+  await app.reload();
   await app.field("Player").selectOption("Your code");
   await expect(app.policy).toHaveAttribute("text", "// mine");
 });
@@ -98,13 +98,13 @@ test("a long list outlasts a reload, is shared as a file, and is hidden from who
   await expect(page.getByText("Not applied yet")).toBeVisible();
   await app.view("Compare");
   await expect(page.getByTestId("interval-scope")).toContainText("20,001 words");
-  await page.reload();
+  await app.reload();
   await expect(page.getByTestId("interval-scope")).toContainText("20,001 words");
   await app.button("Share").click();
   await expect(page.getByText("This is too long for a link")).toBeVisible();
   await app.openFile(await app.downloadFrom("Download the file"));
   await app.view("Edit");
-  await page.reload();
+  await app.reload();
   await expect(page.getByTestId("list-reading")).toHaveText("20,001 in play");
   await expect(page.locator("body")).not.toContainText("aaaaab");
 });
@@ -130,11 +130,11 @@ test("no view or tab shows a teacher's list until it is asked for", async ({ app
   await expect.poll(isShown).toBe(true);
 });
 
-test("a training run outlasts a reload", async ({ app, page }) => {
+test("a training run outlasts a reload", async ({ app }) => {
   await app.open("#/grid_world/learn");
   for (let step = 0; step < 3; step++) await app.button("Step").click();
   await expect(app.steps).toHaveText("3");
-  await page.reload();
+  await app.reload();
   await expect(app.steps).toHaveText("3");
 });
 
@@ -149,7 +149,7 @@ test("two tabs each keep their draft, and a saved one opens again", async ({ app
   const [mine, theirs] = [await openCode(page), await openCode(other)];
   await mine.fill("// mine");
   await theirs.fill("// theirs");
-  await page.reload();
+  await app.reload();
   await expect(await openCode(page)).toHaveText("// mine");
   const saved = await app.downloadFrom("Save");
   await app.field("Drafts").selectOption({ index: 2 });
@@ -194,7 +194,7 @@ test("what the tab and the database of format 1 hold opens", async ({ app, page 
     },
     [local, tab, database],
   );
-  await page.reload();
+  await app.reload();
   await expect(page.getByText(/The branch with .+ at step \d has 2 steps/)).toBeVisible();
   await app.field("Player").selectOption("Your code");
   await expect(app.policy).toHaveAttribute("text", "// the first draft");

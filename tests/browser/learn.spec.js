@@ -109,7 +109,7 @@ test("the agent plays its own hex board in Play and in Compare", async ({ app, p
   await app.view("Learn");
   await trainFlatOut(app);
   await app.button("Play it").click();
-  await page.reload();
+  await app.reload();
   await expect(app.field("Player")).toHaveValue("learned");
   expect((await app.observation()).board).toBe(board);
   await app.field("Speed").selectOption("30/s");

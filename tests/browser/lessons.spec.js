@@ -122,7 +122,7 @@ test("progress and the episode survive a reload, and the address follows", async
   await app.button("Next").click();
   await app.action("RIGHT").click();
   await expect(page).toHaveURL(/\?lesson=loop&step=2#.*actions=RIGHT$/);
-  await page.reload();
+  await app.reload();
   await expect(page.getByRole("heading", { name: "Rewards add up" })).toBeVisible();
   await expect(app.steps).toHaveText("1");
   await app.button("All lessons").click();

@@ -24,7 +24,7 @@ test("the address holds the episode without filling the history", async ({ app, 
   await app.button("New seed").click();
   await app.action("RIGHT").click();
   const [hash, result] = [await app.hash(), await app.result()];
-  await page.reload();
+  await app.reload();
   expect([await app.hash(), await app.result()]).toEqual([hash, result]);
 
   await app.field("Environment").selectOption("word_game");

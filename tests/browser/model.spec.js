@@ -206,7 +206,7 @@ test("a conversation is there again after a reload", async ({ app, page, endpoin
   await pickModel(app, GRID, endpoint.url);
   await app.button("One step forward").click();
   await expect(page).toHaveURL(/actions=DOWN$/);
-  await page.reload();
+  await app.reload();
   await expect(page.getByTestId("conversation")).toContainText("Turn 1");
   await app.button("One step forward").click();
   await expect(page.getByTestId("conversation")).toContainText("Turn 2");

@@ -7,7 +7,7 @@ test("presenting enlarges the board, holds across a reload, and ends with Esc", 
   await app.button("Present").click();
   await app.press("ArrowDown");
   await expect(page).toHaveURL(/\?present=#.*actions=DOWN$/);
-  await page.reload();
+  await app.reload();
   await expect(app.steps).toHaveText("1");
   await expect(page.getByRole("tablist")).toBeHidden();
   expect((await app.board.boundingBox()).height).toBeGreaterThan(1.15 * usual.height);

@@ -17,7 +17,7 @@ test("a network learns the word game, goes on after a reload, and plays as it do
   await expectAccessible(page);
   const [path, steps] = [testInfo.outputPath("agent.json"), await app.steps.textContent()];
   writeFileSync(path, await app.downloadFrom("Save it"));
-  await page.reload();
+  await app.reload();
   await expect(app.steps).toHaveText(steps);
 
   await app.button("Compare it").click();

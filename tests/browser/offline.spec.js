@@ -76,7 +76,7 @@ test("a deploy that is half done is neither run nor kept", async ({ app, page, h
   await untilKept(page);
   const [old, stamps] = [host.files, nextTo(await stampOf(page), "2")];
   host.files = build(stamps).set("playground-full_bg.wasm", old.get("playground-full_bg.wasm"));
-  await page.reload();
+  await app.reload();
   const refused = page.evaluate(async () => {
     const registration = await navigator.serviceWorker.ready;
     await new Promise((resolve) => (registration.onupdatefound = resolve));

@@ -74,8 +74,9 @@ class Playground {
     await this.settled();
   }
 
-  /** After a slow frame, Yew finishes its work in a timer. */
+  /** The address is written in a timer, and so is the scrolling of the log. */
   settled = () => this.page.evaluate(() => new Promise((resolve) => setTimeout(() => setTimeout(resolve))));
+  reload = () => this.settled().then(() => this.page.reload());
   hash = () => this.settled().then(() => this.page.evaluate(() => location.hash));
   setHash = (hash) => this.page.evaluate((hash) => (location.hash = hash), hash);
   action = (name) => this.page.getByTestId(`action-${name}`);

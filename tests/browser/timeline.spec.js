@@ -6,7 +6,7 @@ test("scrubbing shows earlier steps and survives a reload", async ({ app, page }
   await app.open("#/grid_world?seed=1&actions=DOWN,DOWN,RIGHT");
   await app.timeline.fill("1");
   await expect(app.total).toHaveText("-0.1");
-  await page.reload();
+  await app.reload();
   expect(await app.observation()).toMatchObject({ x: 1, y: 0 });
   await page.getByRole("button", { name: "step(RIGHT)" }).click();
   expect(await app.observation()).toMatchObject({ x: 2, y: 1 });

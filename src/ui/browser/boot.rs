@@ -6,7 +6,6 @@ use gloo::utils::{document, document_element};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::js_sys::{Array, Promise};
-use yew::html::Scope;
 use yew::{AppHandle, Callback, Renderer};
 
 use super::files;
@@ -71,11 +70,6 @@ fn mount(handover: Option<Handover>) {
     root.set_text_content(None);
     let properties = Properties { handover: RefCell::new(handover) };
     RUNNING.set(Some(Renderer::with_root_and_props(root, properties).render()));
-}
-
-/// It is `None` once the small build has handed the page over.
-pub fn running_app() -> Option<Scope<App>> {
-    RUNNING.with_borrow(|app| app.as_deref().cloned())
 }
 
 #[cfg(feature = "full")]

@@ -10,7 +10,7 @@ pub mod keyboard;
 pub mod services;
 pub mod swipe;
 
-pub use boot::{APP_ID, running_app, start};
+pub use boot::{APP_ID, start};
 
 use address::Address;
 

@@ -1,17 +1,19 @@
 //! The one Yew component that has state. It hands each message to the reducer, and each effect to the browser.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use gloo::events::EventListener;
 use gloo::timers::callback::{Interval, Timeout};
 use gloo::utils::{document, window};
 use wasm_bindgen_futures::spawn_local;
+use yew::html::Scope;
 use yew::prelude::*;
 
 use super::{Dispatch, Effect, Handover, Message, Notice, State};
 use crate::envs::built_in;
 use crate::ui::browser::keyboard::Keyboard;
-use crate::ui::browser::{APP_ID, Effects, address, files, running_app, services};
+use crate::ui::browser::{APP_ID, Effects, address, files, services};
 use crate::ui::play::Tab;
 use crate::ui::play::view::panel::scroll_to_current_step;
 
@@ -20,9 +22,7 @@ const PANEL_DELAY_MS: u32 = 100;
 /// A confirmation goes away after this long. An error stays until it is dealt with.
 const INFORMATION_MS: u32 = 10_000;
 
-pub struct App(RefCell<Page>);
-
-struct Page {
+pub struct App {
     state: State,
     dispatch: Dispatch,
     effects: Effects,
@@ -50,12 +50,11 @@ impl PartialEq for Properties {
 }
 
 impl Component for App {
-    /// Asks for the page to be drawn again.
-    type Message = ();
+    type Message = Message;
     type Properties = Properties;
 
     fn create(context: &Context<Self>) -> Self {
-        let dispatch = Dispatch::from(deliver);
+        let dispatch = dispatch_to(context.link().clone());
         let (host, modes, effects) = (services::host(), address::current_modes(), Effects::new(&dispatch));
         effects.address.acknowledge();
         let (state, first_effects) = match context.props().handover.take().filter(|_| cfg!(feature = "full")) {
@@ -68,7 +67,7 @@ impl Component for App {
             address.acknowledge();
             navigated.emit(Message::Returned(address::current_modes(), address::current_hash()));
         }));
-        let mut page = Page {
+        let mut app = Self {
             state,
             keyboard: Keyboard::listen(&dispatch),
             dispatch,
@@ -83,13 +82,18 @@ impl Component for App {
             information: None,
             _listeners: listeners,
         };
-        page.carry_out(first_effects);
-        Self(page.into())
+        app.carry_out(first_effects);
+        app
+    }
+
+    fn update(&mut self, _context: &Context<Self>, message: Message) -> bool {
+        let effects = self.state.update(message);
+        self.carry_out(effects);
+        true
     }
 
     fn view(&self, _context: &Context<Self>) -> Html {
-        let page = self.0.borrow();
-        html! { <><style>{page.game_styles.clone()}</style>{super::view::page(&page.state, &page.dispatch)}</> }
+        html! { <><style>{self.game_styles.clone()}</style>{super::view::page(&self.state, &self.dispatch)}</> }
     }
 
     fn rendered(&mut self, _context: &Context<Self>, is_first: bool) {
@@ -100,31 +104,26 @@ impl Component for App {
             };
             Timeout::new(PANEL_DELAY_MS, show_panel).forget();
         }
-        let page = self.0.get_mut();
         // The log is scrolled later, since measuring it now would force a layout inside every step.
-        let step = page.state.play_in_view().filter(|play| play.tab == Tab::Episode).map(|play| play.timeline.cursor());
-        if step != page.log_scroll.as_ref().map(|(step, _)| *step) {
-            page.log_scroll = step.map(|step| (step, Timeout::new(0, scroll_to_current_step)));
+        let step = self.state.play_in_view().filter(|play| play.tab == Tab::Episode).map(|play| play.timeline.cursor());
+        if step != self.log_scroll.as_ref().map(|(step, _)| *step) {
+            self.log_scroll = step.map(|step| (step, Timeout::new(0, scroll_to_current_step)));
         }
-        page.effects.rendered();
+        self.effects.rendered();
     }
 }
 
-/// Hands a message to the reducer before the browser's next task. Yew's own queue waits for a timer after a slow frame,
-/// and a worker's reply could then arrive behind the message that ends the worker, and be taken for its successor's.
-fn deliver(message: Message) {
-    spawn_local(async {
-        let Some(scope) = running_app() else { return };
-        if let Some(app) = scope.get_component() {
-            let mut page = app.0.borrow_mut();
-            let effects = page.state.update(message);
-            page.carry_out(effects);
-        }
-        scope.send_message(());
-    });
+/// Messages wait until their sender has returned, and are then handled and drawn together, before the browser's next event.
+fn dispatch_to(app: Scope<App>) -> Dispatch {
+    let waiting = Rc::new(RefCell::new(Vec::new()));
+    Callback::from(move |message| {
+        waiting.borrow_mut().push(message);
+        let (app, waiting) = (app.clone(), Rc::clone(&waiting));
+        spawn_local(async move { app.send_message_batch(waiting.take()) });
+    })
 }
 
-impl Page {
+impl App {
     /// Also brings the keyboard, the title and the timers into step with the state.
     fn carry_out(&mut self, effects: Vec<Effect>) {
         for effect in effects {

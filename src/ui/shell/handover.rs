@@ -74,7 +74,11 @@ impl State {
                 return Some(Effect::LoadFullBuild);
             }
             FullBuild::Loading => {}
-            FullBuild::Ready => return Some(Effect::HandOver(Box::new(self.handover()))),
+            FullBuild::Ready => {
+                // Another message may be handled before this app ends, and must not hand the page over again.
+                self.full_build = FullBuild::Loading;
+                return Some(Effect::HandOver(Box::new(self.handover())));
+            }
             // A view or a player's panel shows the failure in its own place. A lesson, a file or a list has none.
             FullBuild::Failed(_) => {
                 self.is_fetching_data &= !self.is_link_waiting;

@@ -43,6 +43,13 @@ fn playing_never_asks_for_the_full_build() {
 }
 
 #[test]
+fn the_page_is_handed_over_once() {
+    let mut page = small("#/grid_world/compare");
+    page.send(Message::FullBuildLoaded(Ok(()))).send(Message::Beat);
+    assert_eq!(page.unhandled.iter().filter(|effect| matches!(effect, Effect::HandOver(_))).count(), 1);
+}
+
+#[test]
 fn play_comes_through_a_visit_to_compare_as_it_was_left() {
     let mut page = small("#/grid_world?seed=1&actions=DOWN,DOWN&at=1");
     page.act("RIGHT").send(PlayMessage::ShowTab(Tab::State)).send(PlayMessage::SetSpeed(0));
