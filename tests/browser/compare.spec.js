@@ -1,4 +1,4 @@
-import { environments, expect, finished, fixture, native, test } from "./support.js";
+import { environments, expect, finished, fixture, native, readTable, test } from "./support.js";
 
 const row = (page, name) => page.getByRole("row", { name }).getByRole("cell");
 
@@ -7,10 +7,8 @@ test("the page's figures equal the command's, to the last digit", async ({ app, 
     await app.open(`#/${id}/compare?seed=7&episodes=100`);
     await expect(page.getByRole("heading", { level: 1 })).toContainText(title);
     await finished(page);
-    const [headings, ...rows] = (await app.downloadFrom("CSV")).trim().split("\n");
-    const figure = (line, name) => Number(line.split(",")[headings.split(",").indexOf(name)]);
-    const exported = rows.map((line) =>
-      ["success_rate", "mean_return", "mean_return_low", "mean_steps"].map((name) => figure(line, name)),
+    const exported = Object.values(readTable(await app.downloadFrom("CSV"))).map((own) =>
+      ["success_rate", "mean_return", "mean_return_low", "mean_steps"].map((name) => own[name]),
     );
     const { policies } = native(["eval", id, "--seed", "7", "-n", "100", "--json"]);
     expect(exported, id).toEqual(
@@ -80,8 +78,7 @@ test("after a slow frame, the last run's figures are not taken for the next run'
   await expect(page).toHaveURL(/seed=1&/);
   await finished(page);
   const { mean_steps } = native(["eval", "grid_world", "--policy", "random", "--seed", "1", "-n", "1000", "--json"]);
-  const [headings, figures] = (await app.downloadFrom("CSV")).split("\n").map((line) => line.split(","));
-  expect(Number(figures[headings.indexOf("mean_steps")])).toBe(mean_steps);
+  expect(readTable(await app.downloadFrom("CSV")).random.mean_steps).toBe(mean_steps);
 });
 
 test("one click opens an episode in Play, and Back returns to the results", async ({ app, page }) => {

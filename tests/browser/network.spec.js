@@ -1,6 +1,6 @@
 // Learn with a network. src/ui/learn/network_tests.rs tests its state, and src/lab/neural its learning.
 import { writeFileSync } from "node:fs";
-import { expect, expectAccessible, expectOfPython, GAMES, native, test } from "./support.js";
+import { expect, expectAccessible, expectOfPython, GAMES, native, readTable, test } from "./support.js";
 
 const figure = async (page, id) => parseFloat((await page.getByTestId(id).textContent()).replaceAll(",", ""));
 const reaches = (page, id, least) => expectOfPython.poll(() => figure(page, id)).toBeGreaterThan(least);
@@ -22,13 +22,9 @@ test("a network learns the word game, goes on after a reload, and plays as it do
 
   await app.button("Compare it").click();
   await expect(page.getByTestId("progress")).toContainText("episodes each");
-  const [headings, ...rows] = (await app.downloadFrom("CSV"))
-    .trim()
-    .split(/\r?\n/)
-    .map((line) => line.split(","));
-  const inPage = (heading) => rows.find((row) => row.includes("trained"))[headings.indexOf(heading)];
-  const outside = native(["eval", "word_game", "--policy", path, "-n", inPage("episodes"), "--json"]);
-  expect(Number(inPage("mean_return"))).toBeCloseTo(outside.mean_return, 6);
+  const { trained } = readTable(await app.downloadFrom("CSV"));
+  const outside = native(["eval", "word_game", "--policy", path, "-n", String(trained.episodes), "--json"]);
+  expect(trained.mean_return).toBeCloseTo(outside.mean_return, 6);
   expect(outside.mean_return).toBeGreaterThan(0.4);
 });
 

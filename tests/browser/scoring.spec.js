@@ -3,7 +3,7 @@
 import { execFile } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { called, said, standIn } from "../models/stand-in.js";
-import { COMMAND, expect, expectOfPython, GAMES, ROOT, serve, test as base } from "./support.js";
+import { COMMAND, expect, expectOfPython, GAMES, readTable, ROOT, serve, test as base } from "./support.js";
 
 const test = base.extend({
   // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
@@ -145,13 +145,6 @@ const CASES = {
     random: { mean_return: -3.4028234663852886e38 },
   },
 };
-
-/** Each player's figures, by its name. */
-function readTable(csv) {
-  const [names, ...rows] = csv.split("\n").map((line) => line.split(","));
-  const figures = (row) => Object.fromEntries(row.map((cell, column) => [names[column], cell ? Number(cell) : null]));
-  return Object.fromEntries(rows.filter((row) => row.length > 1).map((row) => [row[0], figures(row)]));
-}
 
 async function inCommand(address, flags, endpoint) {
   const csv = test.info().outputPath("table.csv");

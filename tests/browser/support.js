@@ -29,6 +29,13 @@ export const fixture = (name) => readFileSync(resolve(ROOT, "tests/fixtures", na
 export const native = (args, input) => JSON.parse(execFileSync(COMMAND, args, { input }));
 export const environments = native(["list", "--json"]).environments;
 
+/** Each player's figures, by its name. */
+export function readTable(csv) {
+  const [names, ...rows] = csv.split("\n").map((line) => line.split(","));
+  const figures = (row) => Object.fromEntries(row.map((cell, column) => [names[column], cell ? Number(cell) : null]));
+  return Object.fromEntries(rows.filter((row) => row.length > 1).map((row) => [row[0], figures(row)]));
+}
+
 export async function serve(...flags) {
   const server = spawn(COMMAND, ["serve", "--port", "0", "--web-dir", `${ROOT}/dist`, ...flags]);
   const [line] = await once(createInterface(server.stderr), "line");
